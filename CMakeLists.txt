@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(ltui VERSION 0.1.0 LANGUAGES C CXX
+    DESCRIPTION "Terminal debugger that shows the logical stack beside the native one")
+
+option(LTUI_WERROR "Treat compiler warnings in ltui's source as errors" OFF)
+set(LTUI_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/packaging/cmake)
+
+include(GNUInstallDirs)
+include(RequireLibrary)
+find_package(Threads REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE)
+if(LTUI_SANITIZE)
+    add_compile_options(-fsanitize=${LTUI_SANITIZE} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${LTUI_SANITIZE})
+endif()
+
+add_library(ltui_warnings INTERFACE)
+target_compile_options(ltui_warnings INTERFACE
+    -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wno-missing-field-initializers
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+    $<$<BOOL:${LTUI_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+add_subdirectory(backends)
+if(EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+    add_subdirectory(ui)
+    target_compile_definitions(ltui_warnings INTERFACE LTUI_HAS_UI)
+else()
+    add_library(ltui_ui INTERFACE)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.c)
+add_executable(ltui src/main.c)
+target_compile_definitions(ltui PRIVATE LTUI_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core ltui_warnings)
+set_target_properties(ltui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ltui)
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

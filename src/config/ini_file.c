@@ -1,0 +1,88 @@
+#include "config/ini_file.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    LARGEST_FILE = 1024 * 1024,
+};
+
+typedef struct {
+    const char *rest;
+    int line;
+    IniVisitor *visit;
+    void *payload;
+    GError *error;
+    int error_line;
+} Reader;
+
+/* Feeds inih a line at a time, to count lines, and without indentation, which it would join. */
+static char *next_line(char *buffer, int size, void *stream) {
+    Reader *reader = stream;
+    if (!*reader->rest || reader->error) {
+        return NULL;
+    }
+    reader->line++;
+    const char *start = reader->rest + strspn(reader->rest, " \t");
+    size_t length = strcspn(start, "\r\n");
+    reader->rest =
+        start + length + (g_str_has_prefix(start + length, "\r\n") ? 2 : !!start[length]);
+    if (*start == '#' || *start == ';') {
+        length = 0;
+    }
+    if (length >= (size_t)size) {
+        fail(&reader->error, "the line is longer than %d bytes", size - 1);
+        reader->error_line = reader->line;
+        return NULL;
+    }
+    g_strlcpy(buffer, start, length + 1);
+    return buffer;
+}
+
+static int on_entry(void *user, const char *section, const char *key, const char *value) {
+    Reader *reader = user;
+    g_autofree char *lower_key = g_ascii_strdown(key, -1);
+    g_autofree char *bare_section = g_strstrip(g_strdup(section));
+    IniEntry entry = {bare_section, lower_key, value, reader->line};
+    if (!reader->visit(reader->payload, &entry, &reader->error)) {
+        reader->error_line = reader->line;
+    }
+    return 1;
+}
+
+bool ini_text_read(const char *name, const char *text, IniVisitor *visit, void *payload,
+                   GError **error) {
+    Reader reader = {.rest = text, .visit = visit, .payload = payload};
+    int malformed_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
+    g_autoptr(GError) refusal = reader.error;
+    if (malformed_line > 0) {
+        return fail(error, "%s:%d: expected '[section]' or 'key = value'", name, malformed_line);
+    }
+    return !refusal || fail(error, "%s:%d: %s", name, reader.error_line, refusal->message);
+}
+
+bool ini_file_read(const char *path, IniVisitor *visit, void *payload, GError **error) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return fail(error, "%s: %s", path, g_strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode) && strcmp(path, "/dev/null") != 0) {
+        return fail(error, "%s: not a regular file", path);
+    }
+    if (status.st_size > LARGEST_FILE) {
+        return fail(error, "%s: larger than the limit of 1 MiB", path);
+    }
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &text, &length, error)) {
+        return false;
+    }
+    if (strlen(text) != length) {
+        return fail(error, "%s: holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
+    }
+    return ini_text_read(path, text, visit, payload, error);
+}

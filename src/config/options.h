@@ -1,0 +1,71 @@
+/* What the command line asked for. Lists are NULL-ended and never NULL themselves. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+    ENTRY_LAUNCH,
+    ENTRY_ATTACH,
+    ENTRY_CORE,
+    ENTRY_REMOTE,
+    ENTRY_SBPF,
+} EntryKind;
+
+typedef struct Options {
+    EntryKind entry;
+    const char *program; /* NULL where the way in needs none */
+    char **arguments;    /* those after the program */
+    const char *process; /* -p: a number or a name, until `process_id` is chosen */
+    int process_id;
+    const char *core;
+    const char *remote; /* HOST:PORT */
+    const char *sbpf;   /* HOST:PORT */
+    bool sbpf_shadow_stack;
+
+    char **breakpoints;
+    char **commands;
+    bool run;
+
+    bool batch;
+    bool json;
+    bool tasks;
+    bool locals;
+    bool detail;
+    double timeout_seconds; /* 0 for none */
+
+    bool no_git;
+    const char *since;
+
+    char **symbols;
+    char **source_maps; /* each OLD=NEW */
+    bool system_symbols;
+    bool debuginfod;
+    bool init_files;
+
+    char **rule_files;
+    const char *theme;
+    const char *config_file;
+
+    bool help;
+    bool version;
+} Options;
+
+typedef struct {
+    const char *name; /* without the dashes */
+    char letter;      /* 0 for none */
+    const char *argument;
+    const char *help;
+} OptionHelp;
+
+/* Strings point into `argv`. */
+bool options_parse(Options *options, int argc, char **argv, GError **error);
+void options_clear(Options *options);
+
+/* The option table, for --help, the man page and completions; NULL past its end. */
+const OptionHelp *options_help_at(size_t index);
+char *options_usage(void);
+
+G_END_DECLS

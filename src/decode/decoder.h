@@ -1,0 +1,66 @@
+/* A decoder turns machinery into logical frames. It runs on the session thread, and puts what it
+ * yields in the scene's arena. Every operation after `free` is optional. */
+#pragma once
+
+#include "decode/guide.h"
+#include "decode/scene.h"
+
+typedef struct Decoder Decoder;
+struct TaskCensus;
+
+/* One pass over one thread's stack, from the innermost frame outward. */
+typedef struct Walk Walk;
+
+ThreadId walk_thread(const Walk *walk);
+/* Appends a copy of a frame, innermost first. Mark library frames as `machinery`. */
+void walk_yield(Walk *walk, const LogicalFrame *frame);
+/* A place for the claiming decoder's notes on this walk; it starts as NULL. `free_notes` disposes
+ * of them with the walk, and is NULL for notes that live in the arena. */
+void **walk_notes(Walk *walk, GDestroyNotify free_notes);
+
+/* The logical frame of an ordinary call, with `machinery` set by the common rules. */
+LogicalFrame logical_from_native(const NativeFrame *native);
+
+typedef struct DecoderClass {
+    const char *name;
+    /* NULL where the program does not concern it; asked again whenever code is loaded. */
+    Decoder *(*create)(Scene *scene);
+    void (*free)(Decoder *decoder);
+    void (*modules_changed)(Decoder *decoder);
+
+    /* Offered each native frame that is still free. Yields the logical frames that stand for it
+     * and for its neighbours outward, and returns how many native frames that takes. It may look
+     * ahead with `scene_frame`, within a bound. 0 leaves the frame to others. */
+    uint32_t (*claim)(Decoder *decoder, Walk *walk, const NativeFrame *frame);
+    /* Whether a frame that nobody claimed is folded. */
+    bool (*is_machinery)(Decoder *decoder, const NativeFrame *frame);
+
+    /* For a frame of its own. False falls back on the variables of its first native frame. */
+    bool (*variables)(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                      GArray *variables /* Variable */);
+    /* The machine's layout of a frame of its own. */
+    bool (*raw_frame)(Decoder *decoder, const LogicalFrame *frame, GArray *rows /* Variable */);
+
+    /* Edits where a line or function breakpoint stops. It starts as the target's choice. */
+    void (*place_breakpoint)(Decoder *decoder, const BreakpointSpec *spec,
+                             GArray *addresses /* Address */);
+    /* Whether a hit on such a breakpoint counts. True for one that is not its business. */
+    bool (*accept_hit)(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread);
+    /* Takes charge of a motion of a frame. Its maker is asked first, then the others. With NULL
+     * from all, the target moves natively, unless one has set `error` to refuse. */
+    Guide *(*guide)(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                    const LogicalFrame *frame, GError **error);
+
+    /* NULL-ended console words, and what one prints for a thread's whole logical stack. */
+    const char *const *commands;
+    const char *(*command)(Decoder *decoder, const char *line, ThreadId thread,
+                           const LogicalFrame *frames, size_t count);
+
+    /* Adds every task that it can find. False if it was cancelled. */
+    bool (*list_tasks)(Decoder *decoder, struct TaskCensus *census);
+} DecoderClass;
+
+/* The first member of each decoder's own struct. */
+struct Decoder {
+    const DecoderClass *class;
+};

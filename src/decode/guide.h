@@ -1,0 +1,35 @@
+/* A step with a logical meaning: a decoder sets traps, moves the target, and judges each stop. */
+#pragma once
+
+#include "model/stop.h"
+
+typedef struct Guide Guide;
+
+/* Breakpoints that the user never sees, on every thread. They end with their guide. */
+typedef struct Traps Traps;
+
+/* Adding an address twice is the same as adding it once. */
+void traps_add(Traps *traps, Address address);
+void traps_remove(Traps *traps, Address address);
+void traps_clear(Traps *traps);
+
+typedef struct {
+    ThreadId thread;
+    Address trap;    /* the one that the thread has reached, or 0 */
+    bool step_ended; /* the guide's last native step is over */
+} GuideStop;
+
+typedef struct {
+    bool arrived;        /* stop here, on the thread that was asked about */
+    const char *message; /* with `arrived`: what the user should be told, or NULL */
+    Motion motion;       /* otherwise */
+} GuideOrder;
+
+/* The first member of each guide's own struct. A user's breakpoint, a signal or an interrupt ends
+ * the guide early. The scene is reset between calls, so a guide keeps nothing from its arena. */
+struct Guide {
+    GuideOrder (*start)(Guide *guide, Traps *traps);
+    /* Asked once for each thread that reached a trap or ended its step. */
+    GuideOrder (*judge)(Guide *guide, Traps *traps, const GuideStop *stop);
+    void (*free)(Guide *guide);
+};

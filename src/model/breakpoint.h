@@ -1,0 +1,41 @@
+/* What the user asked to stop at. */
+#pragma once
+
+#include "model/frame.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+    BREAK_AT_LINE,
+    BREAK_AT_FUNCTION,
+    BREAK_AT_ADDRESS,
+    BREAK_ON_WRITE,
+    BREAK_ON_THROW,
+} BreakpointKind;
+
+typedef struct {
+    BreakpointKind kind;
+    const char *subject; /* the file, the function, or the variable to watch */
+    uint32_t line;
+    Address address;
+    const char *condition; /* NULL for none */
+    uint32_t ignore_count; /* hits that pass before the first stop */
+    bool disabled;
+} BreakpointSpec;
+
+typedef struct {
+    uint32_t number; /* the user's, from 1 */
+    BreakpointSpec spec;
+    uint32_t hits;
+    uint32_t location_count; /* 0 while it matches nothing */
+    Position position;       /* where it landed, where known */
+} Breakpoint;
+
+/* Reads FILE:LINE, *0xADDRESS or a function, each with an optional " if CONDITION". */
+struct Arena;
+bool breakpoint_spec_parse(BreakpointSpec *spec, struct Arena *arena, const char *text,
+                           GError **error);
+/* Its place alone, as the user would type it. */
+char *breakpoint_spec_format(const BreakpointSpec *spec);
+
+G_END_DECLS

@@ -1,0 +1,66 @@
+/* Why the debuggee stands still, and the ways in which it can move on. */
+#pragma once
+
+#include "model/frame.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+    STOP_BREAKPOINT,
+    STOP_WATCHPOINT,
+    STOP_EXCEPTION,
+    STOP_STEP,
+    STOP_SIGNAL,
+    STOP_INTERRUPT,
+    STOP_ATTACH,
+    STOP_CORE,
+    STOP_FAULT,
+    STOP_EXIT,
+    /* The session deals with these two and runs on: no report has them. */
+    STOP_LAUNCHED,
+    STOP_MODULES_CHANGED,
+} StopReason;
+
+typedef struct {
+    StopReason reason;
+    ThreadId thread;
+    const char *description; /* "breakpoint 1", "exited with 3" */
+    const char *signal;      /* "SIGSEGV" */
+    int exit_code;           /* with STOP_EXIT and no signal */
+    bool has_result;         /* a VM's return value */
+    uint64_t result;
+    const char *status; /* the target's own words for the status line, such as compute units */
+} Stop;
+
+typedef struct {
+    ThreadId id;
+    const char *name;
+} Thread;
+
+/* Threads whose stacks are identical. */
+typedef struct {
+    const Thread *threads;
+    uint32_t count;
+    const LogicalFrame *top; /* the innermost frame that is not folded, else the innermost */
+} ThreadGroup;
+
+typedef enum {
+    MOTION_CONTINUE,
+    MOTION_NEXT,
+    MOTION_STEP,
+    MOTION_FINISH,
+    MOTION_NEXT_INSTRUCTION,
+    MOTION_STEP_INSTRUCTION,
+    /* Stop when this waiting frame resumes. Only decoders serve it. */
+    MOTION_AWAIT_RESUME,
+    /* Go on with the motion that the last stop cut short. Only the session asks for it. */
+    MOTION_PROCEED,
+} MotionKind;
+
+typedef struct {
+    MotionKind kind;
+    ThreadId thread;
+    uint32_t frame; /* the native frame that `next` and `finish` are about */
+} Motion;
+
+G_END_DECLS

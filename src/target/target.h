@@ -1,0 +1,169 @@
+/* Something being debugged. Every call is made on the session thread, `wake` and `abandon` apart.
+ * Results go into the given arena, or append to the given GArray. A NULL operation is something
+ * that this kind of target cannot do. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/progress.h"
+#include "config/options.h"
+#include "model/breakpoint.h"
+#include "model/stop.h"
+#include "model/variable.h"
+
+G_BEGIN_DECLS
+
+typedef struct Target Target;
+struct Debuggee;
+struct DecoderClass;
+
+typedef enum {
+    CAN_RUN = 1 << 0,
+    CAN_RESTART = 1 << 1,
+    CAN_WATCH = 1 << 2,
+    CAN_EVALUATE = 1 << 3, /* watch expressions, conditions, assignment */
+    CAN_BREAK_ON_THROW = 1 << 4,
+    CAN_LIST_TASKS = 1 << 5,
+} Ability;
+
+typedef struct {
+    const char *name; /* for the status line; lives for ever */
+    int process_id;   /* 0 where there is none */
+    unsigned abilities;
+    /* After an exit the target waits for another run, as a Solana test's next instruction. */
+    bool runs_again;
+    /* What the user should know before leaving, or NULL; lives for ever. */
+    const char *leave_warning;
+} TargetInfo;
+
+typedef struct {
+    const Options *options;
+    /* The path of a launched program's terminal. With NULL it reads ltui's standard input, and
+     * all that it prints goes to ltui's standard error. */
+    const char *terminal;
+    Progress *progress;
+    void (*warn)(void *payload, const char *message);
+    void *payload;
+} TargetSetup;
+
+typedef uint32_t TargetBreakpointId; /* never 0 */
+
+typedef struct {
+    ThreadId thread;
+    TargetBreakpointId breakpoint;
+} Hit;
+
+typedef enum {
+    TARGET_WOKEN,
+    TARGET_RESUMED, /* by a console command, or for another run */
+    TARGET_STOPPED,
+    TARGET_LOST, /* `stop.description` says how */
+} TargetEventKind;
+
+typedef struct {
+    TargetEventKind kind;
+    Stop stop;
+    /* Every breakpoint that a thread has just reached and whose condition holds. */
+    const Hit *hits;
+    uint32_t hit_count;
+    /* The step that was asked for has ended, whatever else happened at the same time. */
+    bool step_ended;
+} TargetEvent;
+
+typedef struct {
+    const char *output;
+    bool failed;
+    bool resumed;       /* the command set the debuggee running */
+    bool state_changed; /* memory, registers or symbols may differ now */
+    ThreadId thread;    /* the console's selection afterwards */
+    uint32_t frame;
+} CommandResult;
+
+/* A breakpoint as the target has it; the console can make, change and delete them too. */
+typedef struct {
+    TargetBreakpointId id;
+    BreakpointSpec spec;
+} TargetBreakpoint;
+
+typedef struct {
+    /* May be slow, and is cancelled through the setup's progress followed by `wake`. The first
+     * stop then comes from `wait`: STOP_LAUNCHED before any of the program's code has run,
+     * STOP_ATTACH or STOP_CORE. STOP_MODULES_CHANGED follows whenever code is loaded. */
+    bool (*open)(Target *target, GError **error);
+    /* Kills what was launched, lets what was attached run on, and frees the target. */
+    void (*close)(Target *target);
+    /* Launches again, with no breakpoint left; STOP_LAUNCHED follows. */
+    bool (*restart)(Target *target, GError **error);
+    /* Lets this run and every later one go to its end, until `close`. */
+    void (*let_run)(Target *target);
+    TargetInfo (*info)(Target *target);
+
+    /* Any motion but MOTION_PROCEED drops an unfinished step. */
+    bool (*resume)(Target *target, const Motion *motion, GError **error);
+    void (*interrupt)(Target *target);
+    /* Sleeps, with no timer, until something happens; called while stopped too. */
+    TargetEvent (*wait)(Target *target, Arena *arena);
+    /* Any thread: makes the current `wait`, or else the next, return. */
+    void (*wake)(Target *target);
+    /* Any thread: asks a slow call that is under way to give up. */
+    void (*abandon)(Target *target);
+
+    void (*threads)(Target *target, Arena *arena, GArray *threads /* Thread */);
+    /* Fewer than `count` means that the stack ends there. */
+    void (*frames)(Target *target, Arena *arena, ThreadId thread, uint32_t first, uint32_t count,
+                   GArray *frames /* NativeFrame */);
+    /* Reads debug info that was put off for this frame's module; true if frames may differ now. */
+    bool (*load_symbols)(Target *target, const NativeFrame *frame);
+
+    /* These work while the debuggee runs too. The session counts hits and ignores them itself.
+     * `scope` is where a watched variable is looked up. Returns 0 on failure. */
+    TargetBreakpointId (*breakpoint_insert)(Target *target, const BreakpointSpec *spec,
+                                            const Motion *scope, GError **error);
+    /* Takes up a new condition or `disabled`. */
+    void (*breakpoint_update)(Target *target, TargetBreakpointId id, const BreakpointSpec *spec);
+    void (*breakpoint_remove)(Target *target, TargetBreakpointId id);
+    /* Where the target itself resolves it, whatever `breakpoint_move` said; and the first line. */
+    Position (*breakpoint_addresses)(Target *target, Arena *arena, TargetBreakpointId id,
+                                     GArray *addresses /* Address */);
+    /* Stop at exactly these addresses instead, under the same id and condition. */
+    void (*breakpoint_move)(Target *target, TargetBreakpointId id, const Address *addresses,
+                            size_t count);
+    void (*breakpoint_list)(Target *target, Arena *arena, GArray *list /* TargetBreakpoint */);
+
+    bool (*variables)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                      GArray *variables /* Variable */, GError **error);
+    void (*children)(Target *target, Arena *arena, uint64_t handle, uint32_t first, uint32_t count,
+                     GArray *variables /* Variable */);
+    /* A failure is an unavailable Variable. */
+    Variable (*evaluate)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                         const char *expression);
+    bool (*assign)(Target *target, uint64_t handle, const char *value, GError **error);
+    bool (*registers)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                      GArray *registers /* Variable */, GError **error);
+    /* The frame's function, or a bounded stretch around its pc. */
+    bool (*disassemble)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                        GArray *instructions /* Instruction */, GError **error);
+    /* The program's own files and functions. */
+    void (*places)(Target *target, Arena *arena, GArray *places /* Place */);
+
+    /* Runs a console line with that thread and frame selected. */
+    CommandResult (*command)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                             const char *line);
+    /* Words that could replace the last word of `line`. */
+    void (*complete)(Target *target, Arena *arena, const char *line,
+                     GArray *words /* const char * */);
+
+    /* What the table's decoders read. Borrowed, and valid until `close`. */
+    struct Debuggee *(*debuggee)(Target *target);
+    /* A decoder that belongs to this target, and reaches it through `scene_target`. */
+    const struct DecoderClass *own_decoder;
+} TargetOps;
+
+/* The first member of each backend's own struct. */
+struct Target {
+    const TargetOps *ops;
+};
+
+/* Quick, and cannot fail: the slow part is `open`. The setup outlives the target. */
+typedef Target *TargetFactory(const TargetSetup *setup);
+
+G_END_DECLS

@@ -1,0 +1,43 @@
+require_library(cmocka cmocka libcmocka-dev)
+
+function(has_pytest result candidate)
+    execute_process(COMMAND ${candidate} -c "import pytest, jsonschema"
+        RESULT_VARIABLE status ERROR_QUIET)
+    if(NOT status EQUAL 0)
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+find_program(LTUI_PYTHON python3 VALIDATOR has_pytest)
+if(NOT LTUI_PYTHON)
+    message(FATAL_ERROR "The tests need the packages python3-pytest and python3-jsonschema; "
+        "install them, or configure with -DBUILD_TESTING=OFF")
+endif()
+
+set(test_environment
+    LTUI_BUILD=${PROJECT_BINARY_DIR}
+    G_SLICE=always-malloc
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
+    TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp:halt_on_error=1)
+
+# unit/test_NAME.c is a program; the other C files there are helpers that any of them may use.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+file(GLOB unit_helpers CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_helpers EXCLUDE REGEX "/test_[^/]*$")
+add_library(unit_helpers STATIC ${unit_helpers})
+target_link_libraries(unit_helpers PUBLIC ltui_ui ltui_backends ltui_core PkgConfig::cmocka)
+foreach(source IN LISTS unit_tests)
+    cmake_path(GET source STEM program)
+    add_executable(${program} ${source})
+    target_link_libraries(${program} PRIVATE unit_helpers)
+    string(REGEX REPLACE "^test_" "unit." name ${program})
+    add_test(NAME ${name} COMMAND ${program})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300)
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "/test_(.*)\\.py$" ".\\1" name ${script})
+    add_test(NAME ${name} COMMAND ${LTUI_PYTHON} -B -m pytest -q ${script}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 1200)
+endforeach()

@@ -1,0 +1,63 @@
+"""Compiles test programs with real compilers, once for each set of inputs."""
+
+import fcntl
+import hashlib
+import subprocess
+from pathlib import Path
+from typing import Callable, Iterable, Sequence
+
+from support.paths import CACHE, PROGRAMS
+
+CLANG = "clang++-22"
+GCC = "g++-12"
+
+
+def cached(
+    name: str, inputs: Iterable[Path], recipe: object, make: Callable[[Path], object]
+) -> Path:
+    """The file that `make` writes; it is made again when an input or the recipe changes."""
+    digest = hashlib.sha256(repr(recipe).encode())
+    for path in sorted(inputs):
+        digest.update(bytes(path) + path.read_bytes())
+    folder = CACHE / f"{name}-{digest.hexdigest()[:12]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    done = folder / ".done"
+    with open(folder / ".lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            make(folder / name)
+            done.touch()
+    return folder / name
+
+
+def build(
+    source: str | Path,
+    compiler: str | Path | None = None,
+    flags: Sequence[str] = ("-O0",),
+    name: str | None = None,
+) -> Path:
+    """Compiles a file of tests/programs, or any absolute path, with debug info."""
+    path = PROGRAMS / source
+    is_c = path.suffix == ".c"
+    chosen = str(compiler or ("gcc-12" if is_c else CLANG))
+    standard = "-std=gnu17" if is_c else "-std=c++20"
+    command = [chosen, standard, "-g", "-pthread", str(path), *flags]
+    return cached(
+        name or path.stem,
+        [path, *path.parent.glob("*.h")],
+        command,
+        lambda output: subprocess.run([*command, "-o", str(output)], check=True),
+    )
+
+
+def line_of(source: str | Path, marker: str) -> int:
+    """The number of the one line that holds `marker`, so that no test counts lines."""
+    lines = (PROGRAMS / source).read_text(errors="replace").split("\n")
+    numbers = [number for number, line in enumerate(lines, 1) if marker in line]
+    assert len(numbers) == 1, f"{marker!r} is on lines {numbers} of {source}"
+    return numbers[0]
+
+
+def at(source: str | Path, marker: str) -> str:
+    """FILE:LINE of that line, for -b."""
+    return f"{Path(source).name}:{line_of(source, marker)}"

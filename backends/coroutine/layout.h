@@ -1,0 +1,27 @@
+/* What debug info says of a coroutine function and its frames. Read on first use, then kept. */
+#pragma once
+
+#include "coroutine/catalog.h"
+
+/* The resume and destroy pointers with which every frame starts. */
+enum {
+    FRAME_HEADER_SIZE = 2 * sizeof(Address),
+};
+
+typedef struct Layout {
+    const char *name;     /* as the programmer wrote it, with namespaces; never NULL */
+    Position declaration; /* unknown without debug info */
+
+    const Type *frame_type; /* the struct; NULL where the build has none, as clang 19 -O2 */
+    uint64_t frame_size;    /* from the type, else from the code; 0 where unknown */
+
+    const Type *promise_type; /* NULL where unknown */
+    uint64_t promise_offset;
+
+    /* A width of 0: the index is unknown, or there is none, as with one suspension point. */
+    uint64_t index_offset;
+    uint32_t index_width;
+    const Type *index_type; /* NULL without a frame type */
+} Layout;
+
+const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine);

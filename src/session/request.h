@@ -1,7 +1,7 @@
 /* What the screen and the reports can ask of a session, and what comes back. */
 #pragma once
 
-#include "model/task.h"
+#include "model/snapshot.h"
 #include "target/target.h"
 
 /* After each kind: the fields that it reads, then the member of its page. Every request is
@@ -35,11 +35,14 @@ typedef enum {
     REQUEST_BREAKPOINT_CHANGE, /* number, and breakpoint's condition, ignore_count and disabled */
     REQUEST_BREAKPOINT_REMOVE, /* number */
 
-    REQUEST_COMMAND,  /* frame, text -> lines, one: all that it printed */
+    REQUEST_COMMAND,  /* frame, text -> lines, one: its output; any EVENT_RUNNING comes first */
     REQUEST_COMPLETE, /* text -> lines: words that could replace its last word */
 
     REQUEST_TASK_GROUPS,    /* first, count -> task_groups; the first at a stop scans */
     REQUEST_TASK_INSTANCES, /* frame.stack.task_group, first, count -> task_instances */
+
+    REQUEST_SNAPSHOT,    /* -> snapshot, one: the whole stop, with what the options ask for */
+    REQUEST_SAVE_REPORT, /* text: a new file's path; JSON if it ends in .json, else text */
 } RequestKind;
 
 typedef struct {
@@ -74,6 +77,7 @@ typedef struct {
         const char *const *lines;
         const TaskGroup *task_groups;
         const TaskInstance *task_instances;
+        const Snapshot *snapshot;
     };
 } Page;
 

@@ -1,0 +1,151 @@
+#include "decode/merge.h"
+
+#include "decode/fold.h"
+
+#include <string.h>
+
+enum {
+    /* So that an overflow inside a library does not have to be read whole for its first row. */
+    LARGEST_FOLD = 2000,
+};
+
+typedef struct {
+    void *notes;
+    GDestroyNotify free_notes;
+} Notes;
+
+struct Walk {
+    Scene *scene;
+    Decoder *const *decoders;
+    const char *const *fold_patterns;
+    ThreadId thread;
+
+    GArray *frames;
+    GArray *machinery; /* the run that is not folded yet */
+    uint32_t next_native;
+    bool complete;
+
+    Notes *notes; /* one for each decoder */
+    size_t claimant;
+};
+
+Walk *walk_new(Scene *scene, Decoder *const *decoders, const char *const *fold_patterns,
+               ThreadId thread) {
+    size_t decoder_count = 0;
+    while (decoders[decoder_count]) {
+        decoder_count++;
+    }
+    Walk *walk = g_new(Walk, 1);
+    *walk = (Walk){
+        .scene = scene,
+        .decoders = decoders,
+        .fold_patterns = fold_patterns,
+        .thread = thread,
+        .frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
+        .machinery = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
+        .notes = g_new0(Notes, decoder_count + 1),
+    };
+    return walk;
+}
+
+void walk_free(Walk *walk) {
+    for (size_t i = 0; walk->decoders[i]; i++) {
+        if (walk->notes[i].notes && walk->notes[i].free_notes) {
+            walk->notes[i].free_notes(walk->notes[i].notes);
+        }
+    }
+    g_array_unref(walk->frames);
+    g_array_unref(walk->machinery);
+    g_free(walk->notes);
+    g_free(walk);
+}
+
+ThreadId walk_thread(const Walk *walk) {
+    return walk->thread;
+}
+
+void **walk_notes(Walk *walk, GDestroyNotify free_notes) {
+    Notes *notes = &walk->notes[walk->claimant];
+    notes->free_notes = free_notes;
+    return &notes->notes;
+}
+
+LogicalFrame logical_from_native(const NativeFrame *native) {
+    return (LogicalFrame){
+        .kind = FRAME_KIND_NATIVE,
+        .function = native->name ? native->name : native->function,
+        .position = native->position,
+        .function_line = native->function_line,
+        .on_thread = true,
+        .first_native = native->index,
+        .last_native = native->index,
+        .note = native->note,
+        .machinery = is_common_machinery(native),
+    };
+}
+
+void apply_fold_patterns(LogicalFrame *frame, const char *const *fold_patterns) {
+    for (; fold_patterns && *fold_patterns && frame->function; fold_patterns++) {
+        frame->machinery |= g_pattern_match_simple(*fold_patterns, frame->function);
+    }
+}
+
+static void close_fold(Walk *walk) {
+    if (walk->machinery->len > 0) {
+        LogicalFrame fold = fold_frames(
+            scene_arena(walk->scene), (LogicalFrame *)walk->machinery->data, walk->machinery->len);
+        g_array_append_val(walk->frames, fold);
+        g_array_set_size(walk->machinery, 0);
+    }
+}
+
+void walk_yield(Walk *walk, const LogicalFrame *frame) {
+    LogicalFrame own = *frame;
+    if (!own.decoder && strcmp(own.kind, FRAME_KIND_NATIVE) != 0) {
+        own.decoder = walk->decoders[walk->claimant];
+    }
+    apply_fold_patterns(&own, walk->fold_patterns);
+    if (!own.machinery || walk->machinery->len == LARGEST_FOLD) {
+        close_fold(walk);
+    }
+    g_array_append_val(own.machinery ? walk->machinery : walk->frames, own);
+}
+
+static void yield_unclaimed(Walk *walk, const NativeFrame *native) {
+    LogicalFrame frame = logical_from_native(native);
+    for (Decoder *const *at = walk->decoders; *at && !frame.machinery; at++) {
+        frame.machinery = (*at)->class->is_machinery && (*at)->class->is_machinery(*at, native);
+    }
+    walk_yield(walk, &frame);
+}
+
+/* How many native frames were used up. */
+static uint32_t offer(Walk *walk, const NativeFrame *native) {
+    for (walk->claimant = 0; walk->decoders[walk->claimant]; walk->claimant++) {
+        Decoder *decoder = walk->decoders[walk->claimant];
+        uint32_t taken = decoder->class->claim ? decoder->class->claim(decoder, walk, native) : 0;
+        if (taken > 0) {
+            return taken;
+        }
+    }
+    yield_unclaimed(walk, native);
+    return 1;
+}
+
+const GArray *walk_frames(Walk *walk, uint32_t count) {
+    Progress *progress = scene_progress(walk->scene);
+    while (!walk->complete && walk->frames->len < count && !progress_cancelled(progress)) {
+        const NativeFrame *native = scene_frame(walk->scene, walk->thread, walk->next_native);
+        if (native) {
+            walk->next_native += offer(walk, native);
+        } else if (!progress_cancelled(progress)) {
+            close_fold(walk);
+            walk->complete = true;
+        }
+    }
+    return walk->frames;
+}
+
+bool walk_is_complete(const Walk *walk) {
+    return walk->complete;
+}

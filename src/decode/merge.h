@@ -1,0 +1,19 @@
+/* Merges the decoders' claims into one thread's logical stack, only as far as it is asked. */
+#pragma once
+
+#include "decode/decoder.h"
+
+/* `decoders` and `fold_patterns` are NULL-ended, and borrowed. A walk ends with its scene's stop.
+ */
+Walk *walk_new(Scene *scene, Decoder *const *decoders, const char *const *fold_patterns,
+               ThreadId thread);
+void walk_free(Walk *walk);
+
+/* An array of LogicalFrame with at least `count` in it, unless the stack ends before or the
+ * scene's progress is cancelled. It moves when it grows. */
+const GArray *walk_frames(Walk *walk, uint32_t count);
+/* Whether that array holds the whole stack. */
+bool walk_is_complete(const Walk *walk);
+
+/* Marks a frame as machinery where one of the user's globs names it. */
+void apply_fold_patterns(LogicalFrame *frame, const char *const *fold_patterns);

@@ -1,0 +1,73 @@
+#include "model/process.h"
+
+#include <pwd.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *process_program(int id) {
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", id);
+    return g_file_read_link(link, NULL);
+}
+
+static char *read_entry(int id, const char *entry, gsize *length) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", id, entry);
+    char *text = NULL;
+    g_file_get_contents(path, &text, length, NULL);
+    return text;
+}
+
+static bool path_has_name(const char *path, const char *name) {
+    if (!path) {
+        return false;
+    }
+    const char *slash = strrchr(path, '/');
+    return strcmp(path, name) == 0 || (slash && strcmp(slash + 1, name) == 0);
+}
+
+/* The kernel's name is cut at 15 bytes, and another user's program cannot be read: try all. */
+static bool is_named(int id, const char *first_argument, const char *name) {
+    g_autofree char *program = process_program(id);
+    g_autofree char *kernel_name = read_entry(id, "comm", NULL);
+    return path_has_name(program, name) || path_has_name(first_argument, name) ||
+           (kernel_name && strcmp(g_strchomp(kernel_name), name) == 0);
+}
+
+static const char *owner_of(Arena *arena, int id) {
+    g_autofree char *path = g_strdup_printf("/proc/%d", id);
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return "?";
+    }
+    const struct passwd *user = getpwuid(status.st_uid);
+    return user ? arena_string(arena, user->pw_name) : arena_printf(arena, "%u", status.st_uid);
+}
+
+static int by_id(const void *a, const void *b) {
+    return ((const Process *)a)->id - ((const Process *)b)->id;
+}
+
+const Process *processes_named(Arena *arena, const char *name, size_t *count) {
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Process));
+    g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+        int id = (int)g_ascii_strtoll(entry, NULL, 10);
+        gsize length = 0;
+        g_autofree char *line =
+            id > 0 && id != getpid() ? read_entry(id, "cmdline", &length) : NULL;
+        if (length == 0 || !is_named(id, line, name)) {
+            continue;
+        }
+        for (gsize i = 0; i + 1 < length; i++) {
+            if (line[i] == '\0') {
+                line[i] = ' ';
+            }
+        }
+        Process process = {id, owner_of(arena, id), arena_string(arena, line)};
+        g_array_append_val(found, process);
+    }
+    g_array_sort(found, by_id);
+    *count = found->len;
+    return arena_elements(arena, found);
+}

@@ -1,0 +1,28 @@
+/* Who awaits whom, from the pointers in a frame's promise. No member is known by name, but for
+ * the exceptions in libraries.h. */
+#pragma once
+
+#include "coroutine/frame.h"
+
+typedef struct Links Links;
+
+typedef enum {
+    LINK_FOUND,
+    LINK_ROOT,    /* nothing awaits the frame */
+    LINK_UNKNOWN, /* something may await it, by a link that cannot be followed */
+    LINK_DAMAGED, /* where a handle belongs, there is a pointer to no frame */
+} LinkStatus;
+
+typedef struct {
+    LinkStatus status;
+    const char *note; /* a constant sentence for the last two, to stand on the frame; else NULL */
+    Address wild;     /* with LINK_DAMAGED */
+} LinkResult;
+
+Links *links_new(Catalog *catalog);
+void links_free(Links *links);
+
+/* Appends the frames that await this one directly, best first, each once. After a function's
+ * first frame, no type is looked at again. */
+LinkResult links_awaiters(Links *links, const CoroutineFrame *frame,
+                          GArray *awaiters /* CoroutineFrame */);

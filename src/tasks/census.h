@@ -1,0 +1,33 @@
+/* What decoders tell of every task that they find: its frames, and who awaits whom. It knows no
+ * language, and costs a few words for each frame. */
+#pragma once
+
+#include "model/frame.h"
+
+typedef struct TaskCensus TaskCensus;
+
+/* Both count from 0, in the order of adding. */
+typedef uint32_t TaskSiteId;
+typedef uint32_t TaskFrameId;
+
+enum {
+    TASK_FRAME_LIMIT = 100 * 1000 * 1000, /* a decoder stops adding here, and warns */
+};
+
+TaskCensus *task_census_new(void);
+void task_census_free(TaskCensus *census);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskCensus, task_census_free)
+
+/* A place where any number of frames stand: a function, a position and a state. `model` is copied,
+ * and is what each of them shows, but for its address. Its strings are borrowed, so they belong in
+ * the scene's arena. Sites that look alike are merged in the groups. `bytes` is the size of one
+ * frame, and 0 for one that lies within another. */
+TaskSiteId task_census_add_site(TaskCensus *census, const LogicalFrame *model, uint64_t bytes);
+
+/* Frames may share an address. `verified` is false where the frame may have been freed. */
+TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address address,
+                                  bool verified);
+/* A frame may have several awaiters and await several frames. Tell of each pair once. */
+void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter);
+
+uint32_t task_census_frame_count(const TaskCensus *census);

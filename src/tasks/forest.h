@@ -1,0 +1,28 @@
+/* A census as the user sees it: chains from a leaf up to a root, with like chains in one group. */
+#pragma once
+
+#include "base/arena.h"
+#include "model/task.h"
+#include "tasks/census.h"
+
+typedef struct TaskForest TaskForest;
+
+/* Takes the census. `previous` is an earlier stop's forest to compare with, or NULL; it is not
+ * kept, and neither its arena nor its decoders need still exist. */
+TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous);
+void task_forest_free(TaskForest *forest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskForest, task_forest_free)
+
+/* A constant sentence on what had to be left out, or NULL. */
+const char *task_forest_warning(const TaskForest *forest);
+
+uint32_t task_forest_group_count(const TaskForest *forest);
+/* The most numerous is first. `index` is below the count; the frames go into the arena. */
+TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index);
+
+/* Appends those of the range that exist. True if no instance of the group follows them. */
+bool task_forest_instances(const TaskForest *forest, uint32_t group, uint32_t first, uint32_t count,
+                           GArray *instances /* TaskInstance */);
+/* Appends an instance's frames, innermost first and unfolded. False if there is no such one. */
+bool task_forest_stack(const TaskForest *forest, uint32_t group, uint32_t instance,
+                       GArray *frames /* LogicalFrame */);

@@ -6,7 +6,8 @@
 G_BEGIN_DECLS
 
 typedef struct {
-    const Token *open; /* the two braces, among source_tokens() */
+    /* The two braces, among source_tokens(); for an async closure without any, its two ends. */
+    const Token *open;
     const Token *close;
 } FunctionBody;
 
@@ -14,7 +15,7 @@ typedef struct {
  * position; `column` may be 0. False for a mere declaration, or where the braces never close. */
 bool source_function_body(const Source *source, uint32_t line, uint32_t column, FunctionBody *body);
 
-/* The innermost function, lambda, closure or async block with braces around that position.
+/* The innermost function, lambda, closure or async block around that position.
  * With `column` 0 the position is the line's first token. */
 bool source_enclosing_body(const Source *source, uint32_t line, uint32_t column,
                            FunctionBody *body);

@@ -7,6 +7,7 @@ G_BEGIN_DECLS
 
 enum {
     SOURCE_SIZE_LIMIT = 64 << 20,
+    SOURCE_TOKEN_LIMIT = 8 << 20, /* later text is plain */
 };
 
 typedef struct Source Source;
@@ -63,6 +64,8 @@ const char *source_line(const Source *source, uint32_t line, size_t *length);
 /* In order of position. A line's tokens are a slice of the file's. */
 const Token *source_tokens(const Source *source, uint32_t *count);
 const Token *source_line_tokens(const Source *source, uint32_t line, uint32_t *count);
+/* Of the token that covers that byte, else of the next one; their count where there is none. */
+uint32_t source_token_index(const Source *source, uint32_t line, uint32_t column);
 /* The token that covers that byte, or NULL. */
 const Token *source_token_at(const Source *source, uint32_t line, uint32_t column);
 /* `token->length` bytes, not NUL-ended. */

@@ -74,6 +74,8 @@ typedef struct PaneClass {
     /* The text in the top border, instead of `title`, and that in the bottom border. */
     void (*draw_title)(Pane *pane, Row *row);
     void (*draw_footer)(Pane *pane, Row *row);
+    /* A few words for the top bar while the pane is out of sight, such as "new output"; or NULL. */
+    const char *(*badge)(Pane *pane);
 
     void (*draw)(Pane *pane, const Canvas *canvas);
     /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */

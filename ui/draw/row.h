@@ -18,6 +18,8 @@ typedef enum {
 /* The columns that the row has, and those that are taken so far. */
 int row_width(const Row *row);
 int row_column(const Row *row);
+/* Whether only the row's words are wanted, for a search, so that decoration can be left out. */
+bool row_is_searched(const Row *row);
 /* The columns that `text` would take. */
 int row_measure(const char *text);
 

@@ -16,4 +16,6 @@ typedef struct {
     /* A pane's action works while that pane has the focus, where its keys hide the screen's own.
      * With this it works from any pane, and while its own is closed. */
     bool anywhere;
+    /* Whether the hint is of use just now; NULL for always. */
+    bool (*offered)(const Pane *pane);
 } Action;

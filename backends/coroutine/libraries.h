@@ -6,3 +6,31 @@
 /* Whether a function, a coroutine or not, is a library's plumbing. The name has its namespaces,
  * and neither return type nor parameters. NULL is not machinery. */
 bool library_is_machinery(const char *function);
+
+/* A member of a promise whose declared type would mislead the generic rule. */
+typedef struct {
+    const char *owner; /* a glob of the type that declares it */
+    const char *member;
+    const char *points_to; /* the type of its real target; NULL if it leads to no awaiter */
+} MemberException;
+
+const MemberException *library_member_exception(const char *owner, const char *member);
+
+typedef enum {
+    /* The frame holds the promise at the bottom of the awaiter's chain. */
+    CARRIES_CHAIN,
+    /* It points to state that the branches share, which holds that promise. */
+    CARRIES_SHARED_CHAIN,
+    /* It points to an object that holds the awaiter's handle. */
+    CARRIES_LATCH,
+} CarrierKind;
+
+/* A library's coroutine that has its way back in a completion handler, not in its promise. */
+typedef struct {
+    const char *symbol; /* a glob of its mangled name, which tells the handler's type too */
+    CarrierKind kind;
+    const char *variable; /* that holds the handler, where the build keeps names */
+    const char *top;      /* for a chain: the member of its bottom promise that names its top one */
+} Carrier;
+
+const Carrier *library_carrier(const char *symbol);

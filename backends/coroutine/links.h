@@ -26,3 +26,9 @@ void links_free(Links *links);
  * first frame, no type is looked at again. */
 LinkResult links_awaiters(Links *links, const CoroutineFrame *frame,
                           GArray *awaiters /* CoroutineFrame */);
+
+/* A shortcut for a frame whose first `size` bytes are at hand. With true, an `*awaiter` of 0 means
+ * LINK_ROOT, and any other is the only awaiter provided that a waiting frame starts there. In
+ * every other case, ask `links_awaiters`. */
+bool links_glance(Links *links, const CoroutineFrame *frame, const uint8_t *bytes, size_t size,
+                  Address *awaiter);

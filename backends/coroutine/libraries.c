@@ -1,0 +1,67 @@
+#include "coroutine/libraries.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const char *const machinery_prefixes[] = {
+    "asio::",
+    "boost::asio::",
+    "async_simple::",
+    "cppcoro::",
+    "folly::coro::",
+    /* libcoro's namespace is one that programs choose for their own code too. */
+    "coro::detail::",
+    "coro::io_scheduler::",
+    "coro::scheduler::",
+    "coro::sync_wait",
+    "coro::task<",
+    "coro::thread_pool::",
+    "coro::when_all",
+    "coro::when_any",
+};
+
+static const MemberException member_exceptions[] = {
+    {"*asio::detail::awaitable_frame<*", "top_of_stack_", NULL},
+    {"cppcoro::detail::shared_task_promise_base", "m_waiters",
+     "cppcoro::detail::shared_task_waiter"},
+    {"folly::coro::detail::TaskPromiseBase", "scopeExit_", NULL},
+};
+
+/* The first that matches counts. */
+static const Carrier carriers[] = {
+    {"*4asio*co_spawn_entry_point*parallel_group_op_handler*awaitable_*handler*",
+     CARRIES_SHARED_CHAIN, "handler", "top_of_stack_"},
+    {"*4asio*co_spawn_entry_point*awaitable_handler*", CARRIES_CHAIN, "handler", "top_of_stack_"},
+    {"*4asio*co_spawn_entry_point*awaitable_async_op_handler*", CARRIES_CHAIN, "handler",
+     "top_of_stack_"},
+    {"*12async_simple*LazyBase*5start*Collect*", CARRIES_LATCH, "cb", NULL},
+};
+
+bool library_is_machinery(const char *function) {
+    for (size_t i = 0; function && i < G_N_ELEMENTS(machinery_prefixes); i++) {
+        if (g_str_has_prefix(function, machinery_prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const MemberException *library_member_exception(const char *owner, const char *member) {
+    for (size_t i = 0; i < G_N_ELEMENTS(member_exceptions); i++) {
+        const MemberException *exception = &member_exceptions[i];
+        if (strcmp(exception->member, member) == 0 &&
+            g_pattern_match_simple(exception->owner, owner)) {
+            return exception;
+        }
+    }
+    return NULL;
+}
+
+const Carrier *library_carrier(const char *symbol) {
+    for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++) {
+        if (g_pattern_match_simple(carriers[i].symbol, symbol)) {
+            return &carriers[i];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,59 @@
+#include "tasks/census_data.h"
+
+TaskCensus *task_census_new(void) {
+    TaskCensus *census = g_new0(TaskCensus, 1);
+    census->sites = g_array_new(false, false, sizeof(TaskSite));
+    census->frames = g_array_new(false, false, sizeof(TaskFrame));
+    census->more_awaits = g_array_new(false, false, sizeof(TaskAwait));
+    return census;
+}
+
+void task_census_free(TaskCensus *census) {
+    g_array_unref(census->sites);
+    g_array_unref(census->frames);
+    g_array_unref(census->more_awaits);
+    g_free(census);
+}
+
+static uint64_t look_of(const LogicalFrame *model) {
+    const char *const texts[] = {model->kind,     model->function, model->detail,
+                                 model->waits_on, model->note,     model->position.file};
+    uint64_t hash = hash_combine(model->state + 1, (uint64_t)model->position.line << 32);
+    hash = hash_combine(hash, model->position.column);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        for (const char *at = texts[i]; at && *at; at++) {
+            hash = hash_combine(hash, (uint8_t)*at);
+        }
+        hash = hash_combine(hash, 0);
+    }
+    return hash;
+}
+
+TaskSiteId task_census_add_site(TaskCensus *census, const LogicalFrame *model, uint64_t bytes) {
+    TaskSite site = {*model, bytes, look_of(model)};
+    g_array_append_val(census->sites, site);
+    return census->sites->len - 1;
+}
+
+TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address address,
+                                  bool verified) {
+    TaskFrame frame = {
+        .address = address, .awaiter = NO_TASK_FRAME, .site = site, .verified = verified};
+    g_array_append_val(census->frames, frame);
+    return census->frames->len - 1;
+}
+
+void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter) {
+    TaskFrame *frame = census_frame(census, awaited);
+    if (frame->awaiter == NO_TASK_FRAME) {
+        frame->awaiter = awaiter;
+        return;
+    }
+    frame->has_more_awaiters = true;
+    TaskAwait await = {awaited, awaiter};
+    g_array_append_val(census->more_awaits, await);
+}
+
+uint32_t task_census_frame_count(const TaskCensus *census) {
+    return census->frames->len;
+}

@@ -1,0 +1,255 @@
+#include "tasks/forest.h"
+
+#include "decode/fold.h"
+#include "tasks/chains.h"
+
+typedef struct {
+    uint64_t hash;
+    uint32_t shape;
+    uint32_t first; /* in `instances` */
+    uint32_t count;
+    bool is_deadlock;
+    bool has_bytes;
+    uint64_t bytes;
+    uint32_t previous_count;
+    uint32_t unmoved_count;
+} Group;
+
+typedef struct {
+    uint32_t leaf : 31;
+    uint32_t unmoved : 1;
+} Instance;
+
+/* What the sum of one group's bytes has done with a frame. */
+typedef struct {
+    uint32_t group : 30;
+    uint32_t climbed : 1;
+    uint32_t counted : 1;
+} Tally;
+
+struct TaskForest {
+    TaskCensus *census;
+    Chains chains;
+    GArray *groups;      /* Group */
+    Instance *instances; /* group by group */
+    Tally *tallies;      /* by frame */
+    bool compared;
+};
+
+static Group *group_at(const TaskForest *forest, uint32_t index) {
+    return &g_array_index(forest->groups, Group, index);
+}
+
+static Address leaf_address(const TaskForest *forest, const Group *group, uint32_t instance) {
+    return census_frame(forest->census, forest->instances[group->first + instance].leaf)->address;
+}
+
+static int by_rank(const void *left, const void *right) {
+    const Group *first = left;
+    const Group *second = right;
+    if (first->count != second->count) {
+        return first->count > second->count ? -1 : 1;
+    }
+    return second->is_deadlock - first->is_deadlock;
+}
+
+static void make_groups(TaskForest *forest) {
+    const TaskCensus *census = forest->census;
+    const uint32_t *shape_of = (const uint32_t *)forest->chains.shape_of->data;
+    /* For each shape, first 1 + the index of its group, later the place of its next instance. */
+    g_autofree uint32_t *by_shape = g_new0(uint32_t, forest->chains.shapes->len);
+    for (TaskFrameId id = 0; id < census->frames->len; id++) {
+        const TaskFrame *frame = census_frame(census, id);
+        uint32_t shape = shape_of[id];
+        if (frame->is_inner) {
+            continue;
+        }
+        if (by_shape[shape] == 0) {
+            Group group = {.hash = g_array_index(forest->chains.shapes, uint64_t, shape),
+                           .shape = shape,
+                           .is_deadlock = frame->in_deadlock};
+            by_shape[shape] = g_array_append_val(forest->groups, group)->len;
+        }
+        group_at(forest, by_shape[shape] - 1)->count++;
+    }
+
+    g_array_sort(forest->groups, by_rank);
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < forest->groups->len; i++) {
+        Group *group = group_at(forest, i);
+        by_shape[group->shape] = group->first = total;
+        total += group->count;
+    }
+    forest->instances = g_new(Instance, total);
+    for (TaskFrameId id = 0; id < census->frames->len; id++) {
+        if (!census_frame(census, id)->is_inner) {
+            forest->instances[by_shape[shape_of[id]]++] = (Instance){.leaf = id};
+        }
+    }
+}
+
+static void compare_group(TaskForest *forest, Group *group, const TaskForest *previous,
+                          const Group *earlier) {
+    g_autoptr(GHashTable) leaves = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < earlier->count; i++) {
+        g_hash_table_add(leaves, GSIZE_TO_POINTER(leaf_address(previous, earlier, i)));
+    }
+    group->previous_count = earlier->count;
+    for (uint32_t i = 0; i < group->count; i++) {
+        if (g_hash_table_contains(leaves, GSIZE_TO_POINTER(leaf_address(forest, group, i)))) {
+            forest->instances[group->first + i].unmoved = true;
+            group->unmoved_count++;
+        }
+    }
+}
+
+static void compare(TaskForest *forest, const TaskForest *previous) {
+    g_autoptr(GHashTable) earlier_groups = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (uint32_t i = 0; i < previous->groups->len; i++) {
+        Group *earlier = group_at(previous, i);
+        g_hash_table_insert(earlier_groups, &earlier->hash, earlier);
+    }
+    for (uint32_t i = 0; i < forest->groups->len; i++) {
+        Group *group = group_at(forest, i);
+        const Group *earlier = g_hash_table_lookup(earlier_groups, &group->hash);
+        if (earlier) {
+            compare_group(forest, group, previous, earlier);
+        }
+    }
+    forest->compared = true;
+}
+
+TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous) {
+    TaskForest *forest = g_new0(TaskForest, 1);
+    forest->census = census;
+    forest->chains = chains_trace(census);
+    forest->groups = g_array_new(false, false, sizeof(Group));
+    make_groups(forest);
+    forest->tallies = g_new0(Tally, census->frames->len);
+    if (previous) {
+        compare(forest, previous);
+    }
+    return forest;
+}
+
+void task_forest_free(TaskForest *forest) {
+    task_census_free(forest->census);
+    chains_clear(&forest->chains);
+    g_array_unref(forest->groups);
+    g_free(forest->instances);
+    g_free(forest->tallies);
+    g_free(forest);
+}
+
+const char *task_forest_warning(const TaskForest *forest) {
+    return forest->chains.cut_short ? "tasks with several awaiters make too many chains to list: "
+                                      "some counts are too low"
+                                    : NULL;
+}
+
+uint32_t task_forest_group_count(const TaskForest *forest) {
+    return forest->groups->len;
+}
+
+static Tally *tally_of(TaskForest *forest, TaskFrameId frame, uint32_t group) {
+    Tally *tally = &forest->tallies[frame];
+    if (tally->group != group + 1) {
+        *tally = (Tally){.group = group + 1};
+    }
+    return tally;
+}
+
+/* A frame that several of the group's chains share counts once. */
+static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
+    const Group *group = group_at(forest, index);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < group->count; i++) {
+        TaskFrameId id = forest->instances[group->first + i].leaf;
+        while (id != NO_TASK_FRAME && !tally_of(forest, id, index)->climbed) {
+            forest->tallies[id].climbed = true;
+            Tally *original = tally_of(forest, chains_original(&forest->chains, id), index);
+            bytes += original->counted ? 0 : census_site(forest->census, id)->bytes;
+            original->counted = true;
+            id = census_frame(forest->census, id)->awaiter;
+        }
+    }
+    return bytes;
+}
+
+/* A library's helpers below the program's innermost frame do not speak for the chain. */
+static const LogicalFrame *telling_frame(const GArray *frames) {
+    for (guint i = 0; i < frames->len; i++) {
+        const LogicalFrame *frame = &g_array_index(frames, LogicalFrame, i);
+        if (!frame->machinery || frame->state == FRAME_RUNNING) {
+            return frame;
+        }
+    }
+    return &g_array_index(frames, LogicalFrame, 0);
+}
+
+static bool is_verified(const TaskCensus *census, TaskFrameId id) {
+    while (id != NO_TASK_FRAME && census_frame(census, id)->verified) {
+        id = census_frame(census, id)->awaiter;
+    }
+    return id == NO_TASK_FRAME;
+}
+
+TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
+    static const TaskState states[] = {
+        [FRAME_RUNNING] = TASK_RUNNING,
+        [FRAME_WAITING] = TASK_WAITING,
+        [FRAME_NOT_STARTED] = TASK_NOT_STARTED,
+        [FRAME_FINISHED] = TASK_FINISHED,
+    };
+    Group *group = group_at(forest, index);
+    if (!group->has_bytes) {
+        group->bytes = sum_bytes(forest, index);
+        group->has_bytes = true;
+    }
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(LogicalFrame));
+    task_forest_stack(forest, index, 0, frames);
+    LogicalFrame telling = *telling_frame(frames);
+    fold_machinery(arena, frames);
+    return (TaskGroup){
+        .index = index,
+        .count = group->count,
+        .state = group->is_deadlock ? TASK_DEADLOCK : states[telling.state],
+        .verified = is_verified(forest->census, forest->instances[group->first].leaf),
+        .bytes = group->bytes,
+        .waits_on = telling.waits_on,
+        .frames = arena_elements(arena, frames),
+        .frame_count = frames->len,
+        .compared = forest->compared,
+        .count_change = forest->compared ? (int64_t)group->count - group->previous_count : 0,
+        .unmoved_count = group->unmoved_count,
+    };
+}
+
+bool task_forest_instances(const TaskForest *forest, uint32_t group, uint32_t first, uint32_t count,
+                           GArray *instances) {
+    if (group >= forest->groups->len) {
+        return true;
+    }
+    const Group *found = group_at(forest, group);
+    uint64_t end = MIN((uint64_t)first + count, found->count);
+    for (uint32_t i = first; i < end; i++) {
+        TaskInstance instance = {leaf_address(forest, found, i),
+                                 forest->instances[found->first + i].unmoved};
+        g_array_append_val(instances, instance);
+    }
+    return end == found->count;
+}
+
+bool task_forest_stack(const TaskForest *forest, uint32_t group, uint32_t instance,
+                       GArray *frames) {
+    if (group >= forest->groups->len || instance >= group_at(forest, group)->count) {
+        return false;
+    }
+    TaskFrameId id = forest->instances[group_at(forest, group)->first + instance].leaf;
+    for (; id != NO_TASK_FRAME; id = census_frame(forest->census, id)->awaiter) {
+        LogicalFrame frame = census_site(forest->census, id)->model;
+        frame.address = census_frame(forest->census, id)->address;
+        g_array_append_val(frames, frame);
+    }
+    return true;
+}

@@ -1,0 +1,5 @@
+/* Symbols as their programmers wrote them. */
+#pragma once
+
+/* A Rust or C++ symbol with its namespaces, without hash or parameters; any other, copied. */
+char *demangled_name(const char *symbol);

@@ -110,6 +110,11 @@ Variable inspector_describe(Inspector *inspector, Arena *arena, const char *name
     if (variable.has_children) {
         g_array_append_vals(inspector->parents, object, 1);
         variable.handle = inspector->parents->len;
+        Sequence sequence;
+        DwarfObject holder = is_pointer(object) ? object_pointee(object) : *object;
+        if (object_sequence(&holder, &sequence) && !sequence.first.error) {
+            variable.child_count = (uint32_t)MIN(sequence.length, ELEMENT_LIMIT);
+        }
     }
     return variable;
 }

@@ -21,9 +21,10 @@ LLC = ["llc-22", "-mtriple=bpfel", "-mcpu=v1", "-bpf-stack-size=4096", "-filetyp
 RUSTC = ["rustc", "--edition=2021", "--crate-type=lib", "--emit=llvm-ir", "-g"]
 RUST_SETTINGS = ["-Cpanic=abort", "-Cdebug-assertions=off", "-Crelocation-model=static"]
 HOST_SPECIFIC_IR = re.compile(
-    r'^target (datalayout|triple).*|"(target-cpu|probe-stack)"="[^"]*"| (uwtable|nonlazybind)\b',
+    r'^target (datalayout|triple).*|"probe-stack"="[^"]*"| (uwtable|nonlazybind)\b',
     re.MULTILINE,
 )
+HOST_CPU = re.compile(r'"target-cpu"="[^"]*"')
 
 
 @cache
@@ -44,7 +45,7 @@ def compile_rust(source: Path, output: Path, optimisation: int) -> None:
     host_ir = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     subprocess.run(
         [*LLC, f"-O{optimisation}", "-o", str(output)],
-        input=HOST_SPECIFIC_IR.sub("", host_ir),
+        input=HOST_CPU.sub('"target-cpu"="v1"', HOST_SPECIFIC_IR.sub("", host_ir)),
         text=True,
         check=True,
     )

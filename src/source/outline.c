@@ -25,6 +25,7 @@ typedef struct {
     uint32_t angles; /* open template brackets */
     bool assigned;   /* an initialiser follows, so `name(` is a call */
     bool names_operator;
+    bool lists_requirements; /* the next braces are a requires-expression's */
 } Statement;
 
 /* The inside of one pair of brackets. */
@@ -124,8 +125,9 @@ static void open_brace(Parser *parser) {
     Expectation expected = statement->expectation;
     bool inside_head = expected == EXPECT_INITIALIZERS
                            ? !IS_ANY(parser, parser->previous, ")", "}", ".")
-                           : is(parser, parser->previous, "requires");
+                           : statement->lists_requirements;
     if (inside_head) {
+        statement->lists_requirements = false;
         open_level(parser, '}', false, false);
         return;
     }
@@ -139,6 +141,8 @@ static void read_c_keyword(Parser *parser) {
     Statement *statement = &top(parser)->statement;
     if (is(parser, parser->index, "operator")) {
         statement->names_operator = true;
+    } else if (is(parser, parser->index, "requires")) {
+        statement->lists_requirements = IS_ANY(parser, parser->previous, "requires", "&", "|");
     } else if (statement->angles == 0 && !is(parser, parser->previous, "->") &&
                IS_ANY(parser, parser->index, "struct", "class", "union", "namespace", "extern")) {
         statement->expectation = EXPECT_MEMBERS;

@@ -42,9 +42,9 @@ typedef struct {
 
 /* One level of the code at an address: an inlined call, or last the function that holds it. */
 typedef struct {
-    const char *function;
-    const char *symbol; /* mangled, where known */
-    Position position;  /* the line itself at the innermost level, else the call's site */
+    const char *function; /* with namespaces, without return type or parameters */
+    const char *symbol;   /* mangled; NULL for an inlined call */
+    Position position;    /* the line itself at the innermost level, else the call's site */
 } Scope;
 
 typedef struct {

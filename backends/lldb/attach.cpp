@@ -1,0 +1,90 @@
+/* Takes hold of a running process, and says why when that is refused. */
+#include "base/error.h"
+#include "lldb/entry.h"
+
+#include <lldb/API/SBAttachInfo.h>
+#include <unistd.h>
+
+namespace ltui {
+namespace {
+
+int status_number(int pid, const char *field) {
+    return (int)g_ascii_strtoll(process_status(pid, field).c_str(), nullptr, 10);
+}
+
+/* What rules an attach out before it is tried; empty if nothing does. */
+std::string obstacle(int pid) {
+    std::string state = process_status(pid, "State");
+    if (state.empty()) {
+        return "there is no such process";
+    }
+    if (pid == getpid()) {
+        return "it is this ltui";
+    }
+    if (state[0] == 'Z') {
+        return "it has ended, and is a zombie";
+    }
+    if (int leader = status_number(pid, "Tgid"); leader != pid) {
+        return "it is a thread; attach to its process, " + std::to_string(leader);
+    }
+    if (int tracer = status_number(pid, "TracerPid")) {
+        return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
+    }
+    return "";
+}
+
+std::string cause_of_refusal(int pid, const char *message) {
+    if (geteuid() != 0 && status_number(pid, "Uid") != (int)geteuid()) {
+        return "it belongs to another user; run ltui as that user, or with sudo";
+    }
+    if (view(message).find("not permitted") == std::string_view::npos &&
+        view(message).find("ptrace") == std::string_view::npos) {
+        return one_line(message);
+    }
+    g_autofree char *scope = nullptr;
+    if (g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &scope, nullptr, nullptr) &&
+        scope[0] != '0' && (geteuid() != 0 || scope[0] == '3')) {
+        return std::string("the ptrace scope is ") + scope[0] +
+               "; use sudo, or run: sudo sysctl kernel.yama.ptrace_scope=0";
+    }
+    return "ptrace is not permitted; use sudo, or give the container --cap-add=SYS_PTRACE";
+}
+
+class Attach : public Entry {
+public:
+    explicit Attach(Inferior &inferior) : inferior_(inferior) {}
+
+    ~Attach() override {
+        inferior_.process.Detach();
+    }
+
+    bool open(GError **error) override {
+        int pid = inferior_.options().process_id;
+        if (std::string cause = obstacle(pid); !cause.empty()) {
+            return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
+        }
+        if (!Engine::check_server(error) || !inferior_.create_target(nullptr, error)) {
+            return false;
+        }
+        lldb::SBAttachInfo request(pid);
+        lldb::SBError failure;
+        inferior_.process = inferior_.target.Attach(request, failure);
+        if (failure.Fail()) {
+            return fail(error, "cannot attach to process %d: %s", pid,
+                        cause_of_refusal(pid, failure.GetCString()).c_str());
+        }
+        inferior_.local_pid = pid;
+        return true;
+    }
+
+private:
+    Inferior &inferior_;
+};
+
+} // namespace
+
+std::unique_ptr<Entry> attach_entry(Inferior &inferior) {
+    return std::make_unique<Attach>(inferior);
+}
+
+} // namespace ltui

@@ -1,0 +1,28 @@
+/* LLDB's own commands, typed by the user. */
+#pragma once
+
+#include "lldb/control.h"
+
+namespace ltui {
+
+class Console {
+public:
+    Console(Inferior &inferior, Control &control, Modules &modules, Memory &memory,
+            Breakpoints &breakpoints)
+        : inferior_(inferior), control_(control), modules_(modules), memory_(memory),
+          breakpoints_(breakpoints) {}
+
+    CommandResult run(Arena *arena, ThreadId thread, uint32_t frame, const char *line);
+    void complete(Arena *arena, const char *line, GArray *words);
+
+private:
+    std::string resolve(const char *line);
+
+    Inferior &inferior_;
+    Control &control_;
+    Modules &modules_;
+    Memory &memory_;
+    Breakpoints &breakpoints_;
+};
+
+} // namespace ltui

@@ -1,0 +1,175 @@
+#include "lldb/engine.h"
+
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBEvent.h>
+#include <lldb/API/SBFile.h>
+#include <unistd.h>
+
+namespace ltui {
+namespace {
+
+constexpr const char *SERVER_VARIABLE = "LLDB_DEBUGSERVER_PATH";
+constexpr uint32_t WAKE_EVENT = 1;
+constexpr uint32_t FOR_EVER = UINT32_MAX;
+
+lldb::SBFile null_file(const char *mode) {
+    return {open("/dev/null", O_RDWR | O_CLOEXEC), mode, true};
+}
+
+} // namespace
+
+Engine::Engine(const TargetSetup &setup) : setup_(setup), environment_(g_get_environ()) {
+    g_setenv(SERVER_VARIABLE, LTUI_LLDB_SERVER, false);
+    /* One that is meant for another Python makes LLDB's own end the whole process. */
+    g_unsetenv("PYTHONHOME");
+    if (!setup.options->debuginfod) {
+        g_unsetenv("DEBUGINFOD_URLS");
+    }
+}
+
+Engine::~Engine() {
+    if (live_) {
+        lldb::SBDebugger::Destroy(live_->debugger);
+    }
+    if (saved_stderr_ >= 0) {
+        dup2(saved_stderr_, STDERR_FILENO);
+        close(saved_stderr_);
+    }
+    g_strfreev(environment_);
+}
+
+bool Engine::check_server(GError **error) {
+    const char *server = g_getenv(SERVER_VARIABLE);
+    return access(server, X_OK) == 0 ||
+           fail(error, "cannot run lldb-server at %s: install LLDB, or set %s", server,
+                SERVER_VARIABLE);
+}
+
+void Engine::silence(lldb::SBDebugger &debugger) {
+    debugger.SetInputFile(null_file("r"));
+    debugger.SetOutputFile(null_file("w"));
+    debugger.SetErrorFile(null_file("w"));
+    /* Parts of LLVM write straight to descriptor 2, which is the screen. */
+    if (setup_.terminal) {
+        saved_stderr_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+        int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(null, STDERR_FILENO);
+        close(null);
+    }
+}
+
+void Engine::start() {
+    lldb::SBDebugger::Initialize();
+    Live live{lldb::SBDebugger::Create(false)};
+    silence(live.debugger);
+    live.listener = live.debugger.GetListener();
+    live.listener.StartListeningForEvents(live.alarm, WAKE_EVENT);
+    {
+        std::lock_guard lock(mutex_);
+        live_ = live;
+        if (woken_early_) {
+            live.alarm.BroadcastEventByType(WAKE_EVENT);
+        }
+    }
+    configure();
+}
+
+void Engine::configure() {
+    const Options &options = *setup_.options;
+    debugger().SetUseColor(false);
+    set("auto-confirm", "true");
+    set("target.preload-symbols", "false");
+    set("target.load-script-from-symbol-file", "false");
+    set("target.process.thread.step-avoid-regexp", "^(std|__gnu_cxx|core|alloc)::");
+    /* Reading the C library's debug info is over half of a launch. */
+    bool look_outside = options.system_symbols || options.debuginfod;
+    set("symbols.enable-external-lookup", look_outside ? "true" : "false");
+
+    if (options.init_files) {
+        lldb::SBCommandInterpreter interpreter = debugger().GetCommandInterpreter();
+        lldb::SBCommandReturnObject result;
+        interpreter.SourceInitFileInHomeDirectory(result);
+        if (result.GetErrorSize() > 0) {
+            std::string message = "LLDB's init file: " + one_line(result.GetError());
+            setup_.warn(setup_.payload, message.c_str());
+        }
+    }
+
+    /* What ltui depends on, whatever an init file said. */
+    debugger().SetAsync(true);
+    set("target.process.stop-on-sharedlibrary-events", "true");
+    set("target.process.stop-on-exec", "true");
+    if (!options.debuginfod) {
+        run("settings clear plugin.symbol-locator.debuginfod.server-urls");
+    }
+}
+
+void Engine::set(const char *setting, const std::string &value) {
+    lldb::SBDebugger::SetInternalVariable(setting, value.c_str(), debugger().GetInstanceName());
+}
+
+lldb::SBCommandReturnObject Engine::run(const std::string &command) {
+    forget_abandon();
+    lldb::SBCommandReturnObject result;
+    debugger().GetCommandInterpreter().HandleCommand(command.c_str(), result);
+    return result;
+}
+
+bool Engine::next_event(lldb::SBEvent &event) {
+    return live_->listener.WaitForEvent(FOR_EVER, event) &&
+           !event.BroadcasterMatchesRef(live_->alarm);
+}
+
+void Engine::wake() {
+    std::lock_guard lock(mutex_);
+    if (live_) {
+        live_->alarm.BroadcastEventByType(WAKE_EVENT, true);
+    } else {
+        woken_early_ = true;
+    }
+}
+
+void Engine::abandon() {
+    std::lock_guard lock(mutex_);
+    if (live_ && !abandoned_) {
+        abandoned_ = true;
+        live_->debugger.RequestInterrupt();
+    }
+}
+
+void Engine::forget_abandon() {
+    std::lock_guard lock(mutex_);
+    if (abandoned_) {
+        abandoned_ = false;
+        live_->debugger.CancelInterruptRequest();
+    }
+}
+
+std::string quoted(std::string_view text) {
+    /* Nothing is special between single quotes, and neighbouring quoted parts are one word. */
+    std::string word = "'";
+    for (char letter : text) {
+        word += letter == '\'' ? std::string("'\"'\"'") : std::string(1, letter);
+    }
+    return word + "'";
+}
+
+std::string one_line(const char *message) {
+    constexpr std::string_view label = "error: ";
+    std::string_view text = view(message);
+    size_t start = text.find(label);
+    if (start != text.npos) {
+        text.remove_prefix(start + label.size());
+    }
+    text = text.substr(0, text.find('\n'));
+    /* The compiler puts "<user expression 3>:1:1: " first. */
+    if (text.starts_with("<user expression") && (start = text.find(": ")) != text.npos) {
+        text.remove_prefix(start + 2);
+    }
+    return std::string(text.empty() ? "LLDB gave no reason" : text);
+}
+
+} // namespace ltui

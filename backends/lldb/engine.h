@@ -1,0 +1,81 @@
+/* LLDB itself: its start, its settings, its commands and its queue of events. */
+#pragma once
+
+#include "target/target.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <lldb/API/SBBroadcaster.h>
+#include <lldb/API/SBCommandReturnObject.h>
+#include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBListener.h>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace ltui {
+
+class Engine {
+public:
+    explicit Engine(const TargetSetup &setup);
+    ~Engine();
+    Engine(const Engine &) = delete;
+    Engine &operator=(const Engine &) = delete;
+
+    void start();
+    lldb::SBDebugger &debugger() {
+        return live_->debugger;
+    }
+    /* The environment as the user gave it to ltui. */
+    char **environment() const {
+        return environment_;
+    }
+    static bool check_server(GError **error);
+
+    void set(const char *setting, const std::string &value);
+    /* Whatever comes from outside ltui must go through `quoted` first. */
+    lldb::SBCommandReturnObject run(const std::string &command);
+
+    /* Blocks; false if `wake` ended the wait. */
+    bool next_event(lldb::SBEvent &event);
+    void wake();
+    void abandon();
+    /* Called before slow work, so that `abandon` meant for earlier work does not end it. */
+    void forget_abandon();
+
+private:
+    struct Live {
+        lldb::SBDebugger debugger;
+        lldb::SBListener listener;
+        lldb::SBBroadcaster alarm{"ltui"};
+    };
+
+    void silence(lldb::SBDebugger &debugger);
+    void configure();
+
+    const TargetSetup &setup_;
+    char **environment_;
+    int saved_stderr_ = -1;
+
+    std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */
+    std::optional<Live> live_;
+    bool woken_early_ = false;
+    bool abandoned_ = false;
+};
+
+/* One argument of a command or setting, which LLDB takes literally. */
+std::string quoted(std::string_view text);
+
+/* LLDB's message as one line, without its "error: ". */
+std::string one_line(const char *message);
+
+inline std::string_view view(const char *text) {
+    return text ? text : "";
+}
+
+template <class Element> void append(GArray *array, const Element &element) {
+    g_array_append_vals(array, &element, 1);
+}
+
+} // namespace ltui

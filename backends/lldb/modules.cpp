@@ -1,0 +1,249 @@
+#include "lldb/modules.h"
+
+#include "lldb/source_paths.h"
+
+#include <lldb/API/SBModuleSpec.h>
+#include <lldb/API/SBSection.h>
+#include <lldb/API/SBSymbol.h>
+
+namespace ltui {
+namespace {
+
+constexpr const char *SYSTEM_DEBUG_FOLDER = "/usr/lib/debug";
+
+bool is_system_library(std::string_view name) {
+    for (const char *prefix :
+         {"ld-linux", "ld-musl", "[vdso]", "linux-vdso", "libc.so", "libm.so", "libdl.so",
+          "librt.so", "libpthread.so", "libgcc_s.so", "libstdc++.so", "libc++.so", "libc++abi.so",
+          "libunwind.so", "libatomic.so"}) {
+        if (name.starts_with(prefix)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where a folder of debug info may hold a module's. */
+std::vector<std::string> places_in(const std::string &folder, const lldb::SBModule &module) {
+    std::string path = path_of(module.GetFileSpec());
+    std::string name(view(module.GetFileSpec().GetFilename()));
+    std::vector<std::string> places = {folder + "/" + name + ".debug", folder + "/" + name,
+                                       folder + path + ".debug"};
+    std::string id;
+    for (char digit : view(module.GetUUIDString())) {
+        if (digit != '-') {
+            id += g_ascii_tolower(digit);
+        }
+    }
+    if (id.size() > 2) {
+        places.push_back(folder + "/.build-id/" + id.insert(2, "/") + ".debug");
+    }
+    return places;
+}
+
+bool describes(const std::string &path, const lldb::SBModule &module) {
+    if (!g_file_test(path.c_str(), G_FILE_TEST_IS_REGULAR)) {
+        return false;
+    }
+    lldb::SBModuleSpec spec =
+        lldb::SBModuleSpecList::GetModuleSpecifications(path.c_str()).GetSpecAtIndex(0);
+    size_t length = spec.GetUUIDLength();
+    const uint8_t *id = module.GetUUIDBytes();
+    std::string_view text = view(module.GetUUIDString());
+    size_t digits = text.size() - std::ranges::count(text, '-');
+    return id && digits == 2 * length && memcmp(spec.GetUUIDBytes(), id, length) == 0;
+}
+
+bool is_code(lldb::SBSymbol &symbol) {
+    lldb::SymbolType type = symbol.GetType();
+    return type == lldb::eSymbolTypeCode || type == lldb::eSymbolTypeResolver;
+}
+
+} // namespace
+
+const char *linkage_name(const lldb::SBSymbol &symbol) {
+    const char *mangled = symbol.GetMangledName();
+    return mangled ? mangled : symbol.GetName();
+}
+
+bool Modules::refresh() {
+    std::vector<Record *> loaded;
+    bool changed = false;
+    for (uint32_t i = 0, count = inferior_.target.GetNumModules(); i < count; i++) {
+        lldb::SBModule handle = inferior_.target.GetModuleAtIndex(i);
+        lldb::SBAddress header = handle.GetObjectFileHeaderAddress();
+        Address start = inferior_.load_address(header);
+        if (start == LLDB_INVALID_ADDRESS) {
+            continue;
+        }
+        Address bias = start - header.GetFileAddress();
+        auto known = std::ranges::find_if(loaded_, [&](const Record *record) {
+            return record->bias == bias && record->handle == handle;
+        });
+        Record *record = known != loaded_.end() ? *known : add(handle, bias);
+        record->is_program = i == 0;
+        changed |= note_debug_info(*record);
+        loaded.push_back(record);
+    }
+    changed |= loaded != loaded_;
+    loaded_ = std::move(loaded);
+    generation_ += changed;
+    return changed;
+}
+
+Modules::Record *Modules::add(lldb::SBModule handle, Address bias) {
+    Record &record = records_.emplace_back();
+    record.handle = handle;
+    record.path = g_intern_string(path_of(handle.GetFileSpec()).c_str());
+    record.bias = bias;
+    record.is_system = is_system_library(view(handle.GetFileSpec().GetFilename()));
+    for (size_t i = 0, count = handle.GetNumSections(); i < count; i++) {
+        lldb::SBSection segment = handle.GetSectionAtIndex(i);
+        if (segment.GetPermissions() & lldb::ePermissionsExecutable) {
+            Address start = segment.GetFileAddress() + bias;
+            record.code_start = std::min(record.code_start, start);
+            record.code_end = std::max(record.code_end, start + segment.GetByteSize());
+        }
+    }
+    if (!note_debug_info(record) && !record.is_system) {
+        find_debug_file(record);
+    }
+    return &record;
+}
+
+/* True if the module has debug info now, and had none before. */
+bool Modules::note_debug_info(Record &record) {
+    if (record.debug_path || !record.handle.FindSection(".debug_info").IsValid()) {
+        return false;
+    }
+    record.debug_path = g_intern_string(path_of(record.handle.GetSymbolFileSpec()).c_str());
+    record.symbol_indices.clear();
+    generation_++;
+    return true;
+}
+
+bool Modules::find_debug_file(Record &record) {
+    std::vector<std::string> candidates;
+    auto search = [&](const std::string &folder) {
+        for (std::string &place : places_in(folder, record.handle)) {
+            candidates.push_back(std::move(place));
+        }
+    };
+    for (char **given = inferior_.options().symbols; *given; given++) {
+        if (g_file_test(*given, G_FILE_TEST_IS_DIR)) {
+            search(*given);
+        } else {
+            candidates.emplace_back(*given);
+        }
+    }
+    search(SYSTEM_DEBUG_FOLDER);
+    return std::ranges::any_of(candidates, [&](const std::string &path) {
+        return describes(path, record.handle) && add_debug_file(record, path);
+    });
+}
+
+bool Modules::add_debug_file(Record &record, const std::string &path) {
+    g_autofree char *absolute = g_canonicalize_filename(path.c_str(), nullptr);
+    inferior_.engine.run("target symbols add " + quoted(absolute));
+    return note_debug_info(record);
+}
+
+bool Modules::load_symbols(const NativeFrame *frame) {
+    for (Record *record : loaded_) {
+        if (record->is_system && !record->debug_path && view(frame->module) == record->path) {
+            return find_debug_file(*record);
+        }
+    }
+    return false;
+}
+
+void Modules::warn_of_missing_debug_info() {
+    if (loaded_.empty() || loaded_[0]->debug_path) {
+        return;
+    }
+    const Record &program = *loaded_[0];
+    for (char **given = inferior_.options().symbols; *given; given++) {
+        if (!g_file_test(*given, G_FILE_TEST_IS_DIR)) {
+            inferior_.warn("%s is not the debug info of %s: their build ids differ", *given,
+                           program.path);
+        }
+    }
+    inferior_.warn("%s has no debug info: build it with -g, or give --symbols", program.path);
+}
+
+const Module *Modules::find(const lldb::SBModule &handle) {
+    auto found = std::ranges::find_if(
+        loaded_, [&](const Record *record) { return record->handle == handle; });
+    return found != loaded_.end() ? *found : nullptr;
+}
+
+lldb::SBModule Modules::handle(const Module *module) const {
+    return static_cast<const Record *>(module)->handle;
+}
+
+bool Modules::overlaps_code(Address start, size_t size) const {
+    return std::ranges::any_of(loaded_, [&](const Record *record) {
+        return start < record->code_end && start + size > record->code_start;
+    });
+}
+
+void Modules::list(GPtrArray *modules) {
+    for (Record *record : loaded_) {
+        g_ptr_array_add(modules, static_cast<Module *>(record));
+    }
+}
+
+void Modules::each_symbol(const Module *module, SymbolVisitor *visit, void *payload) {
+    lldb::SBModule owner = handle(module);
+    for (size_t i = 0, count = owner.GetNumSymbols(); i < count; i++) {
+        lldb::SBSymbol symbol = owner.GetSymbolAtIndex(i);
+        if (is_code(symbol) && !symbol.IsSynthetic()) {
+            if (const char *name = linkage_name(symbol)) {
+                Address start = symbol.GetStartAddress().GetFileAddress() + module->bias;
+                visit(payload, name, start, symbol.GetSize());
+            }
+        }
+    }
+}
+
+const Symbol *Modules::intern(lldb::SBSymbol symbol) {
+    lldb::SBAddress address = symbol.GetStartAddress();
+    Address start = inferior_.load_address(address);
+    const char *name = linkage_name(symbol);
+    if (!name || start == LLDB_INVALID_ADDRESS) {
+        return nullptr;
+    }
+    Symbol &known = symbols_[{start, name}];
+    known = {name, start, symbol.GetSize(), is_code(symbol), find(address.GetModule())};
+    return known.module ? &known : nullptr;
+}
+
+const Symbol *Modules::symbol_at(Address address) {
+    return intern(inferior_.target.ResolveLoadAddress(address).GetSymbol());
+}
+
+void Modules::index_symbols(Record &record) {
+    size_t count = record.handle.GetNumSymbols();
+    record.symbol_indices.reserve(count);
+    for (uint32_t i = 0; i < count; i++) {
+        lldb::SBSymbol symbol = record.handle.GetSymbolAtIndex(i);
+        if (is_code(symbol) || symbol.GetType() == lldb::eSymbolTypeData) {
+            record.symbol_indices.emplace(view(linkage_name(symbol)), i);
+        }
+    }
+}
+
+const Symbol *Modules::find_symbol(const char *name) {
+    for (Record *record : loaded_) {
+        if (record->symbol_indices.empty()) {
+            index_symbols(*record);
+        }
+        auto found = record->symbol_indices.find(name);
+        if (found != record->symbol_indices.end()) {
+            return intern(record->handle.GetSymbolAtIndex(found->second));
+        }
+    }
+    return nullptr;
+}
+
+} // namespace ltui

@@ -39,13 +39,12 @@ else()
     add_library(ltui_ui INTERFACE)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.c)
 add_executable(ltui src/main.c)
 target_compile_definitions(ltui PRIVATE LTUI_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core ltui_warnings)
+target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core PkgConfig::git2
+    ltui_warnings)
 set_target_properties(ltui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ltui)
-endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

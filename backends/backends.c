@@ -58,3 +58,19 @@ const DecoderClass *const *backends_decoders(void) {
     };
     return decoders;
 }
+
+bool backends_check_user_files(const Options *options, GError **error) {
+#if __has_include("rules/rules.h")
+    return rules_check(options, error);
+#else
+    return options || error;
+#endif
+}
+
+const char *backends_lldb_version(void) {
+#if __has_include("lldb/lldb_target.h")
+    return lldb_version();
+#else
+    return "";
+#endif
+}

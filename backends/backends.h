@@ -6,3 +6,7 @@
 TargetFactory *backends_target_for(EntryKind entry);
 /* NULL-ended, in order of precedence. */
 const DecoderClass *const *backends_decoders(void);
+
+/* Reads the files that decoders take from the user, so that a mistake is said before the start. */
+bool backends_check_user_files(const Options *options, GError **error);
+const char *backends_lldb_version(void);

@@ -1,6 +1,7 @@
 #include "base/mailbox.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -46,6 +47,10 @@ void *mailbox_take(Mailbox *mailbox) {
     }
     pthread_mutex_unlock(&mailbox->lock);
     return letter;
+}
+
+void mailbox_wait(const Mailbox *mailbox) {
+    poll(&(struct pollfd){.fd = mailbox->fd, .events = POLLIN}, 1, -1);
 }
 
 int mailbox_fd(const Mailbox *mailbox) {

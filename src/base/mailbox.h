@@ -14,6 +14,8 @@ void mailbox_free(Mailbox *mailbox);
 void mailbox_post(Mailbox *mailbox, void *letter);
 /* The oldest letter, now the caller's; NULL if there is none. Never blocks. */
 void *mailbox_take(Mailbox *mailbox);
+/* Sleeps until a letter waits. */
+void mailbox_wait(const Mailbox *mailbox);
 /* Readable exactly while letters wait. */
 int mailbox_fd(const Mailbox *mailbox);
 

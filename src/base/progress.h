@@ -18,7 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
 /* `total` is 0 where unknown. Returns false once the work is cancelled. */
 bool progress_report(Progress *progress, const char *what, uint64_t done, uint64_t total);
 
-/* These three are safe on any thread. */
+/* These are safe on any thread. The descriptor is readable while the work is cancelled. */
+int progress_cancel_fd(const Progress *progress);
 bool progress_cancelled(const Progress *progress);
 void progress_cancel(Progress *progress);
 void progress_reset(Progress *progress);

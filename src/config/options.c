@@ -117,6 +117,7 @@ static const OptionRow table[] = {
     ROW("theme", 0, "NAME", read_text, theme, "colours: a theme's name, or a file"),
     ROW("config", 0, "FILE", read_text, config_file, "read this file in place of config.ini"),
     ROW("help", 'h', NULL, read_flag, help, "print this help"),
+    ROW("list-keys", 0, NULL, read_flag, list_keys, "print every action and its default keys"),
     ROW("version", 0, NULL, read_flag, version, "print the versions of ltui, LLDB and libgit2"),
 };
 
@@ -251,7 +252,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         return false;
     }
     options->batch |= options->json;
-    if (options->help || options->version) {
+    if (options->help || options->list_keys || options->version) {
         return true;
     }
     if (options->timeout_seconds > 0 && !options->batch) {

@@ -50,6 +50,7 @@ typedef struct Options {
     const char *config_file;
 
     bool help;
+    bool list_keys;
     bool version;
 } Options;
 

@@ -71,3 +71,11 @@ char *breakpoint_spec_format(const BreakpointSpec *spec) {
         return g_strdup(spec->subject);
     }
 }
+
+BreakpointSpec breakpoint_spec_copy(const BreakpointSpec *spec, Arena *arena) {
+    BreakpointSpec copy = *spec;
+    copy.subject = arena_string(arena, spec->subject);
+    copy.condition =
+        spec->condition && *spec->condition ? arena_string(arena, spec->condition) : NULL;
+    return copy;
+}

@@ -1,6 +1,7 @@
 /* What the user asked to stop at. */
 #pragma once
 
+#include "base/arena.h"
 #include "model/frame.h"
 
 G_BEGIN_DECLS
@@ -32,9 +33,9 @@ typedef struct {
 } Breakpoint;
 
 /* Reads FILE:LINE, *0xADDRESS or a function, each with an optional " if CONDITION". */
-struct Arena;
-bool breakpoint_spec_parse(BreakpointSpec *spec, struct Arena *arena, const char *text,
-                           GError **error);
+bool breakpoint_spec_parse(BreakpointSpec *spec, Arena *arena, const char *text, GError **error);
+/* An empty condition becomes none. */
+BreakpointSpec breakpoint_spec_copy(const BreakpointSpec *spec, Arena *arena);
 /* Its place alone, as the user would type it. */
 char *breakpoint_spec_format(const BreakpointSpec *spec);
 

@@ -1,6 +1,7 @@
 /* Why the debuggee stands still, and the ways in which it can move on. */
 #pragma once
 
+#include "base/arena.h"
 #include "model/frame.h"
 
 G_BEGIN_DECLS
@@ -31,6 +32,8 @@ typedef struct {
     uint64_t result;
     const char *status; /* the target's own words for the status line, such as compute units */
 } Stop;
+
+Stop stop_copy(const Stop *stop, Arena *arena);
 
 typedef struct {
     ThreadId id;

@@ -1,0 +1,108 @@
+/* Reads the command line and the user's files, then joins the backends to the screen or a batch. */
+#include "backends.h"
+#include "base/error.h"
+#include "base/printable.h"
+#include "base/quit_signals.h"
+#include "config/config.h"
+#include "model/process.h"
+#include "report/batch.h"
+#ifdef LTUI_HAS_UI
+#include "ui.h"
+#endif
+
+#include <git2/common.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int complain(const GError *error, int status) {
+    g_autofree char *line = printable_line(error->message);
+    fprintf(stderr, "ltui: %s\n", line);
+    return status;
+}
+
+static void print_version(void) {
+    int major = 0;
+    int minor = 0;
+    int revision = 0;
+    git_libgit2_version(&major, &minor, &revision);
+    printf("ltui %s\nLLDB %s\nlibgit2 %d.%d.%d\n", LTUI_VERSION, backends_lldb_version(), major,
+           minor, revision);
+}
+
+G_GNUC_UNUSED static void print_key(G_GNUC_UNUSED void *payload, const char *group,
+                                    const char *action, const char *keys, const char *help) {
+    printf("%s\t%s\t%s\t%s\n", group, action, keys, help);
+}
+
+/* With several of that name the screen lets the user pick, and a batch lists them. */
+static bool find_process(Options *options, GError **error) {
+    if (!options->process || options->process_id) {
+        return true;
+    }
+    g_autoptr(Arena) arena = arena_new();
+    size_t count = 0;
+    const Process *found = processes_named(arena, options->process, &count);
+    options->process_id = count == 1 ? found->id : 0;
+    if (count == 0) {
+        return fail(error, "no process is named '%s'", options->process);
+    }
+    if (count == 1 || !options->batch) {
+        return true;
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(list, "%s%d (%.60s)", i ? ", " : "", found[i].id,
+                               found[i].command_line);
+    }
+    return fail(error, "%zu processes are named '%s'; give -p one of %s", count, options->process,
+                list->str);
+}
+
+static int debug(Options *options) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Config) config = config_load(options->config_file, &error);
+    if (!config || !backends_check_user_files(options, &error)) {
+        return complain(error, EXIT_USAGE);
+    }
+    if (!find_process(options, &error)) {
+        return complain(error, EXIT_TARGET_FAILED);
+    }
+    options->debuginfod |= config->debuginfod;
+    SessionSetup setup = {
+        .options = options,
+        .make_target = backends_target_for(options->entry),
+        .decoders = backends_decoders(),
+        .fold_patterns = (const char *const *)config->fold_patterns,
+    };
+    quit_signals_catch();
+#ifdef LTUI_HAS_UI
+    if (!options->batch) {
+        return ui_run(options, setup, config);
+    }
+#endif
+    return batch_run(&setup, &error) ? EXIT_SUCCESS : complain(error, EXIT_TARGET_FAILED);
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "");
+    g_autoptr(GError) error = NULL;
+    Options options;
+    int status = EXIT_SUCCESS;
+    if (!options_parse(&options, argc, argv, &error)) {
+        status = complain(error, EXIT_USAGE);
+    } else if (options.help) {
+        g_autofree char *usage = options_usage();
+        fputs(usage, stdout);
+    } else if (options.version) {
+        print_version();
+#ifdef LTUI_HAS_UI
+    } else if (options.list_keys) {
+        ui_list_keys(print_key, NULL);
+#endif
+    } else {
+        status = debug(&options);
+    }
+    options_clear(&options);
+    return status;
+}

@@ -1,0 +1,184 @@
+#include "report/batch.h"
+
+#include "base/error.h"
+#include "base/quit_signals.h"
+#include "report/report.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    /* How long an interrupt may take before the target counts as lost. */
+    INTERRUPT_PATIENCE_SECONDS = 20,
+};
+
+typedef struct {
+    const Options *options;
+    Session *session;
+    Report *report;
+    bool running;
+    FrameRef selection;
+    gint64 deadline_us; /* 0 for none */
+    bool interrupted;
+} Batch;
+
+static gint64 seconds_from_now(double seconds) {
+    return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+}
+
+static void note_running(Batch *batch) {
+    double timeout = batch->options->timeout_seconds;
+    if (!batch->running) {
+        batch->deadline_us = timeout > 0 ? seconds_from_now(timeout) : 0;
+    }
+    batch->running = true;
+}
+
+static bool interrupt(Batch *batch, GError **error) {
+    if (batch->interrupted) {
+        return fail(error, "the target does not answer");
+    }
+    session_send(batch->session, &(Request){.kind = REQUEST_INTERRUPT});
+    batch->interrupted = true;
+    batch->deadline_us = seconds_from_now(INTERRUPT_PATIENCE_SECONDS);
+    return true;
+}
+
+/* Ctrl-C asks for the report of a running program; anything else ends the batch. */
+static bool obey_signal(Batch *batch, int number, GError **error) {
+    if (number == SIGINT && batch->running && !batch->interrupted) {
+        return interrupt(batch, error);
+    }
+    return fail(error, "ended by SIG%s", sigabbrev_np(number));
+}
+
+static Event *await_event(Batch *batch, GError **error) {
+    Event *event = NULL;
+    while (!(event = session_take(batch->session))) {
+        struct pollfd watched[] = {{session_fd(batch->session), POLLIN, 0},
+                                   {quit_signals_fd(), POLLIN, 0}};
+        gint64 left_ms = (batch->deadline_us - g_get_monotonic_time() + 999) / 1000;
+        int ready =
+            poll(watched, G_N_ELEMENTS(watched), batch->deadline_us ? (int)MAX(left_ms, 0) : -1);
+        int number = quit_signals_take();
+        if ((number && !obey_signal(batch, number, error)) ||
+            (ready == 0 && !interrupt(batch, error))) {
+            return NULL;
+        }
+    }
+    return event;
+}
+
+/* Takes in one event. A reply is handed on through `reply`. */
+static bool follow(Batch *batch, Event **reply, GError **error) {
+    g_autoptr(Event) event = await_event(batch, error);
+    if (!event) {
+        return false;
+    }
+    switch (event->kind) {
+    case EVENT_REPLY:
+        if (reply && event->request.kind != REQUEST_INTERRUPT) {
+            *reply = g_steal_pointer(&event);
+        }
+        break;
+    case EVENT_RUNNING:
+        /* The time-out is the program's, so it starts anew once the target is open. */
+        batch->running &= batch->interrupted;
+        note_running(batch);
+        break;
+    case EVENT_STOPPED:
+        *batch = (Batch){batch->options, batch->session, batch->report,
+                         .selection = {{event->stop.thread}, FRAME_IN_NATIVE}};
+        break;
+    case EVENT_SELECTED:
+        batch->selection = event->request.frame;
+        break;
+    case EVENT_WARNING:
+        report_add_warning(batch->report, event->text);
+        break;
+    case EVENT_FAILED:
+        return fail(error, "%s", event->error);
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool await_stop(Batch *batch, GError **error) {
+    while (batch->running) {
+        if (!follow(batch, NULL, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Event *ask(Batch *batch, const Request *request, GError **error) {
+    Event *reply = NULL;
+    session_send(batch->session, request);
+    while (!reply && follow(batch, &reply, error)) {
+    }
+    return reply;
+}
+
+static bool run_command(Batch *batch, const char *command, GError **error) {
+    Request request = {.kind = REQUEST_COMMAND, .frame = batch->selection, .text = command};
+    g_autoptr(Event) reply = ask(batch, &request, error);
+    if (!reply) {
+        return false;
+    }
+    g_autofree char *refusal = reply->error ? g_strdup_printf("error: %s\n", reply->error) : NULL;
+    report_add_command(batch->report, command, refusal ? refusal : reply->page.lines[0]);
+    return await_stop(batch, error);
+}
+
+static Event *reach_snapshot(Batch *batch, GError **error) {
+    note_running(batch);
+    if (!await_stop(batch, error)) {
+        return NULL;
+    }
+    for (char **command = batch->options->commands; *command; command++) {
+        if (!run_command(batch, *command, error)) {
+            return NULL;
+        }
+    }
+    g_autoptr(Event) reply = ask(batch, &(Request){.kind = REQUEST_SNAPSHOT}, error);
+    if (reply && reply->error) {
+        fail(error, "%s", reply->error);
+        return NULL;
+    }
+    return g_steal_pointer(&reply);
+}
+
+/* From here on whatever a library or a script prints goes to standard error. */
+static FILE *take_standard_output(GError **error) {
+    FILE *output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+    if (!output) {
+        fail(error, "standard output is closed");
+    }
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    return output;
+}
+
+bool batch_run(const SessionSetup *setup, GError **error) {
+    FILE *output = take_standard_output(error);
+    if (!output) {
+        return false;
+    }
+    g_autoptr(Report) report = report_new();
+    Batch batch = {setup->options, session_start(setup), report};
+    g_autoptr(Event) reply = reach_snapshot(&batch, error);
+    /* Before git is asked, so that an attached process stands still no longer than it must. */
+    session_close(batch.session);
+    batch.running = false;
+    report->snapshot = reply ? reply->page.snapshot : NULL;
+    bool printed = reply &&
+                   (report_annotate(report, setup->options, quit_signals_fd()) ||
+                    obey_signal(&batch, quit_signals_take(), error)) &&
+                   report_write(report, setup->options->json, output, error);
+    fclose(output);
+    return printed;
+}

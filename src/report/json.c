@@ -1,0 +1,234 @@
+#include "report/json.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+enum {
+    REPORT_VERSION = 1,
+};
+
+static json_t *text_or_null(const char *text) {
+    json_t *valid = text ? json_string(text) : json_null();
+    g_autofree char *mended = valid ? NULL : g_utf8_make_valid(text, -1);
+    return valid ? valid : json_string(mended);
+}
+
+static json_t *number_or_null(uint64_t number) {
+    return number ? json_integer((json_int_t)number) : json_null();
+}
+
+static json_t *address_text(uint64_t address) {
+    return json_sprintf("0x%" PRIx64, address);
+}
+
+static json_t *address_or_null(uint64_t address) {
+    return address ? address_text(address) : json_null();
+}
+
+static void put(json_t *object, const char *key, json_t *value) {
+    json_object_set_new_nocheck(object, key, value);
+}
+
+/* ASCII only, so that not even a C1 control character can reach a terminal. */
+static void write_value(FILE *file, json_t *value) {
+    g_autofree char *text = json_dumps(value, JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
+    fputs(text, file);
+    json_decref(value);
+}
+
+/* A list is written an item at a time: a deep stack as one jansson tree would take gigabytes. */
+static void begin_item(FILE *file, size_t index, int depth) {
+    fprintf(file, "%s\n%*s", index ? "," : "", 2 * depth, "");
+}
+
+static json_t *annotation_json(const Annotation *annotation) {
+    if (!annotation) {
+        return json_null();
+    }
+    json_t *git = json_object();
+    const Commit *commit = annotation->commit;
+    if (annotation->kind == ANNOTATION_UNCOMMITTED) {
+        put(git, "uncommitted", json_true());
+    } else {
+        put(git, "commit", text_or_null(commit->id));
+        put(git, "author", text_or_null(commit->author));
+        put(git, "time", json_integer(commit->time));
+        put(git, "summary", text_or_null(commit->summary));
+        if (commit->boundary) {
+            put(git, "boundary", json_true());
+        }
+    }
+    if (annotation->compared) {
+        put(git, "line_changed", json_boolean(annotation->line_changed));
+        put(git, "function_changed", json_boolean(annotation->function_changed));
+    }
+    return git;
+}
+
+static void put_source(json_t *frame, const char *function, const Position *position) {
+    put(frame, "function", text_or_null(function));
+    put(frame, "file", text_or_null(position->file));
+    put(frame, "line", number_or_null(position->line));
+    put(frame, "column", number_or_null(position->column));
+}
+
+static json_t *native_json(const Report *report, const NativeFrame *native) {
+    json_t *frame = json_object();
+    put(frame, "index", json_integer(native->index));
+    put(frame, "pc", address_text(native->pc));
+    put_source(frame, native->function, &native->position);
+    put(frame, "module", text_or_null(native->module));
+    put(frame, "inlined", json_boolean(native->inlined));
+    put(frame, "frame_pointer", address_or_null(native->frame_pointer));
+    put(frame, "note", text_or_null(native->note));
+    put(frame, "git",
+        annotation_json(report_annotation(report, &native->position, native->function_line)));
+    return frame;
+}
+
+static json_t *suspension_points_json(const LogicalFrame *logical) {
+    json_t *points = logical->suspension_points ? json_array() : json_null();
+    for (uint32_t i = 0; logical->suspension_points && i < logical->suspension_point_count; i++) {
+        const SuspensionPoint *point = &logical->suspension_points[i];
+        json_t *item = json_object();
+        put(item, "line", number_or_null(point->line));
+        put(item, "column", number_or_null(point->column));
+        json_array_append_new(points, item);
+    }
+    return points;
+}
+
+static json_t *locals_json(const Locals *locals) {
+    json_t *list = locals ? json_array() : json_null();
+    for (uint32_t i = 0; locals && i < locals->count; i++) {
+        const Variable *variable = &locals->variables[i];
+        json_t *item = json_object();
+        put(item, "name", text_or_null(variable->name));
+        put(item, "type", text_or_null(variable->type));
+        put(item, "value", text_or_null(variable->value));
+        if (variable->out_of_scope) {
+            put(item, "out_of_scope", json_true());
+        }
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+static json_t *logical_json(const Report *report, const LogicalFrame *logical,
+                            const Locals *locals) {
+    static const char *const states[] = {[FRAME_RUNNING] = "running",
+                                         [FRAME_WAITING] = "waiting",
+                                         [FRAME_NOT_STARTED] = "not_started",
+                                         [FRAME_FINISHED] = "finished"};
+    json_t *frame = json_object();
+    put(frame, "kind", text_or_null(logical->kind));
+    put_source(frame, logical->function, &logical->position);
+    put(frame, "detail", text_or_null(logical->detail));
+    put(frame, "state", json_string(states[logical->state]));
+    put(frame, "native",
+        logical->on_thread
+            ? json_pack("[II]", (json_int_t)logical->first_native, (json_int_t)logical->last_native)
+            : json_null());
+    put(frame, "count", number_or_null(logical->hidden_count));
+    put(frame, "exact", json_boolean(!logical->inferred));
+    put(frame, "note", text_or_null(logical->note));
+    put(frame, "address", address_or_null(logical->address));
+    put(frame, "waits_on", text_or_null(logical->waits_on));
+    put(frame, "suspension_points", suspension_points_json(logical));
+    put(frame, "locals", locals_json(logical->hidden_count ? NULL : locals));
+    put(frame, "git",
+        annotation_json(report_annotation(report, &logical->position, logical->function_line)));
+    return frame;
+}
+
+static void write_logical(const Report *report, FILE *file, const LogicalStack *stack) {
+    for (uint32_t i = 0; i < stack->count; i++) {
+        begin_item(file, i, 3);
+        write_value(file, logical_json(report, &stack->frames[i],
+                                       stack->locals ? &stack->locals[i] : NULL));
+    }
+}
+
+static json_t *stop_json(const Stop *stop) {
+    static const char *const reasons[] = {
+        [STOP_BREAKPOINT] = "breakpoint", [STOP_WATCHPOINT] = "watchpoint",
+        [STOP_EXCEPTION] = "exception",   [STOP_STEP] = "step",
+        [STOP_SIGNAL] = "signal",         [STOP_INTERRUPT] = "interrupt",
+        [STOP_ATTACH] = "attach",         [STOP_CORE] = "core",
+        [STOP_FAULT] = "fault",           [STOP_EXIT] = "exit"};
+    bool exited = stop->reason == STOP_EXIT;
+    json_t *object = json_object();
+    put(object, "reason", json_string(reasons[stop->reason]));
+    put(object, "thread", number_or_null(exited ? 0 : stop->thread));
+    put(object, "description", text_or_null(stop->description));
+    if (stop->signal) {
+        put(object, "signal", text_or_null(stop->signal));
+    } else if (exited) {
+        put(object, "exit_code", json_integer(stop->exit_code));
+    }
+    if (stop->has_result) {
+        put(object, "result", address_text(stop->result));
+    }
+    if (stop->status) {
+        put(object, "status", text_or_null(stop->status));
+    }
+    return object;
+}
+
+static void write_thread(const Report *report, FILE *file, const ThreadSnapshot *thread) {
+    fprintf(file, "{\"id\": %" PRIu64 ", \"name\": ", thread->thread.id);
+    write_value(file, text_or_null(thread->thread.name));
+    fputs(", \"native\": [", file);
+    for (uint32_t i = 0; i < thread->native_count; i++) {
+        begin_item(file, i, 3);
+        write_value(file, native_json(report, &thread->native[i]));
+    }
+    fputs("],\n    \"logical\": [", file);
+    write_logical(report, file, &thread->logical);
+    fputs("]}", file);
+}
+
+static void write_task(const Report *report, FILE *file, const TaskSnapshot *task) {
+    static const char *const states[] = {[TASK_WAITING] = "waiting",
+                                         [TASK_NOT_STARTED] = "not_started",
+                                         [TASK_FINISHED] = "finished",
+                                         [TASK_DEADLOCK] = "deadlock"};
+    const TaskGroup *group = &task->group;
+    fprintf(file,
+            "{\"count\": %" PRIu64 ", \"state\": \"%s\", \"verified\": %s, \"bytes\": %" PRIu64
+            ", \"waits_on\": ",
+            group->count, states[group->state], group->verified ? "true" : "false", group->bytes);
+    write_value(file, text_or_null(group->waits_on));
+    fputs(", \"frames\": [", file);
+    write_logical(report, file, &task->stack);
+    fputs("]}", file);
+}
+
+void report_write_json(const Report *report, FILE *file) {
+    const Snapshot *snapshot = report->snapshot;
+    fprintf(file, "{\n  \"version\": %d,\n  \"stop\": ", REPORT_VERSION);
+    write_value(file, stop_json(&snapshot->stop));
+    fputs(",\n  \"threads\": [", file);
+    for (uint32_t i = 0; i < snapshot->thread_count; i++) {
+        begin_item(file, i, 2);
+        write_thread(report, file, &snapshot->threads[i]);
+    }
+    fputs("],\n  \"tasks\": [", file);
+    for (uint32_t i = 0; i < snapshot->task_count; i++) {
+        begin_item(file, i, 2);
+        write_task(report, file, &snapshot->tasks[i]);
+    }
+    fputs("],\n  \"commands\": [", file);
+    for (guint i = 0; i < report->commands->len; i++) {
+        const CommandRecord *record = &g_array_index(report->commands, CommandRecord, i);
+        begin_item(file, i, 2);
+        write_value(file, json_pack("{s:o, s:o}", "command", text_or_null(record->command),
+                                    "output", text_or_null(record->output)));
+    }
+    fputs("],\n  \"warnings\": [", file);
+    for (guint i = 0; i < report->warnings->len; i++) {
+        begin_item(file, i, 2);
+        write_value(file, text_or_null(report->warnings->pdata[i]));
+    }
+    fputs("]\n}\n", file);
+}

@@ -1,0 +1,79 @@
+#include "report/report.h"
+
+#include "base/error.h"
+#include "report/json.h"
+#include "report/text.h"
+
+#include <errno.h>
+
+Report *report_new(void) {
+    Report *report = g_new0(Report, 1);
+    report->commands = g_array_new(FALSE, FALSE, sizeof(CommandRecord));
+    report->warnings = g_ptr_array_new();
+    report->texts = arena_new();
+    return report;
+}
+
+void report_free(Report *report) {
+    g_array_unref(report->commands);
+    g_ptr_array_unref(report->warnings);
+    g_clear_pointer(&report->annotator, annotator_free);
+    arena_unref(report->texts);
+    g_free(report);
+}
+
+void report_add_command(Report *report, const char *command, const char *output) {
+    CommandRecord record = {arena_string(report->texts, command),
+                            arena_string(report->texts, output)};
+    g_array_append_val(report->commands, record);
+}
+
+void report_add_warning(Report *report, const char *warning) {
+    if (!g_ptr_array_find_with_equal_func(report->warnings, warning, g_str_equal, NULL)) {
+        g_ptr_array_add(report->warnings, (void *)arena_string(report->texts, warning));
+    }
+}
+
+const Annotation *report_annotation(const Report *report, const Position *position,
+                                    uint32_t function_line) {
+    const Annotation *annotation =
+        report->annotator ? annotator_line(report->annotator, position->file, position->line,
+                                           function_line, GIT_PRIORITY_VISIBLE)
+                          : NULL;
+    return annotation && annotation->kind != ANNOTATION_NONE ? annotation : NULL;
+}
+
+static void ask_about(const Report *report, const LogicalStack *stack) {
+    for (uint32_t i = 0; i < stack->count; i++) {
+        report_annotation(report, &stack->frames[i].position, stack->frames[i].function_line);
+    }
+}
+
+bool report_annotate(Report *report, const Options *options, int cancel_fd) {
+    const Snapshot *snapshot = report->snapshot;
+    if (options->no_git || snapshot->thread_count == 0) {
+        return true;
+    }
+    report->annotator = annotator_new(options->since);
+    for (uint32_t i = 0; i < snapshot->thread_count; i++) {
+        const ThreadSnapshot *thread = &snapshot->threads[i];
+        for (uint32_t j = 0; j < thread->native_count; j++) {
+            report_annotation(report, &thread->native[j].position, thread->native[j].function_line);
+        }
+        ask_about(report, &thread->logical);
+    }
+    for (uint32_t i = 0; i < snapshot->task_count; i++) {
+        ask_about(report, &snapshot->tasks[i].stack);
+    }
+    bool finished = annotator_wait(report->annotator, cancel_fd);
+    for (char *warning; (warning = annotator_take_warning(report->annotator)); g_free(warning)) {
+        report_add_warning(report, warning);
+    }
+    return finished;
+}
+
+bool report_write(const Report *report, bool as_json, FILE *file, GError **error) {
+    (as_json ? report_write_json : report_write_text)(report, file);
+    return (fflush(file) == 0 && !ferror(file)) ||
+           fail(error, "cannot write the report: %s", g_strerror(errno));
+}

@@ -1,0 +1,524 @@
+#include "session/breakpoints.h"
+
+#include "base/error.h"
+#include "session/breakpoint_store.h"
+#include "session/control.h"
+#include "session/stacks.h"
+
+#include <string.h>
+
+typedef enum {
+    ORIGIN_USER,
+    ORIGIN_COMMAND_LINE, /* not saved: the next command line says it again, or not */
+    ORIGIN_PASSING,
+    ORIGIN_MAIN,
+    ORIGIN_MAIN_UNSEEN, /* only the moment to say which others match nothing */
+} Origin;
+
+typedef struct {
+    Breakpoint shown;
+    Origin origin;
+    TargetBreakpointId id; /* 0 while it is not in the target */
+    bool moved;            /* by a decoder */
+    bool match_settled;    /* it has matched, or the user was told that it does not */
+    Arena *texts;
+} Entry;
+
+struct BreakpointTable {
+    GPtrArray *entries;
+    uint32_t last_number;
+    bool loaded;
+    bool armed;
+    bool changed; /* since the list was posted */
+    BreakpointStore *store;
+};
+
+static void entry_free(void *data) {
+    Entry *entry = data;
+    arena_unref(entry->texts);
+    g_free(entry);
+}
+
+static bool is_listed(const Entry *entry) {
+    return entry->shown.number != 0;
+}
+
+BreakpointTable *breakpoint_table_new(void) {
+    BreakpointTable *table = g_new0(BreakpointTable, 1);
+    table->entries = g_ptr_array_new_with_free_func(entry_free);
+    return table;
+}
+
+void breakpoint_table_free(BreakpointTable *table) {
+    g_ptr_array_unref(table->entries);
+    breakpoint_store_free(table->store);
+    g_free(table);
+}
+
+#define EACH_ENTRY(entry, table)                                                                   \
+    for (Entry * entry, **at_ = (Entry **)(table)->entries->pdata;                                 \
+         at_ && at_ < (Entry **)(table)->entries->pdata + (table)->entries->len && (entry = *at_); \
+         at_++)
+
+static void post_list(Session *session) {
+    Event *event = event_new(session, EVENT_BREAKPOINTS);
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Breakpoint));
+    EACH_ENTRY(entry, session->breakpoints) {
+        if (is_listed(entry)) {
+            Breakpoint copy = entry->shown;
+            copy.spec = breakpoint_spec_copy(&copy.spec, event->own_arena);
+            g_array_append_val(list, copy);
+        }
+    }
+    page_of_array(event, list);
+    event_post(session, event);
+    session->breakpoints->changed = false;
+}
+
+static void save(Session *session) {
+    g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
+    EACH_ENTRY(entry, session->breakpoints) {
+        if (entry->origin == ORIGIN_USER) {
+            g_array_append_val(specs, entry->shown.spec);
+        }
+    }
+    g_autoptr(GError) error = NULL;
+    BreakpointStore *store = session->breakpoints->store;
+    if (store && !breakpoint_store_save(store, specs, &error)) {
+        session_warn(session, "breakpoints are not saved: %s", error->message);
+    }
+}
+
+static bool finish_edit(Session *session) {
+    save(session);
+    post_list(session);
+    return true;
+}
+
+static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Origin origin) {
+    Entry *entry = g_new0(Entry, 1);
+    entry->texts = arena_new();
+    entry->origin = origin;
+    entry->shown.spec = breakpoint_spec_copy(spec, entry->texts);
+    if (origin == ORIGIN_USER || origin == ORIGIN_COMMAND_LINE) {
+        entry->shown.number = ++table->last_number;
+        table->changed = true;
+    }
+    g_ptr_array_add(table->entries, entry);
+    return entry;
+}
+
+static void remove_entry(Session *session, Entry *entry) {
+    if (entry->id) {
+        session->target->ops->breakpoint_remove(session->target, entry->id);
+    }
+    g_ptr_array_remove(session->breakpoints->entries, entry);
+}
+
+static bool is_in_code(const BreakpointSpec *spec) {
+    return spec->kind == BREAK_AT_LINE || spec->kind == BREAK_AT_FUNCTION;
+}
+
+/* Rust and Chapel have a `main` of the runtime's beside the user's; prefer one with source. */
+static void keep_those_with_source(Debuggee *debuggee, GArray *addresses) {
+    guint kept = 0;
+    for (guint i = 0; debuggee && i < addresses->len; i++) {
+        Address address = g_array_index(addresses, Address, i);
+        if (debuggee->ops->function_at(debuggee, address)) {
+            g_array_index(addresses, Address, kept++) = address;
+        }
+    }
+    g_array_set_size(addresses, kept ? kept : addresses->len);
+}
+
+static bool same_addresses(const GArray *a, const GArray *b) {
+    return a->len == b->len && (!a->len || memcmp(a->data, b->data, a->len * sizeof(Address)) == 0);
+}
+
+static void place(Session *session, Entry *entry) {
+    Target *target = session->target;
+    const BreakpointSpec *spec = &entry->shown.spec;
+    uint32_t location_count = 1;
+    if (is_in_code(spec)) {
+        g_autoptr(Arena) arena = arena_new();
+        g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Address));
+        Position landed = target->ops->breakpoint_addresses(target, arena, entry->id, resolved);
+        entry->shown.position =
+            (Position){g_intern_string(landed.file), landed.line, landed.column};
+        g_autoptr(GArray) chosen = g_array_copy(resolved);
+        if (entry->origin == ORIGIN_MAIN) {
+            keep_those_with_source(scene_debuggee(session->scene), chosen);
+        }
+        for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+            if ((*at)->class->place_breakpoint) {
+                (*at)->class->place_breakpoint(*at, spec, chosen);
+            }
+        }
+        entry->moved |= !same_addresses(resolved, chosen);
+        if (entry->moved) {
+            target->ops->breakpoint_move(target, entry->id, (Address *)chosen->data, chosen->len);
+        }
+        location_count = chosen->len;
+    }
+    session->breakpoints->changed |= location_count != entry->shown.location_count;
+    entry->shown.location_count = location_count;
+    entry->match_settled |= location_count > 0;
+}
+
+static bool check_ability(Session *session, const BreakpointSpec *spec, GError **error) {
+    unsigned abilities = session->target->ops->info(session->target).abilities;
+    if (!(abilities & CAN_RUN)) {
+        return fail(error, "a core file cannot run, so it takes no breakpoints");
+    }
+    if (spec->kind == BREAK_ON_WRITE && !(abilities & CAN_WATCH)) {
+        return fail(error, "this target has no watchpoints");
+    }
+    if (spec->kind == BREAK_ON_THROW && !(abilities & CAN_BREAK_ON_THROW)) {
+        return fail(error, "this target cannot stop on a throw");
+    }
+    return !spec->condition || (abilities & CAN_EVALUATE) ||
+           fail(error, "this target cannot evaluate conditions");
+}
+
+/* `frame` is where a watched variable is looked up, or NULL for a global one. */
+static bool arm(Session *session, Entry *entry, const FrameRef *frame, GError **error) {
+    const BreakpointSpec *spec = &entry->shown.spec;
+    Motion scope = {0};
+    if (!check_ability(session, spec, error)) {
+        return false;
+    }
+    if (spec->kind == BREAK_ON_WRITE && frame &&
+        (!session_require_stop(session, error) ||
+         !stacks_find_native(session, frame, &scope.thread, &scope.frame, error))) {
+        return false;
+    }
+    entry->id = session->target->ops->breakpoint_insert(session->target, spec,
+                                                        scope.thread ? &scope : NULL, error);
+    if (entry->id) {
+        place(session, entry);
+    }
+    return entry->id != 0;
+}
+
+static bool same_file(const char *a, const char *b) {
+    const char *longer = strlen(a) > strlen(b) ? a : b;
+    const char *shorter = longer == a ? b : a;
+    size_t excess = strlen(longer) - strlen(shorter);
+    return g_str_has_suffix(longer, shorter) && (excess == 0 || longer[excess - 1] == '/');
+}
+
+static bool is_at(const Entry *entry, const BreakpointSpec *spec) {
+    const BreakpointSpec *own = &entry->shown.spec;
+    const Position *landed = &entry->shown.position;
+    if (spec->kind != BREAK_AT_LINE) {
+        return own->kind == spec->kind && own->address == spec->address &&
+               g_strcmp0(own->subject, spec->subject) == 0;
+    }
+    return (own->kind == BREAK_AT_LINE && own->line == spec->line &&
+            same_file(own->subject, spec->subject)) ||
+           (landed->file && landed->line == spec->line && same_file(landed->file, spec->subject));
+}
+
+static Entry *entry_at(BreakpointTable *table, const BreakpointSpec *spec) {
+    EACH_ENTRY(entry, table) {
+        if (is_listed(entry) && is_at(entry, spec)) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static void load(Session *session) {
+    BreakpointTable *table = session->breakpoints;
+    const Options *options = session->setup.options;
+    g_autoptr(Arena) arena = arena_new();
+    for (char **text = options->breakpoints; *text; text++) {
+        BreakpointSpec spec;
+        if (breakpoint_spec_parse(&spec, arena, *text, NULL)) {
+            add_entry(table, &spec, ORIGIN_COMMAND_LINE);
+        }
+    }
+    if (options->batch || options->entry == ENTRY_CORE) {
+        return;
+    }
+    g_autoptr(GArray) saved = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
+    g_autoptr(GError) error = NULL;
+    table->store = breakpoint_store_open(options, arena, saved, &error);
+    if (error) {
+        session_warn(session, "%s", error->message);
+    }
+    for (guint i = 0; i < saved->len; i++) {
+        const BreakpointSpec *spec = &g_array_index(saved, BreakpointSpec, i);
+        Entry *twin = entry_at(table, spec);
+        if (twin && !spec->disabled && !spec->ignore_count &&
+            g_strcmp0(twin->shown.spec.condition, spec->condition) == 0) {
+            twin->origin = ORIGIN_USER;
+        } else {
+            add_entry(table, spec, ORIGIN_USER);
+        }
+    }
+}
+
+static void warn_about(Session *session, Entry *entry, const char *trouble) {
+    g_autofree char *place_text = breakpoint_spec_format(&entry->shown.spec);
+    session_warn(session, "breakpoint %u (%s) %s", entry->shown.number, place_text, trouble);
+    entry->match_settled = true;
+}
+
+void breakpoints_arm(Session *session) {
+    BreakpointTable *table = session->breakpoints;
+    if (!table->loaded) {
+        table->loaded = true;
+        load(session);
+    }
+    table->armed = true;
+    EACH_ENTRY(entry, table) {
+        g_autoptr(GError) error = NULL;
+        if (entry->id) {
+            place(session, entry);
+        } else if (!arm(session, entry, NULL, &error)) {
+            g_autofree char *trouble = g_strconcat("is not set: ", error->message, NULL);
+            warn_about(session, entry, trouble);
+        }
+    }
+    post_list(session);
+}
+
+void breakpoints_disarm(Session *session) {
+    session->breakpoints->armed = false;
+    EACH_ENTRY(entry, session->breakpoints) {
+        entry->id = 0;
+        entry->moved = false;
+        entry->match_settled = false;
+        entry->shown.hits = 0;
+        entry->shown.location_count = 0;
+    }
+}
+
+void breakpoints_place(Session *session) {
+    EACH_ENTRY(entry, session->breakpoints) {
+        if (entry->id) {
+            place(session, entry);
+        }
+    }
+}
+
+void breakpoints_note_stop(Session *session) {
+    EACH_ENTRY(entry, session->breakpoints) {
+        if (is_listed(entry) && entry->id && !entry->match_settled) {
+            warn_about(session, entry, "matches no code that is loaded");
+        }
+    }
+    if (session->breakpoints->changed) {
+        post_list(session);
+    }
+}
+
+static Entry *entry_with_id(BreakpointTable *table, TargetBreakpointId id) {
+    EACH_ENTRY(entry, table) {
+        if (entry->id == id) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+static bool adopt_one(Session *session, const TargetBreakpoint *theirs) {
+    Entry *entry = entry_with_id(session->breakpoints, theirs->id);
+    if (!entry) {
+        entry = add_entry(session->breakpoints, &theirs->spec, ORIGIN_USER);
+        entry->id = theirs->id;
+        place(session, entry);
+        return true;
+    }
+    BreakpointSpec *spec = &entry->shown.spec;
+    BreakpointSpec now = breakpoint_spec_copy(&theirs->spec, entry->texts);
+    bool differs = spec->disabled != now.disabled || g_strcmp0(spec->condition, now.condition) != 0;
+    spec->disabled = now.disabled;
+    spec->condition = now.condition;
+    return differs;
+}
+
+void breakpoints_adopt(Session *session) {
+    Target *target = session->target;
+    if (!target->ops->breakpoint_list) {
+        return;
+    }
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(TargetBreakpoint));
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    target->ops->breakpoint_list(target, arena, list);
+    bool edited = false;
+    for (guint i = 0; i < list->len; i++) {
+        const TargetBreakpoint *theirs = &g_array_index(list, TargetBreakpoint, i);
+        g_hash_table_add(ids, GUINT_TO_POINTER(theirs->id));
+        if (!control_owns_breakpoint(session, theirs->id)) {
+            edited |= adopt_one(session, theirs);
+        }
+    }
+    GPtrArray *entries = session->breakpoints->entries;
+    for (guint i = entries->len; i-- > 0;) {
+        const Entry *entry = entries->pdata[i];
+        if (entry->id && !g_hash_table_contains(ids, GUINT_TO_POINTER(entry->id))) {
+            g_ptr_array_remove_index(entries, i);
+            edited = true;
+        }
+    }
+    if (edited) {
+        finish_edit(session);
+    }
+}
+
+static bool add_passing(Session *session, const BreakpointSpec *spec, Origin origin,
+                        GError **error) {
+    Entry *entry = add_entry(session->breakpoints, spec, origin);
+    g_autofree char *place_text = breakpoint_spec_format(spec);
+    if (arm(session, entry, NULL, error) &&
+        (entry->shown.location_count > 0 || fail(error, "there is no code at %s", place_text))) {
+        return true;
+    }
+    remove_entry(session, entry);
+    return false;
+}
+
+bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **error) {
+    return add_passing(session, spec, ORIGIN_PASSING, error);
+}
+
+bool breakpoints_pass_main(Session *session, bool stops) {
+    BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = "main"};
+    return add_passing(session, &spec, stops ? ORIGIN_MAIN : ORIGIN_MAIN_UNSEEN, NULL);
+}
+
+void breakpoints_drop_passing(Session *session) {
+    GPtrArray *entries = session->breakpoints->entries;
+    for (guint i = entries->len; i-- > 0;) {
+        if (!is_listed(entries->pdata[i])) {
+            remove_entry(session, entries->pdata[i]);
+        }
+    }
+}
+
+static bool decoders_accept(Session *session, const BreakpointSpec *spec, ThreadId thread) {
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at && is_in_code(spec); at++) {
+        if ((*at)->class->accept_hit && !(*at)->class->accept_hit(*at, spec, thread)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
+    const BreakpointSpec *spec = &entry->shown.spec;
+    uint32_t number = entry->shown.number;
+    if (entry->origin == ORIGIN_PASSING) {
+        stop->reason = STOP_STEP;
+        stop->description = "the chosen line";
+    } else if (spec->kind == BREAK_ON_WRITE) {
+        /* The target's words have the old and the new value. */
+        stop->description =
+            arena_printf(arena, "watchpoint %u: %s", number,
+                         stop->reason == STOP_WATCHPOINT && stop->description ? stop->description
+                                                                              : spec->subject);
+        stop->reason = STOP_WATCHPOINT;
+    } else if (spec->kind == BREAK_ON_THROW) {
+        stop->reason = STOP_EXCEPTION;
+        stop->description = arena_printf(arena, "breakpoint %u: an exception is thrown", number);
+    } else {
+        stop->reason = STOP_BREAKPOINT;
+        stop->description = number ? arena_printf(arena, "breakpoint %u", number) : "main";
+    }
+}
+
+bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop) {
+    Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
+    stop->thread = hit->thread;
+    if (!entry) {
+        return true; /* a script's, or one that the console made and deleted at once */
+    }
+    if (entry->origin == ORIGIN_MAIN_UNSEEN) {
+        breakpoints_note_stop(session);
+        return false;
+    }
+    if (!decoders_accept(session, &entry->shown.spec, hit->thread)) {
+        return false;
+    }
+    session->breakpoints->changed |= is_listed(entry);
+    describe_hit(scene_arena(session->scene), entry, stop);
+    return ++entry->shown.hits > entry->shown.spec.ignore_count;
+}
+
+bool serve_breakpoint_add(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                          GError **error) {
+    BreakpointTable *table = session->breakpoints;
+    if (!table->loaded) {
+        return session_require_stop(session, error);
+    }
+    Entry *entry = add_entry(table, &request->breakpoint, ORIGIN_USER);
+    if (table->armed && !arm(session, entry, &request->frame, error)) {
+        table->last_number--;
+        remove_entry(session, entry);
+        return false;
+    }
+    /* An ended program has no addresses; the next run will tell. */
+    entry->match_settled |= session->state == SESSION_EXITED;
+    breakpoints_note_stop(session);
+    save(session);
+    reply->request.number = entry->shown.number;
+    return true;
+}
+
+bool serve_breakpoint_toggle(Session *session, const Request *request, Event *reply,
+                             GError **error) {
+    Entry *entry = entry_at(session->breakpoints, &request->breakpoint);
+    if (!entry) {
+        return serve_breakpoint_add(session, request, reply, error);
+    }
+    for (; entry; entry = entry_at(session->breakpoints, &request->breakpoint)) {
+        remove_entry(session, entry);
+    }
+    return finish_edit(session);
+}
+
+static Entry *entry_numbered(BreakpointTable *table, uint32_t number, GError **error) {
+    EACH_ENTRY(entry, table) {
+        if (is_listed(entry) && entry->shown.number == number) {
+            return entry;
+        }
+    }
+    fail(error, "there is no breakpoint %u", number);
+    return NULL;
+}
+
+bool serve_breakpoint_change(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                             GError **error) {
+    Entry *entry = entry_numbered(session->breakpoints, request->number, error);
+    if (!entry) {
+        return false;
+    }
+    BreakpointSpec spec = entry->shown.spec;
+    spec.condition = arena_string(entry->texts, request->breakpoint.condition);
+    spec.ignore_count = request->breakpoint.ignore_count;
+    spec.disabled = request->breakpoint.disabled;
+    if (!check_ability(session, &spec, error)) {
+        return false;
+    }
+    entry->shown.spec = spec;
+    entry->origin = ORIGIN_USER;
+    bool in_force = true;
+    if (entry->id) {
+        session->target->ops->breakpoint_update(session->target, entry->id, &spec);
+    } else if (session->breakpoints->armed && !spec.disabled) {
+        in_force = arm(session, entry, &request->frame, error);
+    }
+    return finish_edit(session) && in_force;
+}
+
+bool serve_breakpoint_remove(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                             GError **error) {
+    Entry *entry = entry_numbered(session->breakpoints, request->number, error);
+    if (entry) {
+        remove_entry(session, entry);
+    }
+    return entry && finish_edit(session);
+}

@@ -1,0 +1,162 @@
+#include "session/console.h"
+
+#include "base/error.h"
+#include "session/breakpoints.h"
+#include "session/control.h"
+#include "session/stacks.h"
+
+#include <string.h>
+
+static const struct {
+    const char *word;
+    MotionKind motion;
+} motion_words[] = {
+    {"continue", MOTION_CONTINUE},   {"c", MOTION_CONTINUE},
+    {"next", MOTION_NEXT},           {"n", MOTION_NEXT},
+    {"step", MOTION_STEP},           {"s", MOTION_STEP},
+    {"finish", MOTION_FINISH},       {"nexti", MOTION_NEXT_INSTRUCTION},
+    {"ni", MOTION_NEXT_INSTRUCTION}, {"stepi", MOTION_STEP_INSTRUCTION},
+    {"si", MOTION_STEP_INSTRUCTION},
+};
+
+static bool reply_with(Event *reply, const char *output) {
+    const char **lines = arena_array(reply->own_arena, const char *, 1);
+    lines[0] = output ? output : "";
+    reply->page = (Page){.count = 1, .is_last = true, .lines = lines};
+    return true;
+}
+
+static bool move(Session *session, const Request *request, MotionKind motion, Event *reply,
+                 GError **error) {
+    Request step = {.kind = REQUEST_MOVE, .motion = motion, .frame = request->frame};
+    if (!session_require_stop(session, error)) {
+        return false;
+    }
+    if (step.frame.list == FRAME_IN_NATIVE && motion != MOTION_CONTINUE) {
+        stacks_find_owner(session, &request->frame, &step.frame, NULL);
+    }
+    return serve_move(session, &step, reply, error) && reply_with(reply, NULL);
+}
+
+/* LLDB reads `break set ...` as its own `breakpoint set ...`. */
+static bool is_place(const char *argument) {
+    static const char *const subcommands[] = {"add",    "clear", "command", "delete", "disable",
+                                              "enable", "list",  "modify",  "name",   "read",
+                                              "set",    "write", NULL};
+    g_autofree char *word = g_strndup(argument, strcspn(argument, " "));
+    return *word && !strchr("-/", *word) ? !g_strv_contains(subcommands, word)
+                                         : *word == '/' && strchr(word, ':');
+}
+
+static bool add_breakpoint(Session *session, const Request *request, const char *place,
+                           Event *reply, GError **error) {
+    Request addition = {.kind = REQUEST_BREAKPOINT_ADD, .frame = request->frame};
+    return breakpoint_spec_parse(&addition.breakpoint, reply->own_arena, place, error) &&
+           serve_breakpoint_add(session, &addition, reply, error) &&
+           reply_with(reply, arena_printf(reply->own_arena, "breakpoint %u: %s\n",
+                                          reply->request.number, place));
+}
+
+static ThreadId thread_of(const Session *session, const Request *request) {
+    return request->frame.stack.thread ? request->frame.stack.thread : session->stop.thread;
+}
+
+static Decoder *decoder_with_command(const Session *session, const char *word) {
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        if ((*at)->class->commands && g_strv_contains((*at)->class->commands, word)) {
+            return *at;
+        }
+    }
+    return NULL;
+}
+
+static bool run_in_decoder(Session *session, Decoder *decoder, const Request *request,
+                           const char *line, Event *reply, GError **error) {
+    StackRef stack = {thread_of(session, request)};
+    bool is_whole = false;
+    const GArray *frames = session_require_stop(session, error)
+                               ? stacks_logical(session, &stack, UINT32_MAX, &is_whole, error)
+                               : NULL;
+    return frames &&
+           reply_with(reply, decoder->class->command(decoder, line, stack.thread,
+                                                     (LogicalFrame *)frames->data, frames->len));
+}
+
+static bool run_in_target(Session *session, const Request *request, const char *line, Event *reply,
+                          GError **error) {
+    Target *target = session->target;
+    if (!target->ops->command) {
+        return fail(error, "this target has no command '%s'", line);
+    }
+    ThreadId thread = 0;
+    uint32_t index = 0;
+    if (session->state == SESSION_STOPPED &&
+        !stacks_find_native(session, &request->frame, &thread, &index, NULL)) {
+        thread = thread_of(session, request);
+        index = 0;
+    }
+    CommandResult result = target->ops->command(target, reply->own_arena, thread, index, line);
+    breakpoints_adopt(session);
+    if (result.resumed) {
+        control_note_running(session);
+    } else if (result.state_changed) {
+        session_refresh(session);
+    }
+    if (session->state == SESSION_STOPPED && result.thread &&
+        (result.thread != thread || result.frame != index)) {
+        Event *selected = event_new(session, EVENT_SELECTED);
+        selected->request.frame = (FrameRef){{result.thread}, FRAME_IN_NATIVE, result.frame, 0};
+        event_post(session, selected);
+    }
+    return reply_with(reply, result.output);
+}
+
+bool serve_command(Session *session, const Request *request, Event *reply, GError **error) {
+    g_autofree char *line = g_strstrip(g_strdup(request->text));
+    g_autofree char *word = g_strndup(line, strcspn(line, " "));
+    const char *argument = line + strlen(word);
+    argument += strspn(argument, " ");
+    for (size_t i = 0; i < G_N_ELEMENTS(motion_words); i++) {
+        if (strcmp(line, motion_words[i].word) == 0) {
+            return move(session, request, motion_words[i].motion, reply, error);
+        }
+    }
+    if ((strcmp(word, "b") == 0 || strcmp(word, "break") == 0) && is_place(argument)) {
+        return add_breakpoint(session, request, argument, reply, error);
+    }
+    /* LLDB's own `run` would start a process behind the session's back. */
+    if (strcmp(line, "run") == 0 || strcmp(line, "r") == 0) {
+        return serve_restart(session, request, reply, error) && reply_with(reply, NULL);
+    }
+    Decoder *decoder = decoder_with_command(session, word);
+    return decoder ? run_in_decoder(session, decoder, request, line, reply, error)
+                   : run_in_target(session, request, line, reply, error);
+}
+
+static void offer(GArray *words, const char *typed, const char *word) {
+    for (guint i = 0; i < words->len; i++) {
+        if (strcmp(g_array_index(words, const char *, i), word) == 0) {
+            return;
+        }
+    }
+    if (g_str_has_prefix(word, typed) && strlen(word) > 2) {
+        g_array_append_val(words, word);
+    }
+}
+
+bool serve_complete(Session *session, const Request *request, Event *reply,
+                    G_GNUC_UNUSED GError **error) {
+    g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(const char *));
+    if (session->target->ops->complete) {
+        session->target->ops->complete(session->target, reply->own_arena, request->text, words);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(motion_words); i++) {
+        offer(words, request->text, motion_words[i].word);
+    }
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        for (const char *const *word = (*at)->class->commands; word && *word; word++) {
+            offer(words, request->text, *word);
+        }
+    }
+    return page_of_array(reply, words);
+}

@@ -1,0 +1,211 @@
+/* The session's thread: it opens the target, then takes turns between requests and its events. */
+#include "base/error.h"
+#include "session/breakpoints.h"
+#include "session/console.h"
+#include "session/control.h"
+#include "session/link.h"
+#include "session/snapshot.h"
+#include "session/stacks.h"
+#include "session/values.h"
+
+#include <signal.h>
+
+/* The states in which a request can be served. */
+enum {
+    STOPPED = 1 << SESSION_STOPPED,
+    AT_REST = STOPPED | 1 << SESSION_EXITED,
+    OPEN = AT_REST | 1 << SESSION_RUNNING | 1 << SESSION_OPENING,
+};
+
+static bool serve_set_detail(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                             G_GNUC_UNUSED GError **error) {
+    scene_set_detail(session->scene, request->enable);
+    session_refresh(session);
+    return true;
+}
+
+static bool serve_reload_rules(Session *session, G_GNUC_UNUSED const Request *request,
+                               G_GNUC_UNUSED Event *reply, G_GNUC_UNUSED GError **error) {
+    session_refresh(session);
+    decoder_set_drop(session->decoders, "rules");
+    decoder_set_update(session->decoders);
+    return true;
+}
+
+static const struct {
+    RequestHandler *serve;
+    unsigned states;
+} handlers[] = {
+    [REQUEST_MOVE] = {serve_move, STOPPED},
+    [REQUEST_RUN_TO] = {serve_run_to, STOPPED},
+    [REQUEST_INTERRUPT] = {serve_interrupt, OPEN},
+    [REQUEST_RESTART] = {serve_restart, OPEN},
+    [REQUEST_LET_RUN] = {serve_let_run, OPEN},
+    [REQUEST_THREADS] = {serve_threads, STOPPED},
+    [REQUEST_THREAD_GROUPS] = {serve_thread_groups, STOPPED},
+    [REQUEST_NATIVE_FRAMES] = {serve_native_frames, STOPPED},
+    [REQUEST_LOGICAL_FRAMES] = {serve_logical_frames, STOPPED},
+    [REQUEST_LOAD_SYMBOLS] = {serve_load_symbols, STOPPED},
+    [REQUEST_SET_DETAIL] = {serve_set_detail, OPEN},
+    [REQUEST_RELOAD_RULES] = {serve_reload_rules, STOPPED},
+    [REQUEST_VARIABLES] = {serve_variables, STOPPED},
+    [REQUEST_CHILDREN] = {serve_children, STOPPED},
+    [REQUEST_RAW_FRAME] = {serve_raw_frame, STOPPED},
+    [REQUEST_EVALUATE] = {serve_evaluate, STOPPED},
+    [REQUEST_ASSIGN] = {serve_assign, STOPPED},
+    [REQUEST_REGISTERS] = {serve_registers, STOPPED},
+    [REQUEST_DISASSEMBLY] = {serve_disassembly, STOPPED},
+    [REQUEST_PLACES] = {serve_places, OPEN},
+    [REQUEST_BREAKPOINT_ADD] = {serve_breakpoint_add, OPEN},
+    [REQUEST_BREAKPOINT_TOGGLE] = {serve_breakpoint_toggle, OPEN},
+    [REQUEST_BREAKPOINT_CHANGE] = {serve_breakpoint_change, OPEN},
+    [REQUEST_BREAKPOINT_REMOVE] = {serve_breakpoint_remove, OPEN},
+    [REQUEST_COMMAND] = {serve_command, OPEN},
+    [REQUEST_COMPLETE] = {serve_complete, OPEN},
+    [REQUEST_TASK_GROUPS] = {serve_task_groups, STOPPED},
+    [REQUEST_TASK_INSTANCES] = {serve_task_instances, STOPPED},
+    [REQUEST_SNAPSHOT] = {serve_snapshot, AT_REST},
+    [REQUEST_SAVE_REPORT] = {serve_save_report, AT_REST},
+};
+
+void session_forget_stop(Session *session) {
+    stacks_forget(session->stacks);
+    scene_reset(session->scene);
+}
+
+void session_refresh(Session *session) {
+    if (session->state == SESSION_STOPPED) {
+        session_forget_stop(session);
+        session->stop_number++;
+        control_announce(session, EVENT_REFRESHED);
+    }
+}
+
+bool session_require_stop(const Session *session, GError **error) {
+    static const char *const reasons[] = {
+        [SESSION_OPENING] = "the program has not stopped yet",
+        [SESSION_RUNNING] = "the program is running; interrupt it first",
+        [SESSION_EXITED] = "the program has ended",
+        [SESSION_FAILED] = "there is no target",
+    };
+    return session->state == SESSION_STOPPED || fail(error, "%s", reasons[session->state]);
+}
+
+static void serve(Session *session, Event *reply) {
+    const Request *request = &reply->request;
+    g_autoptr(GError) error = NULL;
+    reply->stop_number = session->stop_number;
+    reply->stop_arena = arena_ref(scene_arena(session->scene));
+    reply->stale = request->stop_number && request->stop_number != session->stop_number;
+    if (reply->stale) {
+        fail(&error, "that stop has passed");
+    } else if (handlers[request->kind].states & 1U << session->state) {
+        handlers[request->kind].serve(session, request, reply, &error);
+    } else {
+        session_require_stop(session, &error);
+    }
+    if (error) {
+        reply->error = arena_string(reply->own_arena, error->message);
+        reply->page = (Page){0};
+    }
+    event_post(session, reply);
+}
+
+/* Whether to go on. A cancellation is for the work that was under way, never for the next. */
+static bool begin_work(Session *session) {
+    progress_reset(session->target_setup.progress);
+    return !link_is_closing(session->link);
+}
+
+static void *run_session(void *payload) {
+    Session *session = payload;
+    g_autoptr(GError) error = NULL;
+    if (!session->target->ops->open(session->target, &error)) {
+        control_fail(session, error->message);
+    }
+    while (begin_work(session)) {
+        Event *reply = mailbox_take(session->link->requests);
+        if (reply) {
+            serve(session, reply);
+        } else if (session->state == SESSION_FAILED) {
+            mailbox_wait(session->link->requests);
+        } else {
+            control_await_target(session);
+        }
+    }
+    progress_reset(session->target_setup.progress);
+    control_free(session->control);
+    stacks_free(session->stacks);
+    decoder_set_free(session->decoders);
+    session->target->ops->close(session->target);
+    return NULL;
+}
+
+static void post_warning(void *payload, const char *message) {
+    session_warn(payload, "%s", message);
+}
+
+static void post_progress(void *payload, const char *what, uint64_t done, uint64_t total) {
+    Event *event = event_new(payload, EVENT_PROGRESS);
+    event->text = arena_string(event->own_arena, what);
+    event->done = done;
+    event->total = total;
+    event_post(payload, event);
+}
+
+/* The terminal's signals belong to the owner's poll loop; LLDB's threads inherit this mask. */
+static void start_thread(Session *session) {
+    static const int blocked[] = {SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
+    sigset_t mask;
+    sigset_t earlier_mask;
+    sigemptyset(&mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(blocked); i++) {
+        sigaddset(&mask, blocked[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &mask, &earlier_mask);
+    int failure = pthread_create(&session->link->thread, NULL, run_session, session);
+    pthread_sigmask(SIG_SETMASK, &earlier_mask, NULL);
+    if (failure) {
+        g_error("cannot start a thread: %s", g_strerror(failure));
+    }
+}
+
+Session *session_start(const SessionSetup *setup) {
+    Session *session = g_new0(Session, 1);
+    session->setup = *setup;
+    session->link = link_new();
+    session->target_setup = (TargetSetup){
+        .options = setup->options,
+        .terminal = setup->terminal,
+        .progress = progress_new(post_progress, session),
+        .warn = post_warning,
+        .payload = session,
+    };
+    session->target = setup->make_target(&session->target_setup);
+    session->scene = scene_new(session->target, &session->target_setup);
+    session->decoders = decoder_set_new(session->scene, setup->decoders);
+    session->control = control_new(session);
+    session->breakpoints = breakpoint_table_new();
+    session->stacks = stacks_new();
+    session->values = values_new();
+    start_thread(session);
+    return session;
+}
+
+void session_close(Session *session) {
+    Link *link = session->link;
+    pthread_mutex_lock(&link->lock);
+    link->closing = true;
+    session_cancel(session);
+    session_send(session, &(Request){.kind = REQUEST_INTERRUPT}); /* wakes a failed session too */
+    pthread_mutex_unlock(&link->lock);
+    pthread_join(link->thread, NULL);
+
+    values_free(session->values);
+    breakpoint_table_free(session->breakpoints);
+    scene_free(session->scene);
+    progress_free(session->target_setup.progress);
+    arena_unref(session->stop_texts);
+    link_free(link);
+    g_free(session);
+}

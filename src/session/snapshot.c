@@ -1,0 +1,127 @@
+#include "session/snapshot.h"
+
+#include "base/error.h"
+#include "report/report.h"
+#include "session/stacks.h"
+#include "session/values.h"
+#include "tasks/forest.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static Locals read_locals(Session *session, Arena *arena, const StackRef *stack,
+                          const LogicalFrame *frame) {
+    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
+    if (frame->hidden_count == 0) {
+        values_of_frame(session, stack, frame, variables, NULL);
+    }
+    return (Locals){arena_elements(arena, variables), variables->len};
+}
+
+static bool read_logical(Session *session, Arena *arena, const StackRef *ref, LogicalStack *stack,
+                         GError **error) {
+    bool is_whole = false;
+    const GArray *frames = stacks_logical(session, ref, UINT32_MAX, &is_whole, error);
+    if (!frames) {
+        return false;
+    }
+    *stack =
+        (LogicalStack){.frames = arena_elements(arena, (GArray *)frames), .count = frames->len};
+    if (!session->setup.options->locals) {
+        return true;
+    }
+    Locals *locals = arena_array(arena, Locals, stack->count);
+    stack->locals = locals;
+    for (uint32_t i = 0; i < stack->count; i++) {
+        if (!progress_report(scene_progress(session->scene), "reading variables", i,
+                             stack->count)) {
+            return fail(error, "cancelled");
+        }
+        locals[i] = read_locals(session, arena, ref, &stack->frames[i]);
+    }
+    return true;
+}
+
+static bool read_threads(Session *session, Arena *arena, Snapshot *snapshot, GError **error) {
+    g_autoptr(GArray) threads = stacks_threads(session);
+    ThreadSnapshot *all = arena_array(arena, ThreadSnapshot, threads->len);
+    for (guint i = 0; i < threads->len; i++) {
+        all[i].thread = g_array_index(threads, Thread, i);
+        ThreadId id = all[i].thread.id;
+        g_autoptr(GArray) native = g_array_new(FALSE, FALSE, sizeof(NativeFrame));
+        bool is_last = false;
+        if (!stacks_native(session, id, 0, UINT32_MAX, native, &is_last, error) ||
+            !read_logical(session, arena, &(StackRef){id}, &all[i].logical, error)) {
+            return false;
+        }
+        all[i].native = arena_elements(arena, native);
+        all[i].native_count = native->len;
+    }
+    snapshot->threads = all;
+    snapshot->thread_count = threads->len;
+    return true;
+}
+
+static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GError **error) {
+    TaskForest *forest = stacks_tasks(session, error);
+    if (!forest) {
+        return false;
+    }
+    TaskSnapshot *all = arena_array(arena, TaskSnapshot, task_forest_group_count(forest));
+    snapshot->tasks = all;
+    for (uint32_t i = 0; i < task_forest_group_count(forest); i++) {
+        TaskSnapshot *task = &all[snapshot->task_count];
+        task->group = task_forest_group(forest, arena, i);
+        if (task->group.state == TASK_RUNNING) {
+            continue;
+        }
+        if (!read_logical(session, arena, &(StackRef){.task_group = i}, &task->stack, error)) {
+            return false;
+        }
+        snapshot->task_count++;
+    }
+    return true;
+}
+
+static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_tasks,
+                                     GError **error) {
+    Snapshot *snapshot = arena_array(arena, Snapshot, 1);
+    snapshot->stop = stop_copy(&session->stop, arena);
+    snapshot->has_tasks = with_tasks;
+    bool read = session->state == SESSION_EXITED ||
+                (read_threads(session, arena, snapshot, error) &&
+                 (!with_tasks || read_tasks(session, arena, snapshot, error)));
+    return read ? snapshot : NULL;
+}
+
+bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
+                    GError **error) {
+    const Snapshot *snapshot =
+        take_snapshot(session, reply->own_arena, session->setup.options->tasks, error);
+    reply->page = (Page){.count = 1, .is_last = true, .snapshot = snapshot};
+    return snapshot != NULL;
+}
+
+bool serve_save_report(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                       GError **error) {
+    const Options *options = session->setup.options;
+    g_autoptr(Arena) arena = arena_new();
+    bool with_tasks = options->tasks || stacks_have_tasks(session->stacks);
+    const Snapshot *snapshot = take_snapshot(session, arena, with_tasks, error);
+    if (!snapshot) {
+        return false;
+    }
+    g_autoptr(Report) report = report_new();
+    report->snapshot = snapshot;
+    if (!report_annotate(report, options, progress_cancel_fd(scene_progress(session->scene)))) {
+        return fail(error, "cancelled");
+    }
+    const char *path = request->text;
+    FILE *file = fopen(path, "wxe");
+    if (!file) {
+        return fail(error, "cannot create %s: %s", path, g_strerror(errno));
+    }
+    bool written = report_write(report, g_str_has_suffix(path, ".json"), file, error);
+    fclose(file);
+    return written;
+}

@@ -1,0 +1,360 @@
+#include "session/stacks.h"
+
+#include "base/error.h"
+#include "decode/fold.h"
+#include "decode/merge.h"
+#include "tasks/forest.h"
+
+enum {
+    /* Threads count as identical when this many logical frames are. */
+    COMPARED_FRAMES = 64,
+    FRAMES_BETWEEN_REPORTS = 4096,
+};
+
+struct Stacks {
+    GHashTable *walks; /* ThreadId -> Walk */
+    TaskForest *forest;
+    bool forest_is_fresh;
+    TaskForest *earlier_forest;
+    GArray *task_frames; /* of the instance that was last asked for */
+    StackRef task_shown;
+};
+
+Stacks *stacks_new(void) {
+    Stacks *stacks = g_new0(Stacks, 1);
+    stacks->walks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)walk_free);
+    stacks->task_frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
+    return stacks;
+}
+
+void stacks_free(Stacks *stacks) {
+    stacks_drop_tasks(stacks);
+    g_hash_table_unref(stacks->walks);
+    g_array_unref(stacks->task_frames);
+    g_free(stacks);
+}
+
+void stacks_forget(Stacks *stacks) {
+    g_hash_table_remove_all(stacks->walks);
+    g_array_set_size(stacks->task_frames, 0);
+    stacks->forest_is_fresh = false;
+}
+
+void stacks_note_stop(Stacks *stacks) {
+    if (stacks->forest) {
+        g_clear_pointer(&stacks->earlier_forest, task_forest_free);
+        stacks->earlier_forest = g_steal_pointer(&stacks->forest);
+    }
+    stacks->forest_is_fresh = false;
+}
+
+void stacks_drop_tasks(Stacks *stacks) {
+    g_clear_pointer(&stacks->forest, task_forest_free);
+    g_clear_pointer(&stacks->earlier_forest, task_forest_free);
+}
+
+static bool carry_on(Session *session, GError **error) {
+    return !progress_cancelled(scene_progress(session->scene)) || fail(error, "cancelled");
+}
+
+GArray *stacks_threads(Session *session) {
+    uint32_t count = 0;
+    const Thread *threads = scene_threads(session->scene, &count);
+    GArray *ordered = g_array_sized_new(FALSE, FALSE, sizeof(Thread), count);
+    for (uint32_t i = 0; i < count; i++) {
+        guint place = threads[i].id == session->stop.thread ? 0 : ordered->len;
+        g_array_insert_val(ordered, place, threads[i]);
+    }
+    return ordered;
+}
+
+bool stacks_can_list_tasks(const Session *session) {
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        if ((*at)->class->list_tasks) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool stacks_have_tasks(const Stacks *stacks) {
+    return stacks->forest_is_fresh;
+}
+
+TaskForest *stacks_tasks(Session *session, GError **error) {
+    Stacks *stacks = session->stacks;
+    if (stacks->forest_is_fresh) {
+        return stacks->forest;
+    }
+    g_autoptr(TaskCensus) census = task_census_new();
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        if ((*at)->class->list_tasks && !(*at)->class->list_tasks(*at, census)) {
+            fail(error, "cancelled");
+            return NULL;
+        }
+    }
+    g_clear_pointer(&stacks->forest, task_forest_free);
+    stacks->forest = task_forest_new(g_steal_pointer(&census), stacks->earlier_forest);
+    stacks->forest_is_fresh = true;
+    if (task_forest_warning(stacks->forest)) {
+        session_warn(session, "%s", task_forest_warning(stacks->forest));
+    }
+    return stacks->forest;
+}
+
+static const GArray *task_stack(Session *session, const StackRef *stack, GError **error) {
+    Stacks *stacks = session->stacks;
+    GArray *frames = stacks->task_frames;
+    if (frames->len > 0 && stacks->task_shown.task_group == stack->task_group &&
+        stacks->task_shown.task_instance == stack->task_instance) {
+        return frames;
+    }
+    g_array_set_size(frames, 0);
+    if (!stacks->forest_is_fresh ||
+        !task_forest_stack(stacks->forest, stack->task_group, stack->task_instance, frames)) {
+        fail(error, "that task is not in this stop's list");
+        return NULL;
+    }
+    for (guint i = 0; i < frames->len; i++) {
+        apply_fold_patterns(&g_array_index(frames, LogicalFrame, i), session->setup.fold_patterns);
+    }
+    fold_machinery(scene_arena(session->scene), frames);
+    stacks->task_shown = *stack;
+    return frames;
+}
+
+const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t count,
+                             bool *is_whole, GError **error) {
+    *is_whole = true;
+    if (!stack->thread) {
+        return task_stack(session, stack, error);
+    }
+    GHashTable *walks = session->stacks->walks;
+    void *key = GSIZE_TO_POINTER(stack->thread);
+    Walk *walk = g_hash_table_lookup(walks, key);
+    if (!walk) {
+        walk = walk_new(session->scene, decoder_set_all(session->decoders),
+                        session->setup.fold_patterns, stack->thread);
+        g_hash_table_insert(walks, key, walk);
+    }
+    const GArray *frames = walk_frames(walk, count);
+    if (!carry_on(session, error)) {
+        /* A decoder may have taken the cut for the end of the stack. */
+        g_hash_table_remove(walks, key);
+        return NULL;
+    }
+    *is_whole = walk_is_complete(walk);
+    return frames;
+}
+
+bool stacks_native(Session *session, ThreadId thread, uint32_t first, uint32_t count,
+                   GArray *frames, bool *is_last, GError **error) {
+    uint32_t index = first;
+    const NativeFrame *frame = thread ? scene_frame(session->scene, thread, index) : NULL;
+    for (; frame && index - first < count; frame = scene_frame(session->scene, thread, ++index)) {
+        g_array_append_vals(frames, frame, 1);
+        if (frames->len % FRAMES_BETWEEN_REPORTS == 0) {
+            progress_report(scene_progress(session->scene), "reading frames", index, 0);
+        }
+    }
+    *is_last = !frame;
+    return carry_on(session, error);
+}
+
+static bool owns(const LogicalFrame *frame, uint32_t native) {
+    return frame->on_thread && frame->first_native <= native && native <= frame->last_native;
+}
+
+bool stacks_find_owner(Session *session, const FrameRef *native, FrameRef *owner, GError **error) {
+    for (uint32_t i = 0;; i++) {
+        bool is_whole = false;
+        const GArray *frames = stacks_logical(session, &native->stack, i + 1, &is_whole, error);
+        if (!frames || i >= frames->len) {
+            return frames && fail(error, "there is no frame %u", native->index);
+        }
+        const LogicalFrame *frame = &g_array_index(frames, LogicalFrame, i);
+        if (!owns(frame, native->index)) {
+            continue;
+        }
+        *owner = (FrameRef){native->stack, FRAME_IN_LOGICAL, i, 0};
+        for (uint32_t j = frame->hidden_count; j-- > 0;) {
+            if (owns(&frame->hidden[j], native->index)) {
+                *owner = (FrameRef){native->stack, FRAME_IN_FOLD, i, j};
+            }
+        }
+        return true;
+    }
+}
+
+static bool find_logical(Session *session, const FrameRef *ref, LogicalFrame *frame,
+                         GError **error) {
+    bool is_whole = false;
+    const GArray *frames = stacks_logical(session, &ref->stack, ref->index + 1, &is_whole, error);
+    if (!frames || ref->index >= frames->len) {
+        return frames && fail(error, "there is no such frame");
+    }
+    *frame = g_array_index(frames, LogicalFrame, ref->index);
+    if (ref->list == FRAME_IN_FOLD) {
+        if (ref->hidden_index >= frame->hidden_count) {
+            return fail(error, "there is no such frame");
+        }
+        *frame = frame->hidden[ref->hidden_index];
+    }
+    return true;
+}
+
+bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *frame, GError **error) {
+    if (ref->list != FRAME_IN_NATIVE) {
+        return find_logical(session, ref, frame, error);
+    }
+    FrameRef owner = {0};
+    if (!stacks_find_owner(session, ref, &owner, error) ||
+        !find_logical(session, &owner, frame, error)) {
+        return false;
+    }
+    const NativeFrame *native = scene_frame(session->scene, ref->stack.thread, ref->index);
+    if (native && (g_strcmp0(native->position.file, frame->position.file) != 0 ||
+                   native->position.line != frame->position.line)) {
+        *frame = logical_from_native(native);
+    }
+    return true;
+}
+
+bool stacks_find_native(Session *session, const FrameRef *ref, ThreadId *thread, uint32_t *index,
+                        GError **error) {
+    *thread = ref->stack.thread;
+    *index = ref->index;
+    if (ref->list == FRAME_IN_NATIVE && *thread) {
+        return true;
+    }
+    LogicalFrame frame = {0};
+    if (!find_logical(session, ref, &frame, error)) {
+        return false;
+    }
+    *index = frame.first_native;
+    return (frame.on_thread && *thread) || fail(error, "that frame waits on no thread");
+}
+
+bool serve_threads(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
+                   G_GNUC_UNUSED GError **error) {
+    g_autoptr(GArray) threads = stacks_threads(session);
+    return page_of_array(reply, threads);
+}
+
+static void spell_frames(GString *text, const LogicalFrame *frames, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const LogicalFrame *frame = &frames[i];
+        g_string_append_printf(text, "%s %s:%u:%u\n", frame->function ? frame->function : "",
+                               frame->position.file ? frame->position.file : "",
+                               frame->position.line, frame->position.column);
+        spell_frames(text, frame->hidden, frame->hidden_count);
+    }
+}
+
+static const LogicalFrame *top_frame(Arena *arena, const LogicalFrame *frames, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!frames[i].hidden_count) {
+            return arena_copy(arena, &frames[i], sizeof *frames);
+        }
+    }
+    return count ? &frames[0].hidden[0] : NULL;
+}
+
+bool serve_thread_groups(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
+                         GError **error) {
+    g_autoptr(GArray) threads = stacks_threads(session);
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(ThreadGroup));
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_stack = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < threads->len; i++) {
+        const Thread *thread = &g_array_index(threads, Thread, i);
+        progress_report(scene_progress(session->scene), "reading threads", i, threads->len);
+        bool is_whole = false;
+        const GArray *stack =
+            stacks_logical(session, &(StackRef){thread->id}, COMPARED_FRAMES, &is_whole, error);
+        if (!stack) {
+            return false;
+        }
+        const LogicalFrame *frames = (const LogicalFrame *)stack->data;
+        g_autoptr(GString) text = g_string_new(NULL);
+        spell_frames(text, frames, MIN(stack->len, COMPARED_FRAMES));
+        GArray *alike = g_hash_table_lookup(by_stack, text->str);
+        if (!alike) {
+            alike = g_array_new(FALSE, FALSE, sizeof(Thread));
+            g_hash_table_insert(by_stack, g_strdup(text->str), alike);
+            g_ptr_array_add(members, alike);
+            ThreadGroup group = {.top = top_frame(reply->own_arena, frames, stack->len)};
+            g_array_append_val(groups, group);
+        }
+        g_array_append_vals(alike, thread, 1);
+    }
+    for (guint i = 0; i < groups->len; i++) {
+        GArray *alike = members->pdata[i];
+        g_array_index(groups, ThreadGroup, i).threads = arena_elements(reply->own_arena, alike);
+        g_array_index(groups, ThreadGroup, i).count = alike->len;
+    }
+    return page_of_array(reply, groups);
+}
+
+bool serve_native_frames(Session *session, const Request *request, Event *reply, GError **error) {
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(NativeFrame));
+    bool is_last = false;
+    return stacks_native(session, request->frame.stack.thread, request->first, request->count,
+                         frames, &is_last, error) &&
+           page_at(reply, request->first, frames, is_last);
+}
+
+bool serve_logical_frames(Session *session, const Request *request, Event *reply, GError **error) {
+    uint32_t end = (uint32_t)MIN((uint64_t)request->first + request->count, UINT32_MAX);
+    bool is_whole = false;
+    const GArray *frames = stacks_logical(session, &request->frame.stack, end, &is_whole, error);
+    if (!frames) {
+        return false;
+    }
+    uint32_t first = MIN(request->first, frames->len);
+    uint32_t count = MIN(end, frames->len) - first;
+    g_autoptr(GArray) slice = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
+    if (count > 0) {
+        g_array_append_vals(slice, &g_array_index(frames, LogicalFrame, first), count);
+    }
+    return page_at(reply, request->first, slice, is_whole && end >= frames->len);
+}
+
+bool serve_load_symbols(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                        G_GNUC_UNUSED GError **error) {
+    Target *target = session->target;
+    ThreadId thread = 0;
+    uint32_t index = 0;
+    const NativeFrame *frame = stacks_find_native(session, &request->frame, &thread, &index, NULL)
+                                   ? scene_frame(session->scene, thread, index)
+                                   : NULL;
+    if (frame && target->ops->load_symbols && target->ops->load_symbols(target, frame)) {
+        session_refresh(session);
+    }
+    return true;
+}
+
+bool serve_task_groups(Session *session, const Request *request, Event *reply, GError **error) {
+    TaskForest *forest = stacks_tasks(session, error);
+    if (!forest) {
+        return false;
+    }
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(TaskGroup));
+    uint32_t index = request->first;
+    for (; index < task_forest_group_count(forest) && groups->len < request->count; index++) {
+        TaskGroup group = task_forest_group(forest, reply->own_arena, index);
+        g_array_append_val(groups, group);
+    }
+    return page_at(reply, request->first, groups, index >= task_forest_group_count(forest));
+}
+
+bool serve_task_instances(Session *session, const Request *request, Event *reply, GError **error) {
+    TaskForest *forest = stacks_tasks(session, error);
+    uint32_t group = request->frame.stack.task_group;
+    if (!forest || group >= task_forest_group_count(forest)) {
+        return forest && fail(error, "that group is not in this stop's list");
+    }
+    g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(TaskInstance));
+    bool is_last = task_forest_instances(forest, group, request->first, request->count, instances);
+    return page_at(reply, request->first, instances, is_last);
+}

@@ -1,0 +1,52 @@
+/* The inside of a session, for the files of this folder alone. Only its thread touches it, but
+ * for the members that say otherwise. */
+#pragma once
+
+#include "decode/decoder_set.h"
+#include "session/session.h"
+
+typedef enum {
+    SESSION_OPENING,
+    SESSION_RUNNING,
+    SESSION_STOPPED,
+    SESSION_EXITED,
+    SESSION_FAILED,
+} SessionState;
+
+struct Session {
+    SessionSetup setup;
+    TargetSetup target_setup;
+    Target *target;
+    Scene *scene;
+    DecoderSet *decoders;
+
+    SessionState state;
+    uint64_t stop_number;
+    Stop stop;
+    Arena *stop_texts;
+
+    struct Link *link;
+    struct Control *control;
+    struct BreakpointTable *breakpoints;
+    struct Stacks *stacks;
+    struct Values *values;
+};
+
+/* Serves one kind of request by filling in its reply, or fails with the reason. */
+typedef bool RequestHandler(Session *session, const Request *request, Event *reply, GError **error);
+
+/* An event about the current stop, to fill in and post. */
+Event *event_new(Session *session, EventKind kind);
+void event_post(Session *session, Event *event);
+void session_warn(Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Both make a copy of the elements the event's page, and return true, as a handler does. */
+bool page_at(Event *event, uint32_t first, GArray *items, bool is_last);
+bool page_of_array(Event *event, GArray *items);
+
+/* Forgets all that was read of the stop. */
+void session_forget_stop(Session *session);
+/* The same, where the debuggee has not moved: the panes are told to ask again. */
+void session_refresh(Session *session);
+/* Fails, saying what the program does instead, unless it stands still. */
+bool session_require_stop(const Session *session, GError **error);

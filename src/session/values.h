@@ -1,0 +1,18 @@
+/* Variables, registers and code of a frame, and which values changed since the last stop. */
+#pragma once
+
+#include "session/state.h"
+
+typedef struct Values Values;
+
+Values *values_new(void);
+void values_free(Values *values);
+/* At a stop that the user sees: what was shown so far is what the next values are compared with. */
+void values_note_stop(Values *values);
+
+/* Appends a logical frame's Variables, from its decoder or else from its native frame. */
+bool values_of_frame(Session *session, const StackRef *stack, const LogicalFrame *frame,
+                     GArray *variables, GError **error);
+
+RequestHandler serve_variables, serve_children, serve_raw_frame, serve_evaluate, serve_assign,
+    serve_registers, serve_disassembly, serve_places;

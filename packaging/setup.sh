@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Installs what a Debian 12 machine lacks. Takes any of: build, example, test, lint, package.
+set -euo pipefail
+
+# shellcheck disable=SC2034 # read through a name reference
+{
+    build_packages=(
+        cmake ninja-build g++ pkg-config liblldb-22-dev lldb-22 libglib2.0-dev libgit2-dev
+        libjansson-dev libinih-dev libncurses-dev libvterm-dev libdw-dev libelf-dev
+        libcapstone-dev libiberty-dev
+    )
+    example_packages=(clang-22 libboost1.81-dev)
+    test_packages=(
+        libcmocka-dev python3-pytest python3-jsonschema python3-lldb-22 tmux git gdb gdbserver
+        g++-12 clang-19 clang-22 llvm-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev
+        libboost1.81-dev libasio-dev libjemalloc2 libc6-dbg cargo-web rustc-web ncurses-term
+        procps man-db zsh fish ca-certificates
+    )
+    lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
+    package_packages=(dpkg-dev file lintian)
+}
+
+# The tests hold coroutine positions against a g++ far newer than Debian's.
+current_gcc=/opt/ltui-gcc
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_missing() {
+    local missing=() package
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    if ((${#missing[@]} > 0)); then
+        echo "Installing ${missing[*]}"
+        as_root apt-get -o DPkg::Lock::Timeout=600 update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
+            install -qq --yes --no-install-recommends "${missing[@]}"
+    fi
+}
+
+install_current_gcc() {
+    if [[ -n ${LTUI_CURRENT_GXX:-} || -x $current_gcc/bin/x86_64-conda-linux-gnu-g++ ]]; then
+        return
+    fi
+    if command -v micromamba >/dev/null; then
+        as_root "$(command -v micromamba)" create --yes --quiet --prefix "$current_gcc" \
+            --channel conda-forge gxx_linux-64
+    else
+        echo "Without micromamba or LTUI_CURRENT_GXX, the tests leave out the current g++." >&2
+    fi
+}
+
+wanted=()
+for purpose in "${@:-build}"; do
+    declare -n packages=${purpose}_packages
+    if [[ -z ${packages[*]:-} ]]; then
+        echo "setup.sh: '$purpose' is none of build, example, test, lint, package" >&2
+        exit 2
+    fi
+    wanted+=("${packages[@]}")
+    unset -n packages
+done
+install_missing "${wanted[@]}"
+if [[ " $* " == *" test "* ]]; then
+    install_current_gcc
+fi

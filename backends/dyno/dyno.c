@@ -1,0 +1,176 @@
+#include "dyno/dyno.h"
+
+#include "dyno/line_breaks.h"
+#include "dyno/rows.h"
+
+#include <string.h>
+
+typedef struct {
+    Decoder base;
+    Scene *scene;
+    Locator *locator;
+} Dyno;
+
+typedef struct {
+    bool has_current; /* a row has said where in the Chapel text the resolver stands */
+    Value context;
+} WalkNotes;
+
+static void note_resolver(void *payload, const char *name, G_GNUC_UNUSED Address start,
+                          G_GNUC_UNUSED uint64_t size) {
+    *(bool *)payload |= g_str_has_prefix(name, "_ZN4chpl10resolution");
+}
+
+static bool holds_resolver(Debuggee *debuggee) {
+    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    debuggee->ops->modules(debuggee, modules);
+    bool found = false;
+    for (guint i = 0; i < modules->len && !found; i++) {
+        const Module *module = modules->pdata[i];
+        if (!module->is_system && module->debug_path) {
+            debuggee->ops->each_symbol(debuggee, module, note_resolver, &found);
+        }
+    }
+    return found;
+}
+
+static Decoder *create(Scene *scene) {
+    if (!holds_resolver(scene_debuggee(scene))) {
+        return NULL;
+    }
+    Dyno *dyno = g_new(Dyno, 1);
+    *dyno = (Dyno){{&dyno_decoder}, scene, locator_new(scene)};
+    return &dyno->base;
+}
+
+static void destroy(Decoder *decoder) {
+    Dyno *dyno = (Dyno *)decoder;
+    locator_free(dyno->locator);
+    g_free(dyno);
+}
+
+/* Dyno's frames that lead to no row: beneath Chapel frames they are noise, alone they are not. */
+static void yield_native(const Dyno *dyno, Walk *walk, const Span *span, bool is_noise) {
+    for (uint32_t index = span->first; index <= span->last; index++) {
+        LogicalFrame frame =
+            logical_from_native(scene_frame(dyno->scene, walk_thread(walk), index));
+        frame.machinery |= is_noise;
+        walk_yield(walk, &frame);
+    }
+}
+
+static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
+    Dyno *dyno = (Dyno *)decoder;
+    if (role_of(native) == ROLE_FOREIGN) {
+        return 0;
+    }
+    void **slot = walk_notes(walk, NULL);
+    *slot = *slot ? *slot : arena_array(scene_arena(dyno->scene), WalkNotes, 1);
+    WalkNotes *notes = *slot;
+    ResolverStack stack = resolver_stack(dyno->scene, walk_thread(walk));
+    Span span = span_from(&stack, native->index, !notes->has_current);
+    if (span.role == ROLE_PLAIN) {
+        yield_native(dyno, walk, &span, notes->has_current);
+    } else {
+        if (!notes->context.type) {
+            notes->context = rows_find_context(&stack, dyno->locator, span.anchor);
+        }
+        LogicalFrame frame = rows_read(&stack, dyno->locator, notes->context, &span);
+        walk_yield(walk, &frame);
+        notes->has_current |= span.role < ROLE_BODY;
+    }
+    return span.last - span.first + 1;
+}
+
+/* Those of the frame that the row was read from say more than the innermost frame's. */
+static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                      GArray *found) {
+    Scene *scene = ((Dyno *)decoder)->scene;
+    Target *target = scene_target(scene);
+    const Row *row = frame->decoder_data;
+    return target->ops->variables(target, scene_arena(scene), stack->thread, row->span.anchor,
+                                  found, NULL);
+}
+
+static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
+    line_break_place(((Dyno *)decoder)->scene, spec, addresses);
+}
+
+static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
+    Dyno *dyno = (Dyno *)decoder;
+    return line_break_accepts(dyno->scene, dyno->locator, spec, thread);
+}
+
+typedef struct {
+    Guide base;
+    Motion motion;
+    char *message;
+} FinishGuide;
+
+static GuideOrder finish_start(Guide *guide, G_GNUC_UNUSED Traps *traps) {
+    return (GuideOrder){.motion = ((FinishGuide *)guide)->motion};
+}
+
+static GuideOrder finish_judge(Guide *guide, G_GNUC_UNUSED Traps *traps,
+                               G_GNUC_UNUSED const GuideStop *stop) {
+    return (GuideOrder){.arrived = true, .message = ((FinishGuide *)guide)->message};
+}
+
+static void finish_free(Guide *guide) {
+    g_free(((FinishGuide *)guide)->message);
+    g_free(guide);
+}
+
+static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                    const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+    if (motion != MOTION_FINISH || frame->decoder != decoder) {
+        return NULL;
+    }
+    /* An inlined frame has no return to wait for, so take the outermost one that has. */
+    const Span *span = &((const Row *)frame->decoder_data)->span;
+    uint32_t leaving = span->last;
+    while (leaving > span->anchor &&
+           scene_frame(((Dyno *)decoder)->scene, stack->thread, leaving)->inlined) {
+        leaving--;
+    }
+    FinishGuide *finish = g_new(FinishGuide, 1);
+    *finish = (FinishGuide){{finish_start, finish_judge, finish_free},
+                            {MOTION_FINISH, stack->thread, leaving},
+                            g_strdup_printf("finished resolving %s", frame->function)};
+    return &finish->base;
+}
+
+/* As the Chapel project's script prints it, down to the slash that is left where it cuts off the
+ * working directory. */
+static const char *print_dbt(Decoder *decoder, G_GNUC_UNUSED const char *line,
+                             G_GNUC_UNUSED ThreadId thread, const LogicalFrame *frames,
+                             size_t count) {
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(GString) text = g_string_new("");
+    unsigned printed = 0;
+    for (const LogicalFrame *frame = frames + count; frame-- > frames;) {
+        const Row *row = frame->decoder == decoder ? frame->decoder_data : NULL;
+        if (row && row->span.role == ROLE_FN_CALL) {
+            const char *path = row->path ? row->path : "?";
+            if (g_str_has_prefix(path, folder) && path[strlen(folder)] == '/') {
+                path += strlen(folder);
+            }
+            g_string_append_printf(text, "%2u: %s at %s:%u (lldb frame %u)\n", printed++,
+                                   frame->function, path, frame->position.line, row->span.anchor);
+        }
+    }
+    return arena_string(scene_arena(((Dyno *)decoder)->scene), text->str);
+}
+
+const DecoderClass dyno_decoder = {
+    .name = "dyno",
+    .create = create,
+    .free = destroy,
+    .claim = claim,
+    .variables = variables,
+    .place_breakpoint = place_breakpoint,
+    .accept_hit = accept_hit,
+    .guide = guide,
+    .commands = (const char *const[]){"dbt", NULL},
+    .command = print_dbt,
+};

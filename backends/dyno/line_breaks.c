@@ -1,0 +1,80 @@
+#include "dyno/line_breaks.h"
+
+#include "decode/named_file.h"
+#include "dyno/rows.h"
+
+#include <string.h>
+
+static const char *const call_resolvers[] = {"chpl::resolution::resolveFnCall",
+                                             "chpl::resolution::resolvePrimCall", NULL};
+
+static bool is_on_chapel_line(const BreakpointSpec *spec) {
+    return spec->kind == BREAK_AT_LINE && g_str_has_suffix(spec->subject, ".chpl");
+}
+
+void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresses) {
+    if (!is_on_chapel_line(spec) || addresses->len > 0) {
+        return;
+    }
+    Debuggee *debuggee = scene_debuggee(scene);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    for (const char *const *name = call_resolvers; *name; name++) {
+        debuggee->ops->find_functions(debuggee, *name, functions);
+    }
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        g_array_append_val(addresses, function->body);
+    }
+}
+
+static bool ends_with_components(const char *path, const char *tail) {
+    return g_str_has_suffix(path, tail) &&
+           (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
+}
+
+static bool names_file(Scene *scene, const char *wanted, const char *path) {
+    if (ends_with_components(path, wanted)) {
+        return true;
+    }
+    const char *resolved = named_file_resolve(scene, path);
+    return ends_with_components(resolved, wanted) ||
+           strcmp(resolved, named_file_resolve(scene, wanted)) == 0;
+}
+
+/* Optimised code may have begun an inlined call at the very first instruction. */
+static const NativeFrame *physical_frame(Scene *scene, ThreadId thread) {
+    const NativeFrame *frame = scene_frame(scene, thread, 0);
+    while (frame && frame->inlined) {
+        frame = scene_frame(scene, thread, frame->index + 1);
+    }
+    return frame;
+}
+
+bool line_break_accepts(Scene *scene, Locator *locator, const BreakpointSpec *spec,
+                        ThreadId thread) {
+    const NativeFrame *frame = is_on_chapel_line(spec) ? physical_frame(scene, thread) : NULL;
+    if (!frame || !frame->name || !g_strv_contains(call_resolvers, frame->name)) {
+        return true;
+    }
+    ResolverStack stack = resolver_stack(scene, thread);
+    /* Most hits are turned down, so spare the unwinding of callers where this frame will do. */
+    Span span = {role_of(frame), frame->index, frame->index, frame->index, frame->index};
+    if (span_node(&stack, &span).error) {
+        span = span_from(&stack, frame->index, false);
+    }
+    Value node = span_node(&stack, &span);
+    if (!node.error && !value_integer(&stack.reader, node).value) {
+        return false; /* a call that the compiler makes up from no place at all */
+    }
+    NodeId id = node_id_of(&stack.reader, node);
+    const char *error =
+        id.error ? id.error : rows_find_context(&stack, locator, frame->index).error;
+    if (error) {
+        scene_warn(scene, "the breakpoint at %s:%u passed a call whose line is unknown: %s",
+                   spec->subject, spec->line, error);
+        return false;
+    }
+    NodeLocation location = locator_find(locator, &id);
+    return !location.error && location.line == spec->line &&
+           names_file(scene, spec->subject, location.path);
+}

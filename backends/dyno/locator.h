@@ -1,0 +1,25 @@
+/* From a node's ID to its place in a Chapel file, through the tables that the parser left. */
+#pragma once
+
+#include "decode/scene.h"
+#include "dyno/syntax.h"
+
+typedef struct Locator Locator;
+
+typedef struct {
+    const char *error;
+    const char *path; /* as Dyno has it */
+    uint32_t line;
+    uint32_t column;
+    uint32_t end_column; /* 0 where the node ends on another line */
+} NodeLocation;
+
+Locator *locator_new(Scene *scene);
+void locator_free(Locator *locator);
+
+/* Chooses the chpl::Context that the calls below are about, until the scene is reset. Returns NULL,
+ * or why its files cannot be listed. */
+const char *locator_open(Locator *locator, Value context);
+NodeLocation locator_find(Locator *locator, const NodeId *id);
+/* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles. */
+void locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame);

@@ -1,0 +1,296 @@
+#include "dyno/notation.h"
+
+#include "dyno/containers.h"
+#include "dyno/syntax.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LONGEST_SPELLING = 400, /* later parts are left out; this bounds the walk too */
+    DEEPEST_TYPE = 6,
+    SUBSTITUTION_LIMIT = 1024,
+};
+
+typedef struct {
+    const ValueReader *reader;
+    GString *text;
+    const char **error;
+    int depth;
+} Speller;
+
+static void append_type(Speller *speller, Value type);
+
+static Value member(const Speller *speller, Value value, const char *path) {
+    return value_path(speller->reader, value, path);
+}
+
+static bool is_set(const Speller *speller, Value value, const char *path) {
+    return value_integer(speller->reader, member(speller, value, path)).value != 0;
+}
+
+static const char *enum_member(const Speller *speller, Value value, const char *path) {
+    TextValue name = value_enum_name(speller->reader, member(speller, value, path));
+    return name.error ? "" : name.text;
+}
+
+static void append_unknown(Speller *speller, const char *error) {
+    g_string_append_c(speller->text, '?');
+    *speller->error = *speller->error ? *speller->error : error;
+}
+
+static void append_text(Speller *speller, TextValue text) {
+    if (text.error) {
+        append_unknown(speller, text.error);
+    } else {
+        g_string_append(speller->text, text.text);
+    }
+}
+
+/* Starts a list's item; false once the text is long enough. */
+static bool begin_item(Speller *speller, uint64_t index) {
+    bool is_full = speller->text->len > LONGEST_SPELLING;
+    g_string_append_printf(speller->text, "%s%s", index ? ", " : "", is_full ? "..." : "");
+    return !is_full;
+}
+
+static void append_plain(Speller *speller, Value value) {
+    const ValueReader *reader = speller->reader;
+    if (value.error) {
+        append_unknown(speller, value.error);
+    } else if (value.type->kind == TYPE_ENUM) {
+        append_text(speller, value_enum_name(reader, value));
+    } else if (strcmp(value.type->name, "chpl::UniqueString") == 0) {
+        g_string_append_c(speller->text, '"');
+        append_text(speller, unique_string_text(reader, value));
+        g_string_append_c(speller->text, '"');
+    } else {
+        Variable shown =
+            reader->debuggee->ops->describe(reader->debuggee, reader->arena, "", value);
+        append_text(speller, shown.unavailable ? (TextValue){.error = shown.value}
+                                               : (TextValue){.text = shown.value});
+    }
+}
+
+static void append_param(Speller *speller, Value param) {
+    Value value = member(speller, value_dynamic(speller->reader, param), "value_");
+    Value enum_constant = member(speller, value, "str");
+    if (enum_constant.error) {
+        append_plain(speller, value);
+    } else {
+        append_text(speller, value_text(speller->reader, enum_constant, VALUE_TEXT_LIMIT));
+    }
+}
+
+static void append_bare(Speller *speller, Value qualified) {
+    if (is_set(speller, qualified, "param_")) {
+        append_param(speller, member(speller, qualified, "param_"));
+    } else {
+        append_type(speller, member(speller, qualified, "type_"));
+    }
+}
+
+static void append_qualified(Speller *speller, Value qualified) {
+    const char *kind = enum_member(speller, qualified, "kind_");
+    if (strcmp(kind, "PARAM") == 0) {
+        g_string_append(speller->text, "param ");
+    } else if (strcmp(kind, "TYPE") == 0) {
+        g_string_append(speller->text, "type ");
+    }
+    append_bare(speller, qualified);
+}
+
+static int in_field_order(const void *left, const void *right, void *payload) {
+    const Speller *speller = payload;
+    NodeId a = node_id_read(speller->reader, member(speller, *(const Value *)left, "first"));
+    NodeId b = node_id_read(speller->reader, member(speller, *(const Value *)right, "first"));
+    return (a.post_order > b.post_order) - (a.post_order < b.post_order);
+}
+
+/* What a generic type was instantiated with, or a tuple's elements. */
+static void append_substitutions(Speller *speller, Value type) {
+    Value table = member(speller, type, "subs_");
+    if (table.error) {
+        return;
+    }
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Value));
+    const char *error = hash_table_elements(speller->reader, table, SUBSTITUTION_LIMIT, pairs);
+    if (!error && pairs->len == 0) {
+        return;
+    }
+    g_string_append_c(speller->text, '(');
+    if (error) {
+        append_unknown(speller, error);
+    } else {
+        g_array_sort_with_data(pairs, in_field_order, speller);
+        for (guint i = 0; i < pairs->len && begin_item(speller, i); i++) {
+            append_bare(speller, member(speller, g_array_index(pairs, Value, i), "second"));
+        }
+    }
+    g_string_append_c(speller->text, ')');
+}
+
+static void append_class(Speller *speller, Value type) {
+    const char *decorator = enum_member(speller, type, "decorator_.val_");
+    if (g_str_has_prefix(decorator, "BORROWED")) {
+        g_string_append(speller->text, "borrowed ");
+    } else if (g_str_has_prefix(decorator, "UNMANAGED")) {
+        g_string_append(speller->text, "unmanaged ");
+    } else if (g_str_has_prefix(decorator, "MANAGED")) {
+        append_type(speller, member(speller, type, "manager_"));
+        g_string_append_c(speller->text, ' ');
+    }
+    append_type(speller, member(speller, type, "manageableType_"));
+    if (g_str_has_suffix(decorator, "_NILABLE")) {
+        g_string_append_c(speller->text, '?');
+    }
+}
+
+/* "IntType" is `int`, and "AnyIntegralType" is `integral`. */
+static void append_tag(Speller *speller, const char *tag) {
+    size_t length = strlen(tag) - (g_str_has_suffix(tag, "Type") ? strlen("Type") : 0);
+    size_t skipped = g_str_has_prefix(tag, "Any") && length > strlen("Any") ? strlen("Any") : 0;
+    g_autofree char *name = g_ascii_strdown(tag + skipped, (gssize)(length - skipped));
+    g_string_append(speller->text, name);
+}
+
+static void append_by_tag(Speller *speller, Value type, const char *tag) {
+    Value name = member(speller, type, "name_");
+    if (strcmp(tag, "ClassType") == 0 && name.error) {
+        append_class(speller, type);
+        return;
+    }
+    if (name.error) {
+        append_tag(speller, tag);
+    } else if (strcmp(tag, "TupleType") != 0) {
+        TextValue text = unique_string_text(speller->reader, name);
+        /* The standard modules declare `string`, `range` and their like with an underscore. */
+        static const char *const built_in[] = {"_string", "_bytes", "_range",  "_locale", "_domain",
+                                               "_array",  "_owned", "_shared", NULL};
+        text.text += text.text && g_strv_contains(built_in, text.text);
+        append_text(speller, text);
+    }
+    IntegerValue width = value_integer(speller->reader, member(speller, type, "bitwidth_"));
+    if (width.value && strcmp(tag, "BoolType") != 0) {
+        g_string_append_printf(speller->text, "(%" PRId64 ")", (int64_t)width.value);
+    }
+    append_substitutions(speller, type);
+}
+
+static void append_type(Speller *speller, Value type) {
+    IntegerValue pointer = value_integer(speller->reader, type);
+    if (!pointer.error && !pointer.value) { /* Dyno's own "not known yet" */
+        g_string_append(speller->text, "unknown");
+        return;
+    }
+    TextValue tag = value_enum_name(speller->reader, member(speller, type, "tag_"));
+    if (tag.error) {
+        append_unknown(speller, tag.error);
+    } else if (speller->depth == DEEPEST_TYPE) {
+        g_string_append(speller->text, "...");
+    } else {
+        speller->depth++;
+        append_by_tag(speller, value_dynamic(speller->reader, type), tag.text);
+        speller->depth--;
+    }
+}
+
+static void append_actuals(Speller *speller, Value call_info) {
+    Elements actuals = value_elements(speller->reader, member(speller, call_info, "actuals_"));
+    g_string_append_c(speller->text, '(');
+    if (actuals.error) {
+        append_unknown(speller, actuals.error);
+    }
+    for (uint64_t i = 0; i < actuals.count && begin_item(speller, i); i++) {
+        Value actual = elements_at(&actuals, i);
+        TextValue name = unique_string_text(speller->reader, member(speller, actual, "byName_"));
+        if (name.length > 0) {
+            g_string_append_printf(speller->text, "%s=", name.text);
+        }
+        append_qualified(speller, member(speller, actual, "type_"));
+    }
+    g_string_append_c(speller->text, ')');
+}
+
+static void append_formals(Speller *speller, Value signature) {
+    const ValueReader *reader = speller->reader;
+    Value formals = member(speller, signature, "untypedSignature_.formals_");
+    Elements types = value_elements(reader, member(speller, signature, "formalTypes_"));
+    g_string_append_c(speller->text, '(');
+    if (types.error) {
+        append_unknown(speller, types.error);
+    }
+    for (uint64_t i = 0; i < types.count && begin_item(speller, i); i++) {
+        Value name = member(speller, value_index(reader, formals, i), "name");
+        append_text(speller, unique_string_text(reader, name));
+        g_string_append(speller->text, ": ");
+        append_qualified(speller, elements_at(&types, i));
+    }
+    g_string_append_c(speller->text, ')');
+}
+
+static void append_id(Speller *speller, Value id) {
+    NodeId read = node_id_read(speller->reader, id);
+    append_text(speller, (TextValue){read.error, node_id_format(speller->reader, &read)});
+}
+
+static void append_object(Speller *speller, Value argument, Value object) {
+    const char *type = object.type->name;
+    if (strcmp(type, "chpl::ID") == 0) {
+        append_id(speller, object);
+    } else if (strcmp(type, "chpl::types::QualifiedType") == 0) {
+        append_qualified(speller, object);
+    } else if (g_str_has_prefix(type, "chpl::types::") && g_str_has_suffix(type, "Type")) {
+        append_type(speller, argument);
+    } else if (strcmp(type, "chpl::resolution::TypedFnSignature") == 0) {
+        append_text(speller,
+                    unique_string_text(speller->reader,
+                                       member(speller, object, "untypedSignature_.name_")));
+        append_formals(speller, object);
+    } else if (strcmp(type, "chpl::resolution::CallInfo") == 0) {
+        append_text(speller, unique_string_text(speller->reader, member(speller, object, "name_")));
+        append_actuals(speller, object);
+    } else if (!member(speller, object, "id_").error) { /* nodes, scopes, untyped signatures */
+        append_id(speller, member(speller, object, "id_"));
+    } else if (type_is_std(object.type, "basic_string")) {
+        append_text(speller, value_text(speller->reader, object, VALUE_TEXT_LIMIT));
+    } else if (argument.type->kind != TYPE_STRUCT || strcmp(type, "chpl::UniqueString") == 0) {
+        append_plain(speller, strcmp(type, "chpl::UniqueString") == 0 ? object : argument);
+    } else {
+        g_string_append(speller->text, "{...}");
+    }
+}
+
+static void append_argument(Speller *speller, Value argument) {
+    if (argument.error) {
+        append_unknown(speller, argument.error);
+    } else if (argument.type->kind != TYPE_POINTER) {
+        append_object(speller, argument, argument);
+    } else {
+        Value object = value_dereference(speller->reader, argument);
+        if (object.error) {
+            append_plain(speller, argument);
+        } else {
+            append_object(speller, argument, object);
+        }
+    }
+}
+
+static const char *spell(const ValueReader *reader, void (*append)(Speller *, Value), Value value,
+                         const char **error) {
+    g_autoptr(GString) text = g_string_new("");
+    append(&(Speller){.reader = reader, .text = text, .error = error}, value);
+    return arena_string(reader->arena, text->str);
+}
+
+const char *spell_actuals(const ValueReader *reader, Value call_info, const char **error) {
+    return spell(reader, append_actuals, call_info, error);
+}
+
+const char *spell_formals(const ValueReader *reader, Value signature, const char **error) {
+    return spell(reader, append_formals, signature, error);
+}
+
+const char *spell_argument(const ValueReader *reader, Value argument, const char **error) {
+    return spell(reader, append_argument, argument, error);
+}

@@ -1,0 +1,14 @@
+/* Dyno's types, actuals and signatures, spelt as in Chapel. What cannot be read is "?". */
+#pragma once
+
+#include "decode/value.h"
+
+/* The text is in the reader's arena. `*error` gets the first reason for a "?", unless it has one.
+ */
+
+/* Of a CallInfo: "(int(64), n=param 3)". */
+const char *spell_actuals(const ValueReader *reader, Value call_info, const char **error);
+/* Of a TypedFnSignature: "(x: int(64), n: param 3)". */
+const char *spell_formals(const ValueReader *reader, Value signature, const char **error);
+/* A query's argument, of any C++ type. */
+const char *spell_argument(const ValueReader *reader, Value argument, const char **error);

@@ -1,0 +1,80 @@
+#include "dyno/queries.h"
+
+#include "dyno/containers.h"
+
+enum {
+    QUERY_BUCKET_LIMIT = 1 << 14,
+    RESULT_LIMIT = 100000,
+    LONGEST_QUERY_NAME = 200,
+    MARKER_KEYS = 1 << 16, /* unused buckets hold pointers this close to the top of memory */
+};
+
+/* The query's name, if this bucket is its. */
+static const char *name_in_bucket(const ValueReader *reader, Value bucket, const Query *query) {
+    IntegerValue key = value_integer(reader, value_member(reader, bucket, "first"));
+    if (key.error || key.value > UINT64_MAX - MARKER_KEYS) {
+        return NULL;
+    }
+    TextValue name =
+        value_text(reader, value_path(reader, bucket, "second.queryName"), LONGEST_QUERY_NAME);
+    return name.text && g_strv_contains(query->names, name.text) ? name.text : NULL;
+}
+
+/* The debugger often fails to get from a QueryMapBase to its subclass, whose name is long. The
+ * query's own function has a variable of just that type. */
+static const Type *map_type(Debuggee *debuggee, const char *name, Value map) {
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    debuggee->ops->find_functions(debuggee, name, functions);
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        const Type *pointer =
+            debuggee->ops->local_type(debuggee, function->start, "BEGIN_QUERY_MAP");
+        if (pointer && pointer->kind == TYPE_POINTER) {
+            return debuggee->ops->type_target(debuggee, pointer);
+        }
+    }
+    const Type *dynamic = debuggee->ops->dynamic_value(debuggee, map).type;
+    return dynamic == map.type ? NULL : dynamic;
+}
+
+static Value find_map(const ValueReader *reader, Value context, Query *query) {
+    Elements buckets = dense_map_buckets(reader, value_member(reader, context, "queryDB"));
+    if (buckets.error || buckets.count > QUERY_BUCKET_LIMIT) {
+        return value_failed(reader, "queryDB: %s", buckets.error ? buckets.error : "too large");
+    }
+    for (uint64_t i = 0; i < buckets.count; i++) {
+        uint64_t index = (query->last_bucket + i) % buckets.count;
+        Value bucket = elements_at(&buckets, index);
+        const char *name = name_in_bucket(reader, bucket, query);
+        if (name) {
+            Value map = value_dereference(reader, value_member(reader, bucket, "second"));
+            query->last_bucket = index;
+            if (!query->map_type) {
+                query->map_type = map_type(reader->debuggee, name, map);
+            }
+            return query->map_type
+                       ? value_at(query->map_type, map.address)
+                       : value_failed(reader, "the debug info lacks the results of %s", name);
+        }
+    }
+    return value_failed(reader, "queryDB has no %s", query->names[0]);
+}
+
+const char *query_results(const ValueReader *reader, Value context, Query *query, GArray *results) {
+    Value map = value_member(reader, find_map(reader, context, query), "map");
+    if (map.error) {
+        return map.error;
+    }
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
+    const char *error = hash_table_elements(reader, map, RESULT_LIMIT, all);
+    uint64_t revision =
+        value_integer(reader, value_member(reader, context, "currentRevisionNumber")).value;
+    g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(Value));
+    for (guint i = 0; i < all->len; i++) {
+        Value result = g_array_index(all, Value, i);
+        uint64_t checked = value_integer(reader, value_member(reader, result, "lastChecked")).value;
+        g_array_append_val(checked == revision ? results : stale, result);
+    }
+    g_array_append_vals(results, stale->data, stale->len);
+    return error;
+}

@@ -1,0 +1,16 @@
+/* Reads the logical frame that a span of the resolver's stack stands for. */
+#pragma once
+
+#include "dyno/locator.h"
+#include "dyno/spans.h"
+
+/* Kept as each frame's `decoder_data`. */
+typedef struct {
+    Span span;
+    const char *path; /* as Dyno has it; NULL where unknown */
+} Row;
+
+/* The chpl::Context that this frame or a near caller works for. Leaves the locator open on it. */
+Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t first);
+LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value context,
+                       const Span *span);

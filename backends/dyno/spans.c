@@ -1,0 +1,199 @@
+#include "dyno/spans.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_SPAN = 4096,
+    LONGEST_DETOUR = 8, /* frames between two that deal with the same call */
+};
+
+#define RESOLUTION "chpl::resolution::"
+
+static const struct {
+    const char *name;
+    Role role;
+} resolution_roles[] = {
+    {"resolveFnCall", ROLE_FN_CALL},
+    {"resolveCall", ROLE_CALL},
+    {"resolvePrimCall", ROLE_CALL},
+    {"resolveCallInMethod", ROLE_CALL},
+    {"resolveCallInMethodReattemptIfNeeded", ROLE_CALL},
+    {"Resolver::handleResolvedCall", ROLE_CALL},
+    {"Resolver::handleResolvedCallPrintCandidates", ROLE_CALL},
+    {"Resolver::issueErrorForFailedCallResolution", ROLE_CALL},
+    {"resolveGeneratedCall", ROLE_GENERATED},
+    {"resolveGeneratedCallInMethod", ROLE_GENERATED},
+    {"Resolver::handleCallExpr", ROLE_CALL_NODE},
+    {"resolveModuleStmt", ROLE_STATEMENT},
+    {"scopeResolveModuleStmt", ROLE_STATEMENT},
+    {"resolveModule", ROLE_MODULE},
+    {"scopeResolveModule", ROLE_MODULE},
+};
+
+ResolverStack resolver_stack(Scene *scene, ThreadId thread) {
+    return (ResolverStack){scene, thread, {scene_debuggee(scene), scene_arena(scene)}};
+}
+
+Role role_of(const NativeFrame *frame) {
+    const char *name = frame && frame->name ? frame->name : "";
+    if (g_str_has_prefix(name, RESOLUTION)) {
+        for (size_t i = 0; i < G_N_ELEMENTS(resolution_roles); i++) {
+            if (strcmp(name + strlen(RESOLUTION), resolution_roles[i].name) == 0) {
+                return resolution_roles[i].role;
+            }
+        }
+    } else if (g_str_has_prefix(name, "chpl::uast::AstNode::traverse")) {
+        return ROLE_TRAVERSE;
+    }
+    bool is_error_hook =
+        strcmp(name, "gdbShouldBreakHere") == 0 || strcmp(name, "debuggerBreakHere") == 0;
+    return is_error_hook || g_str_has_prefix(name, "chpl::") ? ROLE_PLAIN : ROLE_FOREIGN;
+}
+
+bool role_is_call(Role role) {
+    return role == ROLE_FN_CALL || role == ROLE_CALL || role == ROLE_GENERATED ||
+           role == ROLE_CALL_NODE;
+}
+
+Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name) {
+    Debuggee *debuggee = stack->reader.debuggee;
+    return debuggee->ops->frame_variable(debuggee, stack->reader.arena, stack->thread, frame, name);
+}
+
+/* The macros that begin a query leave one of these variables. */
+static bool is_query(const ResolverStack *stack, const NativeFrame *frame) {
+    Debuggee *debuggee = stack->reader.debuggee;
+    static const char *const marks[] = {"BEGIN_QUERY_FUNC_NAME", "rcquery__"};
+    const Function *function =
+        frame->inlined ? NULL : debuggee->ops->function_at(debuggee, frame->pc - !!frame->index);
+    for (size_t i = 0; function && i < G_N_ELEMENTS(marks); i++) {
+        if (debuggee->ops->local_type(debuggee, function->start, marks[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Role role_at(const ResolverStack *stack, uint32_t index) {
+    const NativeFrame *frame = scene_frame(stack->scene, stack->thread, index);
+    Role role = role_of(frame);
+    if (role != ROLE_PLAIN || !scene_detail(stack->scene)) {
+        return role;
+    }
+    if (strcmp(frame->name, RESOLUTION "resolveFunctionByInfoQuery") == 0) {
+        return ROLE_BODY;
+    }
+    if (strcmp(frame->name, RESOLUTION "instantiateSignature") == 0) {
+        return ROLE_CANDIDATE;
+    }
+    return is_query(stack, frame) ? ROLE_QUERY : ROLE_PLAIN;
+}
+
+static Value node_at(const ResolverStack *stack, uint32_t frame) {
+    if (role_at(stack, frame) == ROLE_TRAVERSE) {
+        return stack_variable(stack, frame, "this");
+    }
+    static const char *const names[] = {"astContext", "call", "astForErr"};
+    Value first = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        Value node = stack_variable(stack, frame, names[i]);
+        if (value_integer(&stack->reader, node).value) {
+            return node;
+        }
+        first = i == 0 || (first.error && !node.error) ? node : first;
+    }
+    return first.error ? value_failed(&stack->reader, "the call's node is optimised out or missing")
+                       : first;
+}
+
+Value span_node(const ResolverStack *stack, const Span *span) {
+    Value first = node_at(stack, span->anchor);
+    for (uint32_t frame = span->anchor + 1; first.error && frame <= span->last; frame++) {
+        Role role = role_at(stack, frame);
+        if (role_is_call(role) || role == ROLE_TRAVERSE) {
+            Value node = node_at(stack, frame);
+            first = node.error ? first : node;
+        }
+    }
+    return first;
+}
+
+Value span_call_info(const ResolverStack *stack, const Span *span) {
+    Value first = stack_variable(stack, span->anchor, "ci");
+    for (uint32_t frame = span->anchor + 1; first.error && frame <= span->last_anchor; frame++) {
+        Value info = stack_variable(stack, frame, "ci");
+        first = info.error ? first : info;
+    }
+    return first;
+}
+
+bool span_is_implicit_call(const ResolverStack *stack, const Span *span) {
+    for (uint32_t frame = span->anchor; frame <= span->last_anchor; frame++) {
+        if (role_at(stack, frame) == ROLE_GENERATED) {
+            return true;
+        }
+    }
+    if (span->role != ROLE_FN_CALL || span->last_anchor > span->anchor) {
+        return false;
+    }
+    IntegerValue call = value_integer(&stack->reader, stack_variable(stack, span->anchor, "call"));
+    return !call.error && !call.value;
+}
+
+static bool is_wrapper(Role role) {
+    return role_is_call(role) && role != ROLE_FN_CALL;
+}
+
+static bool is_same_node(const ResolverStack *stack, const Span *span, uint32_t frame) {
+    uint64_t own = value_integer(&stack->reader, span_node(stack, span)).value;
+    return own && own == value_integer(&stack->reader, node_at(stack, frame)).value;
+}
+
+/* A call's span runs out to the visit of its node, so that the call is done when the span is. */
+static void extend_call(const ResolverStack *stack, Span *span) {
+    while (span->last - span->anchor < LONGEST_DETOUR &&
+           role_at(stack, span->last) != ROLE_CALL_NODE &&
+           is_wrapper(role_at(stack, span->last + 1))) {
+        span->last_anchor = ++span->last;
+    }
+    for (uint32_t frame = span->last + 1;
+         frame - span->last <= LONGEST_DETOUR && frame - span->first < LONGEST_SPAN; frame++) {
+        Role role = role_at(stack, frame);
+        if (role == ROLE_PLAIN) {
+            continue;
+        }
+        bool ends_visit = role == ROLE_TRAVERSE && role_at(stack, span->last) == ROLE_CALL_NODE;
+        if (!ends_visit &&
+            !((is_wrapper(role) || role == ROLE_TRAVERSE) && is_same_node(stack, span, frame))) {
+            return;
+        }
+        span->last = frame;
+        if (role == ROLE_TRAVERSE) {
+            return;
+        }
+    }
+}
+
+static Span span_at_anchor(const ResolverStack *stack, uint32_t first, uint32_t anchor, Role role) {
+    Span span = {role, first, anchor, anchor, anchor};
+    if (role_is_call(role)) {
+        extend_call(stack, &span);
+    } else if (role == ROLE_STATEMENT && role_at(stack, anchor + 1) == ROLE_MODULE) {
+        span.last++;
+    }
+    return span;
+}
+
+Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression) {
+    uint32_t own_count = 0; /* before the first frame that is not Dyno's */
+    for (uint32_t frame = first;
+         frame - first < LONGEST_SPAN && scene_frame(stack->scene, stack->thread, frame); frame++) {
+        Role role = role_at(stack, frame);
+        if (role != ROLE_FOREIGN && role != ROLE_PLAIN &&
+            (role != ROLE_TRAVERSE || wants_expression)) {
+            return span_at_anchor(stack, first, frame, role);
+        }
+        own_count += role != ROLE_FOREIGN && own_count == frame - first;
+    }
+    return (Span){ROLE_PLAIN, first, first, first, first + MAX(own_count, 1) - 1};
+}

@@ -1,0 +1,53 @@
+/* Cuts the resolver's native stack into spans, one for each logical frame. */
+#pragma once
+
+#include "decode/scene.h"
+#include "decode/value.h"
+
+/* What a native frame means to the resolver. */
+typedef enum {
+    ROLE_FOREIGN,
+    ROLE_PLAIN,     /* any other function of Dyno */
+    ROLE_FN_CALL,   /* resolveFnCall, which the Chapel project's `dbt` lists */
+    ROLE_CALL,      /* takes a call's node and its CallInfo */
+    ROLE_GENERATED, /* the same, for a call that is not written */
+    ROLE_CALL_NODE, /* takes the node alone, and makes the CallInfo */
+    ROLE_TRAVERSE,  /* visits one node */
+    ROLE_STATEMENT, /* of a module */
+    ROLE_MODULE,
+    /* These three come only with the scene's detail. */
+    ROLE_BODY,
+    ROLE_CANDIDATE,
+    ROLE_QUERY,
+} Role;
+
+/* One thread's stack at the current stop. */
+typedef struct {
+    Scene *scene;
+    ThreadId thread;
+    ValueReader reader;
+} ResolverStack;
+
+/* Native frames, from the innermost. Those from `anchor` to `last_anchor` have the variables. */
+typedef struct {
+    Role role; /* the anchor's; ROLE_PLAIN for frames that lead to none */
+    uint32_t first;
+    uint32_t anchor;
+    uint32_t last_anchor;
+    uint32_t last;
+} Span;
+
+ResolverStack resolver_stack(Scene *scene, ThreadId thread);
+/* By name alone, and so never one of the three roles of detail. */
+Role role_of(const NativeFrame *frame);
+bool role_is_call(Role role);
+
+/* The span that begins at that frame. `wants_expression` lets a mere node be its anchor. */
+Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression);
+
+Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name);
+/* The syntax node that a call's or a traversal's span is about. Optimised code may have lost a
+ * parameter, so this and the next take the innermost copy that is left. */
+Value span_node(const ResolverStack *stack, const Span *span);
+Value span_call_info(const ResolverStack *stack, const Span *span);
+bool span_is_implicit_call(const ResolverStack *stack, const Span *span);

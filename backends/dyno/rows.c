@@ -1,11 +1,11 @@
 #include "dyno/rows.h"
 
 #include "dyno/containers.h"
-include "dyno/notation.h"
+#include "dyno/notation.h"
 
 #include <string.h>
 
-    enum {
+enum {
     CONTEXT_SEARCH_LIMIT = 64, /* frames */
 };
 

@@ -1,0 +1,47 @@
+/* Reads the debuggee's memory in large pieces, for a pass from low addresses to high ones. */
+#pragma once
+
+#include "decode/debuggee.h"
+
+#include <string.h>
+
+enum {
+    WINDOW_SIZE = 256 * 1024, /* small enough to stay in the processor's cache */
+    WINDOW_LOOKAHEAD = 1024,
+    MEMORY_PAGE_SIZE = 4096, /* every larger one is a multiple */
+};
+
+typedef struct {
+    Debuggee *debuggee;
+    Address limit; /* of the stretch being read */
+    Address start;
+    size_t size;
+    bool reaches_end; /* no more can be read right after it */
+    uint8_t bytes[WINDOW_SIZE];
+} Window;
+
+void window_fill(Window *window, Address address);
+
+/* The bytes from `address` on: at least WINDOW_LOOKAHEAD of them, unless memory ends sooner. */
+static inline const uint8_t *window_at(Window *window, Address address, size_t *size) {
+    uint64_t offset = address - window->start;
+    if (offset >= window->size ||
+        (window->size - offset < WINDOW_LOOKAHEAD && !window->reaches_end)) {
+        window_fill(window, address);
+        offset = 0;
+    }
+    *size = window->size - offset;
+    return window->bytes + offset;
+}
+
+/* One word from anywhere, without moving the window; 0 where it cannot be read. */
+static inline Address window_peek(const Window *window, Address address) {
+    Address word = 0;
+    uint64_t offset = address - window->start;
+    if (offset < window->size && window->size - offset >= sizeof word) {
+        memcpy(&word, window->bytes + offset, sizeof word);
+        return word;
+    }
+    Debuggee *debuggee = window->debuggee;
+    return debuggee->ops->read(debuggee, address, &word, sizeof word) == sizeof word ? word : 0;
+}

@@ -6,9 +6,7 @@
 #include "config/config.h"
 #include "model/process.h"
 #include "report/batch.h"
-#ifdef LTUI_HAS_UI
 #include "ui.h"
-#endif
 
 #include <git2/common.h>
 #include <locale.h>
@@ -30,8 +28,8 @@ static void print_version(void) {
            minor, revision);
 }
 
-G_GNUC_UNUSED static void print_key(G_GNUC_UNUSED void *payload, const char *group,
-                                    const char *action, const char *keys, const char *help) {
+static void print_key(G_GNUC_UNUSED void *payload, const char *group, const char *action,
+                      const char *keys, const char *help) {
     printf("%s\t%s\t%s\t%s\n", group, action, keys, help);
 }
 
@@ -76,11 +74,9 @@ static int debug(Options *options) {
         .fold_patterns = (const char *const *)config->fold_patterns,
     };
     quit_signals_catch();
-#ifdef LTUI_HAS_UI
     if (!options->batch) {
         return ui_run(options, setup, config);
     }
-#endif
     return batch_run(&setup, &error) ? EXIT_SUCCESS : complain(error, EXIT_TARGET_FAILED);
 }
 
@@ -96,10 +92,8 @@ int main(int argc, char **argv) {
         fputs(usage, stdout);
     } else if (options.version) {
         print_version();
-#ifdef LTUI_HAS_UI
     } else if (options.list_keys) {
         ui_list_keys(print_key, NULL);
-#endif
     } else {
         status = debug(&options);
     }

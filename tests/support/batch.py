@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Mapping
 
+from support.contract import check_report
 from support.paths import LTUI
 
 Json = dict[str, Any]
@@ -32,10 +33,11 @@ def run(
 def report(
     *arguments: object, env: Mapping[str, str] | None = None, cwd: Path | None = None
 ) -> Json:
-    """The JSON report of a run that must succeed."""
+    """The JSON report of a run that must succeed, and keep to the contract."""
     result = run("--json", *arguments, env=env, cwd=cwd)
     assert result.returncode == 0, result.stderr
     parsed: Json = json.loads(result.stdout)
+    check_report(parsed)
     return parsed
 
 

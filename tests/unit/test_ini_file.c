@@ -1,0 +1,47 @@
+#include "unit.h"
+
+#include "base/error.h"
+#include "config/ini_file.h"
+
+static bool collect(void *payload, const IniEntry *entry, GError **error) {
+    g_string_append_printf(payload, "%d %s.%s=%s|", entry->line, entry->section, entry->key,
+                           entry->value);
+    return !g_str_equal(entry->key, "bad") || fail(error, "refused");
+}
+
+static void assert_reads(const char *text, const char *expected) {
+    g_autoptr(GString) seen = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    bool read = ini_text_read("f.ini", text, collect, seen, &error);
+    assert_string_equal(read ? seen->str : error->message, expected);
+}
+
+TEST(a_file_as_people_save_it_reads_like_a_clean_one) {
+    const char *expected = "3 one.key=a b|4 one.other=c|";
+    assert_reads("# note\n[one]\nkey = a b\nother = c\n", expected);
+    assert_reads("\xef\xbb\xbf; note\r\n[one]\r\nKEY=a b  \r\nother : c", expected);
+    assert_reads("\xef\xbb\xbf[ one ]\r\r\tkey = a b\r    other = c ; why\r", expected);
+}
+
+TEST(a_mistake_names_the_file_and_the_line) {
+    assert_reads("[one]\n\nwords alone\n", "f.ini:3: expected '[section]' or 'key = value'");
+    assert_reads("[one]\nbad = 1\nwords alone\n", "f.ini:2: refused");
+}
+
+TEST(a_long_line_is_whole_or_refused) {
+    g_autofree char *value = g_strnfill(193, 'x');
+    g_autofree char *text = g_strdup_printf("key = %s\n", value);
+    g_autofree char *expected = g_strdup_printf("1 .key=%s|", value);
+    assert_reads(text, expected);
+    g_autofree char *huge = g_strnfill(200, 'x');
+    assert_reads(huge, "f.ini:1: the line is longer than 199 bytes");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+        cmocka_unit_test(a_mistake_names_the_file_and_the_line),
+        cmocka_unit_test(a_long_line_is_whole_or_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -3,6 +3,7 @@ project(ltui VERSION 0.1.0 LANGUAGES C CXX
     DESCRIPTION "Terminal debugger that shows the logical stack beside the native one")
 
 option(LTUI_WERROR "Treat compiler warnings in ltui's source as errors" OFF)
+option(LTUI_FUZZ "Build the libFuzzer targets; needs clang and LTUI_SANITIZE" OFF)
 set(LTUI_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,6 +25,10 @@ if(LTUI_SANITIZE)
     add_link_options(-fsanitize=${LTUI_SANITIZE})
 endif()
 
+if(LTUI_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 add_library(ltui_warnings INTERFACE)
 target_compile_options(ltui_warnings INTERFACE
     -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wno-missing-field-initializers
@@ -32,12 +37,7 @@ target_compile_options(ltui_warnings INTERFACE
 
 add_subdirectory(src)
 add_subdirectory(backends)
-if(EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
-    add_subdirectory(ui)
-    target_compile_definitions(ltui_warnings INTERFACE LTUI_HAS_UI)
-else()
-    add_library(ltui_ui INTERFACE)
-endif()
+add_subdirectory(ui)
 
 add_executable(ltui src/main.c)
 target_compile_definitions(ltui PRIVATE LTUI_VERSION="${PROJECT_VERSION}")
@@ -45,6 +45,7 @@ target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core PkgConfig::gi
     ltui_warnings)
 set_target_properties(ltui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ltui)
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

@@ -17,7 +17,5 @@ target_link_libraries(ltui_backends
     PRIVATE PkgConfig::capstone ${IBERTY_LIBRARY} ltui_warnings)
 
 # A library of its own, so that no other code can include LLDB.
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lldb/CMakeLists.txt)
 add_subdirectory(lldb)
 target_link_libraries(ltui_backends PRIVATE ltui_lldb)
-endif()

@@ -12,7 +12,7 @@ typedef enum {
 } Compiler;
 
 /* One coroutine function: each instance of a template and each lambda is its own. */
-typedef struct {
+typedef struct Coroutine {
     uint32_t number; /* from 0, below `catalog_count`: an index for tables of one's own */
     Compiler compiler;
     const Module *module;
@@ -20,6 +20,9 @@ typedef struct {
     Address resume;     /* word 0 of a frame that has not finished */
     Address destroy;    /* word 1; 0 where clang kept only `cleanup` */
     Address cleanup;    /* clang's word 1 of a frame that has no heap block of its own, or 0 */
+    /* The next with the same word 1, where the linker has folded identical code. */
+    const struct Coroutine *twin;
+    bool shares_resume; /* with another coroutine, so that their frames look alike */
 } Coroutine;
 
 typedef enum {
@@ -46,6 +49,9 @@ Debuggee *catalog_debuggee(const Catalog *catalog);
 /* For what is learnt about a coroutine and kept for as long as the catalog. */
 Arena *catalog_arena(const Catalog *catalog);
 
+/* As `scene_source`, but that text stays for as long as the catalog, whatever is edited. */
+const struct Source *catalog_source(Catalog *catalog, const char *path);
+
 uint32_t catalog_count(const Catalog *catalog);
 /* NULL for one whose module is gone. */
 const Coroutine *catalog_at(const Catalog *catalog, uint32_t number);
@@ -54,17 +60,23 @@ const Coroutine *catalog_at(const Catalog *catalog, uint32_t number);
 const Coroutine *catalog_by_destroy(const Catalog *catalog, Address word);
 /* Every such word is within these bounds, so a scan can reject most words without a call. */
 void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest);
-/* The coroutine whose ramp has this mangled name, inlined or not; NULL if there is none. */
+/* By the mangled name of its ramp or of a clone, inlined or not; NULL if there is none. */
 const Coroutine *catalog_by_symbol(const Catalog *catalog, const char *symbol);
+
+/* NULL where the module has no debug info. */
+struct Entries *catalog_entries(Catalog *catalog, const Module *module);
 
 const CodePart *catalog_part_at(const Catalog *catalog, Address pc);
 /* The part at `resume` comes first. */
 const CodePart *catalog_parts(const Catalog *catalog, const Coroutine *coroutine, uint32_t *count);
 
-/* Where layout.c and points.c keep what they have learnt. */
+/* Where other files keep what they have learnt, in the catalog's arena. */
 typedef struct {
     const struct Layout *layout;
-    const struct Points *points;
+    const struct Outline *outline;
+    const struct Flow *flow;
+    struct Points *points;
+    struct Body *body;
 } Learnt;
 
 Learnt *catalog_learnt(Catalog *catalog, const Coroutine *coroutine);

@@ -3,6 +3,8 @@
 
 #include "coroutine/layout.h"
 
+#define FRAME_KIND_COROUTINE "coroutine"
+
 typedef struct {
     Address address;
     const Coroutine *coroutine;
@@ -19,6 +21,9 @@ bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *fra
 /* The same from `size` bytes already read there; only what lies beyond them is read again. */
 bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *bytes, size_t size,
                            CoroutineFrame *frame);
+
+/* What all the logical frames of a function have in common. */
+LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine);
 
 /* The frame as one that is on no thread. Its `decoder_data` is the `const Coroutine *`, and its
  * `address` the frame's; `decoder`, `machinery` and `waits_on` are left to the caller. After the

@@ -13,7 +13,7 @@ typedef struct Layout {
     Position declaration; /* unknown without debug info */
 
     const Type *frame_type; /* the struct; NULL where the build has none, as clang 19 -O2 */
-    uint64_t frame_size;    /* from the type, else from the code; 0 where unknown */
+    uint64_t frame_size;    /* from the type, else as far as the code stores; 0 where unknown */
 
     const Type *promise_type; /* NULL where unknown */
     uint64_t promise_offset;

@@ -1,8 +1,8 @@
 /* Takes hold of a running process, and says why when that is refused. */
 #include "base/error.h"
 #include "lldb/entry.h"
+#include "lldb/guardian.h"
 
-#include <lldb/API/SBAttachInfo.h>
 #include <unistd.h>
 
 namespace ltui {
@@ -52,7 +52,7 @@ std::string cause_of_refusal(int pid, const char *message) {
 
 class Attach : public Entry {
 public:
-    explicit Attach(Inferior &inferior) : inferior_(inferior) {}
+    using Entry::Entry;
 
     ~Attach() override {
         inferior_.process.Detach();
@@ -66,19 +66,16 @@ public:
         if (!Engine::check_server(error) || !inferior_.create_target(nullptr, error)) {
             return false;
         }
-        lldb::SBAttachInfo request(pid);
-        lldb::SBError failure;
-        inferior_.process = inferior_.target.Attach(request, failure);
-        if (failure.Fail()) {
+        if (lldb::SBError failure = attach_to(pid); failure.Fail()) {
             return fail(error, "cannot attach to process %d: %s", pid,
                         cause_of_refusal(pid, failure.GetCString()).c_str());
         }
-        inferior_.local_pid = pid;
+        guardian_.emplace(pid, status_number(pid, "TracerPid"));
         return true;
     }
 
 private:
-    Inferior &inferior_;
+    std::optional<Guardian> guardian_;
 };
 
 } // namespace

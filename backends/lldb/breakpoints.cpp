@@ -168,12 +168,6 @@ void Breakpoints::remove(TargetBreakpointId id) {
     }
 }
 
-void Breakpoints::remove_all() {
-    while (!records_.empty()) {
-        remove(records_.begin()->first);
-    }
-}
-
 Position Breakpoints::addresses(Arena *, TargetBreakpointId id, GArray *addresses) {
     auto found = records_.find(id);
     if (found == records_.end()) {
@@ -338,6 +332,19 @@ std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
         std::erase_if(hits, [&](auto id) { return !condition_holds(records_.at(id), thread); });
     }
     return hits;
+}
+
+std::string Breakpoints::change(TargetBreakpointId id) {
+    Record &record = records_.at(id);
+    lldb::SBStream stream;
+    record.watchpoint.GetDescription(stream, lldb::eDescriptionLevelFull);
+    g_autoptr(GRegex) pattern = g_regex_new("old value: (.+)\\n\\s*new value: (.+)",
+                                            GRegexCompileFlags{}, GRegexMatchFlags{}, nullptr);
+    g_auto(GStrv) parts = g_regex_split(pattern, stream.GetData(), GRegexMatchFlags{});
+    if (g_strv_length(parts) < 3) {
+        return record.subject + " changed";
+    }
+    return record.subject + " changed from " + parts[1] + " to " + parts[2];
 }
 
 bool Breakpoints::stops_at(Record &record, Address pc) {

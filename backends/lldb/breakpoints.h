@@ -23,12 +23,13 @@ public:
 
     /* Takes up what the console has made, changed or deleted. */
     void follow_console();
-    void remove_all();
 
     /* What a thread has hit, when LLDB says that it stopped at a breakpoint or watchpoint. */
     std::vector<TargetBreakpointId> hit_by(lldb::SBThread &thread);
     /* What a thread stands at after a step, whether or not LLDB counts that as a hit. */
     std::vector<TargetBreakpointId> reached_by(lldb::SBThread &thread);
+    /* "counter changed from 1 to 2", of a watchpoint that has just been hit. */
+    std::string change(TargetBreakpointId id);
     BreakpointKind kind(TargetBreakpointId id) const {
         return records_.at(id).kind;
     }

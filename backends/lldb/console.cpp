@@ -19,6 +19,7 @@ struct Refusal {
 constexpr Refusal REFUSALS[] = {
     {"gui", "ltui has the screen"},
     {"quit", "leave ltui with its own key"},
+    {"process detach", "leaving ltui lets an attached process run on"},
     {"process launch", "use ltui's restart"},
     {"process attach", "start ltui with -p"},
     {"process connect", "start ltui with --remote"},
@@ -88,6 +89,7 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
         control_.drop_step();
     }
 
+    bool was_alive = process.GetState() != lldb::eStateExited;
     lldb::SBCommandReturnObject answer = inferior_.engine.run(line);
     std::string output = std::string(view(answer.GetOutput())).append(view(answer.GetError()));
     CommandResult result = {.output = arena_string(arena, output.c_str()),
@@ -97,6 +99,8 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
                             .thread = thread,
                             .frame = frame};
     breakpoints_.follow_console();
+    /* The exit that `process kill` brings about comes as an event, like any other. */
+    result.resumed |= was_alive && process.GetState() == lldb::eStateExited;
     if (result.resumed) {
         control_.note_resumed();
         return result;

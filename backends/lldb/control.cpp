@@ -101,6 +101,7 @@ bool Control::resume(const Motion *motion, GError **error) {
     }
     postponed_.reset();
     if (motion->kind != MOTION_PROCEED) {
+        interrupt_wanted_ = false;
         drop_step();
     }
     variables_.forget();
@@ -122,14 +123,6 @@ void Control::interrupt() {
     }
 }
 
-void Control::let_run() {
-    breakpoints_.remove_all();
-    if (!running_) {
-        Motion motion = {.kind = MOTION_CONTINUE};
-        resume(&motion, nullptr);
-    }
-}
-
 TargetEvent Control::wait(Arena *arena) {
     if (std::exchange(first_stop_due_, false)) {
         return first_stop(arena);
@@ -140,6 +133,10 @@ TargetEvent Control::wait(Arena *arena) {
         result = conclude(arena, *std::exchange(postponed_, std::nullopt));
     }
     while (!result) {
+        /* While the process runs, LLDB listens to the server and sees these for itself. */
+        if (Fate fate = running_ || ended_ ? Fate::ALIVE : entry_.fate(); fate != Fate::ALIVE) {
+            return ended(arena, fate);
+        }
         lldb::SBEvent event;
         if (!inferior_.engine.next_event(event)) {
             return {.kind = TARGET_WOKEN};
@@ -172,7 +169,7 @@ std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event
         return stopped(arena);
     case lldb::eStateExited:
     case lldb::eStateDetached:
-        return ended(arena);
+        return ended(arena, Fate::ALIVE);
     default:
         return std::nullopt;
     }
@@ -303,7 +300,11 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, const Findings &given
         stop = kind == BREAK_ON_WRITE   ? Stop{STOP_WATCHPOINT, 0, "watchpoint"}
                : kind == BREAK_ON_THROW ? Stop{STOP_EXCEPTION, 0, "exception thrown"}
                                         : Stop{STOP_BREAKPOINT, 0, "breakpoint"};
-        stop.thread = findings.hits[0].thread;
+        stop.thread = findings.stepped ? findings.stepped : findings.hits[0].thread;
+        if (kind == BREAK_ON_WRITE) {
+            stop.description =
+                arena_string(arena, breakpoints_.change(findings.hits[0].breakpoint).c_str());
+        }
     } else if (findings.stepped) {
         stop = {STOP_STEP, findings.stepped, "step"};
     } else if (interrupt_wanted_) {
@@ -344,26 +345,27 @@ TargetEvent Control::first_stop(Arena *arena) {
     return stop_event(stop);
 }
 
-TargetEvent Control::ended(Arena *arena) {
-    lldb::SBProcess &process = inferior_.process;
+TargetEvent Control::ended(Arena *arena, Fate fate) {
     ended_ = true;
     running_ = false;
     inferior_.local_pid = 0;
-    if (process.GetState() == lldb::eStateDetached) {
-        return {TARGET_LOST, {.description = "detached from the process"}};
+    int code = inferior_.process.GetExitStatus();
+    if (fate != Fate::KILLED && code < 0) {
+        const char *remote = inferior_.options().remote;
+        const char *cause = "lldb-server died, and the process is lost to ltui";
+        if (remote && entry_.fate() == Fate::HUNG_UP) {
+            cause = arena_printf(arena, "the remote %s closed the connection", remote);
+        } else if (remote) {
+            cause = arena_printf(arena, "the remote %s does not answer", remote);
+        }
+        return {TARGET_LOST, {.description = cause}};
     }
-    int code = process.GetExitStatus();
-    if (code < 0) {
-        bool remote = inferior_.options().entry == ENTRY_REMOTE;
-        return {TARGET_LOST,
-                {.description = remote ? "the connection to the remote was lost"
-                                       : "lldb-server died, and the process is lost"}};
-    }
-    int status = entry_.wait_status().value_or(W_EXITCODE(code, 0));
+    /* No other signal ends a process that is stopped. */
+    int status = fate == Fate::KILLED ? W_EXITCODE(0, SIGKILL) : entry_.wait_status(code);
     Stop stop = {.reason = STOP_EXIT};
     if (WIFSIGNALED(status)) {
         stop.signal = signal_name(inferior_, WTERMSIG(status));
-        stop.description = arena_printf(arena, "killed by %s", stop.signal);
+        stop.description = arena_printf(arena, "was killed by %s", stop.signal);
     } else {
         stop.exit_code = WEXITSTATUS(status);
         stop.description = arena_printf(arena, "exited with %d", stop.exit_code);

@@ -19,7 +19,6 @@ public:
     bool resume(const Motion *motion, GError **error);
     void interrupt();
     TargetEvent wait(Arena *arena);
-    void let_run();
     /* A console command has set the process running. */
     void note_resumed();
     /* Drops a step that a stop has cut short. */
@@ -47,7 +46,7 @@ private:
     std::optional<TargetEvent> stopped(Arena *arena);
     std::optional<TargetEvent> conclude(Arena *arena, const Findings &findings);
     TargetEvent first_stop(Arena *arena);
-    TargetEvent ended(Arena *arena);
+    TargetEvent ended(Arena *arena, Fate fate);
     Stop signal_stop(Arena *arena, ThreadId thread, int signal);
 
     Inferior &inferior_;

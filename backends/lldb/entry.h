@@ -2,14 +2,23 @@
 #pragma once
 
 #include "lldb/inferior.h"
+#include "lldb/sentry.h"
 
 #include <memory>
 
 namespace ltui {
 
+/* What has become of a stopped process, unknown to LLDB. */
+enum class Fate {
+    ALIVE,
+    KILLED,
+    HUNG_UP,
+    SILENT,
+};
+
 class Entry {
 public:
-    Entry() = default;
+    explicit Entry(Inferior &inferior) : inferior_(inferior) {}
     Entry(const Entry &) = delete;
     Entry &operator=(const Entry &) = delete;
     /* Lets go of the process. */
@@ -17,10 +26,18 @@ public:
 
     /* Leaves the inferior with a target and a stopped process. */
     virtual bool open(GError **error) = 0;
-    /* How the process ended, as `waitpid` has it, where this way in can tell. */
-    virtual std::optional<int> wait_status() {
-        return std::nullopt;
-    }
+    virtual Fate fate();
+    /* How the process ended, as `waitpid` has it, given LLDB's one number for both ways. */
+    virtual int wait_status(int code_or_signal);
+
+protected:
+    /* For a process of this machine. */
+    lldb::SBError attach_to(int pid);
+    /* Takes the descriptor, and posts the sentry at it. */
+    void wake_on(int descriptor, short events);
+
+    Inferior &inferior_;
+    std::optional<Sentry> sentry_;
 };
 
 std::unique_ptr<Entry> launch_entry(Inferior &inferior);

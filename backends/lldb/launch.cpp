@@ -5,7 +5,6 @@
 
 #include <csignal>
 #include <fcntl.h>
-#include <lldb/API/SBAttachInfo.h>
 #include <sys/ioctl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -122,7 +121,7 @@ int wait_for_child(int pid, int flags) {
 
 class Launch : public Entry {
 public:
-    explicit Launch(Inferior &inferior) : inferior_(inferior) {}
+    using Entry::Entry;
 
     ~Launch() override {
         if (child_ != 0) {
@@ -139,9 +138,8 @@ public:
                inferior_.create_target(path.c_str(), error) && attach(error);
     }
 
-    std::optional<int> wait_status() override {
-        return child_ != 0 ? std::optional(wait_for_child(std::exchange(child_, 0), 0))
-                           : std::nullopt;
+    int wait_status(int) override {
+        return wait_for_child(std::exchange(child_, 0), 0);
     }
 
 private:
@@ -221,20 +219,15 @@ private:
     }
 
     bool attach(GError **error) {
-        lldb::SBAttachInfo request(child_);
-        lldb::SBError failure;
-        inferior_.process = inferior_.target.Attach(request, failure);
-        if (failure.Fail()) {
+        if (lldb::SBError failure = attach_to(child_); failure.Fail()) {
             return fail(error, "cannot debug %s: %s", inferior_.options().program,
                         one_line(failure.GetCString()).c_str());
         }
         /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
         kill(child_, SIGCONT);
-        inferior_.local_pid = child_;
         return true;
     }
 
-    Inferior &inferior_;
     int child_ = 0;
 };
 

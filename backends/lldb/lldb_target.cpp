@@ -27,6 +27,7 @@ struct Run {
     Run(Engine &engine, const TargetSetup &setup) : inferior{engine, setup} {}
 
     ~Run() {
+        inferior.engine.forget_abandon();
         entry.reset();
         if (inferior.target.IsValid()) {
             inferior.engine.debugger().DeleteTarget(inferior.target);
@@ -154,7 +155,6 @@ constexpr TargetOps TARGET_OPS = {
     .open = open_target,
     .close = [](Target *target) { delete &backend(target); },
     .restart = begin_run,
-    .let_run = Forward<&Control::let_run>::call,
     .info = target_info,
     .resume = Forward<&Control::resume>::call,
     .interrupt = Forward<&Control::interrupt>::call,

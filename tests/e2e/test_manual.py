@@ -1,0 +1,49 @@
+"""The manual against the product."""
+
+import os
+import re
+import subprocess
+
+from support import batch
+from support.manual import blocks
+from support.paths import BUILD, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_scripting_example_prints_what_the_page_shows(tmp_path):
+    (tmp_path / "tests").symlink_to(ROOT / "tests")
+    result = subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", blocks("docs/scripting.md", "sh")[0]],
+        cwd=tmp_path,
+        env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stdout) == (0, blocks("docs/scripting.md", "text")[0])
+
+
+def test_every_link_leads_to_a_file():
+    links = [
+        page.parent / target
+        for page in PAGES
+        for target in re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", page.read_text())
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_option_in_an_example_exists():
+    known = set(re.findall(r"--[a-z-]+", batch.run("--help").stdout))
+    used = {
+        option
+        for page in PAGES
+        for line in re.findall(r"\bltui (-[^`|\n]*)", page.read_text())
+        for option in re.findall(r"(?<!\S)--[a-z][a-z-]+", re.sub(r"'[^']*'", "", line))
+    }
+    assert used and used - known == set()

@@ -75,11 +75,24 @@ static void post_list(Session *session) {
     session->breakpoints->changed = false;
 }
 
+static bool same_file(const char *a, const char *b) {
+    const char *longer = strlen(a) > strlen(b) ? a : b;
+    const char *shorter = longer == a ? b : a;
+    size_t excess = strlen(longer) - strlen(shorter);
+    return g_str_has_suffix(longer, shorter) && (excess == 0 || longer[excess - 1] == '/');
+}
+
 static void save(Session *session) {
     g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
     EACH_ENTRY(entry, session->breakpoints) {
         if (entry->origin == ORIGIN_USER) {
-            g_array_append_val(specs, entry->shown.spec);
+            /* With the file's whole path, the store can follow the line through edits. */
+            BreakpointSpec spec = entry->shown.spec;
+            const char *file = entry->shown.position.file;
+            if (spec.kind == BREAK_AT_LINE && file && same_file(file, spec.subject)) {
+                spec.subject = file;
+            }
+            g_array_append_val(specs, spec);
         }
     }
     g_autoptr(GError) error = NULL;
@@ -198,13 +211,6 @@ static bool arm(Session *session, Entry *entry, const FrameRef *frame, GError **
         place(session, entry);
     }
     return entry->id != 0;
-}
-
-static bool same_file(const char *a, const char *b) {
-    const char *longer = strlen(a) > strlen(b) ? a : b;
-    const char *shorter = longer == a ? b : a;
-    size_t excess = strlen(longer) - strlen(shorter);
-    return g_str_has_suffix(longer, shorter) && (excess == 0 || longer[excess - 1] == '/');
 }
 
 static bool is_at(const Entry *entry, const BreakpointSpec *spec) {

@@ -4,6 +4,7 @@
 #include "session/breakpoints.h"
 #include "session/control.h"
 #include "session/stacks.h"
+#include "session/values.h"
 
 #include <string.h>
 
@@ -111,6 +112,26 @@ static bool run_in_target(Session *session, const Request *request, const char *
     return reply_with(reply, result.output);
 }
 
+static bool selects_waiting_frame(Session *session, const Request *request) {
+    LogicalFrame frame;
+    return session->state == SESSION_STOPPED && request->frame.list != FRAME_IN_NATIVE &&
+           stacks_find_frame(session, &request->frame, &frame, NULL) &&
+           !(frame.on_thread && request->frame.stack.thread);
+}
+
+/* LLDB would answer for another frame, whose variable of that name is not the user's. */
+static bool print_in_waiting_frame(Session *session, const Request *request, const char *path,
+                                   Event *reply, GError **error) {
+    if (!serve_evaluate(session, &(Request){.frame = request->frame, .text = path}, reply, error)) {
+        return false;
+    }
+    const Variable *result = reply->page.variables;
+    return result->unavailable
+               ? fail(error, "%s", result->value)
+               : reply_with(reply, arena_printf(reply->own_arena, "(%s) %s\n",
+                                                result->type ? result->type : "?", result->value));
+}
+
 bool serve_command(Session *session, const Request *request, Event *reply, GError **error) {
     g_autofree char *line = g_strstrip(g_strdup(request->text));
     g_autofree char *word = g_strndup(line, strcspn(line, " "));
@@ -123,6 +144,11 @@ bool serve_command(Session *session, const Request *request, Event *reply, GErro
     }
     if ((strcmp(word, "b") == 0 || strcmp(word, "break") == 0) && is_place(argument)) {
         return add_breakpoint(session, request, argument, reply, error);
+    }
+    static const char *const print_words[] = {"p", "print", "v", NULL};
+    if (g_strv_contains(print_words, word) && *argument &&
+        selects_waiting_frame(session, request)) {
+        return print_in_waiting_frame(session, request, argument, reply, error);
     }
     /* LLDB's own `run` would start a process behind the session's back. */
     if (strcmp(line, "run") == 0 || strcmp(line, "r") == 0) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "session/stacks.h"
+#include "session/value_path.h"
 
 #include <inttypes.h>
 
@@ -143,20 +144,6 @@ bool serve_raw_frame(Session *session, const Request *request, Event *reply, GEr
     return reply_with(session, reply, path, rows);
 }
 
-/* A waiting frame has no scope for the target to look in, but its variables have names. */
-static bool evaluate_in_waiting_frame(Session *session, const Request *request,
-                                      const LogicalFrame *frame, Variable *result) {
-    g_autoptr(GArray) variables = variable_array();
-    values_of_frame(session, &request->frame.stack, frame, variables, NULL);
-    for (guint i = variables->len; i-- > 0;) {
-        *result = g_array_index(variables, Variable, i);
-        if (!result->out_of_scope && g_strcmp0(result->name, request->text) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool serve_evaluate(Session *session, const Request *request, Event *reply, GError **error) {
     Target *target = session->target;
     LogicalFrame frame;
@@ -171,10 +158,10 @@ bool serve_evaluate(Session *session, const Request *request, Event *reply, GErr
     if (frame.on_thread && thread) {
         result = target->ops->evaluate(target, scene_arena(session->scene), thread,
                                        frame.first_native, request->text);
-    } else if (!evaluate_in_waiting_frame(session, request, &frame, &result)) {
-        result = (Variable){.name = request->text,
-                            .value = "<a waiting frame answers only to its variables' names>",
-                            .unavailable = true};
+    } else {
+        g_autoptr(GArray) variables = variable_array();
+        values_of_frame(session, &request->frame.stack, &frame, variables, NULL);
+        result = value_path_follow(target, scene_arena(session->scene), variables, request->text);
     }
     g_autoptr(GArray) results = variable_array();
     g_array_append_val(results, result);

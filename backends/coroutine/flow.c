@@ -35,6 +35,15 @@ typedef struct {
     bool has_call;
 } Builder;
 
+bool node_list_has(NodeList list, uint32_t node) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (list.nodes[i] == node) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int compare_with_node(const void *key, const void *element) {
     Address address = *(const Address *)key;
     const Op *op = &((const Node *)element)->op;
@@ -328,10 +337,12 @@ static void record_node(Builder *builder, uint32_t index, const Machine *before)
     if (op->kind != OP_MOVE || op->target.kind != OPERAND_MEMORY) {
         return;
     }
+    Assumptions assumptions = assumptions_at(builder, index);
+    Term value = machine_read(before, &op->source, &assumptions);
     Term address = machine_address(before, &op->target);
+    node->creates_frame =
+        node->in_ramp && value.kind == TERM_NUMBER && (Address)value.number == assumptions.resume;
     if (address.kind == TERM_FRAME && address.number >= 0) {
-        Assumptions assumptions = assumptions_at(builder, index);
-        Term value = machine_read(before, &op->source, &assumptions);
         FrameStore store = {index,
                             index,
                             (uint64_t)address.number,

@@ -11,6 +11,8 @@ typedef struct {
     uint32_t count;
 } NodeList;
 
+bool node_list_has(NodeList list, uint32_t node);
+
 typedef struct {
     Op op;
     NodeList successors; /* without the ways that a constant condition never takes */
@@ -18,7 +20,8 @@ typedef struct {
     Home home; /* before it runs */
     bool in_ramp;
     bool reached;
-    bool ends_body; /* it clears the frame's resume pointer, or frees the frame */
+    bool creates_frame; /* it stores the frame's resume pointer */
+    bool ends_body;     /* it clears the frame's resume pointer, or frees the frame */
 } Node;
 
 /* A store into the frame. One that several paths share is listed once for each path's number. */

@@ -69,6 +69,7 @@ LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine) {
         .kind = FRAME_KIND_COROUTINE,
         .function = layout->name,
         .function_line = layout->declaration.line,
+        .machinery = layout->is_machinery,
         .decoder_data = coroutine,
     };
     points_describe(catalog, coroutine, &logical);

@@ -26,6 +26,6 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
 LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine);
 
 /* The frame as one that is on no thread. Its `decoder_data` is the `const Coroutine *`, and its
- * `address` the frame's; `decoder`, `machinery` and `waits_on` are left to the caller. After the
+ * `address` the frame's; `decoder` and `waits_on` are left to the caller. After the
  * first frame of a function, this reads and allocates nothing. */
 LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *frame);

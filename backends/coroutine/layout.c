@@ -1,8 +1,10 @@
 #include "coroutine/layout.h"
 
 #include "coroutine/dispatch.h"
+#include "coroutine/libraries.h"
 #include "coroutine/outline.h"
 #include "coroutine/symbols.h"
+#include "decode/fold.h"
 
 static const char *read_name(Debuggee *debuggee, const Coroutine *coroutine) {
     g_autofree char *name = symbol_source_name(coroutine->symbol);
@@ -74,10 +76,16 @@ static uint64_t size_from_code(const Flow *flow) {
     return (size + sizeof(Address) - 1) / sizeof(Address) * sizeof(Address);
 }
 
+bool function_is_machinery(const char *name, Position position) {
+    NativeFrame frame = {.name = name, .position = position};
+    return is_common_machinery(&frame) || library_is_machinery(name);
+}
+
 static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
     Debuggee *debuggee = catalog_debuggee(catalog);
     layout->name = read_name(debuggee, coroutine);
     layout->declaration = outline_of(catalog, coroutine)->declaration;
+    layout->is_machinery = function_is_machinery(layout->name, layout->declaration);
     layout->frame_type = read_frame_type(debuggee, coroutine);
     read_promise(debuggee, coroutine, layout);
     read_index(catalog, coroutine, layout);

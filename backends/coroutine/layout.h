@@ -11,6 +11,7 @@ enum {
 typedef struct Layout {
     const char *name;     /* as the programmer wrote it, with namespaces; never NULL */
     Position declaration; /* unknown without debug info */
+    bool is_machinery;    /* a library's own coroutine */
 
     const Type *frame_type; /* the struct; NULL where the build has none, as clang 19 -O2 */
     uint64_t frame_size;    /* from the type, else as far as the code stores; 0 where unknown */
@@ -23,5 +24,8 @@ typedef struct Layout {
     uint32_t index_width;
     const Type *index_type; /* NULL without a frame type */
 } Layout;
+
+/* Whether a function is a library's plumbing, by the common rules or this decoder's. */
+bool function_is_machinery(const char *name, Position position);
 
 const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine);

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-enum {
-    GCC_INITIAL_INDEX = 2,
-    INDEX_LIMIT = UINT16_MAX,
-};
-
 static const char unknown_place[] = "the code does not show at which suspension point it waits";
 static const char unsure_place[] = "the optimised code only suggests this suspension point";
 static const char unmatched_place[] = "the source has no suspension point here; has it changed?";
@@ -187,7 +182,10 @@ static void decide(const Survey *survey, const Ballot *ballot, Point *point) {
     }
     point->position.line = winner->line;
     point->position.column = winner->column;
-    if (survey->jury.outline->keywords) {
+    const Keywords *keywords = survey->jury.outline->keywords;
+    if (keywords) {
+        const Token *token = source_token_at(keywords->source, winner->line, winner->column);
+        point->is_yield = token && source_token_is(keywords->source, token, "co_yield");
         point->doubt = !winner->is_matched ? unmatched_place : sure ? NULL : unsure_place;
     } else if (survey->coroutine->compiler == COMPILER_GCC) {
         point->doubt = sourceless_place;

@@ -14,6 +14,7 @@ typedef struct {
     PointKind kind;
     Position position; /* its file is interned; its line is 0 where unknown */
     const char *doubt; /* a constant sentence where the position is not exact, else NULL */
+    bool is_yield;
     uint32_t resume_node;
     Address resumption; /* where the code goes on; 0 where unknown */
 } Point;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 enum {
-    INDEX_LIMIT = UINT16_MAX,
     /* A ramp is only inlined within its own object file, whose code the linker keeps together. */
     HOST_REACH = 1 << 20,
     HOST_LIMIT = 4,

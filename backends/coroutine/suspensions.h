@@ -4,6 +4,11 @@
 #include "coroutine/flow.h"
 #include "coroutine/layout.h"
 
+enum {
+    GCC_INITIAL_INDEX = 2,
+    INDEX_LIMIT = UINT16_MAX,
+};
+
 typedef struct {
     uint32_t index;
     uint32_t node;

@@ -1,0 +1,275 @@
+#include "coroutine/activation.h"
+
+#include "coroutine/symbols.h"
+#include "decode/value.h"
+
+#include <string.h>
+
+enum {
+    INLINING_LIMIT = 256,
+    STACK_SEARCH_LIMIT = 64 << 10,
+};
+
+/* The native frames that share one machine frame: its inlined calls, then the function. */
+typedef struct {
+    uint32_t first;
+    uint32_t last;
+    Address pc;
+    bool is_innermost;
+} Group;
+
+static bool is_signal_return(const NativeFrame *frame) {
+    return g_strcmp0(frame->symbol, "__restore_rt") == 0;
+}
+
+static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *frame) {
+    const NativeFrame *first = frame;
+    const NativeFrame *inner = NULL;
+    while (first->index > 0 && (inner = scene_frame(scene, thread, first->index - 1)) &&
+           inner->inlined && frame->index - first->index < INLINING_LIMIT) {
+        first = inner;
+    }
+    const NativeFrame *last = frame;
+    for (const NativeFrame *outer; last->inlined && last->index - frame->index < INLINING_LIMIT &&
+                                   (outer = scene_frame(scene, thread, last->index + 1));) {
+        last = outer;
+    }
+    bool is_innermost = first->index == 0 || (inner && is_signal_return(inner));
+    return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
+}
+
+static CodeRole role_of_symbol(const char *symbol) {
+    CloneKind kind = symbol_parse(symbol).kind;
+    return kind == CLONE_NONE ? ROLE_RAMP : kind >= CLONE_DESTROY ? ROLE_DESTROY : ROLE_RESUME;
+}
+
+/* The innermost frame of the group, from `index` on, that is a coroutine's function. */
+static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation *activation,
+                       uint32_t *scope_count) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    g_autoptr(GArray) scopes = NULL;
+    *scope_count = 1;
+    if (group.first < group.last) {
+        scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+        debuggee->ops->scopes_at(debuggee, group.pc, scopes);
+        *scope_count = MAX(scopes->len, 1);
+    }
+    for (uint32_t at = index; scopes && at < group.last; at++) {
+        uint32_t outward = group.last - at;
+        const char *symbol = outward < scopes->len
+                                 ? g_array_index(scopes, Scope, scopes->len - 1 - outward).symbol
+                                 : NULL;
+        if ((activation->coroutine = catalog_by_symbol(catalog, symbol))) {
+            activation->role = role_of_symbol(symbol);
+            activation->last = at;
+            return true;
+        }
+    }
+    const CodePart *part = catalog_part_at(catalog, group.pc);
+    if (part) {
+        activation->coroutine = part->coroutine;
+        activation->role = part->role;
+        activation->last = group.last;
+    }
+    return part != NULL;
+}
+
+static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
+                            Activation *activation) {
+    Scene *scene = catalog_scene(catalog);
+    const NativeFrame *frame = scene_frame(scene, thread, index);
+    if (!frame || frame->in_system_module) {
+        return false;
+    }
+    Group group = group_around(scene, thread, frame);
+    uint32_t scope_count;
+    *activation = (Activation){
+        .thread = thread, .first = index, .pc = group.pc, .is_innermost = group.is_innermost};
+    if (!find_owner(catalog, group, index, activation, &scope_count)) {
+        return false;
+    }
+    const CodePart *part = catalog_part_at(catalog, group.pc);
+    if (activation->last == group.last && part->role != ROLE_DESTROY &&
+        (activation->body = body_of(catalog, part->coroutine))) {
+        activation->node = flow_node_at(activation->body->flow, group.pc);
+        activation->body = activation->node == NO_NODE ? NULL : activation->body;
+    }
+    activation->has_ramp = activation->role == ROLE_RAMP;
+    activation->site = activation->body ? *body_site(activation->body, activation->node)
+                                        : outline_site(outline_of(catalog, activation->coroutine),
+                                                       catalog_debuggee(catalog), group.pc);
+    uint32_t levels_outside = scope_count - 1 - MIN(activation->site.depth, scope_count - 1);
+    bool stands_for_line = activation->body && group.first == 0 &&
+                           activation->body->steps[activation->node].stands_for_line;
+    return stands_for_line || index == activation->last || index + levels_outside >= group.last;
+}
+
+bool activation_at(Catalog *catalog, ThreadId thread, uint32_t index, Activation *activation) {
+    if (!read_activation(catalog, thread, index, activation)) {
+        return false;
+    }
+    Activation caller;
+    if (activation->coroutine->compiler == COMPILER_GCC && activation->role == ROLE_RESUME &&
+        read_activation(catalog, thread, activation->last + 1, &caller) &&
+        caller.coroutine == activation->coroutine && caller.role != ROLE_RESUME &&
+        !caller.site.in_body) {
+        activation->last = caller.last;
+        activation->has_ramp = caller.has_ramp;
+        activation->role = caller.role == ROLE_DESTROY ? ROLE_DESTROY : ROLE_RESUME;
+    }
+    return true;
+}
+
+bool activation_is_suspended(Catalog *catalog, const Activation *activation) {
+    if (activation->is_innermost || activation->role == ROLE_DESTROY) {
+        return false;
+    }
+    const NativeFrame *callee =
+        scene_frame(catalog_scene(catalog), activation->thread, activation->first - 1);
+    if (callee && (protocol_of(callee->name) == PROTOCOL_SUSPEND ||
+                   (!callee->inlined && symbol_is_await_wrapper(callee->symbol)))) {
+        return true;
+    }
+    if (activation->site.depth > 0 &&
+        protocol_of(activation->site.inlined.function) == PROTOCOL_SUSPEND) {
+        return true;
+    }
+    bool is_leaving = activation->body
+                          ? activation->body->steps[activation->node].phase == PHASE_LEAVING
+                          : !activation->site.in_body;
+    const CodePart *called = callee ? catalog_part_at(catalog, callee->pc) : NULL;
+    return is_leaving && callee &&
+           ((called && called->role == ROLE_RESUME) ||
+            (callee->name && strstr(callee->name, "coroutine_handle<")));
+}
+
+typedef struct {
+    Catalog *catalog;
+    Debuggee *debuggee;
+    const Coroutine *coroutine;
+    ThreadId thread;
+    uint32_t native;
+} Hunt;
+
+static bool is_instance(const Hunt *hunt, Address address, CoroutineFrame *frame) {
+    return address != 0 && address % sizeof(Address) == 0 &&
+           coroutine_frame_read(hunt->catalog, address, frame) &&
+           frame->coroutine->resume == hunt->coroutine->resume;
+}
+
+static bool read_register(const Hunt *hunt, const char *name, uint64_t *value) {
+    return hunt->debuggee->ops->frame_register(hunt->debuggee, hunt->thread, hunt->native, name,
+                                               value);
+}
+
+static bool read_word(const Hunt *hunt, Address address, Address *word) {
+    return hunt->debuggee->ops->read(hunt->debuggee, address, word, sizeof *word) == sizeof *word;
+}
+
+static bool follow_home(const Hunt *hunt, Home home, CoroutineFrame *frame) {
+    Address address;
+    if (home.base == REGISTER_NONE ||
+        !read_register(hunt, x86_register_name(home.base), &address)) {
+        return false;
+    }
+    address += (Address)home.offset;
+    return (!home.in_memory || read_word(hunt, address, &address)) &&
+           is_instance(hunt, address, frame);
+}
+
+static Address read_variable(const Hunt *hunt) {
+    static const char *const names[] = {"__coro_frame", "frame_ptr", "_Coro_frameptr"};
+    Arena *arena = scene_arena(catalog_scene(hunt->catalog));
+    for (size_t i = hunt->coroutine->compiler == COMPILER_GCC; i < G_N_ELEMENTS(names); i++) {
+        Value value = hunt->debuggee->ops->frame_variable(hunt->debuggee, arena, hunt->thread,
+                                                          hunt->native, names[i]);
+        if (!value.error) {
+            ValueReader reader = {hunt->debuggee, arena};
+            return value.type->kind == TYPE_POINTER ? value_integer(&reader, value).value
+                   : value.in_memory                ? value.address
+                                                    : 0;
+        }
+    }
+    return 0;
+}
+
+typedef struct {
+    CoroutineFrame frame;
+    uint32_t count; /* of different ones: 0, 1, or more */
+} Instances;
+
+static void consider(const Hunt *hunt, Address address, Instances *found) {
+    CoroutineFrame frame;
+    if ((found->count == 0 || address != found->frame.address) &&
+        is_instance(hunt, address, &frame) && found->count++ == 0) {
+        found->frame = frame;
+    }
+}
+
+/* The frame may be on the stack itself, or a word there may point to it. */
+static void search_stack(const Hunt *hunt, Instances *found) {
+    uint64_t top, bottom;
+    if (!read_register(hunt, "sp", &top) || !read_register(hunt, "cfa", &bottom) || bottom < top) {
+        return;
+    }
+    size_t size = MIN(bottom - top, STACK_SEARCH_LIMIT);
+    g_autofree Address *words = g_malloc(size);
+    size_t count = hunt->debuggee->ops->read(hunt->debuggee, top, words, size) / sizeof *words;
+    for (size_t i = 0; i < count; i++) {
+        consider(hunt, words[i], found);
+        if (i > 0 && catalog_by_destroy(hunt->catalog, words[i]) == hunt->coroutine) {
+            consider(hunt, top + (i - 1) * sizeof *words, found);
+        }
+    }
+}
+
+static Finding search(const Hunt *hunt, CoroutineFrame *frame) {
+    Instances found = {0};
+    consider(hunt, read_variable(hunt), &found);
+    for (int number = 0; number < GENERAL_REGISTER_COUNT; number++) {
+        uint64_t value;
+        if (read_register(hunt, x86_register_name(number), &value)) {
+            consider(hunt, value, &found);
+        }
+    }
+    search_stack(hunt, &found);
+    *frame = found.frame;
+    return found.count == 0 ? FOUND_NOTHING : found.count == 1 ? FOUND_SURELY : FOUND_LIKELY;
+}
+
+static Finding find_by_node(const Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
+                            CoroutineFrame *frame) {
+    const Node *node = &body->flow->nodes[at];
+    bool is_kept = is_innermost ||
+                   (node->home.base != REGISTER_NONE && PRESERVED_REGISTERS >> node->home.base & 1);
+    if (is_kept && node->home.base != REGISTER_NONE) {
+        return follow_home(hunt, node->home, frame) ? FOUND_SURELY : FOUND_NOTHING;
+    }
+    if (body->steps[at].phase == PHASE_SETUP) {
+        return FOUND_NOTHING;
+    }
+    /* The code has let go of its frame, so all that a search can find is a leftover. */
+    return MIN(search(hunt, frame), node->reached ? FOUND_LIKELY : FOUND_SURELY);
+}
+
+Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
+    Hunt hunt = {catalog, catalog_debuggee(catalog), activation->coroutine, activation->thread,
+                 activation->first};
+    if (activation->body) {
+        return find_by_node(&hunt, activation->body, activation->node, activation->is_innermost,
+                            frame);
+    }
+    const Coroutine *coroutine = activation->coroutine;
+    bool at_entry = activation->pc == coroutine->destroy || activation->pc == coroutine->cleanup;
+    if (at_entry && follow_home(&hunt, (Home){.base = REGISTER_RDI}, frame)) {
+        return FOUND_SURELY;
+    }
+    bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
+    return is_setup ? FOUND_NOTHING : search(&hunt, frame);
+}
+
+Finding activation_frame_at_node(Body *body, ThreadId thread, uint32_t node,
+                                 CoroutineFrame *frame) {
+    Hunt hunt = {body->catalog, catalog_debuggee(body->catalog), body->coroutine, thread, 0};
+    return find_by_node(&hunt, body, node, true, frame);
+}

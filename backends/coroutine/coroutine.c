@@ -1,0 +1,109 @@
+#include "coroutine/coroutine.h"
+
+#include "coroutine/libraries.h"
+#include "coroutine/placement.h"
+#include "coroutine/scan.h"
+#include "coroutine/stack.h"
+#include "coroutine/stepping.h"
+#include "coroutine/symbols.h"
+
+typedef struct {
+    Decoder base;
+    Readers readers;
+} CoroutineDecoder;
+
+static Readers *readers_of(Decoder *decoder) {
+    return &((CoroutineDecoder *)decoder)->readers;
+}
+
+static Decoder *create(Scene *scene) {
+    if (!scene_debuggee(scene)) {
+        return NULL;
+    }
+    Catalog *catalog = catalog_new(scene);
+    if (catalog_count(catalog) == 0) {
+        catalog_free(catalog);
+        return NULL;
+    }
+    CoroutineDecoder *self = g_new(CoroutineDecoder, 1);
+    *self = (CoroutineDecoder){
+        .base.class = &coroutine_decoder,
+        .readers = {catalog, links_new(catalog), locals_new(catalog)},
+    };
+    return &self->base;
+}
+
+static void free_decoder(Decoder *decoder) {
+    Readers *readers = readers_of(decoder);
+    locals_free(readers->locals);
+    links_free(readers->links);
+    catalog_free(readers->catalog);
+    g_free(decoder);
+}
+
+static void modules_changed(Decoder *decoder) {
+    catalog_refresh(readers_of(decoder)->catalog);
+}
+
+static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *frame) {
+    return stack_claim(readers_of(decoder), walk, frame);
+}
+
+static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *frame) {
+    return library_is_machinery(frame->name) || symbol_is_await_wrapper(frame->name) ||
+           (!frame->inlined && symbol_is_await_wrapper(frame->symbol));
+}
+
+static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
+                      const LogicalFrame *frame, GArray *list) {
+    return !frame->on_thread && locals_variables(readers_of(decoder)->locals, frame, list);
+}
+
+static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
+    return frame->address != 0 && locals_raw_frame(readers_of(decoder)->locals, frame, rows);
+}
+
+static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
+    placement_adjust(readers_of(decoder)->catalog, spec, addresses);
+}
+
+static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
+    return placement_accepts(readers_of(decoder)->catalog, spec, thread);
+}
+
+static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                    const LogicalFrame *frame, GError **error) {
+    return frame->decoder == decoder
+               ? stepping_guide(readers_of(decoder), motion, stack->thread, frame, error)
+               : NULL;
+}
+
+static bool list_tasks(Decoder *decoder, TaskCensus *census) {
+    Readers *readers = readers_of(decoder);
+    g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
+    stack_list_running(readers->catalog, running);
+    ScanSetup setup = {
+        .catalog = readers->catalog,
+        .links = readers->links,
+        .locals = readers->locals,
+        .decoder = decoder,
+        .running = (const LogicalFrame *)running->data,
+        .running_count = running->len,
+    };
+    return scan_tasks(&setup, census);
+}
+
+const DecoderClass coroutine_decoder = {
+    .name = FRAME_KIND_COROUTINE,
+    .create = create,
+    .free = free_decoder,
+    .modules_changed = modules_changed,
+    .claim = claim,
+    .is_machinery = is_machinery,
+    .variables = variables,
+    .raw_frame = raw_frame,
+    .place_breakpoint = place_breakpoint,
+    .accept_hit = accept_hit,
+    .guide = guide,
+    .list_tasks = list_tasks,
+};

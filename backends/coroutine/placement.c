@@ -1,0 +1,189 @@
+#include "coroutine/placement.h"
+
+#include "coroutine/activation.h"
+#include "coroutine/arrivals.h"
+#include "coroutine/symbols.h"
+
+#include <string.h>
+
+typedef struct {
+    Catalog *catalog;
+    const BreakpointSpec *spec;
+    GArray *placed;
+    GHashTable *done; /* the coroutines that have been given their addresses */
+} Placement;
+
+static void place_at(Placement *placement, Body *body, const GArray *nodes) {
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        body->steps[node].stands_for_line = true;
+        g_array_append_val(placement->placed, body->flow->nodes[node].op.address);
+    }
+}
+
+static void add_ends(const Body *body, GArray *nodes) {
+    for (uint32_t node = 0; node < body->flow->count; node++) {
+        const Node *at = &body->flow->nodes[node];
+        if (at->ends_body && at->op.kind == OP_MOVE) {
+            g_array_append_val(nodes, node);
+        }
+    }
+}
+
+static void place_in_body(Placement *placement, Body *body, uint32_t line) {
+    const Outline *outline = body->outline;
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    if (line != 0) {
+        arrivals_of_line(body, line, nodes);
+    }
+    if (nodes->len == 0 && line <= outline->open.line) {
+        arrivals_of_function(body, nodes);
+    }
+    /* The target has moved the breakpoint to the next line with code, and knows none better. */
+    for (uint32_t next = MAX(line, outline->open.line) + 1;
+         nodes->len == 0 && next < outline->close.line; next++) {
+        arrivals_of_line(body, next, nodes);
+    }
+    if (nodes->len == 0) {
+        add_ends(body, nodes);
+    }
+    place_at(placement, body, nodes);
+}
+
+static bool starts_lazily(Catalog *catalog, const Coroutine *coroutine) {
+    const Points *points = points_of(catalog, coroutine);
+    uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;
+    bool is_stored = coroutine->compiler == COMPILER_CLANG;
+    for (uint32_t i = 0; i < points->store_count; i++) {
+        is_stored |= points->stores[i].index == initial;
+    }
+    return is_stored && points_at(points, initial)->kind == POINT_INITIAL;
+}
+
+/* clang 19 gives the ramp and its clones one name, but only inlines a clone of a frame that has
+ * no heap block. */
+static bool is_only_setup(Catalog *catalog, const Coroutine *coroutine, const char *symbol,
+                          bool in_body) {
+    CloneKind kind = symbol_parse(symbol).kind;
+    if (kind != CLONE_NONE) {
+        return kind >= CLONE_DESTROY;
+    }
+    return starts_lazily(catalog, coroutine) && !(in_body && coroutine->cleanup);
+}
+
+/* What an address that the target chose stands for. */
+typedef struct {
+    const Coroutine *coroutine;
+    uint32_t line;   /* 0 for the function as a whole */
+    bool is_inlined; /* into another function, whose code is not followed */
+    bool is_useless;
+} Choice;
+
+/* The user may have left out namespaces and template arguments, or added parameters. */
+static bool names_coroutine(Catalog *catalog, const Coroutine *coroutine, const char *wanted) {
+    g_autofree char *bare = g_strndup(wanted, strcspn(wanted, "(<"));
+    const char *last = strrchr(bare, ':');
+    last = last ? last + 1 : bare;
+    const char *name = layout_of(catalog, coroutine)->name;
+    for (const char *at = name; *last && (at = strstr(at, last)); at++) {
+        if ((at == name || at[-1] == ':') && strchr("<(", at[strlen(last)])) {
+            return true;
+        }
+    }
+    return strcmp(wanted, coroutine->symbol) == 0;
+}
+
+/* Whether the target has chosen the address for a line of the coroutine itself, rather than of a
+ * function that is inlined there. */
+static bool covers_line(const Outline *outline, const BreakpointSpec *spec, Site site) {
+    g_autofree char *file = g_path_get_basename(spec->subject);
+    if (!outline->declaration.file || !g_str_has_suffix(outline->declaration.file, file) ||
+        spec->line > outline->close.line) {
+        return false;
+    }
+    Position inner = site.inlined.position;
+    bool is_inner_closer = g_strcmp0(inner.file, outline->declaration.file) == 0 &&
+                           inner.line >= spec->line &&
+                           (site.position.line < spec->line || inner.line < site.position.line);
+    return site.depth == 0 || (spec->line >= outline->declaration.line && !is_inner_closer);
+}
+
+static Choice read_choice(const Placement *placement, Address address) {
+    Catalog *catalog = placement->catalog;
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const BreakpointSpec *spec = placement->spec;
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+    debuggee->ops->scopes_at(debuggee, address, scopes);
+    const Scope *all = (const Scope *)scopes->data;
+    const CodePart *part = catalog_part_at(catalog, address);
+
+    for (uint32_t i = 0; i < scopes->len; i++) {
+        bool is_outermost = i + 1 == scopes->len;
+        const Coroutine *coroutine = is_outermost ? (part ? part->coroutine : NULL)
+                                                  : catalog_by_symbol(catalog, all[i].symbol);
+        if (!coroutine) {
+            continue;
+        }
+        const Outline *outline = outline_of(catalog, coroutine);
+        Site site = outline_site(outline, debuggee, address);
+        bool is_meant = spec->kind == BREAK_AT_FUNCTION
+                            ? names_coroutine(catalog, coroutine, spec->subject)
+                            : covers_line(outline, spec, site);
+        if (is_meant) {
+            bool is_inlined = !part || part->coroutine != coroutine;
+            uint32_t line = spec->kind == BREAK_AT_FUNCTION ? 0 : spec->line;
+            return (Choice){coroutine, line, is_inlined,
+                            is_inlined &&
+                                is_only_setup(catalog, coroutine, all[i].symbol,
+                                              site.in_body && spec->kind == BREAK_AT_LINE)};
+        }
+    }
+    return (Choice){0};
+}
+
+static bool is_inlined_code(Debuggee *debuggee, Address address) {
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+    debuggee->ops->scopes_at(debuggee, address, scopes);
+    return scopes->len > 1;
+}
+
+static void place(Placement *placement, Address address) {
+    Debuggee *debuggee = catalog_debuggee(placement->catalog);
+    const Symbol *symbol = debuggee->ops->symbol_at(debuggee, address);
+    Choice choice = read_choice(placement, address);
+    Body *body = choice.coroutine ? body_of(placement->catalog, choice.coroutine) : NULL;
+    if (body && g_hash_table_add(placement->done, body)) {
+        place_in_body(placement, body, choice.line);
+    }
+    const CodePart *part = catalog_part_at(placement->catalog, address);
+    bool in_wrapper =
+        symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(debuggee, address);
+    bool is_replaced = body ? !choice.is_inlined || choice.is_useless
+                            : choice.coroutine && part && part->role == ROLE_DESTROY;
+    if (!in_wrapper && !is_replaced) {
+        g_array_append_val(placement->placed, address);
+    }
+}
+
+void placement_adjust(Catalog *catalog, const BreakpointSpec *spec, GArray *addresses) {
+    if (spec->kind != BREAK_AT_LINE && spec->kind != BREAK_AT_FUNCTION) {
+        return;
+    }
+    g_autoptr(GArray) placed = g_array_new(FALSE, FALSE, sizeof(Address));
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    Placement placement = {catalog, spec, placed, done};
+    for (uint32_t i = 0; i < addresses->len; i++) {
+        place(&placement, g_array_index(addresses, Address, i));
+    }
+    g_array_set_size(addresses, 0);
+    g_array_append_vals(addresses, placed->data, placed->len);
+}
+
+bool placement_accepts(Catalog *catalog, const BreakpointSpec *spec, ThreadId thread) {
+    Activation activation;
+    CoroutineFrame frame;
+    return (spec->kind != BREAK_AT_LINE && spec->kind != BREAK_AT_FUNCTION) ||
+           !activation_at(catalog, thread, 0, &activation) || !activation.body ||
+           activation.body->steps[activation.node].phase != PHASE_DISPATCH ||
+           !activation_frame(catalog, &activation, &frame) || frame.state == FRAME_NOT_STARTED;
+}

@@ -1,0 +1,182 @@
+#include "coroutine/snares.h"
+
+#include "coroutine/arrivals.h"
+#include "coroutine/libraries.h"
+#include "coroutine/symbols.h"
+
+#include <string.h>
+
+typedef struct {
+    Body *body;
+    GArray *snares;
+    NodeList from;
+    bool enters;
+} Layer;
+
+static void lay(const Layer *layer, SnareKind kind, uint32_t node) {
+    Body *body = layer->body;
+    Snare snare = {body->flow->nodes[node].op.address, kind, body->coroutine, node};
+    g_array_append_val(layer->snares, snare);
+}
+
+static void lay_each(const Layer *layer, SnareKind kind, const GArray *nodes) {
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        lay(layer, kind, g_array_index(nodes, uint32_t, i));
+    }
+}
+
+/* The members of `task<T>`, where the promise is `task<int>::promise_type`. */
+static bool is_member_of_task(const Type *promise, const char *name) {
+    const char *nested = promise ? g_strrstr(promise->name, "::promise_type") : NULL;
+    if (!nested) {
+        return false;
+    }
+    size_t length = MIN(strcspn(promise->name, "<"), (size_t)(nested - promise->name));
+    return strncmp(name, promise->name, length) == 0 && name[length] && strchr("<:", name[length]);
+}
+
+bool is_worth_entering(Catalog *catalog, const Coroutine *caller, const char *name,
+                       Position position) {
+    return name && position.file && protocol_of(name) == PROTOCOL_NONE &&
+           !function_is_machinery(name, position) &&
+           !is_member_of_task(layout_of(catalog, caller)->promise_type, name);
+}
+
+static void lay_for_call(const Layer *layer, uint32_t node) {
+    Body *body = layer->body;
+    Debuggee *debuggee = catalog_debuggee(body->catalog);
+    const Op *op = &body->flow->nodes[node].op;
+    bool is_direct = op->target.kind == OPERAND_NUMBER;
+    const CodePart *part =
+        is_direct ? catalog_part_at(body->catalog, (Address)op->target.number) : NULL;
+    if (part) {
+        snares_for_child(body->catalog, part->coroutine, layer->snares);
+        return;
+    }
+    /* Without debug info it may still be a stub that leads to a library with some. */
+    const Function *callee =
+        is_direct ? debuggee->ops->function_at(debuggee, (Address)op->target.number) : NULL;
+    if (protocol_of(flow_callee(debuggee, &body->flow->nodes[node])) == PROTOCOL_NONE &&
+        (!callee ||
+         is_worth_entering(body->catalog, body->coroutine, callee->name, callee->declaration))) {
+        lay(layer, SNARE_CALL, node);
+    }
+}
+
+static bool enters_inlined_call(const Layer *layer, uint32_t node) {
+    Body *body = layer->body;
+    const Site *site = body_site(body, node);
+    return site->depth > 0 && !catalog_by_symbol(body->catalog, site->inlined.symbol) &&
+           is_worth_entering(body->catalog, body->coroutine, site->inlined.function,
+                             site->inlined.position);
+}
+
+static Visit look_ahead(void *payload, uint32_t node) {
+    const Layer *layer = payload;
+    Body *body = layer->body;
+    const Node *at = &body->flow->nodes[node];
+    if (arrivals_begins_statement(body, node)) {
+        lay(layer, SNARE_LINE, node);
+        if (!node_list_has(layer->from, node)) {
+            return VISIT_TURN_BACK;
+        }
+    }
+    if (at->ends_body) {
+        lay(layer, SNARE_END, node);
+        return VISIT_TURN_BACK;
+    }
+    if (layer->enters && body->steps[node].suspends) {
+        lay(layer, SNARE_SUSPEND, node);
+    }
+    if (layer->enters && body_line(body, node) != 0) {
+        if (enters_inlined_call(layer, node) && !node_list_has(layer->from, node)) {
+            lay(layer, SNARE_INLINED, node);
+        } else if (at->op.kind == OP_CALL && body_site(body, node)->depth == 0) {
+            lay_for_call(layer, node);
+        }
+    }
+    return VISIT_GO_ON;
+}
+
+/* An exception passes the clean-up code of many lines on its way; only a `catch` is a stop. */
+static Visit find_catch(void *payload, uint32_t node) {
+    Layer *layer = payload;
+    const Node *at = &layer->body->flow->nodes[node];
+    Debuggee *debuggee = catalog_debuggee(layer->body->catalog);
+    if (at->ends_body) {
+        lay(layer, SNARE_END, node);
+    } else if (at->op.kind == OP_CALL &&
+               g_strcmp0(flow_callee(debuggee, at), "__cxa_begin_catch") == 0) {
+        Layer caught = {layer->body, layer->snares};
+        body_search(layer->body, at->successors, look_ahead, &caught);
+    } else {
+        return VISIT_GO_ON;
+    }
+    return VISIT_TURN_BACK;
+}
+
+void snares_for_next(Body *body, NodeList from, bool enters, GArray *snares) {
+    Layer layer = {body, snares, from, enters};
+    body_search(body, from, look_ahead, &layer);
+    body_search(body, body->flow->handlers, find_catch, &layer);
+}
+
+void snares_for_finish(Body *body, GArray *snares) {
+    Layer layer = {body, snares};
+    for (uint32_t node = 0; node < body->flow->count; node++) {
+        const Point *point = body->steps[node].suspends;
+        if (body->flow->nodes[node].ends_body) {
+            lay(&layer, SNARE_END, node);
+        } else if (point && point->is_yield) {
+            lay(&layer, SNARE_YIELD, node);
+        }
+    }
+}
+
+void snares_for_resumption(Body *body, uint32_t index, GArray *snares) {
+    const Points *points = body->points;
+    NodeList resumption = {&points_at(points, index)->resume_node, 1};
+    Layer layer = {body, snares};
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    arrivals_after(body, resumption, nodes);
+    lay_each(&layer, SNARE_LINE, nodes);
+
+    /* An `await_suspend` that returns false may go on in a copy of that code. */
+    g_array_set_size(nodes, 0);
+    g_array_append_val(nodes, *resumption.nodes);
+    for (uint32_t i = 0; i < points->store_count; i++) {
+        NodeList next = body->flow->nodes[points->stores[i].node].successors;
+        g_array_append_vals(nodes, next.nodes, points->stores[i].index == index ? next.count : 0);
+    }
+    body_search(body, (NodeList){(uint32_t *)nodes->data, nodes->len}, look_ahead, &layer);
+}
+
+void snares_for_destruction(const Coroutine *coroutine, GArray *snares) {
+    const Address entries[] = {coroutine->destroy, coroutine->cleanup};
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        if (entries[i] != 0) {
+            g_array_append_val(snares, ((Snare){entries[i], SNARE_DESTROY, coroutine, NO_NODE}));
+        }
+    }
+}
+
+void snares_for_child(Catalog *catalog, const Coroutine *coroutine, GArray *snares) {
+    Body *body = layout_of(catalog, coroutine)->is_machinery ? NULL : body_of(catalog, coroutine);
+    if (body) {
+        g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        arrivals_after(body, body->starts, nodes);
+        lay_each(&(Layer){body, snares}, SNARE_CHILD_LINE, nodes);
+    }
+}
+
+void snares_for_any_resumption(Catalog *catalog, GArray *snares) {
+    uint32_t count = 0;
+    for (uint32_t number = 0; number < catalog_count(catalog); number++) {
+        const Coroutine *coroutine = catalog_at(catalog, number);
+        g_autofree char *name = coroutine ? symbol_source_name(coroutine->symbol) : NULL;
+        if (coroutine && !library_is_machinery(name) && count++ < CHILD_FUNCTION_LIMIT) {
+            Snare snare = {coroutine->resume, SNARE_CHILD_RESUME, coroutine, NO_NODE};
+            g_array_append_val(snares, snare);
+        }
+    }
+}

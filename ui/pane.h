@@ -20,7 +20,8 @@ typedef enum {
     PLACE_OVERLAY, /* over the others; it closes when it loses the focus */
 } PanePlace;
 
-/* Every function is optional, but a pane has either `row_count` and `draw_row`, or `draw`. */
+/* Every function is optional, but a pane has `row_count` and `draw_row`, or `draw`. With all three
+ * it is painted by `draw`, and its rows serve the keys that move and search. */
 typedef struct PaneClass {
     const char *name;  /* in config.ini, and that of the action that opens it */
     const char *title; /* also heads its actions in the help */
@@ -57,6 +58,8 @@ typedef struct PaneClass {
     void (*event)(Pane *pane, const Event *event);
 
     size_t (*row_count)(Pane *pane);
+    /* Before each paint, once `top` is settled: the time to measure columns. */
+    void (*prepare)(Pane *pane);
     /* Also called for rows out of view, to search them. */
     void (*draw_row)(Pane *pane, size_t index, Row *row);
     /* The view or a search nears the last row: ask for more, unless that is under way. False once
@@ -68,6 +71,8 @@ typedef struct PaneClass {
     void (*moved)(Pane *pane, size_t index);
     /* Enter, or a click on the cursor's row. */
     void (*activate)(Pane *pane, size_t index);
+    /* A click has put the cursor on its row; then a second click does not activate. */
+    void (*clicked)(Pane *pane, int column);
     /* Right and Left in a tree; without it they scroll sideways. */
     void (*set_open)(Pane *pane, size_t index, bool open);
 

@@ -1,0 +1,158 @@
+#include "core/loop.h"
+
+#include "base/quit_signals.h"
+#include "core/layout.h"
+#include "core/messages.h"
+#include "core/paint.h"
+#include "core/requests.h"
+#include "core/state.h"
+#include "frames/selection.h"
+#include "git/annotator.h"
+#include "input/dispatch.h"
+#include "input/search.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+enum {
+    /* What no key has caused is painted no more often than this. */
+    FRAME_US = 16000,
+    INPUT_SLICE_US = 8000,
+};
+
+enum {
+    FD_QUIT,
+    FD_SIGNALS,
+    FD_SESSION,
+    FD_GIT,
+    FD_STRAY,
+    FD_INPUT,
+    FD_FIRST_WATCH,
+};
+
+typedef struct {
+    int64_t painted_at;
+    bool paint_due;
+    bool input_waits; /* in curses' own buffer, where poll cannot see it */
+    bool searching;
+} Loop;
+
+static Watch *watch_of(const Ui *ui, int fd) {
+    for (guint i = 0; i < ui->watches->len; i++) {
+        if (g_array_index(ui->watches, Watch, i).fd == fd) {
+            return &g_array_index(ui->watches, Watch, i);
+        }
+    }
+    return NULL;
+}
+
+void pane_watch(Pane *pane, int fd, short events, void (*ready)(Pane *pane, short revents)) {
+    GArray *watches = pane->ui->watches;
+    const Watch *earlier = watch_of(pane->ui, fd);
+    if (earlier) {
+        g_array_remove_index(watches, (guint)(earlier - (Watch *)watches->data));
+    }
+    if (events) {
+        g_array_append_val(watches, ((Watch){fd, events, pane, ready}));
+    }
+}
+
+static GArray *list_descriptors(const Ui *ui) {
+    const struct pollfd own[FD_FIRST_WATCH] = {
+        [FD_QUIT] = {quit_signals_fd(), POLLIN},
+        [FD_SIGNALS] = {tty_signal_fd(), POLLIN},
+        [FD_SESSION] = {requests_fd(ui), POLLIN},
+        [FD_GIT] = {ui->annotator ? annotator_fd(ui->annotator) : -1, POLLIN},
+        [FD_STRAY] = {tty_stray_fd(), POLLIN},
+        [FD_INPUT] = {tty_input_fd(), POLLIN},
+    };
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+    g_array_append_vals(list, own, FD_FIRST_WATCH);
+    for (guint i = 0; i < ui->watches->len; i++) {
+        const Watch *watch = &g_array_index(ui->watches, Watch, i);
+        g_array_append_val(list, ((struct pollfd){watch->fd, watch->events}));
+    }
+    return list;
+}
+
+static int timeout_ms(const Ui *ui, const Loop *loop) {
+    if (loop->input_waits || loop->searching) {
+        return 0;
+    }
+    int64_t deadline = loop->paint_due ? loop->painted_at + FRAME_US : selection_deadline(ui);
+    return deadline ? (int)((MAX(deadline - g_get_monotonic_time(), 0) + 999) / 1000) : -1;
+}
+
+static void take_annotations(Ui *ui) {
+    annotator_collect(ui->annotator);
+    for (char *warning; (warning = annotator_take_warning(ui->annotator)); g_free(warning)) {
+        messages_warn(ui, warning);
+    }
+}
+
+static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
+    if (ready[FD_SIGNALS].revents) {
+        tty_serve_signals();
+    }
+    if (ready[FD_SESSION].revents) {
+        requests_take_events(ui);
+    }
+    if (ready[FD_GIT].revents) {
+        take_annotations(ui);
+    }
+    if (ready[FD_STRAY].revents) {
+        messages_take_stray_output(ui, tty_stray_fd());
+    }
+    for (guint i = FD_FIRST_WATCH; i < count; i++) {
+        const Watch *watch = ready[i].revents ? watch_of(ui, ready[i].fd) : NULL;
+        if (watch) {
+            watch->ready(watch->pane, ready[i].revents);
+        }
+    }
+    selection_pass_time(ui);
+    layout_update(ui);
+}
+
+/* True where it stopped for a paint, and more may wait. */
+static bool serve_input(Ui *ui) {
+    int64_t deadline = g_get_monotonic_time() + INPUT_SLICE_US;
+    for (Input input; !ui->leaving && (input = tty_read()).kind != INPUT_NONE;) {
+        dispatch_input(ui, input);
+        if (g_get_monotonic_time() > deadline) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void turn(Ui *ui, Loop *loop) {
+    g_autoptr(GArray) list = list_descriptors(ui);
+    struct pollfd *ready = (struct pollfd *)list->data;
+    if (poll(ready, list->len, timeout_ms(ui, loop)) < 0) {
+        return;
+    }
+    if (ready[FD_QUIT].revents || ready[FD_INPUT].revents & (POLLHUP | POLLERR | POLLNVAL)) {
+        ui_quit(ui, EXIT_SUCCESS, NULL);
+        return;
+    }
+    serve_descriptors(ui, ready, list->len);
+    bool typed = ready[FD_INPUT].revents || loop->input_waits;
+    if (typed) {
+        loop->input_waits = serve_input(ui);
+    }
+    loop->searching = search_proceed(ui);
+
+    int64_t now = g_get_monotonic_time();
+    loop->paint_due = !typed && now < loop->painted_at + FRAME_US;
+    if (!loop->paint_due && !ui->leaving) {
+        paint_screen(ui);
+        loop->painted_at = now;
+    }
+}
+
+void loop_run(Ui *ui) {
+    Loop loop = {.paint_due = true};
+    while (!ui->leaving) {
+        turn(ui, &loop);
+    }
+}

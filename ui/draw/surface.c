@@ -1,0 +1,149 @@
+#include "draw/surface.h"
+
+#include "draw/palette.h"
+
+#include <curses.h>
+#include <string.h>
+#include <wchar.h>
+
+enum {
+    RICH_COLOURS = 256,
+};
+
+static struct {
+    Style styles[ROLE_COUNT];
+    bool colour;
+    bool cursor_wanted;
+    int cursor_x;
+    int cursor_y;
+} surface;
+
+void surface_use_theme(const Theme *theme, bool colour) {
+    memcpy(surface.styles, COLORS >= RICH_COLOURS ? theme->rich : theme->basic,
+           sizeof surface.styles);
+    surface.colour = colour;
+}
+
+Rect surface_area(void) {
+    return (Rect){0, 0, MIN(COLS, ROW_COLUMN_LIMIT), LINES};
+}
+
+static int available(short colour) {
+    return colour < COLORS ? colour : palette_basic(colour);
+}
+
+typedef struct {
+    attr_t attributes;
+    int pair;
+} Ink;
+
+static Ink ink_for(Style style) {
+    static const attr_t by_bit[] = {A_BOLD, A_DIM, A_ITALIC, A_UNDERLINE, A_REVERSE};
+    Ink ink = {A_NORMAL, 0};
+    for (size_t bit = 0; bit < G_N_ELEMENTS(by_bit); bit++) {
+        ink.attributes |= style.flags & 1U << bit ? by_bit[bit] : 0;
+    }
+    if (surface.colour &&
+        (style.foreground != COLOUR_DEFAULT || style.background != COLOUR_DEFAULT)) {
+        int pair = alloc_pair(available(style.foreground), available(style.background));
+        ink.pair = MAX(pair, 0);
+    }
+    return ink;
+}
+
+static cchar_t inked(const wchar_t *characters, Ink ink) {
+    cchar_t cell;
+    setcchar(&cell, characters, ink.attributes, 0, &ink.pair);
+    return cell;
+}
+
+/* A piece with a background of its own stands out from the backdrop; any other takes its colours.
+ */
+static Style over_backdrop(Style piece, Style backdrop) {
+    if (piece.background != COLOUR_DEFAULT) {
+        return piece;
+    }
+    if (backdrop.foreground != COLOUR_DEFAULT || backdrop.flags & STYLE_REVERSE) {
+        piece.foreground = backdrop.foreground;
+        piece.flags &= ~(unsigned)STYLE_DIM;
+    }
+    piece.background = backdrop.background;
+    unsigned both_reversed = piece.flags & backdrop.flags & STYLE_REVERSE;
+    piece.flags = (piece.flags | backdrop.flags) & ~both_reversed;
+    return piece;
+}
+
+static Ink ink_in_row(const Row *row, Role role) {
+    Style style = surface.styles[role];
+    return ink_for(row->has_backdrop ? over_backdrop(style, surface.styles[row->backdrop]) : style);
+}
+
+void surface_put_row(Row *row, int x, int y) {
+    row_finish(row);
+    cchar_t line[ROW_COLUMN_LIMIT];
+    int count = 0;
+    Role role = ROLE_COUNT;
+    Ink ink = {0};
+    for (int column = 0; column < row->width; column++) {
+        Cell cell = column < row->length ? row->cells[column] : (Cell){' ', 0, ROLE_TEXT};
+        if (cell.role != role) {
+            role = cell.role;
+            ink = ink_in_row(row, role);
+        }
+        if (cell.character) {
+            const wchar_t characters[] = {(wchar_t)cell.character, (wchar_t)cell.combining, 0};
+            line[count++] = inked(characters, ink);
+        }
+    }
+    if (count > 0) {
+        mvadd_wchnstr(y, x, line, count);
+    }
+}
+
+void surface_put_glyph(Glyph glyph, Role role, int x, int y) {
+    const wchar_t characters[] = {(wchar_t)g_utf8_get_char(glyph_text(glyph)), 0};
+    cchar_t cell = inked(characters, ink_for(surface.styles[role]));
+    mvadd_wchnstr(y, x, &cell, 1);
+}
+
+static bool holds(const Canvas *canvas, int x, int y, int columns) {
+    return x >= 0 && y >= 0 && x + columns <= canvas->area.width && y < canvas->area.height;
+}
+
+void canvas_put(const Canvas *canvas, int x, int y, const gunichar *characters, size_t count,
+                Style style) {
+    wchar_t text[CCHARW_MAX + 1] = {L' '};
+    int columns = count > 0 && characters[0] ? wcwidth((wchar_t)characters[0]) : 0;
+    if (columns < 0) {
+        text[0] = L'?';
+    }
+    for (size_t i = 0; columns > 0 && i < MIN(count, CCHARW_MAX); i++) {
+        text[i] = (wchar_t)characters[i];
+    }
+    if (holds(canvas, x, y, MAX(columns, 1))) {
+        cchar_t cell = inked(text, ink_for(style));
+        mvadd_wchnstr(canvas->area.y + y, canvas->area.x + x, &cell, 1);
+    }
+}
+
+void canvas_show_cursor(const Canvas *canvas, int x, int y) {
+    if (holds(canvas, x, y, 1)) {
+        surface.cursor_wanted = true;
+        surface.cursor_x = canvas->area.x + x;
+        surface.cursor_y = canvas->area.y + y;
+    }
+}
+
+void surface_begin(void) {
+    erase();
+    surface.cursor_wanted = false;
+}
+
+void surface_flush(void) {
+    curs_set(surface.cursor_wanted);
+    leaveok(stdscr, !surface.cursor_wanted);
+    if (surface.cursor_wanted) {
+        move(surface.cursor_y, surface.cursor_x);
+    }
+    refresh();
+}

@@ -1,0 +1,40 @@
+/* A frame's name, place and history, in columns that give way to one another as the pane narrows.
+ */
+#pragma once
+
+#include "frames/history_marks.h"
+
+enum {
+    PLACE_BYTES = 320,
+};
+
+typedef struct {
+    const char *name;
+    const char *detail; /* straight after the name */
+    const char *remark; /* after that, dimmed */
+    Role role;
+    int indent;
+    char place[PLACE_BYTES];
+    bool has_source;
+    const Annotation *annotation;
+    bool newest;
+} FrameText;
+
+/* The widest of each part so far. They only grow, so that the columns hold still. */
+typedef struct {
+    int name;
+    int place;
+    int author;
+    bool has_history;
+} FrameWidths;
+
+/* FILE:LINE, or with `with_column` FILE:LINE:COLUMN. Leaves it alone where there is no file. */
+void frame_text_set_position(FrameText *text, Position position, bool with_column);
+/* MODULE+OFFSET, or the address. */
+void frame_text_set_code(FrameText *text, const NativeFrame *frame);
+
+void frame_widths_take(FrameWidths *widths, const FrameText *text);
+/* Fills the rest of the row. */
+void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text);
+/* A function's name without its namespaces and template arguments. */
+void frame_columns_add_last_name(Row *row, Role role, const char *name);

@@ -1,0 +1,109 @@
+#include "frames/source_line.h"
+
+#include "draw/cells.h"
+
+#include <string.h>
+
+static const Role token_roles[] = {
+    [TOKEN_IDENTIFIER] = ROLE_TEXT, [TOKEN_PUNCTUATION] = ROLE_TEXT,
+    [TOKEN_KEYWORD] = ROLE_KEYWORD, [TOKEN_TYPE] = ROLE_TYPE,
+    [TOKEN_NUMBER] = ROLE_NUMBER,   [TOKEN_STRING] = ROLE_STRING,
+    [TOKEN_COMMENT] = ROLE_COMMENT, [TOKEN_PREPROCESSOR] = ROLE_DIRECTIVE,
+    [TOKEN_LIFETIME] = ROLE_TYPE,   [TOKEN_SUSPENSION] = ROLE_KEYWORD,
+};
+
+/* One that matches nothing yet has only the file's name as the user typed it. */
+static bool is_on_line(const Breakpoint *breakpoint, const char *path, uint32_t line) {
+    if (breakpoint->position.file) {
+        return breakpoint->position.line == line && strcmp(breakpoint->position.file, path) == 0;
+    }
+    const BreakpointSpec *spec = &breakpoint->spec;
+    if (spec->kind != BREAK_AT_LINE || spec->line != line ||
+        !g_str_has_suffix(path, spec->subject)) {
+        return false;
+    }
+    size_t before = strlen(path) - strlen(spec->subject);
+    return before == 0 || path[before - 1] == '/';
+}
+
+static void add_breakpoint(Row *row, const char *path, uint32_t line, const Page *breakpoints) {
+    /* The glyphs stand in order of how surely they stop the program. */
+    Glyph shown = GLYPH_COUNT;
+    for (uint32_t i = 0; i < breakpoints->count; i++) {
+        const Breakpoint *breakpoint = &breakpoints->breakpoints[i];
+        if (is_on_line(breakpoint, path, line)) {
+            bool idle = breakpoint->spec.disabled || breakpoint->location_count == 0;
+            Glyph glyph = idle                         ? GLYPH_BREAKPOINT_DISABLED
+                          : breakpoint->spec.condition ? GLYPH_BREAKPOINT_CONDITIONAL
+                                                       : GLYPH_BREAKPOINT;
+            shown = MIN(shown, glyph);
+        }
+    }
+    if (shown == GLYPH_COUNT) {
+        row_add(row, ROLE_TEXT, " ");
+    } else {
+        row_glyph(row, ROLE_BREAKPOINT, shown);
+    }
+}
+
+static bool has_point_within(const SourceMarks *marks, uint32_t line, uint32_t column,
+                             uint32_t end_column) {
+    for (uint32_t i = 0; i < marks->point_count; i++) {
+        const SuspensionPoint *point = &marks->points[i];
+        if (point->line == line && point->column >= column && point->column < end_column) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void source_line_add_marks(Row *row, const Source *source, uint32_t line, const SourceMarks *marks,
+                           const Page *breakpoints) {
+    add_breakpoint(row, source_name(source), line, breakpoints);
+    if (line == marks->line) {
+        row_set_backdrop(row, ROLE_LINKED);
+        row_glyph(row, ROLE_CURRENT, marks->waiting ? GLYPH_SUSPENDED_HERE : GLYPH_SELECTED);
+    } else if (has_point_within(marks, line, 0, UINT32_MAX)) {
+        row_glyph(row, ROLE_WAITING, GLYPH_SUSPENSION);
+    } else {
+        row_add(row, ROLE_TEXT, " ");
+    }
+}
+
+typedef struct {
+    Row *row;
+    const char *text;
+    size_t added; /* bytes */
+    size_t mark_start;
+    size_t mark_end;
+} Pen;
+
+static void add_up_to(Pen *pen, size_t end, Role role) {
+    const size_t stops[] = {MIN(pen->mark_start, end), MIN(pen->mark_end, end), end};
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
+        if (stops[i] > pen->added) {
+            row_add_bytes(pen->row, i == 1 ? ROLE_MARKED : role, pen->text + pen->added,
+                          stops[i] - pen->added);
+            pen->added = stops[i];
+        }
+    }
+}
+
+void source_line_add_text(Row *row, const Source *source, uint32_t line, const SourceMarks *marks) {
+    size_t length = 0;
+    Pen pen = {row, source_line(source, line, &length)};
+    if (line == marks->line && marks->end_column > marks->column) {
+        pen.mark_start = marks->column - 1;
+        pen.mark_end = marks->end_column - 1;
+    }
+    uint32_t count = 0;
+    const Token *tokens = source_line_tokens(source, line, &count);
+    for (uint32_t i = 0; i < count && !row->cut; i++) {
+        const Token *token = &tokens[i];
+        uint32_t end_column = token->column + token->length;
+        bool suspends = has_point_within(marks, line, token->column, end_column);
+        add_up_to(&pen, token->column - 1, ROLE_TEXT);
+        add_up_to(&pen, end_column - 1, suspends ? ROLE_SUSPENSION : token_roles[token->kind]);
+    }
+    add_up_to(&pen, length, ROLE_TEXT);
+}

@@ -1,0 +1,103 @@
+#include "input/dispatch.h"
+
+#include "core/layout.h"
+#include "core/list.h"
+#include "core/messages.h"
+#include "core/run.h"
+#include "core/state.h"
+#include "input/line_editor.h"
+
+#include <string.h>
+
+enum {
+    WHEEL_ROWS = 3,
+};
+
+static void perform(Ui *ui, const Binding *binding, Key key) {
+    const Action *action = &binding->action;
+    Pane *pane = binding->owner ? ui_pane(ui, binding->owner) : ui->focus;
+    bool closes = !action->run && pane_has_focus(pane);
+    if (!closes && !ui_can(ui, action->needs)) {
+        ui_say(ui, "%s (%s)",
+               ui_run_state(ui) == RUN_STARTING ? ui_why_not_stopped(ui)
+                                                : "This kind of target cannot do that.",
+               action->name);
+    } else if (action->run) {
+        ui->key_place = binding_place_of(binding, key);
+        action->run(pane);
+    } else {
+        layout_toggle(pane);
+    }
+}
+
+/* A prompt leaves these to the screen: Ctrl-C while there is something to interrupt, too. */
+static bool passes_prompt(const Ui *ui, const Binding *binding) {
+    static const char *const always[] = {"page-up", "page-down", "suspend", "redraw", NULL};
+    bool busy = ui_run_state(ui) == RUN_RUNNING || run_progress(ui);
+    return binding && (g_strv_contains(always, binding->action.name) ||
+                       (busy && strcmp(binding->action.name, "interrupt") == 0));
+}
+
+static void take_key(Ui *ui, Key key) {
+    Pane *focus = ui->focus;
+    const Binding *binding = keymap_find(ui->keymap, focus->class, key);
+    if (line_editor_is_open(ui)) {
+        if (line_editor_take_key(ui, key)) {
+            return;
+        }
+        if (passes_prompt(ui, binding)) {
+            perform(ui, binding, key);
+        } else if (key == KEYCODE_CONTROL('C')) {
+            line_editor_cancel(ui);
+        }
+    } else if (focus->class->key && focus->class->key(focus, key)) {
+        return;
+    } else if (binding) {
+        perform(ui, binding, key);
+    } else {
+        g_autofree char *name = key_name(key);
+        ui_say(ui, "%s does nothing here. %s lists the keys.", name, ui_key_for(ui, "help"));
+    }
+}
+
+static void take_click(Pane *pane, Input click) {
+    bool had_focus = pane_has_focus(pane);
+    if (!had_focus) {
+        line_editor_cancel(pane->ui);
+        layout_focus(pane);
+    }
+    int y = click.y - pane->state->box.y - 1;
+    size_t index = pane->top + (size_t)y;
+    if (pane->class->draw || y < 0 || y >= pane->height || index >= list_count(pane)) {
+        return;
+    }
+    bool again = had_focus && index == pane->cursor;
+    list_move_to(pane, index);
+    pane->state->reveal = REVEAL_NOTHING;
+    if (pane->class->clicked) {
+        pane->class->clicked(pane, click.x - pane->state->box.x - 1);
+    } else if (again && pane->class->activate) {
+        pane->class->activate(pane, index);
+    }
+}
+
+static void take_wheel(Pane *pane, int rows) {
+    if (pane->class->scroll) {
+        pane->class->scroll(pane, rows);
+    } else {
+        list_scroll_by(pane, rows);
+    }
+}
+
+void dispatch_input(Ui *ui, Input input) {
+    Pane *pointed = layout_pane_at(ui, input.x, input.y);
+    messages_dismiss(ui);
+    if (input.kind == INPUT_KEY) {
+        take_key(ui, input.key);
+    } else if (pointed && input.kind == INPUT_CLICK) {
+        take_click(pointed, input);
+    } else if (pointed) {
+        take_wheel(pointed, input.kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+    }
+    layout_update(ui);
+}

@@ -1,0 +1,44 @@
+/* The one table of actions, the screen's and every pane's, with the keys that the user has. */
+#pragma once
+
+#include "config/config.h"
+#include "pane.h"
+
+enum {
+    KEYS_PER_ACTION = 12,
+};
+
+typedef struct {
+    Action action; /* without `run` where it opens `owner` */
+    const char *group;
+    const PaneClass *owner; /* NULL for the screen's own */
+    Key keys[KEYS_PER_ACTION];
+    size_t key_count;
+    char *first_name; /* "" without a key */
+    char *all_names;
+    int config_line; /* 0 while it has its default keys */
+} Binding;
+
+typedef struct Keymap Keymap;
+
+Keymap *keymap_new(void);
+void keymap_free(Keymap *keymap);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keymap, keymap_free)
+
+/* `actions` ends with a row without a name, and may be NULL. */
+void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *actions);
+/* The action that opens a pane, where it has one. */
+void keymap_add_opener(Keymap *keymap, const char *group, const PaneClass *class);
+/* A key that the user gives to one action is taken from the one that had it by default. */
+bool keymap_configure(Keymap *keymap, const Config *config, GError **error);
+
+/* NULL past the end. */
+const Binding *keymap_at(const Keymap *keymap, size_t index);
+const Binding *keymap_named(const Keymap *keymap, const char *name);
+/* What a key does while a pane of that class has the focus; NULL for nothing. */
+const Binding *keymap_find(const Keymap *keymap, const PaneClass *focused, Key key);
+
+/* The class whose focus it needs; NULL where it works from any pane. */
+const PaneClass *binding_scope(const Binding *binding);
+/* Which of its keys that is; `key_count` for none. */
+size_t binding_place_of(const Binding *binding, Key key);

@@ -1,0 +1,309 @@
+#include "tty/tty.h"
+
+#include "base/error.h"
+#include "tty/rescue.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STANDARD_STREAMS = 3,
+    ESCAPE_DELAY_MS = 25,
+    ASCII_ESCAPE = 0x1b,
+    ASCII_DELETE = 0x7f,
+};
+
+static struct {
+    int streams[STANDARD_STREAMS]; /* what descriptors 0, 1 and 2 were */
+    FILE *input;
+    FILE *output;
+    SCREEN *screen;
+    int signals[2];
+    int stray[2];
+} tty;
+
+static void note_signal(int number) {
+    int saved_errno = errno;
+    unsigned char byte = (unsigned char)number;
+    G_GNUC_UNUSED ssize_t written = write(tty.signals[1], &byte, 1);
+    errno = saved_errno;
+}
+
+static void handle(int number, void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+static int private_copy(int fd) {
+    return fcntl(fd, F_DUPFD_CLOEXEC, STANDARD_STREAMS);
+}
+
+static void divert_streams(void) {
+    for (int fd = 0; fd < STANDARD_STREAMS; fd++) {
+        tty.streams[fd] = private_copy(fd);
+    }
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    close(nothing);
+    dup2(tty.stray[1], STDOUT_FILENO);
+    dup2(tty.stray[1], STDERR_FILENO);
+}
+
+static void restore_streams(void) {
+    fflush(stdout);
+    for (int fd = 0; fd < STANDARD_STREAMS; fd++) {
+        dup2(tty.streams[fd], fd);
+        close(tty.streams[fd]);
+    }
+}
+
+static void release_descriptors(void) {
+    handle(SIGWINCH, SIG_DFL);
+    handle(SIGTSTP, SIG_DFL);
+    fclose(tty.input);
+    fclose(tty.output);
+    for (int end = 0; end < 2; end++) {
+        close(tty.signals[end]);
+        close(tty.stray[end]);
+    }
+}
+
+static void set_up_curses(bool mouse) {
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    typeahead(-1);
+    if (!getenv("ESCDELAY")) {
+        set_escdelay(ESCAPE_DELAY_MS);
+    }
+    if (has_colors()) {
+        start_color();
+        use_default_colors();
+    }
+    if (mouse) {
+        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+        mouseinterval(0);
+    }
+}
+
+static bool start_curses(GError **error) {
+    /* The size is the terminal's own, even where LINES and COLUMNS are exported. */
+    use_env(FALSE);
+    use_tioctl(TRUE);
+    tty.screen = newterm(NULL, tty.output, tty.input);
+    if (tty.screen && tigetstr("cup")) {
+        return true;
+    }
+    if (tty.screen) {
+        endwin();
+        delscreen(tty.screen);
+    }
+    const char *type = getenv("TERM");
+    return fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
+                type ? type : "");
+}
+
+bool tty_open(bool mouse, GError **error) {
+    struct termios modes;
+    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &modes) != 0) {
+        return fail(error, "the screen needs a terminal; use --batch or --json without one");
+    }
+    if (pipe2(tty.signals, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        pipe2(tty.stray, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        !(tty.input = fdopen(private_copy(STDIN_FILENO), "r")) ||
+        !(tty.output = fdopen(private_copy(STDOUT_FILENO), "w"))) {
+        return fail(error, "cannot set up the terminal: %s", g_strerror(errno));
+    }
+    setlocale(LC_CTYPE, "");
+    /* Curses leaves alone the signals that have a handler already. */
+    handle(SIGWINCH, note_signal);
+    handle(SIGTSTP, note_signal);
+    if (!start_curses(error)) {
+        release_descriptors();
+        return false;
+    }
+    set_up_curses(mouse);
+    divert_streams();
+    rescue_arm(&(Rescue){tty.streams[STDOUT_FILENO], fileno(tty.output), tty.streams[STDERR_FILENO],
+                         tty.stray[0], modes});
+    return true;
+}
+
+void tty_close(void) {
+    endwin();
+    rescue_disarm();
+    delscreen(tty.screen);
+    restore_streams();
+    release_descriptors();
+}
+
+bool tty_has_colour(void) {
+    return has_colors();
+}
+
+bool tty_has_unicode(void) {
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
+
+int tty_input_fd(void) {
+    return fileno(tty.input);
+}
+
+int tty_signal_fd(void) {
+    return tty.signals[0];
+}
+
+int tty_stray_fd(void) {
+    return tty.stray[0];
+}
+
+static Key from_character(wint_t character) {
+    switch (character) {
+    case '\r':
+    case '\n':
+        return KEYCODE_ENTER;
+    case '\t':
+        return KEYCODE_TAB;
+    case ASCII_ESCAPE:
+        return KEYCODE_ESCAPE;
+    case '\b':
+    case ASCII_DELETE:
+        return KEYCODE_BACKSPACE;
+    default:
+        return character < KEYCODE_NONE ? character : KEYCODE_NONE;
+    }
+}
+
+static Key from_function_key(wint_t code) {
+    static const struct {
+        wint_t code;
+        Key key;
+    } keys[] = {
+        {KEY_ENTER, KEYCODE_ENTER},
+        {KEY_BTAB, KEYCODE_BACK_TAB},
+        {KEY_BACKSPACE, KEYCODE_BACKSPACE},
+        {KEY_DC, KEYCODE_DELETE},
+        {KEY_IC, KEYCODE_INSERT},
+        {KEY_UP, KEYCODE_UP},
+        {KEY_DOWN, KEYCODE_DOWN},
+        {KEY_LEFT, KEYCODE_LEFT},
+        {KEY_RIGHT, KEYCODE_RIGHT},
+        {KEY_HOME, KEYCODE_HOME},
+        {KEY_END, KEYCODE_END},
+        {KEY_PPAGE, KEYCODE_PAGE_UP},
+        {KEY_NPAGE, KEYCODE_PAGE_DOWN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i].code == code) {
+            return keys[i].key;
+        }
+    }
+    return code >= KEY_F(1) && code <= KEY_F(12) ? KEYCODE_F1 + (code - KEY_F(1)) : KEYCODE_NONE;
+}
+
+static Input read_mouse(void) {
+    MEVENT event;
+    if (getmouse(&event) != OK) {
+        return (Input){INPUT_NONE};
+    }
+    InputKind kind = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
+                     : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
+                     : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
+                                                      : INPUT_NONE;
+    return (Input){kind, KEYCODE_NONE, event.x, event.y};
+}
+
+Input tty_read(void) {
+    wint_t code = 0;
+    for (int status; (status = get_wch(&code)) != ERR;) {
+        if (status == KEY_CODE_YES && code == KEY_MOUSE) {
+            Input input = read_mouse();
+            if (input.kind != INPUT_NONE) {
+                return input;
+            }
+            continue;
+        }
+        Key key = status == KEY_CODE_YES ? from_function_key(code) : from_character(code);
+        if (key != KEYCODE_NONE) {
+            return (Input){INPUT_KEY, key};
+        }
+    }
+    return (Input){INPUT_NONE};
+}
+
+void tty_forget_picture(void) {
+    clearok(curscr, TRUE);
+}
+
+static void take_size(void) {
+    struct winsize size;
+    if (ioctl(fileno(tty.output), TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
+        resize_term(size.ws_row, size.ws_col);
+    }
+    tty_forget_picture();
+}
+
+/* While another program has the terminal, Ctrl-Z stops ltui along with it. */
+static void step_aside(void) {
+    endwin();
+    handle(SIGTSTP, SIG_DFL);
+}
+
+static void come_back(void) {
+    handle(SIGTSTP, note_signal);
+    refresh();
+    take_size();
+}
+
+void tty_suspend(void) {
+    step_aside();
+    kill(0, SIGTSTP);
+    come_back();
+}
+
+void tty_serve_signals(void) {
+    for (unsigned char number; read(tty.signals[0], &number, 1) == 1;) {
+        if (number == SIGTSTP) {
+            tty_suspend();
+        } else {
+            take_size();
+        }
+    }
+}
+
+static void do_nothing(G_GNUC_UNUSED int number) {}
+
+bool tty_run(char **arguments, GError **error) {
+    /* Ctrl-C and Ctrl-\ are meant for the program, which would inherit SIG_IGN. */
+    struct sigaction quiet = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    struct sigaction on_interrupt;
+    struct sigaction on_quit;
+    sigaction(SIGINT, &quiet, &on_interrupt);
+    sigaction(SIGQUIT, &quiet, &on_quit);
+    step_aside();
+
+    GPid child = 0;
+    int status = 0;
+    bool started = g_spawn_async_with_fds(
+        NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
+        tty.streams[STDIN_FILENO], tty.streams[STDOUT_FILENO], tty.streams[STDERR_FILENO], error);
+    if (started) {
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    }
+
+    come_back();
+    sigaction(SIGINT, &on_interrupt, NULL);
+    sigaction(SIGQUIT, &on_quit, NULL);
+    return started && g_spawn_check_wait_status(status, error);
+}

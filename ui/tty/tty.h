@@ -1,0 +1,43 @@
+/* The user's terminal. Curses gets descriptors of its own, and while it is open whatever a library
+ * writes to standard output or error goes to a pipe, not over the panes. */
+#pragma once
+
+#include "input/key.h"
+
+typedef enum {
+    INPUT_NONE,
+    INPUT_KEY,
+    INPUT_CLICK,
+    INPUT_WHEEL_UP,
+    INPUT_WHEEL_DOWN,
+} InputKind;
+
+typedef struct {
+    InputKind kind;
+    Key key;
+    int x;
+    int y;
+} Input;
+
+bool tty_open(bool mouse, GError **error);
+void tty_close(void);
+bool tty_has_colour(void);
+bool tty_has_unicode(void);
+
+int tty_input_fd(void);
+/* Never waits, but for the rest of an escape sequence. */
+Input tty_read(void);
+
+/* Readable after a resize or SIGTSTP, which `tty_serve_signals` then deals with. */
+int tty_signal_fd(void);
+void tty_serve_signals(void);
+
+/* Readable, without blocking, for what was written to standard output or error. */
+int tty_stray_fd(void);
+
+/* Has the next paint send every cell again. */
+void tty_forget_picture(void);
+/* Stops ltui as Ctrl-Z would, and returns after `fg`. */
+void tty_suspend(void);
+/* Gives the terminal to a program, and waits for its end. */
+bool tty_run(char **arguments, GError **error);

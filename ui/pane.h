@@ -115,6 +115,9 @@ void pane_set_cursor(Pane *pane, size_t index);
 /* The same, but a row that is out of view comes to the middle. */
 void pane_jump_to(Pane *pane, size_t index);
 
+/* Puts a log back at rest, at its end. */
+void pane_follow_end(Pane *pane);
+
 /* Owns the reply, which may hold an error. */
 typedef void ReplyHandler(Pane *pane, Event *reply, uint64_t tag);
 

@@ -63,6 +63,15 @@ static void add_detail(Row *row, Role role, const char *text) {
     }
 }
 
+static void add_badge(Pane *pane, Row *row) {
+    const char *words = pane->class->badge(pane);
+    if (words) {
+        g_autofree char *badge =
+            g_strdup_printf("%s (%s)", words, ui_key_for(pane->ui, pane->class->name));
+        add_detail(row, ROLE_WARNING, badge);
+    }
+}
+
 static char *describe_thread(const Ui *ui) {
     uint32_t place = 0;
     uint32_t count = 0;
@@ -90,7 +99,7 @@ static void paint_top_bar(Ui *ui, bool hints_hidden) {
     for (guint i = 0; i < ui->panes->len; i++) {
         Pane *pane = ui->panes->pdata[i];
         if (pane->class->badge && !pane_is_visible(pane)) {
-            add_detail(&row, ROLE_WARNING, pane->class->badge(pane));
+            add_badge(pane, &row);
         }
     }
     g_autofree char *thread = describe_thread(ui);

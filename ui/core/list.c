@@ -33,6 +33,10 @@ void pane_jump_to(Pane *pane, size_t index) {
     pane->state->reveal = REVEAL_CENTRED;
 }
 
+void pane_follow_end(Pane *pane) {
+    pane->state->at_rest = true;
+}
+
 void list_move_to(Pane *pane, size_t index) {
     size_t count = list_count(pane);
     pane->state->chasing_end = false;

@@ -10,7 +10,8 @@ enum {
 typedef struct {
     gunichar character; /* 0 in the second column of a wide one */
     gunichar combining;
-    Role role;
+    Role role; /* ROLE_COUNT where it has a style of its own */
+    Style style;
 } Cell;
 
 struct Row {

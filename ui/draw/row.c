@@ -134,6 +134,14 @@ void row_add(Row *row, Role role, const char *text) {
     }
 }
 
+void row_add_styled(Row *row, Style style, const char *text) {
+    int start = row->length;
+    row_add(row, ROLE_COUNT, text);
+    for (int at = start; at < row->length; at++) {
+        row->cells[at].style = style;
+    }
+}
+
 void row_printf(Row *row, Role role, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -248,7 +256,7 @@ static void cut_to(Row *row, int length) {
     if (length > 0) {
         Cell *last = &row->cells[length - 1];
         if (!last->character) {
-            last[-1] = (Cell){' ', 0, last->role};
+            last[-1] = (Cell){' ', 0, ROLE_TEXT};
         }
         *last = (Cell){g_utf8_get_char(glyph_text(GLYPH_ELLIPSIS)), 0, ROLE_DIM};
     }

@@ -2,6 +2,7 @@
  * are spelt out here, and widths are in columns. What does not fit is cut. */
 #pragma once
 
+#include "draw/canvas.h"
 #include "draw/glyph.h"
 #include "draw/role.h"
 
@@ -27,6 +28,8 @@ int row_measure(const char *text);
 void row_add(Row *row, Role role, const char *text);
 void row_add_bytes(Row *row, Role role, const char *text, size_t length);
 void row_printf(Row *row, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* In colours of its own, as a program has printed it. */
+void row_add_styled(Row *row, Style style, const char *text);
 void row_glyph(Row *row, Role role, Glyph glyph);
 /* Exactly `width` columns: padded, or cut with an ellipsis at its end. */
 void row_add_fitted(Row *row, Role role, const char *text, int width);

@@ -73,8 +73,8 @@ static Style over_backdrop(Style piece, Style backdrop) {
     return piece;
 }
 
-static Ink ink_in_row(const Row *row, Role role) {
-    Style style = surface.styles[role];
+static Ink ink_in_row(const Row *row, const Cell *cell) {
+    Style style = cell->role == ROLE_COUNT ? cell->style : surface.styles[cell->role];
     return ink_for(row->has_backdrop ? over_backdrop(style, surface.styles[row->backdrop]) : style);
 }
 
@@ -86,9 +86,9 @@ void surface_put_row(Row *row, int x, int y) {
     Ink ink = {0};
     for (int column = 0; column < row->width; column++) {
         Cell cell = column < row->length ? row->cells[column] : (Cell){' ', 0, ROLE_TEXT};
-        if (cell.role != role) {
+        if (cell.role != role || role == ROLE_COUNT) {
             role = cell.role;
-            ink = ink_in_row(row, role);
+            ink = ink_in_row(row, &cell);
         }
         if (cell.character) {
             const wchar_t characters[] = {(wchar_t)cell.character, (wchar_t)cell.combining, 0};

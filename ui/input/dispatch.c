@@ -55,7 +55,7 @@ static void take_key(Ui *ui, Key key) {
     } else if (binding) {
         perform(ui, binding, key);
     } else {
-        g_autofree char *name = key_name(key);
+        g_autofree char *name = key_label(key);
         ui_say(ui, "%s does nothing here. %s lists the keys.", name, ui_key_for(ui, "help"));
     }
 }

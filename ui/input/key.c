@@ -73,7 +73,7 @@ bool key_parse(const char *name, Key *key, GError **error) {
     return fail(error, "unknown key '%s'%s", name, hint);
 }
 
-char *key_name(Key key) {
+char *key_label(Key key) {
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (names[i].key == key) {
             return g_strdup(names[i].name);

@@ -32,4 +32,4 @@ enum {
 
 /* Reads `j`, `Enter`, `Ctrl-C`, `Shift-Tab`, `F5`, `Space`. */
 bool key_parse(const char *name, Key *key, GError **error);
-char *key_name(Key key);
+char *key_label(Key key);

@@ -34,7 +34,7 @@ const PaneClass *binding_scope(const Binding *binding) {
 static void name_keys(Binding *binding) {
     char *names[KEYS_PER_ACTION + 1] = {NULL};
     for (size_t i = 0; i < binding->key_count; i++) {
-        names[i] = key_name(binding->keys[i]);
+        names[i] = key_label(binding->keys[i]);
     }
     g_free(binding->first_name);
     g_free(binding->all_names);
@@ -147,7 +147,7 @@ static bool take_key(Keymap *keymap, const Binding *taker, Key key, GError **err
             continue;
         }
         if (other->config_line) {
-            g_autofree char *name = key_name(key);
+            g_autofree char *name = key_label(key);
             return fail(error, "line %d has already given the key %s to '%s'", other->config_line,
                         name, other->action.name);
         }

@@ -20,8 +20,7 @@ typedef enum {
     PLACE_OVERLAY, /* over the others; it closes when it loses the focus */
 } PanePlace;
 
-/* Every function is optional, but a pane has `row_count` and `draw_row`, or `draw`. With all three
- * it is painted by `draw`, and its rows serve the keys that move and search. */
+/* Every function is optional but `row_count` and `draw_row`. */
 typedef struct PaneClass {
     const char *name;  /* in config.ini, and that of the action that opens it */
     const char *title; /* also heads its actions in the help */
@@ -82,11 +81,8 @@ typedef struct PaneClass {
     /* A few words for the top bar while the pane is out of sight, such as "new output"; or NULL. */
     const char *(*badge)(Pane *pane);
 
-    void (*draw)(Pane *pane, const Canvas *canvas);
     /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */
     bool (*key)(Pane *pane, Key key);
-    /* The wheel over a pane that has `draw`; up is negative. */
-    void (*scroll)(Pane *pane, int rows);
 } PaneClass;
 
 /* The first member of each pane's own struct. Panes read it, and the screen writes it. */

@@ -7,7 +7,7 @@ enum {
 };
 
 size_t list_count(Pane *pane) {
-    return pane->class->row_count ? pane->class->row_count(pane) : 0;
+    return pane->class->row_count(pane);
 }
 
 bool list_load_more(Pane *pane) {

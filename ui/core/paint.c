@@ -144,12 +144,9 @@ static void paint_pane(Pane *pane) {
         return;
     }
     paint_footer(pane);
-    size_t count = pane->class->draw ? 0 : list_count(pane);
+    size_t count = list_count(pane);
     paint_rows(pane, inside, count);
     paint_thumb(pane, count);
-    if (pane->class->draw) {
-        pane->class->draw(pane, &(Canvas){inside});
-    }
 }
 
 static void settle_pane(Pane *pane) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "draw/surface.h"
 #include "input/keymap.h"
 #include "workspace.h"
 

@@ -1,7 +1,6 @@
 #include "draw/palette.h"
 
-#include "draw/canvas.h"
-
+#include <glib.h>
 #include <stdlib.h>
 
 enum {
@@ -28,7 +27,7 @@ static int nearest_step(int level) {
     return best;
 }
 
-short canvas_colour_from_rgb(int red, int green, int blue) {
+short palette_from_rgb(int red, int green, int blue) {
     int mean = (red + green + blue) / 3;
     int grey = CLAMP((mean - DARKEST_GREY + GREY_STEP / 2) / GREY_STEP, 0, GREY_COUNT - 1);
     int in_cube = 0;

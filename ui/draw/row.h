@@ -2,9 +2,9 @@
  * are spelt out here, and widths are in columns. What does not fit is cut. */
 #pragma once
 
-#include "draw/canvas.h"
 #include "draw/glyph.h"
 #include "draw/role.h"
+#include "draw/style.h"
 
 #include <glib.h>
 

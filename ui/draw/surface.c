@@ -106,32 +106,10 @@ void surface_put_glyph(Glyph glyph, Role role, int x, int y) {
     mvadd_wchnstr(y, x, &cell, 1);
 }
 
-static bool holds(const Canvas *canvas, int x, int y, int columns) {
-    return x >= 0 && y >= 0 && x + columns <= canvas->area.width && y < canvas->area.height;
-}
-
-void canvas_put(const Canvas *canvas, int x, int y, const gunichar *characters, size_t count,
-                Style style) {
-    wchar_t text[CCHARW_MAX + 1] = {L' '};
-    int columns = count > 0 && characters[0] ? wcwidth((wchar_t)characters[0]) : 0;
-    if (columns < 0) {
-        text[0] = L'?';
-    }
-    for (size_t i = 0; columns > 0 && i < MIN(count, CCHARW_MAX); i++) {
-        text[i] = (wchar_t)characters[i];
-    }
-    if (holds(canvas, x, y, MAX(columns, 1))) {
-        cchar_t cell = inked(text, ink_for(style));
-        mvadd_wchnstr(canvas->area.y + y, canvas->area.x + x, &cell, 1);
-    }
-}
-
-void canvas_show_cursor(const Canvas *canvas, int x, int y) {
-    if (holds(canvas, x, y, 1)) {
-        surface.cursor_wanted = true;
-        surface.cursor_x = canvas->area.x + x;
-        surface.cursor_y = canvas->area.y + y;
-    }
+void surface_show_cursor(int x, int y) {
+    surface.cursor_wanted = true;
+    surface.cursor_x = x;
+    surface.cursor_y = y;
 }
 
 void surface_begin(void) {

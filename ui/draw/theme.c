@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/spelling.h"
 #include "config/ini_file.h"
+#include "draw/palette.h"
 
 #include <string.h>
 
@@ -85,8 +86,8 @@ static bool parse_colour(const char *word, short *colour) {
         *colour = (short)number;
     } else if (*word == '#' && strlen(word) == HEX_COLOUR_LENGTH &&
                g_ascii_string_to_unsigned(word + 1, 16, 0, 0xffffff, &number, NULL)) {
-        *colour = canvas_colour_from_rgb((int)(number >> 16), (int)(number >> 8 & 0xff),
-                                         (int)(number & 0xff));
+        *colour =
+            palette_from_rgb((int)(number >> 16), (int)(number >> 8 & 0xff), (int)(number & 0xff));
     } else {
         return false;
     }

@@ -1,8 +1,11 @@
 /* A look for each role, read from a theme's INI text. */
 #pragma once
 
-#include "draw/canvas.h"
 #include "draw/role.h"
+#include "draw/style.h"
+
+#include <glib.h>
+#include <stdbool.h>
 
 #define THEME_DEFAULT "dark"
 #define THEME_WITHOUT_COLOUR "monochrome"

@@ -46,18 +46,24 @@ void frame_text_set_position(FrameText *text, Position position, bool with_colum
 }
 
 void frame_text_set_code(FrameText *text, const NativeFrame *frame) {
-    if (frame->module && frame->name) {
-        g_strlcpy(text->place, base_name(frame->module), sizeof text->place);
-    } else if (frame->module) {
-        g_snprintf(text->place, sizeof text->place, "%.255s+0x%" PRIx64, base_name(frame->module),
-                   frame->module_offset);
+    if (text->name) {
+        g_strlcpy(text->place, frame->module ? base_name(frame->module) : "", sizeof text->place);
+        return;
+    }
+    if (frame->module) {
+        g_snprintf(text->address, sizeof text->address, "%.255s+0x%" PRIx64,
+                   base_name(frame->module), frame->module_offset);
     } else {
-        g_snprintf(text->place, sizeof text->place, "0x%" PRIx64, frame->pc);
+        g_snprintf(text->address, sizeof text->address, "0x%" PRIx64, frame->pc);
     }
 }
 
+static const char *shown_name(const FrameText *text) {
+    return text->name ? text->name : *text->address ? text->address : "??";
+}
+
 static int name_width(const FrameText *text) {
-    return text->indent + row_measure(text->name) + row_measure(text->detail) +
+    return text->indent + row_measure(shown_name(text)) + row_measure(text->detail) +
            row_measure(text->remark);
 }
 
@@ -115,8 +121,8 @@ static void add_name(Row *row, const FrameText *text, int width) {
     row_pad_to(row, MIN(row_column(row) + text->indent, end));
     int room = end - row_column(row);
     g_autofree char *shorter =
-        row_measure(text->name) > room ? without_template_arguments(text->name) : NULL;
-    const char *name = shorter ? shorter : text->name;
+        row_measure(shown_name(text)) > room ? without_template_arguments(shown_name(text)) : NULL;
+    const char *name = shorter ? shorter : shown_name(text);
     row_add_tail(row, text->role, name, MIN(row_measure(name), room));
     row_add_fitted(row, ROLE_TYPE, text->detail,
                    MIN(row_measure(text->detail), end - row_column(row)));
@@ -125,7 +131,7 @@ static void add_name(Row *row, const FrameText *text, int width) {
 
 void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text) {
     if (row_is_searched(row)) {
-        row_add(row, ROLE_TEXT, text->name);
+        row_add(row, ROLE_TEXT, shown_name(text));
         row_add(row, ROLE_TEXT, text->detail);
         row_align_right(row);
         row_add(row, ROLE_TEXT, text->place);
@@ -133,7 +139,13 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
     }
     bool since = ui_options(ui)->since != NULL;
     Columns columns = plan(widths, row_width(row) - row_column(row), since ? 2 : 1);
-    add_name(row, text, columns.name);
+    /* A long name or place takes the room that the other leaves in this row. */
+    int lent =
+        CLAMP(name_width(text) - columns.name, 0, MAX(columns.place - row_measure(text->place), 0));
+    lent -=
+        CLAMP(row_measure(text->place) - columns.place, 0, MAX(columns.name - name_width(text), 0));
+    columns.place -= lent;
+    add_name(row, text, columns.name + lent);
     row_pad_to(row, row_column(row) + GAP);
     row_add_tail(row, text->has_source ? ROLE_LOCATION : ROLE_DIM, text->place, columns.place);
     if (!columns.age) {

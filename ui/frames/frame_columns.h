@@ -10,8 +10,9 @@ enum {
 
 typedef struct {
     const char *name;
-    const char *detail; /* straight after the name */
-    const char *remark; /* after that, dimmed */
+    char address[PLACE_BYTES]; /* stands in for a name that is NULL */
+    const char *detail;        /* straight after the name */
+    const char *remark;        /* after that, dimmed */
     Role role;
     int indent;
     char place[PLACE_BYTES];
@@ -30,7 +31,7 @@ typedef struct {
 
 /* FILE:LINE, or with `with_column` FILE:LINE:COLUMN. Leaves it alone where there is no file. */
 void frame_text_set_position(FrameText *text, Position position, bool with_column);
-/* MODULE+OFFSET, or the address. */
+/* For a frame without source: its module, and without a name MODULE+OFFSET or the address. */
 void frame_text_set_code(FrameText *text, const NativeFrame *frame);
 
 void frame_widths_take(FrameWidths *widths, const FrameText *text);

@@ -37,7 +37,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
     }
     bool hidden = line->kind == LINE_HIDDEN;
     *text = (FrameText){
-        .name = frame->function ? frame->function : "??",
+        .name = frame->function,
         .detail = frame->detail,
         .remark = states[frame->state].remark,
         .role = hidden || !frame->function ? ROLE_DIM : ROLE_FUNCTION,

@@ -22,7 +22,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
     const NativeFrame *frame = frame_at(pane, line);
     const char *name = frame->name ? frame->name : frame->function;
     *text = (FrameText){
-        .name = name ? name : "??",
+        .name = name,
         .remark = frame->inlined ? " inlined" : NULL,
         .role = frame->in_system_module || !name ? ROLE_DIM : ROLE_TEXT,
     };

@@ -68,7 +68,7 @@ static void take_click(Pane *pane, Input click) {
     }
     int y = click.y - pane->state->box.y - 1;
     size_t index = pane->top + (size_t)y;
-    if (pane->class->draw || y < 0 || y >= pane->height || index >= list_count(pane)) {
+    if (y < 0 || y >= pane->height || index >= list_count(pane)) {
         return;
     }
     bool again = had_focus && index == pane->cursor;
@@ -81,14 +81,6 @@ static void take_click(Pane *pane, Input click) {
     }
 }
 
-static void take_wheel(Pane *pane, int rows) {
-    if (pane->class->scroll) {
-        pane->class->scroll(pane, rows);
-    } else {
-        list_scroll_by(pane, rows);
-    }
-}
-
 void dispatch_input(Ui *ui, Input input) {
     Pane *pointed = layout_pane_at(ui, input.x, input.y);
     messages_dismiss(ui);
@@ -97,7 +89,7 @@ void dispatch_input(Ui *ui, Input input) {
     } else if (pointed && input.kind == INPUT_CLICK) {
         take_click(pointed, input);
     } else if (pointed) {
-        take_wheel(pointed, input.kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+        list_scroll_by(pointed, input.kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
     }
     layout_update(ui);
 }

@@ -270,5 +270,5 @@ void line_editor_paint(const Ui *ui, int y) {
     row_add_fitted(&row, ROLE_KEY, prompt->label, label_width);
     row_add(&row, ROLE_TEXT, prompt->text->str);
     surface_put_row(&row, 0, y);
-    canvas_show_cursor(&(Canvas){screen}, cursor - scroll, y);
+    surface_show_cursor(cursor - scroll, y);
 }

@@ -1,0 +1,167 @@
+/* g++ names each awaiter's member after its suspension point. Clang's have invented names and
+ * types, so there the code tells: which class's members it calls, and on what part of the frame. */
+#include "coroutine/awaited.h"
+
+#include "coroutine/points.h"
+#include "coroutine/symbols.h"
+#include "decode/value.h"
+
+#include <string.h>
+
+enum {
+    GCC_FIRST_BODY_INDEX = 4,
+    GCC_INDEX_STEP = 2,
+    STEP_LIMIT = 48, /* instructions between a suspension and its awaiter's code */
+    ENTRY_STEP_LIMIT = 20000,
+};
+
+static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint32_t index) {
+    if (!frame_type || index < GCC_FIRST_BODY_INDEX) {
+        return (Awaited){0};
+    }
+    g_autofree char *number =
+        g_strdup_printf("%u_", (index - GCC_FIRST_BODY_INDEX) / GCC_INDEX_STEP);
+    uint32_t count = 0;
+    const Member *members = debuggee->ops->type_members(debuggee, frame_type, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = members[i].name;
+        if ((g_str_has_prefix(name, "Aw") || g_str_has_prefix(name, "Yd")) &&
+            g_str_has_prefix(name + strlen("Aw"), number) && members[i].type) {
+            const Type *type = members[i].type;
+            const Type *target =
+                type->kind == TYPE_POINTER ? debuggee->ops->type_target(debuggee, type) : NULL;
+            return (Awaited){g_intern_string((target ? target : type)->name), type,
+                             members[i].offset};
+        }
+    }
+    return (Awaited){0};
+}
+
+/* The class of which a function, by its mangled name or its plain one, is that member. */
+static const char *class_of(const char *function, const char *member) {
+    g_autofree char *name =
+        function && strstr(function, member) ? symbol_source_name(function) : NULL;
+    g_autofree char *suffix = g_strconcat("::", member, NULL);
+    char *end = name ? g_strrstr(name, suffix) : NULL;
+    if (!end || symbol_is_await_wrapper(function) || strstr(end + strlen(suffix), "::<lambda")) {
+        return NULL;
+    }
+    *end = '\0';
+    return g_intern_string(name);
+}
+
+static uint32_t only(NodeList list) {
+    return list.count == 1 ? list.nodes[0] : NO_NODE;
+}
+
+/* The class whose `await_suspend` is inlined or called at this instruction. */
+static const char *suspender_at(Debuggee *debuggee, const Node *node) {
+    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(Scope));
+    debuggee->ops->scopes_at(debuggee, node->op.address, scopes);
+    for (guint i = scopes->len; i-- > 0;) {
+        const Scope *scope = &g_array_index(scopes, Scope, i);
+        const char *name =
+            class_of(scope->symbol ? scope->symbol : scope->function, "await_suspend");
+        if (name) {
+            return name;
+        }
+    }
+    return class_of(flow_callee(debuggee, node), "await_suspend");
+}
+
+/* Along the code that has no choices, after the store of the index and then before it. */
+static const char *suspender_near(Debuggee *debuggee, const Flow *flow, const IndexStore *store) {
+    for (int backward = 0; backward < 2; backward++) {
+        uint32_t at = store->last_own;
+        for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
+            const Node *node = &flow->nodes[at];
+            const char *name = suspender_at(debuggee, node);
+            if (name) {
+                return name;
+            }
+            at = only(backward ? node->predecessors : node->successors);
+            if (!backward && at != NO_NODE && flow->nodes[at].predecessors.count > 1) {
+                break;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool is_stack_slot(const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_RBP &&
+           operand->index == REGISTER_NONE;
+}
+
+/* Unoptimised code computes addresses within the frame on entry, and parks them on the stack. */
+static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slot) {
+    Machine machine = machine_at_entry(true);
+    Assumptions assumptions = {.debuggee = debuggee};
+    uint32_t at = flow->resume;
+    for (int step = 0; step < ENTRY_STEP_LIMIT && at != NO_NODE; step++) {
+        const Op *op = &flow->nodes[at].op;
+        if (op->kind == OP_MOVE && is_stack_slot(&op->target) &&
+            op->target.number == slot->number) {
+            return machine_read(&machine, &op->source, &assumptions);
+        }
+        machine_run(&machine, op, &assumptions);
+        at = only(flow->nodes[at].successors);
+    }
+    return (Term){0};
+}
+
+/* The call of `await_resume` with which unoptimised code goes on. */
+static Awaited find_resumed(Debuggee *debuggee, const Flow *flow, uint32_t at) {
+    Machine machine = machine_at_entry(false);
+    Assumptions assumptions = {.debuggee = debuggee};
+    for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
+        const Node *node = &flow->nodes[at];
+        if (node->op.kind == OP_CALL) {
+            Awaited awaited = {.type_name = class_of(flow_callee(debuggee, node), "await_resume")};
+            const Type *self =
+                awaited.type_name
+                    ? debuggee->ops->local_type(debuggee, (Address)node->op.target.number, "this")
+                    : NULL;
+            awaited.type = self ? debuggee->ops->type_target(debuggee, self) : NULL;
+            /* With a result that is returned in memory, the object is the second argument. */
+            Term object = machine.registers[REGISTER_RSI].kind == TERM_FRAME
+                              ? machine.registers[REGISTER_RSI]
+                              : machine.registers[REGISTER_RDI];
+            awaited.offset = (uint64_t)object.number;
+            awaited.type = object.kind == TERM_FRAME ? awaited.type : NULL;
+            return awaited;
+        }
+        machine_run(&machine, &node->op, &assumptions);
+        if (node->op.kind == OP_MOVE && node->op.target.kind == OPERAND_REGISTER &&
+            is_stack_slot(&node->op.source)) {
+            machine.registers[node->op.target.base] = parked_term(flow, debuggee, &node->op.source);
+        }
+        at = node->successors.count > 0 ? node->successors.nodes[0] : NO_NODE;
+    }
+    return (Awaited){0};
+}
+
+static bool is_unoptimised_clang(Debuggee *debuggee, const Layout *layout) {
+    Member promise;
+    return layout->frame_type &&
+           type_find_member(debuggee, layout->frame_type, "__promise", &promise);
+}
+
+Awaited awaited_find(Catalog *catalog, const Coroutine *coroutine, uint32_t index) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const Layout *layout = layout_of(catalog, coroutine);
+    const Flow *flow = flow_of(catalog, coroutine);
+    const Points *points = points_of(catalog, coroutine);
+    Awaited awaited = {0};
+    if (coroutine->compiler == COMPILER_GCC) {
+        awaited = find_gcc_member(debuggee, layout->frame_type, index);
+    } else if (is_unoptimised_clang(debuggee, layout)) {
+        awaited = find_resumed(debuggee, flow, points_at(points, index)->resume_node);
+    }
+    for (uint32_t i = 0; !awaited.type_name && i < points->store_count; i++) {
+        if (points->stores[i].index == index) {
+            awaited.type_name = suspender_near(debuggee, flow, &points->stores[i]);
+        }
+    }
+    return awaited;
+}

@@ -1,7 +1,7 @@
 /* The second half of a scan: links the sightings, settles the doubtful ones, fills the census. */
 #include "coroutine/scan.h"
 
-#include "coroutine/libraries.h"
+#include "coroutine/points.h"
 #include "coroutine/sightings.h"
 #include "source/source.h"
 
@@ -58,10 +58,6 @@ static bool is_listed(const Sighting *sighting) {
     return sighting->trust >= TRUST_UNVERIFIED;
 }
 
-static const Source *source_of(const Scan *scan, const LogicalFrame *frame) {
-    return frame->position.file ? scene_source(scan->scene, frame->position.file) : NULL;
-}
-
 static Look *look_of(const Scan *scan, const Sighting *sighting) {
     Look *look = &g_array_index(scan->looks, Look, sighting->stand);
     if (look->ready) {
@@ -71,13 +67,10 @@ static Look *look_of(const Scan *scan, const Sighting *sighting) {
     LogicalFrame *model = &look->model;
     *model = coroutine_frame_logical(scan->setup->catalog, sample);
     model->decoder = scan->setup->decoder;
-    model->machinery = library_is_machinery(model->function);
     model->waits_on = locals_waits_on(scan->setup->locals, sample);
-
-    const Source *source = model->machinery ? NULL : source_of(scan, model);
-    const Token *token =
-        source ? source_token_at(source, model->position.line, model->position.column) : NULL;
-    look->at_yield = token && source_token_is(source, token, "co_yield");
+    look->at_yield =
+        !model->machinery &&
+        points_at(points_of(scan->setup->catalog, sample->coroutine), sample->index)->is_yield;
     look->ready = true;
     return look;
 }
@@ -189,7 +182,8 @@ static void trust_awaiters(const Scan *scan) {
 
 /* Whether the function's own name stands in the statement at which the awaiter waits. */
 static bool is_called_at(const Scan *scan, const LogicalFrame *awaiter, const char *function) {
-    const Source *source = source_of(scan, awaiter);
+    const Source *source =
+        awaiter->position.file ? scene_source(scan->scene, awaiter->position.file) : NULL;
     if (!source) {
         return false;
     }

@@ -73,8 +73,8 @@ static void read_scope(Arena *arena, Dwarf_Die *scope, unsigned depth, GArray *d
 
 void declarations_read(Catalog *catalog, const Coroutine *coroutine, GArray *declarations) {
     Entries *entries = catalog_entries(catalog, coroutine->module);
-    Dwarf_Die function;
-    if (entries && entries_function_die(entries, coroutine->resume, &function)) {
+    Dwarf_Die function = {0};
+    if (entries && function.addr) {
         read_scope(catalog_arena(catalog), &function, 0, declarations);
     }
 }

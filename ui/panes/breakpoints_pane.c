@@ -1,0 +1,328 @@
+/* The list of breakpoints and watchpoints, and every way to make or change one by typing. */
+#include "input/prompt.h"
+#include "panes/classes.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+typedef struct {
+    Pane pane;
+    uint32_t edited; /* the breakpoint that the prompt is about; 0 for a new one at... */
+    char *new_file;  /* ...this line */
+    uint32_t new_line;
+    uint32_t last_number; /* the newest that was seen */
+} BreakpointsPane;
+
+static void destroy(Pane *pane) {
+    g_free(((BreakpointsPane *)pane)->new_file);
+}
+
+static size_t row_count(Pane *pane) {
+    return ui_breakpoints(pane->ui)->count;
+}
+
+static const Breakpoint *breakpoint_at(const Pane *pane, size_t index) {
+    return &ui_breakpoints(pane->ui)->breakpoints[index];
+}
+
+static const char *empty_text(Pane *pane) {
+    return ui_can(pane->ui, CAN_RUN) ? "There are no breakpoints yet."
+                                     : "There are no breakpoints: this program cannot run.";
+}
+
+/* The cursor goes to a new breakpoint, which is the likely one to be given a condition. */
+static void on_event(Pane *pane, const Event *event) {
+    BreakpointsPane *self = (BreakpointsPane *)pane;
+    for (uint32_t i = 0; event->kind == EVENT_BREAKPOINTS && i < event->page.count; i++) {
+        if (event->page.breakpoints[i].number > self->last_number) {
+            self->last_number = event->page.breakpoints[i].number;
+            pane_set_cursor(pane, i);
+        }
+    }
+}
+
+static char *describe_place(const Breakpoint *breakpoint) {
+    const BreakpointSpec *spec = &breakpoint->spec;
+    if (spec->kind == BREAK_ON_WRITE) {
+        return g_strdup_printf("when %s changes", spec->subject);
+    }
+    if (spec->kind == BREAK_ON_THROW) {
+        return g_strdup("when an exception is thrown");
+    }
+    if (spec->kind == BREAK_AT_LINE) {
+        return label_location(breakpoint->position.file
+                                  ? breakpoint->position
+                                  : (Position){.file = spec->subject, .line = spec->line});
+    }
+    g_autofree char *typed = breakpoint_spec_format(spec);
+    g_autofree char *location = label_location(breakpoint->position);
+    return g_strconcat(typed, *location ? " at " : "", location, NULL);
+}
+
+static void draw_counts(const Breakpoint *breakpoint, Row *row) {
+    const BreakpointSpec *spec = &breakpoint->spec;
+    if (spec->disabled) {
+        row_add(row, ROLE_DIM, "  disabled");
+    } else if (breakpoint->location_count == 0) {
+        row_add(row, ROLE_WARNING, spec->kind == BREAK_ON_WRITE ? "  not armed" : "  no code yet");
+    } else if (breakpoint->location_count > 1 && spec->kind != BREAK_ON_THROW) {
+        row_printf(row, ROLE_DIM, "  %u places", breakpoint->location_count);
+    }
+    if (spec->ignore_count > 0) {
+        row_printf(row, ROLE_DIM, "  ignores %u", spec->ignore_count);
+    }
+    g_autofree char *hits = label_count(breakpoint->hits);
+    row_printf(row, ROLE_NUMBER, "  %s hit%s", hits, breakpoint->hits == 1 ? " " : "s");
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    const Breakpoint *breakpoint = breakpoint_at(pane, index);
+    const BreakpointSpec *spec = &breakpoint->spec;
+    g_autofree char *place = describe_place(breakpoint);
+    row_add(row, ROLE_TEXT, " ");
+    row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(spec));
+    row_printf(row, ROLE_NUMBER, " %2u  ", breakpoint->number);
+    row_end_gutter(row);
+    row_add(row, spec->disabled ? ROLE_DIM : ROLE_LOCATION, place);
+    if (spec->condition) {
+        row_add(row, ROLE_KEYWORD, " if ");
+        row_add(row, spec->disabled ? ROLE_DIM : ROLE_TEXT, spec->condition);
+    }
+    row_align_right(row);
+    draw_counts(breakpoint, row);
+}
+
+static void show_line(Pane *pane, size_t index, bool focus) {
+    const Breakpoint *breakpoint = breakpoint_at(pane, index);
+    if (breakpoint->position.file) {
+        ui_show_position(pane->ui, breakpoint->position, focus);
+    } else if (focus) {
+        ui_complain(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
+    }
+}
+
+static void moved(Pane *pane, size_t index) {
+    show_line(pane, index, false);
+}
+
+static void activate(Pane *pane, size_t index) {
+    show_line(pane, index, true);
+}
+
+static const Breakpoint *chosen(Pane *pane) {
+    if (pane->cursor >= row_count(pane)) {
+        ui_complain(pane->ui, "there are no breakpoints");
+        return NULL;
+    }
+    return breakpoint_at(pane, pane->cursor);
+}
+
+/* Breakpoints can be changed while the program runs, so the request is tied to no stop. */
+static void send(Pane *pane, RequestKind kind, uint32_t number, BreakpointSpec spec) {
+    Request request = {
+        .kind = kind,
+        .frame = ui_selected_frame(pane->ui),
+        .number = number,
+        .breakpoint = spec,
+    };
+    pane_request(pane, &request, NULL, 0);
+}
+
+static char *trimmed_or_null(const char *text) {
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    return *trimmed ? g_steal_pointer(&trimmed) : NULL;
+}
+
+static void add_typed(Pane *pane, const char *text) {
+    g_autofree char *typed = trimmed_or_null(text);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    BreakpointSpec spec;
+    if (!typed) {
+        return;
+    }
+    if (breakpoint_spec_parse(&spec, arena, typed, &error)) {
+        send(pane, REQUEST_BREAKPOINT_ADD, 0, spec);
+        pane_open(pane, false);
+    } else {
+        ui_complain(pane->ui, "%s", error->message);
+    }
+}
+
+static void ask_for_place(Pane *pane) {
+    prompt_open(pane, &(PromptSpec){
+                          .label = "break at (FUNCTION or FILE:LINE [if CONDITION]): ",
+                          .history = "breakpoint",
+                          .accept = add_typed,
+                      });
+}
+
+static void add_watchpoint(Pane *pane, const char *text) {
+    g_autofree char *variable = trimmed_or_null(text);
+    if (variable) {
+        send(pane, REQUEST_BREAKPOINT_ADD, 0,
+             (BreakpointSpec){.kind = BREAK_ON_WRITE, .subject = variable});
+    }
+}
+
+static void ask_for_variable(Pane *pane) {
+    prompt_open(pane, &(PromptSpec){
+                          .label = "stop when this variable changes: ",
+                          .history = "watch",
+                          .accept = add_watchpoint,
+                      });
+}
+
+/* The breakpoint that the prompt was opened for; the console may have deleted it since. */
+static const Breakpoint *edited(Pane *pane) {
+    uint32_t number = ((BreakpointsPane *)pane)->edited;
+    for (size_t i = 0; i < row_count(pane); i++) {
+        if (breakpoint_at(pane, i)->number == number) {
+            return breakpoint_at(pane, i);
+        }
+    }
+    ui_complain(pane->ui, "breakpoint %u is gone", number);
+    return NULL;
+}
+
+static void set_condition(Pane *pane, const char *text) {
+    BreakpointsPane *self = (BreakpointsPane *)pane;
+    g_autofree char *condition = trimmed_or_null(text);
+    const Breakpoint *breakpoint;
+    if (!self->edited) {
+        send(pane, REQUEST_BREAKPOINT_ADD, 0,
+             (BreakpointSpec){BREAK_AT_LINE, self->new_file, self->new_line,
+                              .condition = condition});
+    } else if ((breakpoint = edited(pane))) {
+        BreakpointSpec spec = breakpoint->spec;
+        spec.condition = condition;
+        send(pane, REQUEST_BREAKPOINT_CHANGE, breakpoint->number, spec);
+    }
+}
+
+static void ask_for_condition(Pane *pane, const Breakpoint *breakpoint) {
+    g_autofree char *place = describe_place(breakpoint);
+    g_autofree char *label =
+        g_strdup_printf("stop %s%s if: ", g_str_has_prefix(place, "when ") ? "" : "at ", place);
+    ((BreakpointsPane *)pane)->edited = breakpoint->number;
+    prompt_open(pane, &(PromptSpec){
+                          .label = label,
+                          .initial = breakpoint->spec.condition,
+                          .history = "condition",
+                          .accept = set_condition,
+                      });
+}
+
+static void edit_condition(Pane *pane) {
+    const Breakpoint *breakpoint = chosen(pane);
+    if (breakpoint) {
+        ask_for_condition(pane, breakpoint);
+    }
+}
+
+static void edit_condition_at_line(Pane *pane) {
+    BreakpointsPane *self = (BreakpointsPane *)pane;
+    Position line = ui_pointed_position(pane->ui);
+    if (pane_has_focus(pane) && row_count(pane) > 0) {
+        edit_condition(pane);
+        return;
+    }
+    if (!line.file || !line.line) {
+        ui_complain(pane->ui, "there is no source line here");
+        return;
+    }
+    for (size_t i = 0; i < row_count(pane); i++) {
+        Position position = breakpoint_at(pane, i)->position;
+        if (position.line == line.line && g_strcmp0(position.file, line.file) == 0) {
+            ask_for_condition(pane, breakpoint_at(pane, i));
+            return;
+        }
+    }
+    g_free(self->new_file);
+    self->new_file = g_strdup(line.file);
+    self->new_line = line.line;
+    ask_for_condition(pane, &(Breakpoint){.spec.kind = BREAK_AT_LINE, .position = line});
+}
+
+static void set_ignore_count(Pane *pane, const char *text) {
+    g_autofree char *typed = trimmed_or_null(text);
+    guint64 count = 0;
+    const Breakpoint *breakpoint;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT32_MAX, &count, NULL)) {
+        ui_complain(pane->ui, "'%s' is not a number of hits", typed);
+    } else if ((breakpoint = edited(pane))) {
+        BreakpointSpec spec = breakpoint->spec;
+        spec.ignore_count = (uint32_t)count;
+        send(pane, REQUEST_BREAKPOINT_CHANGE, breakpoint->number, spec);
+    }
+}
+
+static void ask_for_ignore_count(Pane *pane) {
+    const Breakpoint *breakpoint = chosen(pane);
+    if (breakpoint) {
+        ((BreakpointsPane *)pane)->edited = breakpoint->number;
+        prompt_open(pane, &(PromptSpec){.label = "hits to ignore: ", .accept = set_ignore_count});
+    }
+}
+
+static void toggle_disabled(Pane *pane) {
+    const Breakpoint *breakpoint = chosen(pane);
+    if (breakpoint) {
+        BreakpointSpec spec = breakpoint->spec;
+        bool needs_arming = spec.kind == BREAK_ON_WRITE && breakpoint->location_count == 0;
+        spec.disabled = !spec.disabled && !needs_arming;
+        send(pane, REQUEST_BREAKPOINT_CHANGE, breakpoint->number, spec);
+    }
+}
+
+static void delete_chosen(Pane *pane) {
+    const Breakpoint *breakpoint = chosen(pane);
+    if (breakpoint) {
+        send(pane, REQUEST_BREAKPOINT_REMOVE, breakpoint->number, breakpoint->spec);
+    }
+}
+
+static void toggle_stop_on_throw(Pane *pane) {
+    BreakpointSpec spec = {.kind = BREAK_ON_THROW};
+    for (size_t i = 0; i < row_count(pane); i++) {
+        if (breakpoint_at(pane, i)->spec.kind == BREAK_ON_THROW) {
+            send(pane, REQUEST_BREAKPOINT_REMOVE, breakpoint_at(pane, i)->number, spec);
+            return;
+        }
+    }
+    send(pane, REQUEST_BREAKPOINT_ADD, 0, spec);
+}
+
+static const Action ACTIONS[] = {
+    {"break-at", "+", "set a breakpoint by function or FILE:LINE", ask_for_place, NULL, CAN_RUN,
+     .anywhere = true},
+    {"break-if", "I", "set a conditional breakpoint at this line", edit_condition_at_line, NULL,
+     CAN_RUN | CAN_EVALUATE, .anywhere = true},
+    {"breakpoints-add", "b", "add one", ask_for_place, "add", CAN_RUN},
+    {"breakpoints-condition", "i", "give it a condition", edit_condition, "condition",
+     CAN_EVALUATE},
+    {"breakpoints-disable", "Space", "disable or enable it", toggle_disabled, "disable"},
+    {"breakpoints-delete", "d Delete", "delete it", delete_chosen, "delete"},
+    {"breakpoints-ignore", "#", "let its first hits pass", ask_for_ignore_count},
+    {"breakpoints-watchpoint", "w", "stop when a variable changes", ask_for_variable, NULL,
+     CAN_WATCH},
+    {"breakpoints-throw", "x", "stop when an exception is thrown, or not", toggle_stop_on_throw,
+     NULL, CAN_BREAK_ON_THROW},
+    {NULL},
+};
+
+const PaneClass breakpoints_pane_class = {
+    .name = "breakpoints",
+    .title = "Breakpoints",
+    .place = PLACE_BOTTOM,
+    .size = sizeof(BreakpointsPane),
+    .keys = "B",
+    .help = "the list of breakpoints and watchpoints",
+    .actions = ACTIONS,
+    .destroy = destroy,
+    .event = on_event,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .moved = moved,
+    .activate = activate,
+};

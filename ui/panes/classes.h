@@ -1,0 +1,16 @@
+/* The panes that open on a key. */
+#pragma once
+
+#include "pane.h"
+
+extern const PaneClass breakpoints_pane_class;
+extern const PaneClass console_pane_class;
+extern const PaneClass disassembly_pane_class;
+extern const PaneClass finder_pane_class;
+extern const PaneClass process_picker_class;
+extern const PaneClass raw_frame_pane_class;
+extern const PaneClass registers_pane_class;
+extern const PaneClass tasks_pane_class;
+extern const PaneClass terminal_pane_class;
+extern const PaneClass threads_pane_class;
+extern const PaneClass variables_pane_class;

@@ -1,0 +1,152 @@
+/* The `:` prompt, and the log of what its commands printed. */
+#include <string.h>
+
+#include "input/prompt.h"
+#include "panes/classes.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+enum {
+    CONSOLE_LINE_LIMIT = 20000,
+    CONSOLE_LINE_BYTES = 4096,
+};
+
+typedef struct {
+    Role role;
+    char text[];
+} ConsoleLine;
+
+typedef struct {
+    Pane pane;
+    GPtrArray *lines; /* ConsoleLine */
+    unsigned running; /* commands that are not answered yet */
+} ConsolePane;
+
+static void init(Pane *pane) {
+    ((ConsolePane *)pane)->lines = g_ptr_array_new_with_free_func(g_free);
+}
+
+static void destroy(Pane *pane) {
+    g_ptr_array_unref(((ConsolePane *)pane)->lines);
+}
+
+static void log_line(ConsolePane *self, Role role, const char *text, size_t length) {
+    length = MIN(length, CONSOLE_LINE_BYTES);
+    ConsoleLine *line = g_malloc0(sizeof *line + length + 1);
+    line->role = role;
+    memcpy(line->text, text, length);
+    g_ptr_array_add(self->lines, line);
+}
+
+/* Of a text that would fill the log by itself, the start is kept. */
+static void log_text(ConsolePane *self, Role role, const char *text) {
+    for (guint count = 0; text && *text; count++) {
+        if (count == CONSOLE_LINE_LIMIT / 2) {
+            g_autofree char *note = g_strdup_printf("(cut after %u lines)", count);
+            log_line(self, ROLE_WARNING, note, strlen(note));
+            break;
+        }
+        size_t length = strcspn(text, "\n");
+        log_line(self, role, text, length);
+        text += length + (text[length] == '\n');
+    }
+    if (self->lines->len > CONSOLE_LINE_LIMIT) {
+        g_ptr_array_remove_range(self->lines, 0, self->lines->len - CONSOLE_LINE_LIMIT);
+    }
+}
+
+/* Commands also come from -x, so the log is kept from the events. */
+static void on_event(Pane *pane, const Event *event) {
+    ConsolePane *self = (ConsolePane *)pane;
+    if (event->kind != EVENT_REPLY || event->request.kind != REQUEST_COMMAND) {
+        return;
+    }
+    const char *output = event->page.count > 0 ? event->page.lines[0] : NULL;
+    g_autofree char *command = g_strconcat(":", event->request.text, NULL);
+    log_text(self, ROLE_HEADING, command);
+    log_text(self, ROLE_TEXT, output);
+    log_text(self, ROLE_ERROR, event->error);
+    pane_follow_end(pane);
+    if ((output && *output) || event->error) {
+        pane_open(pane, false);
+    }
+}
+
+static size_t row_count(Pane *pane) {
+    return ((ConsolePane *)pane)->lines->len;
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    const ConsoleLine *line = ((ConsolePane *)pane)->lines->pdata[index];
+    row_add(row, line->role, line->text);
+}
+
+static const char *empty_text(G_GNUC_UNUSED Pane *pane) {
+    return "No command has run yet. `help` lists them, and Tab completes one.";
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    if (((ConsolePane *)pane)->running > 0) {
+        row_add(row, ROLE_WARNING, "working...");
+    } else {
+        label_add_key(row, pane, pane->class->name,
+                      pane_has_focus(pane) ? "closes" : "to scroll, twice to close");
+    }
+}
+
+static void command_ended(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ((ConsolePane *)pane)->running--;
+    event_free(reply);
+}
+
+static void run_command(Pane *pane, const char *text) {
+    g_autofree char *command = g_strstrip(g_strdup(text));
+    if (*command) {
+        Request request = {REQUEST_COMMAND, .frame = ui_selected_frame(pane->ui), .text = command};
+        ((ConsolePane *)pane)->running++;
+        pane_request(pane, &request, command_ended, 0);
+    }
+}
+
+static void offer_words(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    prompt_offer(pane->ui, reply->request.text, reply->page.lines, reply->page.count);
+    event_free(reply);
+}
+
+static void complete(Pane *pane, const char *text) {
+    Request request = {REQUEST_COMPLETE, .frame = ui_selected_frame(pane->ui), .text = text};
+    pane_request(pane, &request, offer_words, 0);
+}
+
+static void ask_for_command(Pane *pane) {
+    prompt_open(pane, &(PromptSpec){
+                          .label = ":",
+                          .history = "command",
+                          .accept = run_command,
+                          .complete = complete,
+                      });
+}
+
+static const Action ACTIONS[] = {
+    {"command", ":", "run a debugger command; Tab completes, Up recalls", ask_for_command, NULL,
+     .anywhere = true},
+    {NULL},
+};
+
+const PaneClass console_pane_class = {
+    .name = "console",
+    .title = "Console",
+    .place = PLACE_BOTTOM,
+    .size = sizeof(ConsolePane),
+    .keys = ";",
+    .help = "what the commands printed",
+    .actions = ACTIONS,
+    .follows_end = true,
+    .init = init,
+    .destroy = destroy,
+    .event = on_event,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .draw_footer = draw_footer,
+};

@@ -1,0 +1,171 @@
+/* The selected frame's machine code, with a heading where each source line begins. */
+#include <inttypes.h>
+
+#include "panes/classes.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+typedef struct {
+    const Instruction *instruction;
+    bool is_heading;
+} CodeRow;
+
+typedef struct {
+    Pane pane;
+    Event *code;  /* NULL until the first reply */
+    GArray *rows; /* CodeRow */
+    char *function;
+} DisassemblyPane;
+
+static void init(Pane *pane) {
+    ((DisassemblyPane *)pane)->rows = g_array_new(false, false, sizeof(CodeRow));
+}
+
+static void destroy(Pane *pane) {
+    DisassemblyPane *self = (DisassemblyPane *)pane;
+    g_clear_pointer(&self->code, event_free);
+    g_array_unref(self->rows);
+    g_free(self->function);
+}
+
+static void take_code(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    DisassemblyPane *self = (DisassemblyPane *)pane;
+    g_clear_pointer(&self->code, event_free);
+    self->code = reply;
+    g_free(self->function);
+    self->function = g_strdup(ui_selected_function(pane->ui));
+    g_array_set_size(self->rows, 0);
+    size_t current = 0;
+    Position last = {0};
+    for (uint32_t i = 0; i < reply->page.count; i++) {
+        const Instruction *instruction = &reply->page.instructions[i];
+        Position position = instruction->position;
+        if (position.line && (position.line != last.line || g_strcmp0(position.file, last.file))) {
+            g_array_append_vals(self->rows, &(CodeRow){instruction, true}, 1);
+            last = position;
+        }
+        if (instruction->current) {
+            current = self->rows->len;
+        }
+        g_array_append_vals(self->rows, &(CodeRow){instruction, false}, 1);
+    }
+    pane_jump_to(pane, current);
+}
+
+static void refresh(Pane *pane) {
+    pane_forget_requests(pane);
+    if (ui_run_state(pane->ui) == RUN_STOPPED) {
+        Request request = ui_request_here(pane->ui, REQUEST_DISASSEMBLY);
+        pane_request(pane, &request, take_code, 0);
+    }
+}
+
+static size_t row_count(Pane *pane) {
+    return label_has_program(pane) ? ((DisassemblyPane *)pane)->rows->len : 0;
+}
+
+static const char *empty_text(Pane *pane) {
+    const Event *code = ((DisassemblyPane *)pane)->code;
+    return label_why_empty(pane, code, "There is no code at this frame's address.");
+}
+
+static const Breakpoint *breakpoint_at(const Pane *pane, Address address) {
+    const Page *list = ui_breakpoints(pane->ui);
+    for (uint32_t i = 0; i < list->count; i++) {
+        const BreakpointSpec *spec = &list->breakpoints[i].spec;
+        if (spec->kind == BREAK_AT_ADDRESS && spec->address == address) {
+            return &list->breakpoints[i];
+        }
+    }
+    return NULL;
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    CodeRow code = g_array_index(((DisassemblyPane *)pane)->rows, CodeRow, index);
+    const Instruction *instruction = code.instruction;
+    if (code.is_heading) {
+        g_autofree char *location = label_location(instruction->position);
+        row_printf(row, ROLE_LOCATION, " %s", location);
+        return;
+    }
+    const Breakpoint *breakpoint = breakpoint_at(pane, instruction->address);
+    if (breakpoint) {
+        row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(&breakpoint->spec));
+    }
+    row_pad_to(row, 1);
+    if (instruction->current && ui_run_state(pane->ui) == RUN_STOPPED) {
+        row_set_backdrop(row, ROLE_CURRENT);
+        row_glyph(row, ROLE_TEXT, GLYPH_SELECTED);
+    }
+    row_pad_to(row, 3);
+    row_printf(row, ROLE_ADDRESS, "0x%" PRIx64 "  ", instruction->address);
+    row_end_gutter(row);
+    row_add(row, ROLE_TEXT, instruction->text);
+    if (instruction->comment && *instruction->comment) {
+        row_printf(row, ROLE_COMMENT, "  ; %s", instruction->comment);
+    }
+}
+
+static void draw_title(Pane *pane, Row *row) {
+    DisassemblyPane *self = (DisassemblyPane *)pane;
+    row_add(row, ROLE_TEXT, pane->class->title);
+    if (self->function && row_count(pane) > 0) {
+        row_printf(row, ROLE_DIM, " of %s", self->function);
+    }
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    if (row_count(pane) > 0 && !ui_selected_position(pane->ui).file) {
+        row_add(row, ROLE_DIM, "no source: this frame has no debug info");
+    }
+}
+
+static void send_for_cursor(Pane *pane, RequestKind kind) {
+    DisassemblyPane *self = (DisassemblyPane *)pane;
+    if (pane->cursor >= row_count(pane)) {
+        ui_complain(pane->ui, "the cursor is on no instruction");
+        return;
+    }
+    Address address = g_array_index(self->rows, CodeRow, pane->cursor).instruction->address;
+    Request request = {.kind = kind, .breakpoint = {.kind = BREAK_AT_ADDRESS, .address = address}};
+    const Breakpoint *existing = breakpoint_at(pane, address);
+    if (existing && kind == REQUEST_BREAKPOINT_ADD) {
+        request.kind = REQUEST_BREAKPOINT_REMOVE;
+        request.number = existing->number;
+    }
+    pane_request(pane, &request, NULL, 0);
+}
+
+static void toggle_breakpoint(Pane *pane) {
+    send_for_cursor(pane, REQUEST_BREAKPOINT_ADD);
+}
+
+static void run_to_cursor(Pane *pane) {
+    send_for_cursor(pane, REQUEST_RUN_TO);
+}
+
+static const Action ACTIONS[] = {
+    {"disassembly-break", "b", "set or delete a breakpoint at the instruction", toggle_breakpoint,
+     "break", CAN_RUN},
+    {"disassembly-run-to", "C", "run to the instruction", run_to_cursor, "run here", CAN_RUN},
+    {NULL},
+};
+
+const PaneClass disassembly_pane_class = {
+    .name = "disassembly",
+    .title = "Disassembly",
+    .place = PLACE_SOURCE,
+    .size = sizeof(DisassemblyPane),
+    .keys = "D",
+    .help = "the frame's machine code, in place of the source",
+    .actions = ACTIONS,
+    .stands_in_for_source = true,
+    .init = init,
+    .destroy = destroy,
+    .refresh = refresh,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .draw_title = draw_title,
+    .draw_footer = draw_footer,
+};

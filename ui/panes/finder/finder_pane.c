@@ -1,0 +1,189 @@
+/* Opens a file or function of the program by a few letters of its name. */
+#include <poll.h>
+
+#include "base/mailbox.h"
+#include "input/prompt.h"
+#include "panes/classes.h"
+#include "panes/finder/place_search.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+enum {
+    PLACES_PER_SLICE = 8000, /* a few milliseconds, after which keys are served again */
+};
+
+typedef struct {
+    Pane pane;
+    Event *places; /* NULL until they have come */
+    char *typed;
+    PlaceSearch search;
+    Mailbox *unfinished; /* holds a letter while the search has more to do */
+    bool accepted;       /* Enter came before the search had ended */
+} FinderPane;
+
+static void go_to(Pane *pane, size_t index) {
+    FinderPane *self = (FinderPane *)pane;
+    Position position = self->search.best[index].place->position;
+    position.line = MAX(self->search.line ? self->search.line : position.line, 1);
+    g_autofree char *file = g_strdup(position.file);
+    position.file = file;
+    pane_close(pane);
+    ui_show_position(pane->ui, position, true);
+}
+
+static void finish_if_accepted(FinderPane *self) {
+    Pane *pane = &self->pane;
+    if (!self->accepted || !self->places || self->search.searched < self->search.place_count) {
+        return;
+    }
+    if (self->search.best_count > 0) {
+        go_to(pane, MIN(pane->cursor, self->search.best_count - 1));
+    } else {
+        ui_complain(pane->ui, "no file or function matches '%s'", self->typed);
+        pane_close(pane);
+    }
+}
+
+static void search_a_slice(Pane *pane, G_GNUC_UNUSED short revents) {
+    FinderPane *self = (FinderPane *)pane;
+    mailbox_take(self->unfinished);
+    if (place_search_advance(&self->search, PLACES_PER_SLICE)) {
+        mailbox_post(self->unfinished, self);
+    }
+    finish_if_accepted(self);
+}
+
+static void start_search(FinderPane *self) {
+    Page page = self->places ? self->places->page : (Page){0};
+    place_search_start(&self->search, page.places, page.count, self->typed);
+    pane_set_cursor(&self->pane, 0);
+    search_a_slice(&self->pane, 0);
+}
+
+static void typed_more(Pane *pane, const char *text) {
+    FinderPane *self = (FinderPane *)pane;
+    g_free(self->typed);
+    self->typed = g_strdup(text);
+    start_search(self);
+}
+
+static void take_places(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    FinderPane *self = (FinderPane *)pane;
+    self->places = reply;
+    start_search(self);
+}
+
+static void accept_choice(Pane *pane, G_GNUC_UNUSED const char *text) {
+    FinderPane *self = (FinderPane *)pane;
+    self->accepted = true;
+    finish_if_accepted(self);
+}
+
+static bool move_choice(Pane *pane, Key key) {
+    size_t count = ((FinderPane *)pane)->search.best_count;
+    bool down = key == KEYCODE_DOWN || key == KEYCODE_TAB || key == KEYCODE_CONTROL('n');
+    bool up = key == KEYCODE_UP || key == KEYCODE_BACK_TAB || key == KEYCODE_CONTROL('p');
+    if ((down || up) && count > 0) {
+        pane_set_cursor(pane, (pane->cursor + (down ? 1 : count - 1)) % count);
+    }
+    return down || up;
+}
+
+static void init(Pane *pane) {
+    FinderPane *self = (FinderPane *)pane;
+    self->unfinished = mailbox_new(NULL);
+    pane_watch(pane, mailbox_fd(self->unfinished), POLLIN, search_a_slice);
+}
+
+static void forget_places(FinderPane *self) {
+    place_search_clear(&self->search);
+    g_clear_pointer(&self->places, event_free);
+    g_clear_pointer(&self->typed, g_free);
+    self->accepted = false;
+}
+
+static void destroy(Pane *pane) {
+    FinderPane *self = (FinderPane *)pane;
+    forget_places(self);
+    mailbox_take(self->unfinished);
+    mailbox_free(self->unfinished);
+}
+
+static void opened(Pane *pane) {
+    typed_more(pane, "");
+    pane_request(pane, &(Request){REQUEST_PLACES}, take_places, 0);
+    prompt_open(pane, &(PromptSpec){
+                          .label = "open: ",
+                          .accept = accept_choice,
+                          .cancel = pane_close,
+                          .changed = typed_more,
+                          .key = move_choice,
+                      });
+}
+
+static void closed(Pane *pane) {
+    pane_forget_requests(pane);
+    prompt_close(pane->ui);
+    forget_places((FinderPane *)pane);
+}
+
+static size_t row_count(Pane *pane) {
+    return ((FinderPane *)pane)->search.best_count;
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    const Place *place = ((FinderPane *)pane)->search.best[index].place;
+    g_autofree char *location = label_location(place->position);
+    row_add(row, ROLE_TEXT, " ");
+    if (place->function) {
+        row_add(row, ROLE_FUNCTION, place->function);
+        row_align_right(row);
+        row_printf(row, ROLE_LOCATION, "  %s", location);
+        return;
+    }
+    g_autofree char *name = g_path_get_basename(place->position.file);
+    g_autofree char *folder = g_path_get_dirname(place->position.file);
+    row_printf(row, ROLE_LOCATION, "%s  ", name);
+    int room = row_width(row) - row_column(row);
+    row_align_right(row);
+    row_add_tail(row, ROLE_DIM, folder, CLAMP(room, 1, row_measure(folder)));
+}
+
+static const char *empty_text(Pane *pane) {
+    const Event *places = ((FinderPane *)pane)->places;
+    if (!places) {
+        return "Reading the program's files and functions...";
+    }
+    if (places->error) {
+        return places->error;
+    }
+    return places->page.count > 0 ? "Nothing matches."
+                                  : "The program has no debug info that names its files.";
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    FinderPane *self = (FinderPane *)pane;
+    if (self->search.place_count > 0) {
+        g_autofree char *matches = label_count(self->search.match_count);
+        g_autofree char *all = label_count(self->search.place_count);
+        row_printf(row, ROLE_DIM, "%s of %s", matches, all);
+    }
+}
+
+const PaneClass finder_pane_class = {
+    .name = "open",
+    .title = "Files and functions",
+    .place = PLACE_OVERLAY,
+    .size = sizeof(FinderPane),
+    .keys = "o",
+    .help = "open a file or function by a few letters of its name",
+    .init = init,
+    .destroy = destroy,
+    .opened = opened,
+    .closed = closed,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .activate = go_to,
+    .draw_footer = draw_footer,
+};

@@ -1,0 +1,63 @@
+#include "panes/labels.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "workspace.h"
+
+char *label_count(uint64_t count) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64, count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3) {
+        g_string_insert_c(text, at, ',');
+    }
+    return g_string_free(text, false);
+}
+
+char *label_location(Position position) {
+    if (!position.file) {
+        return g_strdup("");
+    }
+    const char *slash = strrchr(position.file, '/');
+    const char *name = slash ? slash + 1 : position.file;
+    return position.line ? g_strdup_printf("%s:%u", name, position.line) : g_strdup(name);
+}
+
+const char *label_function(const LogicalFrame *frame) {
+    while (!frame->function && frame->hidden_count > 0) {
+        frame = frame->hidden;
+    }
+    return frame->function ? frame->function : "??";
+}
+
+Glyph label_breakpoint(const BreakpointSpec *spec) {
+    if (spec->disabled) {
+        return GLYPH_BREAKPOINT_DISABLED;
+    }
+    return spec->condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
+}
+
+void label_add_key(Row *row, const Pane *pane, const char *action, const char *what) {
+    row_add(row, ROLE_KEY, ui_key_for(pane->ui, action));
+    row_printf(row, ROLE_DIM, " %s", what);
+}
+
+Role label_role(const Pane *pane, Role role) {
+    return ui_run_state(pane->ui) == RUN_STOPPED ? role : ROLE_DIM;
+}
+
+bool label_has_program(const Pane *pane) {
+    RunState state = ui_run_state(pane->ui);
+    return state == RUN_STOPPED || state == RUN_RUNNING;
+}
+
+const char *label_why_empty(const Pane *pane, const Event *reply, const char *nothing) {
+    const char *why_not = ui_why_not_stopped(pane->ui);
+    if (why_not) {
+        return why_not;
+    }
+    if (!reply || reply->stop_number != ui_stop_number(pane->ui)) {
+        return "Reading...";
+    }
+    return reply->error ? reply->error : nothing;
+}

@@ -1,0 +1,21 @@
+/* Pieces of text that several panes show alike. */
+#pragma once
+
+#include "model/frame.h"
+#include "pane.h"
+
+/* "9,998" */
+char *label_count(uint64_t count);
+/* "server.cpp:41"; empty where the file is unknown. */
+char *label_location(Position position);
+const char *label_function(const LogicalFrame *frame);
+Glyph label_breakpoint(const BreakpointSpec *spec);
+
+/* The key of an action, then what it does, for a footer. */
+void label_add_key(Row *row, const Pane *pane, const char *action, const char *what);
+/* `role` while the debuggee is stopped; dim while what a pane shows is out of date. */
+Role label_role(const Pane *pane, Role role);
+/* Whether the last stop's data is still worth showing: the debuggee is stopped, or runs on. */
+bool label_has_program(const Pane *pane);
+/* Why a pane that shows `reply` is empty: it is not stopped, it waits, it failed, or `nothing`. */
+const char *label_why_empty(const Pane *pane, const Event *reply, const char *nothing);

@@ -1,0 +1,149 @@
+#include "panes/tasks/task_rows.h"
+
+#include <stdlib.h>
+
+#include "panes/labels.h"
+
+enum {
+    ARROW_COLUMNS = 3,
+    GAP_COLUMNS = 10, /* an ellipsis that counts the frames left out, and its arrow */
+    NAME_MINIMUM = 8, /* columns that a leaf's name keeps, however narrow the pane */
+    AWAITER_MINIMUM = 12,
+};
+
+typedef struct {
+    const char *word;
+    const char *meaning;
+    Role role;
+} StateText;
+
+static const StateText STATES[] = {
+    [TASK_WAITING] = {NULL, "waiting", ROLE_WAITING},
+    [TASK_NOT_STARTED] = {"not started", "created, but not started", ROLE_DIM},
+    [TASK_FINISHED] = {"leak", "finished, but never destroyed", ROLE_WARNING},
+    [TASK_DEADLOCK] = {"deadlock", "these frames await each other in a cycle", ROLE_ERROR},
+    [TASK_RUNNING] = {"running", "running on a thread", ROLE_GOOD},
+};
+
+static char *name_of(const TaskNode *node, uint32_t index) {
+    const LogicalFrame *frame = node->frames[index];
+    if (node->has_namesake && index >= node->inherited && index + 1 < node->frame_count) {
+        return g_strdup_printf("%s:%u", label_function(frame), frame->position.line);
+    }
+    return g_strdup(label_function(frame));
+}
+
+static int columns_of_caller(const TaskNode *node, uint32_t index) {
+    g_autofree char *name = name_of(node, index);
+    return row_measure(name) + ARROW_COLUMNS;
+}
+
+static void draw_caller(const Pane *pane, const TaskNode *node, uint32_t index, Row *row) {
+    g_autofree char *name = name_of(node, index);
+    row_add(row, index < node->inherited ? ROLE_DIM : label_role(pane, ROLE_FUNCTION), name);
+    row_printf(row, ROLE_DIM, " %s ", glyph_text(GLYPH_ARROW));
+}
+
+/* The frames above the last, from the parent's last one on. What does not fit in `room` is left
+ * out of the middle. */
+static void draw_callers(const Pane *pane, const TaskNode *node, int room, Row *row) {
+    uint32_t first = node->inherited > 0 ? node->inherited - 1 : 0;
+    uint32_t end = node->frame_count - 1;
+    int needed = 0;
+    for (uint32_t i = first; i < end && needed <= room; i++) {
+        needed += columns_of_caller(node, i);
+    }
+    uint32_t resume = first;
+    if (first < end && needed > room) {
+        room -= GAP_COLUMNS;
+        if (columns_of_caller(node, first) <= room) {
+            room -= columns_of_caller(node, first);
+            draw_caller(pane, node, first++, row);
+        }
+        for (resume = end; resume > first + 1 && columns_of_caller(node, resume - 1) <= room;) {
+            room -= columns_of_caller(node, --resume);
+        }
+        g_autofree char *skipped = label_count(resume - first);
+        row_printf(row, ROLE_DIM, "%s%s %s ", glyph_text(GLYPH_ELLIPSIS), skipped,
+                   glyph_text(GLYPH_ARROW));
+    }
+    for (uint32_t i = resume; i < end; i++) {
+        draw_caller(pane, node, i, row);
+    }
+}
+
+static void draw_chain(const Pane *pane, const TaskNode *node, int right_edge, Row *row) {
+    if (node->frame_count == 0) {
+        row_add(row, ROLE_DIM, "frames that cannot be read");
+        return;
+    }
+    const LogicalFrame *last = node->frames[node->frame_count - 1];
+    g_autofree char *location = label_location(last->position);
+    g_autofree char *place = g_strconcat(*location ? " at " : "", location,
+                                         last->inferred ? glyph_text(GLYPH_INFERRED) : "", NULL);
+    const char *name = label_function(last);
+    right_edge -= row_measure(place);
+    draw_callers(pane, node, right_edge - row_column(row) - row_measure(name), row);
+    row_add_tail(row, label_role(pane, ROLE_FUNCTION), name,
+                 MIN(row_measure(name), MAX(right_edge - row_column(row), NAME_MINIMUM)));
+    row_add(row, label_role(pane, ROLE_LOCATION), place);
+}
+
+static char *describe_flags(const TaskGroup *group) {
+    const char *word = group ? STATES[group->state].word : NULL;
+    return g_strconcat(word ? "  " : "", word ? word : "",
+                       group && !group->verified ? "  unverified" : "", NULL);
+}
+
+static char *describe_change(int64_t change) {
+    g_autofree char *amount = label_count((uint64_t)llabs(change));
+    return change ? g_strdup_printf("  %c%s", change > 0 ? '+' : '-', amount) : g_strdup("");
+}
+
+static char *describe_bytes(uint64_t bytes) {
+    static const char *const UNITS[] = {"kB", "MB", "GB"};
+    if (bytes < 1000) {
+        return g_strdup_printf("%u B", (unsigned)bytes);
+    }
+    double amount = (double)bytes / 1000;
+    size_t unit = 0;
+    for (; amount >= 999.95 && unit + 1 < G_N_ELEMENTS(UNITS); unit++) {
+        amount /= 1000;
+    }
+    return g_strdup_printf("%.1f %s", amount, UNITS[unit]);
+}
+
+void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
+    const TaskGroup *group = node->group;
+    g_autofree char *count = label_count(node->count);
+    g_autofree char *flags = describe_flags(group);
+    g_autofree char *change = describe_change(node->count_change);
+    g_autofree char *bytes = describe_bytes(node->bytes);
+    g_autofree char *size = node->bytes ? g_strdup_printf(" %8s", bytes) : g_strdup("");
+    int right_edge = row_width(row) - row_measure(flags) - row_measure(change) - row_measure(size);
+
+    row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
+    draw_chain(pane, node, right_edge, row);
+    if (group && group->waits_on && right_edge - row_column(row) >= AWAITER_MINIMUM) {
+        row_printf(row, ROLE_DIM, "  on %s", group->waits_on);
+    }
+    row_align_right(row);
+    row_add(row, group && STATES[group->state].word ? STATES[group->state].role : ROLE_WARNING,
+            flags);
+    row_add(row, ROLE_CHANGED, change);
+    row_add(row, ROLE_DIM, size);
+}
+
+void task_rows_draw_details(const TaskGroup *group, Row *row) {
+    if (group->compared) {
+        g_autofree char *unmoved = label_count(group->unmoved_count);
+        row_printf(row, ROLE_TEXT, "%s unmoved since the last listing; ", unmoved);
+    }
+    if (!group->verified) {
+        row_add(row, ROLE_WARNING, "may have been freed; ");
+    }
+    row_add(row, STATES[group->state].role, STATES[group->state].meaning);
+    if (group->waits_on) {
+        row_printf(row, ROLE_DIM, " on %s", group->waits_on);
+    }
+}

@@ -1,0 +1,333 @@
+/* Every parked task, as a tree whose groups open to their instances. */
+#include <inttypes.h>
+
+#include "input/prompt.h"
+#include "panes/classes.h"
+#include "panes/labels.h"
+#include "panes/tasks/task_rows.h"
+#include "workspace.h"
+
+enum {
+    INSTANCE_PAGE_SIZE = 256,
+    INSTANCE_PAGE_LIMIT = 256, /* pages kept */
+};
+
+typedef struct {
+    Pane pane;
+    TaskTree *tree;
+    Event *groups;         /* NULL until the first reply */
+    GHashTable *instances; /* page_key -> Event, or NULL while it is asked for */
+    char *filter;          /* NULL for none */
+
+    uint64_t asked_at; /* a stop's number */
+    bool scanning;
+    char *progress;
+
+    /* The row that the user chose, to find it again at the next stop. */
+    uint64_t chosen_identity;
+    uint64_t chosen_offset;
+} TasksPane;
+
+static void free_page(void *page) {
+    if (page) {
+        event_free(page);
+    }
+}
+
+static void init(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    self->tree = task_tree_new();
+    self->instances = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_page);
+}
+
+static void destroy(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    task_tree_free(self->tree);
+    g_clear_pointer(&self->groups, event_free);
+    g_hash_table_unref(self->instances);
+    g_free(self->filter);
+    g_free(self->progress);
+}
+
+/* Whether the listing is of this stop; only then do its numbers lead to tasks. */
+static bool is_current(const TasksPane *self) {
+    return self->groups && self->groups->stop_number == ui_stop_number(self->pane.ui);
+}
+
+static void build_tree(TasksPane *self) {
+    Page page = self->groups ? self->groups->page : (Page){0};
+    task_tree_set_groups(self->tree, page.task_groups, page.count, self->filter);
+    const TaskNode *node = task_tree_find(self->tree, self->chosen_identity);
+    uint64_t offset =
+        node && task_tree_is_open(self->tree, node) ? MIN(self->chosen_offset, node->count) : 0;
+    pane_set_cursor(&self->pane, node ? node->first_row + offset : 0);
+}
+
+static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    TasksPane *self = (TasksPane *)pane;
+    g_autoptr(Event) old = self->groups;
+    self->groups = reply;
+    self->scanning = false;
+    g_hash_table_remove_all(self->instances);
+    build_tree(self);
+}
+
+static void refresh(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    if (self->asked_at == ui_stop_number(pane->ui)) {
+        return;
+    }
+    self->asked_at = ui_stop_number(pane->ui);
+    self->scanning = ui_run_state(pane->ui) == RUN_STOPPED;
+    g_clear_pointer(&self->progress, g_free);
+    pane_forget_requests(pane);
+    if (self->scanning) {
+        Request request = ui_request_here(pane->ui, REQUEST_TASK_GROUPS);
+        request.count = G_MAXINT32;
+        pane_request(pane, &request, take_groups, 0);
+    }
+}
+
+/* A scan that failed or was cancelled is tried again. */
+static void opened(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    if (!is_current(self) || self->groups->error) {
+        self->asked_at = 0;
+        pane_invalidate(pane);
+    }
+}
+
+static void closed(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    if (self->scanning && self->asked_at == ui_stop_number(pane->ui)) {
+        ui_cancel(pane->ui);
+    }
+}
+
+static void on_event(Pane *pane, const Event *event) {
+    TasksPane *self = (TasksPane *)pane;
+    if (event->kind == EVENT_PROGRESS && self->scanning) {
+        g_free(self->progress);
+        self->progress = event->total ? g_strdup_printf("%s: %" PRIu64 "%%", event->text,
+                                                        event->done * 100 / event->total)
+                                      : g_strdup(event->text);
+    }
+}
+
+static size_t row_count(Pane *pane) {
+    return label_has_program(pane) ? task_tree_row_count(((TasksPane *)pane)->tree) : 0;
+}
+
+static const char *scan_text(const TasksPane *self) {
+    return self->progress ? self->progress : "Looking for tasks...";
+}
+
+static const char *empty_text(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    if (self->scanning) {
+        return scan_text(self);
+    }
+    bool all_filtered = self->groups && self->groups->page.count > 0;
+    return label_why_empty(pane, self->groups,
+                           all_filtered ? "No task matches the filter." : "No task is parked.");
+}
+
+static void take_instances(Pane *pane, Event *reply, uint64_t key) {
+    g_hash_table_insert(((TasksPane *)pane)->instances, g_memdup2(&key, sizeof key), reply);
+}
+
+/* NULL until its page has come; the page is asked for if `wanted`. */
+static const TaskInstance *instance_of(TasksPane *self, TaskRow item, bool wanted) {
+    uint32_t first = item.instance - item.instance % INSTANCE_PAGE_SIZE;
+    uint64_t key = (uint64_t)item.node->group->index << 32 | first;
+    void *found = NULL;
+    if (!g_hash_table_lookup_extended(self->instances, &key, NULL, &found) && wanted &&
+        is_current(self)) {
+        if (g_hash_table_size(self->instances) >= INSTANCE_PAGE_LIMIT) {
+            g_hash_table_remove_all(self->instances);
+        }
+        g_hash_table_insert(self->instances, g_memdup2(&key, sizeof key), NULL);
+        Request request = ui_request_here(self->pane.ui, REQUEST_TASK_INSTANCES);
+        request.frame = (FrameRef){.stack.task_group = item.node->group->index};
+        request.first = first;
+        request.count = INSTANCE_PAGE_SIZE;
+        pane_request(&self->pane, &request, take_instances, key);
+    }
+    const Event *reply = found;
+    uint32_t at = item.instance - first;
+    return reply && at < reply->page.count ? &reply->page.task_instances[at] : NULL;
+}
+
+static void draw_instance(TasksPane *self, size_t index, TaskRow item, Row *row) {
+    Pane *pane = &self->pane;
+    bool in_view = index >= pane->top && index < pane->top + (size_t)pane->height;
+    const TaskInstance *instance = instance_of(self, item, in_view);
+    row_branch(row, item.node->depth + 1, BRANCH_LEAF);
+    row_printf(row, label_role(pane, ROLE_NUMBER), "#%u", item.instance + 1);
+    if (!instance) {
+        return;
+    }
+    row_printf(row, label_role(pane, ROLE_ADDRESS), "  0x%" PRIx64, instance->leaf);
+    if (item.node->group->compared) {
+        row_add(row, label_role(pane, instance->unmoved ? ROLE_WAITING : ROLE_CHANGED),
+                instance->unmoved ? "  unmoved" : "  new here");
+    }
+}
+
+static bool is_selected(const TasksPane *self, TaskRow item) {
+    StackRef stack = ui_selected_frame(self->pane.ui).stack;
+    if (stack.thread || !is_current(self) || !item.node->group ||
+        item.node->group->index != stack.task_group) {
+        return false;
+    }
+    return item.is_instance ? item.instance == stack.task_instance
+                            : !task_tree_is_open(self->tree, item.node);
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    TasksPane *self = (TasksPane *)pane;
+    TaskRow item = task_tree_row(self->tree, index);
+    if (is_selected(self, item)) {
+        row_glyph(row, ROLE_TEXT, GLYPH_SELECTED);
+    }
+    row_pad_to(row, 1);
+    if (item.is_instance) {
+        draw_instance(self, index, item, row);
+    } else {
+        bool open = task_tree_is_open(self->tree, item.node);
+        row_branch(row, item.node->depth, open ? BRANCH_OPEN : BRANCH_CLOSED);
+        task_rows_draw_node(pane, item.node, row);
+    }
+}
+
+static void draw_title(Pane *pane, Row *row) {
+    TasksPane *self = (TasksPane *)pane;
+    row_add(row, ROLE_TEXT, pane->class->title);
+    if (row_count(pane) > 0) {
+        g_autofree char *total = label_count(task_tree_total(self->tree));
+        row_printf(row, ROLE_DIM, " %s%s", total, is_current(self) ? "" : " at an earlier stop");
+    }
+    if (self->filter) {
+        row_printf(row, ROLE_WARNING, " matching '%s'", self->filter);
+    }
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    TasksPane *self = (TasksPane *)pane;
+    if (self->scanning) {
+        row_printf(row, ROLE_WARNING, "%s%sEsc cancels", row_count(pane) ? scan_text(self) : "",
+                   row_count(pane) ? "  " : "");
+    } else if (pane->cursor < row_count(pane)) {
+        const TaskGroup *group = task_tree_row(self->tree, pane->cursor).node->group;
+        if (group) {
+            task_rows_draw_details(group, row);
+        }
+    }
+}
+
+/* A row that stands for many tasks shows the first of them. */
+static void moved(Pane *pane, size_t index) {
+    TasksPane *self = (TasksPane *)pane;
+    TaskRow item = task_tree_row(self->tree, index);
+    self->chosen_identity = item.node->identity;
+    self->chosen_offset = index - item.node->first_row;
+    const TaskNode *node = item.node;
+    while (!node->group) {
+        node = node->children->pdata[0];
+    }
+    if (is_current(self)) {
+        ui_select_stack(
+            pane->ui, (StackRef){.task_group = node->group->index, .task_instance = item.instance});
+    }
+}
+
+static void set_open(Pane *pane, size_t index, bool open) {
+    TasksPane *self = (TasksPane *)pane;
+    const TaskNode *node = task_tree_row(self->tree, index).node;
+    if (open != task_tree_is_open(self->tree, node)) {
+        task_tree_set_open(self->tree, node, open);
+    } else if (!open && node->parent) {
+        node = node->parent;
+    } else {
+        return;
+    }
+    pane_set_cursor(pane, node->first_row);
+    moved(pane, node->first_row);
+}
+
+static void activate(Pane *pane, size_t index) {
+    TasksPane *self = (TasksPane *)pane;
+    TaskRow item = task_tree_row(self->tree, index);
+    if (item.is_instance) {
+        moved(pane, index);
+    } else {
+        set_open(pane, index, !task_tree_is_open(self->tree, item.node));
+    }
+}
+
+static void run_until_resumed(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    if (pane->cursor >= row_count(pane) || !is_current(self)) {
+        ui_complain(pane->ui, "the cursor is on no task of this stop");
+        return;
+    }
+    moved(pane, pane->cursor);
+    Request request = ui_request_here(pane->ui, REQUEST_MOVE);
+    request.motion = MOTION_AWAIT_RESUME;
+    pane_request(pane, &request, NULL, 0);
+}
+
+static void set_filter(Pane *pane, const char *text) {
+    TasksPane *self = (TasksPane *)pane;
+    g_autofree char *filter = g_strstrip(g_strdup(text));
+    g_free(self->filter);
+    self->filter = *filter ? g_steal_pointer(&filter) : NULL;
+    build_tree(self);
+}
+
+static void clear_filter(Pane *pane) {
+    set_filter(pane, "");
+}
+
+static void ask_for_filter(Pane *pane) {
+    prompt_open(pane, &(PromptSpec){
+                          .label = "only tasks in this function or file (Esc for all): ",
+                          .initial = ((TasksPane *)pane)->filter,
+                          .history = "task filter",
+                          .accept = set_filter,
+                          .changed = set_filter,
+                          .cancel = clear_filter,
+                      });
+}
+
+static const Action ACTIONS[] = {
+    {"tasks-filter", "&", "filter by function or file", ask_for_filter, "filter"},
+    {"tasks-run-to", "u C", "run until this task resumes", run_until_resumed, "run to it", CAN_RUN},
+    {NULL},
+};
+
+const PaneClass tasks_pane_class = {
+    .name = "tasks",
+    .title = "Tasks",
+    .place = PLACE_BOTTOM,
+    .size = sizeof(TasksPane),
+    .keys = "a",
+    .help = "all parked tasks, by who awaits whom",
+    .hint = "tasks",
+    .needs = CAN_LIST_TASKS,
+    .actions = ACTIONS,
+    .init = init,
+    .destroy = destroy,
+    .opened = opened,
+    .closed = closed,
+    .refresh = refresh,
+    .event = on_event,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .moved = moved,
+    .activate = activate,
+    .set_open = set_open,
+    .draw_title = draw_title,
+    .draw_footer = draw_footer,
+};

@@ -1,0 +1,281 @@
+#include "panes/terminal/emulator.h"
+
+#include <vterm.h>
+
+#include "panes/terminal/output_filter.h"
+
+enum {
+    SMALLEST_SIDE = 2, /* a wide character needs two columns */
+};
+
+typedef struct {
+    int columns;
+    bool continues; /* it was wrapped here by a resize, and the next line is its rest */
+    EmulatorCell cells[];
+} KeptLine;
+
+struct Emulator {
+    VTerm *vterm;
+    VTermScreen *screen;
+    OutputFilter filter;
+    int rows;
+    int columns;
+    bool full_screen;
+    bool cursor_hidden;
+
+    KeptLine *kept[EMULATOR_SCROLLBACK_LIMIT]; /* a ring */
+    size_t kept_count;
+    size_t oldest;
+    GArray *scratch; /* EmulatorCell */
+};
+
+static short palette_index(const VTermColor *colour) {
+    if (colour->type & VTERM_COLOR_DEFAULT_MASK) {
+        return COLOUR_DEFAULT;
+    }
+    if (VTERM_COLOR_IS_INDEXED(colour)) {
+        return colour->indexed.idx;
+    }
+    return canvas_colour_from_rgb(colour->rgb.red, colour->rgb.green, colour->rgb.blue);
+}
+
+static EmulatorCell convert_cell(const VTermScreenCell *cell) {
+    gunichar first = cell->chars[0];
+    bool is_filler = first == UINT32_MAX;
+    return (EmulatorCell){
+        .character = is_filler ? 0 : MAX(first, ' '),
+        .mark = is_filler || !first ? 0 : cell->chars[1],
+        .style.foreground = palette_index(&cell->fg),
+        .style.background = palette_index(&cell->bg),
+        .style.flags =
+            (cell->attrs.bold ? STYLE_BOLD : 0) | (cell->attrs.underline ? STYLE_UNDERLINE : 0) |
+            (cell->attrs.italic ? STYLE_ITALIC : 0) | (cell->attrs.reverse ? STYLE_REVERSE : 0),
+    };
+}
+
+static bool is_blank(const VTermScreenCell *cell) {
+    return !cell->chars[0] && !cell->attrs.reverse && VTERM_COLOR_IS_DEFAULT_BG(&cell->bg);
+}
+
+static KeptLine **kept_slot(Emulator *emulator, size_t index) {
+    return &emulator->kept[(emulator->oldest + index) % EMULATOR_SCROLLBACK_LIMIT];
+}
+
+static KeptLine *keep_line(Emulator *emulator, int columns) {
+    if (emulator->kept_count == EMULATOR_SCROLLBACK_LIMIT) {
+        g_free(*kept_slot(emulator, 0));
+        emulator->oldest++;
+        emulator->kept_count--;
+    }
+    KeptLine *line = g_malloc(sizeof *line + (size_t)columns * sizeof(EmulatorCell));
+    line->columns = columns;
+    line->continues = false;
+    *kept_slot(emulator, emulator->kept_count++) = line;
+    return line;
+}
+
+static int on_line_scrolled_off(int columns, const VTermScreenCell *cells, void *payload) {
+    while (columns > 0 && is_blank(&cells[columns - 1])) {
+        columns--;
+    }
+    KeptLine *line = keep_line(payload, columns);
+    for (int i = 0; i < columns; i++) {
+        line->cells[i] = convert_cell(&cells[i]);
+    }
+    return 1;
+}
+
+static int on_property(VTermProp property, VTermValue *value, void *payload) {
+    Emulator *emulator = payload;
+    if (property == VTERM_PROP_ALTSCREEN) {
+        emulator->full_screen = value->boolean;
+    } else if (property == VTERM_PROP_CURSORVISIBLE) {
+        emulator->cursor_hidden = !value->boolean;
+    }
+    return 1;
+}
+
+Emulator *emulator_new(int rows, int columns, EmulatorAnswer *answer, void *payload) {
+    static const VTermScreenCallbacks callbacks = {
+        .sb_pushline = on_line_scrolled_off,
+        .settermprop = on_property,
+    };
+    Emulator *emulator = g_new0(Emulator, 1);
+    emulator->rows = MAX(rows, SMALLEST_SIDE);
+    emulator->columns = MAX(columns, SMALLEST_SIDE);
+    emulator->scratch = g_array_new(false, false, sizeof(EmulatorCell));
+    emulator->vterm = vterm_new(emulator->rows, emulator->columns);
+    vterm_set_utf8(emulator->vterm, true);
+    vterm_output_set_callback(emulator->vterm, answer, payload);
+    emulator->screen = vterm_obtain_screen(emulator->vterm);
+    vterm_screen_set_callbacks(emulator->screen, &callbacks, emulator);
+    vterm_screen_enable_altscreen(emulator->screen, true);
+    vterm_screen_reset(emulator->screen, true);
+    return emulator;
+}
+
+void emulator_free(Emulator *emulator) {
+    for (size_t i = 0; i < emulator->kept_count; i++) {
+        g_free(*kept_slot(emulator, i));
+    }
+    vterm_free(emulator->vterm);
+    g_array_unref(emulator->scratch);
+    g_free(emulator);
+}
+
+void emulator_feed(Emulator *emulator, const char *bytes, size_t length) {
+    g_autoptr(GString) passed = g_string_sized_new(length);
+    output_filter_run(&emulator->filter, bytes, length, passed);
+    vterm_input_write(emulator->vterm, passed->str, passed->len);
+}
+
+static VTermPos cursor_position(const Emulator *emulator) {
+    VTermPos cursor;
+    vterm_state_get_cursorpos(vterm_obtain_state(emulator->vterm), &cursor);
+    return cursor;
+}
+
+static int last_used_row(const Emulator *emulator) {
+    int cursor_row = cursor_position(emulator).row;
+    int row = emulator->rows - 1;
+    while (row > cursor_row && vterm_screen_is_eol(emulator->screen, (VTermPos){.row = row})) {
+        row--;
+    }
+    return row;
+}
+
+static void keep_wrapped(Emulator *emulator, const EmulatorCell *cells, int count) {
+    do {
+        int taken = MIN(count, emulator->columns);
+        if (taken < count && !cells[taken].character) {
+            taken--;
+        }
+        KeptLine *line = keep_line(emulator, taken);
+        for (int i = 0; i < taken; i++) {
+            line->cells[i] = *cells++;
+        }
+        count -= taken;
+        line->continues = count > 0;
+    } while (count > 0);
+}
+
+static void rewrap_scrollback(Emulator *emulator) {
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_full((guint)emulator->kept_count, g_free);
+    for (size_t i = 0; i < emulator->kept_count; i++) {
+        g_ptr_array_add(lines, *kept_slot(emulator, i));
+    }
+    emulator->kept_count = 0;
+    GArray *whole = g_array_set_size(emulator->scratch, 0);
+    for (guint i = 0; i < lines->len; i++) {
+        const KeptLine *line = lines->pdata[i];
+        g_array_append_vals(whole, line->cells, (guint)line->columns);
+        if (!line->continues) {
+            keep_wrapped(emulator, (const EmulatorCell *)whole->data, (int)whole->len);
+            g_array_set_size(whole, 0);
+        }
+    }
+}
+
+/* libvterm cuts what a smaller screen cannot hold, so the rows above the cursor move to the
+ * scrollback first. Margins go too: it would keep ones that lie outside the new screen. */
+static void clear_for_resize(Emulator *emulator) {
+    VTermPos cursor = cursor_position(emulator);
+    g_autoptr(GString) commands = g_string_new("\033[r\033[s\033[?69l\033[?6l");
+    if (!emulator->full_screen) {
+        g_string_append_printf(commands, "\033[%dH", emulator->rows);
+        for (; cursor.row > 0; cursor.row--) {
+            g_string_append_c(commands, '\n');
+        }
+    }
+    g_string_append_printf(commands, "\033[%d;%dH", cursor.row + 1, cursor.col + 1);
+    vterm_input_write(emulator->vterm, commands->str, commands->len);
+}
+
+void emulator_resize(Emulator *emulator, int rows, int columns) {
+    rows = MAX(rows, SMALLEST_SIDE);
+    columns = MAX(columns, SMALLEST_SIDE);
+    if (rows < emulator->rows || columns < emulator->columns) {
+        clear_for_resize(emulator);
+    }
+    bool rewrap = columns != emulator->columns;
+    emulator->rows = rows;
+    emulator->columns = columns;
+    vterm_set_size(emulator->vterm, rows, columns);
+    if (rewrap) {
+        rewrap_scrollback(emulator);
+    }
+}
+
+static VTermKey special_key(Key key) {
+    static const struct {
+        Key ours;
+        VTermKey theirs;
+    } KEYS[] = {
+        {KEYCODE_ENTER, VTERM_KEY_ENTER},
+        {KEYCODE_TAB, VTERM_KEY_TAB},
+        {KEYCODE_BACK_TAB, VTERM_KEY_TAB},
+        {KEYCODE_ESCAPE, VTERM_KEY_ESCAPE},
+        {KEYCODE_BACKSPACE, VTERM_KEY_BACKSPACE},
+        {KEYCODE_DELETE, VTERM_KEY_DEL},
+        {KEYCODE_INSERT, VTERM_KEY_INS},
+        {KEYCODE_UP, VTERM_KEY_UP},
+        {KEYCODE_DOWN, VTERM_KEY_DOWN},
+        {KEYCODE_LEFT, VTERM_KEY_LEFT},
+        {KEYCODE_RIGHT, VTERM_KEY_RIGHT},
+        {KEYCODE_HOME, VTERM_KEY_HOME},
+        {KEYCODE_END, VTERM_KEY_END},
+        {KEYCODE_PAGE_UP, VTERM_KEY_PAGEUP},
+        {KEYCODE_PAGE_DOWN, VTERM_KEY_PAGEDOWN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        if (KEYS[i].ours == key) {
+            return KEYS[i].theirs;
+        }
+    }
+    bool is_function = key >= KEYCODE_F1 && key <= KEYCODE_F12;
+    return is_function ? (VTermKey)VTERM_KEY_FUNCTION(key - KEYCODE_F1 + 1) : VTERM_KEY_NONE;
+}
+
+void emulator_press(Emulator *emulator, Key key) {
+    if (key < KEYCODE_NONE) {
+        vterm_keyboard_unichar(emulator->vterm, key, VTERM_MOD_NONE);
+    } else {
+        vterm_keyboard_key(emulator->vterm, special_key(key),
+                           key == KEYCODE_BACK_TAB ? VTERM_MOD_SHIFT : VTERM_MOD_NONE);
+    }
+}
+
+static size_t lines_above_screen(const Emulator *emulator) {
+    return emulator->full_screen ? 0 : emulator->kept_count;
+}
+
+size_t emulator_line_count(const Emulator *emulator) {
+    int rows = emulator->full_screen ? emulator->rows : last_used_row(emulator) + 1;
+    return lines_above_screen(emulator) + (size_t)rows;
+}
+
+const EmulatorCell *emulator_line(Emulator *emulator, size_t index, int *columns) {
+    if (index < lines_above_screen(emulator)) {
+        const KeptLine *line = *kept_slot(emulator, index);
+        *columns = line->columns;
+        return line->cells;
+    }
+    EmulatorCell *cells =
+        (EmulatorCell *)g_array_set_size(emulator->scratch, (guint)emulator->columns)->data;
+    VTermPos at = {.row = (int)(index - lines_above_screen(emulator))};
+    *columns = 0;
+    for (VTermScreenCell cell; vterm_screen_get_cell(emulator->screen, at, &cell); at.col++) {
+        cells[at.col] = convert_cell(&cell);
+        if (!is_blank(&cell)) {
+            *columns = at.col + 1;
+        }
+    }
+    return cells;
+}
+
+bool emulator_cursor(const Emulator *emulator, size_t *line, int *column) {
+    VTermPos cursor = cursor_position(emulator);
+    *line = lines_above_screen(emulator) + (size_t)cursor.row;
+    *column = cursor.col;
+    return !emulator->cursor_hidden;
+}

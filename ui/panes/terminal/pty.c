@@ -1,0 +1,77 @@
+#include "panes/terminal/pty.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum {
+    PATH_LIMIT = 64,
+};
+
+struct Pty {
+    int master;
+    int slave; /* held open, or the master would report a hang-up between two runs */
+    char path[PATH_LIMIT];
+};
+
+static bool open_both_ends(Pty *pty) {
+    pty->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+    if (pty->master < 0 || grantpt(pty->master) != 0 || unlockpt(pty->master) != 0 ||
+        ptsname_r(pty->master, pty->path, sizeof pty->path) != 0) {
+        return false;
+    }
+    pty->slave = open(pty->path, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    struct termios modes;
+    if (pty->slave < 0 || tcgetattr(pty->slave, &modes) != 0) {
+        return false;
+    }
+    modes.c_iflag |= IUTF8;
+    return tcsetattr(pty->slave, TCSANOW, &modes) == 0;
+}
+
+Pty *pty_open(GError **error) {
+    g_autoptr(Pty) pty = g_new0(Pty, 1);
+    pty->slave = -1;
+    if (!open_both_ends(pty)) {
+        fail(error, "cannot open a terminal for the program: %s", g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&pty);
+}
+
+void pty_close(Pty *pty) {
+    if (pty->slave >= 0) {
+        close(pty->slave);
+    }
+    if (pty->master >= 0) {
+        close(pty->master);
+    }
+    g_free(pty);
+}
+
+const char *pty_path(const Pty *pty) {
+    return pty->path;
+}
+
+int pty_fd(const Pty *pty) {
+    return pty->master;
+}
+
+void pty_resize(Pty *pty, int rows, int columns) {
+    struct winsize size = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
+    ioctl(pty->master, TIOCSWINSZ, &size);
+}
+
+size_t pty_read(Pty *pty, char *buffer, size_t size) {
+    ssize_t length = read(pty->master, buffer, size);
+    return length > 0 ? (size_t)length : 0;
+}
+
+bool pty_write(Pty *pty, const char *bytes, size_t length) {
+    return write(pty->master, bytes, length) == (ssize_t)length;
+}

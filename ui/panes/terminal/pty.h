@@ -1,0 +1,22 @@
+/* The pseudo-terminal that a launched program runs on. No call here blocks. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Pty Pty;
+
+Pty *pty_open(GError **error);
+void pty_close(Pty *pty);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pty, pty_close)
+
+/* The program's end. */
+const char *pty_path(const Pty *pty);
+/* Readable while output waits. */
+int pty_fd(const Pty *pty);
+void pty_resize(Pty *pty, int rows, int columns);
+
+/* 0 when no output waits. */
+size_t pty_read(Pty *pty, char *buffer, size_t size);
+/* False where the program has so much unread input that some was lost. */
+bool pty_write(Pty *pty, const char *bytes, size_t length);

@@ -1,0 +1,249 @@
+/* Every thread's top logical frame, with identical stacks grouped and counted. */
+#include <inttypes.h>
+
+#include "panes/classes.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+enum {
+    WHO_COLUMNS = 32, /* the marks, then a count or an id, then a name */
+};
+
+typedef struct {
+    const ThreadGroup *group;
+    const Thread *thread; /* NULL on the row of a group of several */
+} ThreadRow;
+
+typedef struct {
+    Pane pane;
+    Event *groups;    /* NULL until the first reply */
+    GArray *rows;     /* ThreadRow */
+    GHashTable *open; /* ThreadId: a group is open while its first thread is here */
+    uint64_t asked_at;
+    ThreadId followed; /* the selected thread, when the cursor was last put on it */
+} ThreadsPane;
+
+static void init(Pane *pane) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    self->rows = g_array_new(false, false, sizeof(ThreadRow));
+    self->open = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+static void destroy(Pane *pane) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    g_clear_pointer(&self->groups, event_free);
+    g_array_unref(self->rows);
+    g_hash_table_unref(self->open);
+}
+
+static ThreadRow row_at(const ThreadsPane *self, size_t index) {
+    return g_array_index(self->rows, ThreadRow, index);
+}
+
+static bool is_open(const ThreadsPane *self, const ThreadGroup *group) {
+    return g_hash_table_contains(self->open, &group->threads[0].id);
+}
+
+static bool holds(const ThreadGroup *group, ThreadId id) {
+    for (uint32_t i = 0; i < group->count; i++) {
+        if (group->threads[i].id == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool stands_for(const ThreadsPane *self, ThreadRow row, ThreadId id) {
+    return row.thread ? row.thread->id == id : !is_open(self, row.group) && holds(row.group, id);
+}
+
+static void list_rows(ThreadsPane *self) {
+    g_array_set_size(self->rows, 0);
+    for (uint32_t i = 0; i < self->groups->page.count; i++) {
+        const ThreadGroup *group = &self->groups->page.thread_groups[i];
+        if (group->count > 1) {
+            g_array_append_vals(self->rows, &(ThreadRow){group, NULL}, 1);
+        }
+        for (uint32_t j = 0; j < group->count && (group->count == 1 || is_open(self, group)); j++) {
+            g_array_append_vals(self->rows, &(ThreadRow){group, &group->threads[j]}, 1);
+        }
+    }
+}
+
+static void follow_selection(ThreadsPane *self) {
+    self->followed = ui_selected_frame(self->pane.ui).stack.thread;
+    for (guint i = 0; i < self->rows->len; i++) {
+        if (stands_for(self, row_at(self, i), self->followed)) {
+            pane_set_cursor(&self->pane, i);
+        }
+    }
+}
+
+static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    g_clear_pointer(&self->groups, event_free);
+    self->groups = reply;
+    list_rows(self);
+    follow_selection(self);
+}
+
+static void refresh(Pane *pane) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    if (ui_run_state(pane->ui) != RUN_STOPPED) {
+        return;
+    }
+    if (self->asked_at != ui_stop_number(pane->ui)) {
+        self->asked_at = ui_stop_number(pane->ui);
+        Request request = ui_request_here(pane->ui, REQUEST_THREAD_GROUPS);
+        pane_request(pane, &request, take_groups, 0);
+    } else if (self->followed != ui_selected_frame(pane->ui).stack.thread) {
+        follow_selection(self);
+    }
+}
+
+/* A listing that failed or was cancelled is tried again. */
+static void opened(Pane *pane) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    if (self->groups && self->groups->error) {
+        g_clear_pointer(&self->groups, event_free);
+        self->asked_at = 0;
+        pane_invalidate(pane);
+    }
+}
+
+static size_t row_count(Pane *pane) {
+    return label_has_program(pane) ? ((ThreadsPane *)pane)->rows->len : 0;
+}
+
+static const char *empty_text(Pane *pane) {
+    return label_why_empty(pane, ((ThreadsPane *)pane)->groups, "The program has no threads.");
+}
+
+/* The name that all of a group's threads have; NULL if they differ. */
+static const char *shared_name(const ThreadGroup *group) {
+    for (uint32_t i = 1; i < group->count; i++) {
+        if (g_strcmp0(group->threads[i].name, group->threads[0].name) != 0) {
+            return NULL;
+        }
+    }
+    return group->threads[0].name;
+}
+
+static void draw_who(ThreadsPane *self, ThreadRow item, Row *row) {
+    const char *name;
+    if (item.thread) {
+        row_branch(row, item.group->count > 1, BRANCH_LEAF);
+        row_printf(row, label_role(&self->pane, ROLE_NUMBER), "%" PRIu64 " ", item.thread->id);
+        name = item.thread->name;
+    } else {
+        g_autofree char *count = label_count(item.group->count);
+        row_branch(row, 0, is_open(self, item.group) ? BRANCH_OPEN : BRANCH_CLOSED);
+        row_printf(row, label_role(&self->pane, ROLE_HEADING), "%s %s ", count,
+                   glyph_text(GLYPH_TIMES));
+        name = shared_name(item.group) ? shared_name(item.group) : "threads";
+    }
+    row_add_fitted(row, label_role(&self->pane, ROLE_TEXT), name ? name : "",
+                   MAX(WHO_COLUMNS - row_column(row) - 1, 1));
+    row_add(row, ROLE_TEXT, " ");
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    ThreadRow item = row_at(self, index);
+    if (stands_for(self, item, ui_selected_frame(pane->ui).stack.thread)) {
+        row_glyph(row, label_role(pane, ROLE_TEXT), GLYPH_SELECTED);
+    }
+    row_pad_to(row, 1);
+    draw_who(self, item, row);
+    const LogicalFrame *top = item.group->top;
+    if (!top || (item.thread && item.group->count > 1)) {
+        return;
+    }
+    g_autofree char *location = label_location(top->position);
+    int room = row_width(row) - row_column(row) - row_measure(location) - (int)sizeof " at";
+    const char *function = label_function(top);
+    row_add_fitted(row, label_role(pane, ROLE_FUNCTION), function,
+                   CLAMP(room, 1, row_measure(function)));
+    if (*location) {
+        row_add(row, ROLE_DIM, " at ");
+        row_add(row, label_role(pane, ROLE_LOCATION), location);
+    }
+}
+
+static void draw_title(Pane *pane, Row *row) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    row_add(row, ROLE_TEXT, pane->class->title);
+    if (row_count(pane) == 0) {
+        return;
+    }
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < self->groups->page.count; i++) {
+        total += self->groups->page.thread_groups[i].count;
+    }
+    g_autofree char *count = label_count(total);
+    row_printf(row, ROLE_DIM, " %s%s", count,
+               ui_run_state(pane->ui) == RUN_RUNNING ? " at the last stop" : "");
+}
+
+static void moved(Pane *pane, size_t index) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    ThreadRow item = row_at(self, index);
+    ThreadId selected = ui_selected_frame(pane->ui).stack.thread;
+    bool is_selected = item.thread ? item.thread->id == selected : holds(item.group, selected);
+    if (!is_selected && self->groups->stop_number == ui_stop_number(pane->ui)) {
+        self->followed = (item.thread ? item.thread : item.group->threads)->id;
+        ui_select_stack(pane->ui, (StackRef){.thread = self->followed});
+    }
+}
+
+static void set_open(Pane *pane, size_t index, bool open) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    const ThreadGroup *group = row_at(self, index).group;
+    if (group->count == 1 || open == is_open(self, group)) {
+        return;
+    }
+    /* All its threads, since another of them may come first at the next stop. */
+    for (uint32_t i = 0; i < group->count; i++) {
+        const ThreadId *id = &group->threads[i].id;
+        if (open) {
+            g_hash_table_add(self->open, g_memdup2(id, sizeof *id));
+        } else {
+            g_hash_table_remove(self->open, id);
+        }
+    }
+    while (row_at(self, index).thread) {
+        index--;
+    }
+    list_rows(self);
+    pane_set_cursor(pane, index);
+}
+
+static void activate(Pane *pane, size_t index) {
+    ThreadsPane *self = (ThreadsPane *)pane;
+    ThreadRow item = row_at(self, index);
+    moved(pane, index);
+    if (!item.thread) {
+        set_open(pane, index, !is_open(self, item.group));
+    }
+}
+
+const PaneClass threads_pane_class = {
+    .name = "threads",
+    .title = "Threads",
+    .place = PLACE_BOTTOM,
+    .size = sizeof(ThreadsPane),
+    .keys = "t",
+    .help = "all threads, grouped by their stacks",
+    .hint = "threads",
+    .init = init,
+    .destroy = destroy,
+    .opened = opened,
+    .refresh = refresh,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .moved = moved,
+    .activate = activate,
+    .set_open = set_open,
+    .draw_title = draw_title,
+};

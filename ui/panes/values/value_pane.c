@@ -1,0 +1,254 @@
+#include "panes/values/value_pane.h"
+
+#include "input/prompt.h"
+#include "panes/labels.h"
+#include "workspace.h"
+
+enum {
+    REMEMBERED_FUNCTION_LIMIT = 256,
+};
+
+static void ask_for_open_pages(ValuePane *self);
+
+void value_pane_init(Pane *pane, RequestKind source) {
+    ValuePane *self = (ValuePane *)pane;
+    self->source = source;
+    self->watches = value_node_new(NULL);
+    self->trees =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)value_node_free);
+    self->rows = g_ptr_array_new();
+    self->asked = g_ptr_array_new();
+}
+
+void value_pane_destroy(Pane *pane) {
+    ValuePane *self = (ValuePane *)pane;
+    value_node_free(self->watches);
+    g_hash_table_unref(self->trees);
+    g_ptr_array_unref(self->rows);
+    g_ptr_array_unref(self->asked);
+    g_free(self->cursor_path);
+    g_free(self->failure);
+}
+
+static char *path_of(const ValueNode *node) {
+    GString *path = g_string_new(NULL);
+    for (; node; node = node->parent) {
+        g_string_append_printf(path, "%s\n", node->variable.name);
+    }
+    return g_string_free(path, false);
+}
+
+static bool is_at_path(const ValueNode *node, const char *path) {
+    if (!g_str_has_prefix(path, node->variable.name)) {
+        return false;
+    }
+    g_autofree char *own = path_of(node);
+    return g_str_equal(own, path);
+}
+
+static void list_rows(ValuePane *self) {
+    g_ptr_array_set_size(self->rows, 0);
+    value_node_list_rows(self->watches, self->rows);
+    if (self->values) {
+        value_node_list_rows(self->values, self->rows);
+    }
+    /* From the cursor on, so that it stays on the second of two variables of one name. */
+    for (guint step = 0; self->cursor_path && step < self->rows->len; step++) {
+        size_t index = (self->pane.cursor + step) % self->rows->len;
+        if (is_at_path(self->rows->pdata[index], self->cursor_path)) {
+            pane_set_cursor(&self->pane, index);
+            break;
+        }
+    }
+    ask_for_open_pages(self);
+}
+
+/* A node that has a value of this reading lives until the next, so a tag can lead back to it. */
+static void ask_about(ValuePane *self, ValueNode *node, const Request *request,
+                      ReplyHandler *handler) {
+    g_ptr_array_add(self->asked, node);
+    pane_request(&self->pane, request, handler, self->asked->len - 1);
+}
+
+static void take_page(Pane *pane, Event *reply, uint64_t tag) {
+    ValuePane *self = (ValuePane *)pane;
+    if (reply->error) {
+        ui_complain(pane->ui, "%s", reply->error);
+    }
+    value_node_set_page(self->asked->pdata[tag], reply->page.variables, reply->page.count);
+    list_rows(self);
+    event_free(reply);
+}
+
+static void ask_for_open_pages(ValuePane *self) {
+    if (ui_run_state(self->pane.ui) != RUN_STOPPED) {
+        return;
+    }
+    for (guint i = 0; i < self->rows->len; i++) {
+        ValueNode *node = self->rows->pdata[i];
+        if (value_node_claim_page(node, self->reading)) {
+            Request request = ui_request_here(self->pane.ui, REQUEST_CHILDREN);
+            request.handle = node->variable.handle;
+            request.first = node->first;
+            request.count = VALUE_PAGE_SIZE + 1;
+            ask_about(self, node, &request, take_page);
+        }
+    }
+}
+
+static ValueNode *tree_for(ValuePane *self, const char *function) {
+    ValueNode *root = g_hash_table_lookup(self->trees, function);
+    if (!root) {
+        if (g_hash_table_size(self->trees) == REMEMBERED_FUNCTION_LIMIT) {
+            g_hash_table_remove_all(self->trees);
+        }
+        root = value_node_new(function);
+        g_hash_table_insert(self->trees, (char *)root->variable.name, root);
+    }
+    return root;
+}
+
+static void take_values(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ValuePane *self = (ValuePane *)pane;
+    bool of_registers = self->source == REQUEST_REGISTERS;
+    const char *function = ui_selected_function(pane->ui);
+    g_free(self->failure);
+    self->failure = g_strdup(reply->error);
+    self->values = tree_for(self, function && !of_registers ? function : "");
+    bool is_new = self->values->children->len == 0;
+    value_node_set_children(self->values, reply->page.variables, reply->page.count, self->reading);
+    if (is_new && of_registers && reply->page.count > 0) {
+        ((ValueNode *)self->values->children->pdata[0])->open = true;
+    }
+    list_rows(self);
+    event_free(reply);
+}
+
+static void take_watch(Pane *pane, Event *reply, uint64_t tag) {
+    ValuePane *self = (ValuePane *)pane;
+    Variable failed = {.value = reply->error, .unavailable = true};
+    value_node_set(self->asked->pdata[tag], reply->page.count ? reply->page.variables : &failed,
+                   self->reading);
+    list_rows(self);
+    event_free(reply);
+}
+
+static void start_reading(ValuePane *self) {
+    pane_forget_requests(&self->pane);
+    g_ptr_array_set_size(self->asked, 0);
+    self->reading++;
+}
+
+void value_pane_refresh(Pane *pane) {
+    ValuePane *self = (ValuePane *)pane;
+    start_reading(self);
+    if (ui_run_state(pane->ui) != RUN_STOPPED) {
+        return;
+    }
+    Request request = ui_request_here(pane->ui, self->source);
+    pane_request(pane, &request, take_values, 0);
+    request.kind = REQUEST_EVALUATE;
+    for (guint i = 0; i < self->watches->children->len; i++) {
+        ValueNode *watch = self->watches->children->pdata[i];
+        request.text = watch->variable.name;
+        ask_about(self, watch, &request, take_watch);
+    }
+}
+
+size_t value_pane_row_count(Pane *pane) {
+    return label_has_program(pane) ? ((ValuePane *)pane)->rows->len : 0;
+}
+
+void value_pane_moved(Pane *pane, size_t index) {
+    ValuePane *self = (ValuePane *)pane;
+    g_free(self->cursor_path);
+    self->cursor_path = path_of(self->rows->pdata[index]);
+}
+
+void value_pane_set_open(Pane *pane, size_t index, bool open) {
+    ValuePane *self = (ValuePane *)pane;
+    ValueNode *node = self->rows->pdata[index];
+    if (node->variable.has_children && node->open != open) {
+        node->open = open;
+    } else if (!open && node->parent->parent) {
+        node = node->parent;
+    }
+    g_free(self->cursor_path);
+    self->cursor_path = path_of(node);
+    list_rows(self);
+}
+
+void value_pane_activate(Pane *pane, size_t index) {
+    const ValueNode *node = ((ValuePane *)pane)->rows->pdata[index];
+    if (node->variable.has_children) {
+        value_pane_set_open(pane, index, !node->open);
+    } else if (node->variable.value) {
+        ui_say(pane->ui, "%s", node->variable.value);
+    }
+}
+
+void value_pane_add_watch(Pane *pane, const char *expression) {
+    ValuePane *self = (ValuePane *)pane;
+    g_free(self->cursor_path);
+    self->cursor_path = path_of(value_node_append(self->watches, expression));
+    list_rows(self);
+    pane_invalidate(pane);
+}
+
+void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
+    ValuePane *self = (ValuePane *)pane;
+    start_reading(self);
+    g_ptr_array_remove(self->watches->children, watch);
+    value_node_free(watch);
+    list_rows(self);
+    pane_invalidate(pane);
+}
+
+void value_pane_toggle_hex(Pane *pane) {
+    ValuePane *self = (ValuePane *)pane;
+    self->hex = !self->hex;
+}
+
+ValueNode *value_pane_chosen(Pane *pane) {
+    ValuePane *self = (ValuePane *)pane;
+    const char *why_not = ui_why_not_stopped(pane->ui);
+    ValueNode *node = pane->cursor < self->rows->len ? self->rows->pdata[pane->cursor] : NULL;
+    if (why_not || !node || node->is_range) {
+        ui_complain(pane->ui, "%s", why_not ? why_not : "the cursor is on no variable");
+        return NULL;
+    }
+    return node;
+}
+
+static void assign(Pane *pane, const char *text) {
+    ValuePane *self = (ValuePane *)pane;
+    const ValueNode *node = value_pane_chosen(pane);
+    if (!node || !*text) {
+        return;
+    }
+    if (node->reading != self->reading || !is_at_path(node, self->cursor_path)) {
+        ui_complain(pane->ui, "nothing was changed: that variable is not read yet, or is gone");
+        return;
+    }
+    Request request = ui_request_here(pane->ui, REQUEST_ASSIGN);
+    request.handle = node->variable.handle;
+    request.text = text;
+    pane_request(pane, &request, NULL, 0);
+}
+
+void value_pane_change_value(Pane *pane) {
+    const ValueNode *node = value_pane_chosen(pane);
+    if (!node) {
+        return;
+    }
+    g_autofree char *name = ((ValuePane *)pane)->source == REQUEST_REGISTERS
+                                ? g_strdup(node->variable.name)
+                                : value_node_expression(node);
+    if (!node->variable.handle || node->variable.unavailable) {
+        ui_complain(pane->ui, "%s cannot be changed", name);
+        return;
+    }
+    value_pane_moved(pane, pane->cursor);
+    g_autofree char *label = g_strdup_printf("set %s = ", name);
+    prompt_open(pane, &(PromptSpec){.label = label, .history = "value", .accept = assign});
+}

@@ -1,0 +1,73 @@
+/* The selected frame's variables, under the user's watch expressions. */
+#include "input/prompt.h"
+#include "panes/classes.h"
+#include "panes/values/value_pane.h"
+#include "workspace.h"
+
+static void init(Pane *pane) {
+    value_pane_init(pane, REQUEST_VARIABLES);
+}
+
+static void add_watch(Pane *pane, const char *text) {
+    g_autofree char *expression = g_strstrip(g_strdup(text));
+    if (*expression) {
+        value_pane_add_watch(pane, expression);
+        pane_open(pane, false);
+    }
+}
+
+static void ask_for_watch(Pane *pane) {
+    prompt_open(pane, &(PromptSpec){.label = "watch: ", .history = "watch", .accept = add_watch});
+}
+
+static void remove_watch(Pane *pane) {
+    ValuePane *self = (ValuePane *)pane;
+    ValueNode *node =
+        pane->cursor < value_pane_row_count(pane) ? self->rows->pdata[pane->cursor] : NULL;
+    if (node && node->parent == self->watches) {
+        value_pane_remove_watch(pane, node);
+    } else {
+        ui_complain(pane->ui, "the cursor is on no watch expression");
+    }
+}
+
+static void confirm_watchpoint(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    if (reply->error) {
+        ui_complain(pane->ui, "%s", reply->error);
+    } else {
+        ui_say(pane->ui, "the program will stop when %s changes",
+               reply->request.breakpoint.subject);
+    }
+    event_free(reply);
+}
+
+static void add_watchpoint(Pane *pane) {
+    const ValueNode *node = value_pane_chosen(pane);
+    if (node) {
+        g_autofree char *expression = value_node_expression(node);
+        Request request = ui_request_here(pane->ui, REQUEST_BREAKPOINT_ADD);
+        request.breakpoint = (BreakpointSpec){.kind = BREAK_ON_WRITE, .subject = expression};
+        pane_request(pane, &request, confirm_watchpoint, 0);
+    }
+}
+
+static const Action ACTIONS[] = {
+    {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_EVALUATE},
+    {"variables-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
+    {"watch", "w", "watch an expression", ask_for_watch, NULL, CAN_EVALUATE, .anywhere = true},
+    {"variables-unwatch", "d Delete", "delete the watch expression", remove_watch},
+    {"variables-watchpoint", "b", "stop when the variable changes", add_watchpoint, "watchpoint",
+     CAN_WATCH},
+    {NULL},
+};
+
+const PaneClass variables_pane_class = {
+    .name = "variables",
+    .title = "Variables",
+    .keys = "v",
+    .help = "the frame's variables",
+    .hint = "variables",
+    .actions = ACTIONS,
+    .init = init,
+    VALUE_PANE_METHODS,
+};

@@ -2,6 +2,7 @@
 
 #include <vterm.h>
 
+#include "draw/palette.h"
 #include "panes/terminal/output_filter.h"
 
 enum {
@@ -36,7 +37,7 @@ static short palette_index(const VTermColor *colour) {
     if (VTERM_COLOR_IS_INDEXED(colour)) {
         return colour->indexed.idx;
     }
-    return canvas_colour_from_rgb(colour->rgb.red, colour->rgb.green, colour->rgb.blue);
+    return palette_from_rgb(colour->rgb.red, colour->rgb.green, colour->rgb.blue);
 }
 
 static EmulatorCell convert_cell(const VTermScreenCell *cell) {
@@ -201,6 +202,7 @@ void emulator_resize(Emulator *emulator, int rows, int columns) {
     emulator->rows = rows;
     emulator->columns = columns;
     vterm_set_size(emulator->vterm, rows, columns);
+    vterm_input_write(emulator->vterm, OUTPUT_CLAMP_CURSOR, sizeof OUTPUT_CLAMP_CURSOR - 1);
     if (rewrap) {
         rewrap_scrollback(emulator);
     }

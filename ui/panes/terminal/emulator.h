@@ -1,7 +1,7 @@
 /* The picture that a program's output makes: libvterm's screen, under the lines that left it. */
 #pragma once
 
-#include "draw/canvas.h"
+#include "draw/style.h"
 #include "input/key.h"
 
 enum {

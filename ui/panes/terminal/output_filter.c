@@ -15,9 +15,6 @@ enum {
     STRING_LIMIT = 4096,
 };
 
-/* A mode that means nothing. After any control sequence libvterm brings its cursor into bounds. */
-static const char CLAMP_CURSOR[] = "\033[?0l";
-
 static bool arguments_are_bounded(const char *sequence) {
     int arguments = 1;
     int digits = 0;
@@ -57,7 +54,7 @@ static void end_escape(OutputFilter *filter, char command, GString *passed) {
         g_string_append(passed, filter->pending);
         if (command == '8') {
             /* The cursor that this restores may have been saved on a larger screen. */
-            g_string_append(passed, CLAMP_CURSOR);
+            g_string_append(passed, OUTPUT_CLAMP_CURSOR);
         }
     }
 }

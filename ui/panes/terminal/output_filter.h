@@ -8,6 +8,9 @@ enum {
     OUTPUT_SEQUENCE_LIMIT = 96,
 };
 
+/* A mode that means nothing. After any control sequence libvterm brings its cursor into bounds. */
+#define OUTPUT_CLAMP_CURSOR "\033[?0l"
+
 /* Starts zeroed. */
 typedef struct {
     char pending[OUTPUT_SEQUENCE_LIMIT + 1];

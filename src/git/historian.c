@@ -1,0 +1,331 @@
+#include "git/historian.h"
+
+#include "git/blame.h"
+#include "git/change_reader.h"
+#include "source/function.h"
+#include "source/text_file.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Repository *repository; /* NULL where it cannot be used */
+    Ancestry *since;
+    bool stale;
+} Checkout;
+
+typedef struct {
+    FileStamp stamp;
+    Checkout *checkout;
+    Version *version; /* NULL where git knows nothing of the file */
+    Source *source;   /* with --since, to find the functions */
+    uint32_t line_count;
+    Annotation *lines; /* ANNOTATION_NONE until a walk has found the line */
+} File;
+
+struct Historian {
+    char *since;
+    const Progress *progress;
+    HistorianListener listener;
+    Arena *commits;
+    GHashTable *checkouts; /* by the repository's folder */
+    GHashTable *files;     /* by the name that was asked about */
+};
+
+static void checkout_free(void *data) {
+    Checkout *checkout = data;
+    g_clear_pointer(&checkout->since, ancestry_free);
+    g_clear_pointer(&checkout->repository, repository_free);
+    g_free(checkout);
+}
+
+static void file_free(void *data) {
+    File *file = data;
+    g_clear_pointer(&file->version, version_unref);
+    source_unref(file->source);
+    g_free(file->lines);
+    g_free(file);
+}
+
+Historian *historian_new(const char *since, const Progress *progress, HistorianListener listener) {
+    library_start();
+    Historian *historian = g_new(Historian, 1);
+    *historian = (Historian){
+        .since = g_strdup(since),
+        .progress = progress,
+        .listener = listener,
+        .commits = arena_new(),
+        .checkouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, checkout_free),
+        .files = g_hash_table_new_full(NULL, NULL, NULL, file_free),
+    };
+    return historian;
+}
+
+void historian_free(Historian *historian) {
+    g_hash_table_unref(historian->files);
+    g_hash_table_unref(historian->checkouts);
+    arena_unref(historian->commits);
+    g_free(historian->since);
+    g_free(historian);
+}
+
+static void warn(const Historian *historian, const char *message) {
+    historian->listener.warn(historian->listener.payload, message);
+}
+
+static void warn_of_failure(const Historian *historian, const char *subject, const GError *error) {
+    if (error) {
+        g_autofree char *message =
+            g_strdup_printf("git: cannot read the history of %s: %s", subject, error->message);
+        warn(historian, message);
+    }
+}
+
+static Checkout *checkout_open(Historian *historian, const char *folder, const char *git_folder) {
+    Checkout *checkout = g_new0(Checkout, 1);
+    g_autoptr(GError) error = NULL;
+    Repository *repository = repository_open(folder, historian->commits, &error);
+    if (!repository) {
+        warn_of_failure(historian, git_folder, error);
+        return checkout;
+    }
+    checkout->repository = repository;
+    for (guint i = 0; i < repository->warnings->len; i++) {
+        warn(historian, repository->warnings->pdata[i]);
+    }
+    if (historian->since &&
+        !(checkout->since = ancestry_new(repository, historian->since, &error))) {
+        warn(historian, error->message);
+    }
+    return checkout;
+}
+
+static Checkout *checkout_around(Historian *historian, const char *real_path) {
+    g_autofree char *folder = g_path_get_dirname(real_path);
+    g_autofree char *git_folder = repository_discover(folder);
+    if (!git_folder) {
+        return NULL;
+    }
+    Checkout *checkout = g_hash_table_lookup(historian->checkouts, git_folder);
+    if (!checkout) {
+        checkout = checkout_open(historian, folder, git_folder);
+        g_hash_table_insert(historian->checkouts, g_steal_pointer(&git_folder), checkout);
+    }
+    return checkout;
+}
+
+static void file_open(Historian *historian, File *file, const char *name) {
+    file->stamp = file_stamp(name);
+    g_autofree char *real_path = realpath(name, NULL);
+    file->checkout = real_path ? checkout_around(historian, real_path) : NULL;
+    Repository *repository = file->checkout ? file->checkout->repository : NULL;
+    g_autoptr(GError) error = NULL;
+    file->version = repository ? version_on_disk(repository, real_path, &error) : NULL;
+    Text text;
+    if (!file->version || !version_text(repository, file->version, &text, &error)) {
+        warn_of_failure(historian, name, error);
+        return;
+    }
+    g_autoptr(GArray) lines = text_lines(text);
+    file->line_count = lines->len;
+    file->lines = g_new0(Annotation, lines->len);
+    if (file->checkout->since) {
+        file->source = source_from_text(name, text.bytes, text.length);
+    }
+}
+
+static File *file_named(Historian *historian, const char *name) {
+    File *file = g_hash_table_lookup(historian->files, name);
+    if (!file) {
+        file = g_new0(File, 1);
+        file_open(historian, file, name);
+        g_hash_table_insert(historian->files, (void *)name, file);
+    }
+    return file;
+}
+
+/* False once cancelled. A failure is said, and leaves lines unfound. */
+static bool walk(Historian *historian, File *file, Blame blame, const GArray *lines) {
+    if (lines->len == 0) {
+        return true;
+    }
+    blame.repository = file->checkout->repository;
+    blame.progress = historian->progress;
+    g_autoptr(GError) error = NULL;
+    bool done =
+        blame_lines(&blame, file->version, (const uint32_t *)lines->data, lines->len, &error);
+    warn_of_failure(historian, file->version->path, error);
+    return done || error;
+}
+
+static void annotate_line(void *payload, Version *origin, TracedLine line) {
+    File *file = payload;
+    Checkout *checkout = file->checkout;
+    bool changed = checkout->since && !ancestry_contains(checkout->since, origin->commit);
+    file->lines[line.asked] = (Annotation){
+        .kind = origin->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
+        .commit = origin->commit ? repository_describe(checkout->repository, origin->commit) : NULL,
+        .compared = checkout->since != NULL,
+        .line_changed = changed,
+        .function_changed = changed,
+    };
+}
+
+static void want_line(const File *file, GArray *wanted, uint32_t line) {
+    if (line < file->line_count && file->lines[line].kind == ANNOTATION_NONE) {
+        g_array_append_val(wanted, line);
+    }
+}
+
+static bool annotate(Historian *historian, File *file, const GArray *wanted) {
+    return walk(historian, file, (Blame){.found = annotate_line, .payload = file}, wanted);
+}
+
+typedef struct {
+    Ancestry *since;
+    bool changed;
+    Version *origin;
+    uint32_t shift;
+} FunctionCheck;
+
+/* Old lines that have not all moved alike had something removed from between them. */
+static void check_line(void *payload, Version *origin, TracedLine line) {
+    FunctionCheck *check = payload;
+    uint32_t shift = line.here - line.asked;
+    check->changed |= !ancestry_contains(check->since, origin->commit) ||
+                      (check->origin == origin && check->shift != shift);
+    g_clear_pointer(&check->origin, version_unref);
+    check->origin = version_ref(origin);
+    check->shift = shift;
+}
+
+/* The lines, from 0, of the function that the question is about; none outside any function. */
+static GArray *function_lines(const File *file, const Question *question) {
+    GArray *lines = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t line = question->place.line;
+    uint32_t first = question->function_line;
+    FunctionBody body;
+    if (first == 0 || first > line || !source_function_body(file->source, first, 0, &body) ||
+        body.close->line < line) {
+        if (!source_enclosing_body(file->source, line, 0, &body)) {
+            return lines;
+        }
+        first = body.open->line;
+    }
+    for (uint32_t index = first - 1; index < MIN(body.close->line, file->line_count); index++) {
+        g_array_append_val(lines, index);
+    }
+    return lines;
+}
+
+static bool compare_function(Historian *historian, File *file, Query *query) {
+    if (!query->line.compared || query->line.line_changed) {
+        return true;
+    }
+    g_autoptr(GArray) lines = function_lines(file, &query->question);
+    FunctionCheck check = {.since = file->checkout->since};
+    Blame blame = {.horizon = check.since, .found = check_line, .payload = &check};
+    bool done = walk(historian, file, blame, lines);
+    g_clear_pointer(&check.origin, version_unref);
+    query->line.function_changed = check.changed;
+    return done;
+}
+
+static void answer_lines(Historian *historian, File *file, Query *const *queries, size_t count) {
+    g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        want_line(file, wanted, queries[i]->question.place.line - 1);
+    }
+    if (!annotate(historian, file, wanted)) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t line = queries[i]->question.place.line;
+        queries[i]->line = line <= file->line_count ? file->lines[line - 1] : (Annotation){0};
+        queries[i]->answered = compare_function(historian, file, queries[i]);
+    }
+}
+
+static bool answer_file(Historian *historian, File *file, Query *query) {
+    g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t line = 0; line < file->line_count; line++) {
+        want_line(file, wanted, line);
+    }
+    if (!annotate(historian, file, wanted)) {
+        return false;
+    }
+    query->file.lines =
+        arena_copy(query->arena, file->lines, file->line_count * sizeof(Annotation));
+    query->file.line_count = file->line_count;
+    return true;
+}
+
+static const char *why_no_history(const File *file) {
+    if (!file->checkout) {
+        return file->stamp.inode ? "This file is in no git repository" : "This file is missing";
+    }
+    return file->checkout->repository ? "This file is not in git"
+                                      : "This file's repository cannot be read";
+}
+
+static bool answer_change(Historian *historian, const File *file, Query *query) {
+    const ChangeRef *place = &query->question.place;
+    query->change = (Change){0};
+    if (!file->version) {
+        query->change.problem = why_no_history(file);
+        return true;
+    }
+    Repository *repository = file->checkout->repository;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Version) start =
+        place->commit ? version_in_commit(repository, place->commit, place->path, &error)
+                      : version_ref(file->version);
+    ChangeReader reader = {repository, historian->progress, query->arena, place->file};
+    bool done = start && change_read(&reader, start, place->line, &query->change, &error);
+    if (error) {
+        query->change = (Change){.problem = arena_string(query->arena, error->message)};
+    }
+    return done || error;
+}
+
+void historian_answer(Historian *historian, Query *const *queries, size_t count) {
+    const Question *first = &queries[0]->question;
+    File *file = file_named(historian, first->place.file);
+    if (first->kind == QUERY_LINE) {
+        answer_lines(historian, file, queries, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        Query *query = queries[i];
+        arena_unref(query->arena);
+        query->arena = arena_new();
+        query->answered = first->kind == QUERY_FILE ? answer_file(historian, file, query)
+                                                    : answer_change(historian, file, query);
+    }
+}
+
+static void check_checkout(G_GNUC_UNUSED void *key, void *value, G_GNUC_UNUSED void *payload) {
+    Checkout *checkout = value;
+    checkout->stale = checkout->repository && repository_is_stale(checkout->repository);
+}
+
+static gboolean checkout_is_stale(G_GNUC_UNUSED void *key, void *value,
+                                  G_GNUC_UNUSED void *payload) {
+    return ((Checkout *)value)->stale;
+}
+
+static gboolean report_if_outdated(void *name, void *value, void *payload) {
+    const Historian *historian = payload;
+    const File *file = value;
+    if ((!file->checkout || !file->checkout->stale) &&
+        file_stamp_equal(file->stamp, file_stamp(name))) {
+        return false;
+    }
+    historian->listener.outdated(historian->listener.payload, name);
+    return true;
+}
+
+void historian_revalidate(Historian *historian) {
+    g_hash_table_foreach(historian->checkouts, check_checkout, NULL);
+    g_hash_table_foreach_remove(historian->files, report_if_outdated, historian);
+    g_hash_table_foreach_remove(historian->checkouts, checkout_is_stale, NULL);
+}

@@ -1,0 +1,127 @@
+#include "git/renames.h"
+
+#include <string.h>
+
+enum {
+    FULL_SCORE = 60000,
+    LEAST_SCORE = FULL_SCORE / 2,
+    NAMESAKE_SCORE = FULL_SCORE * 3 / 4, /* enough to prefer the one file of the same base name */
+    LONGEST_PIECE = 64,
+};
+
+typedef struct {
+    const git_diff_file *file;
+    uint64_t score;
+    bool namesake;
+} Candidate;
+
+/* Cuts the text at each line's end and every LONGEST_PIECE bytes: hash of a piece -> its bytes. */
+static GHashTable *pieces_of(Text text) {
+    GHashTable *pieces = g_hash_table_new(NULL, NULL);
+    guint hash = 0;
+    guint length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.bytes[i];
+        if (byte == '\r' && i + 1 < text.length && text.bytes[i + 1] == '\n') {
+            continue;
+        }
+        hash = hash * 33 + (guchar)byte;
+        if (++length == LONGEST_PIECE || byte == '\n') {
+            guint before = GPOINTER_TO_UINT(g_hash_table_lookup(pieces, GUINT_TO_POINTER(hash)));
+            g_hash_table_insert(pieces, GUINT_TO_POINTER(hash), GUINT_TO_POINTER(before + length));
+            hash = length = 0;
+        }
+    }
+    return pieces;
+}
+
+/* The share of the larger text that the two have in common. */
+static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_pieces) {
+    size_t larger = MAX(old_text.length, new_text.length);
+    if (larger == 0 || MIN(old_text.length, new_text.length) * FULL_SCORE < larger * LEAST_SCORE) {
+        return 0;
+    }
+    g_autoptr(GHashTable) old_pieces = pieces_of(old_text);
+    uint64_t common = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, old_pieces);
+    for (void *hash, *bytes; g_hash_table_iter_next(&iterator, &hash, &bytes);) {
+        common +=
+            MIN(GPOINTER_TO_UINT(bytes), GPOINTER_TO_UINT(g_hash_table_lookup(new_pieces, hash)));
+    }
+    return common * FULL_SCORE / larger;
+}
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static GArray *deleted_files(const git_diff *changes, const char *path) {
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
+        const git_diff_delta *delta = git_diff_get_delta(changes, i);
+        const git_diff_file *file = &delta->old_file;
+        if (delta->status == GIT_DELTA_DELETED &&
+            (file->mode == GIT_FILEMODE_BLOB || file->mode == GIT_FILEMODE_BLOB_EXECUTABLE)) {
+            Candidate candidate = {file, 0, g_str_equal(base_name(file->path), base_name(path))};
+            g_array_append_val(candidates, candidate);
+        }
+    }
+    return candidates;
+}
+
+static const git_diff_file *best_of(const GArray *candidates) {
+    Candidate best = {0};
+    for (guint i = 0; i < candidates->len; i++) {
+        Candidate candidate = g_array_index(candidates, Candidate, i);
+        if (candidate.score > best.score ||
+            (candidate.score == best.score && candidate.namesake && !best.namesake)) {
+            best = candidate;
+        }
+    }
+    return best.score >= LEAST_SCORE ? best.file : NULL;
+}
+
+static Candidate *only_namesake(GArray *candidates) {
+    Candidate *found = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        if (g_array_index(candidates, Candidate, i).namesake) {
+            if (found) {
+                return NULL;
+            }
+            found = &g_array_index(candidates, Candidate, i);
+        }
+    }
+    return found;
+}
+
+static uint64_t score(git_repository *git, Candidate *candidate, Text text, GHashTable *pieces) {
+    g_autoptr(git_blob) blob = NULL;
+    if (git_blob_lookup(&blob, git, &candidate->file->id) == 0) {
+        candidate->score = similarity(blob_text(blob), text, pieces);
+    }
+    return candidate->score;
+}
+
+const git_diff_file *rename_source(git_repository *git, const git_diff *changes, const char *path,
+                                   const git_oid *id, Text text) {
+    g_autoptr(GArray) candidates = deleted_files(changes, path);
+    for (guint i = 0; i < candidates->len; i++) {
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        candidate->score = git_oid_equal(&candidate->file->id, id) ? FULL_SCORE : 0;
+    }
+    const git_diff_file *identical = best_of(candidates);
+    if (identical) {
+        return identical;
+    }
+    g_autoptr(GHashTable) pieces = pieces_of(text);
+    Candidate *namesake = only_namesake(candidates);
+    if (namesake && score(git, namesake, text, pieces) >= NAMESAKE_SCORE) {
+        return namesake->file;
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        score(git, &g_array_index(candidates, Candidate, i), text, pieces);
+    }
+    return best_of(candidates);
+}

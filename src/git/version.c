@@ -1,0 +1,203 @@
+#include "git/version.h"
+
+#include "base/error.h"
+#include "git/renames.h"
+#include "source/text_file.h"
+
+#include <string.h>
+
+static void version_clear(void *data) {
+    Version *version = data;
+    git_commit_free(version->commit);
+    git_blob_free(version->blob);
+    g_clear_pointer(&version->work_text, g_bytes_unref);
+}
+
+Version *version_ref(Version *version) {
+    return g_rc_box_acquire(version);
+}
+
+void version_unref(Version *version) {
+    g_rc_box_release_full(version, version_clear);
+}
+
+static void version_drop(void *version) {
+    if (version) {
+        version_unref(version);
+    }
+}
+
+static Version *version_new(git_commit *commit, const char *path, const git_oid *id) {
+    Version *version = g_rc_box_new0(Version);
+    git_commit_dup(&version->commit, commit);
+    version->path = path;
+    version->id = *id;
+    return version;
+}
+
+/* `*found` stays NULL where the commit has no such file. */
+static bool find_in_commit(git_commit *commit, const char *path, Version **found, GError **error) {
+    g_autoptr(git_tree) tree = NULL;
+    if (!library_check(git_commit_tree(&tree, commit), error)) {
+        return false;
+    }
+    g_autoptr(git_tree_entry) entry = NULL;
+    int status = git_tree_entry_bypath(&entry, tree, path);
+    if (status == 0 && git_tree_entry_type(entry) == GIT_OBJECT_BLOB) {
+        *found = version_new(commit, path, git_tree_entry_id(entry));
+    }
+    bool absent = status == GIT_ENOTFOUND && git_error_last()->klass == GIT_ERROR_TREE;
+    return absent || library_check(status, error);
+}
+
+Version *version_in_commit(Repository *repository, const char *commit, const char *path,
+                           GError **error) {
+    git_oid id;
+    g_autoptr(git_commit) object = NULL;
+    Version *found = NULL;
+    if (library_check(git_oid_fromstrp(&id, commit), error) &&
+        library_check(git_commit_lookup(&object, repository->git, &id), error) &&
+        find_in_commit(object, g_intern_string(path), &found, error) && !found) {
+        fail(error, "%s has no file %s", commit, path);
+    }
+    return found;
+}
+
+static bool is_in_index(Repository *repository, const char *path) {
+    g_autoptr(git_index) index = NULL;
+    return git_repository_index(&index, repository->git) == 0 &&
+           git_index_read(index, false) == 0 && git_index_find(NULL, index, path) == 0;
+}
+
+static bool is_tracked(Repository *repository, const char *path, GError **error) {
+    const git_oid *id = repository_parent(repository, NULL, 0);
+    g_autoptr(git_commit) head = NULL;
+    g_autoptr(Version) committed = NULL;
+    return id && library_check(git_commit_lookup(&head, repository->git, id), error) &&
+           find_in_commit(head, path, &committed, error) &&
+           (committed || is_in_index(repository, path));
+}
+
+/* Line endings and $Id$, as .gitattributes and core.autocrlf ask. No outside filter is run. */
+static GBytes *as_stored(Repository *repository, const char *path, Text text) {
+    g_autoptr(git_filter_list) filters = NULL;
+    g_auto(git_buf) filtered = {0};
+    if (git_filter_list_load(&filters, repository->git, NULL, path, GIT_FILTER_TO_ODB,
+                             GIT_FILTER_ALLOW_UNSAFE) == 0 &&
+        filters &&
+        git_filter_list_apply_to_buffer(&filtered, filters, text.bytes, text.length) == 0) {
+        text = (Text){filtered.ptr, filtered.size};
+    }
+    return g_bytes_new(text.bytes, text.length);
+}
+
+Version *version_on_disk(Repository *repository, const char *file, GError **error) {
+    if (!g_str_has_prefix(file, repository->root)) {
+        return NULL;
+    }
+    const char *path = g_intern_string(file + strlen(repository->root));
+    size_t length = 0;
+    g_autofree char *bytes =
+        is_tracked(repository, path, error) ? text_file_read(file, &length, error) : NULL;
+    if (!bytes) {
+        return NULL;
+    }
+    Version *version = g_rc_box_new0(Version);
+    version->path = path;
+    version->work_text = as_stored(repository, path, (Text){bytes, length});
+    const void *stored = g_bytes_get_data(version->work_text, &length);
+    git_odb_hash(&version->id, stored, length, GIT_OBJECT_BLOB);
+    return version;
+}
+
+bool version_text(Repository *repository, Version *version, Text *text, GError **error) {
+    if (version->work_text) {
+        text->bytes = g_bytes_get_data(version->work_text, &text->length);
+        return true;
+    }
+    if (!version->blob &&
+        !library_check(git_blob_lookup(&version->blob, repository->git, &version->id), error)) {
+        return false;
+    }
+    *text = blob_text(version->blob);
+    return true;
+}
+
+/* For the work tree, the index says what was renamed. */
+static git_diff *changes_since(Repository *repository, git_commit *parent, git_commit *commit,
+                               GError **error) {
+    g_autoptr(git_tree) old_tree = NULL;
+    g_autoptr(git_tree) new_tree = NULL;
+    git_diff *changes = NULL;
+    int status = git_commit_tree(&old_tree, parent);
+    if (status == 0 && !commit) {
+        status = git_diff_tree_to_index(&changes, repository->git, old_tree, NULL, NULL);
+    } else if (status == 0 && (status = git_commit_tree(&new_tree, commit)) == 0) {
+        status = git_diff_tree_to_tree(&changes, repository->git, old_tree, new_tree, NULL);
+    }
+    return library_check(status, error) ? changes : NULL;
+}
+
+static bool find_renamed(Repository *repository, Version *version, git_commit *parent,
+                         Version **found, GError **error) {
+    g_autoptr(git_diff) changes = changes_since(repository, parent, version->commit, error);
+    Text text;
+    if (!changes || !version_text(repository, version, &text, error)) {
+        return false;
+    }
+    const git_diff_file *source =
+        rename_source(repository->git, changes, version->path, &version->id, text);
+    if (source) {
+        *found = version_new(parent, g_intern_string(source->path), &source->id);
+    }
+    return true;
+}
+
+static gboolean same_content(const void *a, const void *b) {
+    return git_oid_equal(&((const Version *)a)->id, &((const Version *)b)->id);
+}
+
+/* Fills the empty slots, one for each parent, and stops at a version that is identical. */
+static bool search_parents(Repository *repository, Version *version, bool renamed, GPtrArray *slots,
+                           Version **identical, GError **error) {
+    const git_oid *id = NULL;
+    for (unsigned i = 0; !*identical && (id = repository_parent(repository, version->commit, i));
+         i++) {
+        if (i == slots->len) {
+            g_ptr_array_add(slots, NULL);
+        }
+        Version **slot = (Version **)&slots->pdata[i];
+        g_autoptr(git_commit) parent = NULL;
+        if (*slot) {
+            continue;
+        }
+        if (!library_check(git_commit_lookup(&parent, repository->git, id), error) ||
+            !(renamed ? find_renamed(repository, version, parent, slot, error)
+                      : find_in_commit(parent, version->path, slot, error))) {
+            return false;
+        }
+        *identical = *slot && same_content(*slot, version) ? *slot : NULL;
+    }
+    return true;
+}
+
+GPtrArray *version_parents(Repository *repository, Version *version, GError **error) {
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(version_drop);
+    Version *identical = NULL;
+    if (!search_parents(repository, version, false, slots, &identical, error) ||
+        !search_parents(repository, version, true, slots, &identical, error)) {
+        return NULL;
+    }
+    if (identical && version->blob) {
+        git_blob_dup(&identical->blob, version->blob);
+    }
+    GPtrArray *parents = g_ptr_array_new_with_free_func(version_drop);
+    for (guint i = 0; i < slots->len; i++) {
+        Version *parent = slots->pdata[i];
+        if (parent && (!identical || parent == identical) &&
+            !g_ptr_array_find_with_equal_func(parents, parent, same_content, NULL)) {
+            g_ptr_array_add(parents, version_ref(parent));
+        }
+    }
+    return parents;
+}

@@ -1,0 +1,36 @@
+"""The builds on which coroutines are decoded: each compiler at each level of optimisation."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import programs
+
+CURRENT_GCC = os.environ.get("LTUI_CURRENT_GXX", "/opt/ltui-gcc/bin/x86_64-conda-linux-gnu-g++")
+
+COMPILERS = {
+    "clang-19": ("clang++-19",),
+    "clang-22": (programs.CLANG,),
+    "clang-22-libc++": (programs.CLANG, "-stdlib=libc++"),
+    "gcc-12": (programs.GCC,),
+    "gcc-current": (CURRENT_GCC, "-static-libstdc++"),
+}
+LEVELS = ("-O0", "-Og", "-O2")
+
+
+@dataclass(frozen=True)
+class Build:
+    compiler: str
+    level: str
+
+    def __str__(self) -> str:
+        return self.compiler + self.level
+
+    def of(self, source: str | Path, *flags: str, name: str | None = None) -> Path:
+        command, *own = COMPILERS[self.compiler]
+        return programs.build(source, command, [self.level, *own, *flags], name)
+
+
+MATRIX = [Build(compiler, level) for compiler in COMPILERS for level in LEVELS]
+PLAIN = [Build("clang-22", "-O0"), Build("gcc-12", "-O0")]
+OPTIMISED = [Build("clang-19", "-O2"), Build("clang-22", "-O2"), Build("gcc-current", "-O2")]

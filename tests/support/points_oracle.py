@@ -66,6 +66,7 @@ def observe(source: Path, program: Path) -> list[tuple[Place | None, batch.Json]
         line, column, outward = map(int, numbers)
         place = keywords.of_awaiter(line, column, outward) if line else None
         pairs.append((place, frames[address]))
+    assert pairs
     return pairs
 
 

@@ -149,7 +149,6 @@ template <class Start> void survey(Start start) {
 }
 
 [[gnu::noinline]] inline void surveyed() {
-    std::fflush(stdout);
     noise = 0;
 }
 
@@ -161,6 +160,7 @@ inline Lazy innermost() {
 [[gnu::noinline]] inline void show_chain(std::coroutine_handle<Lazy::promise_type> handle) {
     static void *volatile escaped;
     handle.promise().continuation = chain;
+    std::fflush(stdout);
     escaped = handle.address();
     std::coroutine_handle<>::from_address(escaped).resume();
 }

@@ -1,5 +1,6 @@
 #include "coroutine/activation.h"
 
+#include "coroutine/inlined.h"
 #include "coroutine/symbols.h"
 #include "decode/value.h"
 
@@ -38,9 +39,9 @@ static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *fram
     return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
 }
 
-static CodeRole role_of_symbol(const char *symbol) {
-    CloneKind kind = symbol_parse(symbol).kind;
-    return kind == CLONE_NONE ? ROLE_RAMP : kind >= CLONE_DESTROY ? ROLE_DESTROY : ROLE_RESUME;
+/* A call from there is the ramp's or the destroy function's, of the resume function. */
+static bool is_added_code(const Outline *outline, Position position) {
+    return outline_in_text(outline, position) && !outline_in_body(outline, position);
 }
 
 /* The innermost frame of the group, from `index` on, that is a coroutine's function. */
@@ -54,19 +55,20 @@ static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation
         debuggee->ops->scopes_at(debuggee, group.pc, scopes);
         *scope_count = MAX(scopes->len, 1);
     }
+    const CodePart *part = catalog_part_at(catalog, group.pc);
     for (uint32_t at = index; scopes && at < group.last; at++) {
         uint32_t outward = group.last - at;
-        const char *symbol = outward < scopes->len
-                                 ? g_array_index(scopes, Scope, scopes->len - 1 - outward).symbol
-                                 : NULL;
-        if ((activation->coroutine = catalog_by_symbol(catalog, symbol))) {
-            activation->role = role_of_symbol(symbol);
+        const Scope *scope = outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
+        const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
+        if (coroutine && !is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
+            bool in_body = outline_in_body(outline_of(catalog, coroutine), scope->position);
+            activation->coroutine = coroutine;
+            activation->role = in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
             activation->last = at;
             return true;
         }
     }
-    const CodePart *part = catalog_part_at(catalog, group.pc);
-    if (part) {
+if (part) {
         activation->coroutine = part->coroutine;
         activation->role = part->role;
         activation->last = group.last;
@@ -240,12 +242,14 @@ static Finding search(const Hunt *hunt, CoroutineFrame *frame) {
 static Finding find_by_node(const Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
                             CoroutineFrame *frame) {
     const Node *node = &body->flow->nodes[at];
-    bool is_kept = is_innermost ||
-                   (node->home.base != REGISTER_NONE && PRESERVED_REGISTERS >> node->home.base & 1);
-    if (is_kept && node->home.base != REGISTER_NONE) {
-        return follow_home(hunt, node->home, frame) ? FOUND_SURELY : FOUND_NOTHING;
+    Home home = node->home;
+    if (home.base != REGISTER_NONE && (is_innermost || !(node->op.spoiled >> home.base & 1))) {
+        /* No unwinder restores a scratch register, but then no callee has changed it. */
+        Hunt reader = *hunt;
+        reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
+        return follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
     }
-    if (body->steps[at].phase == PHASE_SETUP) {
+if (body->steps[at].phase == PHASE_SETUP) {
         return FOUND_NOTHING;
     }
     /* The code has let go of its frame, so all that a search can find is a leftover. */

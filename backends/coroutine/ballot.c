@@ -87,14 +87,35 @@ static uint32_t own_successor(const Flow *flow, uint32_t node) {
                                                                                  : NO_NODE;
 }
 
-static void hear_after(Ballot *ballot, const Jury *jury, const Flow *flow, uint32_t node) {
-    for (int reach = 0; reach < HEARING_REACH && node != NO_NODE; reach++) {
-        Testimony testimony = hear(jury, &flow->nodes[node]);
+static bool stores_alike(const Op *op, const Op *store) {
+    return op->kind == OP_MOVE && op->target.kind == OPERAND_MEMORY &&
+           op->target.base == store->target.base && op->target.number == store->target.number;
+}
+
+/* A current g++ stores the index before it calls `await_ready`, so a branch may follow. */
+static void hear_after(Ballot *ballot, const Jury *jury, const Flow *flow, uint32_t store) {
+    uint32_t queue[HEARING_REACH] = {store};
+    uint32_t length = 1;
+    bool has_branched = false;
+    for (uint32_t i = 0; i < length; i++) {
+        const Node *node = &flow->nodes[queue[i]];
+        Testimony testimony = hear(jury, node);
         if (testimony.protocol == PROTOCOL_SUSPEND) {
             cast_at(ballot, jury, WITNESS_SUSPEND, testimony.site);
             return;
         }
-        node = own_successor(flow, node);
+        bool is_over = i > 0 && (stores_alike(&node->op, &flow->nodes[store].op) ||
+                                 (has_branched && testimony.protocol != PROTOCOL_NONE));
+        if (node->successors.count > 1) {
+            is_over |= has_branched || jury->compiler == COMPILER_CLANG;
+            has_branched = true;
+        }
+        for (uint32_t j = 0; !is_over && j < node->successors.count && length < HEARING_REACH; j++) {
+            uint32_t next = node->successors.nodes[j];
+            if (flow->nodes[next].predecessors.count == 1) {
+                queue[length++] = next;
+            }
+        }
     }
 }
 

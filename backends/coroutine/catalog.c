@@ -24,7 +24,7 @@ struct Catalog {
 
     /* Of the loaded records. */
     GHashTable *by_destroy;
-    GHashTable *by_symbol;
+    GHashTable *by_word; /* NULL until it is needed */
     GArray *parts; /* CodePart, by address */
     Address lowest_destroy;
     Address highest_destroy;
@@ -202,7 +202,7 @@ static int compare_starts(const void *left, const void *right) {
 
 static void rebuild_indexes(Catalog *catalog) {
     g_hash_table_remove_all(catalog->by_destroy);
-    g_hash_table_remove_all(catalog->by_symbol);
+    g_clear_pointer(&catalog->by_word, g_hash_table_unref);
     g_array_set_size(catalog->parts, 0);
     catalog->lowest_destroy = UINT64_MAX;
     catalog->highest_destroy = 0;
@@ -213,7 +213,6 @@ static void rebuild_indexes(Catalog *catalog) {
             coroutine->twin = NULL;
             index_destroy(catalog, coroutine, coroutine->cleanup);
             index_destroy(catalog, coroutine, coroutine->destroy);
-            g_hash_table_insert(catalog->by_symbol, (char *)coroutine->symbol, coroutine);
             g_array_append_vals(catalog->parts, record->parts, record->part_count);
         }
     }
@@ -263,7 +262,6 @@ Catalog *catalog_new(Scene *scene) {
         .sources = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)source_unref, NULL),
         .modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)entries_close),
         .by_destroy = g_hash_table_new(NULL, NULL),
-        .by_symbol = g_hash_table_new(g_str_hash, g_str_equal),
         .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
         .lowest_destroy = UINT64_MAX,
     };
@@ -273,7 +271,7 @@ Catalog *catalog_new(Scene *scene) {
 
 void catalog_free(Catalog *catalog) {
     g_array_unref(catalog->parts);
-    g_hash_table_unref(catalog->by_symbol);
+    g_clear_pointer(&catalog->by_word, g_hash_table_unref);
     g_hash_table_unref(catalog->by_destroy);
     g_hash_table_unref(catalog->modules);
     g_hash_table_unref(catalog->sources);
@@ -320,13 +318,29 @@ void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *hi
     *highest = catalog->highest_destroy;
 }
 
-const Coroutine *catalog_by_symbol(const Catalog *catalog, const char *symbol) {
-    if (!symbol || symbol_is_await_wrapper(symbol)) {
-        return NULL;
+static void index_words(Catalog *catalog) {
+    catalog->by_word = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (uint32_t i = 0; i < catalog->records->len; i++) {
+        const Coroutine *coroutine = catalog_at(catalog, i);
+        g_autofree char *name = coroutine ? symbol_source_name(coroutine->symbol) : NULL;
+        if (!name) {
+            continue;
+        }
+        g_autofree char *word = name_last_word(name);
+        GPtrArray *namesakes = g_hash_table_lookup(catalog->by_word, word);
+        if (!namesakes) {
+            namesakes = g_ptr_array_new();
+            g_hash_table_insert(catalog->by_word, g_steal_pointer(&word), namesakes);
+        }
+        g_ptr_array_add(namesakes, (Coroutine *)coroutine);
     }
-    CloneName name = symbol_parse(symbol);
-    g_autofree char *ramp = g_strndup(name.ramp, name.ramp_length);
-    return g_hash_table_lookup(catalog->by_symbol, ramp);
+}
+
+const GPtrArray *catalog_by_word(Catalog *catalog, const char *word) {
+    if (!catalog->by_word) {
+        index_words(catalog);
+    }
+    return g_hash_table_lookup(catalog->by_word, word);
 }
 
 Entries *catalog_entries(Catalog *catalog, const Module *module) {

@@ -60,8 +60,8 @@ const Coroutine *catalog_at(const Catalog *catalog, uint32_t number);
 const Coroutine *catalog_by_destroy(const Catalog *catalog, Address word);
 /* Every such word is within these bounds, so a scan can reject most words without a call. */
 void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest);
-/* By the mangled name of its ramp or of a clone, inlined or not; NULL if there is none. */
-const Coroutine *catalog_by_symbol(const Catalog *catalog, const char *symbol);
+/* Those whose name ends in this word, as `name_last_word` gives it; NULL if there is none. */
+const GPtrArray *catalog_by_word(Catalog *catalog, const char *word);
 
 /* NULL where the module has no debug info. */
 struct Entries *catalog_entries(Catalog *catalog, const Module *module);

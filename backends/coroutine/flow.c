@@ -1,5 +1,7 @@
 #include "coroutine/flow.h"
 
+#include "coroutine/clobbers.h"
+
 #include <string.h>
 
 enum {
@@ -228,6 +230,7 @@ static void note_call(Builder *builder, uint32_t node, const Machine *before) {
     }
     Op call = *op;
     call.kind = OP_CALL;
+ call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
     Machine after = *before;
     machine_run(&after, &call, NULL);
     if (machine_home(&after).base == REGISTER_NONE) {
@@ -295,6 +298,7 @@ static void solve(Builder *builder) {
 }
 
 static void mark_leaders(Builder *builder) {
+ g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
     for (uint32_t node = 0; node < builder->flow->count; node++) {
         Op *op = &builder->nodes[node].op;
         uint32_t target = jump_target(builder, node);
@@ -306,6 +310,8 @@ static void mark_leaders(Builder *builder) {
         }
         if (op->kind == OP_CALL && never_returns(builder, &builder->nodes[node])) {
             op->kind = OP_TRAP;
+        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER && builder->coroutine->compiler == COMPILER_GCC) {
+            op->spoiled = clobbers_of(builder->debuggee, clobbers, (Address)op->target.number);
         }
         const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
         if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_NONE) {

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+ DISPATCH_ROW_LIMIT = 32,
+};
+
 static int compare_places(Position a, Position b) {
     return a.line != b.line ? (a.line > b.line) - (a.line < b.line)
                             : (a.column > b.column) - (a.column < b.column);
@@ -45,36 +49,87 @@ static Position complete_declaration(Position declared, const GArray *rows) {
     return result;
 }
 
-static void estimate_braces(Outline *outline, Debuggee *debuggee, const GArray *rows) {
-    Position declaration = outline->declaration;
-    outline->open = outline->close = declaration;
+static Position outermost_position(Debuggee *debuggee, Address address) {
     g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
-    for (uint32_t i = 0; i < rows->len; i++) {
-        g_array_set_size(scopes, 0);
-        debuggee->ops->scopes_at(debuggee, g_array_index(rows, LineRow, i).start, scopes);
-        Position own =
-            scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : declaration;
-        if (g_strcmp0(own.file, declaration.file) == 0 && compare_places(own, outline->close) > 0) {
-            outline->close = (Position){declaration.file, own.line, own.column};
-        }
-    }
+    debuggee->ops->scopes_at(debuggee, address, scopes);
+    Position position = scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : (Position){0};
+    position.file = g_intern_string(position.file);
+    return position;
 }
 
-static bool read_source(Catalog *catalog, Outline *outline) {
+/* Without the source, the function reaches from its first position to its last. */
+static void estimate_extent(Outline *outline, Debuggee *debuggee, const GArray *rows) {
+    bool is_declared = outline->declaration.file != NULL;
+    outline->close = outline->declaration;
+    for (uint32_t i = 0; i < rows->len; i++) {
+        Position own = outermost_position(debuggee, g_array_index(rows, LineRow, i).start);
+        if (!outline->declaration.file && own.line != 0) {
+            outline->declaration = outline->close = own;
+        }
+        if (own.line == 0 || own.file != outline->declaration.file) {
+            continue;
+        }
+        if (!is_declared && compare_places(own, outline->declaration) < 0) {
+            outline->declaration = own;
+        }
+        if (compare_places(own, outline->close) > 0) {
+            outline->close = own;
+        }
+    }
+    outline->open = outline->declaration;
+}
+
+static void take_body(Catalog *catalog, Outline *outline, const char *file, const Source *source, FunctionBody body) {
+    outline->keywords = keywords_read(catalog_arena(catalog), source, body);
+    outline->open = (Position){file, body.open->line, body.open->column};
+    outline->close = (Position){file, body.close->line, body.close->column};
+}
+
+static bool read_from_declaration(Catalog *catalog, Outline *outline) {
     Position at = outline->declaration;
-    const Source *source = catalog_source(catalog, at.file);
+    const Source *source = at.file ? catalog_source(catalog, at.file) : NULL;
     FunctionBody body;
     if (!source || !source_function_body(source, at.line, at.column, &body)) {
         return false;
     }
-    outline->keywords = keywords_read(catalog_arena(catalog), source, body);
-    outline->open = (Position){at.file, body.open->line, body.open->column};
-    outline->close = (Position){at.file, body.close->line, body.close->column};
+    take_body(catalog, outline, at.file, source, body);
     return true;
 }
 
-static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
+static bool is_declaration_of(const Outline *outline, Position position) {
+    const Keywords *keywords = outline->keywords;
+    FunctionBody body;
+    return g_strcmp0(position.file, outline->open.file) == 0 && compare_places(position, outline->open) < 0 &&
+           source_function_body(keywords->source, position.line, position.column, &body) && body.open == keywords->body.open;
+}
+
+/* g++ does not say where the resume function is declared, but puts its dispatch at the closing
+ * brace, and other code of its own at the function's name. */
+static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GArray *rows) {
     Debuggee *debuggee = catalog_debuggee(catalog);
+    for (uint32_t i = 0; i < MIN(rows->len, DISPATCH_ROW_LIMIT) && !outline->keywords; i++) {
+        Position at = outermost_position(debuggee, g_array_index(rows, LineRow, i).start);
+        const Source *source = at.file ? catalog_source(catalog, at.file) : NULL;
+        FunctionBody body;
+        if (source && source_enclosing_body(source, at.line, at.column, &body) &&
+            body.close->line == at.line && body.close->column == at.column) {
+            take_body(catalog, outline, at.file, source, body);
+        }
+    }
+    for (uint32_t i = 0; outline->keywords && i < rows->len; i++) {
+        const LineRow *row = &g_array_index(rows, LineRow, i);
+        if (is_declaration_of(outline, row->position) && compare_places(outermost_position(debuggee, row->start), row->position) == 0) {
+            outline->declaration = (Position){outline->open.file, row->position.line, row->position.column};
+            break;
+        }
+    }
+    if (!outline->declaration.file) {
+        outline->declaration = outline->open;
+    }
+    return outline->keywords != NULL;
+}
+
+static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
     Entries *entries = catalog_entries(catalog, coroutine->module);
     FunctionEntry entry = {0};
     if (entries) {
@@ -82,19 +137,15 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
     }
     outline->labels = entry.labels;
     outline->label_count = entry.label_count;
-    if (!entry.declaration.file || entry.declaration.line == 0) {
-        const Function *function = debuggee->ops->function_at(debuggee, coroutine->resume);
-        if (!function || !function->declaration.file) {
-            return;
-        }
-        entry.declaration = function->declaration;
-    }
     g_autoptr(GArray) rows = rows_of(catalog, coroutine);
-    outline->declaration = complete_declaration(entry.declaration, rows);
-    if (!read_source(catalog, outline)) {
-        estimate_braces(outline, debuggee, rows);
+    bool is_gcc = coroutine->compiler == COMPILER_GCC;
+    if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
+        outline->declaration = complete_declaration(entry.declaration, rows);
+    }
+    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows) : read_from_declaration(catalog, outline))) {
+        estimate_extent(outline, catalog_debuggee(catalog), rows);
         /* Only g++ is sure to have code at the closing brace. */
-        outline->close.column += coroutine->compiler == COMPILER_CLANG;
+        outline->close.column += !is_gcc;
     }
 }
 
@@ -108,17 +159,17 @@ const Outline *outline_of(Catalog *catalog, const Coroutine *coroutine) {
     return learnt->outline;
 }
 
-static bool in_text(const Outline *outline, Position position) {
+bool outline_in_text(const Outline *outline, Position position) {
     return position.file && g_strcmp0(position.file, outline->declaration.file) == 0 &&
            position.line >= outline->declaration.line && position.line <= outline->close.line;
 }
 
 bool outline_in_body(const Outline *outline, Position position) {
     if (position.column == 0) {
-        return in_text(outline, position) && position.line > outline->open.line &&
+        return outline_in_text(outline, position) && position.line > outline->open.line &&
                position.line < outline->close.line;
     }
-    return in_text(outline, position) && compare_places(position, outline->open) > 0 &&
+    return outline_in_text(outline, position) && compare_places(position, outline->open) > 0 &&
            compare_places(position, outline->close) < 0;
 }
 
@@ -136,7 +187,7 @@ Site outline_site(const Outline *outline, Debuggee *debuggee, Address address) {
     Site site = {.depth = scopes->len ? scopes->len - 1 : 0};
     for (uint32_t depth = scopes->len; depth-- > 0 && !site.in_body;) {
         Position position = all[depth].position;
-        if (in_text(outline, position)) {
+        if (outline_in_text(outline, position)) {
             site = (Site){
                 .position = {outline->declaration.file, position.line, position.column},
                 .in_body = outline_in_body(outline, position),

@@ -17,6 +17,8 @@ typedef struct Outline {
 
 const Outline *outline_of(Catalog *catalog, const Coroutine *coroutine);
 
+/* On a line from the declaration's to the closing brace's. */
+bool outline_in_text(const Outline *outline, Position position);
 /* Strictly between the braces. Compilers put the code that they add at or outside them. */
 bool outline_in_body(const Outline *outline, Position position);
 /* The first line of the statement that this line of the body is a part of. */

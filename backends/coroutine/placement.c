@@ -2,6 +2,7 @@
 
 #include "coroutine/activation.h"
 #include "coroutine/arrivals.h"
+#include "coroutine/inlined.h"
 #include "coroutine/symbols.h"
 
 #include <string.h>
@@ -50,25 +51,10 @@ static void place_in_body(Placement *placement, Body *body, uint32_t line) {
     place_at(placement, body, nodes);
 }
 
-static bool starts_lazily(Catalog *catalog, const Coroutine *coroutine) {
-    const Points *points = points_of(catalog, coroutine);
-    uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;
-    bool is_stored = coroutine->compiler == COMPILER_CLANG;
-    for (uint32_t i = 0; i < points->store_count; i++) {
-        is_stored |= points->stores[i].index == initial;
-    }
-    return is_stored && points_at(points, initial)->kind == POINT_INITIAL;
-}
-
-/* clang 19 gives the ramp and its clones one name, but only inlines a clone of a frame that has
- * no heap block. */
-static bool is_only_setup(Catalog *catalog, const Coroutine *coroutine, const char *symbol,
-                          bool in_body) {
-    CloneKind kind = symbol_parse(symbol).kind;
-    if (kind != CLONE_NONE) {
-        return kind >= CLONE_DESTROY;
-    }
-    return starts_lazily(catalog, coroutine) && !(in_body && coroutine->cleanup);
+/* The resume function is only inlined where the frame has no heap block, and so has a cleanup
+ * function. Any other inlined code is the ramp's. */
+static bool is_only_setup(Catalog *catalog, const Coroutine *coroutine, bool in_body) {
+    return points_start_lazily(catalog, coroutine) && !(in_body && coroutine->cleanup);
 }
 
 /* What an address that the target chose stands for. */
@@ -81,16 +67,9 @@ typedef struct {
 
 /* The user may have left out namespaces and template arguments, or added parameters. */
 static bool names_coroutine(Catalog *catalog, const Coroutine *coroutine, const char *wanted) {
-    g_autofree char *bare = g_strndup(wanted, strcspn(wanted, "(<"));
-    const char *last = strrchr(bare, ':');
-    last = last ? last + 1 : bare;
-    const char *name = layout_of(catalog, coroutine)->name;
-    for (const char *at = name; *last && (at = strstr(at, last)); at++) {
-        if ((at == name || at[-1] == ':') && strchr("<(", at[strlen(last)])) {
-            return true;
-        }
-    }
-    return strcmp(wanted, coroutine->symbol) == 0;
+    g_autofree char *wanted_word = name_last_word(wanted);
+    g_autofree char *word = name_last_word(layout_of(catalog, coroutine)->name);
+    return strcmp(word, wanted_word) == 0 || strcmp(wanted, coroutine->symbol) == 0;
 }
 
 /* Whether the target has chosen the address for a line of the coroutine itself, rather than of a
@@ -120,7 +99,7 @@ static Choice read_choice(const Placement *placement, Address address) {
     for (uint32_t i = 0; i < scopes->len; i++) {
         bool is_outermost = i + 1 == scopes->len;
         const Coroutine *coroutine = is_outermost ? (part ? part->coroutine : NULL)
-                                                  : catalog_by_symbol(catalog, all[i].symbol);
+                                                  : inlined_coroutine(catalog, &all[i]);
         if (!coroutine) {
             continue;
         }
@@ -134,7 +113,7 @@ static Choice read_choice(const Placement *placement, Address address) {
             uint32_t line = spec->kind == BREAK_AT_FUNCTION ? 0 : spec->line;
             return (Choice){coroutine, line, is_inlined,
                             is_inlined &&
-                                is_only_setup(catalog, coroutine, all[i].symbol,
+                                is_only_setup(catalog, coroutine,
                                               site.in_body && spec->kind == BREAK_AT_LINE)};
         }
     }

@@ -303,6 +303,16 @@ const Point *points_at(const Points *points, uint32_t index) {
     return index < points->count ? &points->by_index[index] : &points->beyond;
 }
 
+bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine) {
+    const Points *points = points_of(catalog, coroutine);
+    uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;
+    bool is_stored = coroutine->compiler == COMPILER_CLANG;
+    for (uint32_t i = 0; i < points->store_count; i++) {
+        is_stored |= points->stores[i].index == initial;
+    }
+    return is_stored && points_at(points, initial)->kind == POINT_INITIAL;
+}
+
 void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame) {
     points_of(catalog, coroutine);
     Points *points = catalog_learnt(catalog, coroutine)->points;

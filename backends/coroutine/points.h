@@ -37,5 +37,8 @@ typedef struct Points {
 const Points *points_of(Catalog *catalog, const Coroutine *coroutine);
 const Point *points_at(const Points *points, uint32_t index);
 
+/* Whether it suspends before its body, so that the ramp runs nothing of that. */
+bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine);
+
 /* Gives a frame the list of the function's suspension points. */
 void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame);

@@ -2,6 +2,7 @@
 
 #include "coroutine/arrivals.h"
 #include "coroutine/libraries.h"
+#include "coroutine/inlined.h"
 #include "coroutine/symbols.h"
 
 #include <string.h>
@@ -66,7 +67,7 @@ static void lay_for_call(const Layer *layer, uint32_t node) {
 static bool enters_inlined_call(const Layer *layer, uint32_t node) {
     Body *body = layer->body;
     const Site *site = body_site(body, node);
-    return site->depth > 0 && !catalog_by_symbol(body->catalog, site->inlined.symbol) &&
+    return site->depth > 0 && !inlined_coroutine(body->catalog, &site->inlined) &&
            is_worth_entering(body->catalog, body->coroutine, site->inlined.function,
                              site->inlined.position);
 }

@@ -70,14 +70,28 @@ bool symbol_is_await_wrapper(const char *symbol) {
     return symbol && strstr(symbol, ".__await_suspend_wrapper");
 }
 
-static char *replace_all(char *text, const char *pattern, const char *replacement) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    char *replaced = g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL);
-    if (!replaced) {
-        return text;
+static char *without_compiler_words(char *name) {
+    static struct {
+        const char *pattern;
+        const char *replacement;
+        GRegex *regex;
+    } edits[] = {
+        {"\\[abi:\\w+\\]", ""},
+        {"(\\{lambda[^{}]*\\}|\\$_\\d+)(::operator\\(\\)(<[^:]*>(?=$|\\())?)?", "<lambda>"},
+        /* The parameters of the functions around a lambda or a local class. */
+        {"(?<=[\\w>])(?<!operator)(\\((?:[^()]++|(?1))*\\))( const)?(?=::)", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        if (!edits[i].regex) {
+            edits[i].regex = g_regex_new(edits[i].pattern, G_REGEX_RAW, 0, NULL);
+        }
+        char *edited = g_regex_replace_literal(edits[i].regex, name, -1, 0, edits[i].replacement, 0, NULL);
+        if (edited) {
+            g_free(name);
+            name = edited;
+        }
     }
-    g_free(text);
-    return replaced;
+    return name;
 }
 
 char *symbol_source_name(const char *ramp) {
@@ -87,13 +101,16 @@ char *symbol_source_name(const char *ramp) {
     char *demangled = cplus_demangle_v3(ramp, DMGL_ANSI);
     char *name = g_strdup(demangled);
     free(demangled);
-    if (!name || !strpbrk(name, "[({$")) {
-        return name;
+    return name && strpbrk(name, "[({$") ? without_compiler_words(name) : name;
+}
+
+char *name_last_word(const char *name) {
+    const char *word = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (strchr("<({", *at) != NULL) - (strchr(">)}", *at) != NULL);
+        word = depth == 0 && *at == ':' ? at + 1 : word;
     }
-    name = replace_all(name, "\\[abi:\\w+\\]", "");
-    name = replace_all(name, "(\\{lambda[^{}]*\\}|\\$_\\d+)(::operator\\(\\)(<[^:]*>(?=$|\\())?)?",
-                       "<lambda>");
-    /* The parameters of the functions around a lambda or a local class. */
-    return replace_all(name, "(?<=[\\w>])(?<!operator)(\\((?:[^()]++|(?1))*\\))( const)?(?=::)",
-                       "");
+    size_t length = strcspn(word, "<({[ ");
+    return length == 0 ? g_strdup("operator") : g_strndup(word, length);
 }

@@ -58,17 +58,19 @@ static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation
     const CodePart *part = catalog_part_at(catalog, group.pc);
     for (uint32_t at = index; scopes && at < group.last; at++) {
         uint32_t outward = group.last - at;
-        const Scope *scope = outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
+        const Scope *scope =
+            outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
         const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
         if (coroutine && !is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
             bool in_body = outline_in_body(outline_of(catalog, coroutine), scope->position);
             activation->coroutine = coroutine;
-            activation->role = in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
+            activation->role =
+                in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
             activation->last = at;
             return true;
         }
     }
-if (part) {
+    if (part) {
         activation->coroutine = part->coroutine;
         activation->role = part->role;
         activation->last = group.last;
@@ -249,7 +251,7 @@ static Finding find_by_node(const Hunt *hunt, const Body *body, uint32_t at, boo
         reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
         return follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
     }
-if (body->steps[at].phase == PHASE_SETUP) {
+    if (body->steps[at].phase == PHASE_SETUP) {
         return FOUND_NOTHING;
     }
     /* The code has let go of its frame, so all that a search can find is a leftover. */

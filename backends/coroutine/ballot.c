@@ -110,7 +110,8 @@ static void hear_after(Ballot *ballot, const Jury *jury, const Flow *flow, uint3
             is_over |= has_branched || jury->compiler == COMPILER_CLANG;
             has_branched = true;
         }
-        for (uint32_t j = 0; !is_over && j < node->successors.count && length < HEARING_REACH; j++) {
+        for (uint32_t j = 0; !is_over && j < node->successors.count && length < HEARING_REACH;
+             j++) {
             uint32_t next = node->successors.nodes[j];
             if (flow->nodes[next].predecessors.count == 1) {
                 queue[length++] = next;

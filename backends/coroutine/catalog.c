@@ -25,7 +25,7 @@ struct Catalog {
     /* Of the loaded records. */
     GHashTable *by_destroy;
     GHashTable *by_word; /* NULL until it is needed */
-    GArray *parts; /* CodePart, by address */
+    GArray *parts;       /* CodePart, by address */
     Address lowest_destroy;
     Address highest_destroy;
 };
@@ -319,7 +319,8 @@ void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *hi
 }
 
 static void index_words(Catalog *catalog) {
-    catalog->by_word = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    catalog->by_word =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (uint32_t i = 0; i < catalog->records->len; i++) {
         const Coroutine *coroutine = catalog_at(catalog, i);
         g_autofree char *name = coroutine ? symbol_source_name(coroutine->symbol) : NULL;

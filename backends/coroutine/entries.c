@@ -1,14 +1,8 @@
 #include "coroutine/entries.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    NESTING_LIMIT = 128,
-};
 
 struct Entries {
     int file;
@@ -61,11 +55,10 @@ static void note_function(Entries *entries, Dwarf_Die *function) {
 /* g++ defines a lambda inside its class, and that inside its function. No other class holds a
  * definition, so the many at namespace level are skipped. */
 static void walk_scope(Entries *entries, Dwarf_Die *scope, bool is_local, unsigned depth) {
-    Dwarf_Die child;
-    if (depth > NESTING_LIMIT || dwarf_child(scope, &child) != 0) {
+    if (depth > DIE_DEPTH_LIMIT) {
         return;
     }
-    do {
+    FOR_EACH_CHILD(child, scope) {
         int tag = dwarf_tag(&child);
         bool is_class = tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
         if (tag == DW_TAG_subprogram) {
@@ -75,7 +68,7 @@ static void walk_scope(Entries *entries, Dwarf_Die *scope, bool is_local, unsign
                    (is_class && is_local)) {
             walk_scope(entries, &child, is_local, depth + 1);
         }
-    } while (dwarf_siblingof(&child, &child) == 0);
+    }
 }
 
 /* clang writes no table of addresses, so each unit is asked. An inline function is in several. */
@@ -134,17 +127,16 @@ static void note_label(Dwarf_Die *entry, GArray *labels) {
 }
 
 static void collect_labels(Dwarf_Die *scope, GArray *labels, unsigned depth) {
-    Dwarf_Die child;
-    if (depth > NESTING_LIMIT || dwarf_child(scope, &child) != 0) {
+    if (depth > DIE_DEPTH_LIMIT) {
         return;
     }
-    do {
+    FOR_EACH_CHILD(child, scope) {
         if (dwarf_tag(&child) == DW_TAG_label) {
             note_label(&child, labels);
         } else if (dwarf_tag(&child) == DW_TAG_lexical_block) {
             collect_labels(&child, labels, depth + 1);
         }
-    } while (dwarf_siblingof(&child, &child) == 0);
+    }
 }
 
 FunctionEntry entries_function(Entries *entries, Arena *arena, Address start) {
@@ -154,12 +146,19 @@ FunctionEntry entries_function(Entries *entries, Arena *arena, Address start) {
     }
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(ResumeLabel));
     collect_labels(function, labels, 0);
-    Dwarf_Attribute attribute;
     Dwarf_Die origin;
-    if (dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &attribute), &origin)) {
+    if (die_reference(function, DW_AT_abstract_origin, &origin)) {
         collect_labels(&origin, labels, 0);
     }
     FunctionEntry entry = {declaration_of(function), arena_elements(arena, labels), labels->len};
     entry.declaration.file = arena_string(arena, file_of(function));
     return entry;
+}
+
+bool entries_function_die(Entries *entries, Address start, Dwarf_Die *function) {
+    const Dwarf_Die *found = find_function(entries, start - entries->bias);
+    if (found) {
+        *function = *found;
+    }
+    return found != NULL;
 }

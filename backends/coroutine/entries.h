@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/debuggee.h"
+#include "dwarf/die.h"
 
 typedef struct Entries Entries;
 
@@ -25,3 +26,5 @@ void entries_close(Entries *entries);
 
 /* Of the function that starts at this address; all zero where there is none. */
 FunctionEntry entries_function(Entries *entries, Arena *arena, Address start);
+/* The entry itself, valid until `entries_close`. */
+bool entries_function_die(Entries *entries, Address start, Dwarf_Die *function);

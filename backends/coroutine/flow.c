@@ -230,7 +230,7 @@ static void note_call(Builder *builder, uint32_t node, const Machine *before) {
     }
     Op call = *op;
     call.kind = OP_CALL;
- call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
+    call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
     Machine after = *before;
     machine_run(&after, &call, NULL);
     if (machine_home(&after).base == REGISTER_NONE) {
@@ -298,7 +298,7 @@ static void solve(Builder *builder) {
 }
 
 static void mark_leaders(Builder *builder) {
- g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
     for (uint32_t node = 0; node < builder->flow->count; node++) {
         Op *op = &builder->nodes[node].op;
         uint32_t target = jump_target(builder, node);
@@ -310,7 +310,8 @@ static void mark_leaders(Builder *builder) {
         }
         if (op->kind == OP_CALL && never_returns(builder, &builder->nodes[node])) {
             op->kind = OP_TRAP;
-        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER && builder->coroutine->compiler == COMPILER_GCC) {
+        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
+                   builder->coroutine->compiler == COMPILER_GCC) {
             op->spoiled = clobbers_of(builder->debuggee, clobbers, (Address)op->target.number);
         }
         const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
@@ -335,6 +336,11 @@ static void record_node(Builder *builder, uint32_t index, const Machine *before)
     node->reached = true;
     node->home = machine_home(before);
     node->ends_body = frees_frame(builder, node, before);
+    Term size = before->registers[REGISTER_RSI];
+    if (node->ends_body && size.kind == TERM_NUMBER &&
+        g_str_has_suffix(flow_callee(builder->debuggee, node), "Pvm")) {
+        builder->flow->freed_size = (uint64_t)size.number;
+    }
     if (falls_through(builder, index) && !builder->is_leader[index + 1]) {
         g_array_append_val(builder->edges, ((Edge){index, index + 1}));
     }
@@ -578,4 +584,12 @@ const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *corout
                          const Symbol *host) {
     CodePart part = {coroutine, ROLE_RAMP, host->start, host->start + host->size};
     return build(catalog_debuggee(catalog), arena, coroutine, &part, 1);
+}
+
+const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *coroutine) {
+    const CodePart *found = catalog_part_at(catalog, coroutine->destroy);
+    Coroutine destroyer = {.compiler = coroutine->compiler, .resume = coroutine->destroy};
+    CodePart part = {&destroyer, ROLE_RESUME, coroutine->destroy,
+                     found ? found->end : coroutine->destroy};
+    return build(catalog_debuggee(catalog), arena, &destroyer, &part, 1);
 }

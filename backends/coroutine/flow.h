@@ -42,10 +42,12 @@ typedef struct Flow {
     NodeList handlers; /* code that only an exception reaches */
     const FrameStore *stores;
     uint32_t store_count;
+    uint64_t freed_size; /* with which it frees the frame, where it gives one; else 0 */
 } Flow;
 
 /* Of the ramp and the resume function. It has no nodes on a processor other than x86-64. */
 const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine);
+const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *coroutine);
 /* Of a function into which the ramp was inlined. */
 const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
                          const Symbol *host);

@@ -10,7 +10,8 @@ static bool is_own_text(const Outline *outline, Position position) {
     if (!outline->keywords || !outline_in_body(outline, position)) {
         return outline_in_text(outline, position);
     }
-    return !source_enclosing_body(outline->keywords->source, position.line, position.column, &body) ||
+    return !source_enclosing_body(outline->keywords->source, position.line, position.column,
+                                  &body) ||
            body.open == outline->keywords->body.open;
 }
 

@@ -89,8 +89,12 @@ static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *la
     layout->frame_type = read_frame_type(debuggee, coroutine);
     read_promise(debuggee, coroutine, layout);
     read_index(catalog, coroutine, layout);
-    if (layout->frame_type) {
-        layout->frame_size = layout->frame_type->size;
+    g_autoptr(Arena) scratch = arena_new();
+    layout->frame_size = layout->frame_type
+                             ? layout->frame_type->size
+                             : flow_of_destroy(catalog, scratch, coroutine)->freed_size;
+    layout->frame_size_is_exact = layout->frame_size > 0;
+    if (layout->frame_size_is_exact) {
         return;
     }
     layout->frame_size = size_from_code(flow_of(catalog, coroutine));

@@ -13,8 +13,9 @@ typedef struct Layout {
     Position declaration; /* unknown without debug info */
     bool is_machinery;    /* a library's own coroutine */
 
-    const Type *frame_type; /* the struct; NULL where the build has none, as clang 19 -O2 */
-    uint64_t frame_size;    /* from the type, else as far as the code stores; 0 where unknown */
+    const Type *frame_type;   /* the struct; NULL where the build has none, as clang 19 -O2 */
+    uint64_t frame_size;      /* 0 where unknown */
+    bool frame_size_is_exact; /* else it is only as far as the code stores */
 
     const Type *promise_type; /* NULL where unknown */
     uint64_t promise_offset;

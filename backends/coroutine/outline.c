@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
- DISPATCH_ROW_LIMIT = 32,
+    DISPATCH_ROW_LIMIT = 32,
 };
 
 static int compare_places(Position a, Position b) {
@@ -52,7 +52,8 @@ static Position complete_declaration(Position declared, const GArray *rows) {
 static Position outermost_position(Debuggee *debuggee, Address address) {
     g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     debuggee->ops->scopes_at(debuggee, address, scopes);
-    Position position = scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : (Position){0};
+    Position position =
+        scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : (Position){0};
     position.file = g_intern_string(position.file);
     return position;
 }
@@ -79,7 +80,8 @@ static void estimate_extent(Outline *outline, Debuggee *debuggee, const GArray *
     outline->open = outline->declaration;
 }
 
-static void take_body(Catalog *catalog, Outline *outline, const char *file, const Source *source, FunctionBody body) {
+static void take_body(Catalog *catalog, Outline *outline, const char *file, const Source *source,
+                      FunctionBody body) {
     outline->keywords = keywords_read(catalog_arena(catalog), source, body);
     outline->open = (Position){file, body.open->line, body.open->column};
     outline->close = (Position){file, body.close->line, body.close->column};
@@ -99,8 +101,10 @@ static bool read_from_declaration(Catalog *catalog, Outline *outline) {
 static bool is_declaration_of(const Outline *outline, Position position) {
     const Keywords *keywords = outline->keywords;
     FunctionBody body;
-    return g_strcmp0(position.file, outline->open.file) == 0 && compare_places(position, outline->open) < 0 &&
-           source_function_body(keywords->source, position.line, position.column, &body) && body.open == keywords->body.open;
+    return g_strcmp0(position.file, outline->open.file) == 0 &&
+           compare_places(position, outline->open) < 0 &&
+           source_function_body(keywords->source, position.line, position.column, &body) &&
+           body.open == keywords->body.open;
 }
 
 /* g++ does not say where the resume function is declared, but puts its dispatch at the closing
@@ -118,8 +122,10 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
     }
     for (uint32_t i = 0; outline->keywords && i < rows->len; i++) {
         const LineRow *row = &g_array_index(rows, LineRow, i);
-        if (is_declaration_of(outline, row->position) && compare_places(outermost_position(debuggee, row->start), row->position) == 0) {
-            outline->declaration = (Position){outline->open.file, row->position.line, row->position.column};
+        if (is_declaration_of(outline, row->position) &&
+            compare_places(outermost_position(debuggee, row->start), row->position) == 0) {
+            outline->declaration =
+                (Position){outline->open.file, row->position.line, row->position.column};
             break;
         }
     }
@@ -142,7 +148,8 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
     if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
         outline->declaration = complete_declaration(entry.declaration, rows);
     }
-    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows) : read_from_declaration(catalog, outline))) {
+    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows)
+                 : read_from_declaration(catalog, outline))) {
         estimate_extent(outline, catalog_debuggee(catalog), rows);
         /* Only g++ is sure to have code at the closing brace. */
         outline->close.column += !is_gcc;

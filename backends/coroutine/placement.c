@@ -98,8 +98,8 @@ static Choice read_choice(const Placement *placement, Address address) {
 
     for (uint32_t i = 0; i < scopes->len; i++) {
         bool is_outermost = i + 1 == scopes->len;
-        const Coroutine *coroutine = is_outermost ? (part ? part->coroutine : NULL)
-                                                  : inlined_coroutine(catalog, &all[i]);
+        const Coroutine *coroutine =
+            is_outermost ? (part ? part->coroutine : NULL) : inlined_coroutine(catalog, &all[i]);
         if (!coroutine) {
             continue;
         }
@@ -111,10 +111,10 @@ static Choice read_choice(const Placement *placement, Address address) {
         if (is_meant) {
             bool is_inlined = !part || part->coroutine != coroutine;
             uint32_t line = spec->kind == BREAK_AT_FUNCTION ? 0 : spec->line;
-            return (Choice){coroutine, line, is_inlined,
-                            is_inlined &&
-                                is_only_setup(catalog, coroutine,
-                                              site.in_body && spec->kind == BREAK_AT_LINE)};
+            return (Choice){
+                coroutine, line, is_inlined,
+                is_inlined &&
+                    is_only_setup(catalog, coroutine, site.in_body && spec->kind == BREAK_AT_LINE)};
         }
     }
     return (Choice){0};

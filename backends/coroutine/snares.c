@@ -1,8 +1,8 @@
 #include "coroutine/snares.h"
 
 #include "coroutine/arrivals.h"
-#include "coroutine/libraries.h"
 #include "coroutine/inlined.h"
+#include "coroutine/libraries.h"
 #include "coroutine/symbols.h"
 
 #include <string.h>

@@ -85,7 +85,8 @@ static char *without_compiler_words(char *name) {
         if (!edits[i].regex) {
             edits[i].regex = g_regex_new(edits[i].pattern, G_REGEX_RAW, 0, NULL);
         }
-        char *edited = g_regex_replace_literal(edits[i].regex, name, -1, 0, edits[i].replacement, 0, NULL);
+        char *edited =
+            g_regex_replace_literal(edits[i].regex, name, -1, 0, edits[i].replacement, 0, NULL);
         if (edited) {
             g_free(name);
             name = edited;

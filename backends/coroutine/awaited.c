@@ -13,6 +13,7 @@ enum {
     GCC_INDEX_STEP = 2,
     STEP_LIMIT = 48, /* instructions between a suspension and its awaiter's code */
     ENTRY_STEP_LIMIT = 20000,
+    WRAPPER_SIZE_LIMIT = 1024,
 };
 
 static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint32_t index) {
@@ -37,13 +38,15 @@ static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint3
     return (Awaited){0};
 }
 
-/* The class of which a function, by its mangled name or its plain one, is that member. */
-static const char *class_of(const char *function, const char *member) {
-    g_autofree char *name =
-        function && strstr(function, member) ? symbol_source_name(function) : NULL;
-    g_autofree char *suffix = g_strconcat("::", member, NULL);
+/* The class whose `await_suspend` a function is, by its mangled name or its plain one. */
+static const char *class_of(const char *function) {
+    static const char suffix[] = "::await_suspend";
+    if (!function || !strstr(function, "await_suspend") || symbol_is_await_wrapper(function)) {
+        return NULL;
+    }
+    g_autofree char *name = symbol_source_name(function);
     char *end = name ? g_strrstr(name, suffix) : NULL;
-    if (!end || symbol_is_await_wrapper(function) || strstr(end + strlen(suffix), "::<lambda")) {
+    if (!end || strstr(end, "::<lambda")) {
         return NULL;
     }
     *end = '\0';
@@ -60,13 +63,12 @@ static const char *suspender_at(Debuggee *debuggee, const Node *node) {
     debuggee->ops->scopes_at(debuggee, node->op.address, scopes);
     for (guint i = scopes->len; i-- > 0;) {
         const Scope *scope = &g_array_index(scopes, Scope, i);
-        const char *name =
-            class_of(scope->symbol ? scope->symbol : scope->function, "await_suspend");
+        const char *name = class_of(scope->symbol ? scope->symbol : scope->function);
         if (name) {
             return name;
         }
     }
-    return class_of(flow_callee(debuggee, node), "await_suspend");
+    return class_of(flow_callee(debuggee, node));
 }
 
 /* Along the code that has no choices, after the store of the index and then before it. */
@@ -110,33 +112,51 @@ static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slo
     return (Term){0};
 }
 
-/* The call of `await_resume` with which unoptimised code goes on. */
-static Awaited find_resumed(Debuggee *debuggee, const Flow *flow, uint32_t at) {
+/* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
+static Awaited find_in_wrapper(Debuggee *debuggee, const Symbol *wrapper, Term awaiter) {
+    uint8_t code[WRAPPER_SIZE_LIMIT];
+    size_t size =
+        debuggee->ops->read(debuggee, wrapper->start, code, MIN(wrapper->size, sizeof code));
+    g_autoptr(GArray) ops = g_array_new(false, false, sizeof(Op));
+    x86_decode(code, size, wrapper->start, ops);
+    Machine machine = machine_at_entry(false);
+    machine.registers[REGISTER_RDI] = awaiter;
+    Assumptions assumptions = {.debuggee = debuggee};
+    for (guint i = 0; i < ops->len; i++) {
+        Node node = {.op = g_array_index(ops, Op, i)};
+        const char *name = class_of(flow_callee(debuggee, &node));
+        if (name) {
+            Term object = machine.registers[REGISTER_RDI];
+            const Type *self =
+                object.kind == TERM_FRAME
+                    ? debuggee->ops->local_type(debuggee, (Address)node.op.target.number, "this")
+                    : NULL;
+            return (Awaited){name, self ? debuggee->ops->type_target(debuggee, self) : NULL,
+                             (uint64_t)object.number};
+        }
+        machine_run(&machine, &node.op, &assumptions);
+    }
+    return (Awaited){0};
+}
+
+/* Clang calls a wrapper of its own right after it has stored the index. */
+static Awaited find_wrapped(Debuggee *debuggee, const Flow *flow, uint32_t at,
+                            bool is_unoptimised) {
     Machine machine = machine_at_entry(false);
     Assumptions assumptions = {.debuggee = debuggee};
     for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
         const Node *node = &flow->nodes[at];
-        if (node->op.kind == OP_CALL) {
-            Awaited awaited = {.type_name = class_of(flow_callee(debuggee, node), "await_resume")};
-            const Type *self =
-                awaited.type_name
-                    ? debuggee->ops->local_type(debuggee, (Address)node->op.target.number, "this")
-                    : NULL;
-            awaited.type = self ? debuggee->ops->type_target(debuggee, self) : NULL;
-            /* With a result that is returned in memory, the object is the second argument. */
-            Term object = machine.registers[REGISTER_RSI].kind == TERM_FRAME
-                              ? machine.registers[REGISTER_RSI]
-                              : machine.registers[REGISTER_RDI];
-            awaited.offset = (uint64_t)object.number;
-            awaited.type = object.kind == TERM_FRAME ? awaited.type : NULL;
-            return awaited;
+        if (symbol_is_await_wrapper(flow_callee(debuggee, node))) {
+            return find_in_wrapper(
+                debuggee, debuggee->ops->symbol_at(debuggee, (Address)node->op.target.number),
+                machine.registers[REGISTER_RDI]);
         }
         machine_run(&machine, &node->op, &assumptions);
-        if (node->op.kind == OP_MOVE && node->op.target.kind == OPERAND_REGISTER &&
-            is_stack_slot(&node->op.source)) {
+        if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&
+            node->op.target.kind == OPERAND_REGISTER && is_stack_slot(&node->op.source)) {
             machine.registers[node->op.target.base] = parked_term(flow, debuggee, &node->op.source);
         }
-        at = node->successors.count > 0 ? node->successors.nodes[0] : NO_NODE;
+        at = only(node->successors);
     }
     return (Awaited){0};
 }
@@ -155,12 +175,17 @@ Awaited awaited_find(Catalog *catalog, const Coroutine *coroutine, uint32_t inde
     Awaited awaited = {0};
     if (coroutine->compiler == COMPILER_GCC) {
         awaited = find_gcc_member(debuggee, layout->frame_type, index);
-    } else if (is_unoptimised_clang(debuggee, layout)) {
-        awaited = find_resumed(debuggee, flow, points_at(points, index)->resume_node);
     }
-    for (uint32_t i = 0; !awaited.type_name && i < points->store_count; i++) {
-        if (points->stores[i].index == index) {
-            awaited.type_name = suspender_near(debuggee, flow, &points->stores[i]);
+    bool is_unoptimised = is_unoptimised_clang(debuggee, layout);
+    for (uint32_t i = 0; !awaited.type && i < points->store_count; i++) {
+        const IndexStore *store = &points->stores[i];
+        if (store->index != index) {
+            continue;
+        }
+        Awaited wrapped = find_wrapped(debuggee, flow, store->last_own, is_unoptimised);
+        awaited = wrapped.type_name ? wrapped : awaited;
+        if (!awaited.type_name) {
+            awaited.type_name = suspender_near(debuggee, flow, store);
         }
     }
     return awaited;

@@ -1,15 +1,13 @@
 #include "coroutine/declarations.h"
 
 #include "coroutine/entries.h"
+#include "dwarf/die.h"
 #include "source/source.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <string.h>
 
 enum {
-    NESTING_LIMIT = 128,
-    DECLARATION_LIMIT = 10000,
+    CLASS_NESTING_LIMIT = 12,
 };
 
 /* Both compilers locate a member as the frame's address, however they get it, plus a constant. */
@@ -57,26 +55,59 @@ static bool is_static(Dwarf_Die *entry) {
 }
 
 static void read_scope(Arena *arena, Dwarf_Die *scope, unsigned depth, GArray *declarations) {
-    Dwarf_Die child;
-    if (depth > NESTING_LIMIT || dwarf_child(scope, &child) != 0) {
+    if (depth > DIE_DEPTH_LIMIT) {
         return;
     }
-    do {
+    FOR_EACH_CHILD(child, scope) {
         int tag = dwarf_tag(&child);
         if ((tag == DW_TAG_variable && !is_static(&child)) || tag == DW_TAG_formal_parameter) {
             note_variable(arena, &child, declarations);
         } else if (tag == DW_TAG_lexical_block) {
             read_scope(arena, &child, depth + 1, declarations);
         }
-    } while (declarations->len < DECLARATION_LIMIT && dwarf_siblingof(&child, &child) == 0);
+    }
+}
+
+static bool find_entry(Catalog *catalog, const Coroutine *coroutine, Dwarf_Die *function) {
+    Entries *entries = catalog_entries(catalog, coroutine->module);
+    return entries && entries_function_die(entries, coroutine->resume, function);
 }
 
 void declarations_read(Catalog *catalog, const Coroutine *coroutine, GArray *declarations) {
-    Entries *entries = catalog_entries(catalog, coroutine->module);
-    Dwarf_Die function = {0};
-    if (entries && function.addr) {
+    Dwarf_Die function;
+    if (find_entry(catalog, coroutine, &function)) {
         read_scope(catalog_arena(catalog), &function, 0, declarations);
     }
+}
+
+static bool type_of(Dwarf_Die *entry, Dwarf_Die *type) {
+    return die_reference(entry, DW_AT_type, type) && dwarf_peel_type(type, type) == 0;
+}
+
+/* Descends from a function to its promise's class, and from a class to its bases. */
+static bool leads_to_deleter(Dwarf_Die *scope, unsigned depth) {
+    if (depth > CLASS_NESTING_LIMIT) {
+        return false;
+    }
+    FOR_EACH_CHILD(child, scope) {
+        int tag = dwarf_tag(&child);
+        const char *name = dwarf_diename(&child);
+        bool is_promise =
+            g_strcmp0(name, "__promise") == 0 || g_strcmp0(name, "_Coro_promise") == 0;
+        Dwarf_Die type;
+        if (g_strcmp0(name, "operator delete") == 0 ||
+            (tag == DW_TAG_lexical_block && leads_to_deleter(&child, depth + 1)) ||
+            ((is_promise || tag == DW_TAG_inheritance) && type_of(&child, &type) &&
+             leads_to_deleter(&type, depth + 1))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool declarations_have_deleter(Catalog *catalog, const Coroutine *coroutine) {
+    Dwarf_Die function;
+    return find_entry(catalog, coroutine, &function) && leads_to_deleter(&function, 0);
 }
 
 typedef struct {

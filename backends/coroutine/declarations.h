@@ -14,6 +14,9 @@ typedef struct {
 void declarations_read(Catalog *catalog, const Coroutine *coroutine,
                        GArray *declarations /* Declaration */);
 
+/* Whether its promise, or a base of that, has an operator delete of its own. */
+bool declarations_have_deleter(Catalog *catalog, const Coroutine *coroutine);
+
 /* Whether the variable has been initialised and not yet destroyed at a place in its function.
  * Without the source, which may be NULL, only the first can be told. */
 bool declaration_is_alive(const Declaration *declaration, const struct Source *source,

@@ -1,8 +1,8 @@
 #include "coroutine/sightings.h"
 
 #include "coroutine/blocks.h"
+#include "coroutine/declarations.h"
 #include "coroutine/libraries.h"
-#include "decode/value.h"
 #include "tasks/census.h"
 
 enum {
@@ -23,42 +23,19 @@ typedef struct {
     uint64_t destroy_span;
     GHashTable *stand_by_key;
     StandMemo *last_stands; /* by the coroutine's number */
-    GPtrArray *deleters;    /* Function: every operator delete, once one is asked for */
     Address outer_end;      /* of the last frame that lies in no other */
 } Collector;
 
-/* The libraries that ltui knows either free a frame or spoil its first word. */
-static bool has_own_deleter(Collector *collector, const Type *promise) {
-    static const char suffix[] = "::operator delete";
-    Debuggee *debuggee = catalog_debuggee(collector->catalog);
-    if (!promise || library_is_machinery(promise->name)) {
-        return false;
-    }
-    if (!collector->deleters) {
-        collector->deleters = g_ptr_array_new();
-        debuggee->ops->find_functions(debuggee, "operator delete", collector->deleters);
-    }
-    for (guint i = 0; i < collector->deleters->len; i++) {
-        const Function *deleter = collector->deleters->pdata[i];
-        const char *end = deleter->name ? strstr(deleter->name, suffix) : NULL;
-        g_autofree char *owner =
-            end ? g_strndup(deleter->name, (size_t)(end - deleter->name)) : NULL;
-        Member base;
-        if (owner && (strcmp(owner, promise->name) == 0 ||
-                      type_find_member(debuggee, promise, owner, &base))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
     const Layout *layout = layout_of(collector->catalog, frame->coroutine);
+    /* The libraries that ltui knows either free a frame or spoil its first word. */
+    bool is_known = layout->promise_type && library_is_machinery(layout->promise_type->name);
     Stand stand = {
         .sample = *frame,
         .frame_size = layout->frame_size,
         .size_is_exact = layout->frame_type != NULL,
-        .has_own_deleter = has_own_deleter(collector, layout->promise_type),
+        .has_own_deleter =
+            !is_known && declarations_have_deleter(collector->catalog, frame->coroutine),
     };
     return g_array_append_val(collector->sightings->stands, stand)->len - 1;
 }
@@ -127,7 +104,7 @@ static void sight(Collector *collector, const Window *window, const Block *block
         return;
     }
     if (trust == TRUST_VERIFIED) {
-        collector->outer_end = block->end;
+        collector->outer_end = address + stand->frame_size;
     }
     sighting.trust = (uint8_t)trust;
     collector->sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
@@ -185,7 +162,6 @@ bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
     }
     g_hash_table_unref(collector.stand_by_key);
     g_free(collector.last_stands);
-    g_clear_pointer(&collector.deleters, g_ptr_array_unref);
     return finished && !progress_cancelled(scene_progress(scene));
 }
 

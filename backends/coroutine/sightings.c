@@ -8,6 +8,7 @@
 enum {
     WORD = sizeof(Address),
     ALLOCATOR_PREFIX_LIMIT = 64, /* bytes that an operator new may put before its frame */
+    RECYCLED_BLOCK_LIMIT = 2048, /* Asio reuses a smaller one for any frame that fits */
 };
 
 typedef struct {
@@ -28,12 +29,13 @@ typedef struct {
 
 static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
     const Layout *layout = layout_of(collector->catalog, frame->coroutine);
-    /* The libraries that ltui knows either free a frame or spoil its first word. */
     bool is_known = layout->promise_type && library_is_machinery(layout->promise_type->name);
     Stand stand = {
         .sample = *frame,
         .frame_size = layout->frame_size,
         .size_is_exact = layout->frame_type != NULL,
+        .is_library = is_known,
+        /* Those libraries either free a frame or spoil its first word. */
         .has_own_deleter =
             !is_known && declarations_have_deleter(collector->catalog, frame->coroutine),
     };
@@ -56,6 +58,15 @@ static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
     return memo->stand;
 }
 
+static bool has_block_to_itself(const Block *block, Address address, const Stand *stand) {
+    uint64_t offset = address - block->start;
+    if (offset == 0 && (!stand->size_is_exact ||
+                        (stand->is_library && block->end - address <= RECYCLED_BLOCK_LIMIT))) {
+        return true;
+    }
+    return offset <= ALLOCATOR_PREFIX_LIMIT && block_fits(block, offset + stand->frame_size);
+}
+
 /* False for one that is surely dead. */
 static bool judge(const Collector *collector, const Window *window, const Block *block,
                   const CoroutineFrame *frame, const Stand *stand, Trust *trust) {
@@ -68,10 +79,7 @@ static bool judge(const Collector *collector, const Window *window, const Block 
             is_malloc_header_for(window_peek(window, address - WORD), size)) {
             return false;
         }
-        if (address >= collector->outer_end &&
-            (stand->size_is_exact
-                 ? offset <= ALLOCATOR_PREFIX_LIMIT && block_fits(block, offset + size)
-                 : offset == 0)) {
+        if (address >= collector->outer_end && has_block_to_itself(block, address, stand)) {
             /* g++ marks each frame that is destroyed before it has finished. */
             bool shows_death =
                 frame->coroutine->compiler == COMPILER_GCC && frame->state != FRAME_FINISHED;

@@ -16,6 +16,7 @@ typedef struct {
     CoroutineFrame sample;
     uint64_t frame_size;
     bool size_is_exact;
+    bool is_library;      /* its promise is from one that ltui knows */
     bool has_own_deleter; /* in its promise, which could keep a freed block from malloc */
 } Stand;
 

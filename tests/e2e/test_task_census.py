@@ -1,0 +1,67 @@
+"""The listing of parked tasks against the program's own count: no miss and no ghost."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+
+import pytest
+
+from support import batch, parked, programs
+from support.programs import CLANG, GCC
+
+BUILDS = [(compiler, level) for compiler in (CLANG, GCC) for level in ("-O0", "-O2")]
+JEMALLOC = "libjemalloc.so.2"
+
+
+def population(compiler=CLANG, level="-O0", *flags):
+    return programs.build("tasks/population.cpp", compiler, [level, *flags])
+
+
+def own_count(output, round):
+    pattern = rf"^round {round}: (\d+) (.*?)\r?$"
+    counts = Counter({chain: int(n) for n, chain in re.findall(pattern, output, re.MULTILINE)})
+    assert sum(counts.values()) > 200
+    return counts
+
+
+def listed_and_own(program, *arguments, round=0):
+    onward = ["-x", "continue"] * round
+    result = batch.run("--json", "--tasks", "-b", "checkpoint", *onward, program, *arguments)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert report["warnings"] == []
+    return parked.census(report), own_count(result.stderr, round)
+
+
+@pytest.mark.parametrize("compiler, level", BUILDS)
+@pytest.mark.parametrize("seed, threads, round", [(1, 1, 0), (20, 4, 1), (300, 3, 0)])
+def test_counts_are_the_programs_own(compiler, level, seed, threads, round):
+    listed, own = listed_and_own(population(compiler, level), seed, 4000, threads, round=round)
+    assert listed == own
+
+
+def test_an_arena_of_several_heaps_is_walked_whole():
+    listed, own = listed_and_own(population(GCC, "-O2"), 5, 200_000, 2)
+    assert listed == own
+
+
+def test_under_another_allocator_nothing_is_missed_or_called_verified():
+    program = population(CLANG, "-O0", "-Wl,--no-as-needed", f"-l:{JEMALLOC}")
+    listed, own = listed_and_own(program, 1, 4000, 2)
+    assert all(chain.startswith("?") for chain in listed)
+    assert Counter({chain[1:]: count for chain, count in listed.items()}) >= own
+
+
+def test_a_core_file_gives_the_same_counts(tmp_path):
+    program, core = population(GCC, "-O0"), tmp_path / "core"
+    script = ["break checkpoint", "run", f"generate-core-file {core}"]
+    made = subprocess.run(
+        ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in script), "--args", program]
+        + ["7", "2000", "3"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    report = batch.report("--tasks", "--core", core, program)
+    assert parked.census(report) == own_count(made.stdout, 0)

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    UNSTORED_INDEX_LIMIT = 256,
+};
+
 static const char unknown_place[] = "the code does not show at which suspension point it waits";
 static const char unsure_place[] = "the optimised code only suggests this suspension point";
 static const char unmatched_place[] = "the source has no suspension point here; has it changed?";
@@ -22,6 +26,7 @@ typedef struct {
     Points *points;
     Point *by_index;
     Ballot *ballots;
+    bool numbers_every_await;
 } Survey;
 
 static void make_room(Survey *survey, uint32_t count) {
@@ -73,6 +78,19 @@ static bool read_enum(Survey *survey) {
     return found;
 }
 
+/* g++ keeps a case for every await, whatever the optimiser does with it, and traps on the rest.
+ * 0 where the code shows no such end. */
+static uint32_t last_dispatched(const Survey *survey, uint32_t last_known) {
+    for (uint32_t index = last_known & ~1U;
+         survey->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
+        if (dispatch_target(survey->jury.debuggee, survey->flow, survey->layout, index + 2, NULL) ==
+            NO_NODE) {
+            return index;
+        }
+    }
+    return 0;
+}
+
 static void classify(Survey *survey, const GArray *stores) {
     const Outline *outline = survey->jury.outline;
     bool is_gcc = survey->coroutine->compiler == COMPILER_GCC;
@@ -84,11 +102,13 @@ static void classify(Survey *survey, const GArray *stores) {
     for (uint32_t i = 0; i < outline->label_count; i++) {
         last_label = MAX(last_label, outline->labels[i].index);
     }
-    make_room(survey, MAX(count, last_label + 1));
+    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(survey, count - 1);
+    survey->numbers_every_await = final != 0;
+    make_room(survey, MAX(count, MAX(last_label, final) + 1));
     for (uint32_t index = 0; index < survey->points->count; index += is_gcc ? 2 : 1) {
         survey->by_index[index].kind = !is_gcc                      ? POINT_BODY
                                        : index <= GCC_INITIAL_INDEX ? POINT_INITIAL
-                                       : index == last_label        ? POINT_FINAL
+                                       : index == final             ? POINT_FINAL
                                                                     : POINT_BODY;
     }
     for (uint32_t i = 0; i < stores->len; i++) {
@@ -152,17 +172,15 @@ static void follow_dispatch(Survey *survey) {
 }
 
 static void hear_order(Survey *survey) {
-    const Outline *outline = survey->jury.outline;
     g_autoptr(GPtrArray) ballots = g_ptr_array_new();
     for (uint32_t index = 0; index < survey->points->count; index++) {
         if (survey->by_index[index].kind == POINT_BODY) {
             g_ptr_array_add(ballots, &survey->ballots[index]);
         }
     }
-    /* g++ has a label for each await, whatever the optimiser does later. */
-    bool is_complete = survey->coroutine->compiler == COMPILER_GCC && outline->label_count > 0;
-    if (is_complete || survey->flow->count > 0) {
-        order_vote(&survey->jury, (Ballot **)ballots->pdata, ballots->len, is_complete);
+    if (survey->numbers_every_await || survey->flow->count > 0) {
+        order_vote(&survey->jury, (Ballot **)ballots->pdata, ballots->len,
+                   survey->numbers_every_await);
     }
 }
 

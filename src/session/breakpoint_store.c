@@ -100,7 +100,13 @@ static bool read_spec(json_t *saved, Arena *arena, BreakpointSpec *spec) {
     return true;
 }
 
-static bool read_specs(json_t *root, Arena *arena, GArray *specs, GError **error) {
+bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArray *specs,
+                            GError **error) {
+    json_error_t problem;
+    json_auto_t *root = json_loadb(text, length, 0, &problem);
+    if (!root) {
+        return fail(error, "line %d: %s", problem.line, problem.text);
+    }
     int version = 0;
     json_t *list = NULL;
     if (json_unpack(root, "{s:i}", "version", &version) == 0 && version > FORMAT_VERSION) {
@@ -127,10 +133,10 @@ static bool read_file(const char *path, Arena *arena, GArray *specs, GError **er
     if (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE) {
         return fail(error, "it is no regular file of at most 16 MiB");
     }
-    json_error_t problem;
-    json_auto_t *root = json_load_file(path, 0, &problem);
-    return root ? read_specs(root, arena, specs, error)
-                : fail(error, "line %d: %s", problem.line, problem.text);
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    return g_file_get_contents(path, &text, &length, error) &&
+           breakpoint_store_parse(text, length, arena, specs, error);
 }
 
 BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena, GArray *specs,

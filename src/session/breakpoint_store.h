@@ -12,6 +12,9 @@ typedef struct BreakpointStore BreakpointStore;
 BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena,
                                        GArray *specs /* BreakpointSpec */, GError **error);
 void breakpoint_store_free(BreakpointStore *store);
+/* Appends the breakpoints in the text of such a file. */
+bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArray *specs,
+                            GError **error);
 
 /* Replaces the file atomically. Breakpoints on addresses are left out: a rebuild moves those. */
 bool breakpoint_store_save(BreakpointStore *store, const GArray *specs, GError **error);

@@ -75,7 +75,6 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     stack_pane_add_mark(pane, row, is_selected(pane, line));
     FrameText text;
     if (!describe(pane, line, !row_is_searched(row), &text)) {
-        row_pad_to(row, index_digits(pane));
         stack_pane_add_repeat(pane, line, row);
         return;
     }

@@ -25,8 +25,22 @@ const FrameRows *stack_pane_rows(const Pane *pane) {
     return &list_of(pane)->rows;
 }
 
+static bool may_grow(const StackList *list, const FrameRun *run) {
+    return !list->whole && frame_run_end(run) + run->repeat.period > list->rows.frames->len;
+}
+
+/* The frames after a folded run that may still grow would come and go with each page. */
 size_t stack_pane_row_count(Pane *pane) {
-    return list_of(pane) ? stack_pane_rows(pane)->lines->len : 0;
+    const StackList *list = list_of(pane);
+    if (!list) {
+        return 0;
+    }
+    const FrameRows *rows = &list->rows;
+    const FrameRun *run =
+        rows->runs->len ? &g_array_index(rows->runs, FrameRun, rows->runs->len - 1) : NULL;
+    return run && may_grow(list, run)
+               ? frame_rows_find(rows, (FrameLine){LINE_FRAME, frame_run_end(run) - 1}) + 1
+               : rows->lines->len;
 }
 
 bool stack_pane_load_more(Pane *pane) {
@@ -216,11 +230,9 @@ void stack_pane_add_mark(Pane *pane, Row *row, bool selected) {
 void stack_pane_add_repeat(Pane *pane, const FrameLine *line, Row *row) {
     const StackList *list = list_of(pane);
     const FrameRun *run = frame_rows_run(&list->rows, line);
-    bool may_grow =
-        !list->whole && frame_run_end(run) + run->repeat.period > list->rows.frames->len;
     row_glyph(row, ROLE_WARNING, frame_rows_is_open(&list->rows, line) ? GLYPH_OPEN : GLYPH_REPEAT);
-    row_printf(row, ROLE_WARNING, " %u%s more times", run->repeat.times - 1, may_grow ? "+" : "");
+    row_printf(row, ROLE_WARNING, " %u%s more times", run->repeat.times - 1, may_grow(list, run) ? "+" : "");
     if (run->repeat.period > 1) {
-        row_printf(row, ROLE_DIM, ", the %u above", run->repeat.period);
+        row_printf(row, ROLE_DIM, " (%u frames)", run->repeat.period);
     }
 }

@@ -2,7 +2,6 @@
  * The whole screen is painted again after each key, reply or ready descriptor. */
 #pragma once
 
-#include "draw/canvas.h"
 #include "draw/row.h"
 #include "input/action.h"
 #include "input/key.h"
@@ -83,6 +82,8 @@ typedef struct PaneClass {
 
     /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */
     bool (*key)(Pane *pane, Key key);
+    /* While `key` takes them all: what the hint bar says instead of its hints. Else NULL. */
+    const char *(*takes_all_keys)(const Pane *pane);
 } PaneClass;
 
 /* The first member of each pane's own struct. Panes read it, and the screen writes it. */

@@ -60,7 +60,8 @@ TEST(the_gutter_stays_while_the_text_scrolls) {
 }
 
 static void add_at_random(Row *row, GRand *random) {
-    static const char *const pieces[] = {"a", "word ", "日本", "\t", "\x1b", "\xcc\x81", "\xff", "😀"};
+    static const char *const pieces[] = {"a",    "word ",    "日本", "\t",
+                                         "\x1b", "\xcc\x81", "\xff", "😀"};
     g_autoptr(GString) text = g_string_new(NULL);
     for (int i = g_rand_int_range(random, 0, 8); i > 0; i--) {
         g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);

@@ -176,7 +176,11 @@ void bars_paint(Ui *ui) {
 
     Row row;
     row_begin(&row, screen.width);
-    if (progress) {
+    const PaneClass *focused = ui->focus->class;
+    const char *way_out = focused->takes_all_keys ? focused->takes_all_keys(ui->focus) : NULL;
+    if (way_out) {
+        row_printf(&row, ROLE_KEY, " %s", way_out);
+    } else if (progress) {
         add_progress(ui, progress, &row);
     } else {
         add_hints(ui, &row);

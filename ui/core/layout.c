@@ -315,6 +315,19 @@ void layout_toggle(Pane *pane) {
     }
 }
 
+void layout_dismiss(Ui *ui) {
+    Pane *last = is_main(ui->focus) ? NULL : ui->focus;
+    for (PanePlace place = PLACE_SOURCE; last != ui->focus && place <= PLACE_BOTTOM; place++) {
+        Pane *pane = newest_in(ui, place);
+        if (pane && (!last || pane->state->opened_at > last->state->opened_at)) {
+            last = pane;
+        }
+    }
+    if (last) {
+        pane_close(last);
+    }
+}
+
 bool pane_is_visible(const Pane *pane) {
     return pane->state->visible;
 }

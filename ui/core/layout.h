@@ -18,5 +18,7 @@ Pane *layout_pane_at(const Ui *ui, int x, int y);
 
 /* Opens and focuses it, or closes it where it has the focus. */
 void layout_toggle(Pane *pane);
+/* Closes the focused pane; from a main one, the other pane that was used last. */
+void layout_dismiss(Ui *ui);
 /* Calls the pane's `refresh` if that is due. */
 void layout_refresh(Pane *pane);

@@ -2,6 +2,7 @@
 
 #include "core/list.h"
 #include "frames/selection.h"
+#include "panes/labels.h"
 #include "workspace.h"
 
 enum {
@@ -231,7 +232,8 @@ void stack_pane_add_repeat(Pane *pane, const FrameLine *line, Row *row) {
     const StackList *list = list_of(pane);
     const FrameRun *run = frame_rows_run(&list->rows, line);
     row_glyph(row, ROLE_WARNING, frame_rows_is_open(&list->rows, line) ? GLYPH_OPEN : GLYPH_REPEAT);
-    row_printf(row, ROLE_WARNING, " %u%s more times", run->repeat.times - 1, may_grow(list, run) ? "+" : "");
+    g_autofree char *times = label_count(run->repeat.times - 1);
+    row_printf(row, ROLE_WARNING, " %s%s more times", times, may_grow(list, run) ? "+" : "");
     if (run->repeat.period > 1) {
         row_printf(row, ROLE_DIM, " (%u frames)", run->repeat.period);
     }

@@ -31,7 +31,8 @@ static const struct {
     {"PgDn", KEYCODE_PAGE_DOWN},
     {"PageDown", KEYCODE_PAGE_DOWN},
     {"Space", ' '},
-    {"Semicolon", ';'}, /* which would start a comment in config.ini */
+    {";", ';'},
+    {"Semicolon", ';'}, /* for config.ini, where the sign starts a comment */
 };
 
 static bool parse_control(const char *name, const char *letter, Key *key, GError **error) {

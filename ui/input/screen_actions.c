@@ -2,6 +2,7 @@
 #include "input/actions.h"
 
 #include "base/error.h"
+#include "core/layout.h"
 #include "core/messages.h"
 #include "core/run.h"
 #include "core/state.h"
@@ -52,7 +53,7 @@ static void cancel(Pane *pane) {
     } else if (ui->maximised && pane->class->place != PLACE_OVERLAY) {
         ui->maximised = false;
     } else {
-        pane_close(pane);
+        layout_dismiss(ui);
     }
 }
 
@@ -136,7 +137,7 @@ static bool while_no_stack(const Pane *pane) {
 const Action screen_actions[] = {
     {"quit", "q", "leave; ends what ltui launched, lets what it attached to run on", quit, "leave",
      .offered = while_no_stack},
-    {"cancel", "Esc", "close the focused pane, end a search, or cancel slow work", cancel},
+    {"cancel", "Esc", "close a pane, end a search, or cancel slow work", cancel},
     {"maximise", "O", "give the focused pane the whole screen, and back", maximise},
     {"edit", "e", "open $EDITOR at the line", edit},
     {"save-report", "W", "save the report to a file", save_report},

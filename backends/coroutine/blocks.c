@@ -14,7 +14,8 @@ enum {
     THREAD_HEAP_ALIGNMENT = 64 << 20,
     THREAD_HEAP_SIZE_OFFSET = 2 * WORD, /* after the pointers to its arena and its predecessor */
     PROBED_CHUNKS = 8,
-    BLOCK_SLACK = 96,
+    TAIL_PADDING =
+        64, /* that clang's debug info counts in a frame, and its code does not ask for */
 };
 
 enum {
@@ -49,16 +50,25 @@ static uint64_t chunk_size(Address header) {
     return header & ~(Address)FLAG_BITS;
 }
 
-bool is_malloc_header_for(Address word, uint64_t size) {
-    return (word & FLAG_BITS & ~(Address)(PREVIOUS_IN_USE | IN_THREAD_ARENA)) == 0 &&
-           chunk_size(word) - WORD - size < BLOCK_SLACK;
+static bool has_heap_flags(Address header) {
+    return (header & FLAG_BITS & ~(Address)(PREVIOUS_IN_USE | IN_THREAD_ARENA)) == 0;
 }
 
-bool block_fits(const Block *block, uint64_t size) {
-    uint64_t room = block->end - block->start + WORD;
+static bool chunk_fits(uint64_t chunk, uint64_t size, uint64_t extra) {
+    uint64_t room = chunk - WORD;
+    return chunk >= CHUNK_MINIMUM && room + TAIL_PADDING >= size &&
+           room < size + extra + CHUNK_MINIMUM;
+}
+
+bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra) {
+    return has_heap_flags(word) && chunk_fits(chunk_size(word), size, extra);
+}
+
+bool block_fits(const Block *block, uint64_t size, uint64_t extra) {
     bool is_mapped =
         block->end % MEMORY_PAGE_SIZE == 0 && block->start % MEMORY_PAGE_SIZE == CHUNK_HEADER;
-    return room - size < BLOCK_SLACK + (is_mapped ? MEMORY_PAGE_SIZE : 0);
+    return chunk_fits(block->end - block->start + CHUNK_HEADER, size,
+                      extra + (is_mapped ? MEMORY_PAGE_SIZE : 0));
 }
 
 static void report(Sweep *sweep, Address at) {
@@ -76,8 +86,7 @@ static void emit(Sweep *sweep, BlockKind kind, Address start, Address end) {
 
 static bool is_heap_chunk(Address header, Address chunk, Address end) {
     uint64_t size = chunk_size(header);
-    return (header & FLAG_BITS & ~(Address)(PREVIOUS_IN_USE | IN_THREAD_ARENA)) == 0 &&
-           size >= CHUNK_MINIMUM && size <= end - chunk;
+    return has_heap_flags(header) && size >= CHUNK_MINIMUM && size <= end - chunk;
 }
 
 /* A heap that malloc could not extend ends in headers of chunks too small to use. */

@@ -23,7 +23,6 @@ typedef void BlockVisitor(void *payload, Window *window, const Block *block);
 /* In order of address. False if it was cancelled. */
 bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload);
 
-/* Whether a word is the header that malloc gives to a block of about `size` bytes. */
-bool is_malloc_header_for(Address word, uint64_t size);
-/* Whether malloc could have made that block for `size` bytes and a few of bookkeeping. */
-bool block_fits(const Block *block, uint64_t size);
+/* Whether malloc could have made it for a frame of `size` bytes and up to `extra` more. */
+bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra);
+bool block_fits(const Block *block, uint64_t size, uint64_t extra);

@@ -84,30 +84,47 @@ static bool type_of(Dwarf_Die *entry, Dwarf_Die *type) {
     return die_reference(entry, DW_AT_type, type) && dwarf_peel_type(type, type) == 0;
 }
 
-/* Descends from a function to its promise's class, and from a class to its bases. */
-static bool leads_to_deleter(Dwarf_Die *scope, unsigned depth) {
-    if (depth > CLASS_NESTING_LIMIT) {
-        return false;
+static Allocator allocator_of_class(Dwarf_Die *class, unsigned depth) {
+    if (depth > CLASS_NESTING_LIMIT || dwarf_hasattr(class, DW_AT_declaration)) {
+        return ALLOCATOR_UNKNOWN;
     }
-    FOR_EACH_CHILD(child, scope) {
-        int tag = dwarf_tag(&child);
+    Allocator allocator = ALLOCATOR_GLOBAL;
+    FOR_EACH_CHILD(child, class) {
         const char *name = dwarf_diename(&child);
-        bool is_promise =
-            g_strcmp0(name, "__promise") == 0 || g_strcmp0(name, "_Coro_promise") == 0;
-        Dwarf_Die type;
-        if (g_strcmp0(name, "operator delete") == 0 ||
-            (tag == DW_TAG_lexical_block && leads_to_deleter(&child, depth + 1)) ||
-            ((is_promise || tag == DW_TAG_inheritance) && type_of(&child, &type) &&
-             leads_to_deleter(&type, depth + 1))) {
+        Dwarf_Die base;
+        Allocator found = ALLOCATOR_GLOBAL;
+        if (dwarf_tag(&child) == DW_TAG_inheritance) {
+            found =
+                type_of(&child, &base) ? allocator_of_class(&base, depth + 1) : ALLOCATOR_UNKNOWN;
+        } else if (name && g_str_has_prefix(name, "operator delete")) {
+            found = ALLOCATOR_OWN;
+        } else if (name && g_str_has_prefix(name, "operator new")) {
+            found = ALLOCATOR_UNKNOWN;
+        }
+        allocator = MAX(allocator, found);
+    }
+    return allocator;
+}
+
+static bool find_promise_class(Dwarf_Die *scope, unsigned depth, Dwarf_Die *class) {
+    FOR_EACH_CHILD(child, scope) {
+        const char *name = dwarf_diename(&child);
+        if (g_strcmp0(name, "__promise") == 0 || g_strcmp0(name, "_Coro_promise") == 0) {
+            return type_of(&child, class);
+        }
+        if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEPTH_LIMIT &&
+            find_promise_class(&child, depth + 1, class)) {
             return true;
         }
     }
     return false;
 }
 
-bool declarations_have_deleter(Catalog *catalog, const Coroutine *coroutine) {
-    Dwarf_Die function;
-    return find_entry(catalog, coroutine, &function) && leads_to_deleter(&function, 0);
+Allocator declarations_allocator(Catalog *catalog, const Coroutine *coroutine) {
+    Dwarf_Die function, class;
+    return find_entry(catalog, coroutine, &function) && find_promise_class(&function, 0, &class)
+               ? allocator_of_class(&class, 0)
+               : ALLOCATOR_UNKNOWN;
 }
 
 typedef struct {

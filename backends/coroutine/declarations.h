@@ -14,8 +14,14 @@ typedef struct {
 void declarations_read(Catalog *catalog, const Coroutine *coroutine,
                        GArray *declarations /* Declaration */);
 
-/* Whether its promise, or a base of that, has an operator delete of its own. */
-bool declarations_have_deleter(Catalog *catalog, const Coroutine *coroutine);
+/* Who allocates a coroutine's frames. A later one allows more. */
+typedef enum {
+    ALLOCATOR_GLOBAL,
+    ALLOCATOR_UNKNOWN, /* or an operator new of the promise's, with the global operator delete */
+    ALLOCATOR_OWN,     /* the promise has an operator delete */
+} Allocator;
+
+Allocator declarations_allocator(Catalog *catalog, const Coroutine *coroutine);
 
 /* Whether the variable has been initialised and not yet destroyed at a place in its function.
  * Without the source, which may be NULL, only the first can be told. */

@@ -17,6 +17,7 @@ static const char INVENTED_PATTERN[] = "^(__|_Coro_|_D\\d|D\\.\\d|"
 typedef struct {
     Declaration declaration;
     const Member *member; /* NULL where the frame does not keep it */
+    bool has_namesake;
 } Local;
 
 struct Locals {
@@ -93,6 +94,18 @@ static int by_place(const void *left, const void *right) {
                                        : (int)(first->column - second->column);
 }
 
+static void mark_namesakes(GArray *list) {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < list->len; i++) {
+        Local *local = &g_array_index(list, Local, i);
+        Local *other = g_hash_table_lookup(by_name, local->declaration.name);
+        if (other) {
+            local->has_namesake = other->has_namesake = true;
+        }
+        g_hash_table_insert(by_name, (void *)local->declaration.name, local);
+    }
+}
+
 static GArray *read_locals(const Locals *locals, const Coroutine *coroutine) {
     g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(Declaration));
     declarations_read(locals->catalog, coroutine, declarations);
@@ -125,6 +138,7 @@ static GArray *read_locals(const Locals *locals, const Coroutine *coroutine) {
             g_array_append_val(list, local);
         }
     }
+    mark_namesakes(list);
     g_array_sort(list, by_place);
     return list;
 }
@@ -194,18 +208,18 @@ static void add_captures(const Listing *listing, Value closure_pointer) {
 }
 
 static void add_local(const Listing *listing, const Coroutine *coroutine, const Local *local,
-                      bool is_alive) {
+                      bool in_scope) {
     Debuggee *debuggee = listing->reader.debuggee;
     const char *name = local->declaration.name;
     bool is_this = strcmp(name, "this") == 0;
     bool is_closure = strcmp(name, "__closure") == 0 ||
                       (is_this && g_str_has_suffix(listing->layout->name, "<lambda>"));
     const Type *type = local->member ? local->member->type : NULL;
-    if (!type || (is_this && coroutine->compiler == COMPILER_CLANG)) {
+    if ((!type && !local->has_namesake) || (is_this && coroutine->compiler == COMPILER_CLANG)) {
         type = debuggee->ops->local_type(debuggee, coroutine->resume, name);
     }
     if (!local->member || !type) {
-        if (is_alive && !(is_closure && coroutine->compiler == COMPILER_GCC)) {
+        if (in_scope && !(is_closure && coroutine->compiler == COMPILER_GCC)) {
             add_missing(listing, is_closure ? "(captures)" : name, type ? type->name : NULL);
         }
         return;
@@ -214,7 +228,7 @@ static void add_local(const Listing *listing, const Coroutine *coroutine, const 
     if (is_closure) {
         add_captures(listing, value);
     } else {
-        add_value(listing, name, value)->out_of_scope = !is_alive;
+        add_value(listing, name, value)->out_of_scope = !in_scope;
     }
 }
 
@@ -273,12 +287,20 @@ bool locals_variables(Locals *locals, const LogicalFrame *frame, GArray *variabl
     const char *file = frame->position.file;
     const struct Source *source = file ? scene_source(catalog_scene(locals->catalog), file) : NULL;
     const GArray *list = locals_of(locals, found.coroutine);
-    /* Those in scope come first, so that a name's first row is the one that the source means. */
+    g_autoptr(GHashTable) meant = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < list->len; i++) {
+        Local *local = &g_array_index(list, Local, i);
+        if (is_alive(local, frame, source)) {
+            g_hash_table_insert(meant, (void *)local->declaration.name, local);
+        }
+    }
+    /* What each name means here comes first; what is dead or hidden by another follows. */
     for (int pass = 0; pass < 2; pass++) {
         for (guint i = 0; i < list->len; i++) {
             const Local *local = &g_array_index(list, Local, i);
-            if (is_alive(local, frame, source) == (pass == 0)) {
-                add_local(&listing, found.coroutine, local, pass == 0);
+            bool in_scope = g_hash_table_lookup(meant, local->declaration.name) == local;
+            if (in_scope == (pass == 0)) {
+                add_local(&listing, found.coroutine, local, in_scope);
             }
         }
     }

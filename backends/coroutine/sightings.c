@@ -1,13 +1,12 @@
 #include "coroutine/sightings.h"
 
 #include "coroutine/blocks.h"
-#include "coroutine/declarations.h"
 #include "coroutine/libraries.h"
 #include "tasks/census.h"
 
 enum {
     WORD = sizeof(Address),
-    ALLOCATOR_PREFIX_LIMIT = 64, /* bytes that an operator new may put before its frame */
+    BOOKKEEPING_LIMIT = 64,      /* bytes that an operator new may put before or after its frame */
     RECYCLED_BLOCK_LIMIT = 2048, /* Asio reuses a smaller one for any frame that fits */
 };
 
@@ -24,21 +23,23 @@ typedef struct {
     uint64_t destroy_span;
     GHashTable *stand_by_key;
     StandMemo *last_stands; /* by the coroutine's number */
-    Address outer_end;      /* of the last frame that lies in no other */
+    bool new_is_replaced;
+    Address outer_end; /* of the last frame that lies in no other */
 } Collector;
 
 static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
     const Layout *layout = layout_of(collector->catalog, frame->coroutine);
-    bool is_known = layout->promise_type && library_is_machinery(layout->promise_type->name);
     Stand stand = {
         .sample = *frame,
         .frame_size = layout->frame_size,
-        .size_is_exact = layout->frame_type != NULL,
-        .is_library = is_known,
-        /* Those libraries either free a frame or spoil its first word. */
-        .has_own_deleter =
-            !is_known && declarations_have_deleter(collector->catalog, frame->coroutine),
+        .size_is_exact = layout->frame_size_is_exact,
+        .is_library = layout->promise_type && library_is_machinery(layout->promise_type->name),
+        .allocator = declarations_allocator(collector->catalog, frame->coroutine),
     };
+    /* Those libraries either free a frame or spoil its first word. */
+    if (stand.allocator == ALLOCATOR_OWN ? stand.is_library : collector->new_is_replaced) {
+        stand.allocator = ALLOCATOR_UNKNOWN;
+    }
     return g_array_append_val(collector->sightings->stands, stand)->len - 1;
 }
 
@@ -60,40 +61,51 @@ static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
 
 static bool has_block_to_itself(const Block *block, Address address, const Stand *stand) {
     uint64_t offset = address - block->start;
-    if (offset == 0 && (!stand->size_is_exact ||
-                        (stand->is_library && block->end - address <= RECYCLED_BLOCK_LIMIT))) {
-        return true;
+    if (offset == 0 && !stand->size_is_exact) {
+        return stand->allocator != ALLOCATOR_OWN;
     }
-    return offset <= ALLOCATOR_PREFIX_LIMIT && block_fits(block, offset + stand->frame_size);
+    if (stand->allocator == ALLOCATOR_GLOBAL) {
+        return offset == 0 && block_fits(block, stand->frame_size, 0);
+    }
+    return (offset == 0 && stand->is_library && block->end - address <= RECYCLED_BLOCK_LIMIT) ||
+           (offset <= BOOKKEEPING_LIMIT &&
+            block_fits(block, offset + stand->frame_size, BOOKKEEPING_LIMIT));
 }
 
-/* False for one that is surely dead. */
-static bool judge(const Collector *collector, const Window *window, const Block *block,
-                  const CoroutineFrame *frame, const Stand *stand, Trust *trust) {
-    Address address = frame->address;
-    uint64_t offset = address - block->start;
-    uint64_t size = stand->frame_size;
-    if (block->kind == BLOCK_ALLOCATED && !frame->embedded) {
-        /* A block that was freed, merged, and handed out again within a larger one. */
-        if (offset > 0 && !stand->has_own_deleter &&
-            is_malloc_header_for(window_peek(window, address - WORD), size)) {
-            return false;
-        }
-        if (address >= collector->outer_end && has_block_to_itself(block, address, stand)) {
-            /* g++ marks each frame that is destroyed before it has finished. */
-            bool shows_death =
-                frame->coroutine->compiler == COMPILER_GCC && frame->state != FRAME_FINISHED;
-            *trust = stand->has_own_deleter && !shows_death ? TRUST_UNVERIFIED : TRUST_VERIFIED;
-            return true;
-        }
+/* Of a frame that needs a block, and lies in one of malloc's. */
+static Trust judge_allocated(const Collector *collector, const Window *window, const Block *block,
+                             Address address, const Stand *stand) {
+    const CoroutineFrame *sample = &stand->sample;
+    /* A block that was freed, merged, and handed out again within a larger one. */
+    if (address > block->start && stand->allocator == ALLOCATOR_UNKNOWN &&
+        is_malloc_header_for(window_peek(window, address - WORD), stand->frame_size,
+                             BOOKKEEPING_LIMIT)) {
+        return TRUST_DEAD;
     }
+    if (address >= collector->outer_end && has_block_to_itself(block, address, stand)) {
+        /* g++ marks each frame that is destroyed before it has finished. */
+        bool shows_death =
+            sample->coroutine->compiler == COMPILER_GCC && sample->state != FRAME_FINISHED;
+        return stand->allocator == ALLOCATOR_OWN && !shows_death ? TRUST_UNVERIFIED
+                                                                 : TRUST_VERIFIED;
+    }
+    if (stand->allocator == ALLOCATOR_GLOBAL) {
+        return TRUST_DEAD;
+    }
+    return address < collector->outer_end ? TRUST_NESTED : TRUST_UNVERIFIED;
+}
+
+static Trust judge(const Collector *collector, const Window *window, const Block *block,
+                   Address address, const Stand *stand) {
+    Trust trust = TRUST_UNVERIFIED;
     if (block->kind == BLOCK_STACK) {
-        *trust = TRUST_ON_STACK;
-    } else {
-        bool overlaps = block->kind == BLOCK_ALLOCATED && address < collector->outer_end;
-        *trust = frame->embedded || overlaps ? TRUST_NESTED : TRUST_UNVERIFIED;
+        trust = TRUST_ON_STACK;
+    } else if (stand->sample.embedded) {
+        trust = TRUST_NESTED;
+    } else if (block->kind == BLOCK_ALLOCATED) {
+        trust = judge_allocated(collector, window, block, address, stand);
     }
-    return !frame->bad_index;
+    return stand->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
 }
 
 static void sight(Collector *collector, const Window *window, const Block *block, Address address,
@@ -107,12 +119,12 @@ static void sight(Collector *collector, const Window *window, const Block *block
     }
     Sighting sighting = {.address = address, .stand = stand_of(collector, &frame)};
     const Stand *stand = &g_array_index(collector->sightings->stands, Stand, sighting.stand);
-    Trust trust = TRUST_ON_STACK;
-    if (!judge(collector, window, block, &frame, stand, &trust)) {
+    Trust trust = judge(collector, window, block, address, stand);
+    if (trust == TRUST_DEAD) {
         return;
     }
     if (trust == TRUST_VERIFIED) {
-        collector->outer_end = address + stand->frame_size;
+        collector->outer_end = MIN(address + stand->frame_size, block->end);
     }
     sighting.trust = (uint8_t)trust;
     collector->sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
@@ -159,6 +171,9 @@ bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
         .stand_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .last_stands = g_new0(StandMemo, catalog_count(catalog)),
     };
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const Symbol *global_new = debuggee->ops->find_symbol(debuggee, "_Znwm");
+    collector.new_is_replaced = !global_new || !global_new->module->is_system;
     Address highest = 0;
     catalog_destroy_bounds(catalog, &collector.lowest_destroy, &highest);
     collector.destroy_span = highest - collector.lowest_destroy;

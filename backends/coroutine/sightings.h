@@ -2,9 +2,11 @@
  * known to be dead, with how far it can be trusted. */
 #pragma once
 
+#include "coroutine/declarations.h"
 #include "coroutine/links.h"
 
 typedef enum {
+    TRUST_DEAD,       /* no sighting is kept of it */
     TRUST_ON_STACK,   /* perhaps a stray copy: listed only where links speak for it */
     TRUST_NESTED,     /* within another frame, and perhaps left over there: likewise */
     TRUST_UNVERIFIED, /* in memory whose allocator cannot be asked */
@@ -16,8 +18,8 @@ typedef struct {
     CoroutineFrame sample;
     uint64_t frame_size;
     bool size_is_exact;
-    bool is_library;      /* its promise is from one that ltui knows */
-    bool has_own_deleter; /* in its promise, which could keep a freed block from malloc */
+    bool is_library; /* its promise is from one that ltui knows */
+    Allocator allocator;
 } Stand;
 
 typedef struct {

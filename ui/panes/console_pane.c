@@ -20,6 +20,7 @@ typedef struct {
     Pane pane;
     GPtrArray *lines; /* ConsoleLine */
     unsigned running; /* commands that are not answered yet */
+    bool has_shown;   /* the last event has shown a command's effect in the other panes */
 } ConsolePane;
 
 static void init(Pane *pane) {
@@ -58,6 +59,8 @@ static void log_text(ConsolePane *self, Role role, const char *text) {
 /* Commands also come from -x, so the log is kept from the events. */
 static void on_event(Pane *pane, const Event *event) {
     ConsolePane *self = (ConsolePane *)pane;
+    bool was_shown = self->has_shown;
+    self->has_shown = event->kind == EVENT_SELECTED || event->kind == EVENT_RUNNING;
     if (event->kind != EVENT_REPLY || event->request.kind != REQUEST_COMMAND) {
         return;
     }
@@ -67,7 +70,7 @@ static void on_event(Pane *pane, const Event *event) {
     log_text(self, ROLE_TEXT, output);
     log_text(self, ROLE_ERROR, event->error);
     pane_follow_end(pane);
-    if ((output && *output) || event->error) {
+    if ((output && *output && !was_shown) || event->error) {
         pane_open(pane, false);
     }
 }

@@ -138,13 +138,17 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
+static bool can_type(const Pane *pane) {
+    return ((const TerminalPane *)pane)->pty && label_has_program(pane);
+}
+
 static void draw_footer(Pane *pane, Row *row) {
     TerminalPane *self = (TerminalPane *)pane;
     if (is_typing(self)) {
         row_add(row, ROLE_WARNING, "keys go to the program; ");
         row_add(row, ROLE_KEY, "Ctrl-]");
         row_add(row, ROLE_WARNING, " gives them back to ltui");
-    } else if (self->pty && pane_has_focus(pane)) {
+    } else if (can_type(pane) && pane_has_focus(pane)) {
         label_add_key(row, pane, "terminal-type", "to type into the program");
     }
 }
@@ -153,8 +157,8 @@ static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     if (!self->pty) {
         ui_complain(pane->ui, "only a program that ltui has launched can be typed into");
-    } else if (ui_run_state(pane->ui) == RUN_EXITED) {
-        ui_complain(pane->ui, "the program has ended");
+    } else if (ui_run_state(pane->ui) >= RUN_EXITED) {
+        ui_complain(pane->ui, "%s", ui_why_not_stopped(pane->ui));
     } else {
         self->typing = true;
         self->used = true;
@@ -177,7 +181,8 @@ static bool on_key(Pane *pane, Key key) {
 }
 
 static const Action ACTIONS[] = {
-    {"terminal-type", "Enter i", "type into the program, until Ctrl-]", start_typing, "type"},
+    {"terminal-type", "Enter i", "type into the program, until Ctrl-]", start_typing, "type",
+     .offered = can_type},
     {NULL},
 };
 

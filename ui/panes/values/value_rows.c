@@ -43,7 +43,7 @@ static void draw_remark(const ValuePane *self, const ValueNode *node, Row *row) 
     if (variable->out_of_scope || node->parent == self->watches) {
         row_align_right(row);
         row_add(row, ROLE_DIM, variable->out_of_scope ? " out of scope" : " watch");
-    } else if (variable->type &&
+    } else if (variable->type && self->source != REQUEST_REGISTERS &&
                row_column(row) + TYPE_GAP + row_measure(variable->type) <= row_width(row)) {
         row_align_right(row);
         row_add(row, ROLE_DIM, variable->type);

@@ -1,0 +1,86 @@
+import re
+import subprocess
+
+from support.boxes import enter, expect_in, go_to
+from support.manual import blocks
+from support.programs import at, build
+
+SESSIONS = "panes/sessions.cpp"
+HEADER = f"session → read_message at {at(SESSIONS, 'the header')}"
+BODY = f"session → read_message at {at(SESSIONS, 'the body')}"
+
+
+def parked(screen, count, **settings):
+    stops = ("-b", at(SESSIONS, "all parked"), "-b", at(SESSIONS, "three moved"))
+    ltui = screen("--no-git", *stops, build(SESSIONS), count, **settings)
+    ltui.expect("breakpoint 1")
+    ltui.press("a")
+    return ltui
+
+
+def test_the_tree_counts_compares_and_filters(screen):
+    ltui = parked(screen, 10000, size=(80, 24))
+    expect_in(
+        ltui,
+        "Tasks 10,002",
+        rf"\A.*\n ▸ 10,000 × {HEADER} .* [\d.]+ MB$",
+        "1 × audit .* not started",
+        "1 × audit .* leak",
+    )
+    ltui.press("Enter", "j", "j")
+    expect_in(ltui, "Tasks", "^▶ +#2  0x")
+
+    ltui.press("c")
+    expect_in(ltui, "Tasks", "#2  0x[0-9a-f]+  unmoved", "9,997 unmoved")
+    ltui.press("Left")
+    tree = expect_in(ltui, "Tasks", f"9,997 × {HEADER} .* -3 ", rf" 3 × {BODY} .* \+3 ")
+    for row in blocks("docs/panes.md", "text")[0].splitlines():
+        assert row.split() in [line.split()[: len(row.split())] for line in tree.split("\n")]
+
+    enter(ltui, "&", "AUDIT")
+    assert "session →" not in expect_in(ltui, "Tasks 2 matching 'AUDIT'", "leak")
+    enter(ltui, "&", "zzz")
+    expect_in(ltui, "Tasks", "No task matches")
+    ltui.press("&", "Escape")
+    expect_in(ltui, "Tasks 10,002", BODY)
+
+
+def test_an_instance_fills_the_panes_and_can_be_run_to(screen):
+    ltui = parked(screen, 3, size=(160, 50))
+    expect_in(ltui, "Tasks", f"3 × {HEADER}  on Readable")
+    ltui.press("v", "F", "a", "Enter", "j", "j")
+    expect_in(ltui, "Logical", "‖ read_message", "‖ session")
+    expect_in(ltui, "sessions.cpp", "◆.*the header")
+    expect_in(ltui, "Tasks", "^▶ +#2  0x")
+    values = expect_in(ltui, "Variables of read_message", "buffer.*out of scope", "length = 100")
+    expect_in(ltui, "Raw frame", "resume", "destroy")
+    client = re.search(r"client = \d", values)[0]
+
+    ltui.press("u")
+    expect_in(ltui, "Native", "wake_next")
+    expect_in(ltui, "Variables of read_message", client, r"buffer(?!.*out of scope)")
+
+
+def test_a_million_instances_scroll_to_the_last(screen):
+    ltui = parked(screen, 1000000)
+    expect_in(ltui, "Tasks", f"1,000,000 × {HEADER}")
+    ltui.press("Enter", "G", "k", "k")
+    expect_in(ltui, "Tasks", "^▶ +#1000000  0x")
+    expect_in(ltui, "Logical", "‖ read_message", "‖ session")
+
+
+def test_a_new_user_reads_the_await_chain_in_the_core_of_a_crash(screen, tmp_path):
+    program, core = build(SESSIONS), tmp_path / "core"
+    gdb = ["gdb", "-nx", "-batch", "-ex", "run", "-ex", f"gcore {core}"]
+    subprocess.run([*gdb, "--args", program, "10"], check=True, capture_output=True)
+    ltui = screen("--no-git", "--core", core, program, size=(80, 24))
+    expect_in(ltui, "Logical", f"read_message +{at(SESSIONS, '// crashes')}.*\n.*‖ session")
+    ltui.expect("SIGSEGV")
+    ltui.press("j")
+    expect_in(ltui, "sessions.cpp", "◆.*co_await read_message")
+    ltui.press("v")
+    expect_in(ltui, "Variables of session", "client = 3 ")
+    ltui.press("a")
+    expect_in(ltui, "Tasks", f"6 × {HEADER}", f"3 × {BODY}", "1 × session .* running")
+    go_to(ltui, "leak")
+    expect_in(ltui, "Tasks", "finished, but never destroyed")

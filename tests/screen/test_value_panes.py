@@ -1,0 +1,106 @@
+from support.boxes import enter, expect_in, go_to
+from support.programs import at, build, line_of
+
+VALUES = "panes/values.cpp"
+
+
+def in_loop(screen, **settings):
+    ltui = screen("--no-git", "-b", at(VALUES, "each pass"), build(VALUES), **settings)
+    ltui.expect("breakpoint 1")
+    return ltui
+
+
+def test_variables_keep_their_place_and_mark_what_changed(screen):
+    ltui = in_loop(screen, size=(80, 24), env={"NO_COLOR": "1"})
+    ltui.press("v")
+    assert "•" not in expect_in(ltui, "Variables of survey", "limit = 6", "pass = 0")
+    go_to(ltui, "corner")
+    ltui.press("Enter")
+    expect_in(ltui, "Variables", "^ +y = 2 ")
+    ltui.press("j", "j", "c")
+    expect_in(ltui, "Variables", "^• +y = 12 ", "^ +x = 255 ", "^• +pass = 1", "^ +limit = 6")
+
+    ltui.press("]")
+    expect_in(ltui, "Variables of main", "result")
+    ltui.press("[")
+    expect_in(ltui, "Variables of survey", "y = 12 ")
+    ltui.press("=")
+    ltui.expect("set corner.y =")
+    enter(ltui, "", "no_such_name")
+    ltui.expect_match("no_such_name.*[a-z]|[a-z].*no_such_name")
+    enter(ltui, "=", "500")
+    expect_in(ltui, "Variables", " y = 500 ", r"x = 255, y = 500")
+    ltui.press("x")
+    expect_in(ltui, "Variables in hex", "x = 0x0*ff ")
+
+    ltui.press("x")
+    enter(ltui, "w", "pass * 100")
+    enter(ltui, "w", "no_such_name")
+    expect_in(ltui, "Variables", r"pass \* 100 = 100 +watch", "no_such_name = .")
+    ltui.press("d", "c")
+    assert "no_such" not in expect_in(ltui, "Variables", r"^• +pass \* 100 = 200", " y = 510 ")
+
+
+def test_a_huge_array_opens_in_ranges_and_escapes_stay_text(screen):
+    ltui = in_loop(screen)
+    ltui.press("v", "O")
+    expect_in(ltui, "Variables", r"label = .*\[2Jplain")
+    go_to(ltui, "table")
+    ltui.press("Right")
+    expect_in(ltui, "Variables", r"\[1\] = 2 ")
+    for first, last in (90000, 99999), (99000, 99999), (99900, 99999):
+        go_to(ltui, f"[{first}..{last}]")
+        ltui.press("Enter")
+        expect_in(ltui, "Variables", rf"\[{first}\] = {2 * first} ")
+    go_to(ltui, "[99999]")
+    ltui.press("=")
+    ltui.expect("set table[99999] =")
+    enter(ltui, "", "7")
+    expect_in(ltui, "Variables", r"\[99999\] = 7 ")
+
+
+def test_a_watchpoint_on_the_chosen_member(screen):
+    ltui = in_loop(screen)
+    ltui.press("v")
+    expect_in(ltui, "Variables", "corner")
+    go_to(ltui, "corner")
+    ltui.press("Enter")
+    expect_in(ltui, "Variables", "^ +y = 2 ")
+    ltui.press("j", "j", "b")
+    ltui.expect("will stop when corner.y changes")
+    ltui.press("c")
+    ltui.expect("watchpoint 2")
+    expect_in(ltui, "Variables", "^• +y = 12 ")
+
+
+def test_registers_and_disassembly_follow_instruction_steps(screen):
+    ltui = in_loop(screen, size=(160, 50))
+    ltui.press("R", "D")
+    code = expect_in(
+        ltui, "Disassembly of survey", f"values.cpp:{line_of(VALUES, 'each pass')}\n.▶"
+    )
+    rows = [row for row in code[code.index("▶") + 1 :].split("\n") if " 0x" in row]
+    here, after, later, last = (row.split()[0] for row in rows[:4])
+    expect_in(ltui, "Registers", f"(rip|pc) = {here}")
+    ltui.press("N")
+    expect_in(ltui, "Registers", f"^• +(rip|pc) = {after}")
+    expect_in(ltui, "Disassembly", f"▶ {after}")
+
+    ltui.press("j", "b")
+    expect_in(ltui, "Disassembly", f"^● +{later}")
+    ltui.press("b")
+    expect_in(ltui, "Disassembly", f"^ +{later}")
+    go_to(ltui, last)
+    ltui.press("C")
+    expect_in(ltui, "Disassembly", f"▶ {last}")
+
+    ltui.press("F")
+    expect_in(ltui, "Raw frame", "only a coroutine")
+
+
+def test_disassembly_stands_in_where_there_is_no_source(screen):
+    program = build(VALUES, flags=("-O0", "-g0"), name="values-bare")
+    ltui = screen("--no-git", "-b", "survey", program, size=(80, 24))
+    expect_in(ltui, "Disassembly of survey", "▶ 0x")
+    ltui.press("v")
+    expect_in(ltui, "Variables", "no debug info")

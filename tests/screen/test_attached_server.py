@@ -42,7 +42,7 @@ def keys_in_help(ltui, *phrases):
         go_to(ltui, phrase)
         text = ltui.expect_match(pattern := rf"│ +(\S+) .*  {re.escape(phrase)}")
         keys.append(re.search(pattern, text)[1])
-    ltui.press("Escape")
+    ltui.press("?")
     ltui.expect_gone("Help")
     return keys
 

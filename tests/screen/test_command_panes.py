@@ -82,7 +82,7 @@ def test_the_console_completes_recalls_and_leads_the_panes(screen):
     ltui.press(r"\;")
     go_to(ltui, "limit * 7")
     expect_in(ltui, "Console", "42")
-    ltui.press("Escape")
+    ltui.press(r"\;")
     ltui.expect_gone("Console")
     enter(ltui, ":", "up")
     expect_in(ltui, "Variables of main", "result")

@@ -35,7 +35,7 @@ def test_the_tree_counts_compares_and_filters(screen):
     ltui.press("Left")
     tree = expect_in(ltui, "Tasks", f"9,997 × {HEADER} .* -3 ", rf" 3 × {BODY} .* \+3 ")
     for row in blocks("docs/panes.md", "text")[0].splitlines():
-        assert row.split() in [line.split()[: len(row.split())] for line in tree.split("\n")]
+        assert row in tree
 
     enter(ltui, "&", "AUDIT")
     assert "session →" not in expect_in(ltui, "Tasks 2 matching 'AUDIT'", "leak")

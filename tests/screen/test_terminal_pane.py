@@ -52,7 +52,7 @@ def test_a_curses_program_is_resized_steered_and_stopped(screen, talker):
 
 def test_ten_megabytes_during_resizes_lose_nothing_of_the_end(screen, talker):
     ltui = screen("--no-git", talker, "flood")
-    ltui.expect("stopped")
+    expect_in(ltui, "Logical", "main")
     ltui.press("T", "c")
     sizes = [(80, 24), (30, 8), (160, 50), (10, 3)]
 

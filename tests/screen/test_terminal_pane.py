@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from support.boxes import box, expect_in, go_to
+from support.boxes import expect_in, go_to
 from support.programs import build
 
 
@@ -28,6 +30,10 @@ def test_output_waits_behind_a_sign_and_the_program_takes_input(screen, talker):
     ltui.press("Enter")
     expect_in(ltui, "Terminal", "^greetings, quiqë$")
     ltui.expect("exited with 3")
+    ltui.resize(30, 6)
+    ltui.expect_gone("size 78")
+    go_to(ltui, "size")
+    ltui.expect("size 78")
     ltui.press("q")
     ltui.expect("ltui ended with 0")
 
@@ -63,10 +69,10 @@ def test_ten_megabytes_during_resizes_lose_nothing_of_the_end(screen, talker):
 
     ltui.wait(resize_until_it_ends, "the program's end")
     ltui.resize(120, 40)
-    expect_in(ltui, "Terminal", "^flood over$", "124999 the quick")
-    go_to(ltui, "124000")
-    expect_in(ltui, "Terminal", "124000 the quick")
-    assert box(ltui.text(), "Logical")
+    ltui.press("O")
+    # What was printed on a narrow terminal stays wrapped.
+    end = "124999thequickbrownfoxjumpsoverthelazydog,againandagain,日本語floodover"
+    ltui.wait(lambda text: end in re.sub(r"[\s│┃]", "", text), "the last two lines")
 
 
 def test_endless_output_starves_no_key(screen, talker):

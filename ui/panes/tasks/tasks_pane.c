@@ -136,32 +136,52 @@ static void take_instances(Pane *pane, Event *reply, uint64_t key) {
     g_hash_table_insert(((TasksPane *)pane)->instances, g_memdup2(&key, sizeof key), reply);
 }
 
-/* NULL until its page has come; the page is asked for if `wanted`. */
-static const TaskInstance *instance_of(TasksPane *self, TaskRow item, bool wanted) {
-    uint32_t first = item.instance - item.instance % INSTANCE_PAGE_SIZE;
-    uint64_t key = (uint64_t)item.node->group->index << 32 | first;
-    void *found = NULL;
-    if (!g_hash_table_lookup_extended(self->instances, &key, NULL, &found) && wanted &&
-        is_current(self)) {
-        if (g_hash_table_size(self->instances) >= INSTANCE_PAGE_LIMIT) {
-            g_hash_table_remove_all(self->instances);
-        }
-        g_hash_table_insert(self->instances, g_memdup2(&key, sizeof key), NULL);
-        Request request = ui_request_here(self->pane.ui, REQUEST_TASK_INSTANCES);
-        request.frame = (FrameRef){.stack.task_group = item.node->group->index};
-        request.first = first;
-        request.count = INSTANCE_PAGE_SIZE;
-        pane_request(&self->pane, &request, take_instances, key);
+static uint32_t page_start(TaskRow item) {
+    return item.instance - item.instance % INSTANCE_PAGE_SIZE;
+}
+
+static uint64_t page_key(TaskRow item) {
+    return (uint64_t)item.node->group->index << 32 | page_start(item);
+}
+
+static void ask_for_page_of(TasksPane *self, TaskRow item) {
+    uint64_t key = page_key(item);
+    if (g_hash_table_contains(self->instances, &key)) {
+        return;
     }
-    const Event *reply = found;
-    uint32_t at = item.instance - first;
+    if (g_hash_table_size(self->instances) >= INSTANCE_PAGE_LIMIT) {
+        g_hash_table_remove_all(self->instances);
+    }
+    g_hash_table_insert(self->instances, g_memdup2(&key, sizeof key), NULL);
+    Request request = ui_request_here(self->pane.ui, REQUEST_TASK_INSTANCES);
+    request.frame = (FrameRef){.stack.task_group = item.node->group->index};
+    request.first = page_start(item);
+    request.count = INSTANCE_PAGE_SIZE;
+    pane_request(&self->pane, &request, take_instances, key);
+}
+
+static void ask_for_instances_in_view(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    size_t end = MIN(pane->top + (size_t)pane->height, row_count(pane));
+    for (size_t index = pane->top; index < end && is_current(self); index++) {
+        TaskRow item = task_tree_row(self->tree, index);
+        if (item.is_instance) {
+            ask_for_page_of(self, item);
+        }
+    }
+}
+
+/* NULL until its page has come. */
+static const TaskInstance *instance_of(const TasksPane *self, TaskRow item) {
+    uint64_t key = page_key(item);
+    const Event *reply = g_hash_table_lookup(self->instances, &key);
+    uint32_t at = item.instance - page_start(item);
     return reply && at < reply->page.count ? &reply->page.task_instances[at] : NULL;
 }
 
-static void draw_instance(TasksPane *self, size_t index, TaskRow item, Row *row) {
-    Pane *pane = &self->pane;
-    bool in_view = index >= pane->top && index < pane->top + (size_t)pane->height;
-    const TaskInstance *instance = instance_of(self, item, in_view);
+static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
+    const Pane *pane = &self->pane;
+    const TaskInstance *instance = instance_of(self, item);
     row_branch(row, item.node->depth + 1, BRANCH_LEAF);
     row_printf(row, label_role(pane, ROLE_NUMBER), "#%u", item.instance + 1);
     if (!instance) {
@@ -192,7 +212,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
     row_pad_to(row, 1);
     if (item.is_instance) {
-        draw_instance(self, index, item, row);
+        draw_instance(self, item, row);
     } else {
         bool open = task_tree_is_open(self->tree, item.node);
         row_branch(row, item.node->depth, open ? BRANCH_OPEN : BRANCH_CLOSED);
@@ -322,6 +342,7 @@ const PaneClass tasks_pane_class = {
     .closed = closed,
     .refresh = refresh,
     .event = on_event,
+    .prepare = ask_for_instances_in_view,
     .row_count = row_count,
     .draw_row = draw_row,
     .empty_text = empty_text,

@@ -142,12 +142,15 @@ static bool can_type(const Pane *pane) {
     return ((const TerminalPane *)pane)->pty && label_has_program(pane);
 }
 
+static const char *takes_all_keys(const Pane *pane) {
+    return ((const TerminalPane *)pane)->typing
+               ? "Keys go to the program. Ctrl-] gives them back to ltui."
+               : NULL;
+}
+
 static void draw_footer(Pane *pane, Row *row) {
-    TerminalPane *self = (TerminalPane *)pane;
-    if (is_typing(self)) {
-        row_add(row, ROLE_WARNING, "keys go to the program; ");
-        row_add(row, ROLE_KEY, "Ctrl-]");
-        row_add(row, ROLE_WARNING, " gives them back to ltui");
+    if (is_typing((TerminalPane *)pane)) {
+        row_add(row, ROLE_WARNING, "typing, until Ctrl-]");
     } else if (can_type(pane) && pane_has_focus(pane)) {
         label_add_key(row, pane, "terminal-type", "to type into the program");
     }
@@ -208,4 +211,5 @@ const PaneClass terminal_pane_class = {
     .empty_text = empty_text,
     .draw_footer = draw_footer,
     .key = on_key,
+    .takes_all_keys = takes_all_keys,
 };

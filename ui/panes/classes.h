@@ -4,6 +4,7 @@
 #include "pane.h"
 
 extern const PaneClass breakpoints_pane_class;
+extern const PaneClass commit_pane_class;
 extern const PaneClass console_pane_class;
 extern const PaneClass disassembly_pane_class;
 extern const PaneClass finder_pane_class;

@@ -1,0 +1,273 @@
+/* The commit that wrote a line: its message, then its diff there, and the changes before it. */
+#include "draw/wrap.h"
+#include "frames/history_marks.h"
+#include "panes/classes.h"
+#include "workspace.h"
+
+enum {
+    LEAD_LINES = 6, /* of the diff, shown above the line until the rest is unfolded */
+    NUMBER_COLUMNS = 5,
+};
+
+typedef struct {
+    Pane pane;
+    GArray *trail; /* ChangeRef, with interned strings: the line itself, then each step back */
+    Position frame_position; /* where the selected frame stood when the trail began */
+    bool unfolded;
+    bool placed; /* whether the cursor has been put on the line */
+    GPtrArray *message;
+    int wrapped_width; /* 0 until `message` is filled */
+} CommitPane;
+
+/* The rows, in order. */
+typedef struct {
+    const Change *change; /* NULL while there is nothing to show */
+    size_t message;       /* the first row of each part; the author has row 0 */
+    size_t file;
+    size_t diff;
+    size_t end;
+    uint32_t hidden; /* lines at the diff's start, for which the file's row stands */
+} Outline;
+
+static void init(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    self->trail = g_array_new(false, false, sizeof(ChangeRef));
+    self->message = g_ptr_array_new_with_free_func(g_free);
+}
+
+static void destroy(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    g_array_unref(self->trail);
+    g_ptr_array_unref(self->message);
+}
+
+static const Change *current_change(const CommitPane *self) {
+    Annotator *annotator = ui_annotator(self->pane.ui);
+    if (!annotator || self->trail->len == 0) {
+        return NULL;
+    }
+    return annotator_change(annotator,
+                            &g_array_index(self->trail, ChangeRef, self->trail->len - 1));
+}
+
+static void start_afresh(CommitPane *self) {
+    self->unfolded = self->placed = false;
+    self->wrapped_width = 0;
+}
+
+static void extend_trail(CommitPane *self, ChangeRef ref) {
+    ref.file = g_intern_string(ref.file);
+    ref.commit = g_intern_string(ref.commit);
+    ref.path = g_intern_string(ref.path);
+    g_array_append_val(self->trail, ref);
+    start_afresh(self);
+}
+
+static void begin_trail(CommitPane *self, Position position) {
+    self->frame_position = ui_selected_position(self->pane.ui);
+    self->frame_position.file = g_intern_string(self->frame_position.file);
+    g_array_set_size(self->trail, 0);
+    extend_trail(self, (ChangeRef){.file = position.file, .line = position.line});
+}
+
+static void opened(Pane *pane) {
+    begin_trail((CommitPane *)pane, ui_pointed_position(pane->ui));
+}
+
+static void refresh(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    Position now = ui_selected_position(pane->ui);
+    if (now.line != self->frame_position.line || g_strcmp0(now.file, self->frame_position.file)) {
+        begin_trail(self, now);
+    }
+}
+
+static void wrap_message(CommitPane *self, const Change *change) {
+    g_ptr_array_set_size(self->message, 0);
+    self->wrapped_width = self->pane.width;
+    g_auto(GStrv) lines = g_strsplit(change->message ? change->message : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (row_measure(g_strchomp(*line)) < self->pane.width - 2) {
+            g_ptr_array_add(self->message, g_strdup(*line));
+        } else {
+            wrap_text(self->message, *line, MAX(self->pane.width - 3, 1));
+        }
+    }
+}
+
+static Outline outline_of(CommitPane *self) {
+    const Change *change = current_change(self);
+    if (!change || change->problem) {
+        start_afresh(self);
+        return (Outline){0};
+    }
+    if (self->wrapped_width != self->pane.width) {
+        wrap_message(self, change);
+    }
+    Outline outline = {.change = change, .message = 1, .file = 1 + self->message->len};
+    if (!self->unfolded && change->focus > LEAD_LINES + 1) {
+        outline.hidden = change->focus - LEAD_LINES;
+    }
+    outline.diff = outline.file + 1;
+    outline.end = outline.diff + change->line_count - outline.hidden;
+    return outline;
+}
+
+static size_t row_count(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    Outline outline = outline_of(self);
+    if (outline.change && !self->placed) {
+        self->placed = true;
+        pane_jump_to(pane, 0);
+        pane_set_cursor(pane, outline.diff + outline.change->focus - outline.hidden);
+    }
+    return outline.end;
+}
+
+static const char *empty_text(Pane *pane) {
+    if (!ui_annotator(pane->ui)) {
+        return "History is off: ltui was started with --no-git.";
+    }
+    const Change *change = current_change((CommitPane *)pane);
+    return change ? change->problem : "Reading the history...";
+}
+
+static void draw_author(const Commit *commit, Row *row) {
+    if (!commit) {
+        row_add(row, ROLE_AGE_FRESH, "Edited since HEAD");
+        return;
+    }
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(commit->time);
+    g_autofree char *date = time ? g_date_time_format(time, "%F %R  ") : NULL;
+    row_add(row, ROLE_DIM, date);
+    row_add(row, ROLE_AUTHOR, commit->author);
+    row_printf(row, ROLE_DIM, " <%s>  ", commit->email);
+    row_add(row, ROLE_COMMIT, commit->id);
+}
+
+static void draw_file(const Outline *outline, Row *row) {
+    row_branch(row, 0, outline->hidden ? BRANCH_CLOSED : BRANCH_LEAF);
+    if (outline->change->old_path) {
+        row_printf(row, ROLE_LOCATION, "%s %s ", outline->change->old_path,
+                   glyph_text(GLYPH_ARROW));
+    }
+    row_add(row, ROLE_LOCATION, outline->change->path);
+    if (outline->hidden) {
+        row_printf(row, ROLE_DIM, "  %u earlier lines of its diff", outline->hidden);
+    }
+}
+
+static void draw_diff_line(const DiffLine *line, bool is_focus, Row *row) {
+    static const struct {
+        Role role;
+        const char *sign;
+    } looks[] = {
+        [DIFF_HUNK_HEADER] = {ROLE_DIM, ""},
+        [DIFF_CONTEXT] = {ROLE_TEXT, " "},
+        [DIFF_ADDED] = {ROLE_ADDED, "+"},
+        [DIFF_REMOVED] = {ROLE_REMOVED, "-"},
+    };
+    if (is_focus) {
+        row_glyph(row, ROLE_TEXT, GLYPH_SELECTED);
+    }
+    row_pad_to(row, 1);
+    if (line->new_line) {
+        row_printf(row, ROLE_LINE_NUMBER, "%*u", NUMBER_COLUMNS, line->new_line);
+    }
+    row_pad_to(row, 1 + NUMBER_COLUMNS + 1);
+    row_add(row, looks[line->kind].role, looks[line->kind].sign);
+    row_end_gutter(row);
+    row_add(row, looks[line->kind].role, line->text);
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    CommitPane *self = (CommitPane *)pane;
+    Outline outline = outline_of(self);
+    if (index >= outline.end) {
+        return;
+    }
+    if (index < outline.message) {
+        draw_author(outline.change->commit, row);
+    } else if (index < outline.file) {
+        row_pad_to(row, 2);
+        row_add(row, index == outline.message ? ROLE_HEADING : ROLE_TEXT,
+                self->message->pdata[index - outline.message]);
+    } else if (index < outline.diff) {
+        draw_file(&outline, row);
+    } else {
+        size_t line = index - outline.diff + outline.hidden;
+        draw_diff_line(&outline.change->lines[line], line == outline.change->focus, row);
+    }
+}
+
+static void activate(Pane *pane, size_t index) {
+    CommitPane *self = (CommitPane *)pane;
+    self->unfolded ^= index == outline_of(self).file;
+}
+
+static void draw_title(Pane *pane, Row *row) {
+    row_printf(row, ROLE_TEXT, "%s", pane->class->title);
+    const Change *change = outline_of((CommitPane *)pane).change;
+    if (change) {
+        row_add(row, ROLE_TEXT, " ");
+        history_add_sentence(
+            row, &(Annotation){change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
+                               change->commit});
+    }
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    guint steps = ((CommitPane *)pane)->trail->len;
+    if (steps > 1) {
+        row_printf(row, ROLE_DIM, "%u change%s back", steps - 1, steps == 2 ? "" : "s");
+    }
+}
+
+static void go_earlier(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    const Change *change = outline_of(self).change;
+    if (change && change->before) {
+        extend_trail(self, *change->before);
+    } else if (change) {
+        ui_say(pane->ui, change->commit && change->commit->boundary
+                             ? "The shallow clone has no earlier history"
+                             : "The file began with this change");
+    }
+}
+
+static void go_later(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    if (self->trail->len <= 1) {
+        ui_say(pane->ui, "This is the line's latest change");
+        return;
+    }
+    g_array_set_size(self->trail, self->trail->len - 1);
+    start_afresh(self);
+}
+
+static const Action actions[] = {
+    {"commit-earlier", "<", "the change before this one, at this line", go_earlier, "earlier"},
+    {"commit-later", ">", "back to the later change", go_later, "later"},
+    {0},
+};
+
+const PaneClass commit_pane_class = {
+    .name = "commit",
+    .title = "Commit",
+    .place = PLACE_SOURCE,
+    .size = sizeof(CommitPane),
+    .keys = "d",
+    .help = "the commit that wrote this line, and its diff",
+    .hint = "commit",
+    .actions = actions,
+    .init = init,
+    .destroy = destroy,
+    .opened = opened,
+    .refresh = refresh,
+    .row_count = row_count,
+    .draw_row = draw_row,
+    .empty_text = empty_text,
+    .activate = activate,
+    .draw_title = draw_title,
+    .draw_footer = draw_footer,
+};

@@ -70,8 +70,14 @@ static void begin_trail(CommitPane *self, Position position) {
     extend_trail(self, (ChangeRef){.file = position.file, .line = position.line});
 }
 
-static void opened(Pane *pane) {
+/* An action of its own, since the source's cursor counts only while the source has the focus. */
+static void toggle(Pane *pane) {
+    if (pane_has_focus(pane)) {
+        pane_close(pane);
+        return;
+    }
     begin_trail((CommitPane *)pane, ui_pointed_position(pane->ui));
+    pane_open(pane, true);
 }
 
 static void refresh(Pane *pane) {
@@ -118,7 +124,7 @@ static size_t row_count(Pane *pane) {
     Outline outline = outline_of(self);
     if (outline.change && !self->placed) {
         self->placed = true;
-        pane_jump_to(pane, 0);
+        pane->top = 0;
         pane_set_cursor(pane, outline.diff + outline.change->focus - outline.hidden);
     }
     return outline.end;
@@ -206,7 +212,7 @@ static void activate(Pane *pane, size_t index) {
 }
 
 static void draw_title(Pane *pane, Row *row) {
-    row_printf(row, ROLE_TEXT, "%s", pane->class->title);
+    row_add(row, ROLE_TEXT, pane->class->title);
     const Change *change = outline_of((CommitPane *)pane).change;
     if (change) {
         row_add(row, ROLE_TEXT, " ");
@@ -246,6 +252,8 @@ static void go_later(Pane *pane) {
 }
 
 static const Action actions[] = {
+    {"commit", "d", "the commit that wrote this line, and its diff", toggle, "commit",
+     .anywhere = true},
     {"commit-earlier", "<", "the change before this one, at this line", go_earlier, "earlier"},
     {"commit-later", ">", "back to the later change", go_later, "later"},
     {0},
@@ -256,13 +264,9 @@ const PaneClass commit_pane_class = {
     .title = "Commit",
     .place = PLACE_SOURCE,
     .size = sizeof(CommitPane),
-    .keys = "d",
-    .help = "the commit that wrote this line, and its diff",
-    .hint = "commit",
     .actions = actions,
     .init = init,
     .destroy = destroy,
-    .opened = opened,
     .refresh = refresh,
     .row_count = row_count,
     .draw_row = draw_row,

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "lldb/entry.h"
 #include "lldb/guardian.h"
+#include "lldb/rescue.h"
 
 #include <unistd.h>
 
@@ -27,7 +28,7 @@ std::string obstacle(int pid) {
     if (int leader = status_number(pid, "Tgid"); leader != pid) {
         return "it is a thread; attach to its process, " + std::to_string(leader);
     }
-    if (int tracer = status_number(pid, "TracerPid")) {
+    if (int tracer = tracer_of(pid)) {
         return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
     }
     return "";
@@ -55,7 +56,7 @@ public:
     using Entry::Entry;
 
     ~Attach() override {
-        inferior_.process.Detach();
+        detach();
     }
 
     bool open(GError **error) override {
@@ -70,7 +71,7 @@ public:
             return fail(error, "cannot attach to process %d: %s", pid,
                         cause_of_refusal(pid, failure.GetCString()).c_str());
         }
-        guardian_.emplace(pid, status_number(pid, "TracerPid"));
+        guardian_.emplace(pid, tracer_of(pid));
         return true;
     }
 

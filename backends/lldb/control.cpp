@@ -106,7 +106,13 @@ bool Control::resume(const Motion *motion, GError **error) {
     }
     variables_.forget();
     memory_.forget();
-    return start(*motion, error);
+    g_autoptr(GError) failure = nullptr;
+    if (entry_.fate() == Fate::ALIVE && start(*motion, &failure)) {
+        return true;
+    }
+    /* Where the process is gone, `wait` says how. */
+    return entry_.fate() != Fate::ALIVE || inferior_.process.GetState() == lldb::eStateExited ||
+           fail(error, "%s", failure->message);
 }
 
 void Control::note_resumed() {
@@ -169,7 +175,9 @@ std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event
         return stopped(arena);
     case lldb::eStateExited:
     case lldb::eStateDetached:
-        return ended(arena, Fate::ALIVE);
+        /* A server whose process is killed ends too, and that may be all that LLDB has seen. */
+        return ended(arena, running_ || inferior_.process.GetExitStatus() >= 0 ? Fate::ALIVE
+                                                                               : entry_.fate());
     default:
         return std::nullopt;
     }
@@ -262,7 +270,7 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
             findings.stepped = stepping_thread_;
         }
     }
-    if (findings.modules_may_differ && modules_.refresh()) {
+    if ((findings.modules_may_differ || modules_.count_differs()) && modules_.refresh()) {
         postponed_ = std::move(findings);
         return stop_event({.reason = STOP_MODULES_CHANGED,
                            .thread = inferior_.process.GetSelectedThread().GetThreadID(),
@@ -349,8 +357,7 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
     ended_ = true;
     running_ = false;
     inferior_.local_pid = 0;
-    int code = inferior_.process.GetExitStatus();
-    if (fate != Fate::KILLED && code < 0) {
+    if (fate != Fate::KILLED && inferior_.process.GetExitStatus() < 0) {
         const char *remote = inferior_.options().remote;
         const char *cause = "lldb-server died, and the process is lost to ltui";
         if (remote && entry_.fate() == Fate::HUNG_UP) {
@@ -361,7 +368,7 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
         return {TARGET_LOST, {.description = cause}};
     }
     /* No other signal ends a process that is stopped. */
-    int status = fate == Fate::KILLED ? W_EXITCODE(0, SIGKILL) : entry_.wait_status(code);
+    int status = fate == Fate::KILLED ? W_EXITCODE(0, SIGKILL) : entry_.wait_status();
     Stop stop = {.reason = STOP_EXIT};
     if (WIFSIGNALED(status)) {
         stop.signal = signal_name(inferior_, WTERMSIG(status));

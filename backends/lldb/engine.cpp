@@ -62,6 +62,9 @@ void Engine::silence(lldb::SBDebugger &debugger) {
 }
 
 void Engine::start() {
+if (setup_.options->debuginfod) {
+downloads_.emplace(setup_.progress);
+}
     lldb::SBDebugger::Initialize();
     Live live{lldb::SBDebugger::Create(false)};
     silence(live.debugger);
@@ -89,6 +92,7 @@ void Engine::configure() {
     set("symbols.enable-external-lookup", look_outside ? "true" : "false");
 
     if (options.init_files) {
+        debugger().SkipLLDBInitFiles(false);
         lldb::SBCommandInterpreter interpreter = debugger().GetCommandInterpreter();
         lldb::SBCommandReturnObject result;
         interpreter.SourceInitFileInHomeDirectory(result);

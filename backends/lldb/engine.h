@@ -1,6 +1,7 @@
 /* LLDB itself: its start, its settings, its commands and its queue of events. */
 #pragma once
 
+#include "lldb/downloads.h"
 #include "target/target.h"
 
 #include <algorithm>
@@ -32,6 +33,10 @@ public:
         return environment_;
     }
     static bool check_server(GError **error);
+/* Empty unless debuginfod is on. */
+std::optional<Downloads> &downloads() {
+return downloads_;
+}
 
     void set(const char *setting, const std::string &value);
     /* Whatever comes from outside ltui must go through `quoted` first. */
@@ -57,6 +62,7 @@ private:
     const TargetSetup &setup_;
     char **environment_;
     int saved_stderr_ = -1;
+std::optional<Downloads> downloads_;
 
     std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */
     std::optional<Live> live_;

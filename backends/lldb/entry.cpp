@@ -1,5 +1,7 @@
 #include "lldb/entry.h"
 
+#include "lldb/rescue.h"
+
 #include <lldb/API/SBAttachInfo.h>
 #include <poll.h>
 #include <sys/syscall.h>
@@ -7,6 +9,14 @@
 #include <unistd.h>
 
 namespace ltui {
+namespace {
+
+/* A descriptor that is readable once the process has ended. */
+int end_of(int pid) {
+    return int(syscall(SYS_pidfd_open, pid, 0));
+}
+
+} // namespace
 
 lldb::SBError Entry::attach_to(int pid) {
     lldb::SBAttachInfo request(pid);
@@ -14,27 +24,45 @@ lldb::SBError Entry::attach_to(int pid) {
     inferior_.process = inferior_.target.Attach(request, failure);
     if (failure.Success()) {
         inferior_.local_pid = pid;
-        wake_on(int(syscall(SYS_pidfd_open, pid, 0)), POLLIN);
+        process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
+watch_server(end_of(tracer_of(pid)), POLLIN);
     }
     return failure;
 }
 
-void Entry::wake_on(int descriptor, short events) {
-    sentry_.emplace(descriptor, events, [this] { inferior_.engine.wake(); });
+void Entry::detach() {
+    if (fate() == Fate::ALIVE) {
+        /* LLDB takes its breakpoints out, but would leave these to kill the process. */
+        inferior_.target.DeleteAllWatchpoints();
+        inferior_.process.Detach();
+    }
+}
+
+void Entry::watch_server(int descriptor, short events) { server_end_.emplace(descriptor, events, [this] { inferior_.engine.wake(); });
 }
 
 Fate Entry::fate() {
-    return sentry_ && sentry_->has_fired() ? Fate::KILLED : Fate::ALIVE;
+    /* In this order, since a server ends after its process. */
+    bool hung_up = server_end_ && server_end_->has_fired();
+    if (process_end_ && process_end_->has_fired()) {
+        return Fate::KILLED;
+    }
+    return hung_up ? Fate::HUNG_UP : Fate::ALIVE;
 }
 
-int Entry::wait_status(int code_or_signal) {
-    /* The server's last words still tell them apart: "W" for an exit, "X" for a signal. */
+int Entry::wait_status() {
+    /* LLDB gives one number for an exit and a signal alike, and misreads gdbserver's. The
+     * server's last words have it right: "W" and a code, or "X" and a signal. */
     lldb::SBCommandReturnObject history = inferior_.engine.run("process plugin packet history");
     std::string_view packets = view(history.GetOutput());
     constexpr std::string_view reply = "read packet: $";
     size_t last = packets.rfind(reply);
-    bool killed = last != packets.npos && packets.substr(last + reply.size()).starts_with('X');
-    return killed ? W_EXITCODE(0, code_or_signal) : W_EXITCODE(code_or_signal, 0);
+    const char *words = last == packets.npos ? "" : packets.data() + last + reply.size();
+    if (words[0] != 'W' && words[0] != 'X') {
+        return W_EXITCODE(inferior_.process.GetExitStatus(), 0);
+    }
+    int number = int(g_ascii_strtoull(words + 1, nullptr, 16) & UINT8_MAX);
+    return words[0] == 'X' ? W_EXITCODE(0, number) : W_EXITCODE(number, 0);
 }
 
 } // namespace ltui

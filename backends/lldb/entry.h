@@ -27,17 +27,20 @@ public:
     /* Leaves the inferior with a target and a stopped process. */
     virtual bool open(GError **error) = 0;
     virtual Fate fate();
-    /* How the process ended, as `waitpid` has it, given LLDB's one number for both ways. */
-    virtual int wait_status(int code_or_signal);
+    /* How the process ended, as `waitpid` has it. */
+    virtual int wait_status();
 
 protected:
     /* For a process of this machine. */
     lldb::SBError attach_to(int pid);
-    /* Takes the descriptor, and posts the sentry at it. */
-    void wake_on(int descriptor, short events);
+    void detach();
+    /* Takes the descriptor, whose `events` mean that the server is gone. */
+    void watch_server(int descriptor, short events);
 
     Inferior &inferior_;
-    std::optional<Sentry> sentry_;
+    private:
+std::optional<Sentry> process_end_;
+std::optional<Sentry> server_end_;
 };
 
 std::unique_ptr<Entry> launch_entry(Inferior &inferior);

@@ -125,7 +125,9 @@ public:
 
     ~Launch() override {
         if (child_ != 0) {
-            inferior_.process.Kill();
+            if (Entry::fate() == Fate::ALIVE) {
+inferior_.process.Kill();
+}
             kill(child_, SIGKILL);
             wait_for_child(child_, 0);
         }
@@ -138,7 +140,15 @@ public:
                inferior_.create_target(path.c_str(), error) && attach(error);
     }
 
-    int wait_status(int) override {
+    /* Only SIGKILL ends a stopped process; any other end means that its server let go. */
+    Fate fate() override {
+        siginfo_t end = {};
+        Fate seen = Entry::fate();
+if (seen != Fate::KILLED || child_ == 0 || waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) { return seen; }
+        return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Fate::KILLED : Fate::HUNG_UP;
+    }
+
+    int wait_status() override {
         return wait_for_child(std::exchange(child_, 0), 0);
     }
 

@@ -93,6 +93,13 @@ bool open_target(Target *target, GError **error) {
     return begin_run(target, error);
 }
 
+void close_target(Target *target) {
+    if (std::optional<Downloads> &downloads = backend(target).engine.downloads()) {
+        downloads->forbid();
+    }
+    delete &backend(target);
+}
+
 TargetInfo target_info(Target *target) {
     Backend &self = backend(target);
     const Options &options = *self.setup.options;
@@ -153,7 +160,7 @@ constexpr DebuggeeOps DEBUGGEE_OPS = {
 
 constexpr TargetOps TARGET_OPS = {
     .open = open_target,
-    .close = [](Target *target) { delete &backend(target); },
+    .close = close_target,
     .restart = begin_run,
     .info = target_info,
     .resume = Forward<&Control::resume>::call,

@@ -41,17 +41,20 @@ std::vector<std::string> places_in(const std::string &folder, const lldb::SBModu
     return places;
 }
 
-bool describes(const std::string &path, const lldb::SBModule &module) {
+bool describes(const std::string &path, lldb::SBModule module) {
     if (!g_file_test(path.c_str(), G_FILE_TEST_IS_REGULAR)) {
         return false;
     }
-    lldb::SBModuleSpec spec =
-        lldb::SBModuleSpecList::GetModuleSpecifications(path.c_str()).GetSpecAtIndex(0);
-    size_t length = spec.GetUUIDLength();
-    const uint8_t *id = module.GetUUIDBytes();
-    std::string_view text = view(module.GetUUIDString());
-    size_t digits = text.size() - std::ranges::count(text, '-');
-    return id && digits == 2 * length && memcmp(spec.GetUUIDBytes(), id, length) == 0;
+    lldb::SBModuleSpec spec;
+    spec.SetFileSpec(lldb::SBFileSpec(path.c_str(), false));
+    lldb::SBModule candidate(spec);
+    if (module.FindSection(".note.gnu.build-id").IsValid()) {
+        return view(candidate.GetUUIDString()) == view(module.GetUUIDString());
+    }
+    lldb::SBSection code = module.FindSection(".text");
+    lldb::SBSection described = candidate.FindSection(".text");
+    return code.IsValid() && code.GetFileAddress() == described.GetFileAddress() &&
+           code.GetByteSize() == described.GetByteSize();
 }
 
 bool is_code(lldb::SBSymbol &symbol) {
@@ -69,7 +72,8 @@ const char *linkage_name(const lldb::SBSymbol &symbol) {
 bool Modules::refresh() {
     std::vector<Record *> loaded;
     bool changed = false;
-    for (uint32_t i = 0, count = inferior_.target.GetNumModules(); i < count; i++) {
+    listed_count_ = inferior_.target.GetNumModules();
+    for (uint32_t i = 0; i < listed_count_; i++) {
         lldb::SBModule handle = inferior_.target.GetModuleAtIndex(i);
         lldb::SBAddress header = handle.GetObjectFileHeaderAddress();
         Address start = inferior_.load_address(header);
@@ -144,7 +148,8 @@ bool Modules::find_debug_file(Record &record) {
 
 bool Modules::add_debug_file(Record &record, const std::string &path) {
     g_autofree char *absolute = g_canonicalize_filename(path.c_str(), nullptr);
-    inferior_.engine.run("target symbols add " + quoted(absolute));
+    inferior_.engine.run("target symbols add --shlib " + quoted(record.path) + " " +
+                         quoted(absolute));
     return note_debug_info(record);
 }
 
@@ -158,13 +163,16 @@ bool Modules::load_symbols(const NativeFrame *frame) {
 }
 
 void Modules::warn_of_missing_debug_info() {
+    if (loaded_.empty()) {
+        inferior_.warn("the program's file is not to be found: name a copy of it");
+    }
     if (loaded_.empty() || loaded_[0]->debug_path) {
         return;
     }
     const Record &program = *loaded_[0];
     for (char **given = inferior_.options().symbols; *given; given++) {
         if (!g_file_test(*given, G_FILE_TEST_IS_DIR)) {
-            inferior_.warn("%s is not the debug info of %s: their build ids differ", *given,
+            inferior_.warn("%s is not the debug info of %s: it comes from another build", *given,
                            program.path);
         }
     }

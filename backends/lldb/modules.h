@@ -18,6 +18,10 @@ public:
 
     /* Catches up with LLDB's list; true if it had changed. */
     bool refresh();
+    /* Under gdbserver, LLDB learns of the first libraries without stopping. */
+    bool count_differs() {
+        return inferior_.target.GetNumModules() != listed_count_;
+    }
     /* Says what the user lacks, and what they gave in vain. */
     void warn_of_missing_debug_info();
     bool load_symbols(const NativeFrame *frame);
@@ -55,6 +59,7 @@ private:
     std::deque<Record> records_; /* unloaded ones too: decoders have borrowed them */
     std::vector<Record *> loaded_;
     std::map<std::pair<Address, const char *>, Symbol> symbols_;
+    uint32_t listed_count_ = 0;
     uint64_t generation_ = 0;
 };
 

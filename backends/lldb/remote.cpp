@@ -8,6 +8,7 @@
 #include <lldb/API/SBEvent.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <numeric>
 #include <poll.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ enum {
     LISTEN_PATIENCE_SECONDS = 3, /* without --timeout */
     /* LLDB asks three more times, each with this patience, and then hangs up. */
     REPLY_PATIENCE_SECONDS = 3,
+    REPLY_LIMIT = 2 * PATH_MAX,
     KEEP_ALIVE_SECONDS = 10,
     KEEP_ALIVE_PROBES = 3,
 };
@@ -33,20 +35,58 @@ void keep_alive(int socket) {
     set(IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
+/* Undoes the protocol's escapes and run lengths. */
+std::string expanded(std::string_view payload) {
+    constexpr char escape_bit = 0x20;
+    constexpr char run_bias = 29;
+    std::string text;
+    for (size_t at = 0; at < payload.size(); at++) {
+        bool has_next = at + 1 < payload.size();
+        if (payload[at] == '}' && has_next) {
+            text += char(payload[++at] ^ escape_bit);
+        } else if (payload[at] == '*' && has_next && !text.empty()) {
+            text.append(std::max(payload[++at] - run_bias, 0), text.back());
+        } else {
+            text += payload[at];
+        }
+    }
+    return text;
+}
+
+/* One exchange of the remote protocol, before LLDB takes the socket over. */
+std::optional<std::string> ask(int socket, std::string_view question) {
+    g_autofree char *packet =
+        g_strdup_printf("$%.*s#%02x", int(question.size()), question.data(),
+                        std::accumulate(question.begin(), question.end(), 0U) % 256);
+    send(socket, packet, strlen(packet), MSG_NOSIGNAL);
+    std::string received;
+    pollfd source = {socket, POLLIN};
+    char letter = 0;
+    while (received.size() < REPLY_LIMIT && poll(&source, 1, REPLY_PATIENCE_SECONDS * 1000) > 0 &&
+           recv(socket, &letter, 1, 0) == 1) {
+        received += letter;
+        size_t start = received.find('$');
+        size_t end = received.find('#', start);
+        if (end != received.npos && received.size() == end + strlen("#00")) {
+            send(socket, "+", 1, MSG_NOSIGNAL);
+            return expanded(std::string_view(received).substr(start + 1, end - start - 1));
+        }
+    }
+    return std::nullopt;
+}
+
 class Remote : public Entry {
 public:
     using Entry::Entry;
 
     ~Remote() override {
-        if (fate() == Fate::ALIVE) {
-            inferior_.process.Detach();
-        }
+        detach();
         shutdown(socket_, SHUT_RDWR);
     }
 
     bool open(GError **error) override {
         const Options &options = inferior_.options();
-        if (!inferior_.create_target(options.program, error)) {
+        if (options.program && !inferior_.create_target(options.program, error)) {
             return false;
         }
         double patience =
@@ -55,13 +95,17 @@ public:
         if (socket_ < 0) {
             return false;
         }
-        keep_alive(socket_);
-        wake_on(socket_, POLLRDHUP);
-        return shake_hands(error);
+        if (std::optional<Downloads> &downloads = inferior_.engine.downloads()) {
+downloads->spare(socket_);
+}
+keep_alive(socket_); watch_server(socket_, POLLRDHUP);
+        int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
+        Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
+        return (options.program || find_program(error)) && shake_hands(error);
     }
 
     Fate fate() override {
-        if (!sentry_ || sentry_->has_fired()) {
+        if (Entry::fate() == Fate::HUNG_UP) {
             return Fate::HUNG_UP;
         }
         tcp_info state = {};
@@ -74,23 +118,38 @@ public:
     }
 
 private:
+    bool refuse(GError **error) {
+        return fail(error, "%s does not answer as lldb-server or gdbserver would",
+                    inferior_.options().remote);
+    }
+
+    /* lldb-server names the program later; gdbserver only if asked, which LLDB never does. */
+    bool find_program(GError **error) {
+        std::optional<std::string> reply = ask(socket_, "qXfer:exec-file:read::0,fff");
+        if (!reply) {
+            return refuse(error);
+        }
+        const char *path = reply->starts_with("l/") ? reply->c_str() + 1 : nullptr;
+        return (path && inferior_.create_target(path, nullptr)) ||
+               inferior_.create_target(nullptr, error);
+    }
+
     bool shake_hands(GError **error) {
         Engine &engine = inferior_.engine;
         const char *address = inferior_.options().remote;
         engine.set("plugin.process.gdb-remote.packet-timeout",
                    std::to_string(REPLY_PATIENCE_SECONDS));
         engine.set("target.process.interrupt-timeout", std::to_string(REPLY_PATIENCE_SECONDS));
+        /* LLDB misreads gdbserver's list of libraries; the loader's own is in memory. */
+        engine.set("plugin.process.gdb-remote.use-libraries-svr4", "false");
 
-        int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
-        Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
         std::string url = "fd://" + std::to_string(socket_);
         lldb::SBListener listener = engine.debugger().GetListener();
         lldb::SBError failure;
         inferior_.process =
             inferior_.target.ConnectRemote(listener, url.c_str(), "gdb-remote", failure);
         if (failure.Fail()) {
-            return fail(error, "%s does not answer as lldb-server or gdbserver would: %s", address,
-                        one_line(failure.GetCString()).c_str());
+            return refuse(error);
         }
         /* The state is out of date until its events are taken. */
         lldb::SBEvent event;
@@ -101,7 +160,7 @@ private:
                     address);
     }
 
-    int socket_ = -1; /* the sentry closes it */
+    int socket_ = -1; /* `watch_server` takes it */
 };
 
 } // namespace

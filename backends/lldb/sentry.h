@@ -1,7 +1,6 @@
 /* Waits on a descriptor, for what LLDB does not notice while it is idle or blocked. */
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <thread>
 
@@ -15,14 +14,12 @@ public:
     Sentry(const Sentry &) = delete;
     Sentry &operator=(const Sentry &) = delete;
 
-    bool has_fired() const {
-        return fired_;
-    }
+    bool has_fired() const;
 
 private:
     int descriptor_;
+    short events_;
     int dismissal_;
-    std::atomic<bool> fired_ = false;
     std::thread thread_;
 };
 

@@ -2,8 +2,9 @@
 
 #include "base/error.h"
 
-#include <lldb/API/SBDeclaration.h>
+#include <lldb/API/SBBlock.h>
 #include <lldb/API/SBExpressionOptions.h>
+#include <lldb/API/SBStream.h>
 #include <lldb/API/SBValueList.h>
 
 namespace ltui {
@@ -25,7 +26,7 @@ const char *bounded(Arena *arena, std::string_view text) {
         line.resize(cut ? cut - line.data() : 0);
         line += ellipsis;
     }
-    std::ranges::replace(line, '\n', ' ');
+    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == 0; }, ' ');
     return arena_string(arena, line.c_str());
 }
 
@@ -33,6 +34,38 @@ lldb::SBValue formatted(lldb::SBValue value) {
     value.SetPreferDynamicValue(lldb::eDynamicDontRunTarget);
     value.SetPreferSyntheticValue(true);
     return value;
+}
+
+/* clang leaves std::string's members to libstdc++'s own debug info, which is rarely installed.
+ * The library's ABI fixes what a string begins with. */
+std::optional<std::string> text_of_opaque_string(lldb::SBValue &value) {
+    std::string_view name = view(value.GetType().GetCanonicalType().GetUnqualifiedType().GetName());
+    if (!(name.starts_with("std::basic_string<char,") ||
+          name.starts_with("std::__cxx11::basic_string<char,")) ||
+        !name.ends_with("std::allocator<char> >") ||
+        value.GetType().GetCanonicalType().GetNumberOfFields() > 0) {
+        return std::nullopt;
+    }
+    struct {
+        Address letters;
+        uint64_t length;
+    } head = {};
+    lldb::SBProcess process = value.GetProcess();
+    lldb::SBError failure;
+    process.ReadMemory(value.GetLoadAddress(), &head, sizeof head, failure);
+    std::string letters(std::min<uint64_t>(head.length, VARIABLE_TEXT_LIMIT), '\0');
+    if (failure.Success() && !letters.empty()) {
+        process.ReadMemory(head.letters, letters.data(), letters.size(), failure);
+    }
+    return failure.Success() ? '"' + letters + '"' : "<unreadable>";
+}
+
+std::string scalar_of(lldb::SBValue &value) {
+    if (value.GetValue() && value.GetType().IsPointerType()) {
+        g_autofree char *address = g_strdup_printf("0x%" PRIx64, value.GetValueAsUnsigned());
+        return address;
+    }
+    return std::string(view(value.GetValue()));
 }
 
 std::string text_of(lldb::SBValue value, int depth);
@@ -66,7 +99,10 @@ std::string text_of(lldb::SBValue value, int depth) {
     if (value.GetType().IsReferenceType()) {
         return text_of(value.Dereference(), depth);
     }
-    std::string scalar(view(value.GetValue()));
+    if (std::optional<std::string> text = text_of_opaque_string(value)) {
+        return *text;
+    }
+    std::string scalar = scalar_of(value);
     std::string summary(view(value.GetSummary()));
     if (!scalar.empty()) {
         return summary.empty() || summary == scalar ? scalar : scalar + " " + summary;
@@ -106,6 +142,23 @@ uint32_t known_child_count(lldb::SBValue &value) {
     return is_sized || !value.IsSynthetic() ? value.GetNumChildren() : 0;
 }
 
+bool matches(const char *pattern, const char *text) {
+    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, GRegexMatchFlags{});
+}
+
+bool store(lldb::SBValue &place, lldb::SBValue &value, GError **error) {
+    uint32_t flags = value.GetType().GetCanonicalType().GetTypeFlags();
+    if (!value.GetValue()) {
+        return fail(error, "that is no number, enumerator or pointer");
+    }
+    std::string number = flags & lldb::eTypeIsFloat    ? value.GetValue()
+                         : flags & lldb::eTypeIsSigned ? std::to_string(value.GetValueAsSigned())
+                                                       : std::to_string(value.GetValueAsUnsigned());
+    lldb::SBError failure;
+    return place.SetValueFromCString(number.c_str(), failure) ||
+           fail(error, "%s", one_line(failure.GetCString()).c_str());
+}
+
 Variable unavailable(Arena *arena, const char *name, const char *type, const std::string &cause) {
     return {.name = bounded(arena, view(name)),
             .type = bounded(arena, view(type)),
@@ -117,8 +170,7 @@ Variable unavailable(Arena *arena, const char *name, const char *type, const std
 
 lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *expression) {
     /* LLDB reads "a-1" or "a[i]" as some other path, so only the plainest are taken as one. */
-    if (g_regex_match_simple(R"(^[A-Za-z_]\w*((\.|->)[A-Za-z_]\w*|\[\d+\])*$)", expression,
-                             GRegexCompileFlags{}, GRegexMatchFlags{})) {
+    if (matches(R"(^[A-Za-z_]\w*((\.|->)[A-Za-z_]\w*|\[\d+\])*$)", expression)) {
         lldb::SBValue value = frame.GetValueForVariablePath(expression);
         if (value.IsValid() && value.GetError().Success()) {
             return value;
@@ -166,9 +218,12 @@ bool Variables::of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *
         return fail(error, "this frame has no debug info");
     }
     lldb::SBValueList list = frame.GetVariables(true, true, false, true);
+    /* Asked for statics, the frame would give those of the whole file. */
+    list.Append(
+        frame.GetFrameBlock().GetVariables(frame, false, false, true, lldb::eNoDynamicValues));
     for (uint32_t i = 0; i < list.GetSize(); i++) {
         lldb::SBValue value = list.GetValueAtIndex(i);
-        if (value.GetValueType() != lldb::eValueTypeVariableGlobal && value.GetName()) {
+        if (value.GetName()) {
             append(variables, present(arena, value.GetName(), value));
         }
     }
@@ -205,21 +260,26 @@ bool Variables::assign(uint64_t handle, const char *text, GError **error) {
     if (!value.GetValue()) {
         return fail(error, "only a number, an enumerator or a pointer can be changed");
     }
+    if (value.GetValueType() == lldb::eValueTypeConstResult &&
+        value.GetLoadAddress() == LLDB_INVALID_ADDRESS) {
+        return fail(error, "that is a copy, and cannot be changed");
+    }
     lldb::SBFrame frame = value.GetFrame();
     if (!frame.IsValid()) {
         frame = inferior_.process.GetSelectedThread().GetFrameAtIndex(0);
     }
-    lldb::SBValue result = evaluate_in(frame, text);
+    memory_.forget();
+    /* Asked to set a bit-field, LLDB would overwrite its neighbours. */
+    bool is_bit_field = matches(R"(:\d+$)", value.GetTypeName());
+    lldb::SBStream path;
+    if (is_bit_field && value.GetExpressionPath(path)) {
+        path.Printf(" = (%s)", text);
+    }
+    lldb::SBValue result = evaluate_in(frame, is_bit_field ? path.GetData() : text);
     if (std::string cause = unavailability(result); !cause.empty()) {
         return fail(error, "%s", cause.c_str());
     }
-    bool is_float = result.GetType().GetCanonicalType().GetTypeFlags() & lldb::eTypeIsFloat;
-    std::string number =
-        is_float ? std::string(view(result.GetValue())) : std::to_string(result.GetValueAsSigned());
-    lldb::SBError failure;
-    bool changed = value.SetValueFromCString(number.c_str(), failure);
-    memory_.forget();
-    return changed || fail(error, "%s", one_line(failure.GetCString()).c_str());
+    return is_bit_field || store(value, result, error);
 }
 
 Variable Variables::describe(Arena *arena, const char *name, Value value) {

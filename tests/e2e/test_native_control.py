@@ -1,0 +1,93 @@
+"""Variables, steps, watchpoints, throws and the console, on ordinary C++."""
+
+import pytest
+from support.batch import logical, report
+from support.programs import CLANG, GCC, at, build, line_of
+from support.targets import VALUES, functions
+
+
+def session(start, *commands, compiler=CLANG, options=()):
+    words = [word for command in commands for word in ("-x", command)]
+    return report("--no-git", *options, "-b", at(VALUES, start), *words, build(VALUES, compiler))
+
+
+def place(parsed):
+    return parsed["stop"]["reason"], logical(parsed)[0]["line"]
+
+
+def line(marker):
+    return line_of(VALUES, marker)
+
+
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
+def test_values_are_formatted_and_bounded(compiler):
+    parsed = session("// step in", compiler=compiler, options=["--locals"])
+    values = {each["name"]: each["value"] for each in logical(parsed)[0]["locals"]}
+    lengthy, escape = values.pop("lengthy"), values.pop("escape")
+    assert values == {
+        "number": "42",
+        "place": "{x = 1, y = 2.5, flag = 5}",
+        "small": "size=3 {1, 2, 3}",
+        "huge": "size=100000 {7, 7, 7, 7, 7, 7, 7, 7, ...}",
+        "text": '"hello"',
+        "table": "size=1 {{first = 1, second = 2}}",
+        "colour": "green",
+        "nothing": "0x0",
+        "calls": "1",
+    }
+    assert lengthy == '"' + "x" * 508 + "..."
+    assert "[2Jb" in escape and "\033" not in escape
+
+
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
+def test_a_step_passes_over_the_standard_library(compiler):
+    assert place(session("// step in", "step", compiler=compiler)) == ("step", line("// twice"))
+
+
+def test_a_step_that_ends_on_a_breakpoint_stops_there_once():
+    parsed = session("// shown", f"break {at(VALUES, '// step in')}", "next", "next")
+    assert place(parsed) == ("step", line("// step in") + 1)
+    # The loop comes back to its line by a jump, which LLDB single-steps.
+    parsed = session("// loop", "next", "next", "v i", "continue", "v i")
+    assert [parsed["commands"][i]["output"].split()[-1] for i in (2, 4)] == ["1", "2"]
+
+
+def test_next_in_an_outer_frame_and_a_step_that_a_breakpoint_cut_short():
+    parsed = session("// twice", "breakpoint delete 1", "up", "next")
+    assert place(parsed) == ("step", line("// step in") + 1)
+    parsed = session("// step in", "break twice", "next", "breakpoint delete 2", "continue")
+    assert parsed["stop"]["exit_code"] == 100
+
+
+def test_a_watchpoint_tells_the_change():
+    parsed = session("// shown", "watchpoint set variable counter", "continue", "continue")
+    assert parsed["stop"]["reason"] == "watchpoint"
+    assert "counter changed from 2 to 6" in parsed["stop"]["description"]
+
+
+def test_the_consoles_own_breakpoints_and_motions_are_followed():
+    parsed = session("// shown", "breakpoint set -E c++", "process continue")
+    assert parsed["stop"]["reason"] == "exception"
+    assert functions(logical(parsed))[-2:] == ["give_up", "main"]
+    parsed = session(
+        "// shown", "breakpoint set -n twice -c 'number == 3'", "c", "thread step-over"
+    )
+    assert place(parsed) == ("step", line("// twice") + 1)
+
+
+def test_commands_that_would_take_the_program_away_are_refused():
+    parsed = session("// shown", "gui", "process launch", "file /bin/true", "q", "nonsense", "kill")
+    outputs = [command["output"] for command in parsed["commands"]]
+    assert all("does not work here" in output for output in outputs[:4])
+    assert "error" in outputs[4]
+    assert (parsed["stop"]["reason"], parsed["stop"]["signal"]) == ("exit", "SIGKILL")
+
+
+def test_inlined_frames_share_their_callers_address():
+    program = build("targets/inlined.c", flags=["-O2"])
+    frames = report("--no-git", program)["threads"][0]["native"][:3]
+    assert [(frame["function"], frame["line"]) for frame in frames] == [
+        (name, line_of("targets/inlined.c", f"/* in {name} */"))
+        for name in ("inner", "outer", "main")
+    ]
+    assert len({frame["pc"] for frame in frames}) == 1

@@ -44,6 +44,11 @@ static bool is_added_code(const Outline *outline, Position position) {
     return outline_in_text(outline, position) && !outline_in_body(outline, position);
 }
 
+static bool stands_for_line(Catalog *catalog, const Coroutine *coroutine, Address pc) {
+    const Body *body = body_at(catalog, coroutine, pc);
+    return body && body->steps[flow_node_at(body->flow, pc)].stands_for_line;
+}
+
 /* The innermost frame of the group, from `index` on, that is a coroutine's function. */
 static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation *activation,
                        uint32_t *scope_count) {
@@ -56,7 +61,9 @@ static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation
         *scope_count = MAX(scopes->len, 1);
     }
     const CodePart *part = catalog_part_at(catalog, group.pc);
-    for (uint32_t at = index; scopes && at < group.last; at++) {
+    bool only_own_level =
+        part && group.first == 0 && stands_for_line(catalog, part->coroutine, group.pc);
+    for (uint32_t at = index; scopes && !only_own_level && at < group.last; at++) {
         uint32_t outward = group.last - at;
         const Scope *scope =
             outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
@@ -92,20 +99,20 @@ static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
     if (!find_owner(catalog, group, index, activation, &scope_count)) {
         return false;
     }
-    const CodePart *part = catalog_part_at(catalog, group.pc);
-    if (activation->last == group.last && part->role != ROLE_DESTROY &&
-        (activation->body = body_of(catalog, part->coroutine))) {
+    if ((activation->body = body_at(catalog, activation->coroutine, group.pc))) {
         activation->node = flow_node_at(activation->body->flow, group.pc);
-        activation->body = activation->node == NO_NODE ? NULL : activation->body;
+    }
+    /* Inlined into itself, it is another instance than the one whose frame its code follows. */
+    if (activation->body && !activation->body->proper && activation->last != group.last) {
+        activation->body = NULL;
     }
     activation->has_ramp = activation->role == ROLE_RAMP;
     activation->site = activation->body ? *body_site(activation->body, activation->node)
                                         : outline_site(outline_of(catalog, activation->coroutine),
                                                        catalog_debuggee(catalog), group.pc);
     uint32_t levels_outside = scope_count - 1 - MIN(activation->site.depth, scope_count - 1);
-    bool stands_for_line = activation->body && group.first == 0 &&
-                           activation->body->steps[activation->node].stands_for_line;
-    return stands_for_line || index == activation->last || index + levels_outside >= group.last;
+    return index == activation->last || index + levels_outside >= group.last ||
+           (group.first == 0 && stands_for_line(catalog, activation->coroutine, group.pc));
 }
 
 bool activation_at(Catalog *catalog, ThreadId thread, uint32_t index, Activation *activation) {
@@ -254,14 +261,16 @@ static Finding find_by_node(const Hunt *hunt, const Body *body, uint32_t at, boo
     if (body->steps[at].phase == PHASE_SETUP) {
         return FOUND_NOTHING;
     }
-    /* The code has let go of its frame, so all that a search can find is a leftover. */
-    return MIN(search(hunt, frame), node->reached ? FOUND_LIKELY : FOUND_SURELY);
+    /* Where the code has let go of its frame, all that a search can find is a leftover. */
+    Finding finding = search(hunt, frame);
+    return node->reached && !body->proper ? MIN(finding, FOUND_LIKELY) : finding;
 }
 
 Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
     Hunt hunt = {catalog, catalog_debuggee(catalog), activation->coroutine, activation->thread,
                  activation->first};
-    if (activation->body) {
+    bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
+    if (activation->body && !(activation->body->proper && is_setup)) {
         return find_by_node(&hunt, activation->body, activation->node, activation->is_innermost,
                             frame);
     }
@@ -270,7 +279,6 @@ Finding activation_frame(Catalog *catalog, const Activation *activation, Corouti
     if (at_entry && follow_home(&hunt, (Home){.base = REGISTER_RDI}, frame)) {
         return FOUND_SURELY;
     }
-    bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
     return is_setup ? FOUND_NOTHING : search(&hunt, frame);
 }
 

@@ -71,6 +71,9 @@ static void enqueue(GArray *queue, NodeList nodes, Presence presence) {
 static void enqueue_resumption(const Search *search, GArray *queue, const Point *point,
                                Presence presence) {
     uint32_t line = point->kind == POINT_BODY ? point->position.line : 0;
+    if (search->body->proper) {
+        return;
+    }
     if (is_foreign(search, line)) {
         presence = OUTSIDE;
     }
@@ -105,7 +108,7 @@ static void explore(Search *search, bool with_handlers) {
     enqueue(queue, with_handlers ? body->flow->handlers : (NodeList){0}, OUTSIDE);
     spread(search, queue, seen);
     /* What is left suspends in a ramp that was inlined elsewhere, or after a `catch`. */
-    for (uint32_t index = 0; index < body->points->count; index++) {
+    for (uint32_t index = 0; !body->proper && index < body->points->count; index++) {
         const Point *point = &body->points->by_index[index];
         if (point->resume_node != NO_NODE && !seen[point->resume_node]) {
             enqueue_resumption(search, queue, point, SUSPENDED);
@@ -117,6 +120,7 @@ static void explore(Search *search, bool with_handlers) {
 typedef struct {
     Search *search;
     uint32_t origin;
+    bool suspends; /* within the line */
 } Pruning;
 
 static Visit drop_later_arrival(void *payload, uint32_t node) {
@@ -126,18 +130,27 @@ static Visit drop_later_arrival(void *payload, uint32_t node) {
     search->is_arrival[node] &= node == pruning->origin;
     bool leaves = is_foreign(search, body_line(search->body, node)) ||
                   (point && is_foreign(search, point->position.line));
+    pruning->suspends |= point && !leaves;
     return leaves ? VISIT_TURN_BACK : VISIT_GO_ON;
 }
 
 /* Shared clean-up code gives a line more ways in than one. Of two that follow each other within
- * the line, the later would stop a second time. */
+ * the line, the later would stop a second time. And where the optimiser has merged the line's end
+ * with another's, the true ways in are those that lead to its suspension. */
 static void prune(Search *search) {
     Body *body = search->body;
+    g_autofree bool *suspends = g_new0(bool, body->flow->count);
+    bool any_suspends = false;
     for (uint32_t node = 0; node < body->flow->count; node++) {
         if (search->is_arrival[node]) {
             Pruning pruning = {search, node};
             body_search(body, (NodeList){&node, 1}, drop_later_arrival, &pruning);
+            any_suspends |= suspends[node] = pruning.suspends;
         }
+    }
+    for (uint32_t node = 0; any_suspends && body->is_optimised && node < body->flow->count;
+         node++) {
+        search->is_arrival[node] &= suspends[node];
     }
 }
 
@@ -209,12 +222,7 @@ static const NodeList *arrivals_of_statement(Body *body, uint32_t statement) {
 }
 
 bool arrivals_begins_statement(Body *body, uint32_t node) {
-    const Point *point = body->steps[node].suspends;
     uint32_t line = body_line(body, node);
-    if (line == 0 && point && point->kind == POINT_BODY &&
-        outline_in_body(body->outline, point->position)) {
-        line = point->position.line;
-    }
     return line != 0 &&
            node_list_has(*arrivals_of_statement(body, outline_statement(body->outline, line)),
                          node);
@@ -251,16 +259,26 @@ static void back_out_of_loop(Body *body, uint32_t first, GArray *nodes) {
     g_autofree bool *seen = g_new0(bool, flow->count);
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     body_search(body, flow->nodes[first].successors, mark_node, comes_later);
+    if (body->steps[first].suspends) {
+        body_search(body, (NodeList){&body->steps[first].suspends->resume_node, 1}, mark_node,
+                    comes_later);
+    }
+    uint32_t old_count = nodes->len;
     g_array_append_val(queue, first);
     for (uint32_t i = 0; i < queue->len; i++) {
         uint32_t node = g_array_index(queue, uint32_t, i);
         NodeList before = flow->nodes[node].predecessors;
         if (!seen[node] && !comes_later[node]) {
+            body->steps[node].is_shared_start |= body->steps[node].phase == PHASE_DISPATCH;
             g_array_append_val(nodes, node);
         } else if (!seen[node] && (node == first || body_line(body, node) == 0)) {
             g_array_append_vals(queue, before.nodes, before.count);
         }
         seen[node] = true;
+    }
+    if (nodes->len == old_count) {
+        body->steps[first].is_shared_start = true;
+        g_array_append_val(nodes, first);
     }
 }
 

@@ -5,8 +5,8 @@
 
 void arrivals_of_line(Body *body, uint32_t line, GArray *nodes /* uint32_t */);
 
-/* Where each instance passes once, as near to its first line as can be. If that is in the
- * dispatch, other indexes pass there too. */
+/* Where each instance passes once, as near to its first line as can be. Where resumptions
+ * pass such a node too, it is marked `is_shared_start`. */
 void arrivals_of_function(Body *body, GArray *nodes /* uint32_t */);
 
 /* Whether a node begins its statement, on however many lines that is written. */

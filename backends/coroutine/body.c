@@ -1,5 +1,11 @@
 #include "coroutine/body.h"
 
+#include <string.h>
+
+enum {
+    OPERAND_REACH = 400,
+};
+
 /* Marks the queued nodes and all on the way from or to them, but goes through no barrier. */
 static void flood(const Flow *flow, GArray *queue, bool backward, const bool *barriers,
                   bool *marks) {
@@ -76,16 +82,35 @@ static void find_phases(Body *body) {
     }
 }
 
+static void adopt(Step *step, const Point *point) {
+    if (!step->site->in_body) {
+        step->site->position = point->position;
+        step->site->in_body = step->is_adopted = true;
+    }
+}
+
+static bool is_located(const Body *body, const Point *point) {
+    return point && point->kind == POINT_BODY && outline_in_body(body->outline, point->position);
+}
+
+/* The store may be all that is left of an await's line. */
+static void note_stores(Body *body, const IndexStore *stores, uint32_t count) {
+    for (const IndexStore *store = stores; store < stores + count; store++) {
+        const Point *point = points_at(body->points, store->index);
+        Step *step = &body->steps[store->last_own];
+        step->suspends = point->resume_node == NO_NODE ? step->suspends : point;
+        if (is_located(body, point)) {
+            body_site(body, store->last_own);
+            adopt(step, point);
+        }
+    }
+}
+
 static void find_suspensions(Body *body) {
     const Points *points = body->points;
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_vals(starts, body->flow->ramps.nodes, body->flow->ramps.count);
-    for (uint32_t i = 0; i < points->store_count; i++) {
-        const Point *point = points_at(points, points->stores[i].index);
-        if (point->resume_node != NO_NODE) {
-            body->steps[points->stores[i].last_own].suspends = point;
-        }
-    }
+    note_stores(body, points->stores, points->store_count);
     for (const Point *point = points->by_index; point < points->by_index + points->count; point++) {
         NodeList known = {(const uint32_t *)starts->data, starts->len};
         if (point->resume_node == NO_NODE) {
@@ -98,6 +123,49 @@ static void find_suspensions(Body *body) {
         }
     }
     body->starts = (NodeList){arena_elements(catalog_arena(body->catalog), starts), starts->len};
+}
+
+static bool is_destructor(const char *name) {
+    return name &&
+           (strstr(name, "::~") || *name == '~' || strstr(name, "D1Ev") || strstr(name, "D2Ev"));
+}
+
+/* g++ gives the closing brace's position to the calls in an await's operand. They are the calls
+ * between the last of the statement before and the store of the index. */
+static void adopt_operand(Body *body, uint32_t store, const Point *point) {
+    Debuggee *debuggee = catalog_debuggee(body->catalog);
+    uint32_t statement = outline_statement(body->outline, point->position.line);
+    uint32_t trail[OPERAND_REACH];
+    uint32_t adopted = 0;
+    for (uint32_t length = 0, node = store; length < OPERAND_REACH; length++) {
+        const Node *at = &body->flow->nodes[node];
+        const Site *site = body_site(body, node);
+        const char *callee = site->depth > 0 ? site->inlined.function : flow_callee(debuggee, at);
+        if (body->steps[node].phase != PHASE_BODY || is_destructor(callee) ||
+            protocol_of(callee) >= PROTOCOL_RESUME ||
+            (body_line(body, node) &&
+             outline_statement(body->outline, site->position.line) != statement)) {
+            break;
+        }
+        trail[length] = node;
+        adopted = at->op.kind == OP_CALL && !site->in_body ? length + 1 : adopted;
+        if (at->predecessors.count != 1) {
+            break;
+        }
+        node = at->predecessors.nodes[0];
+    }
+    for (uint32_t i = 0; i < adopted; i++) {
+        adopt(&body->steps[trail[i]], point);
+    }
+}
+
+static void adopt_operands(Body *body) {
+    for (uint32_t node = 0; node < body->flow->count; node++) {
+        const Point *point = body->steps[node].suspends;
+        if (is_located(body, point)) {
+            adopt_operand(body, node, point);
+        }
+    }
 }
 
 Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
@@ -119,7 +187,49 @@ Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
     };
     find_phases(body);
     find_suspensions(body);
+    if (coroutine->compiler == COMPILER_GCC) {
+        adopt_operands(body);
+    }
     return learnt->body = body;
+}
+
+static Body *copy_in(Body *proper, const Symbol *host) {
+    Arena *arena = catalog_arena(proper->catalog);
+    const Flow *flow = flow_of_host(proper->catalog, arena, proper->coroutine, host);
+    Body *copy = arena_copy(arena, proper, sizeof *proper);
+    copy->flow = flow;
+    copy->steps = arena_array(arena, Step, flow->count);
+    copy->starts = flow->ramps;
+    copy->is_optimised = true;
+    copy->host = host->start;
+    copy->proper = proper;
+    copy->statement_arrivals = NULL;
+    for (uint32_t node = 0; node < flow->count; node++) {
+        copy->steps[node].phase = PHASE_BODY;
+    }
+    g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
+    suspensions_find(flow, layout_of(proper->catalog, proper->coroutine), stores);
+    note_stores(copy, (const IndexStore *)stores->data, stores->len);
+    return proper->next_copy = copy;
+}
+
+Body *body_at(Catalog *catalog, const Coroutine *coroutine, Address pc) {
+    Body *proper = body_of(catalog, coroutine);
+    const CodePart *part = catalog_part_at(catalog, pc);
+    if (!proper || (part && part->coroutine == coroutine)) {
+        return proper && flow_node_at(proper->flow, pc) != NO_NODE ? proper : NULL;
+    }
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const Symbol *host = debuggee->ops->symbol_at(debuggee, pc);
+    if (!host) {
+        return NULL;
+    }
+    Body *copy = proper->next_copy;
+    while (copy && copy->host != host->start) {
+        copy = copy->next_copy;
+    }
+    copy = copy ? copy : copy_in(proper, host);
+    return flow_node_at(copy->flow, pc) != NO_NODE ? copy : NULL;
 }
 
 const Site *body_site(Body *body, uint32_t node) {
@@ -152,8 +262,9 @@ uint32_t body_line(Body *body, uint32_t node) {
     }
     const Site *site = body_site(body, node);
     const Op *op = &body->flow->nodes[node].op;
-    bool only_moves_on = op->kind == OP_NOTHING || op->kind == OP_RETURN ||
-                         (op->kind == OP_JUMP && op->target.kind == OPERAND_NUMBER);
+    bool only_moves_on =
+        !body->steps[node].suspends && (op->kind == OP_NOTHING || op->kind == OP_RETURN ||
+                                        (op->kind == OP_JUMP && op->target.kind == OPERAND_NUMBER));
     return site->in_body && (!only_moves_on || is_written_jump(body, site->position))
                ? site->position.line
                : 0;
@@ -172,7 +283,7 @@ void body_search(const Body *body, NodeList from, NodeVisitor *visit, void *payl
         if (visit(payload, node) == VISIT_GO_ON) {
             NodeList next = body->flow->nodes[node].successors;
             g_array_append_vals(queue, next.nodes, next.count);
-            if (body->steps[node].suspends) {
+            if (body->steps[node].suspends && !body->proper) {
                 g_array_append_val(queue, body->steps[node].suspends->resume_node);
             }
         }

@@ -15,7 +15,9 @@ typedef enum {
 typedef struct {
     Phase phase;
     const Point *suspends; /* at which, if it is that one's own last step towards the store */
-    const Site *site;      /* read on demand */
+    Site *site;            /* read on demand */
+    bool is_adopted;       /* the site is not the compiler's, but that of the await that follows */
+    bool is_shared_start;  /* a stop for the function's start, which resumptions pass too */
     bool stands_for_line;  /* ltui stops here for the line, not for a call that is inlined here */
 } Step;
 
@@ -28,11 +30,19 @@ typedef struct Body {
     Step *steps;     /* one for each node */
     NodeList starts; /* where the body is entered first */
     bool is_optimised;
+    /* For a copy that was inlined into another function: where that starts, and the body proper.
+     * A suspension then leads to a node of that. */
+    Address host;
+    struct Body *proper;
+    struct Body *next_copy;
     NodeList **statement_arrivals; /* arrivals.c's cache, by line from the declaration's */
 } Body;
 
 /* NULL where the code cannot be decoded, or has no lines. */
 Body *body_of(Catalog *catalog, const Coroutine *coroutine);
+
+/* The body whose code is at this address: its own, or a copy in another function. Or NULL. */
+Body *body_at(Catalog *catalog, const Coroutine *coroutine, Address pc);
 
 const Site *body_site(Body *body, uint32_t node);
 /* The line of the body that a node works for, or 0. */

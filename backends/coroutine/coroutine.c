@@ -7,6 +7,8 @@
 #include "coroutine/stepping.h"
 #include "coroutine/symbols.h"
 
+#include <inttypes.h>
+
 typedef struct {
     Decoder base;
     Readers readers;
@@ -78,6 +80,29 @@ static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
                : NULL;
 }
 
+/* The logical stack with each coroutine frame's address, for use in other console commands. */
+static const char *await_backtrace(Decoder *decoder, G_GNUC_UNUSED const char *line,
+                                   G_GNUC_UNUSED ThreadId thread, const LogicalFrame *frames,
+                                   size_t count) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const LogicalFrame *frame = frames; frame < frames + count; frame++) {
+        if (frame->machinery) {
+            continue;
+        }
+        g_string_append(text, frame->function ? frame->function : "?");
+        if (frame->position.line != 0) {
+            g_autofree char *file = g_path_get_basename(frame->position.file);
+            g_string_append_printf(text, " at %s:%u", file, frame->position.line);
+        }
+        if (frame->decoder == decoder && frame->address != 0) {
+            g_string_append_printf(text, ", %s in frame 0x%" PRIx64,
+                                   frame->on_thread ? "running" : "waiting", frame->address);
+        }
+        g_string_append_c(text, '\n');
+    }
+    return arena_string(scene_arena(catalog_scene(readers_of(decoder)->catalog)), text->str);
+}
+
 static bool list_tasks(Decoder *decoder, TaskCensus *census) {
     Readers *readers = readers_of(decoder);
     g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
@@ -105,5 +130,7 @@ const DecoderClass coroutine_decoder = {
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,
     .guide = guide,
+    .commands = (const char *const[]){"abt", NULL},
+    .command = await_backtrace,
     .list_tasks = list_tasks,
 };

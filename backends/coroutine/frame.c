@@ -48,10 +48,8 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
     }
     if (frame->state != FRAME_FINISHED && !frame->bad_index) {
         PointKind kind = points_at(points_of(catalog, coroutine), frame->index)->kind;
-        frame->bad_index = kind == POINT_NONE;
-        frame->state = kind == POINT_INITIAL ? FRAME_NOT_STARTED
-                       : kind == POINT_FINAL ? FRAME_FINISHED
-                                             : FRAME_WAITING;
+        frame->bad_index = kind == POINT_NONE || kind == POINT_FINAL;
+        frame->state = kind == POINT_INITIAL ? FRAME_NOT_STARTED : FRAME_WAITING;
     }
     return true;
 }

@@ -6,13 +6,9 @@
 #include "coroutine/symbols.h"
 #include "decode/fold.h"
 
-static const char *read_name(Debuggee *debuggee, const Coroutine *coroutine) {
+static const char *read_name(const Coroutine *coroutine) {
     g_autofree char *name = symbol_source_name(coroutine->symbol);
-    if (name) {
-        return g_intern_string(name);
-    }
-    const Function *function = debuggee->ops->function_at(debuggee, coroutine->resume);
-    return g_intern_string(function && function->name ? function->name : coroutine->symbol);
+    return g_intern_string(name ? name : coroutine->symbol);
 }
 
 static const Type *read_frame_type(Debuggee *debuggee, const Coroutine *coroutine) {
@@ -83,7 +79,7 @@ bool function_is_machinery(const char *name, Position position) {
 
 static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
     Debuggee *debuggee = catalog_debuggee(catalog);
-    layout->name = read_name(debuggee, coroutine);
+    layout->name = read_name(coroutine);
     layout->declaration = outline_of(catalog, coroutine)->declaration;
     layout->is_machinery = function_is_machinery(layout->name, layout->declaration);
     layout->frame_type = read_frame_type(debuggee, coroutine);

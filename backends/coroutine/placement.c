@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+enum {
+    INLINED_START_REACH = 256,
+};
+
 typedef struct {
     Catalog *catalog;
     const BreakpointSpec *spec;
@@ -51,10 +55,22 @@ static void place_in_body(Placement *placement, Body *body, uint32_t line) {
     place_at(placement, body, nodes);
 }
 
-/* The resume function is only inlined where the frame has no heap block, and so has a cleanup
- * function. Any other inlined code is the ramp's. */
-static bool is_only_setup(Catalog *catalog, const Coroutine *coroutine, bool in_body) {
-    return points_start_lazily(catalog, coroutine) && !(in_body && coroutine->cleanup);
+/* The first instruction of the body in the inlined copy that starts here, or 0: a lazy
+ * coroutine's ramp has none. */
+static Address find_inlined_body(Debuggee *debuggee, const Outline *outline, Address start) {
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
+    debuggee->ops->line_rows(debuggee, start, start + INLINED_START_REACH, rows);
+    for (uint32_t i = 0; i < rows->len; i++) {
+        Address address = MAX(g_array_index(rows, LineRow, i).start, start);
+        Site site = outline_site(outline, debuggee, address);
+        if (site.in_body) {
+            return address;
+        }
+        if (site.position.line == 0 && g_array_index(rows, LineRow, i).position.line != 0) {
+            break;
+        }
+    }
+    return 0;
 }
 
 /* What an address that the target chose stands for. */
@@ -62,7 +78,7 @@ typedef struct {
     const Coroutine *coroutine;
     uint32_t line;   /* 0 for the function as a whole */
     bool is_inlined; /* into another function, whose code is not followed */
-    bool is_useless;
+
 } Choice;
 
 /* The user may have left out namespaces and template arguments, or added parameters. */
@@ -111,10 +127,7 @@ static Choice read_choice(const Placement *placement, Address address) {
         if (is_meant) {
             bool is_inlined = !part || part->coroutine != coroutine;
             uint32_t line = spec->kind == BREAK_AT_FUNCTION ? 0 : spec->line;
-            return (Choice){
-                coroutine, line, is_inlined,
-                is_inlined &&
-                    is_only_setup(catalog, coroutine, site.in_body && spec->kind == BREAK_AT_LINE)};
+            return (Choice){coroutine, line, is_inlined};
         }
     }
     return (Choice){0};
@@ -126,22 +139,37 @@ static bool is_inlined_code(Debuggee *debuggee, Address address) {
     return scopes->len > 1;
 }
 
+static void place_in_copy(Placement *placement, const Body *proper, Address address) {
+    address = find_inlined_body(catalog_debuggee(placement->catalog), proper->outline, address);
+    if (address != 0) {
+        g_array_append_val(placement->placed, address);
+    }
+}
+
 static void place(Placement *placement, Address address) {
-    Debuggee *debuggee = catalog_debuggee(placement->catalog);
+    Catalog *catalog = placement->catalog;
+    Debuggee *debuggee = catalog_debuggee(catalog);
     const Symbol *symbol = debuggee->ops->symbol_at(debuggee, address);
+    if (symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(debuggee, address)) {
+        return;
+    }
     Choice choice = read_choice(placement, address);
-    Body *body = choice.coroutine ? body_of(placement->catalog, choice.coroutine) : NULL;
+    Body *body = choice.coroutine ? body_of(catalog, choice.coroutine) : NULL;
+    const CodePart *part = catalog_part_at(catalog, address);
     if (body && g_hash_table_add(placement->done, body)) {
         place_in_body(placement, body, choice.line);
     }
-    const CodePart *part = catalog_part_at(placement->catalog, address);
-    bool in_wrapper =
-        symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(debuggee, address);
-    bool is_replaced = body ? !choice.is_inlined || choice.is_useless
-                            : choice.coroutine && part && part->role == ROLE_DESTROY;
-    if (!in_wrapper && !is_replaced) {
+    if (body && choice.is_inlined) {
+        place_in_copy(placement, body, address);
+    } else if (!body && !(choice.coroutine && part && part->role == ROLE_DESTROY)) {
         g_array_append_val(placement->placed, address);
     }
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    Address a = *(const Address *)left;
+    Address b = *(const Address *)right;
+    return (a > b) - (a < b);
 }
 
 void placement_adjust(Catalog *catalog, const BreakpointSpec *spec, GArray *addresses) {
@@ -154,15 +182,28 @@ void placement_adjust(Catalog *catalog, const BreakpointSpec *spec, GArray *addr
     for (uint32_t i = 0; i < addresses->len; i++) {
         place(&placement, g_array_index(addresses, Address, i));
     }
+    if (g_hash_table_size(done) > 0) {
+        g_array_sort(placed, compare_addresses);
+    }
     g_array_set_size(addresses, 0);
-    g_array_append_vals(addresses, placed->data, placed->len);
+    for (uint32_t i = 0; i < placed->len; i++) {
+        if (i == 0 || g_array_index(placed, Address, i) != g_array_index(placed, Address, i - 1)) {
+            g_array_append_val(addresses, g_array_index(placed, Address, i));
+        }
+    }
 }
 
 bool placement_accepts(Catalog *catalog, const BreakpointSpec *spec, ThreadId thread) {
     Activation activation;
+    if (!activation_at(catalog, thread, 0, &activation) || !activation.body ||
+        !activation.body->steps[activation.node].is_shared_start) {
+        return true;
+    }
+    bool means_start = spec->kind == BREAK_AT_LINE
+                           ? spec->line <= activation.body->outline->open.line
+                           : spec->kind == BREAK_AT_FUNCTION &&
+                                 names_coroutine(catalog, activation.coroutine, spec->subject);
     CoroutineFrame frame;
-    return (spec->kind != BREAK_AT_LINE && spec->kind != BREAK_AT_FUNCTION) ||
-           !activation_at(catalog, thread, 0, &activation) || !activation.body ||
-           activation.body->steps[activation.node].phase != PHASE_DISPATCH ||
-           !activation_frame(catalog, &activation, &frame) || frame.state == FRAME_NOT_STARTED;
+    return !means_start || !activation_frame(catalog, &activation, &frame) ||
+           frame.state == FRAME_NOT_STARTED;
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 static void lay(const Layer *layer, SnareKind kind, uint32_t node) {
     Body *body = layer->body;
-    Snare snare = {body->flow->nodes[node].op.address, kind, body->coroutine, node};
+    Snare snare = {body->flow->nodes[node].op.address, kind, body->coroutine, body, node};
     g_array_append_val(layer->snares, snare);
 }
 
@@ -64,12 +64,21 @@ static void lay_for_call(const Layer *layer, uint32_t node) {
     }
 }
 
-static bool enters_inlined_call(const Layer *layer, uint32_t node) {
+static void lay_for_inlined_call(const Layer *layer, uint32_t node, const Scope *callee) {
     Body *body = layer->body;
-    const Site *site = body_site(body, node);
-    return site->depth > 0 && !inlined_coroutine(body->catalog, &site->inlined) &&
-           is_worth_entering(body->catalog, body->coroutine, site->inlined.function,
-                             site->inlined.position);
+    Address address = body->flow->nodes[node].op.address;
+    const Coroutine *child = inlined_coroutine(body->catalog, callee);
+    if (!child) {
+        if (is_worth_entering(body->catalog, body->coroutine, callee->function, callee->position)) {
+            lay(layer, SNARE_INLINED, node);
+        }
+        return;
+    }
+    Body *copy = child == body->coroutine ? NULL : body_at(body->catalog, child, address);
+    uint32_t own_node = copy ? flow_node_at(copy->flow, address) : NO_NODE;
+    if (copy && arrivals_begins_statement(copy, own_node)) {
+        lay(&(Layer){copy, layer->snares}, SNARE_CHILD_LINE, own_node);
+    }
 }
 
 static Visit look_ahead(void *payload, uint32_t node) {
@@ -86,13 +95,19 @@ static Visit look_ahead(void *payload, uint32_t node) {
         lay(layer, SNARE_END, node);
         return VISIT_TURN_BACK;
     }
-    if (layer->enters && body->steps[node].suspends) {
+    const Point *point = body->steps[node].suspends;
+    if (point && layer->enters) {
         lay(layer, SNARE_SUSPEND, node);
     }
-    if (layer->enters && body_line(body, node) != 0) {
-        if (enters_inlined_call(layer, node) && !node_list_has(layer->from, node)) {
-            lay(layer, SNARE_INLINED, node);
-        } else if (at->op.kind == OP_CALL && body_site(body, node)->depth == 0) {
+    if (point && body->proper) {
+        Layer resumed = {body->proper, layer->snares, .enters = layer->enters};
+        body_search(body->proper, (NodeList){&point->resume_node, 1}, look_ahead, &resumed);
+    }
+    const Site *site = body_site(body, node);
+    if (layer->enters && site->in_body && body->steps[node].phase >= PHASE_BODY) {
+        if (site->depth > 0 && !node_list_has(layer->from, node)) {
+            lay_for_inlined_call(layer, node, &site->inlined);
+        } else if (site->depth == 0 && at->op.kind == OP_CALL) {
             lay_for_call(layer, node);
         }
     }
@@ -123,6 +138,9 @@ void snares_for_next(Body *body, NodeList from, bool enters, GArray *snares) {
 }
 
 void snares_for_finish(Body *body, GArray *snares) {
+    if (body->proper) {
+        snares_for_finish(body->proper, snares);
+    }
     Layer layer = {body, snares};
     for (uint32_t node = 0; node < body->flow->count; node++) {
         const Point *point = body->steps[node].suspends;
@@ -156,7 +174,7 @@ void snares_for_destruction(const Coroutine *coroutine, GArray *snares) {
     const Address entries[] = {coroutine->destroy, coroutine->cleanup};
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         if (entries[i] != 0) {
-            g_array_append_val(snares, ((Snare){entries[i], SNARE_DESTROY, coroutine, NO_NODE}));
+            g_array_append_val(snares, ((Snare){entries[i], SNARE_DESTROY, coroutine}));
         }
     }
 }
@@ -176,7 +194,7 @@ void snares_for_any_resumption(Catalog *catalog, GArray *snares) {
         const Coroutine *coroutine = catalog_at(catalog, number);
         g_autofree char *name = coroutine ? symbol_source_name(coroutine->symbol) : NULL;
         if (coroutine && !library_is_machinery(name) && count++ < CHILD_FUNCTION_LIMIT) {
-            Snare snare = {coroutine->resume, SNARE_CHILD_RESUME, coroutine, NO_NODE};
+            Snare snare = {coroutine->resume, SNARE_CHILD_RESUME, coroutine};
             g_array_append_val(snares, snare);
         }
     }

@@ -22,7 +22,8 @@ typedef struct {
     Address address;
     SnareKind kind;
     const Coroutine *coroutine;
-    uint32_t node; /* NO_NODE for the entry of a resume or destroy function */
+    Body *body; /* NULL for the entry of a resume or destroy function */
+    uint32_t node;
 } Snare;
 
 enum {

@@ -1,14 +1,12 @@
 #include "coroutine/stack.h"
 
-#include "coroutine/arrivals.h"
+#include "coroutine/running.h"
 
 #include <inttypes.h>
 
 enum {
     /* How many native frames outward an awaiting coroutine is looked for. */
     LOOKAHEAD = 48,
-    /* How many instructions back a line is looked for. */
-    LINE_REACH = 64,
     /* A thread that has overflowed its stack need not be read whole for a listing. */
     LISTED_DEPTH_LIMIT = 20000,
 };
@@ -16,82 +14,6 @@ enum {
 static void add_note(Scene *scene, LogicalFrame *frame, const char *note) {
     frame->note =
         frame->note ? arena_printf(scene_arena(scene), "%s; %s", frame->note, note) : note;
-}
-
-/* g++ gives much of a statement's code the closing brace's position, and clang none. */
-static bool find_line_before(Body *body, uint32_t node, Position *position) {
-    for (int reach = 0; reach < LINE_REACH; reach++) {
-        const Node *at = &body->flow->nodes[node];
-        if (at->ends_body || at->predecessors.count == 0 || body->steps[node].phase != PHASE_BODY) {
-            return false;
-        }
-        if (body_line(body, node) != 0) {
-            *position = body_site(body, node)->position;
-            return true;
-        }
-        node = at->predecessors.nodes[0];
-    }
-    return false;
-}
-
-static bool find_line_after(Body *body, uint32_t node, Position *position) {
-    const Point *point = body->steps[node].suspends;
-    if (point && point->kind == POINT_BODY && !point->doubt) {
-        *position = point->position;
-        return true;
-    }
-    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    arrivals_after(body,
-                   body->steps[node].phase == PHASE_DISPATCH ? body->starts : (NodeList){&node, 1},
-                   nodes);
-    if (nodes->len > 0) {
-        *position = body_site(body, g_array_index(nodes, uint32_t, 0))->position;
-    }
-    return nodes->len > 0;
-}
-
-static void place_running(Catalog *catalog, const Activation *activation,
-                          const CoroutineFrame *frame, LogicalFrame *logical) {
-    Body *body = activation->body;
-    Phase phase = body ? body->steps[activation->node].phase : PHASE_BODY;
-    if (activation->site.position.line != 0) {
-        logical->position = activation->site.position;
-    }
-    if (activation->role == ROLE_DESTROY || (frame && frame->destroyed)) {
-        logical->note = "being destroyed";
-    } else if (phase == PHASE_SETUP) {
-        logical->position = body->outline->declaration;
-        logical->note = "being created";
-    } else if (body && body->steps[activation->node].stands_for_line && !activation->site.in_body &&
-               find_line_after(body, activation->node, &logical->position)) {
-        return;
-    } else if (frame && (phase != PHASE_BODY || frame->state == FRAME_FINISHED) &&
-               (phase == PHASE_DISPATCH || !activation->site.in_body)) {
-        LogicalFrame suspended = coroutine_frame_logical(catalog, frame);
-        logical->position = suspended.position;
-        logical->inferred = suspended.inferred;
-        logical->note = suspended.inferred ? suspended.note : NULL;
-    } else if (body && !activation->site.in_body &&
-               find_line_before(body, activation->node, &logical->position)) {
-        logical->inferred = true;
-        logical->note = "this instruction has no line of its own";
-    }
-}
-
-static LogicalFrame running_frame(Catalog *catalog, const Activation *activation, Finding finding,
-                                  const CoroutineFrame *frame) {
-    Scene *scene = catalog_scene(catalog);
-    LogicalFrame logical = coroutine_logical(catalog, activation->coroutine);
-    logical.position = scene_frame(scene, activation->thread, activation->first)->position;
-    logical.on_thread = true;
-    logical.first_native = activation->first;
-    logical.last_native = activation->last;
-    logical.address = finding == FOUND_NOTHING ? 0 : frame->address;
-    place_running(catalog, activation, finding == FOUND_SURELY ? frame : NULL, &logical);
-    if (finding == FOUND_NOTHING && !logical.note && !activation->has_ramp) {
-        logical.note = "its frame cannot be found here, so what awaits it is unknown";
-    }
-    return logical;
 }
 
 /* A coroutine that has called this one, or resumed it by hand, may also be set to await it. It is

@@ -19,6 +19,7 @@ typedef struct {
     Address frame;
     uint32_t node;   /* where it stands at the start, if it is running; else NO_NODE */
     bool is_at_node; /* rather than in a call from there */
+    bool has_moved;
     bool is_returning;
 
     GArray *snares;
@@ -106,7 +107,7 @@ static bool has_yield(const Points *points) {
 }
 
 /* A generator returns to its consumer, and a coroutine that has never suspended to its caller.
- * Anything else would return to the event loop. */
+ * Anything else would return to the event loop, so that takes a second step. */
 static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
     Catalog *catalog = stepper->readers.catalog;
     Activation own = {0};
@@ -114,11 +115,16 @@ static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId threa
          index++) {
         own.coroutine = activation_at(catalog, thread, index, &own) ? own.coroutine : NULL;
     }
-    bool has_caller = own.coroutine && (own.has_ramp || has_yield(stepper->body->points));
+    bool has_caller =
+        own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
     for (uint32_t index = own.last + 1; has_caller && index < own.last + KINSHIP_REACH; index++) {
         const NativeFrame *caller = scene_frame(catalog_scene(catalog), thread, index);
-        if (caller &&
-            is_worth_entering(catalog, stepper->body->coroutine, caller->name, caller->position)) {
+        Activation other;
+        if (activation_at(catalog, thread, index, &other) &&
+            activation_is_suspended(catalog, &other)) {
+            index = other.last;
+        } else if (caller && is_worth_entering(catalog, stepper->body->coroutine, caller->name,
+                                               caller->position)) {
             clear_snares(stepper, traps);
             stepper->is_returning = true;
             return moving(MOTION_FINISH, thread, index - 1);
@@ -146,9 +152,8 @@ static GuideOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
 static bool read_instance(const Stepper *stepper, const Snare *snare, ThreadId thread,
                           CoroutineFrame *frame) {
     Catalog *catalog = stepper->readers.catalog;
-    if (snare->node != NO_NODE) {
-        return activation_frame_at_node(body_of(catalog, snare->coroutine), thread, snare->node,
-                                        frame) != FOUND_NOTHING;
+    if (snare->body) {
+        return activation_frame_at_node(snare->body, thread, snare->node, frame) != FOUND_NOTHING;
     }
     Debuggee *debuggee = catalog_debuggee(catalog);
     uint64_t argument;
@@ -166,7 +171,7 @@ static GuideOrder spring_for_child(Stepper *stepper, Traps *traps, const Snare *
     }
     Body *body = body_of(catalog, snare->coroutine);
     if (snare->kind == SNARE_CHILD_LINE) {
-        body->steps[snare->node].stands_for_line = true;
+        snare->body->steps[snare->node].stands_for_line = true;
         return (GuideOrder){.arrived = true};
     }
     /* g++'s ramp calls the resume function too, only to suspend at once. */
@@ -189,7 +194,7 @@ static GuideOrder spring(Stepper *stepper, Traps *traps, const Snare *snare, Thr
     switch (snare->kind) {
     case SNARE_LINE:
     case SNARE_INLINED:
-        stepper->body->steps[snare->node].stands_for_line = snare->kind == SNARE_LINE;
+        snare->body->steps[snare->node].stands_for_line = snare->kind == SNARE_LINE;
         return (GuideOrder){.arrived = true};
     case SNARE_END:
     case SNARE_YIELD:
@@ -241,6 +246,7 @@ static GuideOrder judge_landing(Stepper *stepper, Traps *traps, ThreadId thread)
 
 static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
     Stepper *stepper = (Stepper *)guide;
+    stepper->has_moved = true;
     if (stepper->is_returning) {
         return stop->step_ended ? (GuideOrder){.arrived = true} : undecided;
     }
@@ -317,7 +323,7 @@ Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread
         .readers = *readers,
         .motion = motion,
         .thread = thread,
-        .body = body,
+        .body = frame->on_thread ? activation.body : body,
         .frame = frame->address,
         .node = activation.node,
         .is_at_node = activation.is_innermost,

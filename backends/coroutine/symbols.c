@@ -95,12 +95,30 @@ static char *without_compiler_words(char *name) {
     return name;
 }
 
+/* libiberty does not know every mangling, such as that of constraints. The leading names of a
+ * symbol can still be read: each follows its length. */
+static char *leading_names(const char *symbol) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *at = symbol + strspn(symbol, "_ZNKL");
+    while (g_ascii_isdigit(*at)) {
+        char *start;
+        guint64 length = g_ascii_strtoull(at, &start, 10);
+        if (length > strlen(start)) {
+            break;
+        }
+        g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length, start);
+        at = start + length;
+    }
+    bool is_local = g_str_has_prefix(symbol, "_ZZ");
+    return name->len ? g_strconcat(name->str, is_local ? "::<lambda>" : "", NULL) : NULL;
+}
+
 char *symbol_source_name(const char *ramp) {
     if (!g_str_has_prefix(ramp, "_Z")) {
         return g_strdup(ramp);
     }
     char *demangled = cplus_demangle_v3(ramp, DMGL_ANSI);
-    char *name = g_strdup(demangled);
+    char *name = demangled ? g_strdup(demangled) : leading_names(ramp);
     free(demangled);
     return name && strpbrk(name, "[({$") ? without_compiler_words(name) : name;
 }

@@ -263,22 +263,20 @@ static void back_out_of_loop(Body *body, uint32_t first, GArray *nodes) {
         body_search(body, (NodeList){&body->steps[first].suspends->resume_node, 1}, mark_node,
                     comes_later);
     }
-    uint32_t old_count = nodes->len;
     g_array_append_val(queue, first);
     for (uint32_t i = 0; i < queue->len; i++) {
         uint32_t node = g_array_index(queue, uint32_t, i);
-        NodeList before = flow->nodes[node].predecessors;
-        if (!seen[node] && !comes_later[node]) {
-            body->steps[node].is_shared_start |= body->steps[node].phase == PHASE_DISPATCH;
-            g_array_append_val(nodes, node);
-        } else if (!seen[node] && (node == first || body_line(body, node) == 0)) {
-            g_array_append_vals(queue, before.nodes, before.count);
+        if (seen[node] || body->steps[node].phase == PHASE_DISPATCH) {
+            continue;
         }
         seen[node] = true;
-    }
-    if (nodes->len == old_count) {
-        body->steps[first].is_shared_start = true;
-        g_array_append_val(nodes, first);
+        if (!comes_later[node] || node_list_has(body->starts, node)) {
+            body->steps[node].is_shared_start = comes_later[node];
+            g_array_append_val(nodes, node);
+        } else if (node == first || body_line(body, node) == 0) {
+            NodeList before = flow->nodes[node].predecessors;
+            g_array_append_vals(queue, before.nodes, before.count);
+        }
     }
 }
 

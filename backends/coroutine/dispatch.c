@@ -84,13 +84,13 @@ static bool is_stored_as_index(const Flow *flow, uint64_t offset) {
     return false;
 }
 
-void dispatch_find_index(Debuggee *debuggee, const Flow *flow, Layout *layout) {
+static bool find_tested_index(Debuggee *debuggee, const Flow *flow, Layout *layout) {
     Assumptions assumptions = {.debuggee = debuggee};
     Machine machine = machine_at_entry(true);
     for (uint32_t at = flow->resume; at < flow->count; at++) {
         const Op *op = &flow->nodes[at].op;
         if (op->kind >= OP_CALL) {
-            return;
+            return false;
         }
         const Operand *read = op->kind == OP_MOVE ? &op->source : &op->target;
         Term address = read->kind == OPERAND_MEMORY ? machine_address(&machine, read) : (Term){0};
@@ -100,9 +100,42 @@ void dispatch_find_index(Debuggee *debuggee, const Flow *flow, Layout *layout) {
                 is_stored_as_index(flow, tried.index_offset)) {
                 layout->index_offset = tried.index_offset;
                 layout->index_width = tried.index_width;
-                return;
+                return true;
             }
         }
         machine_run(&machine, op, &assumptions);
+    }
+    return false;
+}
+
+/* Where every index leads to the same code, nothing tests it. It is still stored, at each keyword
+ * and, with a position outside the body, at the final suspension. */
+static void find_stored_index(Debuggee *debuggee, const Outline *outline, const Flow *flow,
+                              Layout *layout) {
+    for (const FrameStore *store = flow->stores; store < flow->stores + flow->store_count;
+         store++) {
+        if (store->size != 1 || !store->known || store->value == 0) {
+            continue;
+        }
+        Site site = outline_site(outline, debuggee, flow->nodes[store->node].op.address);
+        bool at_keyword =
+            outline->keywords &&
+            keywords_match(outline->keywords, site.position.line, site.position.column).kind ==
+                MATCH_KEYWORD;
+        bool is_final = !site.in_body && store->node > 0 && flow->nodes[store->node - 1].ends_body;
+        if (site.depth == 0 && (at_keyword || is_final)) {
+            layout->index_offset = store->offset;
+            layout->index_width = 1;
+            if (is_final) {
+                return;
+            }
+        }
+    }
+}
+
+void dispatch_find_index(Debuggee *debuggee, const Outline *outline, const Flow *flow,
+                         Layout *layout) {
+    if (!find_tested_index(debuggee, flow, layout)) {
+        find_stored_index(debuggee, outline, flow, layout);
     }
 }

@@ -3,12 +3,13 @@
 
 #include "coroutine/flow.h"
 #include "coroutine/layout.h"
+#include "coroutine/outline.h"
 
 /* The node at which a frame with this index goes on; NO_NODE where the code rejects the index.
  * Sets `passed`, unless it is NULL, for each node before that one. */
 uint32_t dispatch_target(Debuggee *debuggee, const Flow *flow, const Layout *layout, uint32_t index,
                          bool *passed);
 
-/* For a build without a frame type: the place in the frame on which the function branches first,
- * if that is used as an index is. Leaves the layout as it is otherwise. */
-void dispatch_find_index(Debuggee *debuggee, const Flow *flow, Layout *layout);
+/* For a build without a frame type: finds the index's offset and width from the code. */
+void dispatch_find_index(Debuggee *debuggee, const Outline *outline, const Flow *flow,
+                         Layout *layout);

@@ -55,7 +55,8 @@ static void read_index(Catalog *catalog, const Coroutine *coroutine, Layout *lay
     Debuggee *debuggee = catalog_debuggee(catalog);
     Member member;
     if (!find_member(debuggee, layout->frame_type, names, &member)) {
-        dispatch_find_index(debuggee, flow_of(catalog, coroutine), layout);
+        dispatch_find_index(debuggee, outline_of(catalog, coroutine), flow_of(catalog, coroutine),
+                            layout);
     } else if (member.type->size <= sizeof(uint32_t)) {
         layout->index_offset = member.offset;
         layout->index_width = (uint32_t)MAX(member.type->size, 1);

@@ -191,7 +191,10 @@ Site outline_site(const Outline *outline, Debuggee *debuggee, Address address) {
     g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     debuggee->ops->scopes_at(debuggee, address, scopes);
     const Scope *all = (const Scope *)scopes->data;
-    Site site = {.depth = scopes->len ? scopes->len - 1 : 0};
+    Site site = {0};
+    if (scopes->len > 1) {
+        site = (Site){.depth = scopes->len - 1, .inlined = all[scopes->len - 2]};
+    }
     for (uint32_t depth = scopes->len; depth-- > 0 && !site.in_body;) {
         Position position = all[depth].position;
         if (outline_in_text(outline, position)) {

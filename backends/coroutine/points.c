@@ -113,8 +113,9 @@ static void classify(Survey *survey, const GArray *stores) {
     }
     for (uint32_t i = 0; i < stores->len; i++) {
         const IndexStore *store = &g_array_index(stores, IndexStore, i);
-        if (store->is_final && store->index + 1 == survey->points->count && store->index > 0) {
-            survey->by_index[store->index].kind = POINT_FINAL;
+        if (store->index + 1 == survey->points->count &&
+            store->index > (is_gcc ? GCC_INITIAL_INDEX : 0)) {
+            survey->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
         }
     }
 }

@@ -34,8 +34,7 @@ static bool find_line_before(Body *body, uint32_t node, Position *position) {
 static void place_before_line(Body *body, uint32_t node, LogicalFrame *logical) {
     const Step *step = &body->steps[node];
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    arrivals_after(body, step->phase == PHASE_DISPATCH ? body->starts : (NodeList){&node, 1},
-                   nodes);
+    arrivals_after(body, (NodeList){&node, 1}, nodes);
     if (step->suspends && step->suspends->kind == POINT_BODY && !step->suspends->doubt) {
         logical->position = step->suspends->position;
     } else if (nodes->len > 0) {

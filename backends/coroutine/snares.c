@@ -69,7 +69,8 @@ static void lay_for_inlined_call(const Layer *layer, uint32_t node, const Scope 
     Address address = body->flow->nodes[node].op.address;
     const Coroutine *child = inlined_coroutine(body->catalog, callee);
     if (!child) {
-        if (is_worth_entering(body->catalog, body->coroutine, callee->function, callee->position)) {
+        if (body_site(body, node)->in_body &&
+            is_worth_entering(body->catalog, body->coroutine, callee->function, callee->position)) {
             lay(layer, SNARE_INLINED, node);
         }
         return;
@@ -104,10 +105,10 @@ static Visit look_ahead(void *payload, uint32_t node) {
         body_search(body->proper, (NodeList){&point->resume_node, 1}, look_ahead, &resumed);
     }
     const Site *site = body_site(body, node);
-    if (layer->enters && site->in_body && body->steps[node].phase >= PHASE_BODY) {
-        if (site->depth > 0 && !node_list_has(layer->from, node)) {
+    if (layer->enters && body->steps[node].phase >= PHASE_BODY) {
+        if (site->depth > 0) {
             lay_for_inlined_call(layer, node, &site->inlined);
-        } else if (site->depth == 0 && at->op.kind == OP_CALL) {
+        } else if (site->in_body && at->op.kind == OP_CALL) {
             lay_for_call(layer, node);
         }
     }

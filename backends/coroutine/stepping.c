@@ -117,17 +117,20 @@ static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId threa
     }
     bool has_caller =
         own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
+    uint32_t returning = own.last;
     for (uint32_t index = own.last + 1; has_caller && index < own.last + KINSHIP_REACH; index++) {
         const NativeFrame *caller = scene_frame(catalog_scene(catalog), thread, index);
         Activation other;
         if (activation_at(catalog, thread, index, &other) &&
             activation_is_suspended(catalog, &other)) {
-            index = other.last;
+            returning = index = other.last;
         } else if (caller && is_worth_entering(catalog, stepper->body->coroutine, caller->name,
                                                caller->position)) {
             clear_snares(stepper, traps);
             stepper->is_returning = true;
-            return moving(MOTION_FINISH, thread, index - 1);
+            return moving(MOTION_FINISH, thread, returning);
+        } else if (caller && !caller->inlined) {
+            returning = index;
         }
     }
     return arrived_because(stepper, "has finished, and no coroutine of yours awaits it");
@@ -287,7 +290,7 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     GuideOrder order =
         stepper->is_at_node
             ? spring_all(stepper, traps, stepper->body->flow->nodes[stepper->node].op.address,
-                         stepper->thread, SNARE_END)
+                         stepper->thread, SNARE_INLINED)
             : undecided;
     return order.arrived || order.motion.kind != MOTION_PROCEED
                ? order

@@ -1,0 +1,171 @@
+#include "sbpf/breakpoints.h"
+
+#include "sbpf/vm.h"
+
+typedef struct {
+    TargetBreakpointId id;
+    BreakpointSpec spec; /* its subject is interned */
+    const Program *only_in;
+    uint32_t hits;
+    GHashTable *addresses; /* Program -> GArray */
+} Entry;
+
+struct Breakpoints {
+    GPtrArray *entries;
+    TargetBreakpointId last_id;
+    uint64_t edition;
+};
+
+static void entry_free(void *data) {
+    Entry *entry = data;
+    g_hash_table_unref(entry->addresses);
+    g_free(entry);
+}
+
+Breakpoints *breakpoints_new(void) {
+    Breakpoints *breakpoints = g_new0(Breakpoints, 1);
+    breakpoints->entries = g_ptr_array_new_with_free_func(entry_free);
+    return breakpoints;
+}
+
+void breakpoints_free(Breakpoints *breakpoints) {
+    g_ptr_array_unref(breakpoints->entries);
+    g_free(breakpoints);
+}
+
+static Entry *find_entry(const Breakpoints *breakpoints, TargetBreakpointId id) {
+    for (guint i = 0; i < breakpoints->entries->len; i++) {
+        Entry *entry = breakpoints->entries->pdata[i];
+        if (entry->id == id) {
+            return entry;
+        }
+    }
+    g_error("no SBPF breakpoint has the id %u", id);
+}
+
+TargetBreakpointId breakpoints_insert(Breakpoints *breakpoints, const BreakpointSpec *spec,
+                                      const Program *current) {
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){
+        .id = ++breakpoints->last_id,
+        .spec = *spec,
+        .only_in = spec->kind == BREAK_AT_ADDRESS ? current : NULL,
+        .addresses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+    };
+    entry->spec.subject = g_intern_string(spec->subject);
+    g_ptr_array_add(breakpoints->entries, entry);
+    breakpoints->edition++;
+    return entry->id;
+}
+
+void breakpoints_update(Breakpoints *breakpoints, TargetBreakpointId id,
+                        const BreakpointSpec *spec) {
+    Entry *entry = find_entry(breakpoints, id);
+    entry->spec.disabled = spec->disabled;
+    entry->spec.ignore_count = spec->ignore_count;
+    breakpoints->edition++;
+}
+
+void breakpoints_remove(Breakpoints *breakpoints, TargetBreakpointId id) {
+    g_ptr_array_remove(breakpoints->entries, find_entry(breakpoints, id));
+    breakpoints->edition++;
+}
+
+uint64_t breakpoints_edition(const Breakpoints *breakpoints) {
+    return breakpoints->edition;
+}
+
+bool breakpoints_any_enabled(const Breakpoints *breakpoints) {
+    for (guint i = 0; i < breakpoints->entries->len; i++) {
+        if (!((const Entry *)breakpoints->entries->pdata[i])->spec.disabled) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void find_by_symbol(const Program *program, const char *name, GArray *addresses) {
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const ProgramSymbol *symbol = &g_array_index(program->symbols, ProgramSymbol, i);
+        if (symbol->mangled == name ||
+            function_name_matches(program_function_at(program, symbol->start), name)) {
+            g_array_append_val(addresses, symbol->start);
+        }
+    }
+}
+
+static void find_syscalls(const Code *code, const char *name, GArray *addresses) {
+    FOR_EACH_OPERATION(operation, code, code_start(code), code_end(code)) {
+        if (operation.syscall == name) {
+            g_array_append_val(addresses, operation.address);
+        }
+    }
+}
+
+static void find_function(const Program *program, const char *name, GArray *addresses) {
+    if (program->info) {
+        debug_info_find_function(program->info, name, addresses);
+    }
+    if (addresses->len == 0) {
+        find_by_symbol(program, name, addresses);
+    }
+    if (addresses->len == 0) {
+        find_syscalls(program->code, name, addresses);
+    }
+}
+
+static const GArray *addresses_in(Entry *entry, const Program *program) {
+    GArray *addresses = g_hash_table_lookup(entry->addresses, program);
+    if (addresses) {
+        return addresses;
+    }
+    addresses = g_array_new(FALSE, FALSE, sizeof(Address));
+    const BreakpointSpec *spec = &entry->spec;
+    if (spec->kind == BREAK_AT_ADDRESS && (!entry->only_in || entry->only_in == program)) {
+        g_array_append_val(addresses, spec->address);
+    } else if (spec->kind == BREAK_AT_FUNCTION) {
+        find_function(program, spec->subject, addresses);
+    } else if (spec->kind == BREAK_AT_LINE && program->info) {
+        debug_info_find_line(program->info, spec->subject, spec->line, addresses);
+    }
+    g_hash_table_insert(entry->addresses, (void *)program, addresses);
+    return addresses;
+}
+
+const GArray *breakpoints_addresses(Breakpoints *breakpoints, TargetBreakpointId id,
+                                    const Program *program) {
+    return addresses_in(find_entry(breakpoints, id), program);
+}
+
+void breakpoints_add_traps(Breakpoints *breakpoints, const Program *program, GHashTable *traps) {
+    for (guint i = 0; i < breakpoints->entries->len; i++) {
+        Entry *entry = breakpoints->entries->pdata[i];
+        const GArray *addresses = addresses_in(entry, program);
+        for (guint k = 0; k < addresses->len && !entry->spec.disabled; k++) {
+            g_hash_table_add(traps, GSIZE_TO_POINTER(g_array_index(addresses, Address, k)));
+        }
+    }
+}
+
+static bool stops_at(Entry *entry, const Program *program, Address address) {
+    const GArray *addresses = addresses_in(entry, program);
+    for (guint i = 0; i < addresses->len; i++) {
+        if (g_array_index(addresses, Address, i) == address) {
+            return !entry->spec.disabled;
+        }
+    }
+    return false;
+}
+
+bool breakpoints_hit(Breakpoints *breakpoints, const Program *program, Address address,
+                     GArray *hits) {
+    bool counts = false;
+    for (guint i = 0; i < breakpoints->entries->len; i++) {
+        Entry *entry = breakpoints->entries->pdata[i];
+        if (stops_at(entry, program, address)) {
+            g_array_append_vals(hits, &(Hit){VM_THREAD, entry->id}, 1);
+            counts |= ++entry->hits > entry->spec.ignore_count;
+        }
+    }
+    return counts;
+}

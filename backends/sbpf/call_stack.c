@@ -1,0 +1,266 @@
+#include "sbpf/call_stack.h"
+
+#include "sbpf/packet.h"
+
+#include <string.h>
+
+enum {
+    /* Solana allows 64, but a test's VM can be set up otherwise. */
+    DEPTH_LIMIT = 1024,
+    UNITS_PER_CALLER = 2,
+    /* A walk must not be what exhausts the budget, so it leaves at least these. */
+    UNITS_IN_RESERVE = 200,
+};
+
+static const char *const MALFORMED_REPLY =
+    "the stub's reply to qSBPFCallStack is malformed, so ltui finds the callers itself";
+
+static GArray *frame_array(void) {
+    return g_array_new(FALSE, FALSE, sizeof(VmFrame));
+}
+
+static const Code *code_of(const CallStack *stack) {
+    return stack->vm->program->code;
+}
+
+static uint64_t frame_pointer(const VmFrame *frame) {
+    return frame->registers[FRAME_POINTER];
+}
+
+static void replace_callers(CallStack *stack, GArray *callers, bool is_complete) {
+    g_array_unref(stack->callers);
+    stack->callers = callers;
+    stack->is_complete = is_complete;
+}
+
+static bool is_return_address(const Code *code, Address address) {
+    return code_is_missing(code) || code_at(code, address - SLOT_SIZE).effect == EFFECT_CALL;
+}
+
+/* Pairs of pc and frame pointer, innermost first. The pcs may count from anywhere. */
+static GArray *parse_callers(const CallStack *stack, const char *reply) {
+    const VmFrame *top = &stack->vm->top;
+    size_t count = strlen(reply) / (4 * sizeof(uint64_t));
+    g_autofree uint64_t *words = g_new(uint64_t, 2 * count);
+    if (count == 0 || count > DEPTH_LIMIT || !hex_decode_words(reply, words, 2 * count) ||
+        words[1] != frame_pointer(top)) {
+        return NULL;
+    }
+    uint64_t slide = words[0] - top->pc;
+    if (slide != 0 && slide != stack->vm->first_pc - code_entry(code_of(stack))) {
+        return NULL;
+    }
+    g_autoptr(GArray) callers = frame_array();
+    for (size_t i = count - 1; i > 0; i--) {
+        VmFrame caller = {.pc = words[2 * i] - slide, .first_known = FRAME_POINTER};
+        caller.registers[FRAME_POINTER] = words[2 * i + 1];
+        if (!is_return_address(code_of(stack), caller.pc)) {
+            return NULL;
+        }
+        g_array_append_val(callers, caller);
+    }
+    return g_steal_pointer(&callers);
+}
+
+/* The result is a warning, or NULL. */
+static const char *ask_stub(CallStack *stack) {
+    const char *reply = stub_ask(stack->vm->stub, "qSBPFCallStack:%x", VM_THREAD);
+    GArray *callers = parse_callers(stack, reply);
+    stack->stub_may_tell = callers != NULL;
+    if (callers) {
+        replace_callers(stack, callers, true);
+    }
+    return callers || !*reply ? NULL : MALFORMED_REPLY;
+}
+
+const char *call_stack_init(CallStack *stack, Vm *vm, bool shadow) {
+    *stack =
+        (CallStack){.vm = vm, .callers = frame_array(), .is_complete = true, .stub_may_tell = true};
+    const char *warning = shadow ? ask_stub(stack) : NULL;
+    stack->is_shadowed = shadow && !stack->stub_may_tell;
+    return warning;
+}
+
+void call_stack_clear(CallStack *stack) {
+    call_stack_stop_awaiting(stack);
+    g_array_unref(stack->callers);
+}
+
+static bool is_surely_outermost(const CallStack *stack, const VmFrame *frame) {
+    const Code *code = code_of(stack);
+    uint64_t first = stack->vm->first_frame_pointer;
+    if (!version_has_dynamic_frames(stack->vm->version)) {
+        return frame_pointer(frame) == first;
+    }
+    return !stack->entry_was_reentered && code_in_entry_function(code, frame->pc) &&
+           frame_pointer(frame) >= first + (uint64_t)code_frame_move(code, code_entry(code));
+}
+
+/* Runs one instruction from that state, and says whether the pc moved. */
+static bool step_from(CallStack *stack, const VmFrame *state) {
+    vm_write_registers(stack->vm, state);
+    stack->units_spent++;
+    return vm_step(stack->vm, 1, state->pc, true) == VM_STOPPED && stack->vm->top.pc != state->pc;
+}
+
+/* False in the outermost frame, whose `exit` is held and so ends nothing. */
+static bool pop(CallStack *stack, Address exit) {
+    Vm *vm = stack->vm;
+    uint64_t callee_frame = frame_pointer(&vm->top);
+    /* With no pointer in a register, a file from another build cannot turn this into a store. */
+    VmFrame state = {.pc = exit, .registers[FRAME_POINTER] = callee_frame};
+    return step_from(stack, &state) &&
+           (version_has_dynamic_frames(vm->version) || frame_pointer(&vm->top) < callee_frame);
+}
+
+static void push(CallStack *stack, VmFrame caller) {
+    /* An indirect call needs some address of code, in whichever of these registers it names. */
+    for (int i = 0; i < FIRST_SAVED_REGISTER; i++) {
+        caller.registers[i] = vm_code_pointer(stack->vm, code_start(code_of(stack)));
+    }
+    caller.pc -= SLOT_SIZE;
+    step_from(stack, &caller);
+}
+
+static bool can_afford(const Vm *vm, guint callers) {
+    return !vm->has_units || vm->units_left >= UNITS_IN_RESERVE + callers * UNITS_PER_CALLER;
+}
+
+/* Returns from frame after frame. The result is why it ended early, or NULL. */
+static const char *pop_all(CallStack *stack, Address exit, GArray *callers) {
+    Vm *vm = stack->vm;
+    while (!is_surely_outermost(stack, &vm->top)) {
+        if (!can_afford(vm, callers->len + 1)) {
+            return "too few compute units are left to look for them; "
+                   "--sbpf-stack=shadow needs none";
+        }
+        if (callers->len == DEPTH_LIMIT) {
+            return "the stack is too deep";
+        }
+        if (!pop(stack, exit)) {
+            bool was_held = vm->top.pc == exit && version_has_dynamic_frames(vm->version);
+            return was_held ? NULL : "the program's file is not the code that runs";
+        }
+        VmFrame caller = vm->top;
+        caller.first_known = FIRST_SAVED_REGISTER;
+        g_array_prepend_val(callers, caller);
+    }
+    return NULL;
+}
+
+static const char *walk(CallStack *stack) {
+    Vm *vm = stack->vm;
+    Address exit = code_lone_exit(code_of(stack));
+    if (code_is_missing(code_of(stack))) {
+        return "the program's file is missing, and this VM does not show its code";
+    }
+    if (!exit || !vm_can_write_registers(vm)) {
+        return "this VM cannot be made to return to them";
+    }
+    VmFrame top = vm->top;
+    g_autoptr(GArray) callers = frame_array();
+    const char *gap = pop_all(stack, exit, callers);
+    for (guint i = 0; i < callers->len; i++) {
+        push(stack, g_array_index(callers, VmFrame, i));
+    }
+    vm_write_registers(vm, &top);
+    if (!gap || callers->len > stack->callers->len) {
+        replace_callers(stack, g_steal_pointer(&callers), !gap);
+    }
+    return gap;
+}
+
+const char *call_stack_complete(CallStack *stack) {
+    const char *warning = stack->stub_may_tell ? ask_stub(stack) : NULL;
+    const VmFrame *outermost = call_stack_frame(stack, stack->callers->len);
+    stack->is_complete |= is_surely_outermost(stack, outermost);
+    if (!stack->is_complete) {
+        stack->gap = walk(stack);
+    }
+    return warning;
+}
+
+const VmFrame *call_stack_frame(const CallStack *stack, uint32_t index) {
+    if (index == 0) {
+        return &stack->vm->top;
+    }
+    guint count = stack->callers->len;
+    return index <= count ? &g_array_index(stack->callers, VmFrame, count - index) : NULL;
+}
+
+static void follow(CallStack *stack, const VmFrame *before, Effect effect) {
+    if (effect == EFFECT_CALL) {
+        VmFrame caller = *before;
+        caller.pc += SLOT_SIZE;
+        caller.first_known = FIRST_SAVED_REGISTER;
+        g_array_append_val(stack->callers, caller);
+        stack->depth++;
+    } else if (effect == EFFECT_EXIT) {
+        g_array_set_size(stack->callers, MAX(stack->callers->len, 1) - 1);
+        stack->depth--;
+    }
+}
+
+static void note_arrival(CallStack *stack) {
+    const VmFrame *top = &stack->vm->top;
+    stack->entry_was_reentered |= top->pc == code_entry(code_of(stack));
+    AwaitedFrame *awaited = stack->awaited;
+    if (awaited && top->pc == awaited->frame.pc &&
+        (call_stack_follows_calls(stack) ? stack->depth == awaited->depth
+                                         : frame_pointer(top) == frame_pointer(&awaited->frame))) {
+        replace_callers(stack, g_array_ref(awaited->callers), awaited->is_complete);
+        stack->depth = awaited->depth;
+        call_stack_stop_awaiting(stack);
+    }
+}
+
+void call_stack_note_step(CallStack *stack, const VmFrame *before) {
+    Effect effect = code_at(code_of(stack), before->pc).effect;
+    uint64_t now = frame_pointer(&stack->vm->top);
+    if (effect == EFFECT_UNKNOWN && !version_has_dynamic_frames(stack->vm->version) &&
+        now != frame_pointer(before)) {
+        effect = now > frame_pointer(before) ? EFFECT_CALL : EFFECT_EXIT;
+    }
+    follow(stack, before, effect);
+    note_arrival(stack);
+}
+
+void call_stack_note_run(CallStack *stack, const VmFrame *before) {
+    if (call_stack_follows_calls(stack)) {
+        follow(stack, before, code_at(code_of(stack), before->pc).effect);
+    } else {
+        replace_callers(stack, frame_array(), false);
+    }
+    note_arrival(stack);
+}
+
+void call_stack_undo_failed_call(CallStack *stack, const VmFrame *before) {
+    step_from(stack, &(VmFrame){.pc = code_lone_exit(code_of(stack))});
+    vm_write_registers(stack->vm, before);
+}
+
+void call_stack_await(CallStack *stack, uint32_t index) {
+    call_stack_stop_awaiting(stack);
+    stack->awaited = g_new(AwaitedFrame, 1);
+    *stack->awaited = (AwaitedFrame){
+        .frame = *call_stack_frame(stack, index),
+        .callers = g_array_set_size(g_array_copy(stack->callers), stack->callers->len - index),
+        .is_complete = stack->is_complete,
+        .depth = stack->depth - (int)index,
+    };
+}
+
+void call_stack_stop_awaiting(CallStack *stack) {
+    if (stack->awaited) {
+        g_array_unref(stack->awaited->callers);
+        g_clear_pointer(&stack->awaited, g_free);
+    }
+}
+
+bool call_stack_follows_calls(const CallStack *stack) {
+    const Code *code = code_of(stack);
+    /* Recursive calls of a function that leaves the frame pointer alone look all alike. */
+    bool is_ambiguous = stack->awaited && version_has_dynamic_frames(stack->vm->version) &&
+                        code_frame_move(code, stack->awaited->frame.pc - SLOT_SIZE) == 0;
+    return !code_is_missing(code) && (stack->is_shadowed || is_ambiguous);
+}

@@ -1,0 +1,209 @@
+#include "sbpf/console.h"
+
+#include "base/error.h"
+#include "base/spelling.h"
+#include "sbpf/machinery.h"
+#include "sbpf/views.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    BYTES_PER_ROW = 16,
+    USUAL_DUMP_SIZE = 64,
+    DUMP_SIZE_LIMIT = 4096,
+    MEMBER_LIMIT = 1000,
+};
+
+typedef struct {
+    Runner *runner;
+    Arena *arena;
+    const LevelFrame *frame;
+    const char *argument;
+    GString *output;
+    bool resumed;
+} Call;
+
+typedef struct {
+    const char *word;
+    const char *arguments;
+    const char *help;
+    bool needs_frame;
+    bool (*run)(Call *call, GError **error);
+} Command;
+
+static bool run_to_fault(Call *call, GError **error) {
+    const Level *level = runner_level(call->runner);
+    bool is_over = !level || level->is_doomed || level->state == LEVEL_GONE;
+    if (is_over && call->runner->setup->options->batch) {
+        return fail(error, "this run is over: give the command before the program fails");
+    }
+    if (is_over) {
+        g_string_append(call->output, "run the test again: ltui will step until it fails\n");
+    }
+    runner_run_to_fault(call->runner);
+    call->resumed = level != NULL;
+    return true;
+}
+
+static GArray *variable_array(void) {
+    return g_array_new(FALSE, FALSE, sizeof(Variable));
+}
+
+static bool print_registers(Call *call, GError **error) {
+    g_autoptr(GArray) registers = variable_array();
+    bool known = view_registers(call->arena, call->frame, registers, error);
+    for (guint i = 0; i < registers->len; i++) {
+        const Variable *entry = &g_array_index(registers, Variable, i);
+        g_string_append_printf(call->output, "%5s = %s\n", entry->name, entry->value);
+    }
+    return known;
+}
+
+static bool print_disassembly(Call *call, GError **error) {
+    g_autoptr(GArray) instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
+    bool known = view_disassembly(call->arena, call->frame, instructions, error);
+    for (guint i = 0; i < instructions->len; i++) {
+        const Instruction *row = &g_array_index(instructions, Instruction, i);
+        g_string_append_printf(call->output, "%s 0x%" PRIx64 "  %s%s%s\n",
+                               row->current ? "->" : "  ", row->address, row->text,
+                               row->comment ? "  ; " : "", row->comment ? row->comment : "");
+    }
+    return known;
+}
+
+/* The last, since an inner variable hides an outer one. */
+static const Variable *find_named(const GArray *variables, const char *name) {
+    for (guint i = variables->len; i-- > 0;) {
+        if (strcmp(g_array_index(variables, Variable, i).name, name) == 0) {
+            return &g_array_index(variables, Variable, i);
+        }
+    }
+    return NULL;
+}
+
+static bool descend(Call *call, Variable *variable, const char *part, GError **error) {
+    guint64 index = 0;
+    bool is_element = variable->child_count > 0 &&
+                      g_ascii_string_to_unsigned(part, 10, 0, G_MAXUINT32, &index, NULL);
+    g_autoptr(GArray) children = variable_array();
+    locals_children(call->runner->locals, call->arena, variable->handle, (uint32_t)index,
+                    is_element ? 1 : MEMBER_LIMIT, children);
+    const Variable *child = is_element && children->len ? &g_array_index(children, Variable, 0)
+                                                        : find_named(children, part);
+    if (!child) {
+        return fail(error, "%s has no part '%s'", variable->name, part);
+    }
+    *variable = *child;
+    return true;
+}
+
+static bool print_variable(Call *call, GError **error) {
+    g_autoptr(GString) path = g_string_new(call->argument + (call->argument[0] == '*'));
+    g_string_replace(path, "->", ".", 0);
+    g_string_append(path, call->argument[0] == '*' ? ".*" : "");
+    g_auto(GStrv) parts = g_strsplit_set(path->str, ".[]", -1);
+    g_autoptr(GArray) scopes = level_frame_scopes(call->frame);
+    g_autoptr(GArray) locals = variable_array();
+    for (uint32_t scope = scopes->len; scope-- > first_user_scope(scopes, 0);) {
+        locals_list(call->runner->locals, call->arena, call->frame, scope, locals);
+    }
+    const Variable *local = parts[0] ? find_named(locals, parts[0]) : NULL;
+    if (!local) {
+        return fail(error, "this frame has no variable '%s'", parts[0] ? parts[0] : "");
+    }
+    Variable variable = *local;
+    for (char **part = parts + 1; *part; part++) {
+        if (**part && !descend(call, &variable, *part, error)) {
+            return false;
+        }
+    }
+    g_string_append_printf(call->output, "(%s) %s = %s\n", variable.type, call->argument,
+                           variable.value);
+    return true;
+}
+
+static bool print_memory(Call *call, GError **error) {
+    char *rest;
+    Address address = g_ascii_strtoull(call->argument, &rest, 16);
+    bool has_address = rest != call->argument;
+    uint64_t size = *rest ? g_ascii_strtoull(rest, &rest, 0) : USUAL_DUMP_SIZE;
+    if (!has_address || *rest || size == 0 || size > DUMP_SIZE_LIMIT) {
+        return fail(error, "write it as x 0x400000000 64, with at most %d bytes", DUMP_SIZE_LIMIT);
+    }
+    if (level_is_stale(call->frame->level)) {
+        return fail(error, "the VM ran on from this frame, so its memory is unknown");
+    }
+    for (uint64_t i = 0; i < size; i++) {
+        uint8_t byte;
+        if (i % BYTES_PER_ROW == 0) {
+            g_string_append_printf(call->output, "%s0x%" PRIx64 ":", i ? "\n" : "", address + i);
+        }
+        const char *reason = vm_read(call->frame->level->vm, address + i, &byte, 1);
+        if (reason) {
+            g_string_append_printf(call->output, " %s", reason);
+            break;
+        }
+        g_string_append_printf(call->output, " %02x", byte);
+    }
+    g_string_append_c(call->output, '\n');
+    return true;
+}
+
+static bool print_help(Call *call, GError **error);
+
+static const Command commands[] = {
+    {RUN_TO_FAULT_COMMAND, "", "step until an instruction fails, and stop on it", false,
+     run_to_fault},
+    {"p", " PATH", "a variable or a part of one: p accounts[0].key", true, print_variable},
+    {"x", " ADDRESS [COUNT]", "bytes of memory", true, print_memory},
+    {"registers", "", "the frame's registers, and the compute units left", true, print_registers},
+    {"disassemble", "", "the frame's function", true, print_disassembly},
+    {"help", "", "this list", false, print_help},
+};
+
+static bool print_help(Call *call, G_GNUC_UNUSED GError **error) {
+    g_string_append(call->output,
+                    "continue, next, step, finish, nexti, stepi, break PLACE, and:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *usage = g_strconcat(commands[i].word, commands[i].arguments, NULL);
+        g_string_append_printf(call->output, "%-18s %s\n", usage, commands[i].help);
+    }
+    return true;
+}
+
+static bool dispatch(Call *call, const char *word, GError **error) {
+    const char *words[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        words[i] = commands[i].word;
+        if (strcmp(word, commands[i].word) == 0) {
+            return commands[i].needs_frame && !call->frame
+                       ? fail(error, "'%s' needs a program that stands still", word)
+                       : commands[i].run(call, error);
+        }
+    }
+    g_autofree char *hint = spelling_hint(word, words);
+    return fail(error, "an SBPF VM has no command '%s'%s", word, *hint ? hint : "; try 'help'");
+}
+
+CommandResult console_run(Runner *runner, Arena *arena, const LevelFrame *frame, const char *line) {
+    g_autofree char *word = g_strndup(line, strcspn(line, " "));
+    const char *argument = line + strlen(word);
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Call call = {runner, arena, frame, argument + strspn(argument, " "), output};
+    if (!dispatch(&call, word, &error)) {
+        g_string_append_printf(output, "error: %s\n", error->message);
+    }
+    return (CommandResult){.output = arena_string(arena, output->str),
+                           .failed = error != NULL,
+                           .resumed = call.resumed};
+}
+
+void console_complete(const char *line, GArray *words) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_has_prefix(commands[i].word, line)) {
+            g_array_append_vals(words, &commands[i].word, 1);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+/* The logical frames of an SBPF VM. */
+#include "sbpf/machinery.h"
+#include "sbpf/state.h"
+
+/* A logical frame's `decoder_data` is the number of its scope, from the innermost. */
+typedef struct {
+    Decoder decoder;
+    Scene *scene;
+    SbpfTarget *target;
+} SbpfDecoder;
+
+/* The target steps by itself; all that this adds is which inlined call the user means. */
+typedef struct {
+    Guide guide;
+    SbpfTarget *target;
+    Motion motion;
+    uint32_t scope;
+} ScopeGuide;
+
+static Decoder *create(Scene *scene) {
+    SbpfDecoder *self = g_new(SbpfDecoder, 1);
+    *self = (SbpfDecoder){{&sbpf_decoder}, scene, (SbpfTarget *)scene_target(scene)};
+    return &self->decoder;
+}
+
+static void free_decoder(Decoder *decoder) {
+    g_free(decoder);
+}
+
+static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
+    SbpfDecoder *self = (SbpfDecoder *)decoder;
+    LevelFrame place;
+    if (!levels_find_frame(self->target->runner->levels, native->index, &place)) {
+        return 0;
+    }
+    g_autoptr(GArray) scopes = level_frame_scopes(&place);
+    bool is_stale = level_is_stale(place.level);
+    for (guint i = 0; i < scopes->len; i++) {
+        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        bool is_inlined = i + 1 < scopes->len;
+        LogicalFrame frame = logical_from_native(native);
+        frame.kind = "sbpf";
+        frame.function = scope->function;
+        frame.position = scope->position;
+        frame.function_line = scope->function_line;
+        frame.address = native->frame_pointer;
+        frame.inferred = is_stale;
+        frame.note = is_stale || !is_inlined ? native->note : NULL;
+        frame.machinery = scope_is_machinery(scope);
+        frame.decoder_data = GUINT_TO_POINTER(i);
+        walk_yield(walk, &frame);
+    }
+    return 1;
+}
+
+static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
+                           const LogicalFrame *frame, GArray *variables) {
+    SbpfDecoder *self = (SbpfDecoder *)decoder;
+    Runner *runner = self->target->runner;
+    LevelFrame place;
+    if (!levels_find_frame(runner->levels, frame->first_native, &place)) {
+        return false;
+    }
+    locals_list(runner->locals, scene_arena(self->scene), &place,
+                GPOINTER_TO_UINT(frame->decoder_data), variables);
+    return true;
+}
+
+static GuideOrder start_guide(Guide *guide, G_GNUC_UNUSED Traps *traps) {
+    ScopeGuide *self = (ScopeGuide *)guide;
+    self->target->has_chosen_scope = true;
+    self->target->chosen_scope = self->scope;
+    return (GuideOrder){.motion = self->motion};
+}
+
+static GuideOrder judge_stop(G_GNUC_UNUSED Guide *guide, G_GNUC_UNUSED Traps *traps,
+                             const GuideStop *stop) {
+    return (GuideOrder){.arrived = stop->step_ended, .motion.kind = MOTION_PROCEED};
+}
+
+static void free_guide(Guide *guide) {
+    g_free(guide);
+}
+
+static Guide *guide_motion(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                           const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+    if (frame->decoder != decoder || motion == MOTION_AWAIT_RESUME) {
+        return NULL;
+    }
+    ScopeGuide *self = g_new(ScopeGuide, 1);
+    *self = (ScopeGuide){
+        .guide = {start_guide, judge_stop, free_guide},
+        .target = ((SbpfDecoder *)decoder)->target,
+        .motion = {motion, stack->thread, frame->first_native},
+        .scope = GPOINTER_TO_UINT(frame->decoder_data),
+    };
+    return &self->guide;
+}
+
+const DecoderClass sbpf_decoder = {
+    .name = "sbpf",
+    .create = create,
+    .free = free_decoder,
+    .claim = claim,
+    .variables = list_variables,
+    .guide = guide_motion,
+};

@@ -1,0 +1,150 @@
+#include "sbpf/frame_size.h"
+
+#include "dwarf/object.h"
+
+enum {
+    FRAME_SIZE_LIMIT = 1 << 15,
+    WIDEST_ALIGNMENT = 16,
+};
+
+/* Bytes of the frame, by their offset: negative from the top, or as DWARF has it. */
+typedef struct {
+    int64_t start;
+    int64_t size; /* 0 where the code only takes the address */
+    bool is_parameter;
+    bool is_scalar;
+} Span;
+
+typedef struct {
+    GArray *uses;      /* Span; `is_parameter` marks the stores of the first basic block */
+    GArray *variables; /* Span */
+    int64_t least;
+    int64_t alignment;
+} Evidence;
+
+static void add_use(Evidence *evidence, Span use) {
+    if (use.start < 0 && use.start > -FRAME_SIZE_LIMIT) {
+        g_array_append_val(evidence->uses, use);
+        evidence->least = MAX(evidence->least, -use.start);
+        evidence->alignment = MAX(evidence->alignment, use.size);
+    }
+}
+
+static void read_uses(Evidence *evidence, const Code *code, Address start, Address end) {
+    bool holds_frame_pointer[16] = {0};
+    bool in_first_block = true;
+    FOR_EACH_OPERATION(operation, code, start, MIN(end, code_end(code))) {
+        bool is_store = operation.effect == EFFECT_STORE;
+        if (operation.width &&
+            (is_store ? operation.destination : operation.source) == FRAME_POINTER) {
+            add_use(evidence,
+                    (Span){operation.offset, operation.width, is_store && in_first_block});
+        } else if (operation.opcode == OPCODE_ADD_IMMEDIATE &&
+                   holds_frame_pointer[operation.destination]) {
+            add_use(evidence, (Span){.start = operation.immediate});
+        }
+        if (operation.effect == EFFECT_CALL || operation.effect >= EFFECT_SYSCALL) {
+            evidence->alignment = MAX(evidence->alignment, SLOT_SIZE);
+        }
+        in_first_block &= operation.effect < EFFECT_BRANCH;
+        holds_frame_pointer[operation.destination] =
+            operation.opcode == OPCODE_MOVE_REGISTER && operation.source == FRAME_POINTER;
+    }
+}
+
+static void add_variable(Evidence *evidence, Dwarf_Die *variable, bool is_parameter) {
+    Dwarf_Attribute location;
+    Dwarf_Op *operations;
+    size_t count;
+    DwarfObject object = {0};
+    Dwarf_Die type;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ||
+        count != 1 || operations[0].atom != DW_OP_fbreg ||
+        operations[0].number > FRAME_SIZE_LIMIT ||
+        !die_reference(variable, DW_AT_type, &object.type)) {
+        return;
+    }
+    int tag = object_bare_type(&object, &type);
+    Span span = {
+        .start = (int64_t)operations[0].number,
+        .size = tag ? (int64_t)MIN(die_type_size(&type), FRAME_SIZE_LIMIT) : 0,
+        .is_parameter = is_parameter,
+        .is_scalar = tag == DW_TAG_base_type || tag == DW_TAG_pointer_type,
+    };
+    if (span.size > 0) {
+        g_array_append_val(evidence->variables, span);
+        evidence->least = MAX(evidence->least, span.start + span.size);
+        uint64_t natural = span.is_scalar ? (uint64_t)MIN(span.size, SLOT_SIZE) : 1;
+        uint64_t alignment = die_number(variable, DW_AT_alignment, natural);
+        evidence->alignment = MAX(evidence->alignment, (int64_t)MIN(alignment, WIDEST_ALIGNMENT));
+    }
+}
+
+static void read_variables(Evidence *evidence, Dwarf_Die *parent, int depth) {
+    FOR_EACH_CHILD(child, parent) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
+            add_variable(evidence, &child, tag == DW_TAG_formal_parameter && depth == 0);
+        } else if (depth < DIE_DEPTH_LIMIT) {
+            read_variables(evidence, &child, depth + 1);
+        }
+    }
+}
+
+/* No load or store may cross a variable's edge. With `strict`, each simple parameter must also be
+ * stored on entry, as it is in code that is not optimised. */
+static bool fits(const Evidence *evidence, int64_t frame_size, bool strict) {
+    for (guint v = 0; v < evidence->variables->len; v++) {
+        const Span *variable = &g_array_index(evidence->variables, Span, v);
+        int64_t start = variable->start - frame_size;
+        int64_t end = start + variable->size;
+        bool is_stored = false;
+        for (guint u = 0; u < evidence->uses->len; u++) {
+            const Span *use = &g_array_index(evidence->uses, Span, u);
+            int64_t use_end = use->start + use->size;
+            if (strict && use->start < end && use_end > start &&
+                (use->start < start || use_end > end)) {
+                return false;
+            }
+            is_stored |= use->is_parameter && use->start == start;
+        }
+        if (strict && variable->is_parameter && variable->is_scalar && !is_stored) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The frame is at least as deep as the code reaches and as the variables need. It is deeper only
+ * where its lowest variables are never used. */
+static bool choose(const Evidence *evidence, uint64_t *size) {
+    int64_t step = evidence->alignment;
+    int64_t least = (evidence->least + step - 1) / step * step;
+    int64_t most = least;
+    for (guint i = 0; i < evidence->variables->len; i++) {
+        most += g_array_index(evidence->variables, Span, i).size;
+    }
+    for (int64_t candidate = least; candidate <= MIN(most, FRAME_SIZE_LIMIT); candidate += step) {
+        if (fits(evidence, candidate, true)) {
+            *size = (uint64_t)candidate;
+            return true;
+        }
+    }
+    *size = (uint64_t)least;
+    return evidence->uses->len > 0;
+}
+
+bool frame_size_of(const Program *program, Dwarf_Die *function, uint64_t *size) {
+    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Span));
+    Evidence evidence = {.uses = uses, .variables = variables, .alignment = 1};
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    if (dwarf_lowpc(function, &start) != 0 || dwarf_highpc(function, &end) != 0 ||
+        start < code_start(program->code)) {
+        return false;
+    }
+    read_uses(&evidence, program->code, start, end);
+    read_variables(&evidence, function, 0);
+    return choose(&evidence, size);
+}

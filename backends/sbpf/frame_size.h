@@ -1,0 +1,10 @@
+/* Before June 2026 LLVM's BPF back end, and Anza's for fixed frames, wrote each variable's offset
+ * from the bottom of its frame, while the frame pointer marks the top. No table has the distance.
+ */
+#pragma once
+
+#include "dwarf/die.h"
+#include "sbpf/program.h"
+
+/* Works it out from how the function's code uses its frame. False where nothing fits. */
+bool frame_size_of(const Program *program, Dwarf_Die *function, uint64_t *size);

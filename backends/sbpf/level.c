@@ -1,0 +1,241 @@
+#include "sbpf/level.h"
+
+#include "sbpf/faults.h"
+
+#define STACK_REGION UINT64_C(0x200000000)
+
+enum {
+    FIXED_FRAME_SIZE = 4096,
+    STEPS_AT_ONCE = 64,
+};
+
+static const char *read_memory(void *vm, Address address, void *buffer, size_t size) {
+    return vm_read(vm, address, buffer, size);
+}
+
+Level *level_new(Vm *vm, bool shadow, const char **warning) {
+    Level *level = g_new(Level, 1);
+    *level = (Level){
+        .vm = vm,
+        .memory = {read_memory, vm},
+        .before = vm->top,
+        .last_known = g_array_new(FALSE, FALSE, sizeof(VmFrame)),
+    };
+    *warning = call_stack_init(&level->stack, vm, shadow);
+    return level;
+}
+
+void level_free(Level *level) {
+    g_clear_pointer(&level->breakpoint_traps, g_hash_table_unref);
+    g_array_unref(level->last_known);
+    call_stack_clear(&level->stack);
+    vm_free(level->vm);
+    g_free(level);
+}
+
+static const Code *code_of(const Level *level) {
+    return level->vm->program->code;
+}
+
+Operation level_operation(const Level *level) {
+    return code_at(code_of(level), level->vm->top.pc);
+}
+
+bool level_is_stale(const Level *level) {
+    return level->state == LEVEL_GONE || level->state == LEVEL_RUNNING;
+}
+
+GArray *level_frame_scopes(const LevelFrame *frame) {
+    GArray *scopes = program_scopes_at(frame->level->vm->program, frame->site);
+    uint32_t unentered = frame->index == 0 ? frame->level->unentered_scopes : 0;
+    return g_array_remove_range(scopes, 0, MIN(unentered, scopes->len - 1));
+}
+
+bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found) {
+    for (guint i = levels->len; i-- > 0;) {
+        Level *level = levels->pdata[i];
+        const VmFrame *frame = call_stack_frame(&level->stack, index);
+        if (frame) {
+            *found = (LevelFrame){level, i, index, frame, frame->pc - (index ? SLOT_SIZE : 0)};
+            return true;
+        }
+        index -= level->stack.callers->len + 1;
+    }
+    return false;
+}
+
+static bool needs_trap(const Level *level, const Operation *operation) {
+    switch (operation->effect) {
+    case EFFECT_INVOKE:
+    case EFFECT_ABORT:
+    case EFFECT_PANIC:
+        return true;
+    case EFFECT_EXIT:
+        /* The stub reports only the low byte of a result. */
+        return level->follows_calls || code_in_entry_function(code_of(level), operation->address);
+    case EFFECT_CALL:
+        return level->follows_calls;
+    default:
+        return false;
+    }
+}
+
+void level_place_traps(Level *level, Breakpoints *breakpoints) {
+    uint64_t edition = breakpoints ? breakpoints_edition(breakpoints) : 0;
+    Address awaited_pc = level->stack.awaited ? level->stack.awaited->frame.pc : 0;
+    bool follows_calls = call_stack_follows_calls(&level->stack);
+    if (level->breakpoint_traps && level->breakpoint_edition == edition &&
+        level->awaited_pc == awaited_pc && level->follows_calls == follows_calls) {
+        return;
+    }
+    level->breakpoint_edition = edition;
+    level->awaited_pc = awaited_pc;
+    level->follows_calls = follows_calls;
+    g_clear_pointer(&level->breakpoint_traps, g_hash_table_unref);
+    level->breakpoint_traps = g_hash_table_new(NULL, NULL);
+
+    const Code *code = code_of(level);
+    GHashTable *traps = g_hash_table_new(NULL, NULL);
+    if (breakpoints) {
+        breakpoints_add_traps(breakpoints, level->vm->program, level->breakpoint_traps);
+        breakpoints_add_traps(breakpoints, level->vm->program, traps);
+    }
+    FOR_EACH_OPERATION(operation, code, code_start(code), code_end(code)) {
+        if (needs_trap(level, &operation)) {
+            g_hash_table_add(traps, GSIZE_TO_POINTER(operation.address));
+        }
+    }
+    if (awaited_pc) {
+        g_hash_table_add(traps, GSIZE_TO_POINTER(awaited_pc));
+    }
+    if (version_has_dynamic_frames(level->vm->version)) {
+        /* To learn whether the entry function recurses. */
+        g_hash_table_add(traps, GSIZE_TO_POINTER(code_entry(code)));
+    }
+    vm_set_traps(level->vm, traps);
+}
+
+static void prepare_move(Level *level) {
+    level->before = level->vm->top;
+    level->has_moved = true;
+    level->unentered_scopes = 0;
+    if (level->stack.is_complete) {
+        g_array_set_size(level->last_known, 0);
+        g_array_append_vals(level->last_known, level->stack.callers->data,
+                            level->stack.callers->len);
+        g_array_append_val(level->last_known, level->vm->top);
+    }
+}
+
+static void recall_last_known(Level *level) {
+    GArray *frames = level->last_known;
+    level->vm->top = g_array_index(frames, VmFrame, frames->len - 1);
+    g_array_set_size(level->stack.callers, 0);
+    g_array_append_vals(level->stack.callers, frames->data, frames->len - 1);
+    level->stack.is_complete = true;
+}
+
+void level_start_move(Level *level, LevelState state) {
+    prepare_move(level);
+    level->state = state;
+    if (state == LEVEL_RUNNING) {
+        vm_start_running(level->vm);
+    } else {
+        vm_start_step(level->vm);
+    }
+}
+
+VmOutcome level_finish_move(Level *level) {
+    bool was_running = level->state == LEVEL_RUNNING;
+    memory_set_unreachable(level->vm->memory, NULL);
+    VmOutcome outcome = vm_finish_move(level->vm);
+    if (outcome >= VM_RETURNED) {
+        return outcome;
+    }
+    level->state = LEVEL_STOPPED;
+    if (!was_running) {
+        call_stack_note_step(&level->stack, &level->before);
+        return outcome;
+    }
+    /* An interrupt can come before the first instruction. Had the VM left a trap and come back
+     * to it, it would have reported that instead. */
+    bool stayed = outcome == VM_INTERRUPTED && level->vm->top.pc == level->before.pc &&
+                  g_hash_table_contains(level->vm->traps, GSIZE_TO_POINTER(level->before.pc));
+    if (!stayed) {
+        call_stack_note_run(&level->stack, &level->before);
+    }
+    return outcome;
+}
+
+static bool stays_on_stack(const Vm *vm, const Operation *access) {
+    uint8_t base = access->effect == EFFECT_LOAD ? access->source : access->destination;
+    Address frame = vm->top.registers[FRAME_POINTER];
+    bool is_dynamic = version_has_dynamic_frames(vm->version);
+    Address start = frame + (Address)access->offset;
+    return base == FRAME_POINTER &&
+           start >= (is_dynamic ? STACK_REGION : frame - FIXED_FRAME_SIZE) &&
+           start + access->width <= (is_dynamic ? vm->first_frame_pointer : frame);
+}
+
+static bool surely_goes_on(const Vm *vm, const Operation *operation) {
+    if (operation->effect == EFFECT_LOAD || operation->effect == EFFECT_STORE) {
+        return stays_on_stack(vm, operation);
+    }
+    return operation->effect == EFFECT_ARITHMETIC && operation->destination != FRAME_POINTER;
+}
+
+/* Calls and returns go alone, since the stack takes its registers from just before them. */
+static unsigned extend_step(const Level *level, Operation *last) {
+    const Vm *vm = level->vm;
+    unsigned count = 1;
+    while (count < STEPS_AT_ONCE && count < vm->units_left && surely_goes_on(vm, last) &&
+           !g_hash_table_contains(level->breakpoint_traps, GSIZE_TO_POINTER(last->next))) {
+        Operation next = code_at(code_of(level), last->next);
+        if (next.effect == EFFECT_UNKNOWN || next.effect >= EFFECT_CALL) {
+            break;
+        }
+        *last = next;
+        count++;
+    }
+    return count;
+}
+
+VmOutcome level_step(Level *level, bool many, char **fault) {
+    Vm *vm = level->vm;
+    Operation last = level_operation(level);
+    unsigned count = many ? extend_step(level, &last) : 1;
+    bool out_of_units = vm->has_units && vm->units_left == 0;
+    /* To hold the program's last `exit` would cost it a unit. */
+    bool hold = last.effect != EFFECT_EXIT || level->stack.callers->len > 0 || out_of_units;
+    prepare_move(level);
+    VmOutcome outcome = vm_step(vm, count, last.address, hold);
+    if (outcome != VM_STOPPED) {
+        return outcome;
+    }
+    bool may_stay = last.target == last.address || last.effect == EFFECT_EXIT;
+    if (vm->top.pc != last.address || (may_stay && !out_of_units)) {
+        call_stack_note_step(&level->stack, &level->before);
+        return outcome;
+    }
+    *fault = out_of_units ? g_strdup("out of compute units") : fault_describe(vm, &last);
+    if (last.effect == EFFECT_CALL && !out_of_units) {
+        call_stack_undo_failed_call(&level->stack, &level->before);
+    }
+    return outcome;
+}
+
+bool level_result(const Level *level, uint64_t *result) {
+    Effect effect = code_at(code_of(level), level->before.pc).effect;
+    uint64_t last_seen = level->before.registers[0];
+    bool is_whole = (effect == EFFECT_EXIT || level->state == LEVEL_STEPPING) &&
+                    (uint8_t)last_seen == level->vm->exit_status;
+    *result = is_whole ? last_seen : level->vm->exit_status;
+    return is_whole;
+}
+
+void level_mark_gone(Level *level) {
+    if (level->state == LEVEL_RUNNING) {
+        recall_last_known(level);
+    }
+    level->state = LEVEL_GONE;
+}

@@ -1,0 +1,69 @@
+/* One program of a chain of cross-program invocations: its VM, its stack, and the move that it is
+ * making. Levels are kept outermost first; only the innermost can answer. */
+#pragma once
+
+#include "dwarf/object.h"
+#include "sbpf/breakpoints.h"
+#include "sbpf/call_stack.h"
+
+typedef enum {
+    LEVEL_STOPPED,
+    LEVEL_RUNNING,
+    LEVEL_STEPPING, /* over an instruction that may start another VM */
+    LEVEL_GONE,     /* it failed; what is left is the last known stack */
+} LevelState;
+
+typedef struct {
+    Vm *vm;
+    CallStack stack;
+    ObjectMemory memory;
+    LevelState state;
+    bool has_moved;
+    /* Its fault has been reported while the VM lives, and all that it can still do is fail. */
+    bool is_doomed;
+    /* How many inlined calls at the pc a step has not entered yet. */
+    uint32_t unentered_scopes;
+
+    VmFrame before;     /* the last move */
+    GArray *last_known; /* VmFrame: the last whole stack, outermost first */
+
+    /* What the traps were chosen for. */
+    GHashTable *breakpoint_traps;
+    uint64_t breakpoint_edition;
+    Address awaited_pc;
+    bool follows_calls;
+} Level;
+
+/* One frame of the stack that all levels make together. */
+typedef struct {
+    Level *level;
+    uint32_t level_index;
+    uint32_t index; /* within its level, from the innermost */
+    const VmFrame *frame;
+    Address site; /* the instruction that it stands at: a caller's call */
+} LevelFrame;
+
+/* Takes the VM, which has its program. `warning` may receive one for the user. */
+Level *level_new(Vm *vm, bool shadow, const char **warning);
+void level_free(Level *level);
+
+Operation level_operation(const Level *level);
+/* Whether its frames may be out of date, and its registers and memory mean nothing. */
+bool level_is_stale(const Level *level);
+/* The lines and inlined calls where a frame stands, without those that are not entered yet. */
+GArray *level_frame_scopes(const LevelFrame *frame);
+/* False past the outermost frame. */
+bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found);
+
+/* Sets the traps that it needs, if they have changed. With NULL it stops for no breakpoint. */
+void level_place_traps(Level *level, Breakpoints *breakpoints);
+/* Starts running, or stepping; `level_finish_move` ends that once the stub has a reply. */
+void level_start_move(Level *level, LevelState state);
+VmOutcome level_finish_move(Level *level);
+/* One instruction, or with `many` as many as surely follow each other. Where one fails and is
+ * held, `fault` receives its description. */
+VmOutcome level_step(Level *level, bool many, char **fault);
+/* After VM_RETURNED: false if only the low byte is known. */
+bool level_result(const Level *level, uint64_t *result);
+/* After VM_FAILED. */
+void level_mark_gone(Level *level);

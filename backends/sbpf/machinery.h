@@ -1,0 +1,8 @@
+/* Which functions are Rust's and Solana's own, rather than the user's. */
+#pragma once
+
+#include "dwarf/debug_info.h"
+
+bool scope_is_machinery(const CodeScope *scope);
+/* The innermost of `scopes`, from `first` outward, that is not machinery; else the outermost. */
+uint32_t first_user_scope(const GArray *scopes /* CodeScope */, uint32_t first);

@@ -1,0 +1,383 @@
+#include "sbpf/runner.h"
+
+#include "base/error.h"
+#include "sbpf/faults.h"
+#include "sbpf/stops.h"
+#include "sbpf/warn.h"
+#include "target/dial.h"
+
+#include <poll.h>
+
+enum {
+    /* Solana allows five. */
+    LEVEL_LIMIT = 64,
+    /* How often the port is tried for an invoked program, and for a test's next instruction. */
+    INVOCATION_POLL_MS = 5,
+    INSTRUCTION_POLL_MS = 50,
+    /* A running VM is silent, and so is a stalled one; an interrupt now and then tells which. */
+    HEARTBEAT_MS = 2000,
+};
+
+/* The one result of these functions that is no news. */
+static const TargetEvent NOTHING = {.kind = TARGET_WOKEN};
+
+Runner *runner_new(const TargetSetup *setup) {
+    Runner *runner = g_new(Runner, 1);
+    *runner = (Runner){
+        .setup = setup,
+        .library = library_new(setup),
+        .breakpoints = breakpoints_new(),
+        .locals = locals_new(),
+        .wakes = mailbox_new(NULL),
+        .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
+        .early_socket = -1,
+    };
+    return runner;
+}
+
+Level *runner_level(const Runner *runner) {
+    return runner->levels->len ? runner->levels->pdata[runner->levels->len - 1] : NULL;
+}
+
+static void add_level(Runner *runner, Vm *vm) {
+    vm_set_program(vm, library_identify(runner->library, vm, !runner->lets_run));
+    const char *warning = NULL;
+    bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
+    g_ptr_array_add(runner->levels, level_new(vm, shadow, &warning));
+    if (warning) {
+        warn_user(runner->setup, "%s", warning);
+    }
+    if (runner->levels->len > LEVEL_LIMIT) {
+        stub_fail(vm->stub, "nests more than %d invocations", LEVEL_LIMIT);
+    }
+    runner->has_order = false;
+}
+
+static void drop_level(Runner *runner) {
+    runner->units_spent += runner_level(runner)->stack.units_spent;
+    g_ptr_array_remove_index(runner->levels, runner->levels->len - 1);
+    runner->silent_since_us = g_get_monotonic_time();
+    if (runner->levels->len == 0) {
+        runner->fault_is_reported = false;
+        runner->units_spent = 0;
+    }
+}
+
+bool runner_open(Runner *runner, GError **error) {
+    const Options *options = runner->setup->options;
+    int socket = library_check(runner->library, error)
+                     ? dial(options->sbpf, options->timeout_seconds, runner->setup->progress, error)
+                     : -1;
+    if (socket < 0) {
+        return false;
+    }
+    Vm *vm = vm_new(socket);
+    if (stub_error(vm->stub)) {
+        fail(error, "the stub at %s %s", options->sbpf, stub_error(vm->stub));
+        vm_free(vm);
+        return false;
+    }
+    add_level(runner, vm);
+    runner->announces_attach = true;
+    return true;
+}
+
+static void try_port(Runner *runner) {
+    if (runner->early_socket < 0) {
+        g_autoptr(Progress) unheard = progress_new(NULL, NULL);
+        runner->early_socket = dial(runner->setup->options->sbpf, G_MINDOUBLE, unheard, NULL);
+    }
+}
+
+/* A tunnel accepts a connection even when no VM listens behind it, and then drops it. */
+static bool greet_early_vm(Runner *runner) {
+    if (runner->early_socket < 0) {
+        return false;
+    }
+    Vm *vm = vm_new(runner->early_socket);
+    runner->early_socket = -1;
+    if (stub_error(vm->stub)) {
+        vm_free(vm);
+        return false;
+    }
+    add_level(runner, vm);
+    return true;
+}
+
+static void start_moving(Runner *runner) {
+    locals_reset(runner->locals);
+    runner->is_moving = true;
+}
+
+static void drop_plan(Runner *runner) {
+    runner->plan = (Plan){0};
+    runner->order = ORDER_RUN;
+    for (guint i = 0; i < runner->levels->len; i++) {
+        call_stack_stop_awaiting(&((Level *)runner->levels->pdata[i])->stack);
+    }
+}
+
+void runner_resume(Runner *runner, MotionKind motion, const LevelFrame *frame, uint32_t scope) {
+    const Level *level = runner_level(runner);
+    if (motion != MOTION_PROCEED) {
+        drop_plan(runner);
+        /* A breakpoint on the very first instruction has not had its turn yet. */
+        runner->has_order = level->has_moved || runner->levels->len > 1 || frame;
+    }
+    if (frame && !level->is_doomed && level->state == LEVEL_STOPPED) {
+        runner->order = plan_begin(&runner->plan, runner->levels, motion, frame, scope);
+    }
+    start_moving(runner);
+}
+
+void runner_run_to_fault(Runner *runner) {
+    drop_plan(runner);
+    runner->plan.goal = GOAL_FAULT;
+    runner->order = ORDER_STEP;
+    runner->has_order = true;
+    start_moving(runner);
+}
+
+void runner_let_run(Runner *runner) {
+    drop_plan(runner);
+    for (guint i = 0; i < runner->levels->len; i++) {
+        ((Level *)runner->levels->pdata[i])->stack.is_shadowed = false;
+    }
+    runner->lets_run = true;
+    runner->interrupt_wanted = false;
+    runner->announces_attach = false;
+    start_moving(runner);
+}
+
+static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
+    const Level *level = runner_level(runner);
+    if (outcome == VM_FAILED && !runner->fault_is_reported && !runner->lets_run) {
+        drop_plan(runner);
+        return stops_report_death(runner, arena);
+    }
+    TargetEvent event = NOTHING;
+    if (runner->levels->len == 1) {
+        event = stops_report_exit(runner, arena, outcome);
+    } else if (outcome == VM_RETURNED) {
+        level_result(level, &runner->invoked_result);
+    }
+    drop_level(runner);
+    /* The slow run goes on into the test's next instruction; a step does not. */
+    if (runner->levels->len == 0 && runner->plan.goal != GOAL_FAULT) {
+        drop_plan(runner);
+    }
+    return event;
+}
+
+static TargetEvent after_move(Runner *runner, Arena *arena, VmOutcome outcome) {
+    const char *error = stub_error(runner_level(runner)->vm->stub);
+    if (error) {
+        return stops_report_loss(runner, arena, error);
+    }
+    /* An interrupt never leaves the VM at a new trap, and is no news to a plan. */
+    runner->has_order = outcome == VM_INTERRUPTED;
+    runner->order = ORDER_RUN;
+    return outcome >= VM_RETURNED ? end_level(runner, arena, outcome) : NOTHING;
+}
+
+/* Whether the user is to hear of the place that the innermost VM has just reached. */
+static TargetEvent judge_arrival(Runner *runner, Arena *arena) {
+    const Vm *vm = runner_level(runner)->vm;
+    runner->has_order = true;
+    runner->order = plan_next(&runner->plan, runner->levels);
+    if (runner->lets_run) {
+        return NOTHING;
+    }
+    g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
+    bool counts = breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, hits);
+    if (hits->len == 0) {
+        return NOTHING;
+    }
+    bool step_ended = runner->order == ORDER_ARRIVED;
+    runner_level(runner)->has_moved = true;
+    runner_level(runner)->unentered_scopes = 0;
+    TargetEvent event =
+        stops_report(runner, arena, STOP_BREAKPOINT, "breakpoint", counts || step_ended);
+    event.hits = arena_elements(arena, hits);
+    event.hit_count = hits->len;
+    event.step_ended = step_ended;
+    return event;
+}
+
+/* The VM cannot answer until the invoked program ends, so its frames are read now. */
+static void start_invocation(Runner *runner, Level *level) {
+    if (!runner->lets_run) {
+        runner->stack_is_examined = false;
+        stops_examine_stack(runner);
+        locals_remember(runner->locals, runner->levels);
+    }
+    runner->invoked_result = 0;
+    level_start_move(level, LEVEL_STEPPING);
+}
+
+static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
+    bool seeks_fault = runner->plan.goal == GOAL_FAULT;
+    uint64_t units_used =
+        level->vm->first_units - MIN(level->vm->first_units, level->vm->units_left);
+    if (seeks_fault && !progress_report(runner->setup->progress, "stepping to the fault",
+                                        units_used, level->vm->first_units)) {
+        runner->interrupt_wanted = true;
+    }
+    g_autofree char *fault = NULL;
+    VmOutcome outcome = level_step(level, seeks_fault, &fault);
+    if (fault) {
+        drop_plan(runner);
+        return stops_report_held_fault(runner, arena, fault);
+    }
+    return after_move(runner, arena, outcome);
+}
+
+/* The innermost VM stands, and is to move on. */
+static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
+    if (!runner->has_order) {
+        return judge_arrival(runner, arena);
+    }
+    if (runner->order == ORDER_ARRIVED) {
+        TargetEvent event = stops_report(runner, arena, STOP_STEP, "step", true);
+        event.step_ended = true;
+        return event;
+    }
+    if (runner->interrupt_wanted) {
+        return stops_report(runner, arena, STOP_INTERRUPT, "interrupted", true);
+    }
+    Operation operation = level_operation(level);
+    if (operation.effect >= EFFECT_ABORT && !level->is_doomed && !runner->lets_run) {
+        g_autofree char *description = fault_describe(level->vm, &operation);
+        drop_plan(runner);
+        return stops_report_held_fault(runner, arena, description);
+    }
+    level_place_traps(level, runner->lets_run ? NULL : runner->breakpoints);
+    if (operation.effect == EFFECT_INVOKE) {
+        start_invocation(runner, level);
+    } else if (runner->order == ORDER_RUN || level->is_doomed) {
+        level_start_move(level, LEVEL_RUNNING);
+    } else if (operation.effect == EFFECT_UNKNOWN) {
+        level_start_move(level, LEVEL_STEPPING);
+    } else {
+        return step(runner, arena, level);
+    }
+    runner->silent_since_us = g_get_monotonic_time();
+    return NOTHING;
+}
+
+static void sleep_until_news(const Runner *runner, int descriptor, int limit_ms) {
+    struct pollfd sources[] = {{runner->is_closing ? -1 : mailbox_fd(runner->wakes), POLLIN, 0},
+                               {descriptor, POLLIN, 0}};
+    poll(sources, G_N_ELEMENTS(sources), limit_ms);
+}
+
+static void mind_silence(Runner *runner, Level *level) {
+    Vm *vm = level->vm;
+    gint64 silent_ms = (g_get_monotonic_time() - runner->silent_since_us) / 1000;
+    bool traps_are_stale = level->breakpoint_edition !=
+                           (runner->lets_run ? 0 : breakpoints_edition(runner->breakpoints));
+    if (level->state == LEVEL_RUNNING && !vm->interrupt_unanswered &&
+        (runner->interrupt_wanted || traps_are_stale || silent_ms >= HEARTBEAT_MS)) {
+        vm_interrupt(vm);
+        runner->silent_since_us = g_get_monotonic_time();
+    } else if (silent_ms / 1000 >= STUB_PATIENCE_SECONDS) {
+        stub_fail(vm->stub, "has not answered for %d seconds", STUB_PATIENCE_SECONDS);
+    }
+}
+
+/* The innermost VM is on a move that may take long, and may open another VM on the same port. */
+static TargetEvent await_reply(Runner *runner, Arena *arena, Level *level) {
+    Stub *stub = level->vm->stub;
+    bool may_invoke = level->state == LEVEL_STEPPING || code_is_missing(level->vm->program->code);
+    if (!stub_has_reply(stub)) {
+        mind_silence(runner, level);
+        sleep_until_news(runner, stub_descriptor(stub),
+                         may_invoke ? INVOCATION_POLL_MS : HEARTBEAT_MS / 4);
+        if (may_invoke && !stub_has_reply(stub)) {
+            try_port(runner);
+        }
+    }
+    if (stub_has_reply(stub)) {
+        return after_move(runner, arena, level_finish_move(level));
+    }
+    if (greet_early_vm(runner)) {
+        memory_set_unreachable(level->vm->memory, "<out of reach until the invocation returns>");
+    }
+    return NOTHING;
+}
+
+static TargetEvent await_next_instruction(Runner *runner) {
+    if (runner->setup->options->batch) {
+        sleep_until_news(runner, -1, -1);
+        return NOTHING;
+    }
+    try_port(runner);
+    if (greet_early_vm(runner)) {
+        runner->announces_attach = !runner->lets_run && runner->plan.goal != GOAL_FAULT &&
+                                   !breakpoints_any_enabled(runner->breakpoints);
+        runner->interrupt_wanted = false;
+        runner->is_moving = true;
+        return (TargetEvent){.kind = TARGET_RESUMED};
+    }
+    sleep_until_news(runner, -1, INSTRUCTION_POLL_MS);
+    return NOTHING;
+}
+
+static TargetEvent take_turn(Runner *runner, Arena *arena) {
+    Level *level = runner_level(runner);
+    if (!level) {
+        return await_next_instruction(runner);
+    }
+    if (stub_error(level->vm->stub)) {
+        return stops_report_loss(runner, arena, stub_error(level->vm->stub));
+    }
+    if (runner->announces_attach) {
+        runner->announces_attach = false;
+        return stops_report(runner, arena, STOP_ATTACH, "the program's entry point", true);
+    }
+    if (level->state == LEVEL_GONE && runner->is_moving) {
+        return end_level(runner, arena, VM_FAILED);
+    }
+    if (runner->is_moving) {
+        return level->state == LEVEL_STOPPED ? advance(runner, arena, level)
+                                             : await_reply(runner, arena, level);
+    }
+    /* A stub that stands still has nothing to say, but it can die. */
+    Stub *stub = level->state == LEVEL_STOPPED ? level->vm->stub : NULL;
+    sleep_until_news(runner, stub ? stub_descriptor(stub) : -1, -1);
+    if (stub && stub_has_reply(stub)) {
+        stub_reject(stub, stub_receive(stub));
+    }
+    return NOTHING;
+}
+
+TargetEvent runner_wait(Runner *runner, Arena *arena) {
+    TargetEvent event = NOTHING;
+    while (event.kind == NOTHING.kind && !mailbox_take(runner->wakes)) {
+        event = take_turn(runner, arena);
+    }
+    return event;
+}
+
+/* To detach or to hang up would make the VM report a false success, or panic. */
+static void run_to_end(Runner *runner) {
+    g_autoptr(Arena) arena = arena_new();
+    runner->is_closing = true;
+    runner_let_run(runner);
+    while (runner->levels->len > 0 || greet_early_vm(runner)) {
+        runner->is_moving = true;
+        if (take_turn(runner, arena).kind == TARGET_LOST) {
+            drop_level(runner);
+        }
+    }
+}
+
+void runner_free(Runner *runner) {
+    run_to_end(runner);
+    g_ptr_array_unref(runner->levels);
+    mailbox_free(runner->wakes);
+    locals_free(runner->locals);
+    breakpoints_free(runner->breakpoints);
+    library_free(runner->library);
+    g_free(runner);
+}

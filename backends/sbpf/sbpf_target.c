@@ -1,0 +1,234 @@
+#include "sbpf/sbpf_target.h"
+
+#include "base/error.h"
+#include "sbpf/console.h"
+#include "sbpf/machinery.h"
+#include "sbpf/state.h"
+#include "sbpf/stops.h"
+#include "sbpf/views.h"
+
+#include <string.h>
+
+static Runner *runner_of(Target *target) {
+    return ((SbpfTarget *)target)->runner;
+}
+
+static bool find_frame(Target *target, uint32_t index, LevelFrame *frame, GError **error) {
+    Runner *runner = runner_of(target);
+    stops_examine_stack(runner);
+    return levels_find_frame(runner->levels, index, frame) ||
+           fail(error, "there is no frame %u", index);
+}
+
+static bool open_target(Target *target, GError **error) {
+    return runner_open(runner_of(target), error);
+}
+
+static void close_target(Target *target) {
+    runner_free(runner_of(target));
+    g_free(target);
+}
+
+static void let_run(Target *target) {
+    runner_let_run(runner_of(target));
+}
+
+static TargetInfo describe(Target *target) {
+    const Runner *runner = runner_of(target);
+    const Options *options = runner->setup->options;
+    const Level *level = runner_level(runner);
+    const char *path = level ? level->vm->program->path : options->program;
+    g_autofree char *file = path ? g_path_get_basename(path) : NULL;
+    if (file && g_str_has_suffix(file, ".so.debug")) {
+        *strrchr(file, '.') = '\0';
+    }
+    const char *id = level ? level->vm->program_id : NULL;
+    return (TargetInfo){
+        .name = g_intern_string(file ? file
+                                : id ? id
+                                     : options->sbpf),
+        .abilities = CAN_RUN,
+        .runs_again = !options->batch,
+        .leave_warning = options->batch || runner->lets_run
+                             ? NULL
+                             : "Later instructions of the test will wait for a debugger.",
+    };
+}
+
+static bool resume(Target *target, const Motion *motion, GError **error) {
+    SbpfTarget *self = (SbpfTarget *)target;
+    bool has_chosen_scope = self->has_chosen_scope;
+    self->has_chosen_scope = false;
+    if (!runner_level(self->runner)) {
+        return fail(error, "no VM is running");
+    }
+    if (motion->kind == MOTION_CONTINUE || motion->kind == MOTION_PROCEED) {
+        runner_resume(self->runner, motion->kind, NULL, 0);
+        return true;
+    }
+    bool is_about_frame = motion->kind == MOTION_NEXT || motion->kind == MOTION_FINISH;
+    LevelFrame frame;
+    if (!find_frame(target, is_about_frame ? motion->frame : 0, &frame, error)) {
+        return false;
+    }
+    if (level_is_stale(frame.level) && frame.level->state != LEVEL_GONE) {
+        return fail(error, "that frame's program has no file, so ltui cannot stop in it");
+    }
+    g_autoptr(GArray) scopes = level_frame_scopes(&frame);
+    runner_resume(self->runner, motion->kind, &frame,
+                  has_chosen_scope && is_about_frame ? self->chosen_scope
+                                                     : first_user_scope(scopes, 0));
+    return true;
+}
+
+static void interrupt(Target *target) {
+    Runner *runner = runner_of(target);
+    runner->interrupt_wanted = true;
+    runner->lets_run = false;
+}
+
+static TargetEvent wait_for_event(Target *target, Arena *arena) {
+    return runner_wait(runner_of(target), arena);
+}
+
+static void wake(Target *target) {
+    mailbox_post(runner_of(target)->wakes, target);
+}
+
+static void list_threads(Target *target, G_GNUC_UNUSED Arena *arena, GArray *threads) {
+    const Level *level = runner_level(runner_of(target));
+    if (level) {
+        g_array_append_vals(threads, &(Thread){VM_THREAD, level->vm->program_id}, 1);
+    }
+}
+
+static void list_frames(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread, uint32_t first,
+                        uint32_t count, GArray *frames) {
+    LevelFrame frame;
+    for (uint32_t i = 0; i < count && find_frame(target, first + i, &frame, NULL); i++) {
+        NativeFrame native = view_native_frame(arena, &frame, first + i);
+        g_array_append_val(frames, native);
+    }
+}
+
+static TargetBreakpointId insert_breakpoint(Target *target, const BreakpointSpec *spec,
+                                            G_GNUC_UNUSED const Motion *scope,
+                                            G_GNUC_UNUSED GError **error) {
+    Runner *runner = runner_of(target);
+    const Level *level = runner_level(runner);
+    return breakpoints_insert(runner->breakpoints, spec, level ? level->vm->program : NULL);
+}
+
+static void update_breakpoint(Target *target, TargetBreakpointId id, const BreakpointSpec *spec) {
+    breakpoints_update(runner_of(target)->breakpoints, id, spec);
+}
+
+static void remove_breakpoint(Target *target, TargetBreakpointId id) {
+    breakpoints_remove(runner_of(target)->breakpoints, id);
+}
+
+static bool locate_in(Runner *runner, const Program *program, TargetBreakpointId id,
+                      GArray *addresses, Position *position) {
+    const GArray *found = breakpoints_addresses(runner->breakpoints, id, program);
+    if (found->len > 0) {
+        g_autoptr(GArray) scopes = program_scopes_at(program, g_array_index(found, Address, 0));
+        *position = g_array_index(scopes, CodeScope, first_user_scope(scopes, 0)).position;
+        g_array_append_vals(addresses, found->data, found->len);
+    }
+    return found->len > 0;
+}
+
+/* In the running program if it can be, and else in the first that has not run yet. */
+static Position locate_breakpoint(Target *target, G_GNUC_UNUSED Arena *arena, TargetBreakpointId id,
+                                  GArray *addresses) {
+    Runner *runner = runner_of(target);
+    const Level *level = runner_level(runner);
+    Position position = {0};
+    if (level && locate_in(runner, level->vm->program, id, addresses, &position)) {
+        return position;
+    }
+    g_autoptr(GPtrArray) programs = library_programs(runner->library);
+    for (guint i = 0; i < programs->len && !position.line; i++) {
+        locate_in(runner, programs->pdata[i], id, addresses, &position);
+    }
+    return position;
+}
+
+static bool list_variables(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
+                           uint32_t index, GArray *variables, GError **error) {
+    LevelFrame frame;
+    if (!find_frame(target, index, &frame, error)) {
+        return false;
+    }
+    locals_list(runner_of(target)->locals, arena, &frame, UINT32_MAX, variables);
+    return true;
+}
+
+static void list_children(Target *target, Arena *arena, uint64_t handle, uint32_t first,
+                          uint32_t count, GArray *variables) {
+    locals_children(runner_of(target)->locals, arena, handle, first, count, variables);
+}
+
+static bool list_registers(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
+                           uint32_t index, GArray *registers, GError **error) {
+    LevelFrame frame;
+    return find_frame(target, index, &frame, error) &&
+           view_registers(arena, &frame, registers, error);
+}
+
+static bool disassemble(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread, uint32_t index,
+                        GArray *instructions, GError **error) {
+    LevelFrame frame;
+    return find_frame(target, index, &frame, error) &&
+           view_disassembly(arena, &frame, instructions, error);
+}
+
+static void list_places(Target *target, G_GNUC_UNUSED Arena *arena, GArray *places) {
+    g_autoptr(GPtrArray) programs = library_programs(runner_of(target)->library);
+    for (guint i = 0; i < programs->len; i++) {
+        view_places(programs->pdata[i], places);
+    }
+}
+
+static CommandResult run_command(Target *target, Arena *arena, ThreadId thread, uint32_t index,
+                                 const char *line) {
+    LevelFrame frame;
+    bool stands = thread && find_frame(target, index, &frame, NULL);
+    return console_run(runner_of(target), arena, stands ? &frame : NULL, line);
+}
+
+static void complete(G_GNUC_UNUSED Target *target, G_GNUC_UNUSED Arena *arena, const char *line,
+                     GArray *words) {
+    console_complete(line, words);
+}
+
+static const TargetOps operations = {
+    .open = open_target,
+    .close = close_target,
+    .let_run = let_run,
+    .info = describe,
+    .resume = resume,
+    .interrupt = interrupt,
+    .wait = wait_for_event,
+    .wake = wake,
+    .threads = list_threads,
+    .frames = list_frames,
+    .breakpoint_insert = insert_breakpoint,
+    .breakpoint_update = update_breakpoint,
+    .breakpoint_remove = remove_breakpoint,
+    .breakpoint_addresses = locate_breakpoint,
+    .variables = list_variables,
+    .children = list_children,
+    .registers = list_registers,
+    .disassemble = disassemble,
+    .places = list_places,
+    .command = run_command,
+    .complete = complete,
+    .own_decoder = &sbpf_decoder,
+};
+
+Target *sbpf_target_new(const TargetSetup *setup) {
+    SbpfTarget *self = g_new(SbpfTarget, 1);
+    *self = (SbpfTarget){.target = {&operations}, .runner = runner_new(setup)};
+    return &self->target;
+}

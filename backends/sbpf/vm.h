@@ -1,0 +1,72 @@
+/* One VM behind its stub: registers, traps and single moves. Addresses are those of the program's
+ * file. After a failure of the stub nothing here does anything: see `stub_error`. */
+#pragma once
+
+#include "sbpf/memory.h"
+#include "sbpf/program.h"
+
+enum {
+    VM_THREAD = 1, /* a VM has no other */
+};
+
+typedef struct {
+    Address pc; /* a caller's is the return address */
+    uint64_t registers[REGISTER_COUNT];
+    int first_known; /* the registers before this one are lost */
+} VmFrame;
+
+typedef enum {
+    VM_STOPPED,
+    VM_INTERRUPTED,
+    VM_RETURNED,
+    VM_FAILED,
+} VmOutcome;
+
+typedef struct {
+    Stub *stub;
+    Memory *memory;
+    const char *program_id; /* interned; NULL where the stub does not say */
+    int version;            /* -1 where the stub does not say, until there is a program */
+    uint64_t first_pc;      /* as the stub spells it */
+    uint64_t first_frame_pointer;
+    uint64_t first_units;
+    const Program *program;
+
+    VmFrame top;
+    bool has_units;
+    uint64_t units_left;
+    uint8_t exit_status; /* with VM_RETURNED the result's low byte, with VM_FAILED a signal */
+
+    GHashTable *traps;
+    bool interrupt_unanswered;
+    /* Released stubs take a written pc for the number of a slot, counted from here. */
+    bool pc_is_probed;
+    uint64_t first_slot_pc; /* 0 where a written pc is an address */
+} Vm;
+
+/* Takes the socket, and greets the stub. The VM stands at its entry point. */
+Vm *vm_new(int socket);
+void vm_free(Vm *vm);
+void vm_set_program(Vm *vm, const Program *program);
+/* The stub's pc of the first instruction of the code; 0 where it cannot be found out. */
+uint64_t vm_text_offset(Vm *vm);
+
+/* `memory_read`, which also serves the constants of v3. */
+const char *vm_read(Vm *vm, Address address, void *buffer, size_t size);
+/* What a register holds to point at that instruction. */
+uint64_t vm_code_pointer(const Vm *vm, Address address);
+/* False where the stub does not let registers be written. */
+bool vm_can_write_registers(Vm *vm);
+void vm_write_registers(Vm *vm, const VmFrame *frame);
+
+/* Makes the traps exactly this set of addresses, which it takes. */
+void vm_set_traps(Vm *vm, GHashTable *addresses);
+
+/* Runs `count` instructions that follow each other, the last at `last`, and waits for them. With
+ * `hold`, a last one that fails or ends the program leaves the VM alive, with its pc unchanged. */
+VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold);
+/* These two start a move that may take long. Once `stub_has_reply`, `vm_finish_move` ends it. */
+void vm_start_running(Vm *vm);
+void vm_start_step(Vm *vm);
+void vm_interrupt(Vm *vm);
+VmOutcome vm_finish_move(Vm *vm);

@@ -10,7 +10,7 @@ typedef struct {
     GHashTable *addresses; /* Program -> GArray */
 } Entry;
 
-struct Breakpoints {
+struct VmBreakpoints {
     GPtrArray *entries;
     TargetBreakpointId last_id;
     uint64_t edition;
@@ -22,18 +22,18 @@ static void entry_free(void *data) {
     g_free(entry);
 }
 
-Breakpoints *breakpoints_new(void) {
-    Breakpoints *breakpoints = g_new0(Breakpoints, 1);
+VmBreakpoints *vm_breakpoints_new(void) {
+    VmBreakpoints *breakpoints = g_new0(VmBreakpoints, 1);
     breakpoints->entries = g_ptr_array_new_with_free_func(entry_free);
     return breakpoints;
 }
 
-void breakpoints_free(Breakpoints *breakpoints) {
+void vm_breakpoints_free(VmBreakpoints *breakpoints) {
     g_ptr_array_unref(breakpoints->entries);
     g_free(breakpoints);
 }
 
-static Entry *find_entry(const Breakpoints *breakpoints, TargetBreakpointId id) {
+static Entry *find_entry(const VmBreakpoints *breakpoints, TargetBreakpointId id) {
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         Entry *entry = breakpoints->entries->pdata[i];
         if (entry->id == id) {
@@ -43,8 +43,8 @@ static Entry *find_entry(const Breakpoints *breakpoints, TargetBreakpointId id) 
     g_error("no SBPF breakpoint has the id %u", id);
 }
 
-TargetBreakpointId breakpoints_insert(Breakpoints *breakpoints, const BreakpointSpec *spec,
-                                      const Program *current) {
+TargetBreakpointId vm_breakpoints_insert(VmBreakpoints *breakpoints, const BreakpointSpec *spec,
+                                         const Program *current) {
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){
         .id = ++breakpoints->last_id,
@@ -58,24 +58,24 @@ TargetBreakpointId breakpoints_insert(Breakpoints *breakpoints, const Breakpoint
     return entry->id;
 }
 
-void breakpoints_update(Breakpoints *breakpoints, TargetBreakpointId id,
-                        const BreakpointSpec *spec) {
+void vm_breakpoints_update(VmBreakpoints *breakpoints, TargetBreakpointId id,
+                           const BreakpointSpec *spec) {
     Entry *entry = find_entry(breakpoints, id);
     entry->spec.disabled = spec->disabled;
     entry->spec.ignore_count = spec->ignore_count;
     breakpoints->edition++;
 }
 
-void breakpoints_remove(Breakpoints *breakpoints, TargetBreakpointId id) {
+void vm_breakpoints_remove(VmBreakpoints *breakpoints, TargetBreakpointId id) {
     g_ptr_array_remove(breakpoints->entries, find_entry(breakpoints, id));
     breakpoints->edition++;
 }
 
-uint64_t breakpoints_edition(const Breakpoints *breakpoints) {
+uint64_t vm_breakpoints_edition(const VmBreakpoints *breakpoints) {
     return breakpoints->edition;
 }
 
-bool breakpoints_any_enabled(const Breakpoints *breakpoints) {
+bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints) {
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         if (!((const Entry *)breakpoints->entries->pdata[i])->spec.disabled) {
             return true;
@@ -132,12 +132,13 @@ static const GArray *addresses_in(Entry *entry, const Program *program) {
     return addresses;
 }
 
-const GArray *breakpoints_addresses(Breakpoints *breakpoints, TargetBreakpointId id,
-                                    const Program *program) {
+const GArray *vm_breakpoints_addresses(VmBreakpoints *breakpoints, TargetBreakpointId id,
+                                       const Program *program) {
     return addresses_in(find_entry(breakpoints, id), program);
 }
 
-void breakpoints_add_traps(Breakpoints *breakpoints, const Program *program, GHashTable *traps) {
+void vm_breakpoints_add_traps(VmBreakpoints *breakpoints, const Program *program,
+                              GHashTable *traps) {
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         Entry *entry = breakpoints->entries->pdata[i];
         const GArray *addresses = addresses_in(entry, program);
@@ -157,8 +158,8 @@ static bool stops_at(Entry *entry, const Program *program, Address address) {
     return false;
 }
 
-bool breakpoints_hit(Breakpoints *breakpoints, const Program *program, Address address,
-                     GArray *hits) {
+bool vm_breakpoints_hit(VmBreakpoints *breakpoints, const Program *program, Address address,
+                        GArray *hits) {
     bool counts = false;
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         Entry *entry = breakpoints->entries->pdata[i];

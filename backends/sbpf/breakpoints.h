@@ -4,25 +4,26 @@
 #include "sbpf/program.h"
 #include "target/target.h"
 
-typedef struct Breakpoints Breakpoints;
+typedef struct VmBreakpoints VmBreakpoints;
 
-Breakpoints *breakpoints_new(void);
-void breakpoints_free(Breakpoints *breakpoints);
+VmBreakpoints *vm_breakpoints_new(void);
+void vm_breakpoints_free(VmBreakpoints *breakpoints);
 
 /* Programs share their addresses, so one at an address holds only in `current`, unless NULL. */
-TargetBreakpointId breakpoints_insert(Breakpoints *breakpoints, const BreakpointSpec *spec,
-                                      const Program *current);
-void breakpoints_update(Breakpoints *breakpoints, TargetBreakpointId id,
-                        const BreakpointSpec *spec);
-void breakpoints_remove(Breakpoints *breakpoints, TargetBreakpointId id);
+TargetBreakpointId vm_breakpoints_insert(VmBreakpoints *breakpoints, const BreakpointSpec *spec,
+                                         const Program *current);
+void vm_breakpoints_update(VmBreakpoints *breakpoints, TargetBreakpointId id,
+                           const BreakpointSpec *spec);
+void vm_breakpoints_remove(VmBreakpoints *breakpoints, TargetBreakpointId id);
 /* Grows with every change. */
-uint64_t breakpoints_edition(const Breakpoints *breakpoints);
-bool breakpoints_any_enabled(const Breakpoints *breakpoints);
+uint64_t vm_breakpoints_edition(const VmBreakpoints *breakpoints);
+bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints);
 
-const GArray *breakpoints_addresses(Breakpoints *breakpoints, TargetBreakpointId id,
-                                    const Program *program);
+const GArray *vm_breakpoints_addresses(VmBreakpoints *breakpoints, TargetBreakpointId id,
+                                       const Program *program);
 /* Adds the addresses of all that are enabled to a set. */
-void breakpoints_add_traps(Breakpoints *breakpoints, const Program *program, GHashTable *traps);
+void vm_breakpoints_add_traps(VmBreakpoints *breakpoints, const Program *program,
+                              GHashTable *traps);
 /* Counts a hit on each enabled one there. False if the session is going to ignore them all. */
-bool breakpoints_hit(Breakpoints *breakpoints, const Program *program, Address address,
-                     GArray *hits /* Hit */);
+bool vm_breakpoints_hit(VmBreakpoints *breakpoints, const Program *program, Address address,
+                        GArray *hits /* Hit */);

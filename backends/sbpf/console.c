@@ -87,8 +87,8 @@ static bool descend(Call *call, Variable *variable, const char *part, GError **e
     bool is_element = variable->child_count > 0 &&
                       g_ascii_string_to_unsigned(part, 10, 0, G_MAXUINT32, &index, NULL);
     g_autoptr(GArray) children = variable_array();
-    locals_children(call->runner->locals, call->arena, variable->handle, (uint32_t)index,
-                    is_element ? 1 : MEMBER_LIMIT, children);
+    vm_locals_children(call->runner->locals, call->arena, variable->handle, (uint32_t)index,
+                       is_element ? 1 : MEMBER_LIMIT, children);
     const Variable *child = is_element && children->len ? &g_array_index(children, Variable, 0)
                                                         : find_named(children, part);
     if (!child) {
@@ -106,7 +106,7 @@ static bool print_variable(Call *call, GError **error) {
     g_autoptr(GArray) scopes = level_frame_scopes(call->frame);
     g_autoptr(GArray) locals = variable_array();
     for (uint32_t scope = scopes->len; scope-- > first_user_scope(scopes, 0);) {
-        locals_list(call->runner->locals, call->arena, call->frame, scope, locals);
+        vm_locals_list(call->runner->locals, call->arena, call->frame, scope, locals);
     }
     const Variable *local = parts[0] ? find_named(locals, parts[0]) : NULL;
     if (!local) {
@@ -186,7 +186,8 @@ static bool dispatch(Call *call, const char *word, GError **error) {
     return fail(error, "an SBPF VM has no command '%s'%s", word, *hint ? hint : "; try 'help'");
 }
 
-CommandResult console_run(Runner *runner, Arena *arena, const LevelFrame *frame, const char *line) {
+CommandResult vm_console_run(Runner *runner, Arena *arena, const LevelFrame *frame,
+                             const char *line) {
     g_autofree char *word = g_strndup(line, strcspn(line, " "));
     const char *argument = line + strlen(word);
     g_autoptr(GString) output = g_string_new(NULL);
@@ -200,7 +201,7 @@ CommandResult console_run(Runner *runner, Arena *arena, const LevelFrame *frame,
                            .resumed = call.resumed};
 }
 
-void console_complete(const char *line, GArray *words) {
+void vm_console_complete(const char *line, GArray *words) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_has_prefix(commands[i].word, line)) {
             g_array_append_vals(words, &commands[i].word, 1);

@@ -4,5 +4,6 @@
 #include "sbpf/runner.h"
 
 /* `frame` is the selected one, or NULL where no VM stands still. */
-CommandResult console_run(Runner *runner, Arena *arena, const LevelFrame *frame, const char *line);
-void console_complete(const char *line, GArray *words /* const char * */);
+CommandResult vm_console_run(Runner *runner, Arena *arena, const LevelFrame *frame,
+                             const char *line);
+void vm_console_complete(const char *line, GArray *words /* const char * */);

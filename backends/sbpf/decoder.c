@@ -61,8 +61,8 @@ static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack
     if (!levels_find_frame(runner->levels, frame->first_native, &place)) {
         return false;
     }
-    locals_list(runner->locals, scene_arena(self->scene), &place,
-                GPOINTER_TO_UINT(frame->decoder_data), variables);
+    vm_locals_list(runner->locals, scene_arena(self->scene), &place,
+                   GPOINTER_TO_UINT(frame->decoder_data), variables);
     return true;
 }
 

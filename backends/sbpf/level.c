@@ -80,8 +80,8 @@ static bool needs_trap(const Level *level, const Operation *operation) {
     }
 }
 
-void level_place_traps(Level *level, Breakpoints *breakpoints) {
-    uint64_t edition = breakpoints ? breakpoints_edition(breakpoints) : 0;
+void level_place_traps(Level *level, VmBreakpoints *breakpoints) {
+    uint64_t edition = breakpoints ? vm_breakpoints_edition(breakpoints) : 0;
     Address awaited_pc = level->stack.awaited ? level->stack.awaited->frame.pc : 0;
     bool follows_calls = call_stack_follows_calls(&level->stack);
     if (level->breakpoint_traps && level->breakpoint_edition == edition &&
@@ -97,8 +97,8 @@ void level_place_traps(Level *level, Breakpoints *breakpoints) {
     const Code *code = code_of(level);
     GHashTable *traps = g_hash_table_new(NULL, NULL);
     if (breakpoints) {
-        breakpoints_add_traps(breakpoints, level->vm->program, level->breakpoint_traps);
-        breakpoints_add_traps(breakpoints, level->vm->program, traps);
+        vm_breakpoints_add_traps(breakpoints, level->vm->program, level->breakpoint_traps);
+        vm_breakpoints_add_traps(breakpoints, level->vm->program, traps);
     }
     FOR_EACH_OPERATION(operation, code, code_start(code), code_end(code)) {
         if (needs_trap(level, &operation)) {

@@ -56,7 +56,7 @@ GArray *level_frame_scopes(const LevelFrame *frame);
 bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found);
 
 /* Sets the traps that it needs, if they have changed. With NULL it stops for no breakpoint. */
-void level_place_traps(Level *level, Breakpoints *breakpoints);
+void level_place_traps(Level *level, VmBreakpoints *breakpoints);
 /* Starts running, or stepping; `level_finish_move` ends that once the stub has a reply. */
 void level_start_move(Level *level, LevelState state);
 VmOutcome level_finish_move(Level *level);

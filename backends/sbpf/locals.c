@@ -5,7 +5,7 @@
 #include "sbpf/machinery.h"
 #include "sbpf/pubkey.h"
 
-struct Locals {
+struct VmLocals {
     Inspector *inspector;
     Arena *copies;
 };
@@ -17,19 +17,19 @@ typedef struct {
     uint64_t size;
 } FrameReader;
 
-Locals *locals_new(void) {
-    Locals *locals = g_new(Locals, 1);
-    *locals = (Locals){inspector_new(pubkey_summary), arena_new()};
+VmLocals *vm_locals_new(void) {
+    VmLocals *locals = g_new(VmLocals, 1);
+    *locals = (VmLocals){inspector_new(pubkey_summary), arena_new()};
     return locals;
 }
 
-void locals_free(Locals *locals) {
+void vm_locals_free(VmLocals *locals) {
     inspector_free(locals->inspector);
     arena_unref(locals->copies);
     g_free(locals);
 }
 
-void locals_reset(Locals *locals) {
+void vm_locals_reset(VmLocals *locals) {
     inspector_reset(locals->inspector);
     arena_unref(locals->copies);
     locals->copies = arena_new();
@@ -63,8 +63,8 @@ static void mark_shadowed(GArray *variables, guint first) {
     }
 }
 
-void locals_list(Locals *locals, Arena *arena, const LevelFrame *frame, uint32_t scope,
-                 GArray *variables) {
+void vm_locals_list(VmLocals *locals, Arena *arena, const LevelFrame *frame, uint32_t scope,
+                    GArray *variables) {
     const Vm *vm = frame->level->vm;
     g_autoptr(GArray) scopes = level_frame_scopes(frame);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
@@ -97,12 +97,12 @@ void locals_list(Locals *locals, Arena *arena, const LevelFrame *frame, uint32_t
     }
 }
 
-void locals_children(Locals *locals, Arena *arena, uint64_t handle, uint32_t first, uint32_t count,
-                     GArray *variables) {
+void vm_locals_children(VmLocals *locals, Arena *arena, uint64_t handle, uint32_t first,
+                        uint32_t count, GArray *variables) {
     inspector_children(locals->inspector, arena, handle, first, count, variables);
 }
 
-void locals_remember(Locals *locals, const GPtrArray *levels) {
+void vm_locals_remember(VmLocals *locals, const GPtrArray *levels) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     LevelFrame frame;
@@ -112,9 +112,9 @@ void locals_remember(Locals *locals, const GPtrArray *levels) {
         g_autoptr(GArray) scopes = level_frame_scopes(&frame);
         for (uint32_t scope = 0; scope < scopes->len; scope++) {
             if (!scope_is_machinery(&g_array_index(scopes, CodeScope, scope))) {
-                locals_list(locals, arena, &frame, scope, variables);
+                vm_locals_list(locals, arena, &frame, scope, variables);
             }
         }
     }
-    locals_reset(locals);
+    vm_locals_reset(locals);
 }

@@ -25,9 +25,9 @@ Runner *runner_new(const TargetSetup *setup) {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){
         .setup = setup,
-        .library = library_new(setup),
-        .breakpoints = breakpoints_new(),
-        .locals = locals_new(),
+        .files = program_files_new(setup),
+        .breakpoints = vm_breakpoints_new(),
+        .locals = vm_locals_new(),
         .wakes = mailbox_new(NULL),
         .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
         .early_socket = -1,
@@ -40,7 +40,7 @@ Level *runner_level(const Runner *runner) {
 }
 
 static void add_level(Runner *runner, Vm *vm) {
-    vm_set_program(vm, library_identify(runner->library, vm, !runner->lets_run));
+    vm_set_program(vm, program_files_identify(runner->files, vm, !runner->lets_run));
     const char *warning = NULL;
     bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
     g_ptr_array_add(runner->levels, level_new(vm, shadow, &warning));
@@ -65,7 +65,7 @@ static void drop_level(Runner *runner) {
 
 bool runner_open(Runner *runner, GError **error) {
     const Options *options = runner->setup->options;
-    int socket = library_check(runner->library, error)
+    int socket = program_files_check(runner->files, error)
                      ? dial(options->sbpf, options->timeout_seconds, runner->setup->progress, error)
                      : -1;
     if (socket < 0) {
@@ -105,7 +105,7 @@ static bool greet_early_vm(Runner *runner) {
 }
 
 static void start_moving(Runner *runner) {
-    locals_reset(runner->locals);
+    vm_locals_reset(runner->locals);
     runner->is_moving = true;
 }
 
@@ -189,7 +189,7 @@ static TargetEvent judge_arrival(Runner *runner, Arena *arena) {
         return NOTHING;
     }
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
-    bool counts = breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, hits);
+    bool counts = vm_breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, hits);
     if (hits->len == 0) {
         return NOTHING;
     }
@@ -209,7 +209,7 @@ static void start_invocation(Runner *runner, Level *level) {
     if (!runner->lets_run) {
         runner->stack_is_examined = false;
         stops_examine_stack(runner);
-        locals_remember(runner->locals, runner->levels);
+        vm_locals_remember(runner->locals, runner->levels);
     }
     runner->invoked_result = 0;
     level_start_move(level, LEVEL_STEPPING);
@@ -275,7 +275,7 @@ static void mind_silence(Runner *runner, Level *level) {
     Vm *vm = level->vm;
     gint64 silent_ms = (g_get_monotonic_time() - runner->silent_since_us) / 1000;
     bool traps_are_stale = level->breakpoint_edition !=
-                           (runner->lets_run ? 0 : breakpoints_edition(runner->breakpoints));
+                           (runner->lets_run ? 0 : vm_breakpoints_edition(runner->breakpoints));
     if (level->state == LEVEL_RUNNING && !vm->interrupt_unanswered &&
         (runner->interrupt_wanted || traps_are_stale || silent_ms >= HEARTBEAT_MS)) {
         vm_interrupt(vm);
@@ -314,7 +314,7 @@ static TargetEvent await_next_instruction(Runner *runner) {
     try_port(runner);
     if (greet_early_vm(runner)) {
         runner->announces_attach = !runner->lets_run && runner->plan.goal != GOAL_FAULT &&
-                                   !breakpoints_any_enabled(runner->breakpoints);
+                                   !vm_breakpoints_any_enabled(runner->breakpoints);
         runner->interrupt_wanted = false;
         runner->is_moving = true;
         return (TargetEvent){.kind = TARGET_RESUMED};
@@ -376,8 +376,8 @@ void runner_free(Runner *runner) {
     run_to_end(runner);
     g_ptr_array_unref(runner->levels);
     mailbox_free(runner->wakes);
-    locals_free(runner->locals);
-    breakpoints_free(runner->breakpoints);
-    library_free(runner->library);
+    vm_locals_free(runner->locals);
+    vm_breakpoints_free(runner->breakpoints);
+    program_files_free(runner->files);
     g_free(runner);
 }

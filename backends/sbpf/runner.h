@@ -2,17 +2,17 @@
 #pragma once
 
 #include "base/mailbox.h"
-#include "sbpf/library.h"
 #include "sbpf/locals.h"
 #include "sbpf/plan.h"
+#include "sbpf/program_files.h"
 
 #define RUN_TO_FAULT_COMMAND "run-to-fault"
 
 typedef struct {
     const TargetSetup *setup;
-    Library *library;
-    Breakpoints *breakpoints;
-    Locals *locals;
+    ProgramFiles *files;
+    VmBreakpoints *breakpoints;
+    VmLocals *locals;
     Mailbox *wakes;
     GPtrArray *levels; /* empty between a test's instructions */
 

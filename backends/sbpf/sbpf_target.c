@@ -116,20 +116,20 @@ static TargetBreakpointId insert_breakpoint(Target *target, const BreakpointSpec
                                             G_GNUC_UNUSED GError **error) {
     Runner *runner = runner_of(target);
     const Level *level = runner_level(runner);
-    return breakpoints_insert(runner->breakpoints, spec, level ? level->vm->program : NULL);
+    return vm_breakpoints_insert(runner->breakpoints, spec, level ? level->vm->program : NULL);
 }
 
 static void update_breakpoint(Target *target, TargetBreakpointId id, const BreakpointSpec *spec) {
-    breakpoints_update(runner_of(target)->breakpoints, id, spec);
+    vm_breakpoints_update(runner_of(target)->breakpoints, id, spec);
 }
 
 static void remove_breakpoint(Target *target, TargetBreakpointId id) {
-    breakpoints_remove(runner_of(target)->breakpoints, id);
+    vm_breakpoints_remove(runner_of(target)->breakpoints, id);
 }
 
 static bool locate_in(Runner *runner, const Program *program, TargetBreakpointId id,
                       GArray *addresses, Position *position) {
-    const GArray *found = breakpoints_addresses(runner->breakpoints, id, program);
+    const GArray *found = vm_breakpoints_addresses(runner->breakpoints, id, program);
     if (found->len > 0) {
         g_autoptr(GArray) scopes = program_scopes_at(program, g_array_index(found, Address, 0));
         *position = g_array_index(scopes, CodeScope, first_user_scope(scopes, 0)).position;
@@ -147,7 +147,7 @@ static Position locate_breakpoint(Target *target, G_GNUC_UNUSED Arena *arena, Ta
     if (level && locate_in(runner, level->vm->program, id, addresses, &position)) {
         return position;
     }
-    g_autoptr(GPtrArray) programs = library_programs(runner->library);
+    g_autoptr(GPtrArray) programs = program_files_list(runner->files);
     for (guint i = 0; i < programs->len && !position.line; i++) {
         locate_in(runner, programs->pdata[i], id, addresses, &position);
     }
@@ -160,13 +160,13 @@ static bool list_variables(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId 
     if (!find_frame(target, index, &frame, error)) {
         return false;
     }
-    locals_list(runner_of(target)->locals, arena, &frame, UINT32_MAX, variables);
+    vm_locals_list(runner_of(target)->locals, arena, &frame, UINT32_MAX, variables);
     return true;
 }
 
 static void list_children(Target *target, Arena *arena, uint64_t handle, uint32_t first,
                           uint32_t count, GArray *variables) {
-    locals_children(runner_of(target)->locals, arena, handle, first, count, variables);
+    vm_locals_children(runner_of(target)->locals, arena, handle, first, count, variables);
 }
 
 static bool list_registers(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
@@ -184,7 +184,7 @@ static bool disassemble(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thr
 }
 
 static void list_places(Target *target, G_GNUC_UNUSED Arena *arena, GArray *places) {
-    g_autoptr(GPtrArray) programs = library_programs(runner_of(target)->library);
+    g_autoptr(GPtrArray) programs = program_files_list(runner_of(target)->files);
     for (guint i = 0; i < programs->len; i++) {
         view_places(programs->pdata[i], places);
     }
@@ -194,12 +194,12 @@ static CommandResult run_command(Target *target, Arena *arena, ThreadId thread, 
                                  const char *line) {
     LevelFrame frame;
     bool stands = thread && find_frame(target, index, &frame, NULL);
-    return console_run(runner_of(target), arena, stands ? &frame : NULL, line);
+    return vm_console_run(runner_of(target), arena, stands ? &frame : NULL, line);
 }
 
 static void complete(G_GNUC_UNUSED Target *target, G_GNUC_UNUSED Arena *arena, const char *line,
                      GArray *words) {
-    console_complete(line, words);
+    vm_console_complete(line, words);
 }
 
 static const TargetOps operations = {

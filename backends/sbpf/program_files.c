@@ -1,4 +1,4 @@
-#include "sbpf/library.h"
+#include "sbpf/program_files.h"
 
 #include "sbpf/loaded.h"
 #include "sbpf/program_ids.h"
@@ -7,78 +7,77 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct Library {
+struct ProgramFiles {
     const TargetSetup *setup;
     GPtrArray *programs; /* all that were ever read */
     GHashTable *by_stamp;
     GHashTable *introduced; /* programs whose shortcomings the user has been told */
 };
 
-Library *library_new(const TargetSetup *setup) {
-    Library *library = g_new(Library, 1);
-    *library = (Library){
+ProgramFiles *program_files_new(const TargetSetup *setup) {
+    ProgramFiles *self = g_new(ProgramFiles, 1);
+    *self = (ProgramFiles){
         .setup = setup,
         .programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free),
         .by_stamp = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .introduced = g_hash_table_new(NULL, NULL),
     };
-    return library;
+    return self;
 }
 
-void library_free(Library *library) {
-    g_hash_table_unref(library->introduced);
-    g_hash_table_unref(library->by_stamp);
-    g_ptr_array_unref(library->programs);
-    g_free(library);
+void program_files_free(ProgramFiles *self) {
+    g_hash_table_unref(self->introduced);
+    g_hash_table_unref(self->by_stamp);
+    g_ptr_array_unref(self->programs);
+    g_free(self);
 }
 
-static Program *open_file(Library *library, const char *path, GError **error) {
+static Program *open_file(ProgramFiles *self, const char *path, GError **error) {
     struct stat status = {0};
     stat(path, &status);
     g_autofree char *stamp = g_strdup_printf(
         "%ju %ju %jd %jd %ld", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    Program *program = g_hash_table_lookup(library->by_stamp, stamp);
+    Program *program = g_hash_table_lookup(self->by_stamp, stamp);
     if (!program && (program = program_open(path, error))) {
-        g_ptr_array_add(library->programs, program);
-        g_hash_table_insert(library->by_stamp, g_steal_pointer(&stamp), program);
+        g_ptr_array_add(self->programs, program);
+        g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), program);
     }
     return program;
 }
 
-bool library_check(Library *library, GError **error) {
-    const Options *options = library->setup->options;
-    bool usable = !options->program || open_file(library, options->program, error);
+bool program_files_check(ProgramFiles *self, GError **error) {
+    const Options *options = self->setup->options;
+    bool usable = !options->program || open_file(self, options->program, error);
     for (char **path = options->symbols; usable && *path; path++) {
         bool is_map = g_str_has_suffix(*path, ".map") && g_file_test(*path, G_FILE_TEST_EXISTS);
-        usable =
-            is_map || g_file_test(*path, G_FILE_TEST_IS_DIR) || open_file(library, *path, error);
+        usable = is_map || g_file_test(*path, G_FILE_TEST_IS_DIR) || open_file(self, *path, error);
     }
     return usable;
 }
 
-static void add_file(Library *library, GPtrArray *files, const char *path) {
-    Program *program = open_file(library, path, NULL);
+static void add_file(ProgramFiles *self, GPtrArray *files, const char *path) {
+    Program *program = open_file(self, path, NULL);
     if (program && !g_ptr_array_find(files, program, NULL)) {
         g_ptr_array_add(files, program);
     }
 }
 
-static void add_with_debug_files(Library *library, GPtrArray *files, const char *path) {
-    add_file(library, files, path);
+static void add_with_debug_files(ProgramFiles *self, GPtrArray *files, const char *path) {
+    add_file(self, files, path);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *beside = g_strconcat(path, ".debug", NULL);
     g_autofree char *below = g_strconcat(folder, "/debug/", name, ".debug", NULL);
-    add_file(library, files, beside);
-    add_file(library, files, below);
+    add_file(self, files, beside);
+    add_file(self, files, below);
 }
 
 static int by_text(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void add_folder(Library *library, GPtrArray *files, const char *folder) {
+static void add_folder(ProgramFiles *self, GPtrArray *files, const char *folder) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -88,20 +87,20 @@ static void add_folder(Library *library, GPtrArray *files, const char *folder) {
     }
     g_ptr_array_sort(paths, by_text);
     for (guint i = 0; i < paths->len; i++) {
-        add_with_debug_files(library, files, paths->pdata[i]);
+        add_with_debug_files(self, files, paths->pdata[i]);
     }
 }
 
 /* In order of precedence. */
-static GPtrArray *current_files(Library *library) {
-    const Options *options = library->setup->options;
+static GPtrArray *current_files(ProgramFiles *self) {
+    const Options *options = self->setup->options;
     GPtrArray *files = g_ptr_array_new();
     if (options->program) {
-        add_with_debug_files(library, files, options->program);
+        add_with_debug_files(self, files, options->program);
     }
     for (char **path = options->symbols; *path; path++) {
-        add_with_debug_files(library, files, *path);
-        add_folder(library, files, *path);
+        add_with_debug_files(self, files, *path);
+        add_folder(self, files, *path);
     }
     return files;
 }
@@ -111,8 +110,8 @@ static bool has_hash(const Program *program, const char *hash) {
     return strcmp(own, hash) == 0;
 }
 
-static Program *find_running_file(Library *library, GPtrArray *files, Vm *vm) {
-    g_autofree char *hash = program_ids_find_hash(library->setup->options, vm->program_id);
+static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) {
+    g_autofree char *hash = program_ids_find_hash(self->setup->options, vm->program_id);
     for (guint i = 0; hash && i < files->len; i++) {
         if (has_hash(files->pdata[i], hash) && loaded_matches(vm, files->pdata[i])) {
             return files->pdata[i];
@@ -125,7 +124,7 @@ static Program *find_running_file(Library *library, GPtrArray *files, Vm *vm) {
         }
         /* A file with symbols is never the one that was deployed, so its hash says nothing. */
         if (hash && !file->has_dwarf) {
-            warn_user(library->setup, "program_ids.map says that %s runs another build than %s",
+            warn_user(self->setup, "program_ids.map says that %s runs another build than %s",
                       vm->program_id, file->path);
         }
         return file;
@@ -133,17 +132,17 @@ static Program *find_running_file(Library *library, GPtrArray *files, Vm *vm) {
     return NULL;
 }
 
-static size_t richness(Library *library, Program *program) {
-    program_read_dwarf(program, library->setup->options->source_maps);
+static size_t richness(ProgramFiles *self, Program *program) {
+    program_read_dwarf(program, self->setup->options->source_maps);
     return program->info ? SIZE_MAX : program->symbols->len;
 }
 
 /* A file of debug info alone borrows the code of the file that runs. */
-static Program *with_best_symbols(Library *library, GPtrArray *files, Program *running) {
+static Program *with_best_symbols(ProgramFiles *self, GPtrArray *files, Program *running) {
     Program *best = running;
     for (guint i = 0; i < files->len; i++) {
         Program *file = files->pdata[i];
-        if (program_same_code(running, file) && richness(library, file) > richness(library, best)) {
+        if (program_same_code(running, file) && richness(self, file) > richness(self, best)) {
             best = file;
         }
     }
@@ -151,78 +150,78 @@ static Program *with_best_symbols(Library *library, GPtrArray *files, Program *r
     return best;
 }
 
-static bool was_meant_for(Library *library, const Program *file, const Program *running) {
+static bool was_meant_for(ProgramFiles *self, const Program *file, const Program *running) {
     g_autofree char *name = g_path_get_basename(running->path);
     g_autofree char *debug_name = g_strconcat("/", name, ".debug", NULL);
-    char **given = library->setup->options->symbols;
+    char **given = self->setup->options->symbols;
     return g_str_has_suffix(file->path, debug_name) ||
-           (given[0] && !given[1] && open_file(library, given[0], NULL) == file);
+           (given[0] && !given[1] && open_file(self, given[0], NULL) == file);
 }
 
-static void warn_of_missing_dwarf(Library *library, GPtrArray *files, const Program *running) {
+static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Program *running) {
     for (guint i = 0; i < files->len; i++) {
         const Program *file = files->pdata[i];
         if (file->has_dwarf && program_same_code(running, file)) {
-            warn_user(library->setup, "the debug info in %s is broken", file->path);
+            warn_user(self->setup, "the debug info in %s is broken", file->path);
             return;
         }
-        if (file->has_dwarf && was_meant_for(library, file, running)) {
-            warn_user(library->setup, "the symbols in %s belong to another build than %s",
-                      file->path, running->path);
+        if (file->has_dwarf && was_meant_for(self, file, running)) {
+            warn_user(self->setup, "the symbols in %s belong to another build than %s", file->path,
+                      running->path);
             return;
         }
     }
-    warn_user(library->setup, "no debug info for %s: build with --debug, or name it with --symbols",
+    warn_user(self->setup, "no debug info for %s: build with --debug, or name it with --symbols",
               running->path);
 }
 
-static const Program *from_vm(Library *library, Vm *vm, bool wants_code) {
-    for (guint i = 0; i < library->programs->len; i++) {
-        Program *earlier = library->programs->pdata[i];
+static const Program *from_vm(ProgramFiles *self, Vm *vm, bool wants_code) {
+    for (guint i = 0; i < self->programs->len; i++) {
+        Program *earlier = self->programs->pdata[i];
         if (!earlier->path && loaded_matches(vm, earlier)) {
             return earlier;
         }
     }
-    Program *program = loaded_program(vm, wants_code ? library->setup->progress : NULL);
-    g_ptr_array_add(library->programs, program);
+    Program *program = loaded_program(vm, wants_code ? self->setup->progress : NULL);
+    g_ptr_array_add(self->programs, program);
     return program;
 }
 
-static void warn_of_missing_file(Library *library, const Vm *vm, bool is_first) {
-    const char *given = library->setup->options->program;
+static void warn_of_missing_file(ProgramFiles *self, const Vm *vm, bool is_first) {
+    const char *given = self->setup->options->program;
     const char *id = vm->program_id ? vm->program_id : "the VM's program";
     if (given && is_first) {
-        warn_user(library->setup,
+        warn_user(self->setup,
                   "%s is another build or another program than the VM runs, so its symbols are "
                   "not used",
                   given);
     } else {
-        warn_user(library->setup, "no symbols for %s: name its file or folder with --symbols", id);
+        warn_user(self->setup, "no symbols for %s: name its file or folder with --symbols", id);
     }
 }
 
-const Program *library_identify(Library *library, Vm *vm, bool wants_code) {
-    g_autoptr(GPtrArray) files = current_files(library);
-    bool is_first = g_hash_table_size(library->introduced) == 0;
-    Program *running = find_running_file(library, files, vm);
+const Program *program_files_identify(ProgramFiles *self, Vm *vm, bool wants_code) {
+    g_autoptr(GPtrArray) files = current_files(self);
+    bool is_first = g_hash_table_size(self->introduced) == 0;
+    Program *running = find_running_file(self, files, vm);
     if (!running) {
         if (wants_code && !stub_error(vm->stub) &&
-            g_hash_table_add(library->introduced, (void *)vm->program_id)) {
-            warn_of_missing_file(library, vm, is_first);
+            g_hash_table_add(self->introduced, (void *)vm->program_id)) {
+            warn_of_missing_file(self, vm, is_first);
         }
-        return from_vm(library, vm, wants_code);
+        return from_vm(self, vm, wants_code);
     }
-    Program *best = with_best_symbols(library, files, running);
-    if (g_hash_table_add(library->introduced, best) && !best->info) {
-        warn_of_missing_dwarf(library, files, running);
+    Program *best = with_best_symbols(self, files, running);
+    if (g_hash_table_add(self->introduced, best) && !best->info) {
+        warn_of_missing_dwarf(self, files, running);
     }
     return best;
 }
 
-GPtrArray *library_programs(Library *library) {
-    GPtrArray *files = current_files(library);
+GPtrArray *program_files_list(ProgramFiles *self) {
+    GPtrArray *files = current_files(self);
     for (guint i = 0; i < files->len; i++) {
-        program_read_dwarf(files->pdata[i], library->setup->options->source_maps);
+        program_read_dwarf(files->pdata[i], self->setup->options->source_maps);
     }
     return files;
 }

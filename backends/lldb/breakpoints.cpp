@@ -1,7 +1,6 @@
 #include "lldb/breakpoints.h"
 
 #include "base/error.h"
-#include "lldb/function_name.h"
 #include "lldb/variables.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
@@ -215,86 +214,6 @@ void Breakpoints::move(TargetBreakpointId id, const Address *addresses, size_t c
     apply(record);
 }
 
-void Breakpoints::adopt(lldb::SBBreakpoint breakpoint) {
-    Record record = {.kind = BREAK_AT_FUNCTION, .breakpoint = breakpoint};
-    lldb::SBStream stream;
-    breakpoint.GetDescription(stream, false);
-    const char *description = stream.GetData();
-    g_autoptr(GRegex) pattern = g_regex_new("file = '(.*?)', line = (\\d+)|name = '(.*?)'",
-                                            GRegexCompileFlags{}, GRegexMatchFlags{}, nullptr);
-    g_auto(GStrv) parts = g_regex_split(pattern, description, GRegexMatchFlags{});
-    bool matched = g_strv_length(parts) > 1;
-    if (matched && *parts[1]) {
-        record.kind = BREAK_AT_LINE;
-        record.subject = parts[1];
-        record.line = g_ascii_strtoull(parts[2], nullptr, 10);
-    } else if (matched) {
-        record.subject = parts[3];
-    } else if (strstr(description, "Exception breakpoint")) {
-        record.kind = BREAK_ON_THROW;
-    } else {
-        record.kind = BREAK_AT_ADDRESS;
-        record.address = breakpoint.GetLocationAtIndex(0).GetLoadAddress();
-    }
-    add(std::move(record));
-}
-
-void Breakpoints::adopt(lldb::SBWatchpoint watchpoint) {
-    add({.kind = BREAK_ON_WRITE,
-         .subject = std::string(view(watchpoint.GetWatchSpec())),
-         .watchpoint = watchpoint});
-}
-
-void Breakpoints::follow_console() {
-    lldb::SBTarget &target = inferior_.target;
-    for (uint32_t i = 0, count = target.GetNumBreakpoints(); i < count; i++) {
-        if (lldb::SBBreakpoint made = target.GetBreakpointAtIndex(i);
-            !by_breakpoint_.contains(made.GetID())) {
-            adopt(made);
-        }
-    }
-    for (uint32_t i = 0, count = target.GetNumWatchpoints(); i < count; i++) {
-        if (lldb::SBWatchpoint made = target.GetWatchpointAtIndex(i);
-            !by_watchpoint_.contains(made.GetID())) {
-            adopt(made);
-        }
-    }
-    std::vector<TargetBreakpointId> deleted;
-    for (auto &[id, record] : records_) {
-        bool watches = record.kind == BREAK_ON_WRITE;
-        if (watches ? !target.FindWatchpointByID(record.watchpoint.GetID()).IsValid()
-                    : !record.breakpoint.IsValid()) {
-            deleted.push_back(id);
-            continue;
-        }
-        record.condition =
-            view(watches ? record.watchpoint.GetCondition() : record.breakpoint.GetCondition());
-        record.disabled = watches ? !record.watchpoint.IsEnabled() : !record.breakpoint.IsEnabled();
-        if (!record.extras.empty()) {
-            apply(record);
-        }
-    }
-    for (TargetBreakpointId id : deleted) {
-        remove(id);
-    }
-}
-
-void Breakpoints::list(Arena *arena, GArray *list) {
-    follow_console();
-    auto text = [&](const std::string &string) {
-        return string.empty() ? nullptr : arena_string(arena, string.c_str());
-    };
-    for (const auto &[id, record] : records_) {
-        append(list, TargetBreakpoint{id,
-                                      {.kind = record.kind,
-                                       .subject = text(record.subject),
-                                       .line = record.line,
-                                       .address = record.address,
-                                       .condition = text(record.condition),
-                                       .disabled = record.disabled}});
-    }
-}
-
 /* As in LLDB, a condition that cannot be evaluated stops the program. */
 bool Breakpoints::condition_holds(const Record &record, lldb::SBThread &thread) {
     if (record.condition.empty()) {
@@ -338,13 +257,9 @@ std::string Breakpoints::change(TargetBreakpointId id) {
     Record &record = records_.at(id);
     lldb::SBStream stream;
     record.watchpoint.GetDescription(stream, lldb::eDescriptionLevelFull);
-    g_autoptr(GRegex) pattern = g_regex_new("old value: (.+)\\n\\s*new value: (.+)",
-                                            GRegexCompileFlags{}, GRegexMatchFlags{}, nullptr);
-    g_auto(GStrv) parts = g_regex_split(pattern, stream.GetData(), GRegexMatchFlags{});
-    if (g_strv_length(parts) < 3) {
-        return record.subject + " changed";
-    }
-    return record.subject + " changed from " + parts[1] + " to " + parts[2];
+    auto values = captures(R"(old value: (.+)\n\s*new value: (.+))", stream.GetData());
+    return record.subject + " changed" +
+           (values.empty() ? "" : " from " + values[1] + " to " + values[2]);
 }
 
 bool Breakpoints::stops_at(Record &record, Address pc) {

@@ -21,6 +21,11 @@ public:
     void move(TargetBreakpointId id, const Address *addresses, size_t count);
     void list(Arena *arena, GArray *list);
 
+    void label(TargetBreakpointId id, uint32_t number);
+    /* Between the user's numbers and LLDB's, which ltui's own breakpoints use up too; else 0. */
+    int lldb_number(uint32_t number, bool is_watchpoint);
+    uint32_t user_number(int lldb_number, bool is_watchpoint) const;
+
     /* Takes up what the console has made, changed or deleted. */
     void follow_console();
 
@@ -42,6 +47,7 @@ private:
         Address address = 0;
         std::string condition;
         bool disabled = false;
+        uint32_t number = 0; /* the user's */
 
         lldb::SBBreakpoint breakpoint;
         /* Where `move` wants stops that `breakpoint` has no location for. */
@@ -72,6 +78,7 @@ private:
     std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;
     std::unordered_map<lldb::watch_id_t, TargetBreakpointId> by_watchpoint_;
     TargetBreakpointId last_id_ = 0;
+    uint32_t last_number_ = 0;
 };
 
 } // namespace ltui

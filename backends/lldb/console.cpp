@@ -1,5 +1,7 @@
 #include "lldb/console.h"
 
+#include "base/error.h"
+
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBStringList.h>
 
@@ -61,6 +63,23 @@ bool is_command(std::string_view line, std::string_view command) {
            (line.size() == command.size() || line[command.size()] == ' ');
 }
 
+/* LLDB would go on to read them from a terminal that it does not have. */
+bool needs_more_lines(const std::string &command) {
+    return matches(R"(^(script|expression)( +--)? *$|^(breakpoint|watchpoint) command add[ \d.]*$)",
+                   command.c_str());
+}
+
+uint32_t number_in(const std::string &digits) {
+    return uint32_t(g_ascii_strtoull(digits.c_str(), nullptr, 10));
+}
+
+CommandResult refusal_of(Arena *arena, ThreadId thread, uint32_t frame, const char *reason) {
+    return {.output = arena_printf(arena, "error: %s\n", reason),
+            .failed = true,
+            .thread = thread,
+            .frame = frame};
+}
+
 } // namespace
 
 /* The line with its aliases and abbreviations written out. */
@@ -70,16 +89,54 @@ std::string Console::resolve(const char *line) {
     return std::string(view(result.GetOutput()));
 }
 
+/* From the numbers that the user sees to LLDB's. They end the command, after any options. */
+bool Console::renumber_arguments(std::string &command, GError **error) {
+    Captures parts = captures(R"(^((breakpoint|watchpoint) (?!set|add|read|write|clear))"
+                              R"(.*?(?<! -[citx]|ignore-count|thread-id|thread-index)))"
+                              R"(((?: +\d[\d.-]*)+) *$)",
+                              command.c_str());
+    if (parts.empty()) {
+        return true;
+    }
+    if (parts[3].find('-') != std::string::npos) {
+        return fail(error, "give each number by itself, not as a range");
+    }
+    bool known = true;
+    command = parts[1] + replaced(R"( (\d+))", parts[3], [&](const Captures &number) {
+                  int id = breakpoints_.lldb_number(number_in(number[1]), parts[2] == "watchpoint");
+                  known = known && (id != 0 || fail(error, "there is no %s %s", parts[2].c_str(),
+                                                    number[1].c_str()));
+                  return " " + std::to_string(id);
+              });
+    return known;
+}
+
+std::string Console::renumber_output(const std::string &command, const std::string &output) {
+    const char *pattern = is_command(command, "breakpoint list")
+                              ? R"(^( *)(\d+)(?=(?:\.\d+)?: ))"
+                              : R"((^Breakpoint |Watchpoint |reason = (?:break|watch)point )(\d+))";
+    return replaced(pattern, output, [&](const Captures &parts) {
+        bool is_watchpoint = parts[1].ends_with("atchpoint ");
+        uint32_t number = breakpoints_.user_number(int(number_in(parts[2])), is_watchpoint);
+        return number ? parts[1] + std::to_string(number) : parts[0];
+    });
+}
+
 CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const char *line) {
     std::string command = resolve(line);
     for (const Refusal &refusal : REFUSALS) {
         if (is_command(command, refusal.command)) {
-            return {.output = arena_printf(arena, "error: '%s' does not work here: %s\n",
-                                           refusal.command, refusal.advice),
-                    .failed = true,
-                    .thread = thread,
-                    .frame = frame};
+            return refusal_of(arena, thread, frame,
+                              arena_printf(arena, "'%s' does not work here: %s", refusal.command,
+                                           refusal.advice));
         }
+    }
+    if (needs_more_lines(command)) {
+        return refusal_of(arena, thread, frame, "give the whole of that command on one line");
+    }
+    std::string renumbered = command;
+    if (g_autoptr(GError) error = nullptr; !renumber_arguments(renumbered, &error)) {
+        return refusal_of(arena, thread, frame, error->message);
     }
     lldb::SBProcess &process = inferior_.process;
     if (process.SetSelectedThreadByID(thread)) {
@@ -90,15 +147,16 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
     }
 
     bool was_alive = process.GetState() != lldb::eStateExited;
-    lldb::SBCommandReturnObject answer = inferior_.engine.run(line);
+    lldb::SBCommandReturnObject answer =
+        inferior_.engine.run(renumbered == command ? line : renumbered);
+    breakpoints_.follow_console();
     std::string output = std::string(view(answer.GetOutput())).append(view(answer.GetError()));
-    CommandResult result = {.output = arena_string(arena, output.c_str()),
+    CommandResult result = {.output = arena_string(arena, renumber_output(command, output).c_str()),
                             .failed = !answer.Succeeded(),
                             .resumed =
                                 answer.GetStatus() == lldb::eReturnStatusSuccessContinuingNoResult,
                             .thread = thread,
                             .frame = frame};
-    breakpoints_.follow_console();
     /* The exit that `process kill` brings about comes as an event, like any other. */
     result.resumed |= was_alive && process.GetState() == lldb::eStateExited;
     if (result.resumed) {

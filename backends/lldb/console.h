@@ -17,6 +17,8 @@ public:
 
 private:
     std::string resolve(const char *line);
+    bool renumber_arguments(std::string &command, GError **error);
+    std::string renumber_output(const std::string &command, const std::string &output);
 
     Inferior &inferior_;
     Control &control_;

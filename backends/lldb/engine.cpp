@@ -34,10 +34,6 @@ Engine::~Engine() {
     if (live_) {
         lldb::SBDebugger::Destroy(live_->debugger);
     }
-    if (saved_stderr_ >= 0) {
-        dup2(saved_stderr_, STDERR_FILENO);
-        close(saved_stderr_);
-    }
     g_strfreev(environment_);
 }
 
@@ -48,26 +44,15 @@ bool Engine::check_server(GError **error) {
                 SERVER_VARIABLE);
 }
 
-void Engine::silence(lldb::SBDebugger &debugger) {
-    debugger.SetInputFile(null_file("r"));
-    debugger.SetOutputFile(null_file("w"));
-    debugger.SetErrorFile(null_file("w"));
-    /* Parts of LLVM write straight to descriptor 2, which is the screen. */
-    if (setup_.terminal) {
-        saved_stderr_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-        int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
-        dup2(null, STDERR_FILENO);
-        close(null);
-    }
-}
-
 void Engine::start() {
-if (setup_.options->debuginfod) {
-downloads_.emplace(setup_.progress);
-}
+    if (setup_.options->debuginfod) {
+        downloads_.emplace(setup_.progress);
+    }
     lldb::SBDebugger::Initialize();
     Live live{lldb::SBDebugger::Create(false)};
-    silence(live.debugger);
+    live.debugger.SetInputFile(null_file("r"));
+    live.debugger.SetOutputFile(null_file("w"));
+    live.debugger.SetErrorFile(null_file("w"));
     live.listener = live.debugger.GetListener();
     live.listener.StartListeningForEvents(live.alarm, WAKE_EVENT);
     {
@@ -150,30 +135,6 @@ void Engine::forget_abandon() {
         abandoned_ = false;
         live_->debugger.CancelInterruptRequest();
     }
-}
-
-std::string quoted(std::string_view text) {
-    /* Nothing is special between single quotes, and neighbouring quoted parts are one word. */
-    std::string word = "'";
-    for (char letter : text) {
-        word += letter == '\'' ? std::string("'\"'\"'") : std::string(1, letter);
-    }
-    return word + "'";
-}
-
-std::string one_line(const char *message) {
-    constexpr std::string_view label = "error: ";
-    std::string_view text = view(message);
-    size_t start = text.find(label);
-    if (start != text.npos) {
-        text.remove_prefix(start + label.size());
-    }
-    text = text.substr(0, text.find('\n'));
-    /* The compiler puts "<user expression 3>:1:1: " first. */
-    if (text.starts_with("<user expression") && (start = text.find(": ")) != text.npos) {
-        text.remove_prefix(start + 2);
-    }
-    return std::string(text.empty() ? "LLDB gave no reason" : text);
 }
 
 } // namespace ltui

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lldb/downloads.h"
+#include "lldb/text.h"
 #include "target/target.h"
 
 #include <algorithm>
@@ -33,10 +34,10 @@ public:
         return environment_;
     }
     static bool check_server(GError **error);
-/* Empty unless debuginfod is on. */
-std::optional<Downloads> &downloads() {
-return downloads_;
-}
+    /* Empty unless debuginfod is on. */
+    std::optional<Downloads> &downloads() {
+        return downloads_;
+    }
 
     void set(const char *setting, const std::string &value);
     /* Whatever comes from outside ltui must go through `quoted` first. */
@@ -56,29 +57,17 @@ private:
         lldb::SBBroadcaster alarm{"ltui"};
     };
 
-    void silence(lldb::SBDebugger &debugger);
     void configure();
 
     const TargetSetup &setup_;
     char **environment_;
-    int saved_stderr_ = -1;
-std::optional<Downloads> downloads_;
+    std::optional<Downloads> downloads_;
 
     std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */
     std::optional<Live> live_;
     bool woken_early_ = false;
     bool abandoned_ = false;
 };
-
-/* One argument of a command or setting, which LLDB takes literally. */
-std::string quoted(std::string_view text);
-
-/* LLDB's message as one line, without its "error: ". */
-std::string one_line(const char *message);
-
-inline std::string_view view(const char *text) {
-    return text ? text : "";
-}
 
 template <class Element> void append(GArray *array, const Element &element) {
     g_array_append_vals(array, &element, 1);

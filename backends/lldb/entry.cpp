@@ -25,7 +25,7 @@ lldb::SBError Entry::attach_to(int pid) {
     if (failure.Success()) {
         inferior_.local_pid = pid;
         process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
-watch_server(end_of(tracer_of(pid)), POLLIN);
+        watch_server(end_of(tracer_of(pid)), POLLIN);
     }
     return failure;
 }
@@ -38,7 +38,8 @@ void Entry::detach() {
     }
 }
 
-void Entry::watch_server(int descriptor, short events) { server_end_.emplace(descriptor, events, [this] { inferior_.engine.wake(); });
+void Entry::watch_server(int descriptor, short events) {
+    server_end_.emplace(descriptor, events, [this] { inferior_.engine.wake(); });
 }
 
 Fate Entry::fate() {

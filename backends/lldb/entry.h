@@ -38,9 +38,10 @@ protected:
     void watch_server(int descriptor, short events);
 
     Inferior &inferior_;
-    private:
-std::optional<Sentry> process_end_;
-std::optional<Sentry> server_end_;
+
+private:
+    std::optional<Sentry> process_end_;
+    std::optional<Sentry> server_end_;
 };
 
 std::unique_ptr<Entry> launch_entry(Inferior &inferior);

@@ -1,6 +1,11 @@
 #include "lldb/function_name.h"
 
+#include <cstring>
 #include <string>
+
+/* Or libiberty declares it again, as C has it. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
 
 namespace {
 
@@ -95,11 +100,33 @@ std::string without_abi_tags(Text text) {
     return name;
 }
 
+bool ends_with_rust_hash(Text text) {
+    constexpr Text mark = "::h";
+    constexpr size_t digits = 16;
+    size_t at = text.rfind(mark);
+    return at != text.npos && text.size() == at + mark.size() + digits &&
+           text.find_first_not_of("0123456789abcdef", at + mark.size()) == text.npos;
+}
+
 } // namespace
 
+const char *function_full_name(const char *text) {
+    if (!text || !ends_with_rust_hash(text)) {
+        return text;
+    }
+    /* LLDB has no mangled name for an inlined call, but the text gives it back. */
+    std::string mangled = "_ZN";
+    g_auto(GStrv) parts = g_strsplit(text, "::", 0);
+    for (char **part = parts; *part; part++) {
+        mangled += std::to_string(strlen(*part)) + *part;
+    }
+    g_autofree char *name = rust_demangle((mangled + "E").c_str(), 0);
+    return name ? g_intern_string(name) : text;
+}
+
 const char *function_plain_name(const char *full) {
-    if (!full) {
-        return nullptr;
+    if (const char *rust = function_full_name(full); !full || rust != full) {
+        return rust;
     }
     Text text = without_clone_marks(full);
     Text name = without_parameters(text);

@@ -5,6 +5,9 @@
 
 G_BEGIN_DECLS
 
+/* LLDB's own text, except that a Rust name loses its escapes and its hash. Lives for ever. */
+const char *function_full_name(const char *text);
+
 /* "void ns::f<int>(int) const (.cold)" gives "ns::f<int>". Lives for ever; NULL stays NULL. */
 const char *function_plain_name(const char *full);
 

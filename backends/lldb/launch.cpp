@@ -126,8 +126,8 @@ public:
     ~Launch() override {
         if (child_ != 0) {
             if (Entry::fate() == Fate::ALIVE) {
-inferior_.process.Kill();
-}
+                inferior_.process.Kill();
+            }
             kill(child_, SIGKILL);
             wait_for_child(child_, 0);
         }
@@ -144,7 +144,10 @@ inferior_.process.Kill();
     Fate fate() override {
         siginfo_t end = {};
         Fate seen = Entry::fate();
-if (seen != Fate::KILLED || child_ == 0 || waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) { return seen; }
+        if (seen != Fate::KILLED || child_ == 0 ||
+            waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) {
+            return seen;
+        }
         return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Fate::KILLED : Fate::HUNG_UP;
     }
 

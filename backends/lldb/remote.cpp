@@ -96,9 +96,10 @@ public:
             return false;
         }
         if (std::optional<Downloads> &downloads = inferior_.engine.downloads()) {
-downloads->spare(socket_);
-}
-keep_alive(socket_); watch_server(socket_, POLLRDHUP);
+            downloads->spare(socket_);
+        }
+        keep_alive(socket_);
+        watch_server(socket_, POLLRDHUP);
         int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
         Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
         return (options.program || find_program(error)) && shake_hands(error);

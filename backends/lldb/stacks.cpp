@@ -36,7 +36,7 @@ void Stacks::threads(Arena *arena, GArray *threads) {
 NativeFrame Stacks::describe(lldb::SBFrame &frame, Address pc) {
     NativeFrame result = {.pc = pc};
     if (const char *function = frame.GetFunctionName(); !is_invented(function)) {
-        result.function = function;
+        result.function = function_full_name(function);
         result.name = function_plain_name(function);
     }
     if (const char *symbol = linkage_name(frame.GetSymbol()); !is_invented(symbol)) {

@@ -92,7 +92,8 @@ Value Values::dynamic(Value value) {
     if (is_new) {
         lldb::SBValue pointer =
             handle("object", value).AddressOf().GetDynamicValue(lldb::eDynamicDontRunTarget);
-        const Type *type = types_.intern(pointer.GetType().GetPointeeType());
+        /* The dynamic pointer's own type has the new name, but the base's members. */
+        const Type *type = types_.intern(pointer.Dereference().GetStaticValue().GetType());
         if (Address address = pointer.GetValueAsUnsigned(); type && address) {
             known->second = {type, int64_t(address - value.address)};
         }

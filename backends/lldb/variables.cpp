@@ -1,6 +1,7 @@
 #include "lldb/variables.h"
 
 #include "base/error.h"
+#include "lldb/summary.h"
 
 #include <lldb/API/SBBlock.h>
 #include <lldb/API/SBExpressionOptions.h>
@@ -11,9 +12,6 @@ namespace ltui {
 namespace {
 
 enum {
-    SUMMARY_CHILD_LIMIT = 8,
-    SUMMARY_DEPTH_LIMIT = 2,
-    SUMMARY_WIDTH = 80, /* bytes after which no further child is begun */
     EXPRESSION_TIMEOUT_US = 2 * 1000 * 1000,
 };
 
@@ -34,84 +32,6 @@ lldb::SBValue formatted(lldb::SBValue value) {
     value.SetPreferDynamicValue(lldb::eDynamicDontRunTarget);
     value.SetPreferSyntheticValue(true);
     return value;
-}
-
-/* clang leaves std::string's members to libstdc++'s own debug info, which is rarely installed.
- * The library's ABI fixes what a string begins with. */
-std::optional<std::string> text_of_opaque_string(lldb::SBValue &value) {
-    std::string_view name = view(value.GetType().GetCanonicalType().GetUnqualifiedType().GetName());
-    if (!(name.starts_with("std::basic_string<char,") ||
-          name.starts_with("std::__cxx11::basic_string<char,")) ||
-        !name.ends_with("std::allocator<char> >") ||
-        value.GetType().GetCanonicalType().GetNumberOfFields() > 0) {
-        return std::nullopt;
-    }
-    struct {
-        Address letters;
-        uint64_t length;
-    } head = {};
-    lldb::SBProcess process = value.GetProcess();
-    lldb::SBError failure;
-    process.ReadMemory(value.GetLoadAddress(), &head, sizeof head, failure);
-    std::string letters(std::min<uint64_t>(head.length, VARIABLE_TEXT_LIMIT), '\0');
-    if (failure.Success() && !letters.empty()) {
-        process.ReadMemory(head.letters, letters.data(), letters.size(), failure);
-    }
-    return failure.Success() ? '"' + letters + '"' : "<unreadable>";
-}
-
-std::string scalar_of(lldb::SBValue &value) {
-    if (value.GetValue() && value.GetType().IsPointerType()) {
-        g_autofree char *address = g_strdup_printf("0x%" PRIx64, value.GetValueAsUnsigned());
-        return address;
-    }
-    return std::string(view(value.GetValue()));
-}
-
-std::string text_of(lldb::SBValue value, int depth);
-
-std::string text_of_children(lldb::SBValue &value, int depth) {
-    uint32_t count = value.GetNumChildren(SUMMARY_CHILD_LIMIT + 1);
-    if (count > 0 && depth >= SUMMARY_DEPTH_LIMIT) {
-        return "{...}";
-    }
-    std::string text = "{";
-    for (uint32_t i = 0; i < count; i++) {
-        text += i > 0 ? ", " : "";
-        if (i == SUMMARY_CHILD_LIMIT || text.size() > SUMMARY_WIDTH) {
-            text += "...";
-            break;
-        }
-        lldb::SBValue child = value.GetChildAtIndex(i);
-        std::string_view name = view(child.GetName());
-        if (!name.empty() && name[0] != '[') {
-            text.append(name).append(" = ");
-        }
-        text += text_of(child, depth + 1);
-    }
-    return text + "}";
-}
-
-std::string text_of(lldb::SBValue value, int depth) {
-    if (std::string cause = unavailability(value); !cause.empty()) {
-        return depth == 0 ? "<" + cause + ">" : "?";
-    }
-    if (value.GetType().IsReferenceType()) {
-        return text_of(value.Dereference(), depth);
-    }
-    if (std::optional<std::string> text = text_of_opaque_string(value)) {
-        return *text;
-    }
-    std::string scalar = scalar_of(value);
-    std::string summary(view(value.GetSummary()));
-    if (!scalar.empty()) {
-        return summary.empty() || summary == scalar ? scalar : scalar + " " + summary;
-    }
-    /* A container's summary is its size alone. */
-    if (summary.starts_with("size=") && depth == 0) {
-        return summary + " " + text_of_children(value, depth);
-    }
-    return summary.empty() ? text_of_children(value, depth) : summary;
 }
 
 const char *hex_of(Arena *arena, lldb::SBValue &value) {
@@ -140,10 +60,6 @@ bool can_open(lldb::SBValue &value) {
 uint32_t known_child_count(lldb::SBValue &value) {
     bool is_sized = view(value.GetSummary()).starts_with("size=");
     return is_sized || !value.IsSynthetic() ? value.GetNumChildren() : 0;
-}
-
-bool matches(const char *pattern, const char *text) {
-    return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, GRegexMatchFlags{});
 }
 
 bool store(lldb::SBValue &place, lldb::SBValue &value, GError **error) {
@@ -204,7 +120,7 @@ Variable Variables::present(Arena *arena, const char *name, lldb::SBValue value)
     bool opens = can_open(value);
     return {.name = bounded(arena, view(name)),
             .type = bounded(arena, view(type)),
-            .value = bounded(arena, text_of(value, 0)),
+            .value = bounded(arena, summary_of(value)),
             .hex = hex_of(arena, value),
             .has_children = opens,
             .handle = first_handle_ + shown_.size() - 1,

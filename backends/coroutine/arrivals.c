@@ -134,6 +134,22 @@ static Visit drop_later_arrival(void *payload, uint32_t node) {
     return leaves ? VISIT_TURN_BACK : VISIT_GO_ON;
 }
 
+/* Whether one of the marked nodes is sure to follow, before anything else can happen. */
+static bool leads_straight_to(const Body *body, uint32_t node, const bool *marks, bool past_calls) {
+    for (uint32_t reach = 0; reach < body->flow->count; reach++) {
+        const Node *at = &body->flow->nodes[node];
+        if (body->steps[node].suspends || at->successors.count != 1 ||
+            (at->op.kind == OP_CALL && !past_calls)) {
+            return false;
+        }
+        node = at->successors.nodes[0];
+        if (marks[node]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Shared clean-up code gives a line more ways in than one. Of two that follow each other within
  * the line, the later would stop a second time. And where the optimiser has merged the line's end
  * with another's, the true ways in are those that lead to its suspension. */
@@ -141,6 +157,12 @@ static void prune(Search *search) {
     Body *body = search->body;
     g_autofree bool *suspends = g_new0(bool, body->flow->count);
     bool any_suspends = false;
+    for (uint32_t node = 0; body->is_optimised && node < body->flow->count; node++) {
+        if (search->is_arrival[node]) {
+            search->is_arrival[node] = false;
+            search->is_arrival[node] = !leads_straight_to(body, node, search->is_arrival, false);
+        }
+    }
     for (uint32_t node = 0; node < body->flow->count; node++) {
         if (search->is_arrival[node]) {
             Pruning pruning = {search, node};
@@ -152,18 +174,6 @@ static void prune(Search *search) {
          node++) {
         search->is_arrival[node] &= suspends[node];
     }
-}
-
-static bool leads_straight_to_repeat(const Search *search, uint32_t node) {
-    const Flow *flow = search->body->flow;
-    for (uint32_t reach = 0; reach < flow->count; reach++) {
-        if (search->is_repeat[node] || search->body->steps[node].suspends ||
-            flow->nodes[node].successors.count != 1) {
-            break;
-        }
-        node = flow->nodes[node].successors.nodes[0];
-    }
-    return search->is_repeat[node];
 }
 
 static const Point *first_point_of(const Search *search) {
@@ -194,7 +204,8 @@ static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray 
         explore(&search, is_in_handler);
     }
     for (uint32_t node = 0; node < count; node++) {
-        if (is_repeat[node] || (is_arrival[node] && !leads_straight_to_repeat(&search, node))) {
+        if (is_repeat[node] ||
+            (is_arrival[node] && !leads_straight_to(body, node, is_repeat, true))) {
             g_array_append_val(nodes, node);
         }
     }

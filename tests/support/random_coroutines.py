@@ -1,16 +1,24 @@
 """Writes coroutines of random shapes, for tests/programs/coroutines/oracle.h."""
 
+import bisect
 import random
+import re
+import subprocess
 from pathlib import Path
 
-from support import programs
+from support import batch, programs
+from support.compilers import Build
 from support.paths import PROGRAMS
 
 ORACLE = PROGRAMS / "coroutines" / "oracle.h"
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
+    """With `is_traced`, each statement starts a line and each function runs once, to its end.
+    Built with -DTRACED, the program then prints the number of each such line as it runs."""
+
+    def __init__(self, seed: int, is_traced: bool) -> None:
+        self.is_traced = is_traced
         self.random = random.Random(seed)
         self.names = 0
 
@@ -55,7 +63,9 @@ class Writer:
 
     def statement(self, depth: int) -> str:
         if depth == 0 or self.random.random() < 0.7:
-            return self.simple_statement()
+            simple = self.simple_statement()
+            has_code = not re.search(r"Scoped|never|\^=", simple)
+            return f"\n{'TRACE' * has_code} {simple}\n" if self.is_traced else simple
         i = self.name()
         first, second = self.block(depth - 1), self.block(depth - 1)
         return self.random.choice(
@@ -87,10 +97,24 @@ class Writer:
             lines.append(f"{head}{task} f{number}(int n) {{\nint total = 0;\n{body}")
             lines.append("co_return total;\n}")
         lines.append("int main(int count, char **) {")
-        lines += [f"survey([=] {{ return f{number}(count + 1); }});" for number in range(count)]
+        driver = "run_to_end" if self.is_traced else "survey"
+        lines += [f"{driver}([=] {{ return f{number}(count + 1); }});" for number in range(count)]
         return "\n".join([*lines, "show_chain(innermost().handle);", "}", ""])
 
 
-def source(seed: int, count: int = 12) -> Path:
-    text = Writer(seed).program(count)
+def source(seed: int, count: int = 12, is_traced: bool = False) -> Path:
+    text = Writer(seed, is_traced).program(count)
     return programs.cached(f"random{seed}.cpp", [ORACLE], text, lambda path: path.write_text(text))
+
+
+def lines_run_and_stopped_at(build: Build, seed: int, count: int) -> tuple[list[int], list[int]]:
+    """The statements in the order that they run, and as breakpoints on all of them report it."""
+    path = source(seed, count, is_traced=True)
+    printed = subprocess.check_output([Build(build.compiler, "-O0").of(path, "-w", "-DTRACED")])
+    expected = [int(word) for word in printed.split()]
+    starts = [n for n, line in enumerate(path.read_text().split("\n"), 1) if "TRACE" in line]
+    options = [word for line in sorted(set(expected)) for word in ("-b", f"{path.name}:{line}")]
+    options += ["-x", "abt", "-x", "continue"] * (len(expected) * 3 // 2)
+    report = batch.report("--no-git", *options, build.of(path, "-w"))
+    tops = [re.match(r".* at random\d+.cpp:(\d+)", entry["output"]) for entry in report["commands"]]
+    return expected, [starts[bisect.bisect(starts, int(top[1])) - 1] for top in tops if top]

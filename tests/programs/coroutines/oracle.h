@@ -126,6 +126,12 @@ struct Scoped {
     }
 };
 
+#ifdef TRACED
+#define TRACE std::printf("%d\n", __LINE__);
+#else
+#define TRACE
+#endif
+
 #define WAIT(value) co_await park(value)
 #define CHECK(value) (noise = 0 * (value))
 
@@ -145,6 +151,14 @@ template <class Start> void survey(Start start) {
         chain = handle;
         std::printf("parked %p %u %u %u\n", handle.address(), latest.line, latest.column,
                     latest.outward);
+    }
+}
+
+template <class Start> void run_to_end(Start start) {
+    static void *volatile escaped;
+    escaped = start().handle.address();
+    while (!std::coroutine_handle<>::from_address(escaped).done()) {
+        std::coroutine_handle<>::from_address(escaped).resume();
     }
 }
 

@@ -188,8 +188,9 @@ int ui_run(Options *options, SessionSetup setup, const Config *config) {
     paint_screen(&ui);
     start_session(&ui);
     loop_run(&ui);
-    tty_close();
+    tty_step_aside();
     tear_down(&ui);
+    tty_close();
     g_autofree char *failure = ui.failure;
     return report(ui.exit_status, failure);
 }

@@ -54,6 +54,8 @@ void ui_show_position(Ui *ui, Position position, bool focus);
 void ui_say(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ui_complain(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Does what that action's key would; false where there is no such action. */
+bool ui_perform(Pane *pane, const char *action_name);
 /* See PaneClass's `before_session`. */
 void ui_start_session(Ui *ui);
 /* Cancels the session's slow work. */

@@ -2,6 +2,7 @@
 #include "draw/cells.h"
 #include "draw/wrap.h"
 #include "frames/frame_rows.h"
+#include "frames/short_name.h"
 
 #include "unit.h"
 
@@ -112,6 +113,32 @@ TEST(messages_wrap_at_spaces) {
     assert_string_equal(joined, "one two|three|unbreak|able\\x1|b");
 }
 
+TEST(a_long_name_keeps_its_class_and_method) {
+    static const char name[] = "boost::asio::frame_base<a::b<c>, void (*)(int)>::resume[abi:x]";
+    static const struct {
+        const char *name;
+        int columns;
+        const char *expected;
+    } cases[] = {
+        {name, 70, name},
+        {name, 40, "boost::asio::frame_base::resume"},
+        {name, 20, "frame_base::resume"},
+        {name, 14, "frame…::resume"},
+        {name, 10, "resume"},
+        {"ns::op<a::b>::operator()<int>", 14, "op::operator()"},
+        {"ns::vec<a::b>::operator<<", 15, "vec::operator<<"},
+        {"ns::ptr<a::b>::operator->", 15, "ptr::operator->"},
+        {"core::ops::<F as a::B>::call", 20, "<F as a::B>::call"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *shorter = short_name(cases[i].name, cases[i].columns);
+        assert_string_equal(shorter, cases[i].expected);
+    }
+    g_autofree char *library = short_name_library(name);
+    assert_string_equal(library, "boost::asio");
+    assert_null(short_name_library("qsort"));
+}
+
 /* Stretches of frames that differ, between runs of one to five frames that repeat. */
 static GArray *random_stack(GRand *random, uint32_t *repeated_frames) {
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(NativeFrame));
@@ -170,6 +197,7 @@ int main(void) {
         cmocka_unit_test(the_gutter_stays_while_the_text_scrolls),
         cmocka_unit_test(a_row_never_outgrows_its_width_or_splits_a_character),
         cmocka_unit_test(messages_wrap_at_spaces),
+        cmocka_unit_test(a_long_name_keeps_its_class_and_method),
         cmocka_unit_test(repeats_fold_the_same_however_the_pages_fall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,7 +13,8 @@ enum {
     SHORTEST_PANE = 3,
     SHORTEST_SIDE_PANE = 6,
     SHORTEST_STACKS = 6,
-    BOTTOM_PERCENT = 40,
+    SHORTEST_BOTTOM = 9,
+    BOTTOM_PERCENT = 33,
     WIDEST_OVERLAY = 110,
 };
 
@@ -92,7 +93,8 @@ static void divide(const Ui *ui, Rect boxes[]) {
     Rect area = body();
     Rect bottom = area;
     Rect above =
-        cut_top(&bottom, MAX(area.height - share(area.height, BOTTOM_PERCENT, 0), SHORTEST_STACKS));
+        cut_top(&bottom, MAX(area.height - share(area.height, BOTTOM_PERCENT, SHORTEST_BOTTOM),
+                             SHORTEST_STACKS));
     area = newest_in(ui, PLACE_BOTTOM) ? above : area;
     if (config->stacks == STACKS_LEFT) {
         Rect stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));

@@ -140,7 +140,7 @@ static void turn(Ui *ui, Loop *loop) {
     if (typed) {
         loop->input_waits = serve_input(ui);
     }
-    loop->searching = search_proceed(ui);
+    loop->searching = typed ? search_is_busy(ui) : search_proceed(ui);
 
     int64_t now = g_get_monotonic_time();
     loop->paint_due = !typed && now < loop->painted_at + FRAME_US;

@@ -1,5 +1,6 @@
 #include "frames/frame_columns.h"
 
+#include "frames/short_name.h"
 #include "workspace.h"
 
 #include <inttypes.h>
@@ -10,11 +11,11 @@ enum {
     /* What a name and a place may claim before the commit and the author get any room. */
     FAIR_NAME = 26,
     FAIR_PLACE = 24,
-    /* What they keep even from the age. */
-    LEAST_FOR_NAME_AND_PLACE = 28,
+    /* What a place keeps even from the age. */
+    LEAST_PLACE = 16,
     NARROWEST_AUTHOR = 6,
     WIDEST_AUTHOR = 16,
-    NAME_BYTE_LIMIT = 2048,
+    SHORTEST_FILE = 5,
 };
 
 typedef struct {
@@ -42,12 +43,14 @@ void frame_text_set_position(FrameText *text, Position position, bool with_colum
     } else if (position.line) {
         g_snprintf(end, room, ":%u", position.line);
     }
+    text->file_length = (size_t)length;
     text->has_source = true;
 }
 
 void frame_text_set_code(FrameText *text, const NativeFrame *frame) {
     if (text->name) {
         g_strlcpy(text->place, frame->module ? base_name(frame->module) : "", sizeof text->place);
+        text->file_length = strlen(text->place);
         return;
     }
     if (frame->module) {
@@ -81,8 +84,8 @@ static Columns plan(const FrameWidths *widths, int room, int marks) {
     Columns columns = {0};
     int spare = room - MIN(widths->name, FAIR_NAME) - GAP - MIN(widths->place, FAIR_PLACE) - marks;
     int age = history_columns(false, 0);
-    columns.age =
-        widths->has_history && (spare >= age || room - marks - age >= LEAST_FOR_NAME_AND_PLACE);
+    int place_could_give = MAX(MIN(widths->place, FAIR_PLACE) - LEAST_PLACE, 0);
+    columns.age = widths->has_history && spare + place_could_give >= age;
     if (columns.age) {
         columns.commit = spare >= history_columns(true, 0);
         int author = MIN(spare - history_columns(true, 0) - 1, widths->author);
@@ -97,36 +100,46 @@ static Columns plan(const FrameWidths *widths, int room, int marks) {
     return columns;
 }
 
-/* `a<b<c>, d>::e` becomes `a<…>::e`. */
-static char *without_template_arguments(const char *name) {
-    GString *result = g_string_new(NULL);
-    int depth = 0;
-    for (const char *at = name; *at && result->len < NAME_BYTE_LIMIT; at++) {
-        bool opens = *at == '<' && (depth > 0 || (at > name && !strchr("<:", at[-1]) &&
-                                                  !g_str_has_suffix(result->str, "operator")));
-        depth -= *at == '>' && depth > 0 && at[-1] != '-';
-        if (depth == 0) {
-            g_string_append_c(result, *at);
-        }
-        if (opens && depth++ == 0) {
-            g_string_append(result, glyph_text(GLYPH_ELLIPSIS));
-        }
-    }
-    return g_string_free(result, FALSE);
-}
-
-/* A long name loses its template arguments, and then its outer namespaces. */
 static void add_name(Row *row, const FrameText *text, int width) {
     int end = row_column(row) + width;
     row_pad_to(row, MIN(row_column(row) + text->indent, end));
     int room = end - row_column(row);
-    g_autofree char *shorter =
-        row_measure(shown_name(text)) > room ? without_template_arguments(shown_name(text)) : NULL;
-    const char *name = shorter ? shorter : shown_name(text);
-    row_add_tail(row, text->role, name, MIN(row_measure(name), room));
+    g_autofree char *name = short_name(shown_name(text), room);
+    row_add_fitted(row, text->role, name, MIN(row_measure(name), room));
     row_add_fitted(row, ROLE_TYPE, text->detail,
                    MIN(row_measure(text->detail), end - row_column(row)));
-    row_add_fitted(row, ROLE_DIM, text->remark, end - row_column(row));
+    room = end - row_column(row);
+    row_add_fitted(row, ROLE_DIM, row_measure(text->remark) <= room ? text->remark : NULL, room);
+}
+
+/* A place that is too long loses the end of the file's name, and keeps its line. */
+static void add_place(Row *row, const FrameText *text, int width) {
+    Role role = text->has_source ? ROLE_LOCATION : ROLE_DIM;
+    const char *line = text->place + text->file_length;
+    int end = row_column(row) + width;
+    int room = width - row_measure(line);
+    g_autofree char *file = g_strndup(text->place, text->file_length);
+    if (room >= MIN(row_measure(file), SHORTEST_FILE)) {
+        if (text->place_at_right) {
+            row_pad_to(row, end - row_measure(text->place));
+        }
+        row_add_fitted(row, role, file, MIN(row_measure(file), room));
+        row_add(row, role, line);
+    }
+    row_pad_to(row, end);
+}
+
+/* How many columns of this row pass from the place to the name, or with a negative number back.
+ * Each takes what the other leaves, and the name even more, for its class and method. */
+static int lent_to_name(const FrameText *text, Columns columns) {
+    int name_lacks = name_width(text) - columns.name;
+    int place_lacks = row_measure(text->place) - columns.place;
+    if (name_lacks <= 0) {
+        return -CLAMP(place_lacks, 0, -name_lacks);
+    }
+    int least = text->indent + MIN(short_name_least(shown_name(text)), FAIR_NAME);
+    int lent = MAX(MIN(name_lacks, -place_lacks), least - columns.name);
+    return CLAMP(lent, 0, columns.place);
 }
 
 void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text) {
@@ -139,15 +152,10 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
     }
     bool since = ui_options(ui)->since != NULL;
     Columns columns = plan(widths, row_width(row) - row_column(row), since ? 2 : 1);
-    /* A long name or place takes the room that the other leaves in this row. */
-    int lent =
-        CLAMP(name_width(text) - columns.name, 0, MAX(columns.place - row_measure(text->place), 0));
-    lent -=
-        CLAMP(row_measure(text->place) - columns.place, 0, MAX(columns.name - name_width(text), 0));
-    columns.place -= lent;
+    int lent = lent_to_name(text, columns);
     add_name(row, text, columns.name + lent);
     row_pad_to(row, row_column(row) + GAP);
-    row_add_tail(row, text->has_source ? ROLE_LOCATION : ROLE_DIM, text->place, columns.place);
+    add_place(row, text, columns.place - lent);
     if (!columns.age) {
         return;
     }
@@ -160,16 +168,4 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
     if (text->newest) {
         row_glyph(row, ROLE_AGE_FRESH, GLYPH_NEWEST);
     }
-}
-
-void frame_columns_add_last_name(Row *row, Role role, const char *name) {
-    if (row_is_searched(row)) {
-        row_add(row, role, name);
-        return;
-    }
-    g_autofree char *shorter = without_template_arguments(name);
-    const char *scope = g_strrstr(shorter, "::");
-    const char *last = scope ? scope + 2 : shorter;
-    size_t length = g_str_has_prefix(last, "operator") ? strlen(last) : strcspn(last, "<");
-    row_add_bytes(row, role, last, length > 0 ? length : strlen(last));
 }

@@ -16,6 +16,8 @@ typedef struct {
     Role role;
     int indent;
     char place[PLACE_BYTES];
+    size_t file_length;  /* the bytes of `place` before its line */
+    bool place_at_right; /* which keeps an edge straight where names differ much in length */
     bool has_source;
     const Annotation *annotation;
     bool newest;
@@ -37,5 +39,3 @@ void frame_text_set_code(FrameText *text, const NativeFrame *frame);
 void frame_widths_take(FrameWidths *widths, const FrameText *text);
 /* Fills the rest of the row. */
 void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text);
-/* A function's name without its namespaces and template arguments. */
-void frame_columns_add_last_name(Row *row, Role role, const char *name);

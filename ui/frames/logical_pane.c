@@ -2,7 +2,9 @@
 #include "frames/stack_pane.h"
 
 #include "core/run.h"
+#include "frames/fold_label.h"
 #include "frames/selection.h"
+#include "frames/short_name.h"
 #include "workspace.h"
 
 enum {
@@ -60,19 +62,16 @@ static void prepare(Pane *pane) {
     stack_pane_prepare(pane, describe);
 }
 
-static void add_fold(const FrameRows *rows, const FrameLine *line, Row *row) {
-    const LogicalFrame *fold = frame_rows_logical(rows, line->index);
-    bool open = frame_rows_is_open(rows, line);
+static void add_fold(const Stack *stack, const FrameLine *line, Row *row) {
+    const LogicalFrame *fold = stack_logical_at(stack, line);
+    bool open = frame_rows_is_open(&stack->logical.rows, line);
+    g_autofree char *label = fold_label(stack, fold);
     row_glyph(row, ROLE_DIM, open ? GLYPH_OPEN : GLYPH_CLOSED);
-    row_printf(row, ROLE_DIM, " %u %s folded", fold->hidden_count,
-               fold->hidden_count == 1 ? "frame" : "frames");
-    const char *separator = ": ";
-    for (uint32_t i = 0; !open && i < fold->hidden_count && row_column(row) < row_width(row); i++) {
-        if (fold->hidden[i].function) {
-            row_add(row, ROLE_DIM, separator);
-            frame_columns_add_last_name(row, ROLE_DIM, fold->hidden[i].function);
-            separator = ", ";
-        }
+    row_printf(row, ROLE_DIM, " %s", label);
+    /* A search finds the fold that hides a function. */
+    for (uint32_t i = 0; row_is_searched(row) && !open && i < fold->hidden_count; i++) {
+        row_align_right(row);
+        row_add(row, ROLE_DIM, fold->hidden[i].function);
     }
 }
 
@@ -100,7 +99,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     } else if (line->kind == LINE_REPEAT) {
         stack_pane_add_repeat(pane, line, row);
     } else {
-        add_fold(rows, line, row);
+        add_fold(stack, line, row);
     }
 }
 
@@ -138,7 +137,8 @@ static void draw_footer(Pane *pane, Row *row) {
         row_add(row, ROLE_WARNING, frame->note);
     } else if (frame->waits_on) {
         row_add(row, ROLE_DIM, "waits on ");
-        row_add(row, ROLE_TYPE, frame->waits_on);
+        g_autofree char *type = short_name(frame->waits_on, row_width(row) - row_column(row));
+        row_add(row, ROLE_TYPE, type);
     }
 }
 

@@ -23,6 +23,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
     const char *name = frame->name ? frame->name : frame->function;
     *text = (FrameText){
         .name = name,
+        .place_at_right = true,
         .remark = frame->inlined ? " inlined" : NULL,
         .role = frame->in_system_module || !name ? ROLE_DIM : ROLE_TEXT,
     };

@@ -94,6 +94,16 @@ static bool is_newer_than_program(const Ui *ui, const Stack *stack, const Source
            source_modified_time(source) > MIN(status.st_mtime, run_start_time(ui));
 }
 
+/* The file goes by its name alone, so that the cause is not cut off. */
+static char *describe_problem(const char *path, const GError *error) {
+    g_autofree char *name = g_path_get_basename(path);
+    GString *text = g_string_new(error->message);
+    g_string_replace(text, path, name, 1);
+    g_string_prepend(text, "no source: ");
+    g_string_append(text, g_file_test(path, G_FILE_TEST_EXISTS) ? "" : "; try --source-map");
+    return g_string_free(text, FALSE);
+}
+
 static void read_text(SourcePane *self, const Stack *stack) {
     const LogicalFrame *frame = stack ? stack_selected_logical(stack) : NULL;
     bool from_frame =
@@ -111,7 +121,7 @@ static void read_text(SourcePane *self, const Stack *stack) {
         self->source = source_shelf_get(self->shelf, self->path, &error);
     }
     if (error) {
-        self->problem = g_strdup_printf("no source: %s", error->message);
+        self->problem = describe_problem(self->path, error);
     }
     if (stack) {
         self->newer_than_program =
@@ -314,8 +324,8 @@ static void draw_footer(Pane *pane, Row *row) {
 }
 
 static void clicked(Pane *pane, int column) {
-    if (column < MARK_COLUMNS && ui_can(pane->ui, CAN_RUN)) {
-        keymap_named(pane->ui->keymap, "break")->action.run(pane);
+    if (column < MARK_COLUMNS) {
+        ui_perform(pane, "break");
     }
 }
 

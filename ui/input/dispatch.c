@@ -30,6 +30,14 @@ static void perform(Ui *ui, const Binding *binding, Key key) {
     }
 }
 
+bool ui_perform(Pane *pane, const char *action_name) {
+    const Binding *binding = keymap_named(pane->ui->keymap, action_name);
+    if (binding) {
+        perform(pane->ui, binding, binding->keys[0]);
+    }
+    return binding != NULL;
+}
+
 /* A prompt leaves these to the screen: Ctrl-C while there is something to interrupt, too. */
 static bool passes_prompt(const Ui *ui, const Binding *binding) {
     static const char *const always[] = {"page-up", "page-down", "suspend", "redraw", NULL};

@@ -23,6 +23,7 @@ struct Search {
     int step;
     long next;
     long first;
+    size_t cursor; /* as it was at the start */
 };
 
 Search *search_new(void) {
@@ -40,6 +41,7 @@ static void begin(Pane *pane, long first, int step) {
     search->busy = true;
     search->wrapped = false;
     search->step = step;
+    search->cursor = pane->cursor;
     search->next = search->first = first;
     /* At once, so that a key that was typed ahead finds the cursor on a near match. */
     search_proceed(pane->ui);
@@ -72,9 +74,15 @@ static bool reach_next_row(Ui *ui, long count) {
     return true;
 }
 
+bool search_is_busy(const Ui *ui) {
+    return ui->search->busy;
+}
+
 bool search_proceed(Ui *ui) {
     Search *search = ui->search;
-    search->busy = search->busy && pane_has_focus(search->pane);
+    /* The user who has gone elsewhere would not want the cursor taken back. */
+    search->busy =
+        search->busy && pane_has_focus(search->pane) && search->pane->cursor == search->cursor;
     if (!search->busy) {
         return false;
     }

@@ -14,6 +14,7 @@ void search_again(Pane *pane, int step);
 /* Ends the search and its highlights; false where there was none. */
 bool search_dismiss(Ui *ui);
 
+bool search_is_busy(const Ui *ui);
 /* Looks at some more rows. True while there are others that it could look at right away. */
 bool search_proceed(Ui *ui);
 void search_highlight(const Pane *pane, Row *row);

@@ -141,7 +141,6 @@ bool tty_open(bool mouse, GError **error) {
 }
 
 void tty_close(void) {
-    endwin();
     rescue_disarm();
     delscreen(tty.screen);
     restore_streams();
@@ -255,7 +254,7 @@ static void take_size(void) {
 }
 
 /* While another program has the terminal, Ctrl-Z stops ltui along with it. */
-static void step_aside(void) {
+void tty_step_aside(void) {
     endwin();
     handle(SIGTSTP, SIG_DFL);
 }
@@ -267,7 +266,7 @@ static void come_back(void) {
 }
 
 void tty_suspend(void) {
-    step_aside();
+    tty_step_aside();
     kill(0, SIGTSTP);
     come_back();
 }
@@ -291,7 +290,7 @@ bool tty_run(char **arguments, GError **error) {
     struct sigaction on_quit;
     sigaction(SIGINT, &quiet, &on_interrupt);
     sigaction(SIGQUIT, &quiet, &on_quit);
-    step_aside();
+    tty_step_aside();
 
     GPid child = 0;
     int status = 0;

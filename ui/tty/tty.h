@@ -20,6 +20,8 @@ typedef struct {
 } Input;
 
 bool tty_open(bool mouse, GError **error);
+/* Restores the terminal; the streams stay diverted until `tty_close`. */
+void tty_step_aside(void);
 void tty_close(void);
 bool tty_has_colour(void);
 bool tty_has_unicode(void);

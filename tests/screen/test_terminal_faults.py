@@ -1,0 +1,146 @@
+"""Whatever happens to ltui or its terminal, the terminal and an attached process are left well."""
+
+import random
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.paths import LTUI
+from support.picture import expect_row
+from support.programs import build
+from support.random_keys import SAFE_CONFIG, random_keys
+from support.raw_terminal import RawTerminal
+from support.screen import wait_until
+
+CALLS = "screen/calls.c"
+ENTER_SCREEN, LEAVE_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
+
+
+def assert_restored(terminal):
+    assert terminal.modes() == terminal.first_modes
+    assert terminal.output.rfind(LEAVE_SCREEN) > terminal.output.rfind(ENTER_SCREEN) >= 0
+    assert terminal.output.rfind(b"1000l") > terminal.output.rfind(b"1000h") >= 0
+
+
+def last_words(terminal):
+    return terminal.output[terminal.output.rfind(LEAVE_SCREEN) :].decode()
+
+
+def process_state(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+
+
+def test_a_program_that_cannot_be_opened_leaves_one_line(tmp_path):
+    with RawTerminal(tmp_path / "absent") as terminal:
+        assert terminal.end() == 1
+        assert_restored(terminal)
+        assert last_words(terminal).count("\n") == 1 and "absent" in last_words(terminal)
+
+
+@pytest.mark.parametrize("name", ["dumb", "no-such-terminal"])
+def test_a_terminal_that_cannot_show_the_screen_is_refused(name):
+    with RawTerminal(build(CALLS), env={"TERM": name}) as terminal:
+        assert terminal.end() == 2
+        assert f"type '{name}'" in terminal.output.decode()
+
+
+def test_a_crash_restores_the_terminal_and_says_what_to_report():
+    with RawTerminal("--no-git", build(CALLS)) as terminal:
+        terminal.await_picture("first in main")
+        subprocess.run(["prlimit", "--core=0", f"--pid={terminal.process.pid}"], check=True)
+        with open(f"/proc/{terminal.process.pid}/fd/2", "w") as stray:
+            stray.write("\x1b[2Jstray words\n")
+        terminal.press("j")
+        assert b"stray words" not in terminal.output
+        terminal.send("M")
+        terminal.await_picture("\\x1b[2Jstray words")
+        assert terminal.end(signal.SIGABRT) != 0
+        assert_restored(terminal)
+        assert "ltui crashed with SIGABRT. Please report it" in last_words(terminal)
+
+
+def test_a_closed_terminal_lets_an_attached_process_run_on():
+    with subprocess.Popen([build(CALLS), "wait"]) as waiter:
+        try:
+            wait_until(lambda: process_state(waiter.pid) == "S", lambda: "it never waited")
+            with RawTerminal("--no-git", "-p", waiter.pid) as terminal:
+                terminal.await_picture("/* waits */")
+                terminal.hang_up()
+                assert terminal.end() == 0
+            wait_until(lambda: process_state(waiter.pid) == "S", lambda: "it does not run on")
+        finally:
+            waiter.kill()
+
+
+def test_an_idle_screen_sleeps():
+    with RawTerminal("--no-git", build(CALLS)) as terminal:
+        terminal.await_picture("first in main")
+
+        def sleeps_through_a_second():
+            before = terminal.status("voluntary_ctxt_switches")
+            with pytest.raises(subprocess.TimeoutExpired):
+                terminal.process.wait(1.1)
+            return terminal.status("voluntary_ctxt_switches") == before
+
+        wait_until(sleeps_through_a_second, lambda: "the screen keeps waking")
+        assert terminal.end(signal.SIGTERM) == 0
+        assert_restored(terminal)
+
+
+def test_ten_thousand_random_keys_at_random_sizes(tmp_path):
+    (tmp_path / "config.ini").write_text(SAFE_CONFIG)
+    arguments = ["--config", tmp_path / "config.ini", "-b", "leaf", build(CALLS), "deep", 40]
+    chance = random.Random(1)
+    with RawTerminal(*arguments) as terminal:
+        terminal.await_picture("third in leaf")
+        for _ in range(200):
+            terminal.resize(chance.randint(1, 170), chance.randint(1, 60))
+            terminal.send(random_keys(chance, 50))
+            terminal.settle()
+        assert terminal.end(signal.SIGTERM) == 0
+        assert_restored(terminal)
+
+
+def test_the_screen_follows_the_terminal_down_to_10x3_and_back(screen):
+    terminal = screen("--no-git", "-b", "leaf", build(CALLS))
+    terminal.expect("stopped at breakpoint 1")
+    terminal.resize(30, 8)
+    terminal.wait(lambda text: "┌[2 Logical]" + "─" * 17 + "┐" in text and "Native" not in text)
+    terminal.resize(10, 3)
+    terminal.expect("┌[2 Log…]┐")
+    terminal.press("j", "Tab")
+    terminal.resize(80, 24)
+    expect_row(terminal, "[3 calls.c]", "^ ▶.*calls leaf")
+    terminal.press("O")
+    terminal.expect_gone("Logical")
+    terminal.press("O")
+    terminal.expect("Logical")
+
+
+def test_ctrl_z_goes_to_the_shell_and_fg_comes_back(screen):
+    terminal = screen("--version")
+    terminal.tmux("respawn-pane", "-k", "env", "PS1=shell> ", "sh", "-i")
+    terminal.expect("shell>")
+    terminal.type(f"{LTUI} --no-git {build(CALLS)}\n")
+    terminal.expect("first in main")
+    terminal.press("C-z")
+    terminal.expect("Stopped")
+    terminal.type("fg\n")
+    terminal.expect("first in main", "[2 Logical]")
+    terminal.press("n")
+    terminal.expect("stopped: step")
+    terminal.press("q")
+    terminal.expect_gone("Logical")
+
+
+def test_the_wait_for_a_vm_is_shown_and_can_be_cancelled(screen):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        terminal = screen("--no-git", "--sbpf", address)
+        terminal.expect_match(f"(?i)waiting.*{address}.*Esc cancels")
+        terminal.press("Escape")
+        terminal.expect("ltui ended with 1")

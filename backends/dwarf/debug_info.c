@@ -116,6 +116,10 @@ void debug_info_free(DebugInfo *info) {
     g_free(info);
 }
 
+const GArray *debug_info_units(const DebugInfo *info) {
+    return info->units;
+}
+
 static int against_range(const void *key, const void *element) {
     Address pc = *(const Address *)key;
     const FunctionRange *range = element;
@@ -190,6 +194,10 @@ static Position position_in(DebugInfo *info, Dwarf_Die *die, unsigned file_attri
     };
 }
 
+Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die) {
+    return position_in(info, die, DW_AT_decl_file, DW_AT_decl_line);
+}
+
 static bool find_block(Dwarf_Die *parent, Address pc, Dwarf_Die *block) {
     FOR_EACH_CHILD(child, parent) {
         int tag = dwarf_tag(&child);
@@ -219,7 +227,7 @@ void debug_info_scopes(DebugInfo *info, Address pc, GArray *scopes) {
     while (depth > 0) {
         Dwarf_Die *die = &nest[--depth];
         if (dwarf_tag(die) != DW_TAG_lexical_block) {
-            Position declaration = position_in(info, die, DW_AT_decl_file, DW_AT_decl_line);
+            Position declaration = debug_info_declaration(info, die);
             uint32_t function_line = declaration.file == position.file ? declaration.line : 0;
             CodeScope scope = {*die, die_function_name(die), position, function_line};
             g_array_append_val(scopes, scope);
@@ -383,8 +391,7 @@ void debug_info_find_function(DebugInfo *info, const char *name, GArray *address
 void debug_info_functions(DebugInfo *info, GArray *places) {
     for (guint i = 0; i < info->functions->len; i++) {
         Dwarf_Die *die = &g_array_index(info->functions, FunctionRange, i).die;
-        Place place = {die_function_name(die),
-                       position_in(info, die, DW_AT_decl_file, DW_AT_decl_line)};
+        Place place = {die_function_name(die), debug_info_declaration(info, die)};
         if (place.function && place.position.file) {
             g_array_append_val(places, place);
         }

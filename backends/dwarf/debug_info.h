@@ -20,6 +20,11 @@ typedef struct {
 DebugInfo *debug_info_open(Elf *elf, char *const *source_maps);
 void debug_info_free(DebugInfo *info);
 
+/* Every compilation unit, as Dwarf_Die. */
+const GArray *debug_info_units(const DebugInfo *info);
+/* Where any entry is declared; it has no column. */
+Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die);
+
 /* Innermost first. */
 void debug_info_scopes(DebugInfo *info, Address pc, GArray *scopes /* CodeScope */);
 /* The parameters and variables of a scope that are visible at `pc`, outermost first. */

@@ -157,13 +157,21 @@ static void list_parts(Listing *listing, const DwarfObject *object) {
     }
 }
 
+static bool find_parent(const Inspector *inspector, uint64_t handle, DwarfObject *parent) {
+    if (handle == 0 || handle > inspector->parents->len) {
+        return false;
+    }
+    *parent = g_array_index(inspector->parents, DwarfObject, handle - 1);
+    return true;
+}
+
 void inspector_children(Inspector *inspector, Arena *arena, uint64_t handle, uint32_t first,
                         uint32_t count, GArray *variables) {
-    if (handle == 0 || handle > inspector->parents->len) {
+    DwarfObject parent;
+    if (!find_parent(inspector, handle, &parent)) {
         return;
     }
     Listing listing = {inspector, arena, first, (uint64_t)first + count, variables};
-    DwarfObject parent = g_array_index(inspector->parents, DwarfObject, handle - 1);
     if (!is_pointer(&parent)) {
         list_parts(&listing, &parent);
         return;
@@ -174,4 +182,14 @@ void inspector_children(Inspector *inspector, Arena *arena, uint64_t handle, uin
     } else {
         list_child(&listing, 0, "*", pointee);
     }
+}
+
+bool inspector_pointee(Inspector *inspector, Arena *arena, uint64_t handle, Variable *pointee) {
+    DwarfObject parent;
+    if (!find_parent(inspector, handle, &parent) || !is_pointer(&parent)) {
+        return false;
+    }
+    DwarfObject object = object_pointee(&parent);
+    *pointee = inspector_describe(inspector, arena, "*", &object);
+    return true;
 }

@@ -19,3 +19,5 @@ Variable inspector_describe(Inspector *inspector, Arena *arena, const char *name
 /* Members, elements, or what a pointer leads to. */
 void inspector_children(Inspector *inspector, Arena *arena, uint64_t handle, uint32_t first,
                         uint32_t count, GArray *variables /* Variable */);
+/* What a pointer leads to, whole. False for any other handle. */
+bool inspector_pointee(Inspector *inspector, Arena *arena, uint64_t handle, Variable *pointee);

@@ -122,15 +122,16 @@ static void push(CallStack *stack, VmFrame caller) {
     step_from(stack, &caller);
 }
 
-static bool can_afford(const Vm *vm, guint callers) {
-    return !vm->has_units || vm->units_left >= UNITS_IN_RESERVE + callers * UNITS_PER_CALLER;
+/* Each frame that was left costs a unit to enter again. */
+static bool can_afford_another(const Vm *vm, guint frames_left) {
+    return !vm->has_units || vm->units_left >= UNITS_IN_RESERVE + UNITS_PER_CALLER + frames_left;
 }
 
 /* Returns from frame after frame. The result is why it ended early, or NULL. */
 static const char *pop_all(CallStack *stack, Address exit, GArray *callers) {
     Vm *vm = stack->vm;
     while (!is_surely_outermost(stack, &vm->top)) {
-        if (!can_afford(vm, callers->len + 1)) {
+        if (!can_afford_another(vm, callers->len)) {
             return "too few compute units are left to look for them; "
                    "--sbpf-stack=shadow needs none";
         }
@@ -235,8 +236,11 @@ void call_stack_note_run(CallStack *stack, const VmFrame *before) {
 }
 
 void call_stack_undo_failed_call(CallStack *stack, const VmFrame *before) {
-    step_from(stack, &(VmFrame){.pc = code_lone_exit(code_of(stack))});
-    vm_write_registers(stack->vm, before);
+    Address exit = code_lone_exit(code_of(stack));
+    if (exit && vm_can_write_registers(stack->vm)) {
+        step_from(stack, &(VmFrame){.pc = exit});
+        vm_write_registers(stack->vm, before);
+    }
 }
 
 void call_stack_await(CallStack *stack, uint32_t index) {

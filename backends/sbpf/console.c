@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/spelling.h"
-#include "sbpf/machinery.h"
+#include "sbpf/variable_path.h"
 #include "sbpf/views.h"
 
 #include <inttypes.h>
@@ -12,7 +12,6 @@ enum {
     BYTES_PER_ROW = 16,
     USUAL_DUMP_SIZE = 64,
     DUMP_SIZE_LIMIT = 4096,
-    MEMBER_LIMIT = 1000,
 };
 
 typedef struct {
@@ -46,12 +45,23 @@ static bool run_to_fault(Call *call, GError **error) {
     return true;
 }
 
-static GArray *variable_array(void) {
-    return g_array_new(FALSE, FALSE, sizeof(Variable));
+static bool print_stack(Call *call, G_GNUC_UNUSED GError **error) {
+    LevelFrame place;
+    for (uint32_t i = 0; levels_find_frame(call->runner->levels, i, &place); i++) {
+        NativeFrame frame = view_native_frame(call->arena, &place, i);
+        g_string_append_printf(call->output, "%2u  0x%" PRIx64 "  fp 0x%" PRIx64 "  %s", i,
+                               frame.pc, frame.frame_pointer, frame.name ? frame.name : "?");
+        if (frame.position.file) {
+            g_autofree char *file = g_path_get_basename(frame.position.file);
+            g_string_append_printf(call->output, "  %s:%u", file, frame.position.line);
+        }
+        g_string_append_printf(call->output, frame.note ? "  (%s)\n" : "\n", frame.note);
+    }
+    return true;
 }
 
 static bool print_registers(Call *call, GError **error) {
-    g_autoptr(GArray) registers = variable_array();
+    g_autoptr(GArray) registers = g_array_new(FALSE, FALSE, sizeof(Variable));
     bool known = view_registers(call->arena, call->frame, registers, error);
     for (guint i = 0; i < registers->len; i++) {
         const Variable *entry = &g_array_index(registers, Variable, i);
@@ -72,53 +82,13 @@ static bool print_disassembly(Call *call, GError **error) {
     return known;
 }
 
-/* The last, since an inner variable hides an outer one. */
-static const Variable *find_named(const GArray *variables, const char *name) {
-    for (guint i = variables->len; i-- > 0;) {
-        if (strcmp(g_array_index(variables, Variable, i).name, name) == 0) {
-            return &g_array_index(variables, Variable, i);
-        }
-    }
-    return NULL;
-}
-
-static bool descend(Call *call, Variable *variable, const char *part, GError **error) {
-    guint64 index = 0;
-    bool is_element = variable->child_count > 0 &&
-                      g_ascii_string_to_unsigned(part, 10, 0, G_MAXUINT32, &index, NULL);
-    g_autoptr(GArray) children = variable_array();
-    vm_locals_children(call->runner->locals, call->arena, variable->handle, (uint32_t)index,
-                       is_element ? 1 : MEMBER_LIMIT, children);
-    const Variable *child = is_element && children->len ? &g_array_index(children, Variable, 0)
-                                                        : find_named(children, part);
-    if (!child) {
-        return fail(error, "%s has no part '%s'", variable->name, part);
-    }
-    *variable = *child;
-    return true;
-}
-
 static bool print_variable(Call *call, GError **error) {
-    g_autoptr(GString) path = g_string_new(call->argument + (call->argument[0] == '*'));
-    g_string_replace(path, "->", ".", 0);
-    g_string_append(path, call->argument[0] == '*' ? ".*" : "");
-    g_auto(GStrv) parts = g_strsplit_set(path->str, ".[]", -1);
-    g_autoptr(GArray) scopes = level_frame_scopes(call->frame);
-    g_autoptr(GArray) locals = variable_array();
-    for (uint32_t scope = scopes->len; scope-- > first_user_scope(scopes, 0);) {
-        vm_locals_list(call->runner->locals, call->arena, call->frame, scope, locals);
+    Variable variable =
+        variable_path_read(call->runner->locals, call->arena, call->frame, call->argument);
+    if (!variable.type) {
+        return fail(error, "%s", variable.value);
     }
-    const Variable *local = parts[0] ? find_named(locals, parts[0]) : NULL;
-    if (!local) {
-        return fail(error, "this frame has no variable '%s'", parts[0] ? parts[0] : "");
-    }
-    Variable variable = *local;
-    for (char **part = parts + 1; *part; part++) {
-        if (**part && !descend(call, &variable, *part, error)) {
-            return false;
-        }
-    }
-    g_string_append_printf(call->output, "(%s) %s = %s\n", variable.type, call->argument,
+    g_string_append_printf(call->output, "(%s) %s = %s\n", variable.type, variable.name,
                            variable.value);
     return true;
 }
@@ -155,6 +125,7 @@ static bool print_help(Call *call, GError **error);
 static const Command commands[] = {
     {RUN_TO_FAULT_COMMAND, "", "step until an instruction fails, and stop on it", false,
      run_to_fault},
+    {"bt", "", "the VM's frames", true, print_stack},
     {"p", " PATH", "a variable or a part of one: p accounts[0].key", true, print_variable},
     {"x", " ADDRESS [COUNT]", "bytes of memory", true, print_memory},
     {"registers", "", "the frame's registers, and the compute units left", true, print_registers},

@@ -5,11 +5,6 @@
 #include "sbpf/machinery.h"
 #include "sbpf/pubkey.h"
 
-struct VmLocals {
-    Inspector *inspector;
-    Arena *copies;
-};
-
 typedef struct {
     const LevelFrame *frame;
     bool counts_from_bottom; /* see frame_size.h */
@@ -95,11 +90,6 @@ void vm_locals_list(VmLocals *locals, Arena *arena, const LevelFrame *frame, uin
         g_array_append_val(variables, variable);
         mark_shadowed(variables, first);
     }
-}
-
-void vm_locals_children(VmLocals *locals, Arena *arena, uint64_t handle, uint32_t first,
-                        uint32_t count, GArray *variables) {
-    inspector_children(locals->inspector, arena, handle, first, count, variables);
 }
 
 void vm_locals_remember(VmLocals *locals, const GPtrArray *levels) {

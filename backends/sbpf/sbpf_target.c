@@ -5,6 +5,7 @@
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
 #include "sbpf/stops.h"
+#include "sbpf/variable_path.h"
 #include "sbpf/views.h"
 
 #include <string.h>
@@ -166,7 +167,18 @@ static bool list_variables(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId 
 
 static void list_children(Target *target, Arena *arena, uint64_t handle, uint32_t first,
                           uint32_t count, GArray *variables) {
-    vm_locals_children(runner_of(target)->locals, arena, handle, first, count, variables);
+    inspector_children(runner_of(target)->locals->inspector, arena, handle, first, count,
+                       variables);
+}
+
+static Variable evaluate(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
+                         uint32_t index, const char *path) {
+    LevelFrame frame;
+    if (!find_frame(target, index, &frame, NULL)) {
+        return (Variable){
+            .name = arena_string(arena, path), .value = "<no frame>", .unavailable = true};
+    }
+    return variable_path_read(runner_of(target)->locals, arena, &frame, path);
 }
 
 static bool list_registers(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
@@ -219,6 +231,7 @@ static const TargetOps operations = {
     .breakpoint_addresses = locate_breakpoint,
     .variables = list_variables,
     .children = list_children,
+    .evaluate = evaluate,
     .registers = list_registers,
     .disassemble = disassemble,
     .places = list_places,

@@ -234,7 +234,8 @@ void vm_start_running(Vm *vm) {
 
 /* With a trap there, a system call that fails would be held, and then made a second time. */
 void vm_start_step(Vm *vm) {
-    if (g_hash_table_remove(vm->traps, GSIZE_TO_POINTER(vm->top.pc))) {
+    if (g_hash_table_contains(vm->traps, GSIZE_TO_POINTER(vm->top.pc))) {
+        vm->lifted_trap = vm->top.pc;
         send_trap(vm, false, vm->top.pc);
         stub_receive_ok(vm->stub);
     }
@@ -256,6 +257,11 @@ VmOutcome vm_finish_move(Vm *vm) {
         receive_outcome(vm);
     }
     vm->interrupt_unanswered = false;
+    if (outcome < VM_RETURNED && vm->lifted_trap) {
+        send_trap(vm, true, vm->lifted_trap);
+        stub_receive_ok(vm->stub);
+        vm->lifted_trap = 0;
+    }
     if (outcome < VM_RETURNED) {
         memory_forget(vm->memory);
         ask_for_state(vm);

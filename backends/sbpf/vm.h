@@ -38,6 +38,7 @@ typedef struct {
     uint8_t exit_status; /* with VM_RETURNED the result's low byte, with VM_FAILED a signal */
 
     GHashTable *traps;
+    Address lifted_trap; /* for the step that is under way; or 0 */
     bool interrupt_unanswered;
     /* Released stubs take a written pc for the number of a slot, counted from here. */
     bool pc_is_probed;
@@ -55,7 +56,7 @@ uint64_t vm_text_offset(Vm *vm);
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size);
 /* What a register holds to point at that instruction. */
 uint64_t vm_code_pointer(const Vm *vm, Address address);
-/* False where the stub does not let registers be written. */
+/* False where the stub does not let registers be written. It must be asked before they are. */
 bool vm_can_write_registers(Vm *vm);
 void vm_write_registers(Vm *vm, const VmFrame *frame);
 

@@ -2,15 +2,16 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import Sequence
+from typing import NamedTuple, Sequence
 
-from support import sbpf_link
-from support.batch import PATIENCE_SECONDS
+from support import batch, sbpf_link
+from support.batch import PATIENCE_SECONDS, Json
 from support.paths import CACHE, PROGRAMS, ROOT
 from support.programs import cached
 
@@ -75,6 +76,15 @@ def build(
     return cached(f"{path.stem}.so", inputs, (version, optimisation, list(flags)), make)
 
 
+def deploy(folder: Path, *programs: Path) -> Path:
+    """Copies programs and their debug files into one folder; the result is the first copy."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for program in programs:
+        shutil.copy(program, folder)
+        shutil.copy(f"{program}.debug", folder)
+    return folder / programs[0].name
+
+
 def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
         port: int = probe.getsockname()[1]
@@ -118,3 +128,39 @@ class Vm:
         self.process.kill()
         self.process.wait()
         self._log.close()
+
+
+class Outcome(NamedTuple):
+    report: Json
+    result: str
+    units: int
+
+    def stack(self) -> list[tuple[str, int]]:
+        return [(frame["function"], frame["line"]) for frame in batch.logical(self.report)]
+
+    def locals(self, index: int) -> dict[str, str]:
+        return {v["name"]: v["value"] for v in batch.logical(self.report)[index]["locals"]}
+
+    def outputs(self, command: str) -> list[str]:
+        """What each command that starts with those words printed."""
+        commands = self.report["commands"]
+        return [entry["output"] for entry in commands if entry["command"].startswith(command)]
+
+
+def commands(*lines: str) -> list[str]:
+    return [word for line in lines for word in ("-x", line)]
+
+
+def debug(
+    program: Path, *arguments: object, data: str = "0000", units: int | None = None
+) -> Outcome:
+    """Runs the program under ltui. `arguments` name its file too, unless it is to be missing."""
+    with Vm(program, data, units=units) as vm:
+        report = batch.report("--no-git", "--sbpf", vm.address, *arguments)
+        return Outcome(report, vm.result(), vm.units_consumed())
+
+
+def undisturbed(program: Path, data: str = "0000", units: int | None = None) -> tuple[str, int]:
+    """The result and the units consumed, with no debugger."""
+    with Vm(program, data, units=units, port=0) as vm:
+        return vm.result(), vm.units_consumed()

@@ -1,6 +1,10 @@
 /* What caller.so invokes. The input's first byte chooses a way to fail. */
 #include "solana.h"
 
+#ifndef REFUSAL
+#define REFUSAL 9
+#endif
+
 enum {
     SUCCEED,
     ABORT,
@@ -11,7 +15,7 @@ static u64 check(u64 request) {
     if (request == ABORT) { /* checks */
         abort();            /* aborts */
     }
-    return request == REFUSE ? 9 : 0;
+    return request == REFUSE ? REFUSAL : 0;
 }
 
 u64 entrypoint(const u8 *input) {

@@ -39,7 +39,7 @@ framed:
     .type count, @function
 count:
     r6 = r1
-    r0 = 0
+    r0 = 0 # clears
     if r1 != 0 goto .Ldeeper
     r0 = 100 # bottom of count
     goto .Lcounted

@@ -2,6 +2,10 @@
 #![no_std]
 #![allow(unused)]
 
+extern crate alloc;
+use alloc::{string::String, vec::Vec};
+use core::mem::transmute;
+
 #[derive(Clone, Copy)]
 pub enum Side {
     Bid,
@@ -13,6 +17,13 @@ pub enum Nested {
     Inner(Option<Side>),
     Pair(i8, i16),
 }
+
+pub struct Pubkey([u8; 32]);
+
+const TOKEN_PROGRAM: Pubkey = Pubkey([
+    6, 221, 246, 225, 215, 101, 161, 147, 217, 203, 225, 70, 206, 235, 121, 172, 28, 180, 133, 237,
+    95, 91, 55, 145, 58, 140, 245, 133, 126, 255, 0, 169,
+]);
 
 pub struct Meters(u32);
 
@@ -48,6 +59,13 @@ pub extern "C" fn entrypoint(_input: *const u8) -> u64 {
     let wide = 1u128 << 100;
     let shadowed = 1u8;
     let shadowed = 2u32;
+    // There is no allocator to link, so these borrow their bytes. The order is capacity, pointer, length.
+    let vector_parts = [2, &raw const array as usize, 2];
+    let vector: &Vec<u16> = unsafe { transmute(&vector_parts) };
+    let string_parts = [4, text as *const str as *const u8 as usize, 4];
+    let string: &String = unsafe { transmute(&string_parts) };
+    let key = TOKEN_PROGRAM;
+    let system = Pubkey([0; 32]);
     let length = Some(6u32);
     length.map_or(0, |side| measure(&Meters(side))) // maps
 }

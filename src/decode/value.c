@@ -113,14 +113,17 @@ static bool find_first_pointer(Debuggee *debuggee, const Type *type, Member *fou
     return false;
 }
 
+Value value_raw_pointer(const ValueReader *reader, Value value) {
+    Member inner;
+    bool wraps = !value.error && is_smart_pointer(value.type) &&
+                 find_first_pointer(reader->debuggee, value.type, &inner, 0);
+    return wraps ? part_of(reader, value, &inner) : value;
+}
+
 Value value_dereference(const ValueReader *reader, Value value) {
+    value = value_raw_pointer(reader, value);
     if (value.error) {
         return value;
-    }
-    Member inner;
-    if (is_smart_pointer(value.type) &&
-        find_first_pointer(reader->debuggee, value.type, &inner, 0)) {
-        return value_dereference(reader, part_of(reader, value, &inner));
     }
     if (value.type->kind != TYPE_POINTER) {
         return wrong_type(reader, value.type, "a pointer");

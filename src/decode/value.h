@@ -50,6 +50,8 @@ Value value_member(const ValueReader *reader, Value value, const char *name);
 Value value_path(const ValueReader *reader, Value value, const char *path);
 /* Of a pointer, a reference, a std::unique_ptr or a std::shared_ptr. Null is an error. */
 Value value_dereference(const ValueReader *reader, Value value);
+/* The pointer inside one of those two; any other value stays as it is. */
+Value value_raw_pointer(const ValueReader *reader, Value value);
 /* The whole object that a polymorphic one, or the target of a pointer to one, is part of. */
 Value value_dynamic(const ValueReader *reader, Value value);
 /* Of a pointer, or within the bounds of an array, a std::array or a std::vector. */

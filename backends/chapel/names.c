@@ -1,0 +1,79 @@
+#include "chapel/names.h"
+
+#include <string.h>
+
+#define MODULE_INITIALISER "chpl__init_"
+#define SUFFIX "_chpl"
+
+static const struct {
+    const char *outlined;
+    const char *shown;
+} task_bodies[] = {
+    {"on_fn", "<on task>"},
+    {"begin_fn", "<begin task>"},
+    {"cobegin_fn", "<cobegin task>"},
+    {"coforall_fn", "<coforall task>"},
+};
+
+static size_t length_without_number(const char *name) {
+    size_t length = strlen(name);
+    while (length > 0 && g_ascii_isdigit(name[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
+/* 0 where it has no suffix. */
+static size_t length_without_suffix(const char *name) {
+    size_t length = length_without_number(name);
+    bool has_suffix = length > strlen(SUFFIX) &&
+                      strncmp(name + length - strlen(SUFFIX), SUFFIX, strlen(SUFFIX)) == 0;
+    return has_suffix ? length - strlen(SUFFIX) : 0;
+}
+
+static const char *task_body(const char *name) {
+    size_t length = length_without_suffix(name);
+    length = length ? length : length_without_number(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(task_bodies); i++) {
+        if (length == strlen(task_bodies[i].outlined) &&
+            g_str_has_prefix(name, task_bodies[i].outlined)) {
+            return task_bodies[i].shown;
+        }
+    }
+    return NULL;
+}
+
+bool chapel_name_is_machinery(const char *name) {
+    static const char *const patterns[] = {
+        "chpl_*",       "qthread_*",    "qt_*",         "qio_*",         "gasnet*",
+        "AMUDP_*",      "AMMPI_*",      "AM_fork*",     "fork_*wrapper", "chapel_wrapper",
+        "main_wrapper", "task_wrapper", "thread_begin", "pthread_func",
+    };
+    if (g_str_has_prefix(name, "wrap") && task_body(name + strlen("wrap"))) {
+        return true;
+    }
+    bool is_own = g_str_has_prefix(name, MODULE_INITIALISER) ||
+                  strcmp(name, "chpl_user_main") == 0 ||
+                  (length_without_suffix(name) && !g_str_has_prefix(name, "chpl_"));
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns) && !is_own; i++) {
+        if (g_pattern_match_simple(patterns[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *chapel_name_of_special(Arena *arena, const char *name) {
+    if (strcmp(name, "chpl_user_main") == 0) {
+        return "main";
+    }
+    if (g_str_has_prefix(name, MODULE_INITIALISER)) {
+        return arena_printf(arena, "<module %s initialiser>", name + strlen(MODULE_INITIALISER));
+    }
+    return task_body(name);
+}
+
+const char *chapel_name_without_suffix(Arena *arena, const char *name) {
+    size_t length = length_without_suffix(name);
+    return length ? arena_substring(arena, name, length) : NULL;
+}

@@ -1,0 +1,85 @@
+#include "chapel/symbol_table.h"
+
+enum {
+    ENTRY_LIMIT = 1 << 20,
+};
+
+/* The arrays are flat, with two elements for each procedure. */
+typedef struct {
+    Address c_name;
+    Address chapel_name;
+} NamePair;
+
+typedef struct {
+    int32_t file_index;
+    int32_t line;
+} PlacePair;
+
+struct ChapelTable {
+    Arena *arena;
+    const Symbol *names;
+    const Symbol *places;
+    const Symbol *files;
+    GHashTable *index_by_c_name;
+};
+
+/* These arrays often lack debug info, so they are read by symbol, and within its size. */
+static bool read_element(Debuggee *debuggee, const Symbol *array, uint64_t index, void *element,
+                         size_t size) {
+    return array && index < array->size / size &&
+           debuggee->ops->read(debuggee, array->start + index * size, element, size) == size;
+}
+
+ChapelTable *chapel_table_read(Debuggee *debuggee) {
+    ChapelTable *table = g_new(ChapelTable, 1);
+    *table = (ChapelTable){
+        .arena = arena_new(),
+        .names = debuggee->ops->find_symbol(debuggee, "chpl_funSymTable"),
+        .places = debuggee->ops->find_symbol(debuggee, "chpl_filenumSymTable"),
+        .files = debuggee->ops->find_symbol(debuggee, "chpl_filenameTable"),
+        .index_by_c_name = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    ValueReader reader = {debuggee, table->arena};
+    uint32_t element_count = 0;
+    read_element(debuggee, debuggee->ops->find_symbol(debuggee, "chpl_sizeSymTable"), 0,
+                 &element_count, sizeof element_count);
+    NamePair pair;
+    for (uint32_t i = 0; i < MIN(element_count / 2, ENTRY_LIMIT) &&
+                         read_element(debuggee, table->names, i, &pair, sizeof pair);
+         i++) {
+        TextValue name = value_c_string_at(&reader, pair.c_name, VALUE_TEXT_LIMIT);
+        if (name.text) {
+            g_hash_table_insert(table->index_by_c_name, (void *)name.text, GUINT_TO_POINTER(i));
+        }
+    }
+    return table;
+}
+
+void chapel_table_free(ChapelTable *table) {
+    g_hash_table_unref(table->index_by_c_name);
+    arena_unref(table->arena);
+    g_free(table);
+}
+
+ChapelProcedure chapel_table_find(const ChapelTable *table, const ValueReader *reader,
+                                  const char *c_name) {
+    Debuggee *debuggee = reader->debuggee;
+    ChapelProcedure procedure = {0};
+    void *found = NULL;
+    NamePair names;
+    if (!g_hash_table_lookup_extended(table->index_by_c_name, c_name, NULL, &found) ||
+        !read_element(debuggee, table->names, GPOINTER_TO_UINT(found), &names, sizeof names)) {
+        return procedure;
+    }
+    TextValue name = value_c_string_at(reader, names.chapel_name, VALUE_TEXT_LIMIT);
+    procedure.name = name.length > 0 ? name.text : NULL;
+    PlacePair place;
+    Address file;
+    if (read_element(debuggee, table->places, GPOINTER_TO_UINT(found), &place, sizeof place) &&
+        place.line > 0 &&
+        read_element(debuggee, table->files, (uint32_t)place.file_index, &file, sizeof file)) {
+        procedure.file = value_c_string_at(reader, file, VALUE_TEXT_LIMIT).text;
+        procedure.line = (uint32_t)place.line;
+    }
+    return procedure;
+}

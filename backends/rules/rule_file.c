@@ -1,0 +1,144 @@
+#include "rules/rule_file.h"
+
+#include "base/error.h"
+#include "base/spelling.h"
+#include "config/ini_file.h"
+#include "model/frame.h"
+
+#include <string.h>
+
+static const char *const key_names[KEY_COUNT + 1] = {
+    [KEY_NAME] = "name",         [KEY_FILE] = "file", [KEY_LINE] = "line", [KEY_COLUMN] = "column",
+    [KEY_WHEN] = "when",         [KEY_LIST] = "list", [KEY_NEXT] = "next", [KEY_UNTIL] = "until",
+    [KEY_FUNCTION] = "function", [KEY_FOLD] = "fold",
+};
+
+/* Keys that mean nothing without another. */
+static const RuleKey needs[][2] = {
+    {KEY_LIST, KEY_NEXT},
+    {KEY_NEXT, KEY_LIST},
+    {KEY_UNTIL, KEY_LIST},
+};
+
+typedef struct {
+    RuleSet *set;
+    guint first_rule; /* of this file */
+} Loader;
+
+const char *rule_key_name(RuleKey key) {
+    return key_names[key];
+}
+
+RuleSet *rule_set_new(void) {
+    RuleSet *set = g_new(RuleSet, 1);
+    *set = (RuleSet){arena_new(), g_array_new(FALSE, FALSE, sizeof(Rule)), g_ptr_array_new()};
+    return set;
+}
+
+void rule_set_free(RuleSet *set) {
+    g_ptr_array_unref(set->folds);
+    g_array_unref(set->rules);
+    arena_unref(set->arena);
+    g_free(set);
+}
+
+/* NULL on failure. */
+static Rule *rule_for(const Loader *loader, const IniEntry *entry, GError **error) {
+    GArray *rules = loader->set->rules;
+    if (!*entry->section) {
+        fail(error, "'%s' stands before any [section]", entry->key);
+        return NULL;
+    }
+    if (strcmp(entry->section, FRAME_KIND_NATIVE) == 0 ||
+        strcmp(entry->section, FRAME_KIND_FOLDED) == 0) {
+        fail(error, "[%s] is a kind of frame that ltui uses itself; choose another name",
+             entry->section);
+        return NULL;
+    }
+    if (rules->len == loader->first_rule ||
+        strcmp(g_array_index(rules, Rule, rules->len - 1).kind, entry->section) != 0) {
+        Rule rule = {.kind = g_intern_string(entry->section), .line = entry->line};
+        g_array_append_val(rules, rule);
+    }
+    return &g_array_index(rules, Rule, rules->len - 1);
+}
+
+static void add_folds(RuleSet *set, const char *globs) {
+    g_auto(GStrv) words = g_strsplit_set(globs, ", \t", -1);
+    for (char **word = words; *word; word++) {
+        if (**word) {
+            g_ptr_array_add(set->folds, (void *)arena_string(set->arena, *word));
+        }
+    }
+}
+
+static bool refuse_key(const char *key, GError **error) {
+    g_autofree char *hint = spelling_hint(key, key_names);
+    g_autofree char *all = g_strjoinv(", ", (char **)key_names);
+    return *hint ? fail(error, "unknown key '%s'%s", key, hint)
+                 : fail(error, "unknown key '%s'; the keys are %s", key, all);
+}
+
+static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
+    Loader *loader = payload;
+    Arena *arena = loader->set->arena;
+    RuleKey key = 0;
+    while (key < KEY_COUNT && strcmp(key_names[key], entry->key) != 0) {
+        key++;
+    }
+    if (key == KEY_COUNT) {
+        return refuse_key(entry->key, error);
+    }
+    Rule *rule = rule_for(loader, entry, error);
+    if (!rule) {
+        return false;
+    }
+    if (!*entry->value) {
+        return fail(error, "'%s' has no value", entry->key);
+    }
+    if (key == KEY_FOLD) {
+        add_folds(loader->set, entry->value);
+        return true;
+    }
+    if (key == KEY_FUNCTION ? rule->function != NULL : rule->keys[key] != NULL) {
+        return fail(error, "[%s] has '%s' twice; give each rule a section of its own name",
+                    rule->kind, entry->key);
+    }
+    if (key == KEY_FUNCTION) {
+        rule->function = arena_string(arena, entry->value);
+        return true;
+    }
+    rule->keys[key] = key == KEY_WHEN ? expression_parse_condition(arena, entry->value, error)
+                                      : expression_parse_path(arena, entry->value, error);
+    g_prefix_error(error, "%s: ", entry->key);
+    return rule->keys[key] != NULL;
+}
+
+static bool check_rule(const char *path, const Rule *rule, GError **error) {
+    for (RuleKey key = 0; key < EXPRESSION_KEY_COUNT; key++) {
+        if (rule->keys[key] && !rule->function) {
+            return fail(error, "%s:%d: [%s] has no 'function'", path, rule->line, rule->kind);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+        if (rule->keys[needs[i][0]] && !rule->keys[needs[i][1]]) {
+            return fail(error, "%s:%d: [%s] has '%s' but no '%s'", path, rule->line, rule->kind,
+                        key_names[needs[i][0]], key_names[needs[i][1]]);
+        }
+    }
+    return true;
+}
+
+bool rule_set_read_file(RuleSet *set, const char *path, GError **error) {
+    Loader loader = {set, set->rules->len};
+    guint fold_count = set->folds->len;
+    bool is_good = ini_file_read(path, read_entry, &loader, error);
+    for (guint i = loader.first_rule; is_good && i < set->rules->len; i++) {
+        is_good = check_rule(path, &g_array_index(set->rules, Rule, i), error);
+    }
+    if (!is_good) {
+        g_array_set_size(set->rules, loader.first_rule);
+        g_ptr_array_set_size(set->folds, (gint)fold_count);
+    }
+    return is_good;
+}

@@ -1,0 +1,268 @@
+#include "rules/rules.h"
+
+#include "decode/named_file.h"
+#include "rules/evaluate.h"
+#include "rules/rule_file.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LONGEST_LIST = 250000,
+};
+
+typedef struct {
+    Decoder base;
+    Scene *scene;
+    RuleSet *set;
+    /* A deep stack names a few files over and over. */
+    GHashTable *paths;
+    uint64_t paths_generation;
+} Rules;
+
+/* One rule, applied to one native frame. */
+typedef struct {
+    Rules *rules;
+    Walk *walk;
+    const Rule *rule;
+    const NativeFrame *native;
+    Bindings bindings;
+    uint32_t yielded;
+} Match;
+
+static int by_name(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Those of --rules come first, since the first rule that fits a frame takes it. */
+static GPtrArray *rule_files(const Options *options) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *folder = g_build_filename(g_get_user_config_dir(), "ltui", "rules", NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (fnmatch("*.ini", name, FNM_PERIOD | FNM_CASEFOLD) == 0) {
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+        }
+    }
+    g_ptr_array_sort(paths, by_name);
+    for (int i = 0; options->rule_files[i]; i++) {
+        g_ptr_array_insert(paths, i, g_strdup(options->rule_files[i]));
+    }
+    return paths;
+}
+
+bool rules_check(const Options *options, GError **error) {
+    g_autoptr(GPtrArray) paths = rule_files(options);
+    g_autoptr(RuleSet) set = rule_set_new();
+    for (guint i = 0; i < paths->len; i++) {
+        if (!rule_set_read_file(set, paths->pdata[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Decoder *create(Scene *scene) {
+    g_autoptr(GPtrArray) paths = rule_files(scene_options(scene));
+    g_autoptr(RuleSet) set = rule_set_new();
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!rule_set_read_file(set, paths->pdata[i], &error)) {
+            scene_warn(scene, "%s", error->message);
+        }
+    }
+    if (set->rules->len == 0) {
+        return NULL;
+    }
+    Rules *rules = g_new(Rules, 1);
+    *rules = (Rules){
+        {&rules_decoder}, scene, g_steal_pointer(&set), g_hash_table_new(g_str_hash, g_str_equal)};
+    return &rules->base;
+}
+
+static void destroy(Decoder *decoder) {
+    Rules *rules = (Rules *)decoder;
+    g_hash_table_unref(rules->paths);
+    rule_set_free(rules->set);
+    g_free(rules);
+}
+
+/* With or without its namespaces and class, as a breakpoint's function is. */
+static bool glob_fits(const char *glob, const NativeFrame *frame) {
+    for (const char *name = frame->name; name;) {
+        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0) {
+            return true;
+        }
+        name += strcspn(name, ":<");
+        name = g_str_has_prefix(name, "::") ? name + strlen("::") : NULL;
+    }
+    return false;
+}
+
+static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
+    const GPtrArray *folds = ((Rules *)decoder)->set->folds;
+    for (guint i = 0; i < folds->len; i++) {
+        if (glob_fits(folds->pdata[i], frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *resolve_file(Rules *rules, const char *name) {
+    if (rules->paths_generation != scene_generation(rules->scene)) {
+        rules->paths_generation = scene_generation(rules->scene);
+        g_hash_table_remove_all(rules->paths);
+    }
+    const char *path = g_hash_table_lookup(rules->paths, name);
+    if (!path) {
+        path = named_file_resolve(rules->scene, name);
+        g_hash_table_insert(rules->paths, (void *)name, (void *)path);
+    }
+    return path;
+}
+
+static void degrade(const Match *match, LogicalFrame *frame, RuleKey key, const char *error) {
+    if (error && !frame->inferred) { /* later keys mostly fail for the same reason */
+        frame->inferred = true;
+        frame->note =
+            arena_printf(match->bindings.reader.arena, "%s: %s", rule_key_name(key), error);
+    }
+}
+
+/* NULL where the key is left out, or its text is unreadable or empty. */
+static const char *read_text(const Match *match, LogicalFrame *frame, RuleKey key) {
+    const Expression *path = match->rule->keys[key];
+    TextValue text = path ? evaluate_text(&match->bindings, path) : (TextValue){0};
+    degrade(match, frame, key, text.error);
+    return text.text && *text.text ? text.text : NULL;
+}
+
+/* Programs write "no line" as 0 or as -1. */
+static uint32_t read_ordinal(const Match *match, LogicalFrame *frame, RuleKey key) {
+    const Expression *path = match->rule->keys[key];
+    IntegerValue number = path ? evaluate_integer(&match->bindings, path) : (IntegerValue){0};
+    degrade(match, frame, key, number.error);
+    return number.value <= INT32_MAX ? (uint32_t)number.value : 0;
+}
+
+static LogicalFrame bare_frame(const Match *match) {
+    return (LogicalFrame){.kind = match->rule->kind,
+                          .function = match->native->name,
+                          .on_thread = true,
+                          .first_native = match->native->index,
+                          .last_native = match->native->index};
+}
+
+static void yield_if_wanted(Match *match) {
+    const Expression *const *keys = match->rule->keys;
+    LogicalFrame frame = bare_frame(match);
+    if (keys[KEY_WHEN]) {
+        IntegerValue wanted = evaluate_condition(&match->bindings, keys[KEY_WHEN]);
+        if (!wanted.error && !wanted.value) {
+            return;
+        }
+        degrade(match, &frame, KEY_WHEN, wanted.error);
+    }
+    const char *name = read_text(match, &frame, KEY_NAME);
+    const char *file = read_text(match, &frame, KEY_FILE);
+    frame.function = name ? name : frame.function;
+    frame.position.file = file ? resolve_file(match->rules, file) : NULL;
+    frame.position.line = read_ordinal(match, &frame, KEY_LINE);
+    frame.position.column = read_ordinal(match, &frame, KEY_COLUMN);
+    if (!keys[KEY_FILE] && !keys[KEY_LINE]) {
+        frame.position = match->native->position;
+    }
+    walk_yield(match->walk, &frame);
+    match->yielded++;
+}
+
+/* A row where the list breaks off, so that nobody takes the stack for whole. */
+static void yield_break(Match *match, RuleKey key, const char *error) {
+    LogicalFrame frame = bare_frame(match);
+    degrade(match, &frame, key, error);
+    walk_yield(match->walk, &frame);
+    match->yielded++;
+    scene_warn(match->rules->scene, "[%s] %s", match->rule->kind, frame.note);
+}
+
+/* Why the list cannot go on to this element; NULL if it can. */
+static const char *refuse_item(const Match *match, GHashTable *seen, Address item) {
+    const ValueReader *reader = &match->bindings.reader;
+    if (!g_hash_table_add(seen, GSIZE_TO_POINTER(item))) {
+        return arena_printf(reader->arena, "the list is a cycle: it returns to 0x%" PRIx64, item);
+    }
+    if (g_hash_table_size(seen) > LONGEST_LIST) {
+        return arena_printf(reader->arena, "the list is longer than %d", LONGEST_LIST);
+    }
+    return value_word_at(reader, item).error;
+}
+
+/* A list's element is named by a pointer to it, or is a variable itself. */
+static IntegerValue address_of_item(const ValueReader *reader, Value item) {
+    item = value_raw_pointer(reader, item);
+    if (!item.error && item.type->kind == TYPE_STRUCT && item.in_memory) {
+        return (IntegerValue){.value = item.address};
+    }
+    return value_integer(reader, item);
+}
+
+static void walk_list(Match *match) {
+    const Expression *const *keys = match->rule->keys;
+    IntegerValue end = keys[KEY_UNTIL]
+                           ? address_of_item(&match->bindings.reader,
+                                             evaluate_object(&match->bindings, keys[KEY_UNTIL]))
+                           : (IntegerValue){0};
+    if (end.error) {
+        yield_break(match, KEY_UNTIL, end.error);
+        return;
+    }
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Value item;
+    for (RuleKey key = KEY_LIST;; key = KEY_NEXT) {
+        Value next = evaluate_object(&match->bindings, keys[key]);
+        IntegerValue address = address_of_item(&match->bindings.reader, next);
+        if (!address.error && (!address.value || address.value == end.value)) {
+            break;
+        }
+        const char *error = address.error ? address.error : refuse_item(match, seen, address.value);
+        if (error) {
+            yield_break(match, key, error);
+            break;
+        }
+        item = next;
+        match->bindings.item = &item;
+        yield_if_wanted(match);
+    }
+    match->bindings.item = NULL;
+}
+
+static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
+    Rules *rules = (Rules *)decoder;
+    ValueReader reader = {scene_debuggee(rules->scene), scene_arena(rules->scene)};
+    for (guint i = 0; i < rules->set->rules->len; i++) {
+        const Rule *rule = &g_array_index(rules->set->rules, Rule, i);
+        if (!rule->function || !glob_fits(rule->function, native)) {
+            continue;
+        }
+        Match match = {rules, walk, rule, native, {reader, walk_thread(walk), native->index}};
+        if (rule->keys[KEY_LIST]) {
+            walk_list(&match);
+        } else {
+            yield_if_wanted(&match);
+        }
+        if (match.yielded > 0) {
+            return 1;
+        }
+    }
+    return 0;
+}
+
+const DecoderClass rules_decoder = {
+    .name = "rules",
+    .create = create,
+    .free = destroy,
+    .claim = claim,
+    .is_machinery = is_machinery,
+};

@@ -187,7 +187,7 @@ static Address scan(Locator *locator, const NodeId *id) {
     if (!found) {
         found = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(locator->scanned, GSIZE_TO_POINTER(id->symbol_path), found);
-        for (guint i = locator->tables->len; i-- > 0;) { /* so that the current revision wins */
+        for (guint i = 0; i < locator->tables->len; i++) {
             scan_table(locator, &g_array_index(locator->tables, LocationTable, i), id->symbol_path,
                        found);
         }

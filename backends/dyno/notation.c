@@ -269,7 +269,8 @@ static void append_argument(Speller *speller, Value argument) {
     } else {
         Value object = value_dereference(speller->reader, argument);
         if (object.error) {
-            append_plain(speller, argument);
+            IntegerValue pointer = value_integer(speller->reader, argument);
+            append_text(speller, (TextValue){pointer.value ? object.error : pointer.error, "null"});
         } else {
             append_object(speller, argument, object);
         }

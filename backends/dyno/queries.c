@@ -69,12 +69,16 @@ const char *query_results(const ValueReader *reader, Value context, Query *query
     const char *error = hash_table_elements(reader, map, RESULT_LIMIT, all);
     uint64_t revision =
         value_integer(reader, value_member(reader, context, "currentRevisionNumber")).value;
-    g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(Value));
+
     for (guint i = 0; i < all->len; i++) {
         Value result = g_array_index(all, Value, i);
         uint64_t checked = value_integer(reader, value_member(reader, result, "lastChecked")).value;
-        g_array_append_val(checked == revision ? results : stale, result);
+        if (checked == revision) {
+            g_array_append_val(results, result);
+        }
     }
-    g_array_append_vals(results, stale->data, stale->len);
+    if (results->len == 0) {
+        g_array_append_vals(results, all->data, all->len);
+    }
     return error;
 }

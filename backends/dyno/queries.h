@@ -10,7 +10,7 @@ typedef struct {
     const Type *map_type;
 } Query;
 
-/* Appends each QueryMapResult, those of the current revision first. Returns NULL, or why the rest
- * cannot be read. */
+/* Lists the QueryMapResults of the current revision, or all if it has none. Returns NULL, or why
+ * the rest cannot be read. */
 const char *query_results(const ValueReader *reader, Value context, Query *query,
                           GArray *results /* Value */);

@@ -153,7 +153,7 @@ static void read_signature(RowBuilder *builder, const char *label) {
     const ValueReader *reader = builder->reader;
     Value signature = anchor_variable(builder, "sig");
     Value untyped = value_member(reader, signature, "untypedSignature_");
-    add_note(builder, label);
+
     set_name(builder, unique_string_text(reader, value_member(reader, untyped, "name_")));
     const char *error = NULL;
     builder->frame.detail =
@@ -188,7 +188,7 @@ static void read_query(RowBuilder *builder) {
     builder->frame.function = strrchr(native->name, ':') + 1;
     builder->frame.detail = arena_printf(reader->arena, "(%s) query", arguments->str);
     builder->frame.position = native->position;
-    add_note(builder, "query");
+
     degrade(builder, "arguments", error);
 }
 

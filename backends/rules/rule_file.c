@@ -23,6 +23,7 @@ static const RuleKey needs[][2] = {
 typedef struct {
     RuleSet *set;
     guint first_rule; /* of this file */
+    guint first_fold;
 } Loader;
 
 const char *rule_key_name(RuleKey key) {
@@ -129,16 +130,25 @@ static bool check_rule(const char *path, const Rule *rule, GError **error) {
     return true;
 }
 
-bool rule_set_read_file(RuleSet *set, const char *path, GError **error) {
-    Loader loader = {set, set->rules->len};
-    guint fold_count = set->folds->len;
-    bool is_good = ini_file_read(path, read_entry, &loader, error);
-    for (guint i = loader.first_rule; is_good && i < set->rules->len; i++) {
+static bool keep_if_good(const Loader *loader, const char *path, bool is_good, GError **error) {
+    RuleSet *set = loader->set;
+    for (guint i = loader->first_rule; is_good && i < set->rules->len; i++) {
         is_good = check_rule(path, &g_array_index(set->rules, Rule, i), error);
     }
     if (!is_good) {
-        g_array_set_size(set->rules, loader.first_rule);
-        g_ptr_array_set_size(set->folds, (gint)fold_count);
+        g_array_set_size(set->rules, loader->first_rule);
+        g_ptr_array_set_size(set->folds, (gint)loader->first_fold);
     }
     return is_good;
+}
+
+bool rule_set_read_file(RuleSet *set, const char *path, GError **error) {
+    Loader loader = {set, set->rules->len, set->folds->len};
+    return keep_if_good(&loader, path, ini_file_read(path, read_entry, &loader, error), error);
+}
+
+bool rule_set_read_text(RuleSet *set, const char *name, const char *text, GError **error) {
+    Loader loader = {set, set->rules->len, set->folds->len};
+    return keep_if_good(&loader, name, ini_text_read(name, text, read_entry, &loader, error),
+                        error);
 }

@@ -37,5 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleSet, rule_set_free)
 
 /* A file that fails adds nothing. Messages begin with "FILE:LINE: ". */
 bool rule_set_read_file(RuleSet *set, const char *path, GError **error);
+bool rule_set_read_text(RuleSet *set, const char *name, const char *text, GError **error);
 
 const char *rule_key_name(RuleKey key);

@@ -79,8 +79,17 @@ struct Location {
 namespace uast {
 
 namespace asttags {
-enum AstTag { Block, Dot, FnCall, Function, Identifier, PrimCall, Return, Variable };
-}
+enum AstTag {
+    Block,
+    Dot,
+    FnCall,
+    Function,
+    Identifier,
+    PrimCall,
+    Return,
+    Variable
+};
+} // namespace asttags
 
 struct AstNode {
     virtual ~AstNode() = default;
@@ -103,15 +112,25 @@ struct BuilderResult {
     llvm::DenseMap<ID, Location> idToLocation_;
 };
 
-enum struct Qualifier { UNKNOWN, VAR, PARAM, TYPE };
+enum struct Qualifier {
+    UNKNOWN,
+    VAR,
+    PARAM,
+    TYPE
+};
 
 } // namespace uast
 
 namespace types {
 
 namespace typetags {
-enum TypeTag { IntType, RealType, RecordType, TupleType };
-}
+enum TypeTag {
+    IntType,
+    RealType,
+    RecordType,
+    TupleType
+};
+} // namespace typetags
 
 struct Type {
     virtual ~Type() = default;
@@ -165,10 +184,14 @@ template <typename Result, typename... Args> struct QueryMapResult final : Query
 
 // Final functors take room in the set, which moves the head of its list.
 struct SameHash final {
-    template <typename T> size_t operator()(const T &) const { return 1; }
+    template <typename T> size_t operator()(const T &) const {
+        return 1;
+    }
 };
 struct NeverEqual final {
-    template <typename T> bool operator()(const T &, const T &) const { return false; }
+    template <typename T> bool operator()(const T &, const T &) const {
+        return false;
+    }
 };
 
 template <typename Result, typename... Args> struct QueryMap final : QueryMapBase {
@@ -193,7 +216,9 @@ namespace resolution {
 struct ResolutionContext {
     Context *context_;
 #ifdef ACCESSORS
-    __attribute__((used)) Context *context() const { return context_; }
+    __attribute__((used)) Context *context() const {
+        return context_;
+    }
 #endif
 };
 

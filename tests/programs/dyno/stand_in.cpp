@@ -92,12 +92,13 @@ struct File {
         plan.call.name_ = intern(name);
         plan.call.actuals_ = actuals;
         if (returned) {
-            auto *untyped = new UntypedFnSignature{place(module + "." + name, -1, name + "("),
-                                                   intern(name)};
+            auto *untyped =
+                new UntypedFnSignature{place(module + "." + name, -1, name + "("), intern(name)};
             auto *signature = new TypedFnSignature{untyped};
             signature->instantiatedFrom_ = signature;
             for (const CallInfoActual &actual : actuals) {
-                untyped->formals_.push_back({wordOf(actual.byName_) ? actual.byName_ : intern("x")});
+                untyped->formals_.push_back(
+                    {wordOf(actual.byName_) ? actual.byName_ : intern("x")});
                 signature->formalTypes_.push_back(actual.type_);
             }
             plan.signature = signature;
@@ -131,7 +132,9 @@ struct File {
         return current;
     }
 
-    void resolve() { resolveModule(context, {intern(module)}); }
+    void resolve() {
+        resolveModule(context, {intern(module)});
+    }
 };
 
 std::string contentsOf(const std::string &path) {
@@ -143,14 +146,15 @@ std::string contentsOf(const std::string &path) {
 void orders(Context *context, const std::string &scenario, const std::string &path,
             const std::string &text) {
     File file = {context, scenario == "memory" ? "input.chpl" : path, "Orders", text};
-    QualifiedType crate = composite(types::typetags::RecordType, "Crate", {integer(Qualifier::TYPE)});
+    QualifiedType crate =
+        composite(types::typetags::RecordType, "Crate", {integer(Qualifier::TYPE)});
     AstNode *twice = file.call("twice", "twice(x);", {{integer()}}, file.primitive());
     AstNode *scale = file.call("scale", "scale(item, factor=3)",
                                {{integer()}, {param(3), intern("factor")}}, twice);
     AstNode *weigh = file.call("weigh", "crate.weigh()", {{crate, intern("this")}}, scale);
     AstNode *pack =
         file.call("pack", "pack(x.type, x)", {{integer(Qualifier::TYPE)}, {integer()}}, weigh);
-    file.statement("var sum = total(42);", file.call("total", "total(42)", {{param(42)}}, pack));
+    file.statement("sum = total(42)", file.call("total", "total(42)", {{param(42)}}, pack));
     uast::BuilderResult &result = file.save(scenario == "rehashed" ? 5 : 0);
     if (scenario == "wild") {
         script->plans[scale].call.actuals_[0].type_.type_ = reinterpret_cast<types::Type *>(0xbad0);

@@ -1,0 +1,214 @@
+"""The Dyno decoder, on a stand-in. ORDERS is what the real Chapel 2.3 frontend gave."""
+
+import shutil
+
+import pytest
+
+from support import batch, programs
+from support.dyno import AT_PRIMITIVE, EXAMPLES, stand_in, stand_in_with_library
+
+ORDERS = [
+    ("__primitive", "(int(64), int(64))", 4, 12),
+    ("twice", "(int(64))", 7, 12),
+    ("scale", "(int(64), factor=param 3)", 10, 12),
+    ("weigh", "(this=Crate(int(64)))", 14, 12),
+    ("pack", "(type int(64), int(64))", 17, 12),
+    ("total", "(param 42)", 20, 13),
+    ("<module Orders>", None, 20, 7),
+]
+DBT = """\
+ 0: total at orders.chpl:20 (lldb frame 70)
+ 1: pack at orders.chpl:17 (lldb frame 56)
+ 2: weigh at orders.chpl:14 (lldb frame 42)
+ 3: scale at orders.chpl:10 (lldb frame 28)
+ 4: twice at orders.chpl:7 (lldb frame 14)
+"""
+BUILDS = {
+    "clang": stand_in,
+    "gcc-recent": lambda: stand_in("-DRECENT", compiler=programs.GCC),
+    "library-libc++-recent": stand_in_with_library,
+}
+
+
+def orders(*options, scenario="chain", program=None, path="orders.chpl"):
+    return batch.report(*options, program or stand_in(), scenario, path, cwd=EXAMPLES)
+
+
+def chapel_frames(report, thread=0):
+    return [frame for frame in report["threads"][thread]["logical"] if frame["kind"] == "dyno"]
+
+
+def row(frame):
+    return (frame["function"], frame["detail"], frame["line"], frame["column"])
+
+
+def rows(report):
+    return [row(frame) for frame in chapel_frames(report)]
+
+
+def names(report):
+    return [frame["function"] for frame in chapel_frames(report)]
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_five_calls_stand_for_the_resolvers_frames(build):
+    report = orders(*AT_PRIMITIVE, "-x", "dbt", program=BUILDS[build]())
+    frames = chapel_frames(report)
+    assert rows(report) == ORDERS
+    assert {(frame["file"], frame["exact"]) for frame in frames} == {
+        (str(EXAMPLES / "orders.chpl"), True)
+    }
+    assert [frame["native"] for frame in frames] == [
+        [0, 6], [7, 20], [21, 34], [35, 48], [49, 62], [63, 76], [77, 79]
+    ]  # fmt: skip
+    assert report["commands"][0]["output"] == DBT
+    assert report["warnings"] == []
+
+
+@pytest.mark.parametrize("compiler, layout", [(programs.CLANG, "-DRECENT"), (programs.GCC, "-g")])
+def test_optimised_rows_are_right_or_say_why_not(compiler, layout):
+    program = stand_in("-O2", layout, compiler=compiler)
+    frames = chapel_frames(orders("-b", "orders.chpl:4", program=program))
+    assert [row(frame)[2:] for frame in frames[:-1]] == [known[2:] for known in ORDERS[:-1]]
+    for frame, known in zip(frames, ORDERS, strict=True):
+        assert row(frame) == known or (not frame["exact"] and "optimised out" in frame["note"])
+
+
+def test_dbt_cuts_the_working_directory_as_the_script_does():
+    report = orders(*AT_PRIMITIVE, "-x", "dbt", path=EXAMPLES / "orders.chpl")
+    assert report["commands"][0]["output"] == DBT.replace("at ", "at /")
+
+
+def test_a_core_gives_the_same_stack_and_follows_a_source_map(tmp_path):
+    (tmp_path / "new").mkdir()
+    shutil.copy(EXAMPLES / "orders.chpl", tmp_path / "new")
+    core = tmp_path / "core"
+    save = f"process save-core --style modified-memory --plugin-name minidump {core}"
+    orders("-x", save, scenario="abort", path=EXAMPLES / "orders.chpl")
+    moved = f"{EXAMPLES}={tmp_path / 'new'}"
+    report = batch.report("--source-map", moved, "--core", core, stand_in())
+    assert rows(report) == ORDERS
+    assert chapel_frames(report)[0]["file"] == str(tmp_path / "new" / "orders.chpl")
+
+
+def test_a_changed_hash_function_costs_only_time():
+    assert rows(orders(*AT_PRIMITIVE, scenario="rehashed")) == ORDERS
+
+
+def test_two_hundred_calls_deep():
+    report = batch.report(*AT_PRIMITIVE, stand_in(), "deep", 200)
+    calls = chapel_frames(report)[1:-1]
+    assert [(call["function"], call["file"], call["line"]) for call in calls] == [
+        (f"f{level}", "input.chpl", level + 3) for level in range(200)
+    ]
+
+
+def errors(*options):
+    return batch.report("-b", "debuggerBreakHere", *options, stand_in(), "errors")
+
+
+def test_the_failing_call_is_on_top_and_an_implicit_one_is_marked():
+    report = errors("-x", "dbt")
+    assert rows(report) == [
+        ("missing", "(real(64))", 3, 54),
+        ("pick", "((int(64), real(64)))", 2, 28),
+        ("deinit", "(this=R) implicit", 4, 12),
+        ("<module Errors>", None, 4, 3),
+    ]
+    assert [frame["note"] for frame in chapel_frames(report)] == [None, None, "implicit call", None]
+    assert [line.split()[1] for line in report["commands"][0]["output"].splitlines()] == [
+        "deinit",
+        "pick",
+    ]
+
+
+def test_a_call_without_its_call_info_is_named_from_its_node():
+    top = chapel_frames(errors("-x", "continue"))[0]
+    assert (row(top), top["exact"]) == (("missing", None, 3, 54), True)
+
+
+def test_modules_chain_with_no_call_between_them():
+    frames = chapel_frames(errors("-x", "continue", "-x", "continue"))
+    assert [(frame["function"], frame["file"], frame["line"]) for frame in frames] == [
+        ("<expression>", "library.chpl", 2),
+        ("<module Library>", "library.chpl", 2),
+        ("<module Errors>", "input.chpl", 4),
+    ]
+
+
+def test_detail_adds_candidates_instantiations_and_queries():
+    report = batch.report("--detail", *AT_PRIMITIVE, stand_in(), "errors")
+    assert [row(frame)[:3] for frame in chapel_frames(report)][1:5] == [
+        ("pick", "(x: (int(64), real(64))) candidate", 2),
+        ("pick", "((int(64), real(64)))", 2),
+        ("deinit", "(this: R) instantiation", 2),
+        ("deinit", "(this=R) implicit", 4),
+    ]
+    query = chapel_frames(errors("--detail", "-x", "continue", "-x", "continue"))[2]
+    assert row(query)[:2] == (
+        "typeForModuleLevelSymbol",
+        "(id=Library@1, isCurrentModule=false) query",
+    )
+
+
+def test_finish_runs_until_the_call_is_resolved():
+    report = orders("-b", "orders.chpl:10", "-x", "finish")
+    assert (report["stop"]["reason"], report["stop"]["description"]) == (
+        "step",
+        "finished resolving scale",
+    )
+    assert names(report) == ["<expression>", "weigh", "pack", "total", "<module Orders>"]
+
+
+@pytest.mark.parametrize("build", ["clang", "library-libc++-recent"])
+def test_a_line_breakpoint_stops_at_the_call_on_that_line(build):
+    decoys = ("-b", "ders.chpl:17", "-b", "other/orders.chpl:17", "-b", "orders.chpl:16")
+    wanted = ("-b", "orders.chpl:14", "-b", f"{EXAMPLES}/orders.chpl:4")
+    report = orders(*decoys, *wanted, "-x", "dbt", "-x", "continue", program=BUILDS[build]())
+    assert report["commands"][0]["output"].endswith("weigh at orders.chpl:14 (lldb frame 0)\n")
+    assert (report["stop"]["description"], rows(report)) == ("breakpoint 5", ORDERS)
+
+
+def test_a_frames_variables_are_those_of_its_call():
+    report = orders(*AT_PRIMITIVE, "--locals")
+    variables = [variable["name"] for variable in chapel_frames(report)[1]["locals"]]
+    assert variables[:4] == ["rc", "astContext", "call", "ci"]
+
+
+def test_a_wild_pointer_degrades_its_own_row_alone():
+    frames = chapel_frames(orders(*AT_PRIMITIVE, scenario="wild"))
+    assert [frame["note"] for frame in frames] == [
+        None,
+        "no position for Orders@-10: the compiler generated this code",
+        "actuals: cannot read memory at 0xbad8",
+        None,
+        None,
+        None,
+        None,
+    ]
+    assert row(frames[1]) == ("twice", "(int(64))", None, None)
+    assert row(frames[2]) == ("scale", "(?, factor=param 3)", 10, 12)
+    assert [row(frame) for frame in frames[3:]] == ORDERS[3:]
+
+
+def test_a_damaged_table_gives_no_line_from_an_earlier_revision():
+    frames = chapel_frames(orders(*AT_PRIMITIVE, scenario="huge"))
+    assert [row(frame) for frame in frames] == [(*known[:2], None, None) for known in ORDERS]
+    assert all("NumBuckets is 4294967280" in frame["note"] for frame in frames)
+
+
+def test_random_damage_never_costs_a_row():
+    report = orders(scenario="damage")
+    stacks = {"whole": [], "damaged": []}
+    for index, thread in enumerate(report["threads"][1:], 1):
+        stacks[thread["name"]].append(chapel_frames(report, index))
+    assert [[row(frame) for frame in frames] for frames in stacks["whole"]] == [ORDERS]
+    assert [len(frames) for frames in stacks["damaged"]] == [len(ORDERS)] * 59
+    exact = [frame["exact"] for frames in stacks["damaged"] for frame in frames]
+    assert exact.count(True) > 30 and exact.count(False) > 30
+
+
+def test_other_programs_have_no_dbt():
+    program = programs.build(EXAMPLES / "tally.c")
+    report = batch.report("-b", "main", "-x", "dbt", program)
+    assert "not a valid command" in report["commands"][0]["output"]

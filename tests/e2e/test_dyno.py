@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from support import batch, programs
+from support.cores import core_of_crash
 from support.dyno import AT_PRIMITIVE, EXAMPLES, stand_in, stand_in_with_library
 
 ORDERS = [
@@ -82,9 +83,7 @@ def test_dbt_cuts_the_working_directory_as_the_script_does():
 def test_a_core_gives_the_same_stack_and_follows_a_source_map(tmp_path):
     (tmp_path / "new").mkdir()
     shutil.copy(EXAMPLES / "orders.chpl", tmp_path / "new")
-    core = tmp_path / "core"
-    save = f"process save-core --style modified-memory --plugin-name minidump {core}"
-    orders("-x", save, scenario="abort", path=EXAMPLES / "orders.chpl")
+    core = core_of_crash(tmp_path / "core", stand_in(), "abort", EXAMPLES / "orders.chpl")
     moved = f"{EXAMPLES}={tmp_path / 'new'}"
     report = batch.report("--source-map", moved, "--core", core, stand_in())
     assert rows(report) == ORDERS
@@ -182,13 +181,14 @@ def test_a_wild_pointer_degrades_its_own_row_alone():
         "no position for Orders@-10: the compiler generated this code",
         "actuals: cannot read memory at 0xbad8",
         None,
-        None,
+        "no name: cannot read the string at 0xbad0",
         None,
         None,
     ]
     assert row(frames[1]) == ("twice", "(int(64))", None, None)
     assert row(frames[2]) == ("scale", "(?, factor=param 3)", 10, 12)
-    assert [row(frame) for frame in frames[3:]] == ORDERS[3:]
+    assert row(frames[4]) == ("chpl::resolution::resolveFnCall", *ORDERS[4][1:])
+    assert [row(frames[index]) for index in (0, 3, 5, 6)] == [ORDERS[0], ORDERS[3], *ORDERS[5:]]
 
 
 def test_a_damaged_table_gives_no_line_from_an_earlier_revision():

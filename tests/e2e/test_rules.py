@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support import batch, programs
+from support.cores import core_of_crash
 from support.manual import blocks
 from support.paths import BUILD, ROOT
 
@@ -59,10 +60,9 @@ def test_the_manuals_example_prints_what_the_page_shows(tmp_path):
 
 
 def test_a_relative_file_is_the_debuggees_and_a_core_reads_the_same(tmp_path, rules):
-    core = tmp_path / "core"
-    save = f"process save-core --style modified-memory --plugin-name minidump {core}"
+    core = core_of_crash(tmp_path / "core", tally(), "bill.tally", cwd=EXAMPLES)
     moved = ("sh", "-c", f'cd "{EXAMPLES}" && exec "{tally()}" bill.tally')
-    live = batch.report(*rules(TALLY_RULES), "-x", save, *moved, cwd=tmp_path)
+    live = batch.report(*rules(TALLY_RULES), *moved, cwd=tmp_path)
     dead = batch.report(*rules(TALLY_RULES), "--core", core, tally(), cwd=EXAMPLES)
     for report in (live, dead):
         assert words(report) == BILL

@@ -31,7 +31,7 @@ struct Plan {
 };
 
 struct Script {
-    std::unordered_map<const void *, Plan> plans; // by node, and by signature
+    std::map<const void *, Plan> plans; // by node, and by signature
     std::unordered_map<ID, const uast::AstNode *, IDHash> statements;
     void (*atPrimitive)() = [] {};
 };

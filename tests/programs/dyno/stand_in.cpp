@@ -159,6 +159,7 @@ void orders(Context *context, const std::string &scenario, const std::string &pa
     if (scenario == "wild") {
         script->plans[scale].call.actuals_[0].type_.type_ = reinterpret_cast<types::Type *>(0xbad0);
         script->plans[pack].call.name_.s.i.v = reinterpret_cast<const char *>(0xbad0);
+static_cast<uast::Identifier &>(*pack->children_[0]).name_ = script->plans[pack].call.name_;
         twice->id_.postOrderId_ = -10;
     } else if (scenario == "huge") {
         result.idToLocation_.NumBuckets = 0xfffffff0;

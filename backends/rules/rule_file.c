@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define GLOB_SEPARATORS ", \t"
+
 static const char *const key_names[KEY_COUNT + 1] = {
     [KEY_NAME] = "name",         [KEY_FILE] = "file", [KEY_LINE] = "line", [KEY_COLUMN] = "column",
     [KEY_WHEN] = "when",         [KEY_LIST] = "list", [KEY_NEXT] = "next", [KEY_UNTIL] = "until",
@@ -64,13 +66,24 @@ static Rule *rule_for(const Loader *loader, const IniEntry *entry, GError **erro
     return &g_array_index(rules, Rule, rules->len - 1);
 }
 
-static void add_folds(RuleSet *set, const char *globs) {
-    g_auto(GStrv) words = g_strsplit_set(globs, ", \t", -1);
-    for (char **word = words; *word; word++) {
-        if (**word) {
-            g_ptr_array_add(set->folds, (void *)arena_string(set->arena, *word));
+/* Commas and spaces part them, but not within brackets: "(anonymous namespace)::f<int, *>". */
+static void add_globs(Arena *arena, const char *text, GPtrArray *globs) {
+    while (*(text += strspn(text, GLOB_SEPARATORS))) {
+        size_t length = 0;
+        for (int depth = 0; text[length] && (depth > 0 || !strchr(GLOB_SEPARATORS, text[length]));
+             length++) {
+            depth += !!strchr("<(", text[length]) - !!strchr(">)", text[length]);
         }
+        g_ptr_array_add(globs, (void *)arena_substring(arena, text, length));
+        text += length;
     }
+}
+
+static const char *const *parse_globs(Arena *arena, const char *text) {
+    g_autoptr(GPtrArray) globs = g_ptr_array_new();
+    add_globs(arena, text, globs);
+    g_ptr_array_add(globs, NULL);
+    return arena_copy(arena, globs->pdata, globs->len * sizeof *globs->pdata);
 }
 
 static bool refuse_key(const char *key, GError **error) {
@@ -98,15 +111,15 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
         return fail(error, "'%s' has no value", entry->key);
     }
     if (key == KEY_FOLD) {
-        add_folds(loader->set, entry->value);
+        add_globs(arena, entry->value, loader->set->folds);
         return true;
     }
-    if (key == KEY_FUNCTION ? rule->function != NULL : rule->keys[key] != NULL) {
+    if (key == KEY_FUNCTION ? rule->functions != NULL : rule->keys[key] != NULL) {
         return fail(error, "[%s] has '%s' twice; give each rule a section of its own name",
                     rule->kind, entry->key);
     }
     if (key == KEY_FUNCTION) {
-        rule->function = arena_string(arena, entry->value);
+        rule->functions = parse_globs(arena, entry->value);
         return true;
     }
     rule->keys[key] = key == KEY_WHEN ? expression_parse_condition(arena, entry->value, error)
@@ -117,7 +130,7 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
 
 static bool check_rule(const char *path, const Rule *rule, GError **error) {
     for (RuleKey key = 0; key < EXPRESSION_KEY_COUNT; key++) {
-        if (rule->keys[key] && !rule->function) {
+        if (rule->keys[key] && !rule->functions) {
             return fail(error, "%s:%d: [%s] has no 'function'", path, rule->line, rule->kind);
         }
     }

@@ -100,6 +100,15 @@ static bool glob_fits(const char *glob, const NativeFrame *frame) {
     return false;
 }
 
+static bool rule_fits(const Rule *rule, const NativeFrame *frame) {
+    for (const char *const *glob = rule->functions; glob && *glob; glob++) {
+        if (glob_fits(*glob, frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
     const GPtrArray *folds = ((Rules *)decoder)->set->folds;
     for (guint i = 0; i < folds->len; i++) {
@@ -243,7 +252,7 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     ValueReader reader = {scene_debuggee(rules->scene), scene_arena(rules->scene)};
     for (guint i = 0; i < rules->set->rules->len; i++) {
         const Rule *rule = &g_array_index(rules->set->rules, Rule, i);
-        if (!rule->function || !glob_fits(rule->function, native)) {
+        if (!rule_fits(rule, native)) {
             continue;
         }
         Match match = {rules, walk, rule, native, {reader, walk_thread(walk), native->index}};

@@ -82,7 +82,9 @@ def test_the_config_folder_is_read_after_the_command_line(private_home, rules):
     untidy = TALLY_RULES.replace("function", "  Function").replace("\n", "  \r\n\r\n")
     (folder / "tally.ini").write_bytes(b"\xef\xbb\xbf; Tally\r\n" + untidy.encode())
     (folder / "tally.ini~").write_text("an editor's backup")
-    first = rules("[sign]\nfunction = run_w*\nwhen = word->kind == OPERATOR\nname = word->kind")
+    first = rules(
+        "[sign]\nfunction = f<int, *>, run_w*\nwhen = word->kind == OPERATOR\nname = word->kind"
+    )
     report = batch.report(*first, tally(), "bill.tally", cwd=EXAMPLES)
     assert words(report) == BILL[1:]
     (sign,) = of_kind(report, "sign")

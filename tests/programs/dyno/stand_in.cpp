@@ -185,8 +185,9 @@ void deep(Context *context, int depth) {
     }
     file.statement("var r", inner);
     file.save();
-    file.resolve();
-    file.resolve();
+    for (int round = 0; round < 1000; round++) { // for the benchmark's later stops
+file.resolve();
+}
 }
 
 // Stops four times: in a where clause, twice at an unresolved call, and at an unknown name.

@@ -15,8 +15,9 @@ PEER = Path(__file__).with_name("dyno_by_expressions.py")
 def by_expressions(command: list[object], calls: int) -> Cost:
     stack = f"script {PEER.stem}.print_stack(lldb.debugger)"
     steps = [f"command script import '{PEER}'", f"b {AT_PRIMITIVE[1]}", "run", stack, "c", stack]
+    options = [word for step in steps for word in ("-o", step)]
     output = subprocess.run(
-        ["lldb-22", "-x", "-b", *(f"-o{step}" for step in steps), "--", *map(str, command)],
+        ["lldb-22", "-x", "-b", *options, "--", *map(str, command)],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -38,10 +39,10 @@ def from_memory(command: list[object], stops: int) -> Cost:
 
 def rows() -> Iterator[Row]:
     program = stand_in("-DACCESSORS")
-    for calls, stops in ((5, 400), (50, 60)):
+    for calls, stops, rounds in ((5, 400, 3), (50, 60, 1)):
         command: list[object] = [program, "deep", calls]
         ltui, peer = medians(
-            [lambda: from_memory(command, stops), lambda: by_expressions(command, calls)]
+            [lambda: from_memory(command, stops), lambda: by_expressions(command, calls)], rounds
         )
         work = f"Dyno's stack at a later stop, {calls} calls"
         yield Row(work, ltui, "lldb, expressions", peer, goal=0.01, remark="on the stand-in")

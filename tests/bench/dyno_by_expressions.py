@@ -14,7 +14,7 @@ def describe_call(frame: Any) -> str:
     context = evaluated(frame, "rc->context()")
     place = evaluated(frame, f"parsing::locateAst({context.GetName()}, astContext)")
     name = evaluated(frame, "ci.name_.str()")
-    path = evaluated(place.GetChildMemberWithName("path_"), "this->str()")
+    path = evaluated(frame, f"{place.GetName()}.path_.str()")
     line = place.GetChildMemberWithName("firstLine_").GetValueAsSigned()
     return f"{name.GetSummary()} at {path.GetSummary()}:{line}"
 

@@ -49,12 +49,12 @@ static void destroy(Decoder *decoder) {
     g_free(dyno);
 }
 
-/* Dyno's frames that lead to no row: beneath Chapel frames they are noise, alone they are not. */
-static void yield_native(const Dyno *dyno, Walk *walk, const Span *span, bool is_noise) {
+/* Takes them all at once, so that no search for a row is repeated for each. */
+static void yield_native(const Dyno *dyno, Walk *walk, const Span *span) {
     for (uint32_t index = span->first; index <= span->last; index++) {
         LogicalFrame frame =
             logical_from_native(scene_frame(dyno->scene, walk_thread(walk), index));
-        frame.machinery |= is_noise;
+
         walk_yield(walk, &frame);
     }
 }
@@ -70,26 +70,16 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     ResolverStack stack = resolver_stack(dyno->scene, walk_thread(walk));
     Span span = span_from(&stack, native->index, !notes->has_current);
     if (span.role == ROLE_PLAIN) {
-        yield_native(dyno, walk, &span, notes->has_current);
+        yield_native(dyno, walk, &span);
     } else {
         if (!notes->context.type) {
             notes->context = rows_find_context(&stack, dyno->locator, span.anchor);
         }
         LogicalFrame frame = rows_read(&stack, dyno->locator, notes->context, &span);
         walk_yield(walk, &frame);
-        notes->has_current |= span.role < ROLE_BODY;
+        notes->has_current |= !role_is_detail(span.role);
     }
     return span.last - span.first + 1;
-}
-
-/* Those of the frame that the row was read from say more than the innermost frame's. */
-static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
-                      GArray *found) {
-    Scene *scene = ((Dyno *)decoder)->scene;
-    Target *target = scene_target(scene);
-    const Row *row = frame->decoder_data;
-    return target->ops->variables(target, scene_arena(scene), stack->thread, row->span.anchor,
-                                  found, NULL);
 }
 
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
@@ -128,7 +118,7 @@ static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
     }
     /* An inlined frame has no return to wait for, so take the outermost one that has. */
     const Span *span = &((const Row *)frame->decoder_data)->span;
-    uint32_t leaving = span->last;
+    uint32_t leaving = span->visit;
     while (leaving > span->anchor &&
            scene_frame(((Dyno *)decoder)->scene, stack->thread, leaving)->inlined) {
         leaving--;
@@ -167,7 +157,6 @@ const DecoderClass dyno_decoder = {
     .create = create,
     .free = destroy,
     .claim = claim,
-    .variables = variables,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,
     .guide = guide,

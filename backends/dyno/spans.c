@@ -55,6 +55,10 @@ bool role_is_call(Role role) {
            role == ROLE_CALL_NODE;
 }
 
+bool role_is_detail(Role role) {
+    return role == ROLE_BODY || role == ROLE_CANDIDATE || role == ROLE_QUERY;
+}
+
 Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name) {
     Debuggee *debuggee = stack->reader.debuggee;
     return debuggee->ops->frame_variable(debuggee, stack->reader.arena, stack->thread, frame, name);
@@ -108,7 +112,7 @@ static Value node_at(const ResolverStack *stack, uint32_t frame) {
 
 Value span_node(const ResolverStack *stack, const Span *span) {
     Value first = node_at(stack, span->anchor);
-    for (uint32_t frame = span->anchor + 1; first.error && frame <= span->last; frame++) {
+    for (uint32_t frame = span->anchor + 1; first.error && frame <= span->visit; frame++) {
         Role role = role_at(stack, frame);
         if (role_is_call(role) || role == ROLE_TRAVERSE) {
             Value node = node_at(stack, frame);
@@ -149,51 +153,67 @@ static bool is_same_node(const ResolverStack *stack, const Span *span, uint32_t 
     return own && own == value_integer(&stack->reader, node_at(stack, frame)).value;
 }
 
-/* A call's span runs out to the visit of its node, so that the call is done when the span is. */
+/* Several frames deal with one call, out to the visit of its node. */
 static void extend_call(const ResolverStack *stack, Span *span) {
-    while (span->last - span->anchor < LONGEST_DETOUR &&
-           role_at(stack, span->last) != ROLE_CALL_NODE &&
-           is_wrapper(role_at(stack, span->last + 1))) {
-        span->last_anchor = ++span->last;
+    while (span->visit - span->anchor < LONGEST_DETOUR &&
+           role_at(stack, span->visit) != ROLE_CALL_NODE &&
+           is_wrapper(role_at(stack, span->visit + 1))) {
+        span->last_anchor = ++span->visit;
     }
-    for (uint32_t frame = span->last + 1;
-         frame - span->last <= LONGEST_DETOUR && frame - span->first < LONGEST_SPAN; frame++) {
+    for (uint32_t frame = span->visit + 1;
+         frame - span->visit <= LONGEST_DETOUR && frame - span->first < LONGEST_SPAN; frame++) {
         Role role = role_at(stack, frame);
         if (role == ROLE_PLAIN) {
             continue;
         }
-        bool ends_visit = role == ROLE_TRAVERSE && role_at(stack, span->last) == ROLE_CALL_NODE;
+        bool ends_visit = role == ROLE_TRAVERSE && role_at(stack, span->visit) == ROLE_CALL_NODE;
         if (!ends_visit &&
             !((is_wrapper(role) || role == ROLE_TRAVERSE) && is_same_node(stack, span, frame))) {
             return;
         }
-        span->last = frame;
+        span->visit = frame;
         if (role == ROLE_TRAVERSE) {
             return;
         }
     }
 }
 
-static Span span_at_anchor(const ResolverStack *stack, uint32_t first, uint32_t anchor, Role role) {
-    Span span = {role, first, anchor, anchor, anchor};
-    if (role_is_call(role)) {
-        extend_call(stack, &span);
-    } else if (role == ROLE_STATEMENT && role_at(stack, anchor + 1) == ROLE_MODULE) {
-        span.last++;
+static bool is_anchor(Role role, bool wants_expression) {
+    return role != ROLE_FOREIGN && role != ROLE_PLAIN &&
+           (role != ROLE_TRAVERSE || wants_expression);
+}
+
+/* The last of Dyno's frames from this one outward, before the next anchor. */
+static uint32_t last_before_anchor(const ResolverStack *stack, uint32_t frame,
+                                   bool wants_expression) {
+    for (uint32_t end = frame + LONGEST_SPAN; frame < end; frame++) {
+        Role next = role_at(stack, frame + 1);
+        if (next == ROLE_FOREIGN || is_anchor(next, wants_expression)) {
+            break;
+        }
     }
+    return frame;
+}
+
+static Span span_at_anchor(const ResolverStack *stack, uint32_t first, uint32_t anchor,
+                           bool wants_expression) {
+    Span span = {role_at(stack, anchor), first, anchor, anchor, anchor};
+    if (role_is_call(span.role)) {
+        extend_call(stack, &span);
+    } else if (span.role == ROLE_STATEMENT && role_at(stack, anchor + 1) == ROLE_MODULE) {
+        span.visit++;
+    }
+    span.last =
+        last_before_anchor(stack, span.visit, wants_expression && role_is_detail(span.role));
     return span;
 }
 
 Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression) {
-    uint32_t own_count = 0; /* before the first frame that is not Dyno's */
     for (uint32_t frame = first;
          frame - first < LONGEST_SPAN && scene_frame(stack->scene, stack->thread, frame); frame++) {
-        Role role = role_at(stack, frame);
-        if (role != ROLE_FOREIGN && role != ROLE_PLAIN &&
-            (role != ROLE_TRAVERSE || wants_expression)) {
-            return span_at_anchor(stack, first, frame, role);
+        if (is_anchor(role_at(stack, frame), wants_expression)) {
+            return span_at_anchor(stack, first, frame, wants_expression);
         }
-        own_count += role != ROLE_FOREIGN && own_count == frame - first;
     }
-    return (Span){ROLE_PLAIN, first, first, first, first + MAX(own_count, 1) - 1};
+    return (Span){ROLE_PLAIN, first, .last = last_before_anchor(stack, first, wants_expression)};
 }

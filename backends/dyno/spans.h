@@ -15,7 +15,7 @@ typedef enum {
     ROLE_TRAVERSE,  /* visits one node */
     ROLE_STATEMENT, /* of a module */
     ROLE_MODULE,
-    /* These three come only with the scene's detail. */
+    /* The roles of detail, which come only when the scene asks for it. */
     ROLE_BODY,
     ROLE_CANDIDATE,
     ROLE_QUERY,
@@ -28,12 +28,14 @@ typedef struct {
     ValueReader reader;
 } ResolverStack;
 
-/* Native frames, from the innermost. Those from `anchor` to `last_anchor` have the variables. */
+/* Native frames, from the innermost. A span runs out to the next one's anchor, so that all but the
+ * stack's first begin with the frame that resolves their call. */
 typedef struct {
     Role role; /* the anchor's; ROLE_PLAIN for frames that lead to none */
     uint32_t first;
     uint32_t anchor;
-    uint32_t last_anchor;
+    uint32_t last_anchor; /* from `anchor` to here they have its variables */
+    uint32_t visit;       /* when this one returns, the call or node is resolved */
     uint32_t last;
 } Span;
 
@@ -41,6 +43,7 @@ ResolverStack resolver_stack(Scene *scene, ThreadId thread);
 /* By name alone, and so never one of the three roles of detail. */
 Role role_of(const NativeFrame *frame);
 bool role_is_call(Role role);
+bool role_is_detail(Role role);
 
 /* The span that begins at that frame. `wants_expression` lets a mere node be its anchor. */
 Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression);

@@ -19,7 +19,7 @@ typedef enum {
 } RuleKey;
 
 typedef struct {
-    const char *kind;                             /* the section's name; lives for ever */
+    const char *kind;             /* the section's name; lives for ever */
     const char *const *functions; /* NULL-ended globs; NULL in a section that only folds */
     const Expression *keys[EXPRESSION_KEY_COUNT]; /* NULL where left out */
     int line;                                     /* of its first key */

@@ -60,7 +60,7 @@ def test_five_calls_stand_for_the_resolvers_frames(build):
         (str(EXAMPLES / "orders.chpl"), True)
     }
     assert [frame["native"] for frame in frames] == [
-        [0, 6], [7, 20], [21, 34], [35, 48], [49, 62], [63, 76], [77, 79]
+        [0, 13], [14, 27], [28, 41], [42, 55], [56, 69], [70, 77], [78, 79]
     ]  # fmt: skip
     assert report["commands"][0]["output"] == DBT
     assert report["warnings"] == []

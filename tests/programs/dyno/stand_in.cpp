@@ -159,7 +159,7 @@ void orders(Context *context, const std::string &scenario, const std::string &pa
     if (scenario == "wild") {
         script->plans[scale].call.actuals_[0].type_.type_ = reinterpret_cast<types::Type *>(0xbad0);
         script->plans[pack].call.name_.s.i.v = reinterpret_cast<const char *>(0xbad0);
-static_cast<uast::Identifier &>(*pack->children_[0]).name_ = script->plans[pack].call.name_;
+        static_cast<uast::Identifier &>(*pack->children_[0]).name_ = script->plans[pack].call.name_;
         twice->id_.postOrderId_ = -10;
     } else if (scenario == "huge") {
         result.idToLocation_.NumBuckets = 0xfffffff0;
@@ -186,8 +186,8 @@ void deep(Context *context, int depth) {
     file.statement("var r", inner);
     file.save();
     for (int round = 0; round < 1000; round++) { // for the benchmark's later stops
-file.resolve();
-}
+        file.resolve();
+    }
 }
 
 // Stops four times: in a where clause, twice at an unresolved call, and at an unknown name.

@@ -23,6 +23,7 @@ typedef struct {
     const char *path;
     const char *text; /* NULL where the file on disk serves */
     size_t length;
+    bool is_outdated; /* the disk has another text */
 } ShownFile;
 
 struct Locator {
@@ -255,7 +256,7 @@ static bool file_holds(const char *path, const TextValue *text) {
            memcmp(g_mapped_file_get_contents(file), text->text, text->length) == 0;
 }
 
-void locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame) {
+bool locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame) {
     ShownFile *file = g_hash_table_lookup(locator->shown_files, location->path);
     if (!file) {
         file = arena_array(locator->reader.arena, ShownFile, 1);
@@ -264,6 +265,7 @@ void locator_place(Locator *locator, const NodeLocation *location, LogicalFrame 
         if (text.length > 0 && !file_holds(file->path, &text)) {
             file->text = text.text;
             file->length = text.length;
+            file->is_outdated = g_file_test(file->path, G_FILE_TEST_EXISTS);
         }
         g_hash_table_insert(locator->shown_files, (void *)location->path, file);
     }
@@ -271,4 +273,5 @@ void locator_place(Locator *locator, const NodeLocation *location, LogicalFrame 
     frame->end_column = location->end_column;
     frame->source_text = file->text;
     frame->source_length = file->length;
+    return !file->is_outdated;
 }

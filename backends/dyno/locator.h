@@ -21,5 +21,6 @@ void locator_free(Locator *locator);
  * or why its files cannot be listed. */
 const char *locator_open(Locator *locator, Value context);
 NodeLocation locator_find(Locator *locator, const NodeId *id);
-/* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles. */
-void locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame);
+/* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles.
+ * False if the disk has another text. */
+bool locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame);

@@ -68,7 +68,9 @@ static void place(RowBuilder *builder, NodeId id) {
         return;
     }
     builder->row->path = location.path;
-    locator_place(builder->locator, &location, &builder->frame);
+    if (!locator_place(builder->locator, &location, &builder->frame)) {
+        add_note(builder, "the file has changed since Dyno read it");
+    }
 }
 
 static const NativeFrame *anchor_frame(const RowBuilder *builder) {

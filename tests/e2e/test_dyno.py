@@ -7,6 +7,7 @@ import pytest
 from support import batch, programs
 from support.cores import core_of_crash
 from support.dyno import AT_PRIMITIVE, EXAMPLES, stand_in, stand_in_with_library
+from support.manual import blocks
 
 ORDERS = [
     ("__primitive", "(int(64), int(64))", 4, 12),
@@ -17,13 +18,7 @@ ORDERS = [
     ("total", "(param 42)", 20, 13),
     ("<module Orders>", None, 20, 7),
 ]
-DBT = """\
- 0: total at orders.chpl:20 (lldb frame 70)
- 1: pack at orders.chpl:17 (lldb frame 56)
- 2: weigh at orders.chpl:14 (lldb frame 42)
- 3: scale at orders.chpl:10 (lldb frame 28)
- 4: twice at orders.chpl:7 (lldb frame 14)
-"""
+STACK, DBT = blocks("docs/chapel.md", "text")
 BUILDS = {
     "clang": stand_in,
     "gcc-recent": lambda: stand_in("-DRECENT", compiler=programs.GCC),
@@ -75,6 +70,12 @@ def test_optimised_rows_are_right_or_say_why_not(compiler, layout):
         assert row(frame) == known or (not frame["exact"] and "optimised out" in frame["note"])
 
 
+def test_the_manuals_example_prints_what_the_page_shows():
+    program = (stand_in(), "chain", "orders.chpl")
+    result = batch.run("--batch", "--no-git", "-b", "orders.chpl:4", *program, cwd=EXAMPLES)
+    assert STACK in result.stdout
+
+
 def test_dbt_cuts_the_working_directory_as_the_script_does():
     report = orders(*AT_PRIMITIVE, "-x", "dbt", path=EXAMPLES / "orders.chpl")
     assert report["commands"][0]["output"] == DBT.replace("at ", "at /")
@@ -88,6 +89,14 @@ def test_a_core_gives_the_same_stack_and_follows_a_source_map(tmp_path):
     report = batch.report("--source-map", moved, "--core", core, stand_in())
     assert rows(report) == ORDERS
     assert chapel_frames(report)[0]["file"] == str(tmp_path / "new" / "orders.chpl")
+
+
+def test_a_file_that_was_edited_meanwhile_is_noted(tmp_path):
+    path = shutil.copy(EXAMPLES / "orders.chpl", tmp_path)
+    edit = f"platform shell echo edited > '{path}'"
+    frames = chapel_frames(orders(*AT_PRIMITIVE, "-x", edit, path=path))
+    assert [row(frame) for frame in frames] == ORDERS
+    assert {frame["note"] for frame in frames} == {"the file has changed since Dyno read it"}
 
 
 def test_a_changed_hash_function_costs_only_time():

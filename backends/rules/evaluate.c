@@ -149,7 +149,8 @@ static TextValue text_of_value(const ValueReader *reader, Value value) {
 
 TextValue evaluate_text(const Bindings *bindings, const Expression *path) {
     if (path->kind == EXPRESSION_STRING || path->kind == EXPRESSION_NUMBER) {
-        return text_of(path->word ? path->word : path->text);
+        /* Copied, since a frame outlives the rules when they are read again. */
+        return text_of(arena_string(bindings->reader.arena, path->word ? path->word : path->text));
     }
     if (path->kind == EXPRESSION_SLICE) {
         return evaluate_slice(bindings, path);

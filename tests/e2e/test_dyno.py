@@ -91,10 +91,8 @@ def test_a_core_gives_the_same_stack_and_follows_a_source_map(tmp_path):
     assert chapel_frames(report)[0]["file"] == str(tmp_path / "new" / "orders.chpl")
 
 
-def test_a_file_that_was_edited_meanwhile_is_noted(tmp_path):
-    path = shutil.copy(EXAMPLES / "orders.chpl", tmp_path)
-    edit = f"platform shell echo edited > '{path}'"
-    frames = chapel_frames(orders(*AT_PRIMITIVE, "-x", edit, path=path))
+def test_a_file_that_was_edited_meanwhile_is_noted():
+    frames = chapel_frames(orders(*AT_PRIMITIVE, scenario="edited"))
     assert [row(frame) for frame in frames] == ORDERS
     assert {frame["note"] for frame in frames} == {"the file has changed since Dyno read it"}
 

@@ -155,6 +155,7 @@ void orders(Context *context, const std::string &scenario, const std::string &pa
     AstNode *pack =
         file.call("pack", "pack(x.type, x)", {{integer(Qualifier::TYPE)}, {integer()}}, weigh);
     file.statement("sum = total(42)", file.call("total", "total(42)", {{param(42)}}, pack));
+    file.text += scenario == "edited" ? "// since deleted\n" : "";
     uast::BuilderResult &result = file.save(scenario == "rehashed" ? 5 : 0);
     if (scenario == "wild") {
         script->plans[scale].call.actuals_[0].type_.type_ = reinterpret_cast<types::Type *>(0xbad0);

@@ -91,3 +91,5 @@ def test_the_console_completes_recalls_and_leads_the_panes(screen):
     ltui.press(":", "Up", "Enter")
     expect_in(ltui, "Variables of survey", "pass = 2 ")
     assert not box(ltui.text(), "Console")
+    enter(ltui, ":", "q")
+    ltui.expect("ltui ended with 0")

@@ -1,3 +1,4 @@
+from support import sbpf
 from support.boxes import enter, expect_in, go_to
 from support.programs import at, build, line_of
 
@@ -104,3 +105,21 @@ def test_disassembly_stands_in_where_there_is_no_source(screen):
     expect_in(ltui, "Disassembly of survey", "▶ 0x")
     ltui.press("v")
     expect_in(ltui, "Variables", "no debug info")
+
+
+def test_the_same_panes_serve_an_sbpf_vm(screen):
+    program = sbpf.build("sbpf/recursion.c")
+    with sbpf.Vm(program, "0005") as vm:
+        ltui = screen("--no-git", "--sbpf", vm.address, program, size=(160, 50))
+        expect_in(ltui, "Logical", "entrypoint")
+        enter(ltui, "o", "leaf")
+        expect_in(ltui, "recursion.c", "leaf begins")
+        ltui.press("j", "b", "c", "v", "R", "D")
+        expect_in(ltui, "Variables of leaf", "seed = 100 ", "mode = NORMAL")
+        code = expect_in(ltui, "Disassembly of leaf", "▶ 0x")
+        expect_in(ltui, "Registers", "r1 = 0x")
+        ltui.press("R")
+        go_to(ltui, "pc =")
+        expect_in(ltui, "Registers", f"pc = {code[code.index('▶') :].split()[1]}$")
+        ltui.press("]", "]")
+        expect_in(ltui, "Variables of factorial", " n = 2 ", "scaled = 200 ")

@@ -2,9 +2,9 @@
 
 const PaneClass *const extra_pane_classes[] = {
     &variables_pane_class,
-    &breakpoints_pane_class,
-    &threads_pane_class,
     &tasks_pane_class,
+    &threads_pane_class,
+    &breakpoints_pane_class,
     &console_pane_class,
     &terminal_pane_class,
     &finder_pane_class,

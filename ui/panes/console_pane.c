@@ -104,7 +104,9 @@ static void command_ended(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) 
 
 static void run_command(Pane *pane, const char *text) {
     g_autofree char *command = g_strstrip(g_strdup(text));
-    if (*command) {
+    if (g_strv_contains((const char *[]){"q", "quit", "exit", NULL}, command)) {
+        ui_perform(pane, "quit");
+    } else if (*command) {
         Request request = {REQUEST_COMMAND, .frame = ui_selected_frame(pane->ui), .text = command};
         ((ConsolePane *)pane)->running++;
         pane_request(pane, &request, command_ended, 0);

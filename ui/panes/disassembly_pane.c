@@ -110,7 +110,7 @@ static void draw_title(Pane *pane, Row *row) {
     DisassemblyPane *self = (DisassemblyPane *)pane;
     row_add(row, ROLE_TEXT, pane->class->title);
     if (self->function && row_count(pane) > 0) {
-        row_printf(row, ROLE_DIM, " of %s", self->function);
+        label_add_owner(row, self->function);
     }
 }
 

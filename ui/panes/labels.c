@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "frames/short_name.h"
 #include "workspace.h"
 
 char *label_count(uint64_t count) {
@@ -35,6 +36,17 @@ Glyph label_breakpoint(const BreakpointSpec *spec) {
         return GLYPH_BREAKPOINT_DISABLED;
     }
     return spec->condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
+}
+
+void label_add_name(Row *row, Role role, const char *name, int columns) {
+    columns = MAX(columns, 1);
+    g_autofree char *shortened = short_name(name, columns);
+    row_add_fitted(row, role, shortened, MIN(row_measure(shortened), columns));
+}
+
+void label_add_owner(Row *row, const char *function) {
+    row_add(row, ROLE_DIM, " of ");
+    label_add_name(row, ROLE_DIM, function, row_width(row) - row_column(row));
 }
 
 void label_add_key(Row *row, const Pane *pane, const char *action, const char *what) {

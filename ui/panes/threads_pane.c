@@ -161,9 +161,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
     g_autofree char *location = label_location(top->position);
     int room = row_width(row) - row_column(row) - row_measure(location) - (int)sizeof " at";
-    const char *function = label_function(top);
-    row_add_fitted(row, label_role(pane, ROLE_FUNCTION), function,
-                   CLAMP(room, 1, row_measure(function)));
+    label_add_name(row, label_role(pane, ROLE_FUNCTION), label_function(top), room);
     if (*location) {
         row_add(row, ROLE_DIM, " at ");
         row_add(row, label_role(pane, ROLE_LOCATION), location);

@@ -9,7 +9,7 @@
 #include "workspace.h"
 
 enum {
-    PLACES_PER_SLICE = 8000, /* a few milliseconds, after which keys are served again */
+    PLACES_PER_SLICE = 2000, /* a few milliseconds, after which keys are served again */
 };
 
 typedef struct {
@@ -136,7 +136,8 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     g_autofree char *location = label_location(place->position);
     row_add(row, ROLE_TEXT, " ");
     if (place->function) {
-        row_add(row, ROLE_FUNCTION, place->function);
+        label_add_name(row, ROLE_FUNCTION, place->function,
+                       row_width(row) - row_measure(location) - (int)sizeof "  ");
         row_align_right(row);
         row_printf(row, ROLE_LOCATION, "  %s", location);
         return;

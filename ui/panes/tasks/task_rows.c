@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "frames/short_name.h"
 #include "panes/labels.h"
 
 enum {
     ARROW_COLUMNS = 3,
     GAP_COLUMNS = 10, /* an ellipsis that counts the frames left out, and its arrow */
     NAME_MINIMUM = 8, /* columns that a leaf's name keeps, however narrow the pane */
+    NAME_SHARE = 4,   /* a name that needs more of the width than this is shortened */
     AWAITER_MINIMUM = 12,
 };
 
@@ -25,21 +27,22 @@ static const StateText STATES[] = {
     [TASK_RUNNING] = {"running", "running on a thread", ROLE_GOOD},
 };
 
-static char *name_of(const TaskNode *node, uint32_t index) {
+static char *name_of(const TaskNode *node, uint32_t index, const Row *row) {
     const LogicalFrame *frame = node->frames[index];
+    g_autofree char *name = short_name(label_function(frame), row_width(row) / NAME_SHARE);
     if (node->has_namesake && index >= node->inherited && index + 1 < node->frame_count) {
-        return g_strdup_printf("%s:%u", label_function(frame), frame->position.line);
+        return g_strdup_printf("%s:%u", name, frame->position.line);
     }
-    return g_strdup(label_function(frame));
+    return g_steal_pointer(&name);
 }
 
-static int columns_of_caller(const TaskNode *node, uint32_t index) {
-    g_autofree char *name = name_of(node, index);
+static int columns_of_caller(const TaskNode *node, uint32_t index, const Row *row) {
+    g_autofree char *name = name_of(node, index, row);
     return row_measure(name) + ARROW_COLUMNS;
 }
 
 static void draw_caller(const Pane *pane, const TaskNode *node, uint32_t index, Row *row) {
-    g_autofree char *name = name_of(node, index);
+    g_autofree char *name = name_of(node, index, row);
     row_add(row, index < node->inherited ? ROLE_DIM : label_role(pane, ROLE_FUNCTION), name);
     row_printf(row, ROLE_DIM, " %s ", glyph_text(GLYPH_ARROW));
 }
@@ -51,17 +54,18 @@ static void draw_callers(const Pane *pane, const TaskNode *node, int room, Row *
     uint32_t end = node->frame_count - 1;
     int needed = 0;
     for (uint32_t i = first; i < end && needed <= room; i++) {
-        needed += columns_of_caller(node, i);
+        needed += columns_of_caller(node, i, row);
     }
     uint32_t resume = first;
     if (first < end && needed > room) {
         room -= GAP_COLUMNS;
-        if (columns_of_caller(node, first) <= room) {
-            room -= columns_of_caller(node, first);
+        if (columns_of_caller(node, first, row) <= room) {
+            room -= columns_of_caller(node, first, row);
             draw_caller(pane, node, first++, row);
         }
-        for (resume = end; resume > first + 1 && columns_of_caller(node, resume - 1) <= room;) {
-            room -= columns_of_caller(node, --resume);
+        for (resume = end;
+             resume > first + 1 && columns_of_caller(node, resume - 1, row) <= room;) {
+            room -= columns_of_caller(node, --resume, row);
         }
         g_autofree char *skipped = label_count(resume - first);
         row_printf(row, ROLE_DIM, "%s%s %s ", glyph_text(GLYPH_ELLIPSIS), skipped,
@@ -81,11 +85,11 @@ static void draw_chain(const Pane *pane, const TaskNode *node, int right_edge, R
     g_autofree char *location = label_location(last->position);
     g_autofree char *place = g_strconcat(*location ? " at " : "", location,
                                          last->inferred ? glyph_text(GLYPH_INFERRED) : "", NULL);
-    const char *name = label_function(last);
+    g_autofree char *name = name_of(node, node->frame_count - 1, row);
     right_edge -= row_measure(place);
     draw_callers(pane, node, right_edge - row_column(row) - row_measure(name), row);
-    row_add_tail(row, label_role(pane, ROLE_FUNCTION), name,
-                 MIN(row_measure(name), MAX(right_edge - row_column(row), NAME_MINIMUM)));
+    label_add_name(row, label_role(pane, ROLE_FUNCTION), name,
+                   MAX(right_edge - row_column(row), NAME_MINIMUM));
     row_add(row, label_role(pane, ROLE_LOCATION), place);
 }
 
@@ -125,7 +129,8 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
     draw_chain(pane, node, right_edge, row);
     if (group && group->waits_on && right_edge - row_column(row) >= AWAITER_MINIMUM) {
-        row_printf(row, ROLE_DIM, "  on %s", group->waits_on);
+        row_add(row, ROLE_DIM, "  on ");
+        label_add_name(row, ROLE_DIM, group->waits_on, right_edge - row_column(row));
     }
     row_align_right(row);
     row_add(row, group && STATES[group->state].word ? STATES[group->state].role : ROLE_WARNING,
@@ -144,6 +149,7 @@ void task_rows_draw_details(const TaskGroup *group, Row *row) {
     }
     row_add(row, STATES[group->state].role, STATES[group->state].meaning);
     if (group->waits_on) {
-        row_printf(row, ROLE_DIM, " on %s", group->waits_on);
+        row_add(row, ROLE_DIM, " on ");
+        label_add_name(row, ROLE_DIM, group->waits_on, row_width(row) - row_column(row));
     }
 }

@@ -28,7 +28,12 @@ static void draw_range(const ValueNode *node, Row *row) {
 static void draw_name(const Pane *pane, const Variable *variable, Row *row) {
     int room = MAX((row_width(row) - row_column(row)) / 2, NAME_MINIMUM_COLUMNS);
     Role role = label_role(pane, variable->out_of_scope ? ROLE_DIM : ROLE_VARIABLE);
-    row_add_fitted(row, role, variable->name, MIN(row_measure(variable->name), room));
+    bool is_base_class = g_strcmp0(variable->name, variable->type) == 0;
+    if (is_base_class) {
+        label_add_name(row, role, variable->name, room);
+    } else {
+        row_add_fitted(row, role, variable->name, MIN(row_measure(variable->name), room));
+    }
 }
 
 static Role role_of_value(const Variable *variable) {
@@ -82,7 +87,7 @@ void value_pane_draw_title(Pane *pane, Row *row) {
         row_add(row, ROLE_DIM, " at the last stop");
     } else if (ui_run_state(pane->ui) == RUN_STOPPED && self->values &&
                *self->values->variable.name) {
-        row_printf(row, ROLE_DIM, " of %s", self->values->variable.name);
+        label_add_owner(row, self->values->variable.name);
     }
 }
 

@@ -54,7 +54,7 @@ static void add_watchpoint(Pane *pane) {
 static const Action ACTIONS[] = {
     {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_EVALUATE},
     {"variables-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
-    {"watch", "w", "watch an expression", ask_for_watch, "watch", CAN_EVALUATE, .anywhere = true,
+    {"watch", "w", "watch an expression", ask_for_watch, "watch", .anywhere = true,
      .offered = pane_has_focus},
     {"variables-unwatch", "d Delete", "delete the watch expression", remove_watch},
     {"variables-watchpoint", "b", "stop when the variable changes", add_watchpoint, "watchpoint",

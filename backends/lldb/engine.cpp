@@ -70,6 +70,8 @@ void Engine::configure() {
     debugger().SetUseColor(false);
     set("auto-confirm", "true");
     set("target.preload-symbols", "false");
+    /* Fewer round trips. More than a page would fail wherever a mapping begins within a line. */
+    set("target.process.memory-cache-line-size", "4096");
     set("target.load-script-from-symbol-file", "false");
     set("target.process.thread.step-avoid-regexp", "^(std|__gnu_cxx|core|alloc)::");
     /* Reading the C library's debug info is over half of a launch. */

@@ -137,5 +137,6 @@ const char *function_plain_name(const char *full) {
     if (name.starts_with("::")) {
         name.remove_prefix(2);
     }
-    return g_intern_string(name.empty() ? full : without_abi_tags(name).c_str());
+    std::string plain = without_abi_tags(name);
+    return g_intern_string(plain.empty() ? full : plain.c_str());
 }

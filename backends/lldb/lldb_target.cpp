@@ -47,7 +47,7 @@ struct Run {
     Code code{inferior, modules, paths};
     Types types{inferior};
     Values values{inferior, types, memory};
-    Variables variables{inferior, values, memory};
+    Variables variables{inferior, types, values, memory};
     Stacks stacks{inferior, modules, code, paths};
     Breakpoints breakpoints{inferior, paths};
     Control control{inferior, *entry, modules, memory, variables, breakpoints};

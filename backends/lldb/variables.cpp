@@ -62,6 +62,19 @@ uint32_t known_child_count(lldb::SBValue &value) {
     return is_sized || !value.IsSynthetic() ? value.GetNumChildren() : 0;
 }
 
+/* An enumerator may be named without its scope. */
+std::string with_enumerator_resolved(Types &types, lldb::SBValue &place, const char *text) {
+    const Type *type = types.intern(place.GetType());
+    uint32_t count = 0;
+    const Enumerator *list = type ? types.enumerators(type, &count) : nullptr;
+    for (uint32_t i = 0; i < count; i++) {
+        if (view(list[i].name) == text) {
+            return std::to_string(list[i].value);
+        }
+    }
+    return text;
+}
+
 bool store(lldb::SBValue &place, lldb::SBValue &value, GError **error) {
     uint32_t flags = value.GetType().GetCanonicalType().GetTypeFlags();
     if (!value.GetValue()) {
@@ -187,11 +200,12 @@ bool Variables::assign(uint64_t handle, const char *text, GError **error) {
     memory_.forget();
     /* Asked to set a bit-field, LLDB would overwrite its neighbours. */
     bool is_bit_field = matches(R"(:\d+$)", value.GetTypeName());
+    std::string expression = with_enumerator_resolved(types_, value, text);
     lldb::SBStream path;
     if (is_bit_field && value.GetExpressionPath(path)) {
-        path.Printf(" = (%s)", text);
+        expression = std::string(path.GetData()) + " = (" + expression + ")";
     }
-    lldb::SBValue result = evaluate_in(frame, is_bit_field ? path.GetData() : text);
+    lldb::SBValue result = evaluate_in(frame, expression.c_str());
     if (std::string cause = unavailability(result); !cause.empty()) {
         return fail(error, "%s", cause.c_str());
     }

@@ -7,8 +7,8 @@ namespace ltui {
 
 class Variables {
 public:
-    Variables(Inferior &inferior, Values &values, Memory &memory)
-        : inferior_(inferior), values_(values), memory_(memory) {}
+    Variables(Inferior &inferior, Types &types, Values &values, Memory &memory)
+        : inferior_(inferior), types_(types), values_(values), memory_(memory) {}
 
     bool of_frame(Arena *arena, ThreadId thread, uint32_t frame, GArray *variables, GError **error);
     void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *variables);
@@ -26,6 +26,7 @@ private:
     lldb::SBValue find(uint64_t handle) const;
 
     Inferior &inferior_;
+    Types &types_;
     Values &values_;
     Memory &memory_;
     std::vector<lldb::SBValue> shown_;

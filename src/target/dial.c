@@ -33,12 +33,20 @@ static struct addrinfo *resolve(const char *address, GError **error) {
     return found;
 }
 
+/* With nobody listening on a local port, the kernel may pick that very port to call from. */
+static bool reached_itself(int descriptor, const struct addrinfo *peer) {
+    struct sockaddr_storage own = {0};
+    getsockname(descriptor, (struct sockaddr *)&own, &(socklen_t){sizeof own});
+    return memcmp(&own, peer->ai_addr, peer->ai_addrlen) == 0;
+}
+
 /* Sets errno where it returns -1. */
 static int attempt(const struct addrinfo *peer, int limit_ms, const Progress *progress) {
     int descriptor = socket(peer->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (descriptor < 0) {
         return -1;
     }
+    setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     int failure = connect(descriptor, peer->ai_addr, peer->ai_addrlen) == 0 ? 0 : errno;
     if (failure == EINPROGRESS) {
         struct pollfd sources[] = {{descriptor, POLLOUT, 0},
@@ -47,6 +55,9 @@ static int attempt(const struct addrinfo *peer, int limit_ms, const Progress *pr
         if (poll(sources, G_N_ELEMENTS(sources), limit_ms) > 0 && sources[0].revents) {
             getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
         }
+    }
+    if (!failure && reached_itself(descriptor, peer)) {
+        failure = ECONNREFUSED;
     }
     if (failure) {
         close(descriptor);

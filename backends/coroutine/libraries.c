@@ -11,6 +11,7 @@ static const char *const machinery_prefixes[] = {
     "folly::coro::",
     /* libcoro's namespace is one that programs choose for their own code too. */
     "coro::detail::",
+    "coro::generator<",
     "coro::io_scheduler::",
     "coro::scheduler::",
     "coro::sync_wait",

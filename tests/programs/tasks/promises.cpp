@@ -1,4 +1,6 @@
 // Promises that keep their awaiters in many ways, and some that keep other frames.
+// With a seed as its argument, it makes many of each and then damages them.
+#include "damage.h"
 #include "task.h"
 
 #include <atomic>
@@ -7,6 +9,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -236,7 +239,26 @@ template <class... Memories> void start_pairs() {
     (start(outer<Memories>()), ...);
 }
 
-int main() {
+Task hoarder(std::string name) {
+    std::vector<std::string> names(3, name);
+    std::list<int> numbers(3);
+    co_await inner<OneHandle>();
+    escape(&names);
+    escape(&numbers);
+}
+
+// Too large for any hole among the frames that get damaged.
+Task witness(int depth = 1) {
+    char padding[4000];
+    escape(padding);
+    if (depth > 0) {
+        co_await witness(depth - 1);
+    }
+    co_await Park{&parked};
+    escape(padding);
+}
+
+void start_one_of_each() {
     start_pairs<InVector, InOptional, InVariant, InAtomic, InAtomicPointer, Aligned, InCallback,
                 InList, EmptiedOptional, OtherAlternative, StartsWithNoop, ByPromise, Pooled>();
     start(inner<Cached>()).destroy();
@@ -245,6 +267,7 @@ int main() {
     start(scheduled(&scheduler));
     start(when_all());
     start(consumer());
+    start(hoarder("a name too long to lie within its string"));
 
     WithWaiters &list = start(listed()).promise();
     start(on_the_list(list));
@@ -263,5 +286,18 @@ int main() {
     }
 
     start(wild()).promise().awaiter = Handle::from_address(reinterpret_cast<void *>(0xdead0000));
+}
+
+int main(int argc, char **argv) {
+    start(witness());
+    uintptr_t *first = heap_mark();
+    for (int i = 0; i < (argc > 1 ? 12 : 1); i++) {
+        start_one_of_each();
+    }
+    uintptr_t *last = heap_mark();
+    start(witness());
+    if (argc > 1) {
+        damage(first, last, atoi(argv[1]));
+    }
     checkpoint();
 }

@@ -113,12 +113,11 @@ static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slo
 }
 
 /* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
-static Awaited find_in_wrapper(Debuggee *debuggee, const Symbol *wrapper, Term awaiter) {
+static Awaited find_in_wrapper(Debuggee *debuggee, Address wrapper, Term awaiter) {
     uint8_t code[WRAPPER_SIZE_LIMIT];
-    size_t size =
-        debuggee->ops->read(debuggee, wrapper->start, code, MIN(wrapper->size, sizeof code));
+    size_t size = debuggee->ops->read(debuggee, wrapper, code, sizeof code);
     g_autoptr(GArray) ops = g_array_new(false, false, sizeof(Op));
-    x86_decode(code, size, wrapper->start, ops);
+    x86_decode(code, size, wrapper, ops);
     Machine machine = machine_at_entry(false);
     machine.registers[REGISTER_RDI] = awaiter;
     Assumptions assumptions = {.debuggee = debuggee};
@@ -134,6 +133,9 @@ static Awaited find_in_wrapper(Debuggee *debuggee, const Symbol *wrapper, Term a
             return (Awaited){name, self ? debuggee->ops->type_target(debuggee, self) : NULL,
                              (uint64_t)object.number};
         }
+        if (node.op.kind == OP_RETURN || node.op.kind == OP_JUMP || node.op.kind == OP_TRAP) {
+            break;
+        }
         machine_run(&machine, &node.op, &assumptions);
     }
     return (Awaited){0};
@@ -146,10 +148,14 @@ static Awaited find_wrapped(Debuggee *debuggee, const Flow *flow, uint32_t at,
     Assumptions assumptions = {.debuggee = debuggee};
     for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
         const Node *node = &flow->nodes[at];
-        if (symbol_is_await_wrapper(flow_callee(debuggee, node))) {
-            return find_in_wrapper(
-                debuggee, debuggee->ops->symbol_at(debuggee, (Address)node->op.target.number),
-                machine.registers[REGISTER_RDI]);
+        if (node->op.kind == OP_CALL && node->op.target.kind == OPERAND_NUMBER) {
+            /* Clang 19 gives it no symbol. */
+            const char *callee = flow_callee(debuggee, node);
+            if (symbol_is_await_wrapper(callee) ||
+                (is_unoptimised && !(callee && g_str_has_prefix(callee, "_Z")))) {
+                return find_in_wrapper(debuggee, (Address)node->op.target.number,
+                                       machine.registers[REGISTER_RDI]);
+            }
         }
         machine_run(&machine, &node->op, &assumptions);
         if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&

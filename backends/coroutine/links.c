@@ -81,22 +81,24 @@ static const Slots *slots_of(Links *links, const Type *promise) {
     return slots;
 }
 
+static void make_plan(Links *links, const Coroutine *coroutine) {
+    const Layout *layout = layout_of(links->catalog, coroutine);
+    g_array_set_size(links->plans, MAX(links->plans->len, coroutine->number + 1));
+    g_array_index(links->plans, Plan, coroutine->number) = (Plan){
+        .ready = true,
+        .slots = layout->promise_type ? slots_of(links, layout->promise_type) : NULL,
+        .promise_offset = layout->promise_offset,
+        .carrier = library_carrier(coroutine->symbol),
+    };
+}
+
 /* Valid until the next call. */
-static Plan *plan_of(Links *links, const Coroutine *coroutine) {
-    if (coroutine->number >= links->plans->len) {
-        g_array_set_size(links->plans, coroutine->number + 1);
+static inline Plan *plan_of(Links *links, const Coroutine *coroutine) {
+    if (coroutine->number >= links->plans->len ||
+        !g_array_index(links->plans, Plan, coroutine->number).ready) {
+        make_plan(links, coroutine);
     }
-    Plan *plan = &g_array_index(links->plans, Plan, coroutine->number);
-    if (!plan->ready) {
-        const Layout *layout = layout_of(links->catalog, coroutine);
-        *plan = (Plan){
-            .ready = true,
-            .slots = layout->promise_type ? slots_of(links, layout->promise_type) : NULL,
-            .promise_offset = layout->promise_offset,
-            .carrier = library_carrier(coroutine->symbol),
-        };
-    }
-    return plan;
+    return &g_array_index(links->plans, Plan, coroutine->number);
 }
 
 static ValueReader reader_of(const Links *links) {
@@ -380,9 +382,9 @@ static bool is_shared_noop(const Links *links, Plan *plan, Address handle) {
     return handle == plan->tested_handle && plan->tested_is_noop;
 }
 
-bool links_glance(Links *links, const CoroutineFrame *frame, const uint8_t *bytes, size_t size,
-                  Address *awaiter) {
-    Plan *plan = plan_of(links, frame->coroutine);
+bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
+                  size_t size, Address *awaiter) {
+    Plan *plan = plan_of(links, coroutine);
     if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
         return false;
     }
@@ -394,7 +396,7 @@ bool links_glance(Links *links, const CoroutineFrame *frame, const uint8_t *byte
         const Slot *slot = &plan->slots->slots[i];
         Address value = slot_word(slot, promise);
         if (!slot_is_engaged(slot, promise) ||
-            (is_direct(slot->kind) && is_self(plan, frame->address, slot, value))) {
+            (is_direct(slot->kind) && is_self(plan, frame, slot, value))) {
             continue;
         }
         if (slot->kind == SLOT_VECTOR && value) {

@@ -4,6 +4,7 @@
 #include "coroutine/points.h"
 #include "coroutine/sightings.h"
 #include "source/source.h"
+#include "tasks/bulk.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -37,13 +38,14 @@ typedef struct {
     GArray *looks;      /* Look, by stand */
     GArray *more_edges; /* Edge: those after each sighting's first */
     GArray *awaiters;   /* CoroutineFrame: those of the sighting in hand */
+    TaskFrameId *ids;   /* by sighting */
     const char *notes[NOTE_LIMIT];
     uint32_t damaged_count;
     Address first_damaged;
 } Scan;
 
 static Sighting *sighting_at(const Scan *scan, uint32_t index) {
-    return &g_array_index(scan->sightings.all, Sighting, index);
+    return &scan->sightings.all[index];
 }
 
 static const Stand *stand_at(const Scan *scan, const Sighting *sighting) {
@@ -58,11 +60,7 @@ static bool is_listed(const Sighting *sighting) {
     return sighting->trust >= TRUST_UNVERIFIED;
 }
 
-static Look *look_of(const Scan *scan, const Sighting *sighting) {
-    Look *look = &g_array_index(scan->looks, Look, sighting->stand);
-    if (look->ready) {
-        return look;
-    }
+static void make_look(const Scan *scan, const Sighting *sighting, Look *look) {
     const CoroutineFrame *sample = &stand_at(scan, sighting)->sample;
     LogicalFrame *model = &look->model;
     *model = coroutine_frame_logical(scan->setup->catalog, sample);
@@ -72,6 +70,13 @@ static Look *look_of(const Scan *scan, const Sighting *sighting) {
         !model->machinery &&
         points_at(points_of(scan->setup->catalog, sample->coroutine), sample->index)->is_yield;
     look->ready = true;
+}
+
+static inline Look *look_of(const Scan *scan, const Sighting *sighting) {
+    Look *look = &g_array_index(scan->looks, Look, sighting->stand);
+    if (!look->ready) {
+        make_look(scan, sighting, look);
+    }
     return look;
 }
 
@@ -131,9 +136,10 @@ static void ask_links(Scan *scan, uint32_t index) {
 
 static void link_sighting(Scan *scan, uint32_t index) {
     Sighting *sighting = sighting_at(scan, index);
-    Address glance = sighting->glance;
+    int32_t words = sighting->glance;
+    Address glance = sighting->address + (Address)words * sizeof(Address);
     sighting->awaiter = NO_SIGHTING;
-    if (sighting->glanced && glance == 0) {
+    if (sighting->glanced && words == 0) {
         return;
     }
     uint32_t found =
@@ -146,7 +152,7 @@ static void link_sighting(Scan *scan, uint32_t index) {
 }
 
 static bool link_all(Scan *scan) {
-    uint32_t count = scan->sightings.all->len;
+    uint32_t count = scan->sightings.count;
     for (uint32_t i = 0; i < count; i++) {
         if (i % PROGRESS_INTERVAL == 0 &&
             !progress_report(scene_progress(scan->scene), "linking tasks", i, count)) {
@@ -166,7 +172,7 @@ static void trust_upward(const Scan *scan, uint32_t index, uint8_t trust) {
 }
 
 static void trust_awaiters(const Scan *scan) {
-    for (uint32_t i = 0; i < scan->sightings.all->len; i++) {
+    for (uint32_t i = 0; i < scan->sightings.count; i++) {
         const Sighting *sighting = sighting_at(scan, i);
         if (is_listed(sighting)) {
             trust_upward(scan, sighting->awaiter, sighting->trust);
@@ -249,7 +255,7 @@ static void trust_nested(const Scan *scan, uint32_t index) {
 }
 
 static void mark_awaiting(const Scan *scan) {
-    for (uint32_t i = 0; i < scan->sightings.all->len; i++) {
+    for (uint32_t i = 0; i < scan->sightings.count; i++) {
         const Sighting *sighting = sighting_at(scan, i);
         if (is_listed(sighting) && sighting->awaiter != NO_SIGHTING) {
             sighting_at(scan, sighting->awaiter)->is_awaiting = true;
@@ -263,13 +269,13 @@ static void settle_doubts(const Scan *scan) {
         return;
     }
     trust_awaiters(scan);
-    for (uint32_t i = 0; i < scan->sightings.all->len; i++) {
+    for (uint32_t i = 0; i < scan->sightings.count; i++) {
         trust_nested(scan, i);
     }
     mark_awaiting(scan);
 }
 
-static void add_frame(const Scan *scan, TaskCensus *census, Sighting *sighting) {
+static TaskFrameId add_frame(const Scan *scan, TaskCensus *census, Sighting *sighting) {
     Look *look = look_of(scan, sighting);
     const Stand *stand = stand_at(scan, sighting);
     TaskSiteId *site = &look->sites[sighting->note];
@@ -287,23 +293,24 @@ static void add_frame(const Scan *scan, TaskCensus *census, Sighting *sighting) 
     bool is_lone_helper = look->model.machinery && !sighting->is_awaiting &&
                           sighting->awaiter == NO_SIGHTING &&
                           stand->sample.coroutine->compiler == COMPILER_CLANG;
-    sighting->id = task_census_add_frame(census, *site - 1, sighting->address,
-                                         sighting->trust == TRUST_VERIFIED && !is_lone_helper);
+    return task_census_add_frame(census, *site - 1, sighting->address,
+                                 sighting->trust == TRUST_VERIFIED && !is_lone_helper);
 }
 
 static void add_await(const Scan *scan, TaskCensus *census, Edge edge) {
-    const Sighting *awaited = sighting_at(scan, edge.awaited);
-    if (is_listed(awaited) && edge.awaiter != NO_SIGHTING &&
+    if (is_listed(sighting_at(scan, edge.awaited)) && edge.awaiter != NO_SIGHTING &&
         is_listed(sighting_at(scan, edge.awaiter))) {
-        task_census_add_await(census, awaited->id, sighting_at(scan, edge.awaiter)->id);
+        task_census_add_await(census, scan->ids[edge.awaited], scan->ids[edge.awaiter]);
     }
 }
 
-static void fill_census(const Scan *scan, TaskCensus *census) {
-    uint32_t count = scan->sightings.all->len;
+static void fill_census(Scan *scan, TaskCensus *census) {
+    uint32_t count = scan->sightings.count;
+    scan->ids = bulk_resize(NULL, count, sizeof(TaskFrameId));
+    task_census_reserve(census, count);
     for (uint32_t i = 0; i < count; i++) {
         if (is_listed(sighting_at(scan, i))) {
-            add_frame(scan, census, sighting_at(scan, i));
+            scan->ids[i] = add_frame(scan, census, sighting_at(scan, i));
         }
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -312,6 +319,7 @@ static void fill_census(const Scan *scan, TaskCensus *census) {
     for (guint i = 0; i < scan->more_edges->len; i++) {
         add_await(scan, census, g_array_index(scan->more_edges, Edge, i));
     }
+    g_clear_pointer(&scan->ids, g_free);
 }
 
 bool scan_tasks(const ScanSetup *setup, TaskCensus *census) {

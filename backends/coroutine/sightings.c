@@ -2,18 +2,27 @@
 
 #include "coroutine/blocks.h"
 #include "coroutine/libraries.h"
+#include "tasks/bulk.h"
 #include "tasks/census.h"
 
 enum {
     WORD = sizeof(Address),
+    MEMO_COUNT = 256,
+    CODE_ALIGNMENT = 16,
+    MEMO_INDEX_LIMIT = 32,
+    FIRST_CAPACITY = 1024,
+    GROWTH = 4,                  /* pages that are never touched cost nothing */
     BOOKKEEPING_LIMIT = 64,      /* bytes that an operator new may put before or after its frame */
     RECYCLED_BLOCK_LIMIT = 2048, /* Asio reuses a smaller one for any frame that fits */
 };
 
+/* Saves parsing a frame that has the header and the index of an earlier one. */
 typedef struct {
-    uint64_t key;
-    uint32_t stand;
-} StandMemo;
+    Address header[2];
+    uint64_t index_offset;
+    uint32_t index_mask;
+    uint32_t stands[MEMO_INDEX_LIMIT]; /* 1 + the stand, by the index as it is stored */
+} Memo;
 
 typedef struct {
     Sightings *sightings;
@@ -22,7 +31,8 @@ typedef struct {
     Address lowest_destroy;
     uint64_t destroy_span;
     GHashTable *stand_by_key;
-    StandMemo *last_stands; /* by the coroutine's number */
+    Memo *memos;
+    uint32_t capacity;
     bool new_is_replaced;
     Address outer_end; /* of the last frame that lies in no other */
 } Collector;
@@ -47,16 +57,51 @@ static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
     uint32_t point = frame->bad_index ? 0 : frame->index + 1;
     uint64_t key = (uint64_t)(frame->coroutine->number + 1) << 32 | point << 3 |
                    (uint32_t)frame->state << 1 | frame->embedded;
-    StandMemo *memo = &collector->last_stands[frame->coroutine->number];
-    if (memo->key != key) {
-        void *known = g_hash_table_lookup(collector->stand_by_key, &key);
-        if (!known) {
-            known = GUINT_TO_POINTER(add_stand(collector, frame) + 1);
-            g_hash_table_insert(collector->stand_by_key, g_memdup2(&key, sizeof key), known);
-        }
-        *memo = (StandMemo){key, GPOINTER_TO_UINT(known) - 1};
+    void *known = g_hash_table_lookup(collector->stand_by_key, &key);
+    if (!known) {
+        known = GUINT_TO_POINTER(add_stand(collector, frame) + 1);
+        g_hash_table_insert(collector->stand_by_key, g_memdup2(&key, sizeof key), known);
     }
-    return memo->stand;
+    return GPOINTER_TO_UINT(known) - 1;
+}
+
+/* NULL where the index is not among the bytes, or is too large. */
+static uint32_t *memo_entry(Memo *memo, const uint8_t *bytes, size_t size) {
+    uint32_t index = 0;
+    if (memo->index_offset + sizeof index > size) {
+        return NULL;
+    }
+    memcpy(&index, bytes + memo->index_offset, sizeof index);
+    index &= memo->index_mask;
+    return index < MEMO_INDEX_LIMIT ? &memo->stands[index] : NULL;
+}
+
+/* False where the bytes are no frame, or one that is marked as destroyed. */
+static bool recognise(Collector *collector, Address address, const uint8_t *bytes, size_t size,
+                      uint32_t *stand) {
+    Address header[2];
+    memcpy(header, bytes, sizeof header);
+    Memo *memo = &collector->memos[(header[0] / CODE_ALIGNMENT + header[1]) % MEMO_COUNT];
+    bool is_same = memo->header[0] == header[0] && memo->header[1] == header[1];
+    uint32_t *entry = is_same ? memo_entry(memo, bytes, size) : NULL;
+    if (entry && *entry) {
+        *stand = *entry - 1;
+        return true;
+    }
+    CoroutineFrame frame;
+    if (!coroutine_frame_parse(collector->catalog, address, bytes, size, &frame) ||
+        frame.destroyed) {
+        return false;
+    }
+    *stand = stand_of(collector, &frame);
+    if (!is_same) {
+        const Layout *layout = layout_of(collector->catalog, frame.coroutine);
+        uint32_t mask = (uint32_t)((UINT64_C(1) << CHAR_BIT * layout->index_width) - 1);
+        *memo = (Memo){{header[0], header[1]}, layout->index_offset, mask, {0}};
+    } else if (entry) {
+        *entry = *stand + 1;
+    }
+    return true;
 }
 
 static bool has_block_to_itself(const Block *block, Address address, const Stand *stand) {
@@ -92,7 +137,8 @@ static Trust judge_allocated(const Collector *collector, const Window *window, c
     if (stand->allocator == ALLOCATOR_GLOBAL) {
         return TRUST_DEAD;
     }
-    return address < collector->outer_end ? TRUST_NESTED : TRUST_UNVERIFIED;
+    return address < collector->outer_end && stand->allocator != ALLOCATOR_OWN ? TRUST_NESTED
+                                                                               : TRUST_UNVERIFIED;
 }
 
 static Trust judge(const Collector *collector, const Window *window, const Block *block,
@@ -108,17 +154,29 @@ static Trust judge(const Collector *collector, const Window *window, const Block
     return stand->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
 }
 
+static bool glance(const Collector *collector, const Stand *stand, Address address,
+                   const uint8_t *bytes, size_t size, int32_t *words) {
+    /* A finished frame's promise still names its last awaiter, which has moved on. */
+    if (stand->sample.state == FRAME_FINISHED) {
+        return true;
+    }
+    Address awaiter = 0;
+    if (!links_glance(collector->links, stand->sample.coroutine, address, bytes, size, &awaiter)) {
+        return false;
+    }
+    *words = awaiter ? (int32_t)((awaiter - address) / WORD) : 0;
+    return awaiter == 0 || (*words != 0 && address + (Address)*words * WORD == awaiter);
+}
+
 static void sight(Collector *collector, const Window *window, const Block *block, Address address,
                   const uint8_t *bytes, size_t size) {
-    GArray *all = collector->sightings->all;
-    CoroutineFrame frame;
-    if (all->len >= TASK_FRAME_LIMIT ||
-        !coroutine_frame_parse(collector->catalog, address, bytes, size, &frame) ||
-        frame.destroyed) {
+    Sightings *sightings = collector->sightings;
+    uint32_t number = 0;
+    if (sightings->count >= TASK_FRAME_LIMIT ||
+        !recognise(collector, address, bytes, size, &number)) {
         return;
     }
-    Sighting sighting = {.address = address, .stand = stand_of(collector, &frame)};
-    const Stand *stand = &g_array_index(collector->sightings->stands, Stand, sighting.stand);
+    const Stand *stand = &g_array_index(sightings->stands, Stand, number);
     Trust trust = judge(collector, window, block, address, stand);
     if (trust == TRUST_DEAD) {
         return;
@@ -126,18 +184,32 @@ static void sight(Collector *collector, const Window *window, const Block *block
     if (trust == TRUST_VERIFIED) {
         collector->outer_end = MIN(address + stand->frame_size, block->end);
     }
-    sighting.trust = (uint8_t)trust;
-    collector->sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
-    /* A finished frame's promise still names its last awaiter, which has moved on. */
-    sighting.glanced = frame.state == FRAME_FINISHED ||
-                       links_glance(collector->links, &frame, bytes, size, &sighting.glance);
-    g_array_append_val(all, sighting);
+    sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
+    if (sightings->count == collector->capacity) {
+        collector->capacity = MAX(GROWTH * collector->capacity, FIRST_CAPACITY);
+        sightings->all = bulk_resize(sightings->all, collector->capacity, sizeof(Sighting));
+    }
+    int32_t words = 0;
+    bool glanced = glance(collector, stand, address, bytes, size, &words);
+    sightings->all[sightings->count++] = (Sighting){
+        .address = address, .glance = words, .stand = number, .trust = trust, .glanced = glanced};
+}
+
+/* On its own, so that the loop keeps all that it needs in registers. */
+G_GNUC_NO_INLINE static size_t next_candidate(const Collector *collector, const uint8_t *bytes,
+                                              size_t offset, size_t length) {
+    for (; offset < length; offset += WORD) {
+        Address destroy = 0;
+        memcpy(&destroy, bytes + offset + WORD, WORD);
+        if (destroy - collector->lowest_destroy <= collector->destroy_span) {
+            break;
+        }
+    }
+    return offset;
 }
 
 static void search_block(void *payload, Window *window, const Block *block) {
     Collector *collector = payload;
-    const Address lowest = collector->lowest_destroy;
-    const uint64_t span = collector->destroy_span;
     for (Address at = block->start; at < block->end;) {
         size_t size = 0;
         const uint8_t *bytes = window_at(window, at, &size);
@@ -146,12 +218,9 @@ static void search_block(void *payload, Window *window, const Block *block) {
         }
         size_t usable = size - (window->reaches_end ? WORD : WINDOW_LOOKAHEAD - WORD);
         size_t length = MIN(block->end - at, usable - usable % WORD);
-        for (size_t offset = 0; offset < length; offset += WORD) {
-            Address destroy = 0;
-            memcpy(&destroy, bytes + offset + WORD, WORD);
-            if (G_UNLIKELY(destroy - lowest <= span)) {
-                sight(collector, window, block, at + offset, bytes + offset, size - offset);
-            }
+        for (size_t offset = 0;
+             (offset = next_candidate(collector, bytes, offset, length)) < length; offset += WORD) {
+            sight(collector, window, block, at + offset, bytes + offset, size - offset);
         }
         at += length;
         if (at < block->end &&
@@ -161,35 +230,50 @@ static void search_block(void *payload, Window *window, const Block *block) {
     }
 }
 
+static void note_new(void *payload, const char *name, G_GNUC_UNUSED Address start,
+                     G_GNUC_UNUSED uint64_t size) {
+    *(bool *)payload |= strcmp(name, "_Znwm") == 0;
+}
+
+static bool replaces_new(Debuggee *debuggee) {
+    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    debuggee->ops->modules(debuggee, modules);
+    bool found = false;
+    for (guint i = 0; i < modules->len && !found; i++) {
+        const Module *module = modules->pdata[i];
+        if (!module->is_system) {
+            debuggee->ops->each_symbol(debuggee, module, note_new, &found);
+        }
+    }
+    return found;
+}
+
 bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
-    sightings->all = g_array_new(false, false, sizeof(Sighting));
-    sightings->stands = g_array_new(false, false, sizeof(Stand));
+    *sightings = (Sightings){.stands = g_array_new(false, false, sizeof(Stand))};
     Collector collector = {
         .sightings = sightings,
         .catalog = catalog,
         .links = links,
         .stand_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        .last_stands = g_new0(StandMemo, catalog_count(catalog)),
+        .new_is_replaced = replaces_new(catalog_debuggee(catalog)),
+        .memos = g_new0(Memo, MEMO_COUNT),
     };
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    const Symbol *global_new = debuggee->ops->find_symbol(debuggee, "_Znwm");
-    collector.new_is_replaced = !global_new || !global_new->module->is_system;
     Address highest = 0;
     catalog_destroy_bounds(catalog, &collector.lowest_destroy, &highest);
     collector.destroy_span = highest - collector.lowest_destroy;
 
     Scene *scene = catalog_scene(catalog);
     bool finished = blocks_visit(scene, search_block, &collector);
-    if (sightings->all->len >= TASK_FRAME_LIMIT) {
+    if (sightings->count >= TASK_FRAME_LIMIT) {
         scene_warn(scene, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);
     }
     g_hash_table_unref(collector.stand_by_key);
-    g_free(collector.last_stands);
+    g_free(collector.memos);
     return finished && !progress_cancelled(scene_progress(scene));
 }
 
 void sightings_clear(Sightings *sightings) {
-    g_array_unref(sightings->all);
+    g_free(sightings->all);
     g_array_unref(sightings->stands);
 }
 
@@ -197,8 +281,8 @@ uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t ne
     enum {
         NEIGHBOURS = 4,
     };
-    const Sighting *all = (const Sighting *)sightings->all->data;
-    uint32_t count = sightings->all->len;
+    const Sighting *all = sightings->all;
+    uint32_t count = sightings->count;
     uint32_t low = near > NEIGHBOURS ? near - NEIGHBOURS : 0;
     uint32_t high = MIN(near + NEIGHBOURS, count);
     if (low >= high || address < all[low].address || address > all[high - 1].address) {

@@ -22,24 +22,23 @@ typedef struct {
     Allocator allocator;
 } Stand;
 
+/* Kept small: for a million of these, the time goes on getting their memory. */
 typedef struct {
     Address address;
     union {
-        Address glance; /* with `glanced`: what `links_glance` said */
-        struct {        /* the second half's, once it has used that */
-            uint32_t awaiter;
-            uint32_t id;
-        };
+        int32_t glance;   /* with `glanced`: in words, how far off its awaiter starts; 0 for none */
+        uint32_t awaiter; /* the second half's, once it has used that */
     };
-    uint32_t stand;
-    uint8_t trust;
-    bool glanced;
-    uint8_t note; /* the second half's, as is the next */
-    bool is_awaiting;
+    uint32_t stand : 23;
+    uint32_t trust : 3;
+    uint32_t glanced : 1;
+    uint32_t note : 4; /* the second half's, as is the next */
+    uint32_t is_awaiting : 1;
 } Sighting;
 
 typedef struct {
-    GArray *all;    /* Sighting, in order of address */
+    Sighting *all; /* in order of address */
+    uint32_t count;
     GArray *stands; /* Stand */
     bool has_doubtful;
 } Sightings;

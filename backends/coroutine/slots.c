@@ -261,21 +261,6 @@ const Slots *slots_of_promise(Debuggee *debuggee, Arena *arena, const Type *prom
     return list_slots((Subject){.survey = &survey, .type = promise}, 0);
 }
 
-bool slot_is_engaged(const Slot *slot, const uint8_t *bytes) {
-    for (uint32_t i = 0; i < slot->guard_count; i++) {
-        if (bytes[slot->guards[i].offset] != slot->guards[i].value) {
-            return false;
-        }
-    }
-    return true;
-}
-
-Address slot_word(const Slot *slot, const uint8_t *bytes) {
-    Address word = 0;
-    memcpy(&word, bytes + slot->offset, sizeof word);
-    return word;
-}
-
 static bool read_vector(const Slot *vector, const ValueReader *reader, Address object,
                         GArray *values) {
     Elements elements = value_elements(reader, value_at(vector->type, object + vector->offset));

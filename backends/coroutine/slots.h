@@ -3,6 +3,8 @@
 
 #include "decode/value.h"
 
+#include <string.h>
+
 typedef enum {
     SLOT_HANDLE,  /* a std::coroutine_handle */
     SLOT_PROMISE, /* a pointer to a promise, or to a base of one */
@@ -48,8 +50,20 @@ struct Slots {
 const Slots *slots_of_promise(Debuggee *debuggee, Arena *arena, const Type *promise);
 
 /* `bytes` are the object's, up to the extent. */
-bool slot_is_engaged(const Slot *slot, const uint8_t *bytes);
-Address slot_word(const Slot *slot, const uint8_t *bytes);
+static inline bool slot_is_engaged(const Slot *slot, const uint8_t *bytes) {
+    for (uint32_t i = 0; i < slot->guard_count; i++) {
+        if (bytes[slot->guards[i].offset] != slot->guards[i].value) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static inline Address slot_word(const Slot *slot, const uint8_t *bytes) {
+    Address word = 0;
+    memcpy(&word, bytes + slot->offset, sizeof word);
+    return word;
+}
 
 typedef struct {
     const Slot *slot;

@@ -3,14 +3,14 @@
 TaskCensus *task_census_new(void) {
     TaskCensus *census = g_new0(TaskCensus, 1);
     census->sites = g_array_new(false, false, sizeof(TaskSite));
-    census->frames = g_array_new(false, false, sizeof(TaskFrame));
+
     census->more_awaits = g_array_new(false, false, sizeof(TaskAwait));
     return census;
 }
 
 void task_census_free(TaskCensus *census) {
     g_array_unref(census->sites);
-    g_array_unref(census->frames);
+    g_free(census->frames);
     g_array_unref(census->more_awaits);
     g_free(census);
 }
@@ -39,8 +39,7 @@ TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address a
                                   bool verified) {
     TaskFrame frame = {
         .address = address, .awaiter = NO_TASK_FRAME, .site = site, .verified = verified};
-    g_array_append_val(census->frames, frame);
-    return census->frames->len - 1;
+    return census_append(census, frame);
 }
 
 void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter) {
@@ -54,6 +53,7 @@ void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId 
     g_array_append_val(census->more_awaits, await);
 }
 
-uint32_t task_census_frame_count(const TaskCensus *census) {
-    return census->frames->len;
+void task_census_reserve(TaskCensus *census, uint32_t count) {
+    census->frame_capacity = MAX(census->frame_capacity, census->frame_count + count);
+    census->frames = bulk_resize(census->frames, census->frame_capacity, sizeof(TaskFrame));
 }

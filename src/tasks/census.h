@@ -30,4 +30,5 @@ TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address a
 /* A frame may have several awaiters and await several frames. Tell of each pair once. */
 void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter);
 
-uint32_t task_census_frame_count(const TaskCensus *census);
+/* Saves time where a decoder knows how many frames it is about to add. */
+void task_census_reserve(TaskCensus *census, uint32_t count);

@@ -102,8 +102,7 @@ static void give_shape(Tracer *tracer, TaskFrameId id) {
 }
 
 static TaskFrameId add_copy(Tracer *tracer, TaskFrameId original, TaskFrame copy) {
-    TaskFrameId id = tracer->census->frames->len;
-    g_array_append_val(tracer->census->frames, copy);
+    TaskFrameId id = census_append(tracer->census, copy);
     g_array_append_val(tracer->chains.originals, original);
     g_array_set_size(tracer->chains.shape_of, id + 1);
     give_shape(tracer, id);
@@ -124,9 +123,10 @@ static void add_way(Tracer *tracer, TaskFrameId frame, TaskFrameId awaiter) {
 static void finish_frame(Tracer *tracer, const Visit *visit) {
     TaskCensus *census = tracer->census;
     give_shape(tracer, visit->frame);
-    TaskFrameId first_copy = census->frames->len;
+    TaskFrameId first_copy = census->frame_count;
     TaskFrameId awaiter = NO_TASK_FRAME;
     for (uint32_t i = 0; (awaiter = awaiter_at(tracer, visit, i)) != NO_TASK_FRAME; i++) {
+        tracer->chains.has_shared_frames |= census_frame(census, awaiter)->is_inner;
         census_frame(census, awaiter)->is_inner = true;
         if (i > 0) {
             add_way(tracer, visit->frame, awaiter);
@@ -138,8 +138,8 @@ static void finish_frame(Tracer *tracer, const Visit *visit) {
             }
         }
     }
-    if (census->frames->len > first_copy) {
-        Range copies = {first_copy, census->frames->len - first_copy};
+    if (census->frame_count > first_copy) {
+        Range copies = {first_copy, census->frame_count - first_copy};
         g_hash_table_insert(tracer->copies, GUINT_TO_POINTER(visit->frame),
                             g_memdup2(&copies, sizeof copies));
         census_frame(census, visit->frame)->has_copies = true;
@@ -245,7 +245,7 @@ static void trace_from(Tracer *tracer, TaskFrameId start) {
 }
 
 Chains chains_trace(TaskCensus *census) {
-    uint32_t count = census->frames->len;
+    uint32_t count = census->frame_count;
     Tracer tracer = {
         .census = census,
         .chains.shape_of = g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), count),
@@ -265,7 +265,7 @@ Chains chains_trace(TaskCensus *census) {
             trace_from(&tracer, id);
         }
     }
-    for (TaskFrameId id = 0; id < census->frames->len; id++) {
+    for (TaskFrameId id = 0; id < census->frame_count; id++) {
         TaskFrame *frame = census_frame(census, id);
         *mark_of(&tracer, id) -= FINISHED;
         if (id >= count && !frame->in_deadlock) {

@@ -15,8 +15,9 @@ typedef struct {
     GArray *shape_of; /* uint32_t */
     GArray *shapes;   /* uint64_t: a hash that is the same at every stop */
     uint32_t first_copy;
-    GArray *originals; /* TaskFrameId, for each copy */
-    bool cut_short;    /* at the limit on copies */
+    GArray *originals;      /* TaskFrameId, for each copy */
+    bool has_shared_frames; /* one awaits several */
+    bool cut_short;         /* at the limit on copies */
 } Chains;
 
 Chains chains_trace(TaskCensus *census);

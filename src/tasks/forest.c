@@ -58,7 +58,7 @@ static void make_groups(TaskForest *forest) {
     const uint32_t *shape_of = (const uint32_t *)forest->chains.shape_of->data;
     /* For each shape, first 1 + the index of its group, later the place of its next instance. */
     g_autofree uint32_t *by_shape = g_new0(uint32_t, forest->chains.shapes->len);
-    for (TaskFrameId id = 0; id < census->frames->len; id++) {
+    for (TaskFrameId id = 0; id < census->frame_count; id++) {
         const TaskFrame *frame = census_frame(census, id);
         uint32_t shape = shape_of[id];
         if (frame->is_inner) {
@@ -81,7 +81,7 @@ static void make_groups(TaskForest *forest) {
         total += group->count;
     }
     forest->instances = g_new(Instance, total);
-    for (TaskFrameId id = 0; id < census->frames->len; id++) {
+    for (TaskFrameId id = 0; id < census->frame_count; id++) {
         if (!census_frame(census, id)->is_inner) {
             forest->instances[by_shape[shape_of[id]]++] = (Instance){.leaf = id};
         }
@@ -125,7 +125,7 @@ TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous) {
     forest->chains = chains_trace(census);
     forest->groups = g_array_new(false, false, sizeof(Group));
     make_groups(forest);
-    forest->tallies = g_new0(Tally, census->frames->len);
+    forest->tallies = g_new0(Tally, census->frame_count);
     if (previous) {
         compare(forest, previous);
     }
@@ -162,8 +162,9 @@ static Tally *tally_of(TaskForest *forest, TaskFrameId frame, uint32_t group) {
 /* A frame that several of the group's chains share counts once. */
 static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
     const Group *group = group_at(forest, index);
+    bool all_apart = !forest->chains.has_shared_frames && forest->chains.originals->len == 0;
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < group->count; i++) {
+    for (uint32_t i = 0; i < (all_apart ? 1 : group->count); i++) {
         TaskFrameId id = forest->instances[group->first + i].leaf;
         while (id != NO_TASK_FRAME && !tally_of(forest, id, index)->climbed) {
             forest->tallies[id].climbed = true;
@@ -173,7 +174,7 @@ static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
             id = census_frame(forest->census, id)->awaiter;
         }
     }
-    return bytes;
+    return all_apart ? bytes * group->count : bytes;
 }
 
 /* A library's helpers below the program's innermost frame do not speak for the chain. */

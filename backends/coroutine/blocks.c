@@ -127,7 +127,7 @@ static Address walk_heap(Sweep *sweep, Address chunk, Address end) {
                 return next;
             }
             scene_warn(sweep->scene,
-                       "the heap is damaged at 0x%" PRIx64 ": the tasks beyond are unverified",
+                       "the heap is damaged at 0x%" PRIx64 ": tasks beyond that may be unverified",
                        next);
             return chunk;
         }

@@ -51,6 +51,7 @@ typedef struct {
     Links *links;
     const CoroutineFrame *frame;
     LinkResult failure; /* what to say if none is found */
+    uint32_t wild_count;
 } Search;
 
 Links *links_new(Catalog *catalog) {
@@ -164,6 +165,7 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
         kind == SLOT_HANDLE ? classify_strange(search->links, value->value) : TARGET_NOOP;
     if (target == TARGET_WILD) {
         suspect(search, LINK_DAMAGED, NOTE_WILD, value->value);
+        search->wild_count++;
     } else if (target == TARGET_FOREIGN_FRAME) {
         suspect(search, LINK_UNKNOWN, NOTE_FOREIGN, 0);
     } else if (kind == SLOT_PROMISE) {
@@ -263,13 +265,18 @@ static void settle_rivals(Search *search, GArray *candidates) {
 static void follow_pointers(Search *search, bool opaque) {
     const GArray *values = search->links->values;
     GArray *candidates = search->links->candidates;
-    for (guint i = 0; i < values->len; i++) {
+    for (guint i = 0; i < values->len && search->wild_count <= candidates->len + FEW_AWAITERS;
+         i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         Candidate candidate = {.member = value->member};
         if (is_direct(value->slot->kind) && (value->slot->kind == SLOT_OPAQUE) == opaque &&
             resolve(search, value, &candidate.frame)) {
             g_array_append_val(candidates, candidate);
         }
+    }
+    /* A damaged vector spans other objects, and some of their words are handles. */
+    if (search->wild_count > candidates->len) {
+        g_array_set_size(candidates, 0);
     }
     if (candidates->len > 0 && (opaque || has_rivals(values))) {
         settle_rivals(search, candidates);
@@ -354,7 +361,7 @@ LinkResult links_awaiters(Links *links, const CoroutineFrame *frame, GArray *awa
     if (!plan.slots) {
         return (LinkResult){LINK_UNKNOWN, NOTE_NO_TYPE, 0};
     }
-    Search search = {links, frame, {.status = LINK_ROOT}};
+    Search search = {.links = links, .frame = frame, .failure.status = LINK_ROOT};
     if (!read_promise(&search, links->values)) {
         suspect(&search, LINK_DAMAGED, NOTE_UNREADABLE, frame->address + plan.promise_offset);
     }

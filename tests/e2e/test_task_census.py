@@ -19,7 +19,7 @@ def population(compiler=CLANG, level="-O0", *flags):
 
 
 def own_count(output, round):
-    pattern = rf"^round {round}: (\d+) (.*?)\r?$"
+    pattern = rf"round {round}: (\d+) (.*?)\r?$"
     counts = Counter({chain: int(n) for n, chain in re.findall(pattern, output, re.MULTILINE)})
     assert sum(counts.values()) > 200
     return counts

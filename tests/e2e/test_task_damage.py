@@ -23,8 +23,9 @@ def test_good_frames_stay_once_each_and_the_damage_is_named(seed):
     witnesses = "waiting witness witness"
     warnings = "\n".join(report["warnings"])
     if seed % 2:
-        assert listed[witnesses] == 2
+        assert listed[witnesses] == 6
         assert "link to the awaiter is damaged" in warnings
     else:
-        assert (listed[witnesses], listed[f"?{witnesses}"]) == (1, 1)
+        assert listed[witnesses] >= 5, "those before the damage are verified"
+        assert listed[witnesses] + listed[f"?{witnesses}"] == 6
         assert "heap is damaged" in warnings

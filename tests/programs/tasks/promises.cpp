@@ -289,7 +289,9 @@ void start_one_of_each() {
 }
 
 int main(int argc, char **argv) {
-    start(witness());
+    for (int i = 0; i < 5; i++) {
+        start(witness());
+    }
     uintptr_t *first = heap_mark();
     for (int i = 0; i < (argc > 1 ? 12 : 1); i++) {
         start_one_of_each();

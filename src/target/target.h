@@ -128,6 +128,8 @@ typedef struct {
     void (*breakpoint_move)(Target *target, TargetBreakpointId id, const Address *addresses,
                             size_t count);
     void (*breakpoint_list)(Target *target, Arena *arena, GArray *list /* TargetBreakpoint */);
+    /* The number that the user knows it by, for the console. */
+    void (*breakpoint_label)(Target *target, TargetBreakpointId id, uint32_t number);
 
     bool (*variables)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
                       GArray *variables /* Variable */, GError **error);

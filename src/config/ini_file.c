@@ -43,11 +43,30 @@ static char *next_line(char *buffer, int size, void *stream) {
     return buffer;
 }
 
+/* inih knows only " ; " as a comment after a value. A "#ff8700" or a lone "#" is no comment. */
+static char *bare_value(const char *written) {
+    char *value = g_strdup(written);
+    char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
+    for (char *at = closing ? closing : value; *at; at++) {
+        if (g_ascii_isspace(at[0]) && at[1] == '#' && g_ascii_isspace(at[2])) {
+            *at = '\0';
+            break;
+        }
+    }
+    g_strchomp(value);
+    if (closing && !closing[1]) {
+        *closing = '\0';
+        memmove(value, value + 1, (size_t)(closing - value));
+    }
+    return value;
+}
+
 static int on_entry(void *user, const char *section, const char *key, const char *value) {
     Reader *reader = user;
     g_autofree char *lower_key = g_ascii_strdown(key, -1);
     g_autofree char *bare_section = g_strstrip(g_strdup(section));
-    IniEntry entry = {bare_section, lower_key, value, reader->line};
+    g_autofree char *unquoted = bare_value(value);
+    IniEntry entry = {bare_section, lower_key, unquoted, reader->line};
     if (!reader->visit(reader->payload, &entry, &reader->error)) {
         reader->error_line = reader->line;
     }
@@ -56,7 +75,9 @@ static int on_entry(void *user, const char *section, const char *key, const char
 
 bool ini_text_read(const char *name, const char *text, IniVisitor *visit, void *payload,
                    GError **error) {
-    Reader reader = {.rest = text, .visit = visit, .payload = payload};
+    g_autoptr(GString) spaced = g_string_new(text);
+    g_string_replace(spaced, "\u00a0", " ", 0); /* as pasted from a web page */
+    Reader reader = {.rest = spaced->str, .visit = visit, .payload = payload};
     int malformed_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
     g_autoptr(GError) refusal = reader.error;
     if (malformed_line > 0) {

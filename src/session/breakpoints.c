@@ -178,6 +178,15 @@ static void place(Session *session, Entry *entry) {
     entry->match_settled |= location_count > 0;
 }
 
+static void bind_to(Session *session, Entry *entry, TargetBreakpointId id) {
+    Target *target = session->target;
+    entry->id = id;
+    if (is_listed(entry) && target->ops->breakpoint_label) {
+        target->ops->breakpoint_label(target, id, entry->shown.number);
+    }
+    place(session, entry);
+}
+
 static bool check_ability(Session *session, const BreakpointSpec *spec, GError **error) {
     unsigned abilities = session->target->ops->info(session->target).abilities;
     if (!(abilities & CAN_RUN)) {
@@ -205,12 +214,12 @@ static bool arm(Session *session, Entry *entry, const FrameRef *frame, GError **
          !stacks_find_native(session, frame, &scope.thread, &scope.frame, error))) {
         return false;
     }
-    entry->id = session->target->ops->breakpoint_insert(session->target, spec,
-                                                        scope.thread ? &scope : NULL, error);
-    if (entry->id) {
-        place(session, entry);
+    TargetBreakpointId id = session->target->ops->breakpoint_insert(
+        session->target, spec, scope.thread ? &scope : NULL, error);
+    if (id) {
+        bind_to(session, entry, id);
     }
-    return entry->id != 0;
+    return id != 0;
 }
 
 static bool is_at(const Entry *entry, const BreakpointSpec *spec) {
@@ -333,8 +342,7 @@ static bool adopt_one(Session *session, const TargetBreakpoint *theirs) {
     Entry *entry = entry_with_id(session->breakpoints, theirs->id);
     if (!entry) {
         entry = add_entry(session->breakpoints, &theirs->spec, ORIGIN_USER);
-        entry->id = theirs->id;
-        place(session, entry);
+        bind_to(session, entry, theirs->id);
         return true;
     }
     BreakpointSpec *spec = &entry->shown.spec;

@@ -10,6 +10,10 @@
 
 #include <signal.h>
 
+enum {
+    HANDLER_STACK_SIZE = 64 * 1024,
+};
+
 /* The states in which a request can be served. */
 enum {
     STOPPED = 1 << SESSION_STOPPED,
@@ -119,6 +123,11 @@ static bool begin_work(Session *session) {
 
 static void *run_session(void *payload) {
     Session *session = payload;
+    /* So that the crash handler can restore the terminal even if LLDB overflows this stack. */
+    g_autofree void *handler_stack = g_malloc(HANDLER_STACK_SIZE);
+    stack_t usual_stack;
+    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = HANDLER_STACK_SIZE}, &usual_stack);
+
     g_autoptr(GError) error = NULL;
     if (!session->target->ops->open(session->target, &error)) {
         control_fail(session, error->message);
@@ -138,6 +147,7 @@ static void *run_session(void *payload) {
     stacks_free(session->stacks);
     decoder_set_free(session->decoders);
     session->target->ops->close(session->target);
+    sigaltstack(&usual_stack, NULL);
     return NULL;
 }
 

@@ -23,6 +23,12 @@ TEST(a_file_as_people_save_it_reads_like_a_clean_one) {
     assert_reads("\xef\xbb\xbf[ one ]\r\r\tkey = a b\r    other = c ; why\r", expected);
 }
 
+TEST(comments_and_quotes_are_not_part_of_a_value) {
+    assert_reads("a = light  # why\nb =\u00a0\"x # y\" # why\n", "1 .a=light|2 .b=x # y|");
+    assert_reads("a = bold #ff8700\nb = #\nc = \"x\" == \"y\"\n",
+                 "1 .a=bold #ff8700|2 .b=#|3 .c=\"x\" == \"y\"|");
+}
+
 TEST(a_mistake_names_the_file_and_the_line) {
     assert_reads("[one]\n\nwords alone\n", "f.ini:3: expected '[section]' or 'key = value'");
     assert_reads("[one]\nbad = 1\nwords alone\n", "f.ini:2: refused");
@@ -40,6 +46,7 @@ TEST(a_long_line_is_whole_or_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+        cmocka_unit_test(comments_and_quotes_are_not_part_of_a_value),
         cmocka_unit_test(a_mistake_names_the_file_and_the_line),
         cmocka_unit_test(a_long_line_is_whole_or_refused),
     };

@@ -81,8 +81,7 @@ static json_t *native_json(const Report *report, const NativeFrame *native) {
     put(frame, "inlined", json_boolean(native->inlined));
     put(frame, "frame_pointer", address_or_null(native->frame_pointer));
     put(frame, "note", text_or_null(native->note));
-    put(frame, "git",
-        annotation_json(report_annotation(report, &native->position, native->function_line)));
+    put(frame, "git", annotation_json(report_native_annotation(report, native)));
     return frame;
 }
 
@@ -136,8 +135,7 @@ static json_t *logical_json(const Report *report, const LogicalFrame *logical,
     put(frame, "waits_on", text_or_null(logical->waits_on));
     put(frame, "suspension_points", suspension_points_json(logical));
     put(frame, "locals", locals_json(logical->hidden_count ? NULL : locals));
-    put(frame, "git",
-        annotation_json(report_annotation(report, &logical->position, logical->function_line)));
+    put(frame, "git", annotation_json(report_logical_annotation(report, logical)));
     return frame;
 }
 

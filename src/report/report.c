@@ -34,8 +34,8 @@ void report_add_warning(Report *report, const char *warning) {
     }
 }
 
-const Annotation *report_annotation(const Report *report, const Position *position,
-                                    uint32_t function_line) {
+static const Annotation *look_up(const Report *report, const Position *position,
+                                 uint32_t function_line) {
     const Annotation *annotation =
         report->annotator ? annotator_line(report->annotator, position->file, position->line,
                                            function_line, GIT_PRIORITY_VISIBLE)
@@ -43,9 +43,18 @@ const Annotation *report_annotation(const Report *report, const Position *positi
     return annotation && annotation->kind != ANNOTATION_NONE ? annotation : NULL;
 }
 
+const Annotation *report_native_annotation(const Report *report, const NativeFrame *frame) {
+    return look_up(report, &frame->position, frame->function_line);
+}
+
+const Annotation *report_logical_annotation(const Report *report, const LogicalFrame *frame) {
+    /* Text from the debuggee's memory is not the file that git knows. */
+    return frame->source_text ? NULL : look_up(report, &frame->position, frame->function_line);
+}
+
 static void ask_about(const Report *report, const LogicalStack *stack) {
     for (uint32_t i = 0; i < stack->count; i++) {
-        report_annotation(report, &stack->frames[i].position, stack->frames[i].function_line);
+        report_logical_annotation(report, &stack->frames[i]);
     }
 }
 
@@ -58,7 +67,7 @@ bool report_annotate(Report *report, const Options *options, int cancel_fd) {
     for (uint32_t i = 0; i < snapshot->thread_count; i++) {
         const ThreadSnapshot *thread = &snapshot->threads[i];
         for (uint32_t j = 0; j < thread->native_count; j++) {
-            report_annotation(report, &thread->native[j].position, thread->native[j].function_line);
+            report_native_annotation(report, &thread->native[j]);
         }
         ask_about(report, &thread->logical);
     }

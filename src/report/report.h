@@ -32,7 +32,7 @@ void report_add_warning(Report *report, const char *warning);
  * readable. */
 bool report_annotate(Report *report, const Options *options, int cancel_fd);
 /* NULL where git has nothing to say. */
-const Annotation *report_annotation(const Report *report, const Position *position,
-                                    uint32_t function_line);
+const Annotation *report_native_annotation(const Report *report, const NativeFrame *frame);
+const Annotation *report_logical_annotation(const Report *report, const LogicalFrame *frame);
 
 bool report_write(const Report *report, bool as_json, FILE *file, GError **error);

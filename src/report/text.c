@@ -47,14 +47,13 @@ static const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static void say_source(Writer *writer, const Position *position, uint32_t function_line) {
+static void say_source(Writer *writer, const Position *position, const Annotation *annotation) {
     if (position->file) {
         say(writer, "  at %s", base_name(position->file));
     }
     if (position->file && position->line) {
         say(writer, position->column ? ":%u:%u" : ":%u", position->line, position->column);
     }
-    const Annotation *annotation = report_annotation(writer->report, position, function_line);
     if (!annotation) {
         return;
     }
@@ -87,7 +86,7 @@ static void say_native(Writer *writer, const NativeFrame *frame) {
     if (frame->frame_pointer) {
         say(writer, "  fp 0x%" PRIx64, frame->frame_pointer);
     }
-    say_source(writer, &frame->position, frame->function_line);
+    say_source(writer, &frame->position, report_native_annotation(writer->report, frame));
     if (frame->note) {
         say(writer, "  (%s)", frame->note);
     }
@@ -110,7 +109,7 @@ static void say_logical(Writer *writer, const LogicalStack *stack, uint32_t inde
     say_name(writer, frame->function ? frame->function : "(no symbol)");
     say_name(writer, frame->detail ? frame->detail : "");
     say(writer, "%s", states[frame->state]);
-    say_source(writer, &frame->position, frame->function_line);
+    say_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
     if (frame->note) {
         say(writer, "  (%s%s)", frame->inferred ? "inferred: " : "", frame->note);
     }

@@ -3,12 +3,13 @@ add_executable(ltui_describe describe.c)
 target_link_libraries(ltui_describe PRIVATE ltui_ui ltui_core ltui_warnings)
 target_compile_definitions(ltui_describe PRIVATE LTUI_VERSION="${PROJECT_VERSION}")
 
-function(install_described format template output destination)
+function(install_described format template name destination)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
     add_custom_command(OUTPUT ${output}
         COMMAND ltui_describe ${format} ${template} ${output}
         DEPENDS ltui_describe ${template})
     add_custom_target(ltui_${format} ALL DEPENDS ${output})
-    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${output} DESTINATION ${destination})
+    install(FILES ${output} DESTINATION ${destination})
 endfunction()
 
 set(completions ${CMAKE_CURRENT_SOURCE_DIR}/completions)

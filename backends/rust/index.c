@@ -1,0 +1,121 @@
+#include "rust/index.h"
+
+#include "rust/naming.h"
+
+#include <string.h>
+
+/* Each table's values are Entry. */
+struct Index {
+    const Program *program;
+    GHashTable *poll_functions; /* by key */
+    GHashTable *vtables;        /* by address */
+    GHashTable *cells;          /* by their type arguments */
+    GHashTable *task_polls;     /* by address */
+};
+
+static void add(GHashTable *table, const void *key, Image *image, const Dwarf_Die *die) {
+    if (!g_hash_table_contains(table, key)) {
+        g_hash_table_insert(table, (void *)key, g_memdup2(&(Entry){image, *die}, sizeof(Entry)));
+    }
+}
+
+static void add_vtable(Index *index, Image *image, Dwarf_Die *variable) {
+    const char *name = dwarf_diename(variable);
+    Dwarf_Attribute location;
+    Dwarf_Op *operations = NULL;
+    size_t count = 0;
+    Dwarf_Die type;
+    if (name && g_str_has_suffix(name, "{vtable}") &&
+        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ==
+            0 &&
+        count == 1 && operations->atom == DW_OP_addr &&
+        die_reference(variable, DW_AT_type, &type) &&
+        die_reference(&type, DW_AT_containing_type, &type)) {
+        add(index->vtables, GSIZE_TO_POINTER(operations->number + image->module->bias), image,
+            &type);
+    }
+}
+
+static void add_function(Index *index, Image *image, Dwarf_Die *function) {
+    const char *key = key_of_function(index->program, function);
+    Dwarf_Addr start = 0;
+    if (key && !dwarf_hasattr(function, DW_AT_abstract_origin)) {
+        add(index->poll_functions, key, image, function);
+    } else if (name_starts_with(function, "poll<") && dwarf_lowpc(function, &start) == 0) {
+        add(index->task_polls, GSIZE_TO_POINTER(start + image->module->bias), image, function);
+    }
+}
+
+static void add_children(Index *index, Image *image, Dwarf_Die *parent, int depth) {
+    bool is_core = g_strcmp0(dwarf_diename(parent), "core") == 0 && depth > 1;
+    FOR_EACH_CHILD(child, parent) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_namespace && depth < DIE_DEPTH_LIMIT) {
+            add_children(index, image, &child, depth + 1);
+        } else if (tag == DW_TAG_subprogram) {
+            add_function(index, image, &child);
+        } else if (tag == DW_TAG_variable) {
+            add_vtable(index, image, &child);
+        } else if (tag == DW_TAG_structure_type && is_core && name_starts_with(&child, "Cell<")) {
+            add(index->cells, strchr(dwarf_diename(&child), '<'), image, &child);
+        }
+    }
+}
+
+static bool add_image(Index *index, Image *image) {
+    if (!image_debug_info(index->program, image)) {
+        return true;
+    }
+    const GArray *units = debug_info_units(image->info);
+    Progress *progress = scene_progress(index->program->scene);
+    for (guint i = 0; i < units->len; i++) {
+        Dwarf_Die unit = g_array_index(units, Dwarf_Die, i);
+        if (!progress_report(progress, "reading Rust types", i, units->len)) {
+            return false;
+        }
+        if (die_is_rust(&unit)) {
+            add_children(index, image, &unit, 0);
+        }
+    }
+    return true;
+}
+
+Index *index_new(const Program *program) {
+    Index *index = g_new(Index, 1);
+    *index = (Index){
+        .program = program,
+        .poll_functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .vtables = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .cells = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .task_polls = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    for (guint i = 0; i < program->images->len; i++) {
+        if (!add_image(index, program->images->pdata[i])) {
+            index_free(index);
+            return NULL;
+        }
+    }
+    return index;
+}
+
+void index_free(Index *index) {
+    g_hash_table_unref(index->task_polls);
+    g_hash_table_unref(index->cells);
+    g_hash_table_unref(index->vtables);
+    g_hash_table_unref(index->poll_functions);
+    g_free(index);
+}
+
+const Entry *index_poll_function(const Index *index, const char *key) {
+    return g_hash_table_lookup(index->poll_functions, key);
+}
+
+const Entry *index_vtable_owner(const Index *index, Address vtable) {
+    return g_hash_table_lookup(index->vtables, GSIZE_TO_POINTER(vtable));
+}
+
+const Entry *index_task_cell(const Index *index, Address poll) {
+    Entry *function = g_hash_table_lookup(index->task_polls, GSIZE_TO_POINTER(poll));
+    return function ? g_hash_table_lookup(index->cells, strchr(dwarf_diename(&function->die), '<'))
+                    : NULL;
+}

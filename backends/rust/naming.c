@@ -1,0 +1,72 @@
+#include "rust/naming.h"
+
+#include <string.h>
+
+#define ASYNC_PREFIX "{async_"
+
+bool name_starts_with(Dwarf_Die *die, const char *prefix) {
+    const char *name = dwarf_diename(die);
+    return name && strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+const char *key_of_function(const Program *program, Dwarf_Die *function) {
+    Dwarf_Die result;
+    if (!name_starts_with(function, ASYNC_PREFIX) ||
+        !die_reference(function, DW_AT_type, &result) || !name_starts_with(&result, "Poll<")) {
+        return NULL;
+    }
+    Dwarf_Die origin;
+    return die_qualified_name(program->names,
+                              die_reference(function, DW_AT_abstract_origin, &origin) ? &origin
+                                                                                      : function);
+}
+
+const char *key_of_type(const Program *program, Dwarf_Die *type) {
+    Dwarf_Die variants;
+    if (!name_starts_with(type, ASYNC_PREFIX) ||
+        !die_first_child(type, DW_TAG_variant_part, &variants)) {
+        return NULL;
+    }
+    g_autoptr(GString) key = g_string_new(die_qualified_name(program->names, type));
+    const char *own = dwarf_diename(type);
+    const char *mark = strstr(own, "_env#");
+    if (!mark || key->len < strlen(own)) {
+        return NULL;
+    }
+    g_string_erase(key, (gssize)(key->len - strlen(mark)), strlen("_env"));
+    return g_intern_string(key->str);
+}
+
+bool key_is_block(const char *key) {
+    g_autofree char *path = g_strndup(key, strcspn(key, "<"));
+    const char *last = strrchr(path, '{');
+    return !last || !g_str_has_prefix(last, ASYNC_PREFIX "fn#");
+}
+
+const char *name_as_written(const char *name) {
+    g_autofree char *copy = g_strdup(name);
+    for (char *last; g_str_has_suffix(copy, "}") && (last = g_strrstr(copy, "::{"));) {
+        *last = '\0';
+    }
+    return g_intern_string(copy);
+}
+
+bool is_library_code(const char *name, const char *file) {
+    static const char *const folders[] = {
+        "/rustc/",        "/library/core/src/", "/library/alloc/src/", "/library/std/src/",
+        "/registry/src/", "/git/checkouts/",    "/cargo/registry/",    "/vendor/",
+    };
+    static const char *const crates[] = {"core::", "alloc::", "std::", "tokio::", "__rust"};
+    for (size_t i = 0; file && i < G_N_ELEMENTS(folders); i++) {
+        if (strstr(file, folders[i])) {
+            return true;
+        }
+    }
+    /* `<core::X as Trait>::f` may be anybody's, so only a missing file leaves it to the name. */
+    for (size_t i = 0; name && i < G_N_ELEMENTS(crates); i++) {
+        if (g_str_has_prefix(name + (!file && *name == '<'), crates[i])) {
+            return true;
+        }
+    }
+    return false;
+}

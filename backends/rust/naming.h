@@ -1,0 +1,20 @@
+/* What rustc's names mean. `async fn f` is polled by `f::{async_fn#0}`, whose symbol is
+ * `f::{{closure}}`, and keeps its state in an enum, `f::{async_fn_env#0}`. Results are interned. */
+#pragma once
+
+#include "rust/program.h"
+
+#define AWAITEE_NAME "__awaitee"
+
+bool name_starts_with(Dwarf_Die *die, const char *prefix);
+
+/* The qualified name of a poll function, from it or an inlined copy; NULL for other functions. */
+const char *key_of_function(const Program *program, Dwarf_Die *function);
+/* The same key, from the type of its future; NULL for other types. */
+const char *key_of_type(const Program *program, Dwarf_Die *type);
+bool key_is_block(const char *key);
+
+/* The function that the programmer wrote, without the closures that rustc made of it. */
+const char *name_as_written(const char *name);
+/* Whether code is a dependency's or the standard library's. `file` may be NULL. */
+bool is_library_code(const char *name, const char *file);

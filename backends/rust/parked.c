@@ -1,0 +1,117 @@
+#include "rust/parked.h"
+
+#include "rust/awaits.h"
+#include "rust/naming.h"
+
+#include <string.h>
+
+FrameState parked_state(const Part *state) {
+    if (name_starts_with(&state->shape->type, "Suspend")) {
+        return FRAME_WAITING;
+    }
+    return name_starts_with(&state->shape->type, "Unresumed") ? FRAME_NOT_STARTED : FRAME_FINISHED;
+}
+
+static Position declaration_of(const Image *image, Dwarf_Die die) {
+    return debug_info_declaration(image->info, &die);
+}
+
+static Position start_of(const Shape *future) {
+    return declaration_of(future->image, g_array_index(future->parts, Part, 0).member);
+}
+
+static const char *function_of(const Index *index, const Shape *future) {
+    const Entry *poll = index_poll_function(index, future->key);
+    Dwarf_Die die = poll ? poll->die : (Dwarf_Die){0};
+    return poll ? die_function_name(&die) : future->key;
+}
+
+static Shape *awaitee_of(const Part *state) {
+    Shape *awaitee = NULL;
+    for (guint i = 0; i < state->shape->parts->len; i++) {
+        const Part *part = &g_array_index(state->shape->parts, Part, i);
+        awaitee = part->is_awaitee ? part->shape : awaitee;
+    }
+    return awaitee;
+}
+
+/* The declarations of the poll function's awaitees of that type. */
+static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *type_name, int depth,
+                          GArray *found) {
+    FOR_EACH_CHILD(child, scope) {
+        Dwarf_Die type;
+        if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEPTH_LIMIT) {
+            find_awaitees(poll, &child, type_name, depth + 1, found);
+        } else if (name_starts_with(&child, AWAITEE_NAME) &&
+                   die_reference(&child, DW_AT_type, &type) &&
+                   g_strcmp0(dwarf_diename(&type), type_name) == 0) {
+            Position position = declaration_of(poll->image, child);
+            g_array_append_val(found, position);
+        }
+    }
+}
+
+/* The state of an await inside a macro is declared in the macro's own file. Its awaitee, as a
+ * variable of the poll function, is declared where the macro was called. */
+static Position position_of(const Index *index, const Shape *future, const Part *state) {
+    Position position = declaration_of(future->image, state->member);
+    const Entry *poll = index_poll_function(index, future->key);
+    Shape *awaitee = awaitee_of(state);
+    if (position.file == start_of(future).file || !poll || !awaitee) {
+        return position;
+    }
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Position));
+    Dwarf_Die function = poll->die;
+    find_awaitees(poll, &function, dwarf_diename(&awaitee->type), 0, found);
+    return found->len == 1 ? g_array_index(found, Position, 0) : position;
+}
+
+static const char *waits_on(const Program *program, const Index *index, const Shape *future,
+                            const Part *state) {
+    Shape *awaitee = awaitee_of(state);
+    const char *file = declaration_of(future->image, state->member).file;
+    if (file && strstr(file, "/src/macros/") && file != start_of(future).file) {
+        const char *name = strrchr(file, '/') + 1;
+        return arena_printf(scene_arena(program->scene), "%.*s!", (int)strcspn(name, "."), name);
+    }
+    if (awaitee && awaitee->key) {
+        return name_as_written(function_of(index, awaitee));
+    }
+    return awaitee ? die_type_name(program->names, &awaitee->type) : NULL;
+}
+
+static void find_column(const Program *program, const Index *index, const Shape *future,
+                        const Part *state, LogicalFrame *frame) {
+    uint32_t rank = 0;
+    uint32_t count = 0;
+    for (guint i = 0; i < future->parts->len; i++) {
+        const Part *other = &g_array_index(future->parts, Part, i);
+        Position position = position_of(index, future, other);
+        if (parked_state(other) == FRAME_WAITING && position.file == frame->position.file &&
+            position.line == frame->position.line) {
+            rank += other < state;
+            count++;
+        }
+    }
+    awaits_find_column(program, frame, rank, count);
+}
+
+LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
+                          const Part *state) {
+    Position start = start_of(future);
+    LogicalFrame frame = {
+        .function = function_of(index, future),
+        .position = position_of(index, future, state),
+        .state = parked_state(state),
+        .decoder = program->decoder,
+        .decoder_data = future,
+    };
+    frame.function_line = frame.position.file == start.file ? start.line : 0;
+    frame.machinery = is_library_code(frame.function, start.file);
+    awaits_describe(program, future->key, start, &frame);
+    if (frame.state == FRAME_WAITING) {
+        frame.waits_on = waits_on(program, index, future, state);
+        find_column(program, index, future, state, &frame);
+    }
+    return frame;
+}

@@ -1,0 +1,12 @@
+/* The frame that a future shows in one of its states. */
+#pragma once
+
+#include "rust/index.h"
+#include "rust/shapes.h"
+
+/* FRAME_FINISHED stands for a future that has panicked too. */
+FrameState parked_state(const Part *state);
+
+/* Its `decoder_data` is the future's Shape, and its address is left to the census. */
+LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
+                          const Part *state);

@@ -1,0 +1,41 @@
+/* The modules that rustc built, and their DWARF. LLDB lays Rust's enums out wrongly, and so every
+ * future, so all that this decoder knows of types comes from libdw. */
+#pragma once
+
+#include "decode/decoder.h"
+#include "dwarf/debug_info.h"
+#include "dwarf/die_names.h"
+#include "dwarf/object.h"
+
+#define FRAME_KIND_RUST "rust"
+
+typedef struct {
+    const Module *module;
+    Elf *elf;
+    bool opened; /* whether `info` has been tried */
+    DebugInfo *info;
+} Image;
+
+typedef struct {
+    Decoder *decoder;
+    Scene *scene;
+    Debuggee *debuggee;
+    ObjectMemory memory;
+    DieNames *names;
+    GPtrArray *images;
+    GHashTable *modules_seen;
+} Program;
+
+void program_init(Program *program, Decoder *decoder, Scene *scene);
+void program_clear(Program *program);
+/* Looks at the modules that are new. */
+void program_refresh(Program *program);
+
+/* NULL for a module that is not Rust's. */
+Image *program_image_named(const Program *program, const char *path);
+/* Read on first use; NULL where the module has none. */
+DebugInfo *image_debug_info(const Program *program, Image *image);
+
+/* An unsigned number of up to 8 bytes. */
+bool program_read(const Program *program, Address address, size_t size, uint64_t *number);
+DwarfObject program_object(const Program *program, Dwarf_Die type, Address address);

@@ -1,0 +1,129 @@
+#include "rust/rust.h"
+
+#include "dwarf/demangle.h"
+#include "rust/locals.h"
+#include "rust/naming.h"
+#include "rust/stepping.h"
+#include "rust/survey.h"
+
+typedef struct {
+    Decoder base;
+    Program program;
+    Shapes *shapes;
+    Index *index; /* made for the first listing */
+} RustDecoder;
+
+static Program *program_of(Decoder *decoder) {
+    return &((RustDecoder *)decoder)->program;
+}
+
+static void free_decoder(Decoder *decoder) {
+    RustDecoder *self = (RustDecoder *)decoder;
+    g_clear_pointer(&self->index, index_free);
+    shapes_free(self->shapes);
+    program_clear(&self->program);
+    g_free(self);
+}
+
+static Decoder *create(Scene *scene) {
+    if (!scene_debuggee(scene)) {
+        return NULL;
+    }
+    RustDecoder *self = g_new0(RustDecoder, 1);
+    self->base.class = &rust_decoder;
+    program_init(&self->program, &self->base, scene);
+    self->shapes = shapes_new(&self->program);
+    if (self->program.images->len == 0) {
+        free_decoder(&self->base);
+        return NULL;
+    }
+    return &self->base;
+}
+
+static void modules_changed(Decoder *decoder) {
+    RustDecoder *self = (RustDecoder *)decoder;
+    guint before = self->program.images->len;
+    program_refresh(&self->program);
+    if (self->program.images->len != before) {
+        g_clear_pointer(&self->index, index_free);
+    }
+}
+
+static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
+    Call call;
+    if (!call_at_frame(program_of(decoder), walk_thread(walk), native, &call)) {
+        return 0;
+    }
+    LogicalFrame frame = call_frame(&call);
+    walk_yield(walk, &frame);
+    return 1;
+}
+
+/* For frames without debug info, such as the C `main` that rustc writes. */
+static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
+    if (!frame->symbol || frame->position.file ||
+        !program_image_named(program_of(decoder), frame->module)) {
+        return false;
+    }
+    g_autofree char *name = demangled_name(frame->symbol);
+    return g_str_equal(name, "main") || is_library_code(name, NULL);
+}
+
+static bool call_of_frame(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                          Call *call) {
+    Program *program = program_of(decoder);
+    return frame->decoder == decoder && frame->on_thread && stack->thread &&
+           call_at_frame(program, stack->thread,
+                         scene_frame(program->scene, stack->thread, frame->first_native), call);
+}
+
+static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                      GArray *list) {
+    Call call;
+    if (call_of_frame(decoder, stack, frame, &call)) {
+        locals_of_call(&call, list);
+        return true;
+    }
+    return frame->decoder_data &&
+           locals_of_future(program_of(decoder), frame->decoder_data, frame->address, false, list);
+}
+
+static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
+    return frame->decoder_data &&
+           locals_of_future(program_of(decoder), frame->decoder_data, frame->address, true, rows);
+}
+
+static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                    const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+    Call call;
+    return call_of_frame(decoder, stack, frame, &call) ? async_step_guide(&call, motion) : NULL;
+}
+
+static bool list_tasks(Decoder *decoder, TaskCensus *census) {
+    RustDecoder *self = (RustDecoder *)decoder;
+    Program *program = &self->program;
+    for (guint i = 0; i < program->images->len; i++) {
+        Image *image = program->images->pdata[i];
+        if (image->module->is_program && !image_debug_info(program, image)) {
+            scene_warn(program->scene,
+                       "Rust futures cannot be listed without debug info: build %s "
+                       "with `debug = true` in its Cargo profile",
+                       image->module->path);
+        }
+    }
+    self->index = self->index ? self->index : index_new(program);
+    return self->index && survey_futures(program, self->index, self->shapes, census);
+}
+
+const DecoderClass rust_decoder = {
+    .name = FRAME_KIND_RUST,
+    .create = create,
+    .free = free_decoder,
+    .modules_changed = modules_changed,
+    .claim = claim,
+    .is_machinery = is_machinery,
+    .variables = variables,
+    .raw_frame = raw_frame,
+    .guide = guide,
+    .list_tasks = list_tasks,
+};

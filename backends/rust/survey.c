@@ -1,0 +1,452 @@
+#include "rust/survey.h"
+
+#include "rust/call.h"
+#include "rust/containers.h"
+#include "rust/naming.h"
+#include "rust/parked.h"
+#include "rust/tokio.h"
+
+enum {
+    FRAME_LIMIT = 2000, /* of each thread, from the innermost */
+    STEP_LIMIT = 200 * 1000 * 1000,
+    STEPS_BETWEEN_REPORTS = 1 << 14,
+};
+
+#define NO_FRAME UINT32_MAX
+
+/* A moved value leaves its old bytes behind, and DWARF does not tell of moves. */
+typedef enum {
+    TRUST_FULL,
+    TRUST_VARIABLE, /* within a variable: only a future that has been polled is pinned there */
+    TRUST_DOUBTFUL, /* on the heap, through a variable that may have been moved from */
+} Trust;
+
+typedef struct {
+    const Shape *shape;
+    Address address;
+    const ObjectCopy *copy; /* for a variable in registers; `address` is then an offset */
+    TaskFrameId awaiter;
+    Trust trust;
+    bool is_spawned; /* part of a task that Tokio says is on no thread */
+    bool is_boxed;   /* in memory of its own, rather than within its awaiter */
+} Visit;
+
+/* A future by its key, or what a pointer leads to by its shape and awaiter. */
+typedef struct {
+    Address address;
+    const void *what;
+    TaskFrameId awaiter;
+    TaskFrameId frame;
+    TaskFrameId last_awaiter;
+    bool is_running;
+} Sighting;
+
+typedef struct {
+    const Program *program;
+    const Index *index;
+    Shapes *shapes;
+    Tokio *tokio;
+    TaskCensus *census;
+
+    Arena *arena;
+    GHashTable *sightings;
+    GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
+    GArray *awaited;   /* Visit: the rest of the chains in hand */
+    GArray *later[2];  /* Visit: the doubtful ones are in the second, and come last */
+    uint64_t steps;
+    bool cancelled;
+    uint64_t futures_met;
+    bool met_tokio_frame;
+    bool met_task_list;
+} Survey;
+
+static void visit_object(Survey *survey, Visit visit, int depth);
+
+static guint sighting_hash(const void *key) {
+    const Sighting *sighting = key;
+    return (guint)(sighting->address >> 3) ^ (guint)(GPOINTER_TO_SIZE(sighting->what) >> 4);
+}
+
+static gboolean sighting_equal(const void *left, const void *right) {
+    const Sighting *a = left;
+    const Sighting *b = right;
+    return a->address == b->address && a->what == b->what && a->awaiter == b->awaiter;
+}
+
+static Sighting *find_sighting(const Survey *survey, Address address, const void *what,
+                               TaskFrameId awaiter) {
+    return g_hash_table_lookup(survey->sightings, &(Sighting){address, what, awaiter});
+}
+
+static Sighting *add_sighting(Survey *survey, Address address, const void *what,
+                              TaskFrameId awaiter) {
+    Sighting *sighting = arena_array(survey->arena, Sighting, 1);
+    *sighting = (Sighting){address, what, awaiter, NO_FRAME, NO_FRAME};
+    g_hash_table_add(survey->sightings, sighting);
+    return sighting;
+}
+
+static bool is_first_sighting(Survey *survey, Address address, const void *what,
+                              TaskFrameId awaiter) {
+    return !find_sighting(survey, address, what, awaiter) &&
+           add_sighting(survey, address, what, awaiter);
+}
+
+static bool may_go_on(const Survey *survey) {
+    return !survey->cancelled && survey->steps < STEP_LIMIT;
+}
+
+static bool take_step(Survey *survey) {
+    if (++survey->steps % STEPS_BETWEEN_REPORTS == 0) {
+        survey->cancelled =
+            !progress_report(scene_progress(survey->program->scene), "listing tasks",
+                             task_census_frame_count(survey->census), 0);
+    }
+    return may_go_on(survey);
+}
+
+static DwarfObject object_of(const Survey *survey, const Visit *visit) {
+    DwarfObject object = program_object(survey->program, visit->shape->type, visit->address);
+    object.copy = visit->copy;
+    return object;
+}
+
+static void schedule(Survey *survey, Visit visit) {
+    bool is_awaited = visit.awaiter != NO_FRAME || (visit.is_spawned && visit.trust == TRUST_FULL);
+    g_array_append_val(is_awaited ? survey->awaited : survey->later[visit.trust == TRUST_DOUBTFUL],
+                       visit);
+}
+
+/* What is shared is not awaited by one holder, nor part of its task. */
+static Visit through(const Visit *holder, const Shape *target, Address address) {
+    Hold hold = holder->shape->hold;
+    Visit visit = {target, address, NULL, holder->awaiter, holder->trust, holder->is_spawned};
+    visit.is_boxed = hold == HOLD_INLINE ? holder->is_boxed : hold == HOLD_OWNED;
+    if (hold == HOLD_COUNTED || hold == HOLD_SHARED) {
+        visit.awaiter = NO_FRAME;
+        visit.is_spawned = false;
+    }
+    if (visit.trust == TRUST_VARIABLE && hold != HOLD_INLINE) {
+        visit.trust = hold == HOLD_BORROWED || hold == HOLD_SHARED ? TRUST_FULL : TRUST_DOUBTFUL;
+    }
+    return visit;
+}
+
+static void follow(Survey *survey, const Visit *holder, const Shape *target, Address address) {
+    Visit visit = through(holder, target, address);
+    /* The trust is part of what is remembered, so that a doubtful path hides no better one. */
+    const void *what = (const char *)target + visit.trust;
+    if (address && target->leads && is_first_sighting(survey, address, what, visit.awaiter)) {
+        schedule(survey, visit);
+    }
+}
+
+static void add_await(Survey *survey, Sighting *future, TaskFrameId awaiter) {
+    if (awaiter != NO_FRAME && awaiter != future->last_awaiter && awaiter != future->frame) {
+        future->last_awaiter = awaiter;
+        task_census_add_await(survey->census, future->frame, awaiter);
+    }
+}
+
+static TaskSiteId site_of_state(Survey *survey, const Visit *visit, const Part *state) {
+    bool takes_room = visit->awaiter == NO_FRAME || visit->is_boxed;
+    void *key = (char *)state + takes_room;
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, key));
+    if (!known) {
+        LogicalFrame model = parked_frame(survey->program, survey->index, visit->shape, state);
+        known =
+            task_census_add_site(survey->census, &model, takes_room ? visit->shape->size : 0) + 1;
+        g_hash_table_insert(survey->sites, key, GUINT_TO_POINTER(known));
+    }
+    return known - 1;
+}
+
+/* Something that is parked, but is no async function: only its type is known. */
+static void add_opaque(Survey *survey, const Visit *visit, const char *name, const char *note) {
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, name));
+    if (!known) {
+        LogicalFrame model = {.kind = FRAME_KIND_RUST,
+                              .function = name,
+                              .state = FRAME_WAITING,
+                              .note = note,
+                              .inferred = true};
+        known = task_census_add_site(survey->census, &model, 0) + 1;
+        g_hash_table_insert(survey->sites, (void *)name, GUINT_TO_POINTER(known));
+    }
+    survey->futures_met++;
+    TaskFrameId frame = task_census_add_frame(survey->census, known - 1, visit->address, true);
+    if (visit->awaiter != NO_FRAME) {
+        task_census_add_await(survey->census, frame, visit->awaiter);
+    }
+}
+
+static void visit_future(Survey *survey, Visit visit, int depth) {
+    const char *key = visit.shape->key;
+    Sighting *seen = find_sighting(survey, visit.address, key, NO_FRAME);
+    if (seen) {
+        survey->futures_met++;
+        add_await(survey, seen, seen->is_running ? NO_FRAME : visit.awaiter);
+        return;
+    }
+    /* A running future still shows its last state. Where its address is lost, any may be it. */
+    bool may_be_running = !visit.is_spawned && find_sighting(survey, 0, key, NO_FRAME);
+    DwarfObject object = object_of(survey, &visit);
+    const Part *state = shape_variant(visit.shape, &object);
+    FrameState phase = state ? parked_state(state) : FRAME_FINISHED;
+    if (may_be_running || phase == FRAME_FINISHED ||
+        (phase == FRAME_NOT_STARTED && visit.trust == TRUST_VARIABLE)) {
+        return;
+    }
+    survey->futures_met++;
+    bool verified = visit.trust != TRUST_DOUBTFUL;
+    seen = add_sighting(survey, visit.address, key, NO_FRAME);
+    seen->frame = task_census_add_frame(survey->census, site_of_state(survey, &visit, state),
+                                        visit.address, verified);
+    add_await(survey, seen, visit.awaiter);
+    for (guint i = 0; i < state->shape->parts->len; i++) {
+        const Part *part = &g_array_index(state->shape->parts, Part, i);
+        Visit inner = {part->shape, visit.address + state->offset + part->offset, NULL,
+                       NO_FRAME,    verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,   visit.is_spawned};
+        if (part->is_awaitee) {
+            inner.awaiter = seen->frame;
+            inner.trust = verified ? TRUST_FULL : TRUST_DOUBTFUL;
+        }
+        visit_object(survey, inner, depth + 1);
+    }
+}
+
+static void visit_dyn(Survey *survey, const Visit *visit) {
+    DwarfObject object = object_of(survey, visit);
+    Address pointer = 0;
+    Address vtable = 0;
+    if (!object_word(&object, "pointer", &pointer) || !object_word(&object, "vtable", &vtable)) {
+        return;
+    }
+    const Entry *owner = index_vtable_owner(survey->index, vtable);
+    if (owner) {
+        follow(survey, visit, shapes_of(survey->shapes, owner->image, owner->die), pointer);
+    } else if (visit->trust == TRUST_FULL && is_first_sighting(survey, pointer, NULL, NO_FRAME)) {
+        Visit unknown = through(visit, NULL, pointer);
+        add_opaque(survey, &unknown, "dyn Future", "no debug info says what type this future has");
+    }
+}
+
+typedef struct {
+    Survey *survey;
+    const Visit *container;
+    int depth;
+} Elements;
+
+static bool visit_element(void *payload, Address address) {
+    const Elements *elements = payload;
+    const Visit *container = elements->container;
+    Visit visit = through(container, container->shape->target, address);
+    if (visit.trust == container->trust) {
+        visit_object(elements->survey, visit, elements->depth + 1);
+    } else {
+        schedule(elements->survey, visit);
+    }
+    return take_step(elements->survey);
+}
+
+static void visit_container(Survey *survey, const Visit *visit, int depth) {
+    DwarfObject object = object_of(survey, visit);
+    if (!container_each(survey->program, visit->shape, &object, visit_element,
+                        &(Elements){survey, visit, depth}) &&
+        is_first_sighting(survey, 0, visit->shape, NO_FRAME)) {
+        scene_warn(survey->program->scene, "futures in a %s are not listed: its layout is unknown",
+                   die_type_name(survey->program->names, &object.type));
+    }
+}
+
+static void visit_all(Survey *survey, GArray *visits) {
+    while (visits->len > 0 && may_go_on(survey)) {
+        visit_object(survey, g_array_index(visits, Visit, --visits->len), 0);
+    }
+}
+
+static bool visit_task(void *payload, const TokioTask *task) {
+    Survey *survey = payload;
+    uint64_t met = survey->futures_met;
+    Visit visit = {task->stage, task->stage_address, NULL, NO_FRAME, TRUST_FULL, true};
+    visit_object(survey, visit, 0);
+    visit_all(survey, survey->awaited);
+    if (survey->futures_met == met) {
+        add_opaque(survey, &visit, task->future_type, "this task is in no async function");
+    }
+    return take_step(survey);
+}
+
+static void visit_task_list(Survey *survey, const Visit *visit, int depth) {
+    /* Each task is followed to its end in turn, so a list waits until no other is in hand. */
+    if (depth > 0) {
+        Visit list = {visit->shape, visit->address, NULL, NO_FRAME, TRUST_FULL};
+        if (!visit->copy && is_first_sighting(survey, visit->address, survey->tokio, NO_FRAME)) {
+            schedule(survey, list);
+        }
+        return;
+    }
+    survey->met_task_list = true;
+    DwarfObject list = object_of(survey, visit);
+    const char *problem = tokio_each_task(survey->tokio, &list, visit_task, survey);
+    if (problem && is_first_sighting(survey, 0, problem, NO_FRAME)) {
+        scene_warn(survey->program->scene, "a Tokio runtime's tasks are not all listed: %s",
+                   problem);
+    }
+}
+
+static void visit_part(Survey *survey, Visit visit, const Part *part, int depth) {
+    if (part && part->shape->leads) {
+        visit.shape = part->shape;
+        visit.address += part->offset;
+        visit_object(survey, visit, depth + 1);
+    }
+}
+
+static void visit_object(Survey *survey, Visit visit, int depth) {
+    const Shape *shape = visit.shape;
+    if (!shape->leads || depth > DIE_DEPTH_LIMIT || !take_step(survey)) {
+        return;
+    }
+    DwarfObject object = object_of(survey, &visit);
+    Address address = 0;
+    switch (shape->kind) {
+    case SHAPE_STRUCT:
+        for (guint i = 0; i < shape->parts->len; i++) {
+            visit_part(survey, visit, &g_array_index(shape->parts, Part, i), depth);
+        }
+        break;
+    case SHAPE_ENUM:
+        visit_part(survey, visit, shape_variant(shape, &object), depth);
+        break;
+    case SHAPE_FUTURE:
+        if (!visit.copy) {
+            visit_future(survey, visit, depth);
+        }
+        break;
+    case SHAPE_POINTER:
+        if (!object_read(&object, &address, sizeof address)) {
+            follow(survey, &visit, shape->target, address);
+        }
+        break;
+    case SHAPE_DYN_FUTURE:
+        visit_dyn(survey, &visit);
+        break;
+    case SHAPE_SEQUENCE:
+    case SHAPE_DEQUE:
+    case SHAPE_HASH_TABLE:
+        visit_container(survey, &visit, depth);
+        break;
+    case SHAPE_TASK_LIST:
+        visit_task_list(survey, &visit, depth);
+        break;
+    }
+}
+
+static TaskFrameId add_running(Survey *survey, const Call *call, TaskFrameId awaited) {
+    LogicalFrame model = call_frame(call);
+    Sighting *sighting = add_sighting(survey, model.address, call->key, NO_FRAME);
+    sighting->is_running = true;
+    model.on_thread = false;
+    sighting->frame = task_census_add_frame(
+        survey->census, task_census_add_site(survey->census, &model, 0), model.address, true);
+    if (awaited != NO_FRAME) {
+        task_census_add_await(survey->census, awaited, sighting->frame);
+    }
+    return sighting->frame;
+}
+
+static void schedule_variables(Survey *survey, const Call *call, TaskFrameId frame) {
+    g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Dwarf_Die));
+    debug_info_variables(&call->scope, call->pc, variables);
+    for (guint i = 0; i < variables->len; i++) {
+        Dwarf_Die *variable = &g_array_index(variables, Dwarf_Die, i);
+        Dwarf_Die type;
+        const Shape *shape = die_reference(variable, DW_AT_type, &type)
+                                 ? shapes_of(survey->shapes, call->image, type)
+                                 : NULL;
+        if (!shape || !shape->leads) {
+            continue;
+        }
+        DwarfObject object = call_variable(call, variable);
+        if (!object.error) {
+            TaskFrameId awaiter = name_starts_with(variable, AWAITEE_NAME) ? frame : NO_FRAME;
+            schedule(survey, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
+        }
+    }
+}
+
+static void read_thread(Survey *survey, ThreadId thread) {
+    Scene *scene = survey->program->scene;
+    TaskFrameId inner = NO_FRAME;
+    const NativeFrame *native = NULL;
+    for (uint32_t i = 0; i < FRAME_LIMIT && (native = scene_frame(scene, thread, i)); i++) {
+        Call call;
+        if (!call_at_frame(survey->program, thread, native, &call)) {
+            continue;
+        }
+        if (call_is_scheduler(&call)) {
+            inner = NO_FRAME;
+        }
+        survey->met_tokio_frame |=
+            g_str_has_prefix(call.scope.function, "tokio::runtime::scheduler::");
+        if (call.key) {
+            inner = add_running(survey, &call, inner);
+        }
+        schedule_variables(survey, &call, call.key ? inner : NO_FRAME);
+    }
+}
+
+static GArray *next_queue(const Survey *survey) {
+    GArray *const queues[] = {survey->awaited, survey->later[0], survey->later[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
+        if (queues[i]->len > 0) {
+            return queues[i];
+        }
+    }
+    return NULL;
+}
+
+static void run(Survey *survey) {
+    Scene *scene = survey->program->scene;
+    uint32_t count = 0;
+    const Thread *threads = scene_threads(scene, &count);
+    for (uint32_t i = 0; i < count && !survey->cancelled; i++) {
+        read_thread(survey, threads[i].id);
+        survey->cancelled = !progress_report(scene_progress(scene), "reading threads", i, count);
+    }
+    for (GArray *queue; may_go_on(survey) && (queue = next_queue(survey));) {
+        visit_object(survey, g_array_index(queue, Visit, --queue->len), 0);
+    }
+    if (survey->steps >= STEP_LIMIT) {
+        scene_warn(scene, "the search for futures stopped at its limit of %d objects", STEP_LIMIT);
+    } else if (survey->met_tokio_frame && !survey->met_task_list && !survey->cancelled) {
+        scene_warn(scene, "Tokio's tasks are not listed: no variable that can be read leads to its "
+                          "runtime, or its layout is not one that ltui knows");
+    }
+}
+
+bool survey_futures(const Program *program, const Index *index, Shapes *shapes,
+                    TaskCensus *census) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) sightings = g_hash_table_new(sighting_hash, sighting_equal);
+    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(Visit));
+    g_autoptr(GArray) trusted = g_array_new(false, false, sizeof(Visit));
+    g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
+    Survey survey = {
+        .program = program,
+        .index = index,
+        .shapes = shapes,
+        .tokio = tokio_new(program, index, shapes),
+        .census = census,
+        .arena = arena,
+        .sightings = sightings,
+        .sites = sites,
+        .awaited = awaited,
+        .later = {trusted, doubtful},
+    };
+    run(&survey);
+    tokio_free(survey.tokio);
+    return !survey.cancelled;
+}

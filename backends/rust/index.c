@@ -106,6 +106,17 @@ void index_free(Index *index) {
     g_free(index);
 }
 
+void index_find_functions(const Index *index, const char *name, GPtrArray *keys) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, index->poll_functions);
+    for (void *key, *entry; g_hash_table_iter_next(&iterator, &key, &entry);) {
+        const char *written = name_as_written(die_function_name(&((Entry *)entry)->die));
+        if (!key_is_block(key) && function_name_matches(written, name)) {
+            g_ptr_array_add(keys, key);
+        }
+    }
+}
+
 const Entry *index_poll_function(const Index *index, const char *key) {
     return g_hash_table_lookup(index->poll_functions, key);
 }

@@ -14,6 +14,9 @@ typedef struct Index Index;
 Index *index_new(const Program *program);
 void index_free(Index *index);
 
+/* The keys of the async functions that have this name; see `function_name_matches`. */
+void index_find_functions(const Index *index, const char *name, GPtrArray *keys);
+
 /* Each gives NULL where there is none. */
 const Entry *index_poll_function(const Index *index, const char *key);
 /* The type behind a `dyn Future` that has this vtable. */

@@ -92,6 +92,11 @@ Image *program_image_named(const Program *program, const char *path) {
     return NULL;
 }
 
+Image *program_image_at(const Program *program, Address code) {
+    const Symbol *symbol = program->debuggee->ops->symbol_at(program->debuggee, code);
+    return symbol && symbol->module ? program_image_named(program, symbol->module->path) : NULL;
+}
+
 DebugInfo *image_debug_info(const Program *program, Image *image) {
     if (!image->opened) {
         image->opened = true;

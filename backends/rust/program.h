@@ -33,6 +33,7 @@ void program_refresh(Program *program);
 
 /* NULL for a module that is not Rust's. */
 Image *program_image_named(const Program *program, const char *path);
+Image *program_image_at(const Program *program, Address code);
 /* Read on first use; NULL where the module has none. */
 DebugInfo *image_debug_info(const Program *program, Image *image);
 

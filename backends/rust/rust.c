@@ -1,6 +1,7 @@
 #include "rust/rust.h"
 
 #include "dwarf/demangle.h"
+#include "rust/breakpoints.h"
 #include "rust/locals.h"
 #include "rust/naming.h"
 #include "rust/stepping.h"
@@ -93,6 +94,22 @@ static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows)
            locals_of_future(program_of(decoder), frame->decoder_data, frame->address, true, rows);
 }
 
+static const Index *index_of(RustDecoder *self) {
+    self->index = self->index ? self->index : index_new(&self->program);
+    return self->index;
+}
+
+static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
+    RustDecoder *self = (RustDecoder *)decoder;
+    if (spec->kind == BREAK_AT_LINE) {
+        breakpoint_leave_generated_code(&self->program, addresses);
+    } else if (spec->kind == BREAK_AT_FUNCTION && g_str_equal(spec->subject, "main")) {
+        breakpoint_leave_c_main(&self->program, addresses);
+    } else if (spec->kind == BREAK_AT_FUNCTION && index_of(self)) {
+        breakpoint_enter_bodies(&self->program, self->index, spec->subject, addresses);
+    }
+}
+
 static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
                     const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
     Call call;
@@ -111,8 +128,7 @@ static bool list_tasks(Decoder *decoder, TaskCensus *census) {
                        image->module->path);
         }
     }
-    self->index = self->index ? self->index : index_new(program);
-    return self->index && survey_futures(program, self->index, self->shapes, census);
+    return index_of(self) && survey_futures(program, self->index, self->shapes, census);
 }
 
 const DecoderClass rust_decoder = {
@@ -124,6 +140,7 @@ const DecoderClass rust_decoder = {
     .is_machinery = is_machinery,
     .variables = variables,
     .raw_frame = raw_frame,
+    .place_breakpoint = place_breakpoint,
     .guide = guide,
     .list_tasks = list_tasks,
 };

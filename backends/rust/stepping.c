@@ -2,6 +2,7 @@
 
 #include "rust/awaits.h"
 #include "rust/naming.h"
+#include "rust/statements.h"
 
 enum {
     FRAME_REACH = 256, /* native frames that are searched for a task's futures */
@@ -43,19 +44,6 @@ static bool next_async(const Program *program, ThreadId thread, uint32_t from, C
     return false;
 }
 
-/* The line of that async function which the code at `pc` belongs to; 0 for none. */
-static uint32_t line_at(const Call *call, const char *file, Address pc) {
-    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(CodeScope));
-    debug_info_scopes(call->image->info, pc, scopes);
-    for (guint i = 0; i < scopes->len; i++) {
-        CodeScope *scope = &g_array_index(scopes, CodeScope, i);
-        if (scope->die.addr && key_of_function(call->program, &scope->die) == call->key) {
-            return scope->position.file == file ? scope->position.line : 0;
-        }
-    }
-    return 0;
-}
-
 /* Each poll begins on the function's first line, and may end on that of its closing brace. */
 static void trap_other_lines(Stepper *stepper, const Call *call) {
     const Program *program = stepper->program;
@@ -63,28 +51,15 @@ static void trap_other_lines(Stepper *stepper, const Call *call) {
     Position declaration = debug_info_declaration(call->image->info, &function);
     FunctionBody body;
     uint32_t last = awaits_body(program, call->key, declaration, &body) ? body.close->line : 0;
-
-    Address bias = call->image->module->bias;
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(LineRow));
-    Dwarf_Die holder = call->holder;
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(&holder, next, &base, &start, &end)) > 0;) {
-        program->debuggee->ops->line_rows(program->debuggee, start + bias, end + bias, rows);
-    }
+    g_autoptr(GArray) statements = poll_statements(program, call->image, call->holder, call->key);
     uint32_t previous = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        Address address = g_array_index(rows, LineRow, i).start;
-        if (!debug_info_starts_statement(call->image->info, address - bias)) {
-            continue;
-        }
-        uint32_t line = line_at(call, declaration.file, address - bias);
+    for (guint i = 0; i < statements->len; i++) {
+        const LineRow *statement = &g_array_index(statements, LineRow, i);
+        void *address = GSIZE_TO_POINTER(statement->start);
+        uint32_t line = statement->position.line;
         if (line != previous && line > declaration.line && line != last &&
-            line != call->scope.position.line &&
-            !g_hash_table_contains(stepper->lines, GSIZE_TO_POINTER(address))) {
-            g_hash_table_insert(stepper->lines, GSIZE_TO_POINTER(address),
-                                GUINT_TO_POINTER(stepper->chain->len));
+            line != call->scope.position.line && !g_hash_table_contains(stepper->lines, address)) {
+            g_hash_table_insert(stepper->lines, address, GUINT_TO_POINTER(stepper->chain->len));
         }
         previous = line;
     }

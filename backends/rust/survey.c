@@ -98,9 +98,8 @@ static bool may_go_on(const Survey *survey) {
 
 static bool take_step(Survey *survey) {
     if (++survey->steps % STEPS_BETWEEN_REPORTS == 0) {
-        survey->cancelled =
-            !progress_report(scene_progress(survey->program->scene), "listing tasks",
-                             task_census_frame_count(survey->census), 0);
+        survey->cancelled = !progress_report(scene_progress(survey->program->scene),
+                                             "listing tasks", survey->futures_met, 0);
     }
     return may_go_on(survey);
 }

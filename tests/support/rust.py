@@ -6,6 +6,7 @@ from pathlib import Path
 
 from support import programs
 from support.paths import CACHE, PROGRAMS
+from support.screen import wait_until
 
 CRATE = PROGRAMS / "rust"
 
@@ -31,3 +32,17 @@ def line(module: str, marker: str) -> int:
 
 def at(module: str, marker: str) -> str:
     return programs.at(f"rust/src/{module}.rs", marker)
+
+
+def wait_until_idle(pid: int) -> None:
+    """Until two looks in a row find every thread asleep, and none has run in between."""
+    earlier: list[str] = []
+
+    def is_idle() -> bool:
+        nonlocal earlier
+        threads = [path.read_text() for path in sorted(Path(f"/proc/{pid}/task").glob("*/status"))]
+        idle = threads == earlier and all("State:\tS" in status for status in threads)
+        earlier = threads
+        return idle
+
+    wait_until(is_idle, lambda: f"process {pid} never came to rest")

@@ -20,8 +20,8 @@ async fn job(id: u64) {
 }
 
 async fn doomed() {
-    black_box(1); // doomed begins
-    std::future::pending::<()>().await;
+    black_box(1);
+    sleep(Duration::from_secs(black_box(3600))).await; // doomed waits
     black_box(2);
 }
 
@@ -31,6 +31,6 @@ pub async fn run() {
         tokio::spawn(job(1));
         sleep(Duration::from_millis(5)).await;
     }
-    let _ = timeout(Duration::from_millis(1), doomed()).await;
+    let _ = timeout(Duration::from_millis(50), doomed()).await;
     println!("all done"); // after the timeout
 }

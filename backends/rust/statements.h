@@ -1,0 +1,12 @@
+/* Where the statements of an async function lie in the machine's code. */
+#pragma once
+
+#include "rust/program.h"
+
+/* A new array of CodeScope at a load address, innermost first; empty outside Rust's modules. */
+GArray *scopes_in(const Program *program, Image *image, Address address);
+
+/* A new array of LineRow, by load address: each statement of the function `holder`, with its
+ * position in the poll function `key`. That is `holder` or is inlined into it. The position is
+ * empty for a statement that is no part of it. */
+GArray *poll_statements(const Program *program, Image *image, Dwarf_Die holder, const char *key);

@@ -72,7 +72,7 @@ def test_eight_colours_get_no_other(screen):
 
 def test_the_help_lists_every_action(screen):
     terminal = screen("--no-git", build(CALLS), size=(120, 250))
-    terminal.expect("stopped")
+    terminal.expect("first in main")
     terminal.press("?")
     rows = pane(terminal.expect("[Help]", "a breakpoint with a condition"), "Help")
     for _, action, keys, _ in key_table.bindings():

@@ -94,6 +94,7 @@ def test_a_session_by_keys_from_main_to_exit_and_again(screen, tmp_path):
     expect_row(terminal, "calls.c", "^●▶")
     terminal.press("b")
     terminal.expect("Breakpoint removed")
+    terminal.type("\x1b[99;5q")  # an unknown key, which is no q
     terminal.press("n", "n")
     expect_line(terminal, CALLS, "third in leaf")
     terminal.press("j", "C")
@@ -133,6 +134,7 @@ def test_an_interrupt_selects_the_users_frame_and_says_that_tasks_are_parked(scr
     terminal.press("C-c")
     terminal.expect("interrupted", "tasks may be parked: a shows them")
     expect_row(terminal, "Logical", "^▶ +main")
+    assert re.match(r" ▸ \w*pause: 1 frame of libc", pane(terminal.text(), "Logical")[0])
 
 
 def test_braces_go_round_the_threads(screen):

@@ -3,6 +3,7 @@
 #include "draw/wrap.h"
 #include "frames/frame_rows.h"
 #include "frames/short_name.h"
+#include "frames/stack.h"
 
 #include "unit.h"
 
@@ -189,6 +190,27 @@ TEST(repeats_fold_the_same_however_the_pages_fall) {
     }
 }
 
+static Stack *native_stack(const NativeFrame *frames, uint32_t count, uint32_t selected) {
+    Stack *stack = stack_new((StackRef){.thread = 1});
+    stack_add_page(stack, &(Event){.request.kind = REQUEST_NATIVE_FRAMES,
+                                   .page = {.count = count, .native_frames = frames}});
+    stack->selected.list = FRAME_IN_NATIVE;
+    stack->selected.index = selected;
+    return stack;
+}
+
+TEST(the_selected_frame_stays_selected_when_symbols_add_inlined_ones) {
+    const NativeFrame before[] = {{.pc = 1}, {.pc = 2}, {.pc = 3}};
+    const NativeFrame after[] = {
+        {.pc = 1, .inlined = true}, {.pc = 1}, {.pc = 2, .inlined = true}, {.pc = 2}, {.pc = 3}};
+    Stack *earlier = native_stack(before, G_N_ELEMENTS(before), 1);
+    Stack *stack = native_stack(after, G_N_ELEMENTS(after), 1);
+    stack_select_like(stack, earlier);
+    assert_int_equal(stack->selected.index, 3);
+    stack_free(earlier);
+    stack_free(stack);
+}
+
 int main(void) {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
@@ -198,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_row_never_outgrows_its_width_or_splits_a_character),
         cmocka_unit_test(messages_wrap_at_spaces),
         cmocka_unit_test(a_long_name_keeps_its_class_and_method),
+        cmocka_unit_test(the_selected_frame_stays_selected_when_symbols_add_inlined_ones),
         cmocka_unit_test(repeats_fold_the_same_however_the_pages_fall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

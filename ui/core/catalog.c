@@ -23,18 +23,43 @@ const PaneClass *catalog_class_at(size_t index) {
     return last[MIN(index, G_N_ELEMENTS(last) - 1)];
 }
 
+static void add_pane_actions(Keymap *keymap, bool anywhere) {
+    const PaneClass *class = NULL;
+    for (size_t i = 0; (class = catalog_class_at(i)); i++) {
+        g_autofree char *own_group = g_strconcat("In ", class->title, NULL);
+        for (const Action *action = class->actions; action && action->name; action++) {
+            if (action->anywhere == anywhere) {
+                keymap_add(keymap, anywhere ? "Inspecting" : own_group, class, action);
+            }
+        }
+    }
+}
+
+static void add_own_actions(Keymap *keymap, const char *group, const Action *actions) {
+    for (const Action *action = actions; action->name; action++) {
+        keymap_add(keymap, group, NULL, action);
+    }
+}
+
+static void add_openers(Keymap *keymap) {
+    const PaneClass *class = NULL;
+    for (size_t i = 0; (class = catalog_class_at(i)); i++) {
+        if (class->keys) {
+            Action opener = {class->name, class->keys,  class->help, NULL,
+                             class->hint, class->needs, true};
+            keymap_add(keymap, "Panes", class, &opener);
+        }
+    }
+}
+
 Keymap *catalog_keymap_new(void) {
     Keymap *keymap = keymap_new();
-    const PaneClass *class = NULL;
-    keymap_add(keymap, "Running", NULL, run_actions);
-    for (size_t i = 0; (class = catalog_class_at(i)); i++) {
-        keymap_add_opener(keymap, "Panes", class);
-    }
-    keymap_add(keymap, "Screen", NULL, screen_actions);
-    keymap_add(keymap, "Moving", NULL, move_actions);
-    for (size_t i = 0; (class = catalog_class_at(i)); i++) {
-        keymap_add(keymap, class->title, class, class->actions);
-    }
+    add_own_actions(keymap, "Running", run_actions);
+    add_openers(keymap);
+    add_pane_actions(keymap, true);
+    add_own_actions(keymap, "Screen", screen_actions);
+    add_own_actions(keymap, "Moving", move_actions);
+    add_pane_actions(keymap, false);
     return keymap;
 }
 

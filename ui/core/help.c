@@ -15,6 +15,7 @@ typedef struct {
     const char *keys;
     const char *text;
     const Action *action;
+    bool is_introduction;
 } HelpLine;
 
 typedef struct {
@@ -23,9 +24,7 @@ typedef struct {
 } HelpPane;
 
 static void add_heading(GArray *lines, const char *text) {
-    if (lines->len > 0) {
-        g_array_append_val(lines, (HelpLine){0});
-    }
+    g_array_append_val(lines, (HelpLine){0});
     g_array_append_val(lines, ((HelpLine){.text = text}));
 }
 
@@ -55,6 +54,7 @@ static void opened(Pane *pane) {
     const Ui *ui = pane->ui;
     destroy(pane);
     GArray *lines = ((HelpPane *)pane)->lines = g_array_new(FALSE, FALSE, sizeof(HelpLine));
+    g_array_append_val(lines, ((HelpLine){.is_introduction = true}));
     add_bindings(lines, ui->keymap, ui->earlier_focus->class, true);
     add_bindings(lines, ui->keymap, ui->earlier_focus->class, false);
     add_heading(lines, "Marks");
@@ -71,9 +71,24 @@ static size_t row_count(Pane *pane) {
     return lines ? lines->len : 0;
 }
 
+static void add_introduction(const Ui *ui, Row *row) {
+    static const char *const basics[][2] = {
+        {"next-pane", "next pane"}, {"down", "down"},       {"up", "up"},
+        {"activate", "unfold"},     {"command", "command"}, {"quit", "leave"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(basics); i++) {
+        row_add(row, ROLE_KEY, ui_key_for(ui, basics[i][0]));
+        row_printf(row, ROLE_TEXT, " %s   ", basics[i][1]);
+    }
+}
+
 static void draw_row(Pane *pane, size_t index, Row *row) {
     const HelpLine *line = &g_array_index(((HelpPane *)pane)->lines, HelpLine, index);
     row_add(row, ROLE_TEXT, " ");
+    if (line->is_introduction) {
+        add_introduction(pane->ui, row);
+        return;
+    }
     if (!line->keys) {
         row_add(row, ROLE_HEADING, line->text);
         return;
@@ -90,8 +105,9 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
 
 static void draw_footer(Pane *pane, Row *row) {
     const Ui *ui = pane->ui;
-    row_printf(row, ROLE_DIM, "%s and %s page, %s searches, %s closes", ui_key_for(ui, "page-down"),
-               ui_key_for(ui, "page-up"), ui_key_for(ui, "search"), ui_key_for(ui, "cancel"));
+    row_printf(row, ROLE_TEXT, "%s and %s page, %s searches, %s closes",
+               ui_key_for(ui, "page-down"), ui_key_for(ui, "page-up"), ui_key_for(ui, "search"),
+               ui_key_for(ui, "cancel"));
 }
 
 /* Whoever presses q here means the help, and would be sorry to lose the session. */

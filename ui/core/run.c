@@ -227,7 +227,7 @@ RunState ui_run_state(const Ui *ui) {
 
 const char *ui_why_not_stopped(const Ui *ui) {
     static const char *const reasons[] = {
-        [RUN_STARTING] = "The program has not stopped yet.",
+        [RUN_STARTING] = "Waiting for the program.",
         [RUN_RUNNING] = "The program is running.",
         [RUN_STOPPED] = NULL,
         [RUN_EXITED] = "The program has ended.",

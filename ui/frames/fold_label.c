@@ -58,12 +58,13 @@ char *fold_label(const Stack *stack, const LogicalFrame *fold) {
     const char *first = fold->hidden[0].function;
     g_autofree char *function = first ? short_name(first, 0) : NULL;
 
-    GString *label = g_string_new(NULL);
-    g_string_printf(label, "%u frame%s", fold->hidden_count, fold->hidden_count == 1 ? "" : "s");
     /* Where the program stands inside a library, the call says what it is doing. */
+    GString *label = g_string_new(NULL);
     if (function && (innermost || names->len == 0)) {
-        g_string_append_printf(label, " in %s%s", function, names->len ? "," : "");
+        g_string_printf(label, "%s: ", function);
     }
+    g_string_append_printf(label, "%u frame%s", fold->hidden_count,
+                           fold->hidden_count == 1 ? "" : "s");
     for (guint i = 0; i < names->len; i++) {
         g_string_append_printf(label, "%s%s", i ? ", " : " of ", (const char *)names->pdata[i]);
     }

@@ -3,5 +3,5 @@
 
 #include "frames/stack.h"
 
-/* "17 frames of boost::asio, std", "3 frames of start-up code". */
+/* "17 frames of boost::asio, std", "3 frames of start-up code", "pause: 1 frame of libc". */
 char *fold_label(const Stack *stack, const LogicalFrame *fold);

@@ -110,6 +110,10 @@ static void note_change(Ui *ui, bool chosen) {
 
 static void show_incoming(Ui *ui) {
     Selection *selection = ui->selection;
+    if (selection->keeps_place) {
+        stack_select_like(selection->incoming, selection->shown);
+        pursue_selected(ui, selection->incoming);
+    }
     g_clear_pointer(&selection->shown, stack_free);
     selection->shown = g_steal_pointer(&selection->incoming);
     selection->deadline = 0;

@@ -1,5 +1,11 @@
 #include "frames/stack.h"
 
+#include <string.h>
+
+enum {
+    FARTHEST_MOVE = 256,
+};
+
 Stack *stack_new(StackRef ref) {
     Stack *stack = g_new0(Stack, 1);
     stack->selected.stack = ref;
@@ -122,4 +128,50 @@ Position stack_selected_position(const Stack *stack) {
     }
     const LogicalFrame *logical = stack_selected_logical(stack);
     return logical ? logical->position : (Position){0};
+}
+
+static bool is_like_native(const Stack *stack, uint32_t index, const Stack *earlier) {
+    const NativeFrame *frame = frame_rows_native(&stack->native.rows, index);
+    const NativeFrame *wanted = stack_selected_native(earlier);
+    return frame && wanted && frame->pc == wanted->pc && frame->inlined == wanted->inlined &&
+           (!frame->inlined || g_strcmp0(frame->name, wanted->name) == 0);
+}
+
+static bool is_like_logical(const Stack *stack, uint32_t index, const Stack *earlier) {
+    const LogicalFrame *frame = frame_rows_logical(&stack->logical.rows, index);
+    const LogicalFrame *wanted =
+        frame_rows_logical(&earlier->logical.rows, earlier->selected.index);
+    return frame && wanted && frame->position.line == wanted->position.line &&
+           g_strcmp0(frame->function, wanted->function) == 0 &&
+           strcmp(frame->kind, wanted->kind) == 0;
+}
+
+/* `index` itself where there is none. */
+static uint32_t find_nearest(const Stack *stack, uint32_t index, const Stack *earlier,
+                             bool (*is_like)(const Stack *, uint32_t, const Stack *)) {
+    for (uint32_t distance = 0; distance < FARTHEST_MOVE; distance++) {
+        if (is_like(stack, index + distance, earlier)) {
+            return index + distance;
+        }
+        if (distance <= index && is_like(stack, index - distance, earlier)) {
+            return index - distance;
+        }
+    }
+    return index;
+}
+
+void stack_select_like(Stack *stack, const Stack *earlier) {
+    FrameRef *selected = &stack->selected;
+    const NativeFrame *native = stack_selected_native(earlier);
+    FrameLine line;
+    if (selected->list == FRAME_IN_NATIVE) {
+        selected->index = find_nearest(stack, selected->index, earlier, is_like_native);
+    } else if (selected->list == FRAME_IN_LOGICAL) {
+        selected->index = find_nearest(stack, selected->index, earlier, is_like_logical);
+    } else if (native &&
+               find_owner(stack, find_nearest(stack, native->index, earlier, is_like_native),
+                          &line)) {
+        FrameList list = line.kind == LINE_HIDDEN ? FRAME_IN_FOLD : FRAME_IN_LOGICAL;
+        *selected = (FrameRef){selected->stack, list, line.index, line.part};
+    }
 }

@@ -25,6 +25,10 @@ void stack_free(Stack *stack);
 /* Takes in the reply to REQUEST_NATIVE_FRAMES or REQUEST_LOGICAL_FRAMES. */
 void stack_add_page(Stack *stack, const Event *reply);
 
+/* Selects the frame that `earlier`, the same stack before a refresh, has selected, though new
+ * symbols or detail may have moved it. */
+void stack_select_like(Stack *stack, const Stack *earlier);
+
 /* The selected frame, or what stands for it, in each list. False or NULL where it is not read yet,
  * or there is none. A closed fold gives its innermost frame. */
 bool stack_selected_line(const Stack *stack, FrameLine *logical_line);

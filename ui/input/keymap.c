@@ -68,27 +68,14 @@ static bool set_keys(Binding *binding, const char *text, GError **error) {
     return true;
 }
 
-static void add(Keymap *keymap, const char *group, const PaneClass *owner, Action action) {
+void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *action) {
     Binding *binding = g_new(Binding, 1);
-    *binding = (Binding){action, group, owner};
+    *binding = (Binding){*action, g_intern_string(group), owner};
     g_autoptr(GError) error = NULL;
-    if (!set_keys(binding, action.keys ? action.keys : "", &error)) {
-        g_error("the action %s: %s", action.name, error->message);
+    if (!set_keys(binding, action->keys ? action->keys : "", &error)) {
+        g_error("the action %s: %s", action->name, error->message);
     }
     g_ptr_array_add(keymap->bindings, binding);
-}
-
-void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *actions) {
-    for (const Action *action = actions; action && action->name; action++) {
-        add(keymap, group, owner, *action);
-    }
-}
-
-void keymap_add_opener(Keymap *keymap, const char *group, const PaneClass *class) {
-    if (class->keys) {
-        add(keymap, group, class,
-            (Action){class->name, class->keys, class->help, NULL, class->hint, class->needs, true});
-    }
 }
 
 static Binding *binding_at(const Keymap *keymap, size_t index) {

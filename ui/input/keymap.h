@@ -25,10 +25,8 @@ Keymap *keymap_new(void);
 void keymap_free(Keymap *keymap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keymap, keymap_free)
 
-/* `actions` ends with a row without a name, and may be NULL. */
-void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *actions);
-/* The action that opens a pane, where it has one. */
-void keymap_add_opener(Keymap *keymap, const char *group, const PaneClass *class);
+/* Copies the action. */
+void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *action);
 /* A key that the user gives to one action is taken from the one that had it by default. */
 bool keymap_configure(Keymap *keymap, const Config *config, GError **error);
 

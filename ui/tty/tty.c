@@ -223,6 +223,25 @@ static Input read_mouse(void) {
     return (Input){kind, KEYCODE_NONE, event.x, event.y};
 }
 
+/* A sequence that the terminal's description lacks, such as Ctrl-Right's, would pass for Esc and
+ * some letters, and those are commands. Call after Esc; true where one followed, and is dropped. */
+static bool drop_unknown_sequence(void) {
+    wint_t opener = 0;
+    wint_t code = 0;
+    int status = get_wch(&opener);
+    if (status == OK && (opener == '[' || opener == 'O') && get_wch(&code) == OK) {
+        while (code >= ' ' && code < '@' && get_wch(&code) == OK) {
+        }
+        return true;
+    }
+    if (status == OK) {
+        unget_wch((wchar_t)opener);
+    } else if (status == KEY_CODE_YES) {
+        ungetch((int)opener);
+    }
+    return false;
+}
+
 Input tty_read(void) {
     wint_t code = 0;
     for (int status; (status = get_wch(&code)) != ERR;) {
@@ -234,7 +253,7 @@ Input tty_read(void) {
             continue;
         }
         Key key = status == KEY_CODE_YES ? from_function_key(code) : from_character(code);
-        if (key != KEYCODE_NONE) {
+        if (key != KEYCODE_NONE && !(key == KEYCODE_ESCAPE && drop_unknown_sequence())) {
             return (Input){INPUT_KEY, key};
         }
     }

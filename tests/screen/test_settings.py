@@ -5,9 +5,10 @@ import re
 import pytest
 
 from support import batch, key_table
+from support.attributes import REVERSE, spans
+from support.boxes import expect_row, rows_of
 from support.manual import blocks
 from support.paths import ROOT
-from support.picture import expect_row, pane, spans
 from support.programs import build
 
 CALLS = "screen/calls.c"
@@ -23,7 +24,7 @@ def test_the_manuals_example_sets_keys_layout_theme_and_folds(screen, private_ho
     terminal = screen("--no-git", "-b", "leaf", build(CALLS), size=(160, 50))
     text = terminal.expect("stopped at breakpoint 1", "F8 next", "Variables")
     assert any(line.startswith("┌[2 Logical]") for line in text.split("\n"))
-    names = [row[3:].split()[0] for row in pane(text, "Logical") if "▸" not in row]
+    names = [row[3:].split()[0] for row in rows_of(text, "Logical") if "▸" not in row]
     assert names == ["leaf", "sort", "main"]
     assert re.search("38;5;208m(\x1b\\[[0-9;]*m)*return", terminal.text(colours=True))
     terminal.press("n")
@@ -60,7 +61,7 @@ def test_without_colour_or_unicode_every_mark_still_reads(screen):
     assert text.isascii() and len(text.split("\n")[1]) == 80
     coloured = terminal.text(colours=True)
     assert not COLOUR.search(coloured)
-    assert any("leaf" in part for _, _, part in spans(coloured, 7))
+    assert any("leaf" in part for _, _, part in spans(coloured, REVERSE))
 
 
 def test_eight_colours_get_no_other(screen):
@@ -74,7 +75,7 @@ def test_the_help_lists_every_action(screen):
     terminal = screen("--no-git", build(CALLS), size=(120, 250))
     terminal.expect("first in main")
     terminal.press("?")
-    rows = pane(terminal.expect("[Help]", "a breakpoint with a condition"), "Help")
+    rows = rows_of(terminal.expect("[Help]", "a breakpoint with a condition"), "Help")
     for _, action, keys, _ in key_table.bindings():
         assert any(row.startswith(f"  {keys} ") and row.endswith(f" {action}") for row in rows)
     terminal.press("q")

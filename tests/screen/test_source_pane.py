@@ -5,7 +5,8 @@ import re
 import subprocess
 import time
 
-from support.picture import expect_row, pane, spans
+from support.attributes import UNDERLINE, spans
+from support.boxes import expect_row, rows_of
 
 PROGRAM = """\
 int inner(int x) {
@@ -49,7 +50,7 @@ def test_odd_files_show_as_text_and_reach_the_editor_as_a_path(screen, tmp_path)
     settings = {"VISUAL": "", "EDITOR": f"{editor} --flag"}
     terminal = screen("--no-git", program, size=(80, 24), env=settings, cwd=tmp_path)
     text = expect_row(terminal, "naïve file.c", "^ ▶ 2")
-    rows = pane(text, "naïve file.c")
+    rows = rows_of(text, "naïve file.c")
     assert rows[0] == "   1 int main(void) {"
     assert rows[1] == " ▶ 2     int wide = 1; /* 日本語 */"
     assert rows[2] == "   3     /* \ufffd \\x1b]0;title\\x07 \\x1b[2J */"
@@ -74,7 +75,7 @@ def test_search_and_go_to_line_in_a_long_file(screen, tmp_path):
     expect_row(terminal, "long.c", "^ ▶ +1 ")
     terminal.type("3/needle\n")
     expect_row(terminal, "long.c", " 50001 // a Needle")
-    assert [part for _, _, part in spans(terminal.text(colours=True), 4)] == ["Needle"]
+    assert [part for _, _, part in spans(terminal.text(colours=True), UNDERLINE)] == ["Needle"]
     terminal.press(".")
     expect_row(terminal, "long.c", " 100001 // a needle")
     terminal.press(".")
@@ -138,6 +139,6 @@ def test_history_is_shown_on_frames_in_the_footer_and_in_the_gutter(screen, tmp_
 
     terminal.press("A")
     text = expect_row(terminal, "story.c", r"not committed +8 int main")
-    assert re.match(rf" +{second} Second Auth… +3d +5 ", pane(text, "story.c")[4])
+    assert re.match(rf" +{second} Second Auth… +3d +5 ", rows_of(text, "story.c")[4])
     terminal.press("A")
     terminal.expect_gone("not committed")

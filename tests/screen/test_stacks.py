@@ -5,13 +5,13 @@ import re
 
 import pytest
 
+from support.attributes import REVERSE, UNDERLINE, spans
+from support.boxes import expect_row, rows_of
 from support.manual import blocks
-from support.picture import expect_row, pane, spans
 from support.programs import CLANG, GCC, PROGRAMS, at, build, line_of
 
 CALLS = "screen/calls.c"
 AWAITS = "screen/awaits.cpp"
-UNDERLINE, REVERSE = 4, 7
 
 
 def expect_line(terminal, source, marker, mark="▶"):
@@ -29,7 +29,7 @@ def test_a_waiting_frame_marks_its_own_await_among_two_on_a_line(screen, compile
     line = line_of(AWAITS, "awaits twice")
     written = (PROGRAMS / AWAITS).read_text().split("\n")[line - 1]
     column = written.rindex("co_await") + 1
-    rows = [row.split() for row in pane(text, "Logical")]
+    rows = [row.split() for row in rows_of(text, "Logical")]
     assert rows[0] == ["▶", "fetch", stop]
     assert rows[1] == ["‖", "add", f"awaits.cpp:{line}:{column}"]
     assert rows[2][:2] == ["‖", "serve"]
@@ -37,7 +37,7 @@ def test_a_waiting_frame_marks_its_own_await_among_two_on_a_line(screen, compile
     terminal.press("j")
     text = expect_line(terminal, AWAITS, "awaits twice", "◆")
     expect_line(terminal, AWAITS, "awaits later", "◇")
-    assert not any(row.startswith("▹") for row in pane(text, "Native"))
+    assert not any(row.startswith("▹") for row in rows_of(text, "Native"))
     y, shown = next((y, row) for y, row in enumerate(text.split("\n")) if "int sum" in row)
     coloured = terminal.text(colours=True)
     assert [span for span in spans(coloured, REVERSE) if span[0] == y] == [
@@ -55,14 +55,14 @@ def test_a_waiting_frame_marks_its_own_await_among_two_on_a_line(screen, compile
 def test_the_stacks_are_linked_both_ways_and_folds_open(screen):
     terminal = screen("--no-git", "-b", "leaf", build(CALLS))
     text = terminal.expect("stopped at breakpoint 1")
-    names = [row[3:].split()[0] for row in pane(text, "Logical") if "▸" not in row]
+    names = [row[3:].split()[0] for row in rows_of(text, "Logical") if "▸" not in row]
     assert names == ["leaf", "compare", "sort", "main"]
-    assert pane(text, "Native")[0].startswith("▹0 leaf")
+    assert rows_of(text, "Native")[0].startswith("▹0 leaf")
 
     terminal.press("j", "j")
     text = expect_row(terminal, "Logical", r"^▶▸ \d frames? of libc$")
     count = int(re.search(r"▶▸ (\d)", text).group(1))
-    lit = [row[1] for row in pane(text, "Native") if row.startswith("▹")]
+    lit = [row[1] for row in rows_of(text, "Native") if row.startswith("▹")]
     assert lit == [str(index) for index in range(2, 2 + count)]
     terminal.press("Enter")
     expect_row(terminal, "Logical", "^ +qsort")
@@ -134,7 +134,7 @@ def test_an_interrupt_selects_the_users_frame_and_says_that_tasks_are_parked(scr
     terminal.press("C-c")
     terminal.expect("interrupted", "tasks may be parked: a shows them")
     expect_row(terminal, "Logical", "^▶ +main")
-    assert re.match(r" ▸ \w*pause: 1 frame of libc", pane(terminal.text(), "Logical")[0])
+    assert re.match(r" ▸ \w*pause: 1 frame of libc", rows_of(terminal.text(), "Logical")[0])
 
 
 def test_braces_go_round_the_threads(screen):
@@ -150,14 +150,14 @@ def test_braces_go_round_the_threads(screen):
 def test_a_deep_recursion_is_folded_and_counted(screen):
     terminal = screen("--no-git", "-b", "leaf", build(CALLS), "deep", 2999)
     text = expect_row(terminal, "Logical", "main")
-    assert [row[1:].split()[0] for row in pane(text, "Logical")][
+    assert [row[1:].split()[0] for row in rows_of(text, "Logical")][
         :-1
     ] == "leaf pong ping pong ↻ ping main".split()
     terminal.expect("↻ 1,498 more times (2 frames)")
     expect_row(terminal, "Native", "3001 main")
 
     terminal.press("j", "j", "j", "j", "Enter", "PgDn")
-    terminal.wait(lambda text: sum("ping" in row for row in pane(text, "Logical")) >= 3)
+    terminal.wait(lambda text: sum("ping" in row for row in rows_of(text, "Logical")) >= 3)
     terminal.type("/main\n")
     expect_row(terminal, "Native", "^▹3001 main")
 
@@ -176,9 +176,9 @@ def test_the_mouse_selects_scrolls_and_sets_breakpoints(screen):
     assert "[1 Native]" in text
     mouse(0, "calls leaf", x=1)
     text = expect_row(terminal, "calls.c", "^●▶.*calls leaf")
-    first = int(pane(text, "calls.c")[0][2:].split()[0])
+    first = int(rows_of(text, "calls.c")[0][2:].split()[0])
     mouse(65, "calls leaf")
-    terminal.wait(lambda text: int(pane(text, "calls.c")[0][2:].split()[0]) == first + 3)
+    terminal.wait(lambda text: int(rows_of(text, "calls.c")[0][2:].split()[0]) == first + 3)
 
 
 def test_the_manuals_picture_is_true(screen):
@@ -190,6 +190,6 @@ def test_the_manuals_picture_is_true(screen):
     terminal.press("j")
     titles = ["Logical", "awaits.cpp"]
     terminal.wait(
-        lambda text: all(pane(text, title) == pane(picture, title) != [] for title in titles),
+        lambda text: all(rows_of(text, title) == rows_of(picture, title) != [] for title in titles),
         f"the picture\n{picture}",
     )

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from support import sbpf
+from support.boxes import expect_row
 from support.paths import LTUI
-from support.picture import expect_row
 from support.programs import build
 from support.random_keys import SAFE_CONFIG, random_keys
 from support.raw_terminal import RawTerminal
@@ -113,7 +114,7 @@ def test_the_screen_follows_the_terminal_down_to_10x3_and_back(screen):
     terminal.expect("┌[2 Log…]┐")
     terminal.press("j", "Tab")
     terminal.resize(80, 24)
-    expect_row(terminal, "[3 calls.c]", "^ ▶.*calls leaf")
+    assert "[3 calls.c]" in expect_row(terminal, "calls.c", "^ ▶.*calls leaf")
     terminal.press("O")
     terminal.expect_gone("Logical")
     terminal.press("O")
@@ -144,3 +145,20 @@ def test_the_wait_for_a_vm_is_shown_and_can_be_cancelled(screen):
         terminal.expect_match(f"(?i)waiting.*{address}.*Esc cancels")
         terminal.press("Escape")
         terminal.expect("ltui ended with 1")
+
+
+def test_leaving_a_vm_warns_and_offers_to_let_its_runs_through(screen):
+    program = sbpf.build("sbpf/recursion.c")
+    with sbpf.Vm(program, "0005", port=0) as alone:
+        result = alone.result()
+    with sbpf.Vm(program, "0005") as vm:
+        terminal = screen("--no-git", "--sbpf", vm.address, program, size=(80, 24))
+        terminal.expect("stopped", "units", "fp 0x")
+        terminal.press("q")
+        terminal.expect("wait for a debugger", "s stay")
+        terminal.press("Escape")
+        terminal.expect("n next")
+        terminal.press("q", "s")
+        assert result.startswith("Ok") and vm.result() == result
+        terminal.press("q")
+        terminal.expect("ltui ended with 0")

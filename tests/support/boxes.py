@@ -30,6 +30,19 @@ def expect_in(screen: Screen, title: str, *patterns: str) -> str:
     return box(screen.wait(matches, f"{patterns} in {title}"), title)
 
 
+def rows_of(text: str, title: str) -> list[str]:
+    """The rows inside that pane which are not blank."""
+    return [row for row in box(text, title).split("\n")[1:-1] if row]
+
+
+def expect_row(screen: Screen, title: str, pattern: str) -> str:
+    """The whole screen, once a row inside that pane matches."""
+    return screen.wait(
+        lambda text: any(re.search(pattern, row) for row in rows_of(text, title)),
+        f"{pattern} in {title}",
+    )
+
+
 def enter(screen: Screen, key: str, text: str) -> None:
     """Answers the prompt that the key opens."""
     screen.type(key + text)

@@ -8,7 +8,8 @@
 
 enum {
     /* A VM's pc and frame pointer stand in each row from this width, and else in the footer. */
-    WIDTH_FOR_REGISTERS = 48,
+    WIDTH_FOR_REGISTERS = 56,
+    PC_DIGITS = 5,
 };
 
 static const NativeFrame *frame_at(const Pane *pane, const FrameLine *line) {
@@ -64,8 +65,8 @@ static int index_digits(const Pane *pane) {
     return digits;
 }
 
-static void add_registers(Row *row, const NativeFrame *frame) {
-    row_printf(row, ROLE_ADDRESS, "pc 0x%" PRIx64, frame->pc);
+static void add_registers(Row *row, const NativeFrame *frame, int pc_digits) {
+    row_printf(row, ROLE_ADDRESS, "pc 0x%0*" PRIx64, pc_digits, frame->pc);
     if (frame->frame_pointer) {
         row_printf(row, ROLE_ADDRESS, " fp 0x%" PRIx64, frame->frame_pointer);
     }
@@ -82,8 +83,8 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     const NativeFrame *frame = frame_at(pane, line);
     row_printf(row, ROLE_LINE_NUMBER, "%*u ", index_digits(pane), line->index);
     if (frame->frame_pointer && row_width(row) >= WIDTH_FOR_REGISTERS) {
-        row_printf(row, ROLE_ADDRESS, "0x%09" PRIx64 " 0x%09" PRIx64 " ", frame->pc,
-                   frame->frame_pointer);
+        add_registers(row, frame, PC_DIGITS);
+        row_add(row, ROLE_TEXT, "  ");
     }
     frame_columns_add(pane->ui, row, &((StackPane *)pane)->widths, &text);
 }
@@ -96,7 +97,7 @@ static void draw_footer(Pane *pane, Row *row) {
     } else if (frame && frame->note) {
         row_add(row, ROLE_WARNING, frame->note);
     } else if (frame) {
-        add_registers(row, frame);
+        add_registers(row, frame, 0);
     }
 }
 

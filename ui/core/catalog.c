@@ -45,8 +45,11 @@ static void add_openers(Keymap *keymap) {
     const PaneClass *class = NULL;
     for (size_t i = 0; (class = catalog_class_at(i)); i++) {
         if (class->keys) {
-            Action opener = {class->name, class->keys,  class->help, NULL,
-                             class->hint, class->needs, true};
+            /* A log or an overlay is of use at any time; the rest show a stop. */
+            bool timeless = class->follows_end || class->place == PLACE_OVERLAY;
+            Action opener = {
+                class->name, class->keys,  class->help, NULL,
+                class->hint, class->needs, true,        timeless ? NULL : action_while_stopped};
             keymap_add(keymap, "Panes", class, &opener);
         }
     }

@@ -6,3 +6,6 @@
 extern const Action run_actions[];
 extern const Action move_actions[];
 extern const Action screen_actions[];
+
+/* For `offered`. It holds through a quick step, so that the hints do not flicker. */
+bool action_while_stopped(const Pane *pane);

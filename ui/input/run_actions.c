@@ -101,12 +101,12 @@ static void toggle_breakpoint(Pane *pane) {
     }
 }
 
-static bool while_stopped(const Pane *pane) {
+bool action_while_stopped(const Pane *pane) {
     return ui_run_state(pane->ui) == RUN_STOPPED || selection_stack(pane->ui);
 }
 
 static bool while_running(const Pane *pane) {
-    return ui_run_state(pane->ui) == RUN_RUNNING && selection_stack(pane->ui) == NULL;
+    return ui_run_state(pane->ui) == RUN_RUNNING && !action_while_stopped(pane);
 }
 
 static bool while_ended(const Pane *pane) {
@@ -115,12 +115,12 @@ static bool while_ended(const Pane *pane) {
 
 const Action run_actions[] = {
     {"next", "n F10", "step to the next line, over calls and awaits", step_over, "next", CAN_RUN,
-     .offered = while_stopped},
+     .offered = action_while_stopped},
     {"step", "s F11", "step into the call or the awaited coroutine", step_into, "step", CAN_RUN,
-     .offered = while_stopped},
+     .offered = action_while_stopped},
     {"finish", "f", "run until the selected frame returns", step_out, "finish", CAN_RUN,
-     .offered = while_stopped},
-    {"continue", "c F5", "run on", go_on, "continue", CAN_RUN, .offered = while_stopped},
+     .offered = action_while_stopped},
+    {"continue", "c F5", "run on", go_on, "continue", CAN_RUN, .offered = action_while_stopped},
     {"interrupt", "Ctrl-C", "stop the running program, or cancel slow work", interrupt, "interrupt",
      .offered = while_running},
     {"restart", "r", "start the program again; breakpoints stay", restart, "restart", CAN_RESTART,

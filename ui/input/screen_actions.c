@@ -6,7 +6,6 @@
 #include "core/messages.h"
 #include "core/run.h"
 #include "core/state.h"
-#include "frames/selection.h"
 #include "git/annotator.h"
 #include "input/prompt.h"
 #include "input/search.h"
@@ -131,7 +130,7 @@ static void redraw(G_GNUC_UNUSED Pane *pane) {
 }
 
 static bool while_no_stack(const Pane *pane) {
-    return ui_run_state(pane->ui) != RUN_STOPPED && !selection_stack(pane->ui);
+    return !action_while_stopped(pane);
 }
 
 const Action screen_actions[] = {

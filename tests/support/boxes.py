@@ -32,7 +32,8 @@ def expect_in(screen: Screen, title: str, *patterns: str) -> str:
 
 def rows_of(text: str, title: str) -> list[str]:
     """The rows inside that pane which are not blank."""
-    return [row for row in box(text, title).split("\n")[1:-1] if row]
+    # After wide characters a row's slice takes in the border.
+    return [row.rstrip(" │┃") for row in box(text, title).split("\n")[1:-1] if row]
 
 
 def expect_row(screen: Screen, title: str, pattern: str) -> str:

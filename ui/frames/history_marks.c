@@ -20,6 +20,10 @@ const Annotation *history_of(const Ui *ui, Position position, uint32_t function_
     return annotation && annotation->kind != ANNOTATION_NONE ? annotation : NULL;
 }
 
+Position history_position(const LogicalFrame *frame) {
+    return frame->source_text ? (Position){0} : frame->position;
+}
+
 static void add_age(Row *row, const Commit *commit, int width) {
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     Role role = commit->time > now - FRESH_SECONDS    ? ROLE_AGE_FRESH

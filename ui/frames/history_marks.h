@@ -14,6 +14,9 @@ enum {
 const Annotation *history_of(const Ui *ui, Position position, uint32_t function_line,
                              GitPriority priority);
 
+/* A text that is in the debuggee's memory is not the file of that name, and has no history. */
+Position history_position(const LogicalFrame *frame);
+
 /* Takes exactly `history_columns`, with a space before each part; `annotation` may be NULL.
  * The parts are the commit where it is wanted, the author where it has a width, and the age. */
 void history_add_columns(Row *row, const Annotation *annotation, bool commit, int author_width);

@@ -53,7 +53,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
         frame_text_set_code(text, native);
     }
     if (with_history) {
-        stack_pane_add_history(pane, text, frame->position, frame->function_line);
+        stack_pane_add_history(pane, text, history_position(frame), frame->function_line);
     }
     return true;
 }

@@ -310,7 +310,7 @@ static uint32_t selected_function_line(const Stack *stack) {
 
 static void draw_footer(Pane *pane, Row *row) {
     const SourcePane *self = (SourcePane *)pane;
-    if (!self->source) {
+    if (!self->source || self->in_memory) {
         return;
     }
     Position position = ui_pointed_position(pane->ui);

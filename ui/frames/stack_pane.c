@@ -185,7 +185,7 @@ static const Annotation *find_newest(const Ui *ui, const Stack *stack) {
          row < COMPARED_ROW_LIMIT && (line = frame_rows_line(&stack->logical.rows, row)); row++) {
         const LogicalFrame *frame = stack_logical_at(stack, line);
         const Annotation *annotation =
-            history_of(ui, frame->position, frame->function_line, GIT_PRIORITY_BACKGROUND);
+            history_of(ui, history_position(frame), frame->function_line, GIT_PRIORITY_BACKGROUND);
         if (annotation && newest) {
             differ |=
                 annotation_is_newer(annotation, newest) || annotation_is_newer(newest, annotation);

@@ -1,5 +1,7 @@
 #include "rust/naming.h"
 
+#include "base/intern.h"
+
 #include <string.h>
 
 #define ASYNC_PREFIX "{async_"
@@ -34,7 +36,7 @@ const char *key_of_type(const Program *program, Dwarf_Die *type) {
         return NULL;
     }
     g_string_erase(key, (gssize)(key->len - strlen(mark)), strlen("_env"));
-    return g_intern_string(key->str);
+    return intern(key->str);
 }
 
 bool key_is_block(const char *key) {
@@ -48,7 +50,7 @@ const char *name_as_written(const char *name) {
     for (char *last; g_str_has_suffix(copy, "}") && (last = g_strrstr(copy, "::{"));) {
         *last = '\0';
     }
-    return g_intern_string(copy);
+    return intern(copy);
 }
 
 bool is_library_code(const char *name, const char *file) {

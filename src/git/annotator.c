@@ -1,5 +1,6 @@
 #include "git/annotator.h"
 
+#include "base/intern.h"
 #include "base/mailbox.h"
 #include "git/historian.h"
 
@@ -213,9 +214,9 @@ void annotator_free(Annotator *annotator) {
 }
 
 static const Query *look_up(Annotator *annotator, Question question, GitPriority priority) {
-    question.place.file = g_intern_string(question.place.file);
-    question.place.commit = g_intern_string(question.place.commit);
-    question.place.path = g_intern_string(question.place.path);
+    question.place.file = intern(question.place.file);
+    question.place.commit = intern(question.place.commit);
+    question.place.path = intern(question.place.path);
     Entry *entry = g_hash_table_lookup(annotator->entries, &question);
     if (!entry) {
         entry = g_new0(Entry, 1);

@@ -1,6 +1,7 @@
 #include "git/version.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "git/renames.h"
 #include "source/text_file.h"
 
@@ -57,7 +58,7 @@ Version *version_in_commit(Repository *repository, const char *commit, const cha
     Version *found = NULL;
     if (library_check(git_oid_fromstrp(&id, commit), error) &&
         library_check(git_commit_lookup(&object, repository->git, &id), error) &&
-        find_in_commit(object, g_intern_string(path), &found, error) && !found) {
+        find_in_commit(object, intern(path), &found, error) && !found) {
         fail(error, "%s has no file %s", commit, path);
     }
     return found;
@@ -95,7 +96,7 @@ Version *version_on_disk(Repository *repository, const char *file, GError **erro
     if (!g_str_has_prefix(file, repository->root)) {
         return NULL;
     }
-    const char *path = g_intern_string(file + strlen(repository->root));
+    const char *path = intern(file + strlen(repository->root));
     size_t length = 0;
     g_autofree char *bytes =
         is_tracked(repository, path, error) ? text_file_read(file, &length, error) : NULL;
@@ -148,7 +149,7 @@ static bool find_renamed(Repository *repository, Version *version, git_commit *p
     const git_diff_file *source =
         rename_source(repository->git, changes, version->path, &version->id, text);
     if (source) {
-        *found = version_new(parent, g_intern_string(source->path), &source->id);
+        *found = version_new(parent, intern(source->path), &source->id);
     }
     return true;
 }

@@ -1,4 +1,5 @@
 /* Seeded random histories, with every line compared with `git blame`. */
+#include "base/intern.h"
 #include "git_sandbox.h"
 #include "unit.h"
 
@@ -28,7 +29,7 @@ static guint below(guint limit) {
 
 static const char *interned(char *text) {
     g_autofree char *owned = text;
-    return g_intern_string(owned);
+    return intern(owned);
 }
 
 /* Many lines repeat, as in real code, so that most diffs could be drawn in several ways. */

@@ -1,4 +1,5 @@
 /* The commit that wrote a line: its message, then its diff there, and the changes before it. */
+#include "base/intern.h"
 #include "draw/wrap.h"
 #include "frames/history_marks.h"
 #include "panes/classes.h"
@@ -56,16 +57,16 @@ static void start_afresh(CommitPane *self) {
 }
 
 static void extend_trail(CommitPane *self, ChangeRef ref) {
-    ref.file = g_intern_string(ref.file);
-    ref.commit = g_intern_string(ref.commit);
-    ref.path = g_intern_string(ref.path);
+    ref.file = intern(ref.file);
+    ref.commit = intern(ref.commit);
+    ref.path = intern(ref.path);
     g_array_append_val(self->trail, ref);
     start_afresh(self);
 }
 
 static void begin_trail(CommitPane *self, Position position) {
     self->frame_position = ui_selected_position(self->pane.ui);
-    self->frame_position.file = g_intern_string(self->frame_position.file);
+    self->frame_position.file = intern(self->frame_position.file);
     g_array_set_size(self->trail, 0);
     extend_trail(self, (ChangeRef){.file = position.file, .line = position.line});
 }

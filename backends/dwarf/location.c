@@ -116,9 +116,12 @@ static bool combine(uint8_t atom, uint64_t left, uint64_t right, uint64_t *resul
 }
 
 static void apply_binary(Evaluation *evaluation, uint8_t atom) {
+    uint64_t result = 0;
+    if (evaluation->depth < 2) {
+        note_error(evaluation, UNSUPPORTED);
+    }
     uint64_t right = pop(evaluation);
     uint64_t left = pop(evaluation);
-    uint64_t result = 0;
     if (!combine(atom, left, right, &result)) {
         note_error(evaluation, UNSUPPORTED);
     }

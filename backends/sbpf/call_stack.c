@@ -153,7 +153,7 @@ static const char *walk(CallStack *stack) {
     Vm *vm = stack->vm;
     Address exit = code_lone_exit(code_of(stack));
     if (code_is_missing(code_of(stack))) {
-        return "the program's file is missing, and this VM does not show its code";
+        return "the program's file is missing";
     }
     if (!exit || !vm_can_write_registers(vm)) {
         return "this VM cannot be made to return to them";

@@ -16,10 +16,13 @@ typedef struct {
 } Span;
 
 typedef struct {
-    GArray *uses;      /* Span; `is_parameter` marks the stores of the first basic block */
+    GArray *uses;      /* Span; `is_parameter` marks the stores of the first block */
     GArray *variables; /* Span */
     int64_t least;
     int64_t alignment;
+    /* Stores to the topmost slot that a jump follows, which is how several `return`s look. */
+    int result_stores;
+    bool has_parameter;
 } Evidence;
 
 static void add_use(Evidence *evidence, Span use) {
@@ -45,6 +48,11 @@ static void read_uses(Evidence *evidence, const Code *code, Address start, Addre
         }
         if (operation.effect == EFFECT_CALL || operation.effect >= EFFECT_SYSCALL) {
             evidence->alignment = MAX(evidence->alignment, SLOT_SIZE);
+        }
+        if (is_store && operation.destination == FRAME_POINTER &&
+            operation.offset == -operation.width &&
+            code_at(code, operation.next).effect == EFFECT_JUMP) {
+            evidence->result_stores++;
         }
         in_first_block &= operation.effect < EFFECT_BRANCH;
         holds_frame_pointer[operation.destination] =
@@ -73,6 +81,7 @@ static void add_variable(Evidence *evidence, Dwarf_Die *variable, bool is_parame
     };
     if (span.size > 0) {
         g_array_append_val(evidence->variables, span);
+        evidence->has_parameter |= is_parameter && span.is_scalar;
         evidence->least = MAX(evidence->least, span.start + span.size);
         uint64_t natural = span.is_scalar ? (uint64_t)MIN(span.size, SLOT_SIZE) : 1;
         uint64_t alignment = die_number(variable, DW_AT_alignment, natural);
@@ -91,24 +100,46 @@ static void read_variables(Evidence *evidence, Dwarf_Die *parent, int depth) {
     }
 }
 
-/* No load or store may cross a variable's edge. With `strict`, each simple parameter must also be
- * stored on entry, as it is in code that is not optimised. */
-static bool fits(const Evidence *evidence, int64_t frame_size, bool strict) {
-    for (guint v = 0; v < evidence->variables->len; v++) {
-        const Span *variable = &g_array_index(evidence->variables, Span, v);
-        int64_t start = variable->start - frame_size;
-        int64_t end = start + variable->size;
-        bool is_stored = false;
-        for (guint u = 0; u < evidence->uses->len; u++) {
-            const Span *use = &g_array_index(evidence->uses, Span, u);
-            int64_t use_end = use->start + use->size;
-            if (strict && use->start < end && use_end > start &&
-                (use->start < start || use_end > end)) {
-                return false;
-            }
-            is_stored |= use->is_parameter && use->start == start;
+/* Variables whose lives do not overlap may share a slot, so it is enough that one holds the use. */
+static bool crosses_an_edge(const Evidence *evidence, const Span *use, int64_t frame_size) {
+    int64_t start = use->start + frame_size;
+    bool overlaps = false;
+    for (guint i = 0; i < evidence->variables->len; i++) {
+        const Span *variable = &g_array_index(evidence->variables, Span, i);
+        int64_t end = variable->start + variable->size;
+        if (start >= variable->start && start + use->size <= end) {
+            return false;
         }
-        if (strict && variable->is_parameter && variable->is_scalar && !is_stored) {
+        overlaps |= start < end && start + use->size > variable->start;
+    }
+    return overlaps;
+}
+
+static bool uses_fit(const Evidence *evidence, int64_t frame_size) {
+    for (guint i = 0; i < evidence->uses->len; i++) {
+        if (crosses_an_edge(evidence, &g_array_index(evidence->uses, Span, i), frame_size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_stored_on_entry(const Evidence *evidence, int64_t start, int64_t size) {
+    for (guint i = 0; i < evidence->uses->len; i++) {
+        const Span *use = &g_array_index(evidence->uses, Span, i);
+        if (use->is_parameter && use->start == start && use->size == MIN(size, SLOT_SIZE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Code that is not optimised begins by storing each simple parameter. */
+static bool parameters_fit(const Evidence *evidence, int64_t frame_size) {
+    for (guint i = 0; i < evidence->variables->len; i++) {
+        const Span *variable = &g_array_index(evidence->variables, Span, i);
+        if (variable->is_parameter && variable->is_scalar &&
+            !is_stored_on_entry(evidence, variable->start - frame_size, variable->size)) {
             return false;
         }
     }
@@ -121,17 +152,24 @@ static bool choose(const Evidence *evidence, uint64_t *size) {
     int64_t step = evidence->alignment;
     int64_t least = (evidence->least + step - 1) / step * step;
     int64_t most = least;
+    bool variable_is_topmost = false;
     for (guint i = 0; i < evidence->variables->len; i++) {
-        most += g_array_index(evidence->variables, Span, i).size;
+        const Span *variable = &g_array_index(evidence->variables, Span, i);
+        most += variable->size;
+        variable_is_topmost |= variable->start + variable->size > least - step;
+    }
+    /* That slot may as well hold the result, and no parameter tells. */
+    if (variable_is_topmost && evidence->result_stores > 1 && !evidence->has_parameter) {
+        return false;
     }
     for (int64_t candidate = least; candidate <= MIN(most, FRAME_SIZE_LIMIT); candidate += step) {
-        if (fits(evidence, candidate, true)) {
+        if (parameters_fit(evidence, candidate) && uses_fit(evidence, candidate)) {
             *size = (uint64_t)candidate;
             return true;
         }
     }
     *size = (uint64_t)least;
-    return evidence->uses->len > 0;
+    return evidence->uses->len > 0 && uses_fit(evidence, least);
 }
 
 bool frame_size_of(const Program *program, Dwarf_Die *function, uint64_t *size) {

@@ -4,6 +4,7 @@
 
 enum {
     SAMPLE_COUNT = 24,
+    SMALL_PROGRAM_SIZE = 16 << 10,
     LOADED_SIZE_LIMIT = 16 << 20,
     FIELDS_BEFORE_IMMEDIATE = 4,
 };
@@ -49,29 +50,44 @@ bool loaded_matches(Vm *vm, const Program *program) {
                : samples_match(vm, CODE_REGION + code_start(code), program->text, true);
 }
 
-/* Nothing marks the end of the code, so the constants that follow it come too. */
-static GBytes *read_code(Vm *vm, Address start, Progress *progress) {
-    GByteArray *text = g_byte_array_new();
-    size_t count = MEMORY_PAGE_SIZE;
-    while (count == MEMORY_PAGE_SIZE && text->len < LOADED_SIZE_LIMIT) {
-        if (!progress_report(progress, "reading the program from the VM", text->len, 0)) {
-            g_byte_array_set_size(text, 0);
-            break;
+/* Nothing marks the end of the code, so the constants that follow it count too. */
+static size_t mapped_size(Vm *vm, Address start) {
+    size_t size = 0;
+    for (size_t step = LOADED_SIZE_LIMIT / 2; step >= SLOT_SIZE; step /= 2) {
+        uint8_t last;
+        if (!memory_read(vm->memory, start + size + step - 1, &last, 1)) {
+            size += step;
         }
-        uint8_t page[MEMORY_PAGE_SIZE];
-        count = memory_read_some(vm->memory, CODE_REGION + start + text->len, page, sizeof page);
-        g_byte_array_append(text, page, (guint)count);
     }
-    return g_byte_array_free_to_bytes(text);
+    return size;
 }
 
-Program *loaded_program(Vm *vm, Progress *progress) {
+/* Empty where it is cancelled, or too large. */
+static GBytes *read_code(Vm *vm, Address start, size_t limit, Progress *progress) {
+    uint8_t beyond;
+    bool fits = limit > 0 && memory_read(vm->memory, start + limit, &beyond, 1);
+    size_t size = fits ? mapped_size(vm, start) : 0;
+    g_autofree uint8_t *text = g_malloc(size);
+    for (size_t done = 0; done < size; done += MEMORY_PAGE_SIZE) {
+        if (!progress_report(progress, "reading the program from the VM", done, size) ||
+            !memory_peek(vm->memory, start + done, text + done,
+                         MIN(MEMORY_PAGE_SIZE, size - done))) {
+            return g_bytes_new(NULL, 0);
+        }
+    }
+    return g_bytes_new_take(g_steal_pointer(&text), size);
+}
+
+Program *loaded_program(Vm *vm, Interest interest, Progress *progress) {
+    static const size_t limits[] = {[INTEREST_NONE] = 0,
+                                    [INTEREST_PASSING] = SMALL_PROGRAM_SIZE,
+                                    [INTEREST_FULL] = LOADED_SIZE_LIMIT};
     int version = MAX(vm->version, 0);
     Address start = vm_text_offset(vm);
-    bool is_static = version_is_static(version);
-    if (start && !is_static && progress) {
-        return program_from_memory(version, start, vm->first_pc, read_code(vm, start, progress));
+    if (start && !version_is_static(version)) {
+        GBytes *text = read_code(vm, CODE_REGION + start, limits[interest], progress);
+        return program_from_memory(version, start, vm->first_pc, text);
     }
-    Address entry = start && is_static ? CODE_REGION + vm->first_pc - start : vm->first_pc;
+    Address entry = start ? CODE_REGION + vm->first_pc - start : vm->first_pc;
     return program_from_memory(version, entry, entry, g_bytes_new(NULL, 0));
 }

@@ -4,9 +4,15 @@
 #include "base/progress.h"
 #include "sbpf/vm.h"
 
+/* Reading code through the stub takes about a second for 100 KB. */
+typedef enum {
+    INTEREST_NONE,
+    INTEREST_PASSING, /* the user is not expected to stop in it, so only a small one is read */
+    INTEREST_FULL,
+} Interest;
+
 /* Compares the version, the entry point, and samples of the code or, from v3 on, of the constants.
  */
 bool loaded_matches(Vm *vm, const Program *program);
-/* The program as far as the VM shows it. From v3 on, once cancelled, or with NULL for
- * `progress`, it has no code. */
-Program *loaded_program(Vm *vm, Progress *progress);
+/* The program as far as the VM shows it. From v3 on, or once cancelled, it has no code. */
+Program *loaded_program(Vm *vm, Interest interest, Progress *progress);

@@ -1,6 +1,5 @@
 #include "sbpf/program_files.h"
 
-#include "sbpf/loaded.h"
 #include "sbpf/program_ids.h"
 #include "sbpf/warn.h"
 
@@ -175,14 +174,14 @@ static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Pr
               running->path);
 }
 
-static const Program *from_vm(ProgramFiles *self, Vm *vm, bool wants_code) {
+static const Program *from_vm(ProgramFiles *self, Vm *vm, Interest interest) {
     for (guint i = 0; i < self->programs->len; i++) {
         Program *earlier = self->programs->pdata[i];
         if (!earlier->path && loaded_matches(vm, earlier)) {
             return earlier;
         }
     }
-    Program *program = loaded_program(vm, wants_code ? self->setup->progress : NULL);
+    Program *program = loaded_program(vm, interest, self->setup->progress);
     g_ptr_array_add(self->programs, program);
     return program;
 }
@@ -200,16 +199,16 @@ static void warn_of_missing_file(ProgramFiles *self, const Vm *vm, bool is_first
     }
 }
 
-const Program *program_files_identify(ProgramFiles *self, Vm *vm, bool wants_code) {
+const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest) {
     g_autoptr(GPtrArray) files = current_files(self);
     bool is_first = g_hash_table_size(self->introduced) == 0;
     Program *running = find_running_file(self, files, vm);
     if (!running) {
-        if (wants_code && !stub_error(vm->stub) &&
+        if (interest != INTEREST_NONE && !stub_error(vm->stub) &&
             g_hash_table_add(self->introduced, (void *)vm->program_id)) {
             warn_of_missing_file(self, vm, is_first);
         }
-        return from_vm(self, vm, wants_code);
+        return from_vm(self, vm, interest);
     }
     Program *best = with_best_symbols(self, files, running);
     if (g_hash_table_add(self->introduced, best) && !best->info) {

@@ -2,7 +2,7 @@
  * until it is freed; a file that has been rebuilt is read anew. */
 #pragma once
 
-#include "sbpf/vm.h"
+#include "sbpf/loaded.h"
 #include "target/target.h"
 
 typedef struct ProgramFiles ProgramFiles;
@@ -13,7 +13,7 @@ void program_files_free(ProgramFiles *self);
 bool program_files_check(ProgramFiles *self, GError **error);
 
 /* The best that is known of a fresh VM's program, down to nothing at all. Warns of what is amiss.
- * Unless `wants_code`, a program without a file is not read from the VM. */
-const Program *program_files_identify(ProgramFiles *self, Vm *vm, bool wants_code);
+ */
+const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest);
 /* Every file, with its DWARF read, for a breakpoint in a program that has not run yet. */
 GPtrArray *program_files_list(ProgramFiles *self);

@@ -39,8 +39,21 @@ Level *runner_level(const Runner *runner) {
     return runner->levels->len ? runner->levels->pdata[runner->levels->len - 1] : NULL;
 }
 
+static Interest interest_in_next_vm(const Runner *runner) {
+    const Options *options = runner->setup->options;
+    if (runner->lets_run) {
+        return INTEREST_NONE;
+    }
+    bool has_files = options->program || options->symbols[0];
+    bool steps_in = runner->plan.goal == GOAL_INSTRUCTION && runner->plan.enters_calls;
+    return !has_files || runner->stops_at_entry || steps_in || runner->plan.goal == GOAL_FAULT
+               ? INTEREST_FULL
+               : INTEREST_PASSING;
+}
+
 static void add_level(Runner *runner, Vm *vm) {
-    vm_set_program(vm, program_files_identify(runner->files, vm, !runner->lets_run));
+    vm_set_program(vm, program_files_identify(runner->files, vm, interest_in_next_vm(runner)));
+    runner->announces_level = !runner->lets_run;
     const char *warning = NULL;
     bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
     g_ptr_array_add(runner->levels, level_new(vm, shadow, &warning));
@@ -77,8 +90,8 @@ bool runner_open(Runner *runner, GError **error) {
         vm_free(vm);
         return false;
     }
+    runner->stops_at_entry = true;
     add_level(runner, vm);
-    runner->announces_attach = true;
     return true;
 }
 
@@ -145,7 +158,8 @@ void runner_let_run(Runner *runner) {
     }
     runner->lets_run = true;
     runner->interrupt_wanted = false;
-    runner->announces_attach = false;
+    runner->stops_at_entry = false;
+    runner->announces_level = false;
     start_moving(runner);
 }
 
@@ -158,8 +172,8 @@ static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
     TargetEvent event = NOTHING;
     if (runner->levels->len == 1) {
         event = stops_report_exit(runner, arena, outcome);
-    } else if (outcome == VM_RETURNED) {
-        level_result(level, &runner->invoked_result);
+    } else if (outcome != VM_RETURNED || !level_result(level, &runner->invoked_result)) {
+        runner->invoked_result = 0;
     }
     drop_level(runner);
     /* The slow run goes on into the test's next instruction; a step does not. */
@@ -312,15 +326,23 @@ static TargetEvent await_next_instruction(Runner *runner) {
         return NOTHING;
     }
     try_port(runner);
+    runner->stops_at_entry =
+        runner->plan.goal != GOAL_FAULT && !vm_breakpoints_any_enabled(runner->breakpoints);
     if (greet_early_vm(runner)) {
-        runner->announces_attach = !runner->lets_run && runner->plan.goal != GOAL_FAULT &&
-                                   !vm_breakpoints_any_enabled(runner->breakpoints);
         runner->interrupt_wanted = false;
         runner->is_moving = true;
         return (TargetEvent){.kind = TARGET_RESUMED};
     }
     sleep_until_news(runner, -1, INSTRUCTION_POLL_MS);
     return NOTHING;
+}
+
+static TargetEvent announce_level(Runner *runner, Arena *arena) {
+    bool stops = runner->stops_at_entry;
+    runner->announces_level = false;
+    runner->stops_at_entry = false;
+    return stops_report(runner, arena, stops ? STOP_ATTACH : STOP_MODULES_CHANGED,
+                        "the program's entry point", stops);
 }
 
 static TargetEvent take_turn(Runner *runner, Arena *arena) {
@@ -331,9 +353,8 @@ static TargetEvent take_turn(Runner *runner, Arena *arena) {
     if (stub_error(level->vm->stub)) {
         return stops_report_loss(runner, arena, stub_error(level->vm->stub));
     }
-    if (runner->announces_attach) {
-        runner->announces_attach = false;
-        return stops_report(runner, arena, STOP_ATTACH, "the program's entry point", true);
+    if (runner->announces_level) {
+        return announce_level(runner, arena);
     }
     if (level->state == LEVEL_GONE && runner->is_moving) {
         return end_level(runner, arena, VM_FAILED);

@@ -26,13 +26,14 @@ typedef struct {
     gint64 silent_since_us;
     /* A connection that reached the next VM while an earlier one's reply was on its way; or -1. */
     int early_socket;
-    bool announces_attach;
+    bool announces_level; /* the session has yet to hear of the innermost VM */
+    bool stops_at_entry;
 
     /* Of the test's current instruction. */
     bool stack_is_examined;
     bool fault_is_reported;
-    uint64_t units_spent; /* on the stacks of levels that have ended */
-    uint64_t invoked_result;
+    uint64_t units_spent;    /* on the stacks of levels that have ended */
+    uint64_t invoked_result; /* 0 where unknown */
 } Runner;
 
 Runner *runner_new(const TargetSetup *setup);

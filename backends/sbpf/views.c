@@ -85,7 +85,7 @@ bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instruction
     Address end;
     code_function_at(program->code, frame->site, &start, &end);
     if (start == end) {
-        return fail(error, "this VM does not show its code: name the program's file");
+        return fail(error, "the code is not at hand: name the program's file");
     }
     FOR_EACH_OPERATION(operation, program->code, start, MIN(end, frame->site + DISASSEMBLY_REACH)) {
         if (operation.address + DISASSEMBLY_REACH < frame->site) {

@@ -22,6 +22,7 @@ typedef struct {
     int64_t alignment;
     /* Stores to the topmost slot that a jump follows, which is how several `return`s look. */
     int result_stores;
+    int64_t result_size;
     bool has_parameter;
 } Evidence;
 
@@ -53,6 +54,7 @@ static void read_uses(Evidence *evidence, const Code *code, Address start, Addre
             operation.offset == -operation.width &&
             code_at(code, operation.next).effect == EFFECT_JUMP) {
             evidence->result_stores++;
+            evidence->result_size = operation.width;
         }
         in_first_block &= operation.effect < EFFECT_BRANCH;
         holds_frame_pointer[operation.destination] =
@@ -156,7 +158,7 @@ static bool choose(const Evidence *evidence, uint64_t *size) {
     for (guint i = 0; i < evidence->variables->len; i++) {
         const Span *variable = &g_array_index(evidence->variables, Span, i);
         most += variable->size;
-        variable_is_topmost |= variable->start + variable->size > least - step;
+        variable_is_topmost |= variable->start + variable->size > least - evidence->result_size;
     }
     /* That slot may as well hold the result, and no parameter tells. */
     if (variable_is_topmost && evidence->result_stores > 1 && !evidence->has_parameter) {

@@ -152,5 +152,11 @@ TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome) {
                     : (Stop){.signal = "SIGSTOP", .description = "failed in the VM"};
     stop.reason = STOP_EXIT;
     stop.status = describe_units(runner, arena, false);
+    if (!runner->setup->options->batch) {
+        const char *next = runner->plan.goal == GOAL_FAULT
+                               ? "run the test again, and ltui will step to its fault"
+                               : "waiting for the next instruction";
+        stop.status = stop.status ? arena_printf(arena, "%s; %s", next, stop.status) : next;
+    }
     return (TargetEvent){.kind = TARGET_STOPPED, .stop = stop};
 }

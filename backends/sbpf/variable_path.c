@@ -54,7 +54,7 @@ static Variable follow_parts(VmLocals *locals, Arena *arena, const LevelFrame *f
     if (!find_local(locals, arena, frame, first, &variable)) {
         return failure(arena_printf(arena, "this frame has no variable '%s'", first));
     }
-    for (char **part = parts + 1; *part; part++) {
+    for (char **part = parts + 1; *part && !variable.unavailable; part++) {
         if (**part && !descend(locals, arena, *part, &variable)) {
             return failure(arena_printf(arena, "%s has no part '%s'", variable.name, *part));
         }
@@ -66,7 +66,7 @@ Variable variable_path_read(VmLocals *locals, Arena *arena, const LevelFrame *fr
                             const char *path) {
     bool follows_pointer = path[0] == '*';
     Variable variable = follow_parts(locals, arena, frame, path + follows_pointer);
-    if (follows_pointer && variable.type &&
+    if (follows_pointer && !variable.unavailable &&
         !inspector_pointee(locals->inspector, arena, variable.handle, &variable)) {
         variable = failure(
             arena_printf(arena, "%s is %s, which leads nowhere", variable.name, variable.value));

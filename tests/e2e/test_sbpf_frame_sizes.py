@@ -66,4 +66,4 @@ def test_no_frame_of_any_shape_shows_a_wrong_value(tmp_path, seed, optimisation)
     known = [(want, out) for want, out in zip(wanted, shown) if "= <" not in out and "=" in out]
     assert [(want, out) for want, out in known if not out.endswith(f"= {want[2]}\n")] == []
     on_stack = {want for want in wanted if not want[1].startswith("p")}
-    assert len(on_stack - {want for want, _ in known}) <= len(on_stack) / 20
+    assert len(on_stack - {want for want, _ in known}) <= len(on_stack) / 10

@@ -1,11 +1,13 @@
 """Stacks and variables of programs in Solana's own VM."""
 
 import re
+import shlex
 import subprocess
 
 import pytest
 
 from support import batch, sbpf
+from support.manual import blocks
 from support.paths import PROGRAMS, ROOT
 from support.programs import at, line_of
 from support.sbpf import commands, debug, undisturbed
@@ -212,6 +214,16 @@ def test_rust_enums_methods_and_recursion():
         'Account { owner: "treasury", lamports: 5, limit: Some(900), frozen: false }'
     )
     assert run.result == "Ok(102)"
+
+
+def test_the_manuals_example():
+    program = sbpf.build(LEDGER, 3)
+    with sbpf.Vm(program) as vm:
+        command = blocks("docs/solana.md", "sh")[0].replace("127.0.0.1:1212", vm.address)
+        printed = batch.run(*shlex.split(command)[1:], cwd=program.parent).stdout
+    # The units left differ with the release of rustc.
+    shown = blocks("docs/solana.md", "text")[0]
+    assert re.sub(r"\d+ compute", "", printed).startswith(re.sub(r"\d+ compute", "", shown))
 
 
 def test_rust_values_and_folded_library_frames():

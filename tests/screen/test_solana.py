@@ -1,0 +1,85 @@
+"""A Solana test on screen, from waiting for its VM to leaving it."""
+
+import os
+import signal
+
+from support import sbpf
+from support.boxes import enter, expect_in, go_to
+from support.paths import ROOT
+from support.programs import at, line_of
+from support.sbpf_relay import Relay
+from support.screen import wait_until
+
+RECURSION = "sbpf/recursion.c"
+LEDGER = ROOT / "docs/examples/ledger.rs"
+BAD_LOAD, SPIN = "0100", "0200"
+
+
+def test_a_rust_program_from_waiting_to_staying_for_later_instructions(screen):
+    program = sbpf.build(LEDGER, 3)
+    port = sbpf.free_port()
+    ltui = screen("--no-git", "--sbpf", f"{sbpf.HOST}:{port}", "-b", "apply", program)
+    ltui.expect("waiting for")
+    with sbpf.Vm(program, "00", "00", "00", port=port) as vm:
+        ltui.expect("breakpoint 1", "compute units left", "let before = self.lamports")
+        expect_in(ltui, "Logical", "Account::apply", "settle", "entrypoint")
+        expect_in(ltui, "Native", "apply", "0x200005000")
+        ltui.press("v")
+        expect_in(ltui, "Variables", r"operation = &Deposit\(29\)")
+        go_to(ltui, "self")
+        ltui.press("Enter")
+        expect_in(ltui, "Variables", r"^ +.? ?limit = Some\(900\)", "^ +lamports = 5")
+
+        for operation in ("Scale", "Freeze", "Deposit"):
+            ltui.press("c")
+            expect_in(ltui, "Variables", f"operation = &{operation}")
+        ltui.press("q")
+        ltui.expect("wait for a debugger")
+        ltui.press("s")
+        assert vm.result().split() == ["Ok(102)"] * 3
+    ltui.expect("exited with 102")
+    ltui.press("q")
+    ltui.expect("ltui ended with 0")
+
+
+def test_a_fault_then_the_slow_run_when_the_test_runs_again(screen):
+    program = sbpf.build(RECURSION)
+    with sbpf.Vm(program, BAD_LOAD) as first:
+        ltui = screen("--no-git", "--sbpf", first.address, program)
+        ltui.expect("entry point")
+        ltui.press("c")
+        ltui.expect("last known", "run-to-fault")
+        assert first.result().startswith("Err(AccessViolation")
+    enter(ltui, ":", "run-to-fault")
+    ltui.expect("run the test again")
+    with sbpf.Vm(program, BAD_LOAD, port=first.port) as second:
+        ltui.expect("access violation")
+        expect_in(ltui, "Logical", rf"leaf +recursion.c:{line_of(RECURSION, 'bad load')}")
+        os.kill(ltui.pid(), signal.SIGHUP)
+        assert second.result().startswith("Err(AccessViolation")
+
+
+def test_an_interrupt_and_a_breakpoint_set_while_it_runs_and_then_the_vm_dies(screen):
+    program = sbpf.build(RECURSION)
+    with sbpf.Vm(program, SPIN, units=10**12) as vm:
+        ltui = screen("--no-git", "--sbpf", vm.address, "-r", program)
+        wait_until(lambda: "log: started" in vm.log(), vm.log)
+        ltui.expect("running")
+        enter(ltui, ":", "break *0x8")
+        ltui.expect("breakpoint 1")
+        ltui.press("C-c")
+        ltui.expect("interrupted")
+        expect_in(ltui, "Logical", f"leaf +{at(RECURSION, 'spins')}", "apply", "entrypoint")
+    ltui.expect("closed the connection")
+
+
+def test_the_screen_lives_while_the_stub_stalls(screen):
+    program = sbpf.build(RECURSION)
+    with sbpf.Vm(program) as vm:
+        relay = Relay(vm, lambda _, request: b"" if request == "c" else None)
+        ltui = screen("--no-git", "--sbpf", relay.address, "-r", program)
+        wait_until(lambda: "c" in relay.requests, ltui.text)
+        ltui.press("?")
+        ltui.expect("finish", "continue", "interrupt")
+        ltui.press("Escape")
+        ltui.expect("has not answered")

@@ -27,4 +27,10 @@ if(LLDB_FOUND AND NOT TARGET LLDB::LLDB)
     set_target_properties(LLDB::LLDB PROPERTIES
         IMPORTED_LOCATION ${LLDB_LIBRARY}
         INTERFACE_INCLUDE_DIRECTORIES ${LLDB_INCLUDE_DIR})
+    # conda-forge's liblldb leaves it to the program to link the Python of its prefix.
+    if(EXISTS ${lldb_prefix}/conda-meta)
+        file(GLOB lldb_python ${lldb_prefix}/lib/libpython3.*.so)
+        target_link_libraries(LLDB::LLDB INTERFACE
+            -Wl,--push-state,--no-as-needed ${lldb_python} -Wl,--pop-state)
+    endif()
 endif()

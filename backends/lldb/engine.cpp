@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBEvent.h>
@@ -47,6 +48,11 @@ bool Engine::check_server(GError **error) {
 void Engine::start() {
     if (setup_.options->debuginfod) {
         downloads_.emplace(setup_.progress);
+        if (!dlsym(RTLD_DEFAULT, "curl_easy_init")) {
+            setup_.warn(setup_.payload, "this LLDB was built without a debuginfod client");
+        } else if (!g_getenv("DEBUGINFOD_URLS")) {
+            setup_.warn(setup_.payload, "--debuginfod needs a server: set DEBUGINFOD_URLS");
+        }
     }
     lldb::SBDebugger::Initialize();
     Live live{lldb::SBDebugger::Create(false)};

@@ -177,6 +177,7 @@ constexpr TargetOps TARGET_OPS = {
     .breakpoint_addresses = Forward<&Breakpoints::addresses>::call,
     .breakpoint_move = Forward<&Breakpoints::move>::call,
     .breakpoint_list = Forward<&Breakpoints::list>::call,
+    .breakpoint_label = Forward<&Breakpoints::label>::call,
     .variables = Forward<&Variables::of_frame>::call,
     .children = Forward<&Variables::children>::call,
     .evaluate = Forward<&Variables::evaluate>::call,

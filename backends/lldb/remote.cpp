@@ -16,7 +16,9 @@ namespace ltui {
 namespace {
 
 enum {
-    LISTEN_PATIENCE_SECONDS = 3, /* without --timeout */
+    /* These two hold without --timeout. */
+    LISTEN_PATIENCE_SECONDS = 3,
+    GREETING_PATIENCE_SECONDS = 12,
     /* LLDB asks three more times, each with this patience, and then hangs up. */
     REPLY_PATIENCE_SECONDS = 3,
     REPLY_LIMIT = 2 * PATH_MAX,
@@ -54,7 +56,7 @@ std::string expanded(std::string_view payload) {
 }
 
 /* One exchange of the remote protocol, before LLDB takes the socket over. */
-std::optional<std::string> ask(int socket, std::string_view question) {
+std::optional<std::string> ask(int socket, std::string_view question, int patience_ms) {
     g_autofree char *packet =
         g_strdup_printf("$%.*s#%02x", int(question.size()), question.data(),
                         std::accumulate(question.begin(), question.end(), 0U) % 256);
@@ -62,7 +64,7 @@ std::optional<std::string> ask(int socket, std::string_view question) {
     std::string received;
     pollfd source = {socket, POLLIN};
     char letter = 0;
-    while (received.size() < REPLY_LIMIT && poll(&source, 1, REPLY_PATIENCE_SECONDS * 1000) > 0 &&
+    while (received.size() < REPLY_LIMIT && poll(&source, 1, patience_ms) > 0 &&
            recv(socket, &letter, 1, 0) == 1) {
         received += letter;
         size_t start = received.find('$');
@@ -102,7 +104,8 @@ public:
         watch_server(socket_, POLLRDHUP);
         int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
         Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
-        return (options.program || find_program(error)) && shake_hands(error);
+        /* In this order: after the greeting, gdbserver has no current process to name. */
+        return (options.program || find_program(error)) && greet(error) && shake_hands(error);
     }
 
     Fate fate() override {
@@ -124,9 +127,23 @@ private:
                     inferior_.options().remote);
     }
 
+    int first_patience_ms() const {
+        double seconds = inferior_.options().timeout_seconds;
+        return int(1000 * (seconds > 0 ? std::min(seconds, INT_MAX / 1000.0)
+                                       : +GREETING_PATIENCE_SECONDS));
+    }
+
+    /* Unless asked, gdbserver leaves the pc past a breakpoint; LLDB 19 neither asks nor copes. */
+    bool greet(GError **error) {
+        return ask(socket_, "qSupported:xmlRegisters=i386;swbreak+;hwbreak+",
+                   first_patience_ms()) ||
+               refuse(error);
+    }
+
     /* lldb-server names the program later; gdbserver only if asked, which LLDB never does. */
     bool find_program(GError **error) {
-        std::optional<std::string> reply = ask(socket_, "qXfer:exec-file:read::0,fff");
+        std::optional<std::string> reply =
+            ask(socket_, "qXfer:exec-file:read::0,fff", first_patience_ms());
         if (!reply) {
             return refuse(error);
         }

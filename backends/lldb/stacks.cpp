@@ -22,6 +22,12 @@ bool is_invented(const char *name) {
     return view(name).starts_with("___lldb_unnamed_symbol");
 }
 
+/* Where g++ inlines a coroutine into its ramp, LLDB may make no frame for the ramp. */
+bool is_inlined_into_next(lldb::SBThread &thread, uint32_t index) {
+    lldb::SBFrame frame = thread.GetFrameAtIndex(index);
+    return frame.IsInlined() && thread.GetFrameAtIndex(index + 1).GetCFA() == frame.GetCFA();
+}
+
 } // namespace
 
 void Stacks::threads(Arena *arena, GArray *threads) {
@@ -48,8 +54,9 @@ NativeFrame Stacks::describe(lldb::SBFrame &frame, Address pc) {
         result.in_system_module = module->is_system;
     }
     result.position = paths_.position(frame.GetLineEntry());
-    result.inlined = frame.IsInlined();
-    const Function *function = result.inlined ? nullptr : code_.intern(frame.GetFunction());
+    lldb::SBThread thread = frame.GetThread();
+result.inlined = is_inlined_into_next(thread, frame.GetFrameID());
+const Function *function = frame.IsInlined() ? nullptr : code_.intern(frame.GetFunction());
     if (function && function->declaration.file == result.position.file) {
         result.function_line = function->declaration.line;
     }
@@ -66,7 +73,7 @@ void Stacks::frames(Arena *, ThreadId id, uint32_t first, uint32_t count, GArray
     lldb::SBThread thread = inferior_.thread(id);
     /* Inlined frames take their pc from the innermost of them, so begin at that one. */
     uint32_t start = first;
-    while (start > 0 && thread.GetFrameAtIndex(start - 1).IsInlined()) {
+    while (start > 0 && is_inlined_into_next(thread, start - 1)) {
         start--;
     }
     Site site = {};

@@ -75,11 +75,26 @@ def test_the_consoles_own_breakpoints_and_motions_are_followed():
     assert place(parsed) == ("step", line("// twice") + 1)
 
 
+def test_the_console_goes_by_the_users_numbers():
+    # LLDB numbers its watchpoints apart from its breakpoints.
+    parsed = session(
+        "// shown",
+        *("watchpoint set variable counter", "watchpoint delete 2", "breakpoint set -n twice"),
+        *("breakpoint modify -c 'number == 3' -i 0 3", "breakpoint list 3", "breakpoint delete 2"),
+        *("continue", "v number"),
+    )
+    outputs = [command["output"] for command in parsed["commands"]]
+    assert "Watchpoint 2:" in outputs[0] and outputs[2].startswith("Breakpoint 3:")
+    assert "3: name = 'twice'" in outputs[4] and "number == 3" in outputs[4]
+    assert outputs[5] == "error: there is no breakpoint 2\n"
+    assert (parsed["stop"]["description"], outputs[7].split()[-1]) == ("breakpoint 3", "3")
+
+
 def test_commands_that_would_take_the_program_away_are_refused():
-    parsed = session("// shown", "gui", "process launch", "file /bin/true", "q", "nonsense", "kill")
+    parsed = session("// shown", "gui", "process launch", "file /bin/true", "q", "expr", "kill")
     outputs = [command["output"] for command in parsed["commands"]]
     assert all("does not work here" in output for output in outputs[:4])
-    assert "error" in outputs[4]
+    assert "on one line" in outputs[4]
     assert (parsed["stop"]["reason"], parsed["stop"]["signal"]) == ("exit", "SIGKILL")
 
 

@@ -27,6 +27,11 @@ def lldb_tool(name: str) -> Path:
     return Path(server[1]).with_name(name)
 
 
+def has_debuginfod_client() -> bool:
+    """conda-forge builds LLDB without one."""
+    return b"libcurl" in subprocess.check_output(["ldd", lldb_tool("lldb")])
+
+
 def status(pid: int, field: str) -> str:
     found = re.search(rf"^{field}:\t(.*)$", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
     assert found

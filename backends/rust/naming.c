@@ -18,9 +18,8 @@ const char *key_of_function(const Program *program, Dwarf_Die *function) {
         return NULL;
     }
     Dwarf_Die origin;
-    return die_qualified_name(program->names,
-                              die_reference(function, DW_AT_abstract_origin, &origin) ? &origin
-                                                                                      : function);
+    bool is_copy = die_reference(function, DW_AT_abstract_origin, &origin);
+    return intern(die_qualified_name(program->names, is_copy ? &origin : function));
 }
 
 const char *key_of_type(const Program *program, Dwarf_Die *type) {

@@ -1,5 +1,6 @@
 #include "dwarf/die_names.h"
 
+#include "base/intern.h"
 #include "dwarf/demangle.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ void die_names_free(DieNames *names) {
 }
 
 static const char *intern_and_free(char *text) {
-    const char *interned = g_intern_string(text);
+    const char *interned = intern(text);
     g_free(text);
     return interned;
 }
@@ -117,6 +118,5 @@ const char *die_type_name(DieNames *names, Dwarf_Die *type) {
 
 const char *die_function_name(Dwarf_Die *function) {
     const char *symbol = die_string(function, DW_AT_linkage_name);
-    return symbol ? intern_and_free(demangled_name(symbol))
-                  : g_intern_string(dwarf_diename(function));
+    return symbol ? intern_and_free(demangled_name(symbol)) : intern(dwarf_diename(function));
 }

@@ -1,5 +1,7 @@
 #include "dwarf/source_paths.h"
 
+#include "base/intern.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -41,7 +43,7 @@ const char *source_paths_resolve(SourcePaths *paths, Dwarf_Die *unit, const char
     g_autofree char *path = moved(paths->source_maps, built);
     bool is_known = g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS);
     g_autofree char *absolute = is_known ? g_canonicalize_filename(path, NULL) : NULL;
-    result = g_intern_string(absolute ? absolute : path);
+    result = intern(absolute ? absolute : path);
     g_hash_table_insert(paths->resolved, (void *)name, (void *)result);
     return result;
 }

@@ -1,5 +1,6 @@
 #include "sbpf/breakpoints.h"
 
+#include "base/intern.h"
 #include "sbpf/vm.h"
 
 typedef struct {
@@ -52,7 +53,7 @@ TargetBreakpointId vm_breakpoints_insert(VmBreakpoints *breakpoints, const Break
         .only_in = spec->kind == BREAK_AT_ADDRESS ? current : NULL,
         .addresses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
-    entry->spec.subject = g_intern_string(spec->subject);
+    entry->spec.subject = intern(spec->subject);
     g_ptr_array_add(breakpoints->entries, entry);
     breakpoints->edition++;
     return entry->id;

@@ -1,5 +1,6 @@
 #include "sbpf/code.h"
 
+#include "base/intern.h"
 #include "sbpf/syscalls.h"
 
 #include <string.h>
@@ -88,7 +89,7 @@ Operation code_at(const Code *code, Address address) {
 
 void code_link_syscall(Code *code, Address address, const char *name) {
     g_hash_table_insert(code->syscalls, GSIZE_TO_POINTER(slot_of(code, address)),
-                        (void *)g_intern_string(name));
+                        (void *)intern(name));
 }
 
 void code_link_call(Code *code, Address address, Address target) {

@@ -2,6 +2,8 @@
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
 
+#include <inttypes.h>
+
 /* A logical frame's `decoder_data` is the number of its scope, from the innermost. */
 typedef struct {
     Decoder decoder;
@@ -27,6 +29,18 @@ static void free_decoder(Decoder *decoder) {
     g_free(decoder);
 }
 
+/* Says where one program ends and another begins, and where a nameless frame is. */
+static const char *detail_of(const SbpfDecoder *self, const LevelFrame *place,
+                             const NativeFrame *native) {
+    Arena *arena = scene_arena(self->scene);
+    const char *program = vm_name(place->level->vm);
+    bool is_boundary = self->target->runner->levels->len > 1 && program &&
+                       place->index == place->level->stack.callers->len;
+    const char *owner = is_boundary ? arena_printf(arena, " of %s", program) : NULL;
+    return native->name ? owner
+                        : arena_printf(arena, " 0x%" PRIx64 "%s", native->pc, owner ? owner : "");
+}
+
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     SbpfDecoder *self = (SbpfDecoder *)decoder;
     LevelFrame place;
@@ -41,6 +55,7 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
         LogicalFrame frame = logical_from_native(native);
         frame.kind = "sbpf";
         frame.function = scope->function;
+        frame.detail = is_inlined ? NULL : detail_of(self, &place, native);
         frame.position = scope->position;
         frame.function_line = scope->function_line;
         frame.address = native->frame_pointer;

@@ -1,6 +1,7 @@
 #include "sbpf/program.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "dwarf/demangle.h"
 
 #include <errno.h>
@@ -135,7 +136,7 @@ static void read_symbols(Program *program) {
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(program->elf, table.sh_link, entry.st_name);
         if (name && GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_value != 0) {
-            ProgramSymbol symbol = {entry.st_value, entry.st_size, g_intern_string(name)};
+            ProgramSymbol symbol = {entry.st_value, entry.st_size, intern(name)};
             g_array_append_val(program->symbols, symbol);
             code_add_function(program->code, symbol.start);
         }
@@ -178,7 +179,7 @@ Program *program_open(const char *path, GError **error) {
         return NULL;
     }
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    program->path = g_intern_string(absolute);
+    program->path = intern(absolute);
     return program;
 }
 
@@ -235,7 +236,7 @@ const ProgramSymbol *program_symbol_at(const Program *program, Address address) 
 const char *program_function_at(const Program *program, Address address) {
     const ProgramSymbol *symbol = program_symbol_at(program, address);
     g_autofree char *name = symbol ? demangled_name(symbol->mangled) : NULL;
-    return g_intern_string(name);
+    return intern(name);
 }
 
 GArray *program_scopes_at(const Program *program, Address address) {

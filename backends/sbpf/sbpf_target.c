@@ -1,14 +1,13 @@
 #include "sbpf/sbpf_target.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "sbpf/console.h"
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
 #include "sbpf/stops.h"
 #include "sbpf/variable_path.h"
 #include "sbpf/views.h"
-
-#include <string.h>
 
 static Runner *runner_of(Target *target) {
     return ((SbpfTarget *)target)->runner;
@@ -38,16 +37,11 @@ static TargetInfo describe(Target *target) {
     const Runner *runner = runner_of(target);
     const Options *options = runner->setup->options;
     const Level *level = runner_level(runner);
-    const char *path = level ? level->vm->program->path : options->program;
-    g_autofree char *file = path ? g_path_get_basename(path) : NULL;
-    if (file && g_str_has_suffix(file, ".so.debug")) {
-        *strrchr(file, '.') = '\0';
-    }
-    const char *id = level ? level->vm->program_id : NULL;
+    const char *name = level ? vm_name(level->vm) : NULL;
+    g_autofree char *given =
+        g_path_get_basename(options->program ? options->program : options->sbpf);
     return (TargetInfo){
-        .name = g_intern_string(file ? file
-                                : id ? id
-                                     : options->sbpf),
+        .name = name ? name : intern(given),
         .abilities = CAN_RUN,
         .runs_again = !options->batch,
         .leave_warning = options->batch || runner->lets_run

@@ -35,11 +35,10 @@ static const char *describe_units(const Runner *runner, Arena *arena, bool vm_li
     const Vm *vm = runner_level(runner)->vm;
     uint64_t spent = units_spent(runner);
     if (!vm_lives || !vm->has_units) {
-        return spent ? arena_printf(arena, "%" PRIu64 " compute units spent on stacks", spent)
-                     : NULL;
+        return spent ? arena_printf(arena, "ltui spent %" PRIu64 " units", spent) : NULL;
     }
     const char *left = arena_printf(arena, "%" PRIu64 " compute units left", vm->units_left);
-    return spent ? arena_printf(arena, "%s, %" PRIu64 " spent on stacks", left, spent) : left;
+    return spent ? arena_printf(arena, "%s, ltui spent %" PRIu64, left, spent) : left;
 }
 
 TargetEvent stops_report_loss(const Runner *runner, Arena *arena, const char *stub_error) {
@@ -153,9 +152,8 @@ TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome) {
     stop.reason = STOP_EXIT;
     stop.status = describe_units(runner, arena, false);
     if (!runner->setup->options->batch) {
-        const char *next = runner->plan.goal == GOAL_FAULT
-                               ? "run the test again, and ltui will step to its fault"
-                               : "waiting for the next instruction";
+        const char *next =
+            runner->plan.goal == GOAL_FAULT ? "run the test again" : "waiting for the next VM";
         stop.status = stop.status ? arena_printf(arena, "%s; %s", next, stop.status) : next;
     }
     return (TargetEvent){.kind = TARGET_STOPPED, .stop = stop};

@@ -1,5 +1,6 @@
 #include "sbpf/vm.h"
 
+#include "base/intern.h"
 #include "sbpf/packet.h"
 
 #include <inttypes.h>
@@ -41,7 +42,7 @@ static const char *read_program_id(Stub *stub) {
     const char *found = strstr(metadata->str, key);
     g_autofree char *id =
         found ? g_strndup(found + strlen(key), strcspn(found + strlen(key), ";\n")) : NULL;
-    return g_intern_string(id);
+    return intern(id);
 }
 
 /* What the stub adds to an address of the file. */
@@ -94,6 +95,17 @@ void vm_set_program(Vm *vm, const Program *program) {
     vm->program = program;
     vm->version = code_version(program->code);
     vm->top.pc = code_entry(program->code);
+}
+
+const char *vm_name(const Vm *vm) {
+    if (!vm->program->path) {
+        return vm->program_id;
+    }
+    g_autofree char *file = g_path_get_basename(vm->program->path);
+    if (g_str_has_suffix(file, ".so.debug")) {
+        *strrchr(file, '.') = '\0';
+    }
+    return intern(file);
 }
 
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size) {

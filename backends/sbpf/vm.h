@@ -52,6 +52,9 @@ void vm_set_program(Vm *vm, const Program *program);
 /* The stub's pc of the first instruction of the code; 0 where it cannot be found out. */
 uint64_t vm_text_offset(Vm *vm);
 
+/* Its program's file without the folder, or else its id; interned, or NULL. */
+const char *vm_name(const Vm *vm);
+
 /* `memory_read`, which also serves the constants of v3. */
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size);
 /* What a register holds to point at that instruction. */

@@ -221,7 +221,8 @@ def test_an_invocation_is_one_stack_with_each_programs_own_symbols(caller, optio
     assert run.stack() == across("checks", "second call")
     assert (run.locals(0)["request"], run.locals(2)["length"]) == ("0", "1")
     assert run.locals(3)["fee"] == "55"
-    assert "callee" in batch.logical(run.report)[1]["note"]
+    details = [frame["detail"] for frame in batch.logical(run.report)]
+    assert details == [None, " of callee.so", None, " of caller.so"]
     assert run.report["warnings"] == []
     assert run.result == "Ok(55)"
     assert (run.units == undisturbed(caller)[1]) == bool(options)

@@ -62,7 +62,7 @@ def test_a_recursive_c_program(version, stride):
 
     result, units = undisturbed(program)
     assert (run.result, run.units) == (result, units + 10) and result == "Ok(102)"
-    assert re.fullmatch(r"\d+ compute units left, 10 spent on stacks", run.report["stop"]["status"])
+    assert re.fullmatch(r"\d+ compute units left, ltui spent 10", run.report["stop"]["status"])
 
 
 def test_optimised_code_finds_variables_in_the_registers_of_callers():
@@ -111,7 +111,7 @@ def test_walking_agrees_with_the_shadow_stack_and_disturbs_nothing(
     assert walked.report["stop"]["reason"] == "exit"
 
     result, units = undisturbed(program, data)
-    spent = int(walked.report["stop"]["status"].split()[0])
+    spent = int(walked.report["stop"]["status"].split()[2])
     assert (shadowed.result, shadowed.units) == (result, units)
     assert (walked.result, walked.units) == (result, units + spent)
 

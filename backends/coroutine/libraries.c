@@ -47,6 +47,19 @@ bool library_is_machinery(const char *function) {
     return false;
 }
 
+const char *library_operation(const char *function) {
+    static const char starter[] = "::initiate_";
+    const char *arguments =
+        strstr(function, "asio::async_result<") ? strstr(function, "::initiate<") : NULL;
+    const char *name = arguments ? strstr(arguments, starter) : NULL;
+    if (!name) {
+        return NULL;
+    }
+    name += strlen(starter);
+    g_autofree char *operation = g_strndup(name, strcspn(name, "<>, "));
+    return g_intern_string(operation);
+}
+
 const MemberException *library_member_exception(const char *owner, const char *member) {
     for (size_t i = 0; i < G_N_ELEMENTS(member_exceptions); i++) {
         const MemberException *exception = &member_exceptions[i];

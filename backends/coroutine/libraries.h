@@ -7,6 +7,10 @@
  * and neither return type nor parameters. NULL is not machinery. */
 bool library_is_machinery(const char *function);
 
+/* The operation that a library's innermost frame has begun, such as "async_read", by that frame's
+ * name. Interned; NULL for any other function. */
+const char *library_operation(const char *function);
+
 /* A member of a promise whose declared type would mislead the generic rule. */
 typedef struct {
     const char *owner; /* a glob of the type that declares it */

@@ -1,6 +1,7 @@
 /* The second half of a scan: links the sightings, settles the doubtful ones, fills the census. */
 #include "coroutine/scan.h"
 
+#include "coroutine/libraries.h"
 #include "coroutine/points.h"
 #include "coroutine/sightings.h"
 #include "source/source.h"
@@ -65,7 +66,8 @@ static void make_look(const Scan *scan, const Sighting *sighting, Look *look) {
     LogicalFrame *model = &look->model;
     *model = coroutine_frame_logical(scan->setup->catalog, sample);
     model->decoder = scan->setup->decoder;
-    model->waits_on = locals_waits_on(scan->setup->locals, sample);
+    model->waits_on = model->machinery ? library_operation(model->function)
+                                       : locals_waits_on(scan->setup->locals, sample);
     look->at_yield =
         !model->machinery &&
         points_at(points_of(scan->setup->catalog, sample->coroutine), sample->index)->is_yield;

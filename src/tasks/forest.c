@@ -210,6 +210,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(LogicalFrame));
     task_forest_stack(forest, index, 0, frames);
     LogicalFrame telling = *telling_frame(frames);
+    const char *innermost_wait = g_array_index(frames, LogicalFrame, 0).waits_on;
     fold_machinery(arena, frames);
     return (TaskGroup){
         .index = index,
@@ -217,7 +218,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .state = group->is_deadlock ? TASK_DEADLOCK : states[telling.state],
         .verified = is_verified(forest->census, forest->instances[group->first].leaf),
         .bytes = group->bytes,
-        .waits_on = telling.waits_on,
+        .waits_on = innermost_wait ? innermost_wait : telling.waits_on,
         .frames = arena_elements(arena, frames),
         .frame_count = frames->len,
         .compared = forest->compared,

@@ -9,7 +9,9 @@ def test_each_stuck_connection_shows_at_which_read_it_waits():
     with parked.hung(programs.build(SERVER, programs.GCC), 1000) as pid:
         report = batch.report("--tasks", "-p", pid)
         text = batch.run("--batch", "--tasks", "--no-git", "-p", pid).stdout
-    print(text)
+    (example,) = manual.blocks("docs/hung-process.md", "text")
+    assert example in text
+    assert {task["waits_on"] for task in report["tasks"]} == {"async_read"}
     assert {parked.chain(task) for task in report["tasks"]} == {"read_message session"}
     assert all(task["verified"] and task["state"] == "waiting" for task in report["tasks"])
     assert [

@@ -24,6 +24,8 @@ typedef struct {
     bool ready;
     bool at_yield;
     LogicalFrame model;
+    const LogicalFrame *judged_under; /* the last awaiter for which the source gave a verdict */
+    Trust verdict;
     TaskSiteId sites[NOTE_LIMIT]; /* by note; 1 + the id */
 } Look;
 
@@ -188,18 +190,13 @@ static void trust_awaiters(const Scan *scan) {
     }
 }
 
-/* Whether the function's own name stands in the statement at which the awaiter waits. */
-static bool is_called_at(const Scan *scan, const LogicalFrame *awaiter, const char *function) {
-    const Source *source =
-        awaiter->position.file ? scene_source(scan->scene, awaiter->position.file) : NULL;
-    if (!source) {
-        return false;
-    }
+/* Whether the function's own name stands in the statement from that place on. */
+static bool is_called_at(const Source *source, SuspensionPoint place, const char *function) {
     g_autofree char *plain = g_strndup(function, strcspn(function, "<"));
     const char *name = strrchr(plain, ':') ? strrchr(plain, ':') + 1 : plain;
     uint32_t count = 0;
     const Token *tokens = source_tokens(source, &count);
-    uint32_t first = source_token_index(source, awaiter->position.line, awaiter->position.column);
+    uint32_t first = source_token_index(source, place.line, place.column);
     for (uint32_t i = first; i < MIN(count, first + STATEMENT_TOKEN_LIMIT); i++) {
         if (source_token_is(source, &tokens[i], name)) {
             return true;
@@ -212,23 +209,47 @@ static bool is_called_at(const Scan *scan, const LogicalFrame *awaiter, const ch
 }
 
 /* Clang leaves no mark on a frame that it destroys. A child that lay within a cancelled parent
- * therefore looks alive again once a new parent gets the same block. */
-static uint8_t trust_from_awaiter(const Scan *scan, const Sighting *sighting) {
-    const Sighting *awaiter = sighting_at(scan, sighting->awaiter);
-    const LogicalFrame *model = &look_of(scan, sighting)->model;
-    if (state_of(scan, awaiter) != FRAME_WAITING) {
-        return sighting->trust;
+ * therefore looks alive again once a new parent gets the same block. The source can tell: it is
+ * alive if the parent waits at a call of it, and dead if such a call is only awaited elsewhere. */
+static Trust trust_by_source(const Scan *scan, const LogicalFrame *awaiter, const char *function) {
+    Position here = awaiter->position;
+    const Source *source =
+        here.file && !awaiter->inferred ? scene_source(scan->scene, here.file) : NULL;
+    if (!source) {
+        return TRUST_UNVERIFIED;
     }
-    if (model->machinery || look_of(scan, awaiter)->model.machinery ||
-        is_called_at(scan, &look_of(scan, awaiter)->model, model->function)) {
+    if (is_called_at(source, (SuspensionPoint){here.line, here.column}, function)) {
+        return TRUST_VERIFIED;
+    }
+    for (uint32_t i = 0; i < awaiter->suspension_point_count; i++) {
+        if (is_called_at(source, awaiter->suspension_points[i], function)) {
+            return TRUST_DEAD;
+        }
+    }
+    return TRUST_UNVERIFIED;
+}
+
+static Trust trust_from_awaiter(const Scan *scan, const Sighting *sighting) {
+    const Sighting *awaiter = sighting_at(scan, sighting->awaiter);
+    Look *look = look_of(scan, sighting);
+    const LogicalFrame *above = &look_of(scan, awaiter)->model;
+    if (state_of(scan, awaiter) != FRAME_WAITING) {
+        return TRUST_DEAD;
+    }
+    if (look->model.machinery || above->machinery) {
         return awaiter->trust;
     }
-    return awaiter->is_awaiting ? sighting->trust : TRUST_UNVERIFIED;
+    if (look->judged_under != above) {
+        look->judged_under = above;
+        look->verdict = trust_by_source(scan, above, look->model.function);
+    }
+    return MIN(look->verdict, (Trust)awaiter->trust);
 }
 
 static bool may_hang_from_awaiter(const Scan *scan, const Sighting *sighting) {
-    return !is_listed(sighting) && stand_at(scan, sighting)->sample.embedded &&
-           state_of(scan, sighting) == FRAME_WAITING && sighting->awaiter != NO_SIGHTING;
+    return !is_listed(sighting) && sighting->trust != TRUST_DEAD &&
+           stand_at(scan, sighting)->sample.embedded && state_of(scan, sighting) == FRAME_WAITING &&
+           sighting->awaiter != NO_SIGHTING;
 }
 
 static bool contains(const Scan *scan, const Sighting *outer, const Sighting *inner) {

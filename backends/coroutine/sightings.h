@@ -6,7 +6,7 @@
 #include "coroutine/links.h"
 
 typedef enum {
-    TRUST_DEAD,       /* no sighting is kept of it */
+    TRUST_DEAD,
     TRUST_ON_STACK,   /* perhaps a stray copy: listed only where links speak for it */
     TRUST_NESTED,     /* within another frame, and perhaps left over there: likewise */
     TRUST_UNVERIFIED, /* in memory whose allocator cannot be asked */

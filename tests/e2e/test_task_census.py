@@ -41,6 +41,14 @@ def test_counts_are_the_programs_own(compiler, level, seed, threads, round):
     assert listed == own
 
 
+@pytest.mark.parametrize("seed", [1, 20, 300])
+def test_frames_within_frames_are_listed_only_while_they_live(seed):
+    program = population(CLANG, "-O2", "-DELIDE", "-mllvm", "-coro-elide-branch-ratio=0")
+    assert b".cleanup" in program.read_bytes(), "clang has elided no frame"
+    listed, own = listed_and_own(program, seed, 4000, 2, round=1)
+    assert listed == own
+
+
 def test_an_arena_of_several_heaps_is_walked_whole():
     listed, own = listed_and_own(population(GCC, "-O2"), 5, 200_000, 2)
     assert listed == own
@@ -57,7 +65,15 @@ def test_a_core_file_gives_the_same_counts(tmp_path):
     program, core = population(GCC, "-O0"), tmp_path / "core"
     script = ["break checkpoint", "run", f"generate-core-file {core}"]
     made = subprocess.run(
-        ["gdb", "-nx", "-batch", *(f"-ex={line}" for line in script), "--args", program]
+        [
+            "gdb",
+            "-nx",
+            "-batch",
+            "-iex=set debuginfod enabled off",
+            *(f"-ex={line}" for line in script),
+            "--args",
+            program,
+        ]
         + ["7", "2000", "3"],
         capture_output=True,
         text=True,

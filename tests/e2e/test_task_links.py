@@ -4,11 +4,13 @@ from functools import cache
 
 import pytest
 
-from support import batch, parked, programs
+from support import batch, manual, parked, programs
+from support.paths import PROGRAMS
 from support.programs import CLANG, GCC
 
 PROMISES = "tasks/promises.cpp"
 BRANCHES = "tasks/asio_branches.cpp"
+PAGE = "docs/coroutine-libraries.md"
 BUILDS = [
     (CLANG, "-O0"),
     (CLANG, "-O0 -stdlib=libc++"),
@@ -108,4 +110,5 @@ def test_asio_branches_reach_the_coroutine_that_awaits_them(compiler, flags):
         programs.line_of(BRANCHES, marker) for marker in ("// awaits both", "// awaits either")
     ]
     running = [frame["function"] for frame in batch.logical(report)]
-    assert running == ["checkpoint", "stopper", "stopper_parent", "main"]
+    assert running == manual.blocks(PAGE, "text")[0].split()
+    assert manual.blocks(PAGE, "cpp")[0] in (PROGRAMS / BRANCHES).read_text()

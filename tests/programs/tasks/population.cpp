@@ -47,7 +47,9 @@ Task middle(Spot *spot) {
 }
 
 Task top(Spot *spot) {
-    co_await Park{spot};
+    Park park{spot}; // Named, so that it does not share its bytes with an elided frame.
+    escape(&park);
+    co_await park;
     co_await middle(spot);
 }
 

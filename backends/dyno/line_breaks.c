@@ -75,6 +75,10 @@ bool line_break_accepts(Scene *scene, Locator *locator, const BreakpointSpec *sp
         return false;
     }
     NodeLocation location = locator_find(locator, &id);
-    return !location.error && location.line == spec->line &&
-           names_file(scene, spec->subject, location.path);
+    if (location.error || location.line != spec->line ||
+        !names_file(scene, spec->subject, location.path)) {
+        return false;
+    }
+    span = span_from(&stack, frame->index, false);
+    return !span_is_side_attempt(&stack, &span);
 }

@@ -1,5 +1,7 @@
 #include "dyno/spans.h"
 
+#include "dyno/syntax.h"
+
 #include <string.h>
 
 enum {
@@ -142,6 +144,27 @@ bool span_is_implicit_call(const ResolverStack *stack, const Span *span) {
     }
     IntegerValue call = value_integer(&stack->reader, stack_variable(stack, span->anchor, "call"));
     return !call.error && !call.value;
+}
+
+static bool is_method_call_at(const ResolverStack *stack, uint32_t frame, bool expected) {
+    Value flag = value_member(&stack->reader, stack_variable(stack, frame, "ci"), "isMethodCall_");
+    IntegerValue is_method = value_integer(&stack->reader, flag);
+    return !is_method.error && is_method.value == expected;
+}
+
+bool span_is_side_attempt(const ResolverStack *stack, const Span *span) {
+    for (uint32_t frame = span->anchor + 1; frame <= span->last_anchor; frame++) {
+        const char *name = scene_frame(stack->scene, stack->thread, frame)->name;
+        if (g_str_has_suffix(name, "PrintCandidates") ||
+            (g_str_has_suffix(name, "::resolveCallInMethod") &&
+             is_method_call_at(stack, frame, false) &&
+             is_method_call_at(stack, span->anchor, true))) {
+            return true;
+        }
+    }
+    uint32_t parent = span->visit + 1;
+    return span_is_implicit_call(stack, span) && role_at(stack, parent) == ROLE_TRAVERSE &&
+           node_is_callee(&stack->reader, span_node(stack, span), node_at(stack, parent));
 }
 
 static bool is_wrapper(Role role) {

@@ -54,3 +54,6 @@ Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *nam
 Value span_node(const ResolverStack *stack, const Span *span);
 Value span_call_info(const ResolverStack *stack, const Span *span);
 bool span_is_implicit_call(const ResolverStack *stack, const Span *span);
+/* Dyno may go at one written call several times: first with `a.b` of `a.b()` as a field, then as
+ * written, then as a method of `this`, and once more to list the candidates that it rejected. */
+bool span_is_side_attempt(const ResolverStack *stack, const Span *span);

@@ -79,6 +79,12 @@ static Value first_child(const ValueReader *reader, Value node) {
     return value_index(reader, value_member(reader, node, "children_"), 0);
 }
 
+bool node_is_callee(const ValueReader *reader, Value node, Value parent) {
+    Value callee = value_dereference(reader, first_child(reader, parent));
+    return g_strcmp0(node_kind(reader, parent).text, "FnCall") == 0 && !callee.error &&
+           callee.address == value_integer(reader, node).value;
+}
+
 static TextValue name_member(const ValueReader *reader, Value node, const char *member) {
     return unique_string_text(reader, value_member(reader, value_dynamic(reader, node), member));
 }

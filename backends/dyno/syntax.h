@@ -23,5 +23,7 @@ const char *node_id_format(const ValueReader *reader, const NodeId *id);
 
 /* The node's class: "FnCall", "Return". */
 TextValue node_kind(const ValueReader *reader, Value node);
+/* Whether `node` is what the call `parent` calls, as `a.b` is in `a.b()`. */
+bool node_is_callee(const ValueReader *reader, Value node, Value parent);
 /* The name that a call is written with. Empty for a node that calls nothing by name. */
 TextValue node_called_name(const ValueReader *reader, Value node);

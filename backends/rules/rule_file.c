@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define GLOB_SEPARATORS ", \t"
+#define GLOB_SEPARATORS ", \t\"'"
 
 static const char *const key_names[KEY_COUNT + 1] = {
     [KEY_NAME] = "name",         [KEY_FILE] = "file", [KEY_LINE] = "line", [KEY_COLUMN] = "column",
@@ -66,7 +66,7 @@ static Rule *rule_for(const Loader *loader, const IniEntry *entry, GError **erro
     return &g_array_index(rules, Rule, rules->len - 1);
 }
 
-/* Commas and spaces part them, but not within brackets: "(anonymous namespace)::f<int, *>". */
+/* Parted by commas, spaces and quotes outside brackets: "(anonymous namespace)::f<int, *>". */
 static void add_globs(Arena *arena, const char *text, GPtrArray *globs) {
     while (*(text += strspn(text, GLOB_SEPARATORS))) {
         size_t length = 0;
@@ -93,6 +93,17 @@ static bool refuse_key(const char *key, GError **error) {
                  : fail(error, "unknown key '%s'; the keys are %s", key, all);
 }
 
+static const Expression *parse_expression(Arena *arena, RuleKey key, const char *text,
+                                          GError **error) {
+    const Expression *parsed = key == KEY_WHEN ? expression_parse_condition(arena, text, error)
+                                               : expression_parse_path(arena, text, error);
+    if (parsed && parsed->kind == EXPRESSION_STRING && key != KEY_NAME && key != KEY_FILE) {
+        fail(error, "quotes make a constant text; write a path without them");
+        return NULL;
+    }
+    return parsed;
+}
+
 static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
     Loader *loader = payload;
     Arena *arena = loader->set->arena;
@@ -107,11 +118,15 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
     if (!rule) {
         return false;
     }
-    if (!*entry->value) {
+    /* Text that was copied from a web page has no-break spaces. */
+    g_autoptr(GString) spaced = g_string_new(entry->value);
+    g_string_replace(spaced, "\u00a0", " ", 0);
+    const char *value = g_strstrip(spaced->str);
+    if (!*value) {
         return fail(error, "'%s' has no value", entry->key);
     }
     if (key == KEY_FOLD) {
-        add_globs(arena, entry->value, loader->set->folds);
+        add_globs(arena, value, loader->set->folds);
         return true;
     }
     if (key == KEY_FUNCTION ? rule->functions != NULL : rule->keys[key] != NULL) {
@@ -119,11 +134,10 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
                     rule->kind, entry->key);
     }
     if (key == KEY_FUNCTION) {
-        rule->functions = parse_globs(arena, entry->value);
+        rule->functions = parse_globs(arena, value);
         return true;
     }
-    rule->keys[key] = key == KEY_WHEN ? expression_parse_condition(arena, entry->value, error)
-                                      : expression_parse_path(arena, entry->value, error);
+    rule->keys[key] = parse_expression(arena, key, value, error);
     g_prefix_error(error, "%s: ", entry->key);
     return rule->keys[key] != NULL;
 }

@@ -69,6 +69,15 @@ bool type_is_std(const Type *type, const char *template_name) {
            g_str_has_suffix(name, ">");
 }
 
+/* Of an object that is spread over registers, LLDB fills the pieces that are lost with zeros. */
+static bool may_be_lost(const Value *whole, const uint8_t *part, uint64_t size) {
+    uint64_t zeros = 0;
+    while (zeros < size && part[zeros] == 0) {
+        zeros++;
+    }
+    return whole->type->size > sizeof(Address) && size > 0 && zeros == size;
+}
+
 static Value part_of(const ValueReader *reader, Value whole, const Member *member) {
     Value part = {.type = member->type,
                   .in_memory = whole.in_memory,
@@ -78,12 +87,15 @@ static Value part_of(const ValueReader *reader, Value whole, const Member *membe
         member->bit_size ? (member->bit_offset + member->bit_size + 7) / 8 : member->type->size;
     if (whole.in_memory) {
         part.address = whole.address + member->offset;
-    } else if (member->offset <= whole.type->size && size <= whole.type->size - member->offset) {
-        part.bytes = whole.bytes + member->offset;
-    } else {
+        return part;
+    }
+    if (member->offset > whole.type->size || size > whole.type->size - member->offset) {
         return value_failed(reader, "'%s' lies outside its object", member->name);
     }
-    return part;
+    part.bytes = whole.bytes + member->offset;
+    return may_be_lost(&whole, part.bytes, size)
+               ? value_failed(reader, "'%s' is zero or optimised out", member->name)
+               : part;
 }
 
 static bool is_smart_pointer(const Type *type) {

@@ -65,7 +65,7 @@ def test_five_calls_stand_for_the_resolvers_frames(build):
 def test_optimised_rows_are_right_or_say_why_not(compiler, layout):
     program = stand_in("-O2", layout, compiler=compiler)
     frames = chapel_frames(orders("-b", "orders.chpl:4", program=program))
-    assert [row(frame)[2:] for frame in frames[:-1]] == [known[2:] for known in ORDERS[:-1]]
+    assert [row(frame)[2:] for frame in frames] == [known[2:] for known in ORDERS]
     for frame, known in zip(frames, ORDERS, strict=True):
         assert row(frame) == known or (not frame["exact"] and "optimised out" in frame["note"])
 
@@ -173,6 +173,13 @@ def test_a_line_breakpoint_stops_at_the_call_on_that_line(build):
     report = orders(*decoys, *wanted, "-x", "dbt", "-x", "continue", program=BUILDS[build]())
     assert report["commands"][0]["output"].endswith("weigh at orders.chpl:14 (lldb frame 0)\n")
     assert (report["stop"]["description"], rows(report)) == ("breakpoint 5", ORDERS)
+
+
+def test_a_line_breakpoint_stops_once_for_a_call_that_is_tried_four_times():
+    steps = ("-x", "continue", "-x", "dbt", "-x", "continue")
+    report = batch.report("-b", "input.chpl:3", *steps, stand_in(), "errors")
+    assert "missing at input.chpl:3" in report["commands"][1]["output"]
+    assert report["stop"]["reason"] == "exit"
 
 
 def test_a_frames_variables_are_those_of_its_call():

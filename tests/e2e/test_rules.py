@@ -79,7 +79,8 @@ def test_a_relative_file_is_the_debuggees_and_a_core_reads_the_same(tmp_path, ru
 def test_the_config_folder_is_read_after_the_command_line(private_home, rules):
     folder = private_home / "config" / "ltui" / "rules"
     folder.mkdir(parents=True)
-    untidy = TALLY_RULES.replace("function", "  Function").replace("\n", "  \r\n\r\n")
+    untidy = TALLY_RULES.replace("function = run_word", '  Function = "run_word"')
+    untidy = untidy.replace("= ", "=\u00a0").replace("\n", "  \r\n\r\n")
     (folder / "tally.ini").write_bytes(b"\xef\xbb\xbf; Tally\r\n" + untidy.encode())
     (folder / "tally.ini~").write_text("an editor's backup")
     first = rules(
@@ -174,6 +175,13 @@ def test_paths_and_conditions_read_every_shape(build, rules):
     assert all(frame["exact"] for frame in outcomes.values())
 
 
+def test_a_member_that_optimised_code_lost_is_not_read_as_zero(rules):
+    option = rules("[token]\nfunction = halfLost\nname = token.offset\nline = token.line")
+    (frame,) = of_kind(batch.report(*option, shapes(programs.CLANG, "-O1"), "lost", 5, 7), "token")
+    assert (frame["function"], frame["line"], frame["exact"]) == ("5", None, False)
+    assert "optimised out" in frame["note"]
+
+
 LIST = """\
 [call]
 function = shapes::loop
@@ -236,6 +244,7 @@ def test_random_damage_never_repeats_or_invents_many_frames(rules):
         ("[a]\nfunction = f\nname = x[i]", ":3: name: expected a whole number at 'i]'"),
         ("[a]\nfunction = f\nname = x.c_str()", ":3: name: a rule cannot call a function"),
         ("[a]\nfunction = f\nline = x + 1", ":3: line: expected '.', '->' or '[' at '+ 1'"),
+        ('[a]\nfunction = f\nline = "x->line"', ":3: line: quotes make a constant text"),
         ("[a]\nfunction = f\nwhen = x = 1", ":3: when: expected a comparison"),
         ('[a]\nfunction = f\nname = "open', ":3: name: expected '\"' at the end"),
     ],

@@ -24,6 +24,7 @@ struct Plan {
     CallInfo call;
     bool isImplicit = false;
     bool fails = false;
+    bool isInMethod = false;
     const TypedFnSignature *signature = nullptr;
     const uast::AstNode *whereClause = nullptr;
     const uast::AstNode *body = nullptr;
@@ -42,6 +43,7 @@ struct Resolver {
     ResolutionContext *rc;
     void exit(const uast::AstNode *node);
     void handleCallExpr(const uast::Call *call);
+    void handleResolvedCallPrintCandidates(const uast::Call *call, const CallInfo &ci);
     void issueErrorForFailedCallResolution(const uast::AstNode *astForErr, const CallInfo &ci);
 };
 
@@ -115,6 +117,11 @@ void resolveCall(ResolutionContext *rc, const uast::Call *call,
 
 void resolveCallInMethod(ResolutionContext *rc, const uast::Call *call, const CallInfo &ci) {
     resolveCall(rc, call, ci);
+    if (script->plans[call].isInMethod) {
+        CallInfo methodCi = ci;
+        methodCi.isMethodCall_ = true;
+        resolveCall(rc, call, methodCi);
+    }
 }
 
 void resolveCallInMethodReattemptIfNeeded(ResolutionContext *rc, const uast::Call *call,
@@ -134,12 +141,17 @@ void Resolver::issueErrorForFailedCallResolution(const uast::AstNode *astForErr,
     KEEP(&ci);
 }
 
+void Resolver::handleResolvedCallPrintCandidates(const uast::Call *call, const CallInfo &ci) {
+    resolveCallInMethod(rc, call, ci);
+    issueErrorForFailedCallResolution(call, ci);
+}
+
 void Resolver::handleCallExpr(const uast::Call *call) {
     const Plan &plan = script->plans[call];
     CallInfo ci = plan.call;
     resolveCallInMethodReattemptIfNeeded(rc, call, ci);
     if (plan.fails) {
-        issueErrorForFailedCallResolution(call, ci);
+        handleResolvedCallPrintCandidates(call, ci);
         debuggerBreakHere(); // a second error, with no CallInfo among the parameters
     }
 }

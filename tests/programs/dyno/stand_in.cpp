@@ -152,6 +152,9 @@ void orders(Context *context, const std::string &scenario, const std::string &pa
     AstNode *scale = file.call("scale", "scale(item, factor=3)",
                                {{integer()}, {param(3), intern("factor")}}, twice);
     AstNode *weigh = file.call("weigh", "crate.weigh()", {{crate, intern("this")}}, scale);
+    weigh->children_[0].reset(file.node(tags::Dot, "crate.weigh"));
+    script->plans[weigh->children_[0].get()] = {script->plans[weigh].call,
+                                                true}; // tried as a field
     AstNode *pack =
         file.call("pack", "pack(x.type, x)", {{integer(Qualifier::TYPE)}, {integer()}}, weigh);
     file.statement("sum = total(42)", file.call("total", "total(42)", {{param(42)}}, pack));
@@ -210,7 +213,7 @@ void errors(Context *context) {
                  "}\n"};
     QualifiedType real = number(types::typetags::RealType);
     AstNode *missing = file.call("missing", "missing(1.5)", {{real}});
-    script->plans[missing].fails = true;
+    script->plans[missing].fails = script->plans[missing].isInMethod = true;
     QualifiedType pair = composite(types::typetags::TupleType, "_tuple", {integer(), real});
     AstNode *pick = file.call("pick", "pick(pair)", {{pair}}, missing);
     script->plans[pick].whereClause = script->plans[script->plans[pick].signature].whereClause =

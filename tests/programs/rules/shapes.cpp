@@ -2,6 +2,7 @@
 #include "../damage.h"
 
 #include <array>
+#include <csignal>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -63,6 +64,18 @@ void visit(const Sample &sample, const Node *node, const int &number) {
     visit(sample, node, number - 1);
 }
 
+struct Token {
+    long offset;
+    long line;
+};
+
+// Optimised, it has lost the line by the time that it calls.
+__attribute__((noinline)) void halfLost(Token token) {
+    asm volatile("" : : "r"(token.line));
+    kill(getpid(), SIGABRT);
+    asm volatile("" : : "r"(token.offset));
+}
+
 struct Call {
     std::string name;
     const char *file;
@@ -94,6 +107,8 @@ int main(int, char **argv) {
     if (scenario == "visit") {
         Sample sample;
         visit(sample, &sample, atoi(argv[2]) - 1);
+    } else if (scenario == "lost") {
+        halfLost({atol(argv[2]), atol(argv[3])});
     } else if (scenario == "reenter") {
         loop(push(nullptr, {"top", "sort"}), nullptr);
     } else if (scenario == "damage") {

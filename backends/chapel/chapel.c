@@ -9,28 +9,26 @@
 #define HOME_VARIABLE "CHPL_HOME"
 
 enum {
-    DEEPEST_IDLE_STACK = 32,
+    DEEPEST_IDLE_STACK = 16,
 };
 
 typedef struct {
     Decoder base;
     Scene *scene;
-    ChapelTable *table; /* read at the first stack, when the loader has relocated it */
+    bool is_checked;
+    ChapelTable *table; /* NULL unless the program has proved to be Chapel's */
 } Chapel;
 
 static Decoder *create(Scene *scene) {
-    Debuggee *debuggee = scene_debuggee(scene);
-    if (!debuggee->ops->find_symbol(debuggee, "chpl_gen_main") &&
-        !debuggee->ops->find_symbol(debuggee, "chpl_funSymTable")) {
-        return NULL;
-    }
     Chapel *chapel = g_new(Chapel, 1);
     *chapel = (Chapel){{&chapel_decoder}, scene};
     return &chapel->base;
 }
 
 static void forget_table(Decoder *decoder) {
-    g_clear_pointer(&((Chapel *)decoder)->table, chapel_table_free);
+    Chapel *chapel = (Chapel *)decoder;
+    chapel->is_checked = false;
+    g_clear_pointer(&chapel->table, chapel_table_free);
 }
 
 static void destroy(Decoder *decoder) {
@@ -56,19 +54,33 @@ static const char *file_on_disk(Scene *scene, const char *file) {
     return named_file_resolve(scene, file);
 }
 
-static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *frame) {
+/* Searching a large program's symbols is slow, so it waits for a frame that hints at Chapel. */
+static bool is_chapel_program(Chapel *chapel, const NativeFrame *frame) {
+    const char *name = c_name_of(frame);
+    if (!chapel->is_checked &&
+        (has_chapel_line(frame) || strstr(name, "chpl") || chapel_name_is_machinery(name))) {
+        Debuggee *debuggee = scene_debuggee(chapel->scene);
+        chapel->is_checked = true;
+        if (debuggee->ops->find_symbol(debuggee, "chpl_gen_main") ||
+            debuggee->ops->find_symbol(debuggee, "chpl_funSymTable")) {
+            chapel->table = chapel_table_read(debuggee);
+        }
+    }
+    return chapel->table;
+}
+
+static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
     /* The C `main` is the runtime's. */
-    return chapel_name_is_machinery(c_name_of(frame)) || strcmp(c_name_of(frame), "main") == 0;
+    return is_chapel_program((Chapel *)decoder, frame) &&
+           (chapel_name_is_machinery(c_name_of(frame)) || strcmp(c_name_of(frame), "main") == 0);
 }
 
 /* Its `function` is NULL for a frame that is no Chapel code. */
 static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
     ValueReader reader = {scene_debuggee(chapel->scene), scene_arena(chapel->scene)};
-    if (!chapel->table) {
-        chapel->table = chapel_table_read(reader.debuggee);
-    }
+
     const char *c_name = c_name_of(native);
-    if (chapel_name_is_machinery(c_name)) {
+    if (!is_chapel_program(chapel, native) || chapel_name_is_machinery(c_name)) {
         return (LogicalFrame){0};
     }
     ChapelProcedure procedure = chapel_table_find(chapel->table, &reader, c_name);
@@ -94,7 +106,7 @@ static uint32_t idle_depth(Chapel *chapel, ThreadId thread) {
     for (uint32_t index = 0; index < DEEPEST_IDLE_STACK; index++) {
         const NativeFrame *native = scene_frame(chapel->scene, thread, index);
         if (!native) {
-            return schedules ? index : 0;
+            return schedules && chapel->table ? index : 0;
         }
         const char *name = c_name_of(native);
         if (read_frame(chapel, native).function || strcmp(name, "qthread_wrapper") == 0 ||

@@ -16,28 +16,9 @@ typedef struct {
     Value context;
 } WalkNotes;
 
-static void note_resolver(void *payload, const char *name, G_GNUC_UNUSED Address start,
-                          G_GNUC_UNUSED uint64_t size) {
-    *(bool *)payload |= g_str_has_prefix(name, "_ZN4chpl10resolution");
-}
-
-static bool holds_resolver(Debuggee *debuggee) {
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
-    debuggee->ops->modules(debuggee, modules);
-    bool found = false;
-    for (guint i = 0; i < modules->len && !found; i++) {
-        const Module *module = modules->pdata[i];
-        if (!module->is_system && module->debug_path) {
-            debuggee->ops->each_symbol(debuggee, module, note_resolver, &found);
-        }
-    }
-    return found;
-}
-
+/* Present for every program: it waits for the resolver's frames, which costs nothing, whereas a
+ * search of a large program's symbols would be felt at each start. */
 static Decoder *create(Scene *scene) {
-    if (!holds_resolver(scene_debuggee(scene))) {
-        return NULL;
-    }
     Dyno *dyno = g_new(Dyno, 1);
     *dyno = (Dyno){{&dyno_decoder}, scene, locator_new(scene)};
     return &dyno->base;
@@ -149,7 +130,8 @@ static const char *print_dbt(Decoder *decoder, G_GNUC_UNUSED const char *line,
                                    frame->function, path, frame->position.line, row->span.anchor);
         }
     }
-    return arena_string(scene_arena(((Dyno *)decoder)->scene), text->str);
+    return printed ? arena_string(scene_arena(((Dyno *)decoder)->scene), text->str)
+                   : "Dyno is resolving no Chapel call on this thread.\n";
 }
 
 const DecoderClass dyno_decoder = {

@@ -115,11 +115,12 @@ static const Expression *parse_object(Parser *parser) {
 }
 
 static const Expression *parse_string(Parser *parser, const char *start) {
-    size_t length = strcspn(parser->rest, "\"");
+    const char quote[] = {*start, '\0'};
+    size_t length = strcspn(parser->rest, quote);
     Expression string = {EXPRESSION_STRING,
                          .word = arena_substring(parser->arena, parser->rest, length)};
     parser->rest += length;
-    require(parser, "\"");
+    require(parser, quote);
     return finish(parser, start, string);
 }
 
@@ -129,7 +130,7 @@ static const Expression *parse_operand(Parser *parser) {
         return finish(parser, start,
                       (Expression){EXPRESSION_NUMBER, .number = parse_number(parser)});
     }
-    if (accept(parser, "\"")) {
+    if (accept(parser, "\"") || accept(parser, "'")) {
         return parse_string(parser, start);
     }
     const Expression *object = parse_object(parser);

@@ -93,17 +93,6 @@ static bool refuse_key(const char *key, GError **error) {
                  : fail(error, "unknown key '%s'; the keys are %s", key, all);
 }
 
-static const Expression *parse_expression(Arena *arena, RuleKey key, const char *text,
-                                          GError **error) {
-    const Expression *parsed = key == KEY_WHEN ? expression_parse_condition(arena, text, error)
-                                               : expression_parse_path(arena, text, error);
-    if (parsed && parsed->kind == EXPRESSION_STRING && key != KEY_NAME && key != KEY_FILE) {
-        fail(error, "quotes make a constant text; write a path without them");
-        return NULL;
-    }
-    return parsed;
-}
-
 static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
     Loader *loader = payload;
     Arena *arena = loader->set->arena;
@@ -118,10 +107,7 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
     if (!rule) {
         return false;
     }
-    /* Text that was copied from a web page has no-break spaces. */
-    g_autoptr(GString) spaced = g_string_new(entry->value);
-    g_string_replace(spaced, "\u00a0", " ", 0);
-    const char *value = g_strstrip(spaced->str);
+    const char *value = entry->value;
     if (!*value) {
         return fail(error, "'%s' has no value", entry->key);
     }
@@ -137,7 +123,8 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
         rule->functions = parse_globs(arena, value);
         return true;
     }
-    rule->keys[key] = parse_expression(arena, key, value, error);
+    rule->keys[key] = key == KEY_WHEN ? expression_parse_condition(arena, value, error)
+                                      : expression_parse_path(arena, value, error);
     g_prefix_error(error, "%s: ", entry->key);
     return rule->keys[key] != NULL;
 }

@@ -222,7 +222,7 @@ def test_random_damage_never_costs_a_row():
     assert exact.count(True) > 30 and exact.count(False) > 30
 
 
-def test_other_programs_have_no_dbt():
+def test_dbt_says_when_there_is_no_call():
     program = programs.build(EXAMPLES / "tally.c")
     report = batch.report("-b", "main", "-x", "dbt", program)
-    assert "not a valid command" in report["commands"][0]["output"]
+    assert "no Chapel call" in report["commands"][0]["output"]

@@ -115,7 +115,8 @@ TEXTS = {
     "node->kind": "Branch",
     "node->small": "small",
     "shapes::globalName": "a global",
-    '"a label"': "a label",
+    "'a label'": "a label",
+    '"sample.array"': "array",
     "sample.hostile": "\x1b]0;title\a\ufffd",
 }
 FAILURES = {
@@ -244,7 +245,6 @@ def test_random_damage_never_repeats_or_invents_many_frames(rules):
         ("[a]\nfunction = f\nname = x[i]", ":3: name: expected a whole number at 'i]'"),
         ("[a]\nfunction = f\nname = x.c_str()", ":3: name: a rule cannot call a function"),
         ("[a]\nfunction = f\nline = x + 1", ":3: line: expected '.', '->' or '[' at '+ 1'"),
-        ('[a]\nfunction = f\nline = "x->line"', ":3: line: quotes make a constant text"),
         ("[a]\nfunction = f\nwhen = x = 1", ":3: when: expected a comparison"),
         ('[a]\nfunction = f\nname = "open', ":3: name: expected '\"' at the end"),
     ],

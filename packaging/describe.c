@@ -80,7 +80,7 @@ static void write_man_key(void *payload, const char *group, const char *action, 
     KeyPage *page = payload;
     if (g_strcmp0(group, page->group) != 0) {
         g_string_append_printf(page->text, ".SS %s\n", group);
-        page->group = g_intern_string(group);
+        page->group = group;
     }
     g_string_append(page->text, ".TP\n\\fB");
     append_roff(page->text, keys);

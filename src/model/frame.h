@@ -1,5 +1,5 @@
 /* Frames of both stacks. Their strings and arrays live in the arena of their stop, or for ever
- * (g_intern_string): pages outlast the target and the decoders that made them. */
+ * (base/intern.h): pages outlast the target and the decoders that made them. */
 #pragma once
 
 #include <glib.h>

@@ -1,6 +1,7 @@
 #include "session/breakpoints.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "session/breakpoint_store.h"
 #include "session/control.h"
 #include "session/stacks.h"
@@ -156,8 +157,7 @@ static void place(Session *session, Entry *entry) {
         g_autoptr(Arena) arena = arena_new();
         g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Address));
         Position landed = target->ops->breakpoint_addresses(target, arena, entry->id, resolved);
-        entry->shown.position =
-            (Position){g_intern_string(landed.file), landed.line, landed.column};
+        entry->shown.position = (Position){intern(landed.file), landed.line, landed.column};
         g_autoptr(GArray) chosen = g_array_copy(resolved);
         if (entry->origin == ORIGIN_MAIN) {
             keep_those_with_source(scene_debuggee(session->scene), chosen);

@@ -2,7 +2,6 @@
 
 #include "tasks/forest.h"
 
-
 enum {
     FRAME_BYTES = 100,
     FIRST_ADDRESS = 0x1000,

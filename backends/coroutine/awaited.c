@@ -2,6 +2,7 @@
  * types, so there the code tells: which class's members it calls, and on what part of the frame. */
 #include "coroutine/awaited.h"
 
+#include "base/intern.h"
 #include "coroutine/points.h"
 #include "coroutine/symbols.h"
 #include "decode/value.h"
@@ -31,8 +32,7 @@ static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint3
             const Type *type = members[i].type;
             const Type *target =
                 type->kind == TYPE_POINTER ? debuggee->ops->type_target(debuggee, type) : NULL;
-            return (Awaited){g_intern_string((target ? target : type)->name), type,
-                             members[i].offset};
+            return (Awaited){intern((target ? target : type)->name), type, members[i].offset};
         }
     }
     return (Awaited){0};
@@ -50,7 +50,7 @@ static const char *class_of(const char *function) {
         return NULL;
     }
     *end = '\0';
-    return g_intern_string(name);
+    return intern(name);
 }
 
 static uint32_t only(NodeList list) {

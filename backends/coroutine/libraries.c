@@ -1,5 +1,7 @@
 #include "coroutine/libraries.h"
 
+#include "base/intern.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -57,7 +59,7 @@ const char *library_operation(const char *function) {
     }
     name += strlen(starter);
     g_autofree char *operation = g_strndup(name, strcspn(name, "<>, "));
-    return g_intern_string(operation);
+    return intern(operation);
 }
 
 const MemberException *library_member_exception(const char *owner, const char *member) {

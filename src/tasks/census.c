@@ -1,5 +1,7 @@
 #include "tasks/census_data.h"
 
+#include "decode/merge.h"
+
 TaskCensus *task_census_new(void) {
     TaskCensus *census = g_new0(TaskCensus, 1);
     census->sites = g_array_new(false, false, sizeof(TaskSite));
@@ -56,4 +58,10 @@ void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId 
 void task_census_reserve(TaskCensus *census, uint32_t count) {
     census->frame_capacity = MAX(census->frame_capacity, census->frame_count + count);
     census->frames = bulk_resize(census->frames, census->frame_capacity, sizeof(TaskFrame));
+}
+
+void task_census_fold(TaskCensus *census, const char *const *fold_patterns) {
+    for (guint i = 0; i < census->sites->len; i++) {
+        apply_fold_patterns(&g_array_index(census->sites, TaskSite, i).model, fold_patterns);
+    }
 }

@@ -32,3 +32,6 @@ void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId 
 
 /* Saves time where a decoder knows how many frames it is about to add. */
 void task_census_reserve(TaskCensus *census, uint32_t count);
+
+/* Makes machinery of the sites whose functions match the user's globs. NULL is allowed. */
+void task_census_fold(TaskCensus *census, const char *const *fold_patterns);

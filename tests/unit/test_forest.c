@@ -90,6 +90,15 @@ TEST(a_helper_below_the_leaf_does_not_give_the_state) {
     assert_int_equal(task_forest_group(forest, arena, 0).state, TASK_WAITING);
 }
 
+TEST(the_users_patterns_fold_a_groups_frames) {
+    TaskCensus *census = census_of("abc");
+    task_census_add_await(census, 0, 1);
+    task_census_add_await(census, 1, 2);
+    task_census_fold(census, (const char *const[]){"b*", NULL});
+    g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+    assert_groups(forest, "1a_c");
+}
+
 TEST(a_later_listing_tells_what_changed) {
     TaskForest *before = forest_of("aaab", "", NULL);
     g_autoptr(TaskForest) after = forest_of("abaaac", "", before);
@@ -236,6 +245,7 @@ int main(void) {
         cmocka_unit_test(like_cycles_are_one_group_wherever_they_are_entered),
         cmocka_unit_test(frames_beside_a_cycle_are_still_listed),
         cmocka_unit_test(a_helper_below_the_leaf_does_not_give_the_state),
+        cmocka_unit_test(the_users_patterns_fold_a_groups_frames),
         cmocka_unit_test(a_later_listing_tells_what_changed),
         cmocka_unit_test(a_ladder_of_shared_tasks_is_cut_short_with_a_warning),
         cmocka_unit_test(random_graphs_agree_with_a_count_by_brute_force),

@@ -93,6 +93,7 @@ TaskForest *stacks_tasks(Session *session, GError **error) {
             return NULL;
         }
     }
+    task_census_fold(census, session->setup.fold_patterns);
     g_clear_pointer(&stacks->forest, task_forest_free);
     stacks->forest = task_forest_new(g_steal_pointer(&census), stacks->earlier_forest);
     stacks->forest_is_fresh = true;
@@ -114,9 +115,6 @@ static const GArray *task_stack(Session *session, const StackRef *stack, GError 
         !task_forest_stack(stacks->forest, stack->task_group, stack->task_instance, frames)) {
         fail(error, "that task is not in this stop's list");
         return NULL;
-    }
-    for (guint i = 0; i < frames->len; i++) {
-        apply_fold_patterns(&g_array_index(frames, LogicalFrame, i), session->setup.fold_patterns);
     }
     fold_machinery(scene_arena(session->scene), frames);
     stacks->task_shown = *stack;

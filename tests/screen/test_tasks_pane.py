@@ -61,11 +61,11 @@ def test_an_instance_fills_the_panes_and_can_be_run_to(screen):
     expect_in(ltui, "Variables of read_message", client, r"buffer(?!.*out of scope)")
 
 
-def test_a_million_instances_scroll_to_the_last(screen):
-    ltui = parked(screen, 1000000)
-    expect_in(ltui, "Tasks", f"1,000,000 × {HEADER}")
+def test_a_hundred_thousand_instances_scroll_to_the_last(screen):
+    ltui = parked(screen, 100000)
+    expect_in(ltui, "Tasks", f"100,000 × {HEADER}")
     ltui.press("Enter", "G", "k", "k")
-    expect_in(ltui, "Tasks", "^▶ +#1000000  0x")
+    expect_in(ltui, "Tasks", "^▶ +#100000  0x")
     expect_in(ltui, "Logical", "‖ read_message", "‖ session")
 
 

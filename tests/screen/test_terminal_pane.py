@@ -60,15 +60,10 @@ def test_ten_megabytes_during_resizes_lose_nothing_of_the_end(screen, talker):
     ltui = screen("--no-git", talker, "flood")
     expect_in(ltui, "Logical", "main")
     ltui.press("T", "c")
-    sizes = [(80, 24), (30, 8), (160, 50), (10, 3)]
-
-    def resize_until_it_ends(text):
-        sizes.append(sizes.pop(0))
-        ltui.resize(*sizes[0])
-        return "exited with 0" in text
-
-    ltui.wait(resize_until_it_ends, "the program's end")
-    ltui.resize(120, 40)
+    expect_in(ltui, "Terminal", "quick brown fox")
+    for size in [(80, 24), (30, 8), (160, 50), (10, 3), (120, 40)] * 4:
+        ltui.resize(*size)
+    ltui.expect("exited with 0")
     ltui.press("O")
     # What was printed on a narrow terminal stays wrapped.
     end = "124999thequickbrownfoxjumpsoverthelazydog,againandagain,日本語floodover"

@@ -62,16 +62,21 @@ static KeptLine **kept_slot(Emulator *emulator, size_t index) {
     return &emulator->kept[(emulator->oldest + index) % EMULATOR_SCROLLBACK_LIMIT];
 }
 
-static KeptLine *keep_line(Emulator *emulator, int columns) {
+static void keep_line(Emulator *emulator, KeptLine *line) {
     if (emulator->kept_count == EMULATOR_SCROLLBACK_LIMIT) {
         g_free(*kept_slot(emulator, 0));
         emulator->oldest++;
         emulator->kept_count--;
     }
+    *kept_slot(emulator, emulator->kept_count++) = line;
+}
+
+/* Its cells are the caller's to fill. */
+static KeptLine *keep_new_line(Emulator *emulator, int columns) {
     KeptLine *line = g_malloc(sizeof *line + (size_t)columns * sizeof(EmulatorCell));
     line->columns = columns;
     line->continues = false;
-    *kept_slot(emulator, emulator->kept_count++) = line;
+    keep_line(emulator, line);
     return line;
 }
 
@@ -79,7 +84,7 @@ static int on_line_scrolled_off(int columns, const VTermScreenCell *cells, void 
     while (columns > 0 && is_blank(&cells[columns - 1])) {
         columns--;
     }
-    KeptLine *line = keep_line(payload, columns);
+    KeptLine *line = keep_new_line(payload, columns);
     for (int i = 0; i < columns; i++) {
         line->cells[i] = convert_cell(&cells[i]);
     }
@@ -151,7 +156,7 @@ static void keep_wrapped(Emulator *emulator, const EmulatorCell *cells, int coun
         if (taken < count && !cells[taken].character) {
             taken--;
         }
-        KeptLine *line = keep_line(emulator, taken);
+        KeptLine *line = keep_new_line(emulator, taken);
         for (int i = 0; i < taken; i++) {
             line->cells[i] = *cells++;
         }
@@ -169,6 +174,10 @@ static void rewrap_scrollback(Emulator *emulator) {
     GArray *whole = g_array_set_size(emulator->scratch, 0);
     for (guint i = 0; i < lines->len; i++) {
         const KeptLine *line = lines->pdata[i];
+        if (whole->len == 0 && !line->continues && line->columns <= emulator->columns) {
+            keep_line(emulator, g_steal_pointer(&lines->pdata[i]));
+            continue;
+        }
         g_array_append_vals(whole, line->cells, (guint)line->columns);
         if (!line->continues) {
             keep_wrapped(emulator, (const EmulatorCell *)whole->data, (int)whole->len);

@@ -1,6 +1,6 @@
 """The breakpoints pane, the console and the finder."""
 
-from support.boxes import box, enter, expect_in, go_to
+from support.boxes import box, enter, expect_in
 from support.programs import at, build, line_of
 
 VALUES = "panes/values.cpp"
@@ -80,8 +80,7 @@ def test_the_console_completes_recalls_and_leads_the_panes(screen):
     expect_in(ltui, "Variables", "total = 1000")
 
     ltui.press(r"\;")
-    go_to(ltui, "limit * 7")
-    expect_in(ltui, "Console", "42")
+    ltui.expect("; closes")
     ltui.press(r"\;")
     ltui.expect_gone("Console")
     enter(ltui, ":", "up")

@@ -23,7 +23,7 @@ def test_the_tree_counts_compares_and_filters(screen):
     expect_in(
         ltui,
         "Tasks 10,002",
-        rf"\A.*\n ▸ 10,000 × {HEADER} .* [\d.]+ MB$",
+        rf"\A.*\n ▸ 10,000 × {HEADER}  on Readable +[\d.]+ MB$",
         "1 × audit .* not started",
         "1 × audit .* leak",
     )
@@ -33,7 +33,7 @@ def test_the_tree_counts_compares_and_filters(screen):
     ltui.press("c")
     expect_in(ltui, "Tasks", "#2  0x[0-9a-f]+  unmoved", "9,997 unmoved")
     ltui.press("Left")
-    tree = expect_in(ltui, "Tasks", f"9,997 × {HEADER} .* -3 ", rf" 3 × {BODY} .* \+3 ")
+    tree = expect_in(ltui, "Tasks", rf"9,997 × {HEADER} .* -3\b", rf" 3 × {BODY} .* \+3 ")
     for row in blocks("docs/panes.md", "text")[0].splitlines():
         assert row in tree
 

@@ -10,8 +10,9 @@ enum {
     GAP_COLUMNS = 10, /* an ellipsis that counts the frames left out, and its arrow */
     NAME_MINIMUM = 8, /* columns that a leaf's name keeps, however narrow the pane */
     NAME_SHARE = 4,   /* a name that needs more of the width than this is shortened */
-    AWAITER_MINIMUM = 12,
 };
+
+static const char BEFORE_AWAITER[] = "  on ";
 
 typedef struct {
     const char *word;
@@ -128,9 +129,16 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
 
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
     draw_chain(pane, node, right_edge, row);
-    if (group && group->waits_on && right_edge - row_column(row) >= AWAITER_MINIMUM) {
-        row_add(row, ROLE_DIM, "  on ");
-        label_add_name(row, ROLE_DIM, group->waits_on, right_edge - row_column(row));
+    const char *awaiter = group ? group->waits_on : NULL;
+    int room = right_edge - row_column(row) - row_measure(BEFORE_AWAITER);
+    if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {
+        /* What it waits on tells more than its size, which the details have too. */
+        room += row_measure(size);
+        *size = '\0';
+    }
+    if (awaiter && room >= MIN(NAME_MINIMUM, row_measure(awaiter))) {
+        row_add(row, ROLE_DIM, BEFORE_AWAITER);
+        label_add_name(row, ROLE_DIM, awaiter, room);
     }
     row_align_right(row);
     row_add(row, group && STATES[group->state].word ? STATES[group->state].role : ROLE_WARNING,
@@ -140,6 +148,10 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
 }
 
 void task_rows_draw_details(const TaskGroup *group, Row *row) {
+    if (group->bytes) {
+        g_autofree char *bytes = describe_bytes(group->bytes);
+        row_printf(row, ROLE_DIM, "%s; ", bytes);
+    }
     if (group->compared) {
         g_autofree char *unmoved = label_count(group->unmoved_count);
         row_printf(row, ROLE_TEXT, "%s unmoved since the last listing; ", unmoved);

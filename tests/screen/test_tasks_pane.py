@@ -84,3 +84,14 @@ def test_a_new_user_reads_the_await_chain_in_the_core_of_a_crash(screen, tmp_pat
     expect_in(ltui, "Tasks", f"6 × {HEADER}", f"3 × {BODY}", "1 × session .* running")
     go_to(ltui, "leak")
     expect_in(ltui, "Tasks", "finished, but never destroyed")
+
+
+def test_a_deadlock_and_what_is_unverified_are_flagged(screen):
+    ltui = screen("--no-git", "-b", "checkpoint", build("tasks/promises.cpp"), size=(160, 50))
+    ltui.expect("breakpoint 1")
+    ltui.press("a")
+    enter(ltui, "&", "in_ring")
+    expect_in(ltui, "Tasks 1 ", r"1 × (in_ring<\d> → ){2}in_ring<\d> at .* deadlock", "in a cycle")
+    ltui.press("&", "C-u")
+    enter(ltui, "", "Pooled")
+    expect_in(ltui, "Tasks", "outer<Pooled> → inner<Pooled> at .* unverified", "have been freed")

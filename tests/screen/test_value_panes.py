@@ -96,8 +96,8 @@ def test_registers_and_disassembly_follow_instruction_steps(screen):
     ltui.type("j" * code[code.index(later) : code.index(last)].count("\n") + "C")
     expect_in(ltui, "Disassembly", f"▶ {last}")
 
-    ltui.press("R", "g", "j")
-    name = expect_in(ltui, "Registers", "^ ▾").split("\n")[2].split("=")[0].strip("• ")
+    name = expect_in(ltui, "Registers", " = 0x").split("\n")[1].split("=")[0].strip("• ")
+    ltui.press("R")
     enter(ltui, "=", "0x1234")
     expect_in(ltui, "Registers", f" {name} = 0x1234$")
 

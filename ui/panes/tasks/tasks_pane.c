@@ -88,12 +88,20 @@ static void refresh(Pane *pane) {
     }
 }
 
-/* A scan that failed or was cancelled is tried again. */
+static bool has_failed(const Pane *pane) {
+    const TasksPane *self = (const TasksPane *)pane;
+    return is_current(self) && self->groups->error && !self->scanning;
+}
+
+static void scan_again(Pane *pane) {
+    ((TasksPane *)pane)->asked_at = 0;
+    pane_invalidate(pane);
+}
+
 static void opened(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     if (!is_current(self) || self->groups->error) {
-        self->asked_at = 0;
-        pane_invalidate(pane);
+        scan_again(pane);
     }
 }
 
@@ -237,6 +245,8 @@ static void draw_footer(Pane *pane, Row *row) {
     if (self->scanning) {
         row_printf(row, ROLE_WARNING, "%s%sEsc cancels", row_count(pane) ? scan_text(self) : "",
                    row_count(pane) ? "  " : "");
+    } else if (has_failed(pane)) {
+        label_add_key(row, pane, "tasks-scan", "scans again");
     } else if (pane->cursor < row_count(pane)) {
         const TaskGroup *group = task_tree_row(self->tree, pane->cursor).node->group;
         if (group) {
@@ -323,6 +333,8 @@ static void ask_for_filter(Pane *pane) {
 static const Action ACTIONS[] = {
     {"tasks-filter", "&", "filter by function or file", ask_for_filter, "filter"},
     {"tasks-run-to", "u C", "run until this task resumes", run_until_resumed, "run to it", CAN_RUN},
+    {"tasks-scan", "Ctrl-R", "scan again after a cancelled scan", scan_again, "scan",
+     .offered = has_failed},
     {NULL},
 };
 

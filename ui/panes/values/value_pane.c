@@ -115,11 +115,7 @@ static void take_values(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     g_free(self->failure);
     self->failure = g_strdup(reply->error);
     self->values = tree_for(self, function && !of_registers ? function : "");
-    bool is_new = self->values->children->len == 0;
     value_node_set_children(self->values, reply->page.variables, reply->page.count, self->reading);
-    if (is_new && of_registers && reply->page.count > 0) {
-        ((ValueNode *)self->values->children->pdata[0])->open = true;
-    }
     list_rows(self);
     event_free(reply);
 }

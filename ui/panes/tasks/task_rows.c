@@ -125,7 +125,8 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     g_autofree char *change = describe_change(node->count_change);
     g_autofree char *bytes = describe_bytes(node->bytes);
     g_autofree char *size = node->bytes ? g_strdup_printf(" %8s", bytes) : g_strdup("");
-    int right_edge = row_width(row) - row_measure(flags) - row_measure(change) - row_measure(size);
+    int right_edge =
+        row_width(row) - 1 - row_measure(flags) - row_measure(change) - row_measure(size);
 
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
     draw_chain(pane, node, right_edge, row);

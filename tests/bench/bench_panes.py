@@ -19,7 +19,7 @@ def among_tasks(count: int) -> Row:
     with RawTerminal("--no-git", "-b", stop, build(SESSIONS), count) as terminal:
         terminal.await_picture("breakpoint 1")
         terminal.press("a")
-        terminal.await_picture("read_message at")
+        terminal.await_picture("not started")
         terminal.press("\r")
         return key_row(f"{count:,} task instances", terminal, [*MOVES, "g", "G"])
 

@@ -9,9 +9,9 @@
 #include "workspace.h"
 
 enum {
-    READ_SIZE = 1024,
+    READ_SIZE = 256,
     /* A flood of output gives way to the keyboard this often. */
-    READ_SLICE_MICROSECONDS = 6000,
+    READ_SLICE_MICROSECONDS = 2000,
     STOP_TYPING_KEY = KEYCODE_CONTROL(']'),
 };
 

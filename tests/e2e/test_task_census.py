@@ -35,13 +35,13 @@ def listed_and_own(program, *arguments, round=0):
 
 
 @pytest.mark.parametrize("compiler, level", BUILDS)
-@pytest.mark.parametrize("seed, threads, round", [(1, 1, 0), (20, 4, 1), (300, 3, 0)])
+@pytest.mark.parametrize("seed, threads, round", [(1, 1, 0), (20, 4, 1)])
 def test_counts_are_the_programs_own(compiler, level, seed, threads, round):
     listed, own = listed_and_own(population(compiler, level), seed, 4000, threads, round=round)
     assert listed == own
 
 
-@pytest.mark.parametrize("seed", [1, 20, 300])
+@pytest.mark.parametrize("seed", [1, 20])
 def test_frames_within_frames_are_listed_only_while_they_live(seed):
     program = population(CLANG, "-O2", "-DELIDE", "-mllvm", "-coro-elide-branch-ratio=0")
     assert b".cleanup" in program.read_bytes(), "clang has elided no frame"

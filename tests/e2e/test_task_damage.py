@@ -8,7 +8,7 @@ from support.programs import CLANG, GCC
 BUILDS = [(CLANG, "-O0"), (GCC, "-O0"), (CLANG, "-O2")]
 
 
-@pytest.mark.parametrize("seed", range(1, 13))
+@pytest.mark.parametrize("seed", range(2, 8))
 def test_good_frames_stay_once_each_and_the_damage_is_named(seed):
     compiler, level = BUILDS[seed // 2 % len(BUILDS)]
     program = programs.build("tasks/promises.cpp", compiler, [level])

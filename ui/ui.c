@@ -39,6 +39,7 @@ static bool load_theme(const Ui *ui, Theme *theme, GError **error) {
     g_autofree char *folder = from_config ? g_path_get_dirname(config->path) : NULL;
     g_autofree char *path = theme_locate(name, folder, error);
     if (path) {
+        theme_read_built_in(theme, THEME_DEFAULT);
         return theme_read_file(theme, path, error);
     }
     if (!*error) {

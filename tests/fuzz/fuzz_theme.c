@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Theme theme;
+    Theme theme = {0};
     g_autoptr(GError) error = NULL;
     bool good = theme_read_file(&theme, memory_file(data, size), &error);
     g_assert(good == (error == NULL));

@@ -186,7 +186,6 @@ void theme_read_built_in(Theme *theme, const char *name) {
 }
 
 bool theme_read_file(Theme *theme, const char *path, GError **error) {
-    theme_read_built_in(theme, THEME_DEFAULT);
     Reading reading = {theme};
     return ini_file_read(path, read_entry, &reading, error);
 }

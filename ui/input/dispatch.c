@@ -16,8 +16,9 @@ enum {
 static void perform(Ui *ui, const Binding *binding, Key key) {
     const Action *action = &binding->action;
     Pane *pane = binding->owner ? ui_pane(ui, binding->owner) : ui->focus;
-    bool closes = !action->run && pane_has_focus(pane);
-    if (!closes && !ui_can(ui, action->needs)) {
+    /* A pane can always be closed, and be opened before it is known what the target can do. */
+    bool is_free = !action->run && (pane_has_focus(pane) || ui_run_state(ui) == RUN_STARTING);
+    if (!is_free && !ui_can(ui, action->needs)) {
         ui_say(ui, "%s (%s)",
                ui_run_state(ui) == RUN_STARTING ? ui_why_not_stopped(ui)
                                                 : "This kind of target cannot do that.",

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <unistd.h>
 
 enum {
@@ -97,20 +98,26 @@ static void set_up_curses(bool mouse) {
     }
 }
 
-static bool start_curses(GError **error) {
-    /* The size is the terminal's own, even where LINES and COLUMNS are exported. */
-    use_env(FALSE);
-    use_tioctl(TRUE);
-    tty.screen = newterm(NULL, tty.output, tty.input);
-    if (tty.screen && tigetstr("cup")) {
-        return true;
+static bool terminfo_can_draw(int fd) {
+    int reason = 0;
+    if (setupterm(NULL, fd, &reason) != OK) {
+        return false;
     }
-    if (tty.screen) {
-        endwin();
-        delscreen(tty.screen);
+    bool moves_cursor = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return moves_cursor;
+}
+
+static bool start_curses(GError **error) {
+    if (terminfo_can_draw(fileno(tty.output))) {
+        /* The size is the terminal's own, even where LINES and COLUMNS are exported. */
+        use_env(FALSE);
+        use_tioctl(TRUE);
+        tty.screen = newterm(NULL, tty.output, tty.input);
     }
     const char *type = getenv("TERM");
-    return fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
+    return tty.screen ||
+           fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
                 type ? type : "");
 }
 

@@ -1,6 +1,7 @@
 #include "input/keymap.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/spelling.h"
 
 #include <string.h>
@@ -70,7 +71,7 @@ static bool set_keys(Binding *binding, const char *text, GError **error) {
 
 void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *action) {
     Binding *binding = g_new(Binding, 1);
-    *binding = (Binding){*action, g_intern_string(group), owner};
+    *binding = (Binding){*action, intern(group), owner};
     g_autoptr(GError) error = NULL;
     if (!set_keys(binding, action->keys ? action->keys : "", &error)) {
         g_error("the action %s: %s", action->name, error->message);

@@ -1,5 +1,6 @@
 #include "input/line_editor.h"
 
+#include "base/intern.h"
 #include "core/state.h"
 #include "draw/surface.h"
 #include "input/history.h"
@@ -47,7 +48,7 @@ void prompt_open(Pane *pane, const PromptSpec *spec) {
     Prompt *prompt = pane->ui->prompt;
     prompt->pane = pane;
     prompt->spec = *spec;
-    prompt->spec.history = g_intern_string(spec->history);
+    prompt->spec.history = intern(spec->history);
     prompt->recalled = 0;
     g_free(prompt->label);
     prompt->label = g_strdup(spec->label);

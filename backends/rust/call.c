@@ -102,21 +102,69 @@ DwarfObject call_variable(const Call *call, Dwarf_Die *variable) {
     return location_of_variable(&machine, scene_arena(call->program->scene), variable, call->pc);
 }
 
+/* The pointer inside a variable of type `Pin<&mut T>`. */
+static bool is_pin(Dwarf_Die *variable, Dwarf_Die *pointer) {
+    Dwarf_Die type;
+    return die_reference(variable, DW_AT_type, &type) && name_starts_with(&type, "Pin<&mut ") &&
+           die_first_child(&type, DW_TAG_member, pointer);
+}
+
 DwarfObject call_future(const Call *call) {
     Dwarf_Die function = call->scope.die;
     FOR_EACH_CHILD(parameter, &function) {
-        Dwarf_Die type;
-        if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
-            die_reference(&parameter, DW_AT_type, &type) && name_starts_with(&type, "Pin<&mut ")) {
+        Dwarf_Die member;
+        if (dwarf_tag(&parameter) == DW_TAG_formal_parameter && is_pin(&parameter, &member)) {
             DwarfObject pin = call_variable(call, &parameter);
-            Dwarf_Die member;
-            if (die_first_child(&type, DW_TAG_member, &member)) {
-                DwarfObject pointer = object_member_at(&pin, &member);
-                return object_pointee(&pointer);
-            }
+            DwarfObject pointer = object_member_at(&pin, &member);
+            return object_pointee(&pointer);
         }
     }
     return (DwarfObject){.error = OBJECT_OPTIMISED_OUT};
+}
+
+/* Its value, if somewhere in the function that is the frame's base plus a constant. */
+static Address frame_relative_value(const Call *call, Dwarf_Die *variable) {
+    uint64_t base_register = frame_base_register(call->holder);
+    Dwarf_Attribute attribute;
+    Dwarf_Attribute *location = dwarf_attr(variable, DW_AT_location, &attribute);
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    Dwarf_Op *operations = NULL;
+    size_t count = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_getlocations(location, next, &base, &start, &end,
+                                                        &operations, &count)) > 0;) {
+        Address value = 0;
+        if (count == 2 && operations[1].atom == DW_OP_stack_value &&
+            (operations->atom == DW_OP_fbreg || operations->atom == DW_OP_breg0 + base_register) &&
+            !address_from((void *)call, base_register, (int64_t)operations->number, &value)) {
+            return value;
+        }
+    }
+    return 0;
+}
+
+static Address find_pinned(const Call *call, Dwarf_Die *scope, const char *key, int depth) {
+    FOR_EACH_CHILD(child, scope) {
+        Dwarf_Die type;
+        Address found = 0;
+        if (dwarf_haschildren(&child) > 0 && depth < DIE_DEPTH_LIMIT) {
+            found = find_pinned(call, &child, key, depth + 1);
+        } else if (is_pin(&child, &type) && die_reference(&type, DW_AT_type, &type) &&
+                   die_reference(&type, DW_AT_type, &type) &&
+                   key_of_type(call->program, &type) == key) {
+            found = frame_relative_value(call, &child);
+        }
+        if (found) {
+            return found;
+        }
+    }
+    return 0;
+}
+
+Address call_pinned_future(const Call *call, const char *key) {
+    Dwarf_Die function = call->scope.die;
+    return find_pinned(call, &function, key, 0);
 }
 
 bool call_is_scheduler(const Call *call) {

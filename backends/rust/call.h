@@ -21,6 +21,10 @@ bool call_at_frame(const Program *program, ThreadId thread, const NativeFrame *n
 DwarfObject call_variable(const Call *call, Dwarf_Die *variable);
 /* The future that it polls. */
 DwarfObject call_future(const Call *call);
+/* A future that this frame has pinned on its stack, though its variable is optimised out here: the
+ * code that polls it, if that is inlined into the same function, still tells. 0 where it does not.
+ */
+Address call_pinned_future(const Call *call, const char *key);
 /* Whether it is Tokio's, between a task and whatever runs that task without awaiting it. */
 bool call_is_scheduler(const Call *call);
 

@@ -185,7 +185,10 @@ static void read_variants(Shapes *shapes, Shape *shape, Dwarf_Die *variants) {
         g_array_append_val(shape->parts, part);
         read_members(shapes, part.shape, shape->key ? shape : NULL);
     }
-    if (shape->key) {
+    if (shape->key && shape->parts->len == 0) {
+        shape->key = NULL;
+        shape->kind = SHAPE_ENUM;
+    } else if (shape->key) {
         mark_leading(shape);
     }
 }

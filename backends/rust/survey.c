@@ -6,6 +6,8 @@
 #include "rust/parked.h"
 #include "rust/tokio.h"
 
+#include <string.h>
+
 enum {
     FRAME_LIMIT = 2000, /* of each thread, from the innermost */
     STEP_LIMIT = 200 * 1000 * 1000,
@@ -53,6 +55,8 @@ typedef struct {
     GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
     GArray *awaited;   /* Visit: the rest of the chains in hand */
     GArray *later[2];  /* Visit: the doubtful ones are in the second, and come last */
+    GHashTable *keys_met;
+    GHashTable *blocked_on; /* the Shape of each future that a thread has given to Tokio, by key */
     uint64_t steps;
     bool cancelled;
     uint64_t futures_met;
@@ -152,6 +156,7 @@ static TaskSiteId site_of_state(Survey *survey, const Visit *visit, const Part *
     void *key = (char *)state + takes_room;
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, key));
     if (!known) {
+        g_hash_table_add(survey->keys_met, (void *)visit->shape->key);
         LogicalFrame model = parked_frame(survey->program, survey->index, visit->shape, state);
         known =
             task_census_add_site(survey->census, &model, takes_room ? visit->shape->size : 0) + 1;
@@ -346,6 +351,7 @@ static TaskFrameId add_running(Survey *survey, const Call *call, TaskFrameId awa
     LogicalFrame model = call_frame(call);
     Sighting *sighting = add_sighting(survey, model.address, call->key, NO_FRAME);
     sighting->is_running = true;
+    g_hash_table_add(survey->keys_met, (void *)call->key);
     model.on_thread = false;
     sighting->frame = task_census_add_frame(
         survey->census, task_census_add_site(survey->census, &model, 0), model.address, true);
@@ -368,6 +374,11 @@ static void schedule_variables(Survey *survey, const Call *call, TaskFrameId fra
             continue;
         }
         DwarfObject object = call_variable(call, variable);
+        if (shape->key && call_is_scheduler(call) && strstr(call->scope.function, "::block_on")) {
+            g_hash_table_insert(survey->blocked_on, (void *)shape->key, (void *)shape);
+            Address pinned = object.error ? call_pinned_future(call, shape->key) : 0;
+            object = pinned ? program_object(survey->program, type, pinned) : object;
+        }
         if (!object.error) {
             TaskFrameId awaiter = name_starts_with(variable, AWAITEE_NAME) ? frame : NO_FRAME;
             schedule(survey, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
@@ -396,6 +407,21 @@ static void read_thread(Survey *survey, ThreadId thread) {
     }
 }
 
+static void add_if_lost(void *key, void *value, void *payload) {
+    Survey *survey = payload;
+    const Shape *future = value;
+    if (g_hash_table_contains(survey->keys_met, key)) {
+        return;
+    }
+    LogicalFrame model = parked_frame(survey->program, survey->index, future,
+                                      &g_array_index(future->parts, Part, 0));
+    model.state = FRAME_WAITING;
+    model.decoder_data = NULL;
+    model.inferred = true;
+    model.note = "a thread is blocked on this future, but where it waits is optimised out";
+    task_census_add_frame(survey->census, task_census_add_site(survey->census, &model, 0), 0, true);
+}
+
 static GArray *next_queue(const Survey *survey) {
     GArray *const queues[] = {survey->awaited, survey->later[0], survey->later[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
@@ -417,6 +443,7 @@ static void run(Survey *survey) {
     for (GArray *queue; may_go_on(survey) && (queue = next_queue(survey));) {
         visit_object(survey, g_array_index(queue, Visit, --queue->len), 0);
     }
+    g_hash_table_foreach(survey->blocked_on, add_if_lost, survey);
     if (survey->steps >= STEP_LIMIT) {
         scene_warn(scene, "the search for futures stopped at its limit of %d objects", STEP_LIMIT);
     } else if (survey->met_tokio_frame && !survey->met_task_list && !survey->cancelled) {
@@ -430,6 +457,8 @@ bool survey_futures(const Program *program, const Index *index, Shapes *shapes,
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) sightings = g_hash_table_new(sighting_hash, sighting_equal);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) keys_met = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) blocked_on = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GArray) trusted = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
@@ -442,6 +471,8 @@ bool survey_futures(const Program *program, const Index *index, Shapes *shapes,
         .arena = arena,
         .sightings = sightings,
         .sites = sites,
+        .keys_met = keys_met,
+        .blocked_on = blocked_on,
         .awaited = awaited,
         .later = {trusted, doubtful},
     };

@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::task::{spawn_local, LocalSet};
 use tokio::time::sleep;
 
@@ -79,6 +80,14 @@ async fn outer() {
     }
 }
 
+fn other_threads_work() -> bool {
+    let runtime = Handle::current();
+    let metrics = runtime.metrics();
+    let is_awake = |worker| metrics.worker_park_unpark_count(worker) % 2 == 0;
+    runtime.runtime_flavor() == RuntimeFlavor::MultiThread
+        && (0..metrics.num_workers()).any(is_awake)
+}
+
 pub async fn run(workers: usize) {
     for id in 0..workers {
         tokio::spawn(worker(id));
@@ -93,10 +102,9 @@ pub async fn run(workers: usize) {
     let set = LocalSet::new();
     set.spawn_local(local());
     let last = set.spawn_local(async move {
-        while PARKED.load(Ordering::SeqCst) < workers + 7 {
+        while PARKED.load(Ordering::SeqCst) < workers + 7 || other_threads_work() {
             sleep(Duration::from_millis(1)).await;
         }
-        sleep(Duration::from_millis(20)).await;
         outer().await;
     });
     set.run_until(last).await.unwrap(); // run waits

@@ -4,8 +4,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Mutex;
 
 async fn read_request(peer: &TcpStream) -> usize {
-    peer.readable().await.unwrap(); // no request comes
-    peer.try_read(&mut [0; 64]).unwrap_or(0)
+    loop {
+        peer.readable().await.unwrap(); // no request comes
+        if let Ok(length) = peer.try_read(&mut [0; 64]) {
+            return length;
+        }
+    }
 }
 
 async fn serve(peer: TcpStream, client: u32, total: Arc<Mutex<usize>>) {

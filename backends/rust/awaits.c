@@ -15,14 +15,35 @@ static uint32_t block_column(const Source *source, uint32_t line) {
     return 0;
 }
 
+static bool is_attribute(const Source *source, uint32_t line) {
+    uint32_t count = 0;
+    const Token *tokens = source_line_tokens(source, line, &count);
+    return count > 0 && source_token_is(source, tokens, "#");
+}
+
+/* The block that an attribute such as #[tokio::main] makes of a body is declared at the attribute.
+ */
+static uint32_t line_past_attributes(const Source *source, uint32_t line) {
+    uint32_t count = 0;
+    const Token *tokens = source_tokens(source, &count);
+    for (uint32_t i = source_token_index(source, line, 0); i < count && is_attribute(source, line);
+         i++) {
+        if (source_token_is(source, &tokens[i], "fn")) {
+            return tokens[i].line;
+        }
+    }
+    return line;
+}
+
 const Source *awaits_body(const Program *program, const char *key, Position declaration,
                           FunctionBody *body) {
     const Source *source = declaration.file ? scene_source(program->scene, declaration.file) : NULL;
     if (!source) {
         return NULL;
     }
-    uint32_t column = key_is_block(key) ? block_column(source, declaration.line) : 0;
-    return source_function_body(source, declaration.line, column, body) ? source : NULL;
+    uint32_t line = line_past_attributes(source, declaration.line);
+    uint32_t column = key_is_block(key) ? block_column(source, line) : 0;
+    return source_function_body(source, line, column, body) ? source : NULL;
 }
 
 void awaits_describe(const Program *program, const char *key, Position declaration,

@@ -1,5 +1,7 @@
 #include "rust/breakpoints.h"
 
+#include "base/intern.h"
+#include "rust/awaits.h"
 #include "rust/naming.h"
 #include "rust/statements.h"
 #include "source/source.h"
@@ -83,6 +85,8 @@ static void add_bodies(const Program *program, Entry poll, const char *key, GArr
     if (!head.file) {
         return;
     }
+    FunctionBody body;
+    uint32_t open = awaits_body(program, key, head, &body) ? body.open->line : head.line;
     /* Every copy of the function has code on its first line, where it looks at its state. */
     g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Address));
     debug_info_find_line(image->info, head.file, head.line, copies);
@@ -94,7 +98,7 @@ static void add_bodies(const Program *program, Entry poll, const char *key, GArr
         }
         Dwarf_Die holder = g_array_index(scopes, CodeScope, scopes->len - 1).die;
         g_autoptr(GArray) statements = poll_statements(program, image, holder, key);
-        Address first = first_statement(program, statements, head.line);
+        Address first = first_statement(program, statements, open);
         if (first) {
             g_array_append_val(bodies, first);
         }
@@ -112,5 +116,35 @@ void breakpoint_enter_bodies(const Program *program, const Index *index, const c
     if (bodies->len > 0) {
         remove_where(program, addresses, makes_a_future, false);
         g_array_append_vals(addresses, bodies->data, bodies->len);
+    }
+}
+
+const char *breakpoint_main_block(const Program *program, const GArray *addresses) {
+    Address address = addresses->len == 1 ? g_array_index(addresses, Address, 0) : 0;
+    g_autoptr(GArray) scopes = scopes_in(program, program_image_at(program, address), address);
+    CodeScope *main = scopes->len > 0 ? &g_array_index(scopes, CodeScope, scopes->len - 1) : NULL;
+    const Source *source =
+        main && main->position.file ? scene_source(program->scene, main->position.file) : NULL;
+    uint32_t count = 0;
+    const Token *tokens = source ? source_line_tokens(source, main->function_line, &count) : NULL;
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        if (source_token_is(source, &tokens[i], "async") &&
+            source_token_is(source, &tokens[i + 1], "fn")) {
+            g_autofree char *key = g_strconcat(main->function, "::{async_block#0}", NULL);
+            return intern(key);
+        }
+    }
+    return NULL;
+}
+
+void breakpoint_enter_block(const Program *program, const Index *index, const char *key,
+                            GArray *addresses) {
+    const Entry *poll = index_poll_function(index, key);
+    guint before = addresses->len;
+    if (poll) {
+        add_bodies(program, *poll, key, addresses);
+    }
+    if (addresses->len > before) {
+        g_array_remove_range(addresses, 0, before);
     }
 }

@@ -12,3 +12,8 @@ void breakpoint_enter_bodies(const Program *program, const Index *index, const c
                              GArray *addresses);
 /* The `main` that the C runtime calls has no source. */
 void breakpoint_leave_c_main(const Program *program, GArray *addresses);
+/* An attribute such as #[tokio::main] turns the body of an `async fn main` into a block. This gives
+ * that block's key, or NULL for any other `main`. */
+const char *breakpoint_main_block(const Program *program, const GArray *addresses);
+void breakpoint_enter_block(const Program *program, const Index *index, const char *key,
+                            GArray *addresses);

@@ -105,6 +105,10 @@ static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArra
         breakpoint_leave_generated_code(&self->program, addresses);
     } else if (spec->kind == BREAK_AT_FUNCTION && g_str_equal(spec->subject, "main")) {
         breakpoint_leave_c_main(&self->program, addresses);
+        const char *block = breakpoint_main_block(&self->program, addresses);
+        if (block && index_of(self)) {
+            breakpoint_enter_block(&self->program, self->index, block, addresses);
+        }
     } else if (spec->kind == BREAK_AT_FUNCTION && index_of(self)) {
         breakpoint_enter_bodies(&self->program, self->index, spec->subject, addresses);
     }

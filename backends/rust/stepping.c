@@ -50,15 +50,17 @@ static void trap_other_lines(Stepper *stepper, const Call *call) {
     Dwarf_Die function = call->scope.die;
     Position declaration = debug_info_declaration(call->image->info, &function);
     FunctionBody body;
-    uint32_t last = awaits_body(program, call->key, declaration, &body) ? body.close->line : 0;
+    bool has_body = awaits_body(program, call->key, declaration, &body);
+    uint32_t first = has_body ? body.open->line : declaration.line;
+    uint32_t last = has_body ? body.close->line : 0;
     g_autoptr(GArray) statements = poll_statements(program, call->image, call->holder, call->key);
     uint32_t previous = 0;
     for (guint i = 0; i < statements->len; i++) {
         const LineRow *statement = &g_array_index(statements, LineRow, i);
         void *address = GSIZE_TO_POINTER(statement->start);
         uint32_t line = statement->position.line;
-        if (line != previous && line > declaration.line && line != last &&
-            line != call->scope.position.line && !g_hash_table_contains(stepper->lines, address)) {
+        if (line != previous && line > first && line != last && line != call->scope.position.line &&
+            !g_hash_table_contains(stepper->lines, address)) {
             g_hash_table_insert(stepper->lines, address, GUINT_TO_POINTER(stepper->chain->len));
         }
         previous = line;

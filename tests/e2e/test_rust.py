@@ -162,6 +162,17 @@ def test_next_over_an_await_stays_in_its_task(profile):
     assert "demo::steps::job has finished" in parsed["stop"]["description"]
 
 
+def test_an_async_main_is_entered_and_stepped_as_it_is_written():
+    program = rust.build("debug", "attribute")
+    parsed = batch.report("--no-git", "-b", "main", "-x", "next", "-x", "next", program)
+    main = batch.logical(parsed)[0]
+    assert (main["function"], main["line"]) == (
+        "attribute::main",
+        rust.line("bin/attribute", "ends"),
+    )
+    assert list(map(position, main["suspension_points"])) == [place("bin/attribute", "yields")]
+
+
 def test_a_step_out_of_a_dropped_future_ends_in_its_awaiter(profile):
     _, frame = steps(profile, "demo::steps::doomed", "next", "next")
     assert (short(frame), frame["line"]) == ("run", rust.line("steps", "after the timeout"))
@@ -194,3 +205,14 @@ def test_an_unknown_layout_is_reported(profile, tmp_path):
     parsed = batch.report("--no-git", "--tasks", "-b", "demo::pause", renamed, "parked")
     assert parsed["tasks"] == []
     assert any("layout is not one that ltui knows" in text for text in parsed["warnings"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_damaged_heap_is_survived_and_said(seed, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    commands = ["-x", f"command script import '{rust.CRATE}/scribble.py'", "-x", f"scribble {seed}"]
+    options = ["--tasks", "--locals", "-b", "demo::pause", *commands]
+    parsed = report("release", *options, scene="parked current 300")
+    assert "scribbled: success" in parsed["commands"][1]["output"]
+    assert chains(parsed)["leaf worker"] < 300
+    assert any("not all listed" in text for text in parsed["warnings"])

@@ -11,19 +11,20 @@ from support.screen import wait_until
 CRATE = PROGRAMS / "rust"
 
 
-def build(profile: str = "debug") -> Path:
+def build(profile: str = "debug", program: str = "demo") -> Path:
     """The program in the profile "debug" or "release"; both have debug info."""
     target = CACHE / "cargo"
     command = ["cargo", "build", "--quiet", "--locked", "--target-dir", str(target)]
+    command += ["--bin", program]
     command += ["--release"] if profile == "release" else []
     version = subprocess.run(["cargo", "-V"], cwd=CRATE, capture_output=True, check=True).stdout
 
     def make(output: Path) -> None:
         subprocess.run(command, cwd=CRATE, check=True)
-        shutil.copy(target / profile / "demo", output)
+        shutil.copy(target / profile / program, output)
 
-    inputs = [*CRATE.glob("Cargo.*"), *CRATE.glob("src/*.rs")]
-    return programs.cached("demo", inputs, (command, version), make)
+    inputs = [*CRATE.glob("Cargo.*"), *CRATE.glob("src/**/*.rs")]
+    return programs.cached(program, inputs, (command, version), make)
 
 
 def line(module: str, marker: str) -> int:

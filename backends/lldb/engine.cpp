@@ -7,12 +7,14 @@
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBEvent.h>
 #include <lldb/API/SBFile.h>
+#include <malloc.h>
 #include <unistd.h>
 
 namespace ltui {
 namespace {
 
 constexpr const char *SERVER_VARIABLE = "LLDB_DEBUGSERVER_PATH";
+constexpr int HEAP_STEP_BYTES = 4 << 20;
 constexpr uint32_t WAKE_EVENT = 1;
 constexpr uint32_t FOR_EVER = UINT32_MAX;
 
@@ -54,6 +56,8 @@ void Engine::start() {
             setup_.warn(setup_.payload, "--debuginfod needs a server: set DEBUGINFOD_URLS");
         }
     }
+    /* Or the heap of each of LLDB's threads grows by a page, and a system call, at a time. */
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
     lldb::SBDebugger::Initialize();
     Live live{lldb::SBDebugger::Create(false)};
     live.debugger.SetInputFile(null_file("r"));
@@ -63,7 +67,7 @@ void Engine::start() {
     live.listener.StartListeningForEvents(live.alarm, WAKE_EVENT);
     {
         std::lock_guard lock(mutex_);
-        live_ = live;
+        live_ = std::make_unique<Live>(live);
         if (woken_early_) {
             live.alarm.BroadcastEventByType(WAKE_EVENT);
         }

@@ -11,6 +11,7 @@
 #include <lldb/API/SBCommandReturnObject.h>
 #include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBListener.h>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -64,7 +65,7 @@ private:
     std::optional<Downloads> downloads_;
 
     std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */
-    std::optional<Live> live_;
+    std::unique_ptr<Live> live_;
     bool woken_early_ = false;
     bool abandoned_ = false;
 };

@@ -108,11 +108,10 @@ bool ends_with_rust_hash(Text text) {
            text.find_first_not_of("0123456789abcdef", at + mark.size()) == text.npos;
 }
 
-} // namespace
-
-const char *function_full_name(const char *text) {
-    if (!text || !ends_with_rust_hash(text)) {
-        return text;
+/* NULL unless the text is a Rust name of the legacy scheme, which LLDB reads as C++. */
+char *rust_name(const char *text) {
+    if (!ends_with_rust_hash(text)) {
+        return nullptr;
     }
     /* LLDB has no mangled name for an inlined call, but the text gives it back. */
     std::string mangled = "_ZN";
@@ -120,12 +119,18 @@ const char *function_full_name(const char *text) {
     for (char **part = parts; *part; part++) {
         mangled += std::to_string(strlen(*part)) + *part;
     }
-    g_autofree char *name = rust_demangle((mangled + "E").c_str(), 0);
-    return name ? g_intern_string(name) : text;
+    return rust_demangle((mangled + "E").c_str(), 0);
 }
 
-const char *function_plain_name(const char *full) {
-    if (const char *rust = function_full_name(full); !full || rust != full) {
+} // namespace
+
+const char *function_full_name(const char *text) {
+    g_autofree char *rust = text ? rust_name(text) : nullptr;
+    return rust ? g_intern_string(rust) : text;
+}
+
+char *function_plain_name_new(const char *full) {
+    if (char *rust = rust_name(full)) {
         return rust;
     }
     Text text = without_clone_marks(full);
@@ -138,5 +143,10 @@ const char *function_plain_name(const char *full) {
         name.remove_prefix(2);
     }
     std::string plain = without_abi_tags(name);
-    return g_intern_string(plain.empty() ? full : plain.c_str());
+    return g_strdup(plain.empty() ? full : plain.c_str());
+}
+
+const char *function_plain_name(const char *full) {
+    g_autofree char *name = full ? function_plain_name_new(full) : nullptr;
+    return g_intern_string(name);
 }

@@ -55,8 +55,8 @@ NativeFrame Stacks::describe(lldb::SBFrame &frame, Address pc) {
     }
     result.position = paths_.position(frame.GetLineEntry());
     lldb::SBThread thread = frame.GetThread();
-result.inlined = is_inlined_into_next(thread, frame.GetFrameID());
-const Function *function = frame.IsInlined() ? nullptr : code_.intern(frame.GetFunction());
+    result.inlined = is_inlined_into_next(thread, frame.GetFrameID());
+    const Function *function = frame.IsInlined() ? nullptr : code_.intern(frame.GetFunction());
     if (function && function->declaration.file == result.position.file) {
         result.function_line = function->declaration.line;
     }

@@ -222,6 +222,22 @@ bool Breakpoints::condition_holds(const Record &record, lldb::SBThread &thread) 
     return evaluate_in(thread.GetFrameAtIndex(0), record.condition.c_str()).GetValueAsUnsigned(1);
 }
 
+/* LLDB stops for a mistaken condition as for a true one, and tells only its own terminal why. */
+void Breakpoints::check_condition(Record &record, lldb::SBThread &thread) {
+    const char *condition = record.condition.c_str();
+    if (std::exchange(record.checked_condition, record.condition) == record.condition ||
+        record.condition.empty()) {
+        return;
+    }
+    /* Inside sizeof it is compiled, but has no effects. */
+    std::string trial = "sizeof(!(" + record.condition + "))";
+    lldb::SBValue result = evaluate_in(thread.GetFrameAtIndex(0), trial.c_str());
+    if (std::string cause = unavailability(result); !cause.empty()) {
+        inferior_.warn("the condition '%s' cannot be evaluated, so it always stops: %s", condition,
+                       cause.c_str());
+    }
+}
+
 std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
     if (thread.GetStopReason() == lldb::eStopReasonWatchpoint) {
         auto found = by_watchpoint_.find(lldb::watch_id_t(thread.GetStopReasonDataAtIndex(0)));
@@ -245,6 +261,7 @@ std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
         auto found = by_breakpoint_.find(lldb::break_id_t(thread.GetStopReasonDataAtIndex(i)));
         if (found != by_breakpoint_.end()) {
             hits.push_back(found->second);
+            check_condition(records_.at(found->second), thread);
         }
     }
     if (count > 2) {

@@ -46,6 +46,7 @@ private:
         uint32_t line = 0;
         Address address = 0;
         std::string condition;
+        std::string checked_condition;
         bool disabled = false;
         uint32_t number = 0; /* the user's */
 
@@ -70,6 +71,7 @@ private:
     void adopt(lldb::SBBreakpoint breakpoint);
     void adopt(lldb::SBWatchpoint watchpoint);
     static bool stops_at(Record &record, Address pc);
+    void check_condition(Record &record, lldb::SBThread &thread);
     static bool condition_holds(const Record &record, lldb::SBThread &thread);
 
     Inferior &inferior_;

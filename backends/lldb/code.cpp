@@ -28,7 +28,7 @@ bool is_system_source(std::string_view path) {
 
 } // namespace
 
-Position Code::call_site(lldb::SBBlock inlined) {
+Position Code::call_site(const lldb::SBBlock &inlined) {
     return {paths_.on_disk(inlined.GetInlinedCallSiteFile()), inlined.GetInlinedCallSiteLine(),
             inlined.GetInlinedCallSiteColumn()};
 }

@@ -20,7 +20,7 @@ public:
     const Function *intern(lldb::SBFunction function);
 
 private:
-    Position call_site(lldb::SBBlock inlined);
+    Position call_site(const lldb::SBBlock &inlined);
     Position outermost_position(lldb::SBAddress address);
     void add_places(lldb::SBModule module, GArray *places);
 

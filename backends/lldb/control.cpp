@@ -136,7 +136,8 @@ TargetEvent Control::wait(Arena *arena) {
     std::optional<TargetEvent> result;
     if (postponed_ && running_) {
         running_ = false;
-        result = conclude(arena, *std::exchange(postponed_, std::nullopt));
+        result = conclude(arena, *postponed_);
+        postponed_.reset();
     }
     while (!result) {
         /* While the process runs, LLDB listens to the server and sees these for itself. */
@@ -154,7 +155,8 @@ TargetEvent Control::wait(Arena *arena) {
 
 std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event) {
     using Process = lldb::SBProcess;
-    if (ended_ || !Process::EventIsProcessEvent(event) ||
+    /* Events of an earlier run may still be queued. */
+    if (ended_ || !inferior_.process.IsValid() || !Process::EventIsProcessEvent(event) ||
         !(event.GetType() & Process::eBroadcastBitStateChanged) ||
         Process::GetProcessFromEvent(event).GetUniqueID() != inferior_.process.GetUniqueID()) {
         return std::nullopt;
@@ -276,7 +278,7 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
                            .thread = inferior_.process.GetSelectedThread().GetThreadID(),
                            .description = "modules changed"});
     }
-    return conclude(arena, findings);
+    return conclude(arena, std::move(findings));
 }
 
 Stop Control::signal_stop(Arena *arena, ThreadId thread, int signal) {
@@ -289,8 +291,7 @@ Stop Control::signal_stop(Arena *arena, ThreadId thread, int signal) {
             .signal = name};
 }
 
-std::optional<TargetEvent> Control::conclude(Arena *arena, const Findings &given) {
-    Findings findings = given;
+std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
     if (findings.stepped) {
         stepping_thread_ = 0;
         if (go_on_to_next_line(findings)) {

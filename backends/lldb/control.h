@@ -44,7 +44,7 @@ private:
     bool go_on_to_next_line(Findings &findings);
     std::optional<TargetEvent> interpret(Arena *arena, lldb::SBEvent &event);
     std::optional<TargetEvent> stopped(Arena *arena);
-    std::optional<TargetEvent> conclude(Arena *arena, const Findings &findings);
+    std::optional<TargetEvent> conclude(Arena *arena, Findings findings);
     TargetEvent first_stop(Arena *arena);
     TargetEvent ended(Arena *arena, Fate fate);
     Stop signal_stop(Arena *arena, ThreadId thread, int signal);

@@ -1,5 +1,7 @@
 #include "lldb/function_name.h"
 
+#include "base/intern.h"
+
 #include <cstring>
 #include <string>
 
@@ -126,7 +128,7 @@ char *rust_name(const char *text) {
 
 const char *function_full_name(const char *text) {
     g_autofree char *rust = text ? rust_name(text) : nullptr;
-    return rust ? g_intern_string(rust) : text;
+    return rust ? intern(rust) : text;
 }
 
 char *function_plain_name_new(const char *full) {
@@ -148,5 +150,5 @@ char *function_plain_name_new(const char *full) {
 
 const char *function_plain_name(const char *full) {
     g_autofree char *name = full ? function_plain_name_new(full) : nullptr;
-    return g_intern_string(name);
+    return intern(name);
 }

@@ -6,6 +6,7 @@
 
 #include "lldb/rescue.h"
 
+#include <cerrno>
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>

@@ -1,6 +1,7 @@
 /* Puts the parts together, behind the two C interfaces. */
 #include "lldb/lldb_target.h"
 
+#include "base/intern.h"
 #include "lldb/console.h"
 #include "lldb/stacks.h"
 
@@ -120,7 +121,7 @@ TargetInfo target_info(Target *target) {
 
 const char *architecture(Debuggee *debuggee) {
     std::string triple(view(backend(debuggee).run->inferior.target.GetTriple()));
-    return g_intern_string(triple.substr(0, triple.find('-')).c_str());
+    return intern(triple.substr(0, triple.find('-')).c_str());
 }
 
 const char *working_directory(Debuggee *debuggee, Arena *arena) {
@@ -203,5 +204,5 @@ Target *lldb_target_new(const TargetSetup *setup) {
 const char *lldb_version(void) {
     std::string_view text = lldb::SBDebugger::GetVersionString();
     text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
-    return g_intern_string(std::string(text.substr(0, text.find_first_of(" \n"))).c_str());
+    return intern(std::string(text.substr(0, text.find_first_of(" \n"))).c_str());
 }

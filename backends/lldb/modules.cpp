@@ -1,5 +1,6 @@
 #include "lldb/modules.h"
 
+#include "base/intern.h"
 #include "lldb/source_paths.h"
 
 #include <lldb/API/SBModuleSpec.h>
@@ -98,7 +99,7 @@ bool Modules::refresh() {
 Modules::Record *Modules::add(lldb::SBModule handle, Address bias) {
     Record &record = records_.emplace_back();
     record.handle = handle;
-    record.path = g_intern_string(path_of(handle.GetFileSpec()).c_str());
+    record.path = ::intern(path_of(handle.GetFileSpec()).c_str());
     record.bias = bias;
     record.is_system = is_system_library(view(handle.GetFileSpec().GetFilename()));
     for (size_t i = 0, count = handle.GetNumSections(); i < count; i++) {
@@ -120,7 +121,7 @@ bool Modules::note_debug_info(Record &record) {
     if (record.debug_path || !record.handle.FindSection(".debug_info").IsValid()) {
         return false;
     }
-    record.debug_path = g_intern_string(path_of(record.handle.GetSymbolFileSpec()).c_str());
+    record.debug_path = ::intern(path_of(record.handle.GetSymbolFileSpec()).c_str());
     record.symbol_indices.clear();
     generation_++;
     return true;

@@ -1,5 +1,7 @@
 #include "lldb/signals.h"
 
+#include "base/intern.h"
+
 #include <csignal>
 #include <lldb/API/SBUnixSignals.h>
 
@@ -50,7 +52,7 @@ bool signal_is_routine(const Inferior &inferior, int number) {
 const char *signal_name(Inferior &inferior, int number) {
     lldb::SBUnixSignals signals = inferior.process.GetUnixSignals();
     const char *name = signals.GetSignalAsCString(number);
-    return g_intern_string(name ? name : ("SIG" + std::to_string(number)).c_str());
+    return intern(name ? name : ("SIG" + std::to_string(number)).c_str());
 }
 
 } // namespace ltui

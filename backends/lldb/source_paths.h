@@ -7,13 +7,12 @@
 #include <lldb/API/SBLineEntry.h>
 #include <map>
 #include <string>
-#include <vector>
 
 namespace ltui {
 
 class SourcePaths {
 public:
-    explicit SourcePaths(const Options &options);
+    explicit SourcePaths(const Options &options) : maps_(options.source_maps) {}
 
     /* The strings live for ever. */
     const char *on_disk(const lldb::SBFileSpec &file);
@@ -21,12 +20,7 @@ public:
     std::string as_built(const char *path) const;
 
 private:
-    struct Move {
-        std::string built;
-        std::string now;
-    };
-
-    std::vector<Move> moves_;
+    char **maps_;
     /* By folder and name, of which LLDB keeps one copy each. */
     std::map<std::pair<const char *, const char *>, const char *> known_;
 };

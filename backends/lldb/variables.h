@@ -10,7 +10,7 @@ public:
     Variables(Inferior &inferior, Types &types, Values &values, Memory &memory)
         : inferior_(inferior), types_(types), values_(values), memory_(memory) {}
 
-    bool of_frame(Arena *arena, ThreadId thread, uint32_t frame, GArray *variables, GError **error);
+    bool of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *variables, GError **error);
     void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *variables);
     Variable evaluate(Arena *arena, ThreadId thread, uint32_t frame, const char *expression);
     bool assign(uint64_t handle, const char *text, GError **error);

@@ -36,7 +36,7 @@ def test_attach_reports_every_thread_and_lets_go(server):
 
 
 def test_a_conditional_breakpoint_and_a_changed_variable(server, tmp_path):
-    options = ["-p", server.pid, "-x", f"break {ADD} if amount == 2"]
+    options = ["-p", server.pid, "-x", "break handle if amount == 2"]
     with held(tmp_path, options, ["--locals", "-x", "continue", "-x", "expr amount = 20"]) as ltui:
         server.send(1)
         server.send(2)

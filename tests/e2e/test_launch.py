@@ -87,6 +87,7 @@ def test_threads_that_come_and_go():
     conditions = ["-b", "landmark if number == 33"]
     parsed = deed(*conditions, "-x", "v number", *["-x", "finish"] * 2, "-x", "c", doing=["churn"])
     assert "number = 33" in parsed["commands"][0]["output"]
+    assert not any("condition" in warning for warning in parsed["warnings"])
     assert parsed["stop"]["exit_code"] == 0
 
 
@@ -109,6 +110,15 @@ def test_a_restart_begins_afresh_with_the_same_breakpoints():
     parsed = deed("-b", "landmark", *commands, doing=["deep", 1])
     assert parsed["stop"]["reason"] == "breakpoint"
     assert parsed["commands"][2]["output"].split()[-1] == "0"
+
+
+def test_a_restart_that_fails_can_be_tried_again(tmp_path):
+    program = shutil.copy(build(DEEDS), tmp_path)
+    commands = [f"shell chmod -x {program}", "run", f"shell chmod +x {program}", "run"]
+    options = [word for command in commands for word in ("-x", command)]
+    parsed = report("--no-git", "-b", "leaves", *options, program, "leaves")
+    assert "not executable" in parsed["commands"][1]["output"]
+    assert parsed["stop"]["reason"] == "breakpoint"
 
 
 @pytest.mark.parametrize("victim", ["program", "lldb-server", "ltui"])

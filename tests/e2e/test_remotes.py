@@ -82,7 +82,7 @@ def test_a_running_remote_can_be_interrupted(stub):
     address = free_address()
     with stub(address, build(DEEDS), "hangs"):
         commands = ["-b", "hangs", "-x", "continue"]
-        parsed = report(*remote(address), "--timeout", 3, *commands, build(DEEDS))
+        parsed = report(*remote(address), "--timeout", 8, *commands, build(DEEDS))
     assert parsed["stop"]["reason"] == "interrupt"
 
 

@@ -35,7 +35,6 @@ static void yield_native(const Dyno *dyno, Walk *walk, const Span *span) {
     for (uint32_t index = span->first; index <= span->last; index++) {
         LogicalFrame frame =
             logical_from_native(scene_frame(dyno->scene, walk_thread(walk), index));
-
         walk_yield(walk, &frame);
     }
 }

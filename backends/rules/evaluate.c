@@ -81,8 +81,7 @@ Value evaluate_object(const Bindings *bindings, const Expression *path) {
         return from;
     }
     Value value = take_step(bindings, path, from);
-    value.error = blame(bindings, path, value.error);
-    return value;
+    return value.error ? value_failed(&bindings->reader, "%s: %s", path->text, value.error) : value;
 }
 
 /* A C++ reference stands for what it refers to, and a smart pointer for the pointer inside. */

@@ -1,6 +1,7 @@
 #include "rules/rule_file.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "base/spelling.h"
 #include "config/ini_file.h"
 #include "model/frame.h"
@@ -60,7 +61,7 @@ static Rule *rule_for(const Loader *loader, const IniEntry *entry, GError **erro
     }
     if (rules->len == loader->first_rule ||
         strcmp(g_array_index(rules, Rule, rules->len - 1).kind, entry->section) != 0) {
-        Rule rule = {.kind = g_intern_string(entry->section), .line = entry->line};
+        Rule rule = {.kind = intern(entry->section), .line = entry->line};
         g_array_append_val(rules, rule);
     }
     return &g_array_index(rules, Rule, rules->len - 1);

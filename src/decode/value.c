@@ -242,8 +242,8 @@ Elements value_elements(const ValueReader *reader, Value value) {
 }
 
 Value elements_at(const Elements *elements, uint64_t index) {
-    if (elements->error) {
-        return (Value){.error = elements->error};
+    if (!elements->type) {
+        return (Value){.error = elements->error ? elements->error : "there are no elements"};
     }
     return value_at(elements->type, elements->first + index * elements->type->size);
 }
@@ -257,7 +257,7 @@ Value value_index(const ValueReader *reader, Value value, uint64_t index) {
         }
     }
     Elements elements = value_elements(reader, value);
-    if (elements.error) {
+    if (elements.error || !value.type) {
         return (Value){.error = elements.error};
     }
     /* C declares an array that runs on past its struct with no element, or with one. */
@@ -430,7 +430,7 @@ static TextValue array_text(const ValueReader *reader, Value array, size_t limit
         return value_c_string_at(reader, array.address, limit);
     }
     TextValue text = value_text_at(reader, array.address, size, limit);
-    text.length = text.error ? 0 : strlen(text.text);
+    text.length = text.text ? strlen(text.text) : 0;
     return text;
 }
 

@@ -153,16 +153,13 @@ VmOutcome level_finish_move(Level *level) {
         return outcome;
     }
     level->state = LEVEL_STOPPED;
-    if (!was_running) {
-        call_stack_note_step(&level->stack, &level->before);
-        return outcome;
-    }
     /* An interrupt can come before the first instruction. Had the VM left a trap and come back
      * to it, it would have reported that instead. */
     bool stayed = outcome == VM_INTERRUPTED && level->vm->top.pc == level->before.pc &&
-                  g_hash_table_contains(level->vm->traps, GSIZE_TO_POINTER(level->before.pc));
+                  (!was_running ||
+                   g_hash_table_contains(level->vm->traps, GSIZE_TO_POINTER(level->before.pc)));
     if (!stayed) {
-        call_stack_note_run(&level->stack, &level->before);
+        (was_running ? call_stack_note_run : call_stack_note_step)(&level->stack, &level->before);
     }
     return outcome;
 }

@@ -190,7 +190,6 @@ static TargetEvent after_move(Runner *runner, Arena *arena, VmOutcome outcome) {
     }
     /* An interrupt never leaves the VM at a new trap, and is no news to a plan. */
     runner->has_order = outcome == VM_INTERRUPTED;
-    runner->order = ORDER_RUN;
     return outcome >= VM_RETURNED ? end_level(runner, arena, outcome) : NOTHING;
 }
 

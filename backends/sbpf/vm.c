@@ -226,6 +226,10 @@ VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold) {
     memory_forget(vm->memory);
     for (unsigned i = 0; i < count; i++) {
         VmOutcome outcome = receive_outcome(vm);
+        if (outcome == VM_INTERRUPTED) {
+            stub_send(vm->stub, "s");
+            outcome = receive_outcome(vm);
+        }
         if (outcome >= VM_RETURNED) {
             return outcome;
         }
@@ -263,11 +267,6 @@ void vm_interrupt(Vm *vm) {
 
 VmOutcome vm_finish_move(Vm *vm) {
     VmOutcome outcome = receive_outcome(vm);
-    if (outcome == VM_STOPPED && vm->interrupt_unanswered) {
-        /* The stub keeps an interrupt that came too late, and answers the next move with it. */
-        stub_send(vm->stub, "s");
-        receive_outcome(vm);
-    }
     vm->interrupt_unanswered = false;
     if (outcome < VM_RETURNED && vm->lifted_trap) {
         send_trap(vm, true, vm->lifted_trap);

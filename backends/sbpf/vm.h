@@ -72,5 +72,6 @@ VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold);
 /* These two start a move that may take long. Once `stub_has_reply`, `vm_finish_move` ends it. */
 void vm_start_running(Vm *vm);
 void vm_start_step(Vm *vm);
+/* The stub keeps one that comes too late, and answers the next move with it instead of moving. */
 void vm_interrupt(Vm *vm);
 VmOutcome vm_finish_move(Vm *vm);

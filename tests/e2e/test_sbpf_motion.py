@@ -8,6 +8,7 @@ from support import batch, sbpf
 from support.paths import ROOT
 from support.programs import at, line_of
 from support.sbpf import commands, debug, undisturbed
+from support.sbpf_relay import Relay
 
 RECURSION = "sbpf/recursion.c"
 DYNAMIC = "sbpf/dynamic_frames.s"
@@ -268,6 +269,28 @@ def test_an_invocation_by_a_program_whose_code_is_out_of_sight(tmp_path):
 def test_a_batch_ends_with_the_outermost_vm():
     program = sbpf.build(RECURSION)
     with sbpf.Vm(program, "0000", "0003") as vm:
-        results = [batch.report("--sbpf", vm.address, "-r", program)["stop"] for _ in range(2)]
+        results = [
+            batch.report("--no-git", "--sbpf", vm.address, "-r", program)["stop"] for _ in range(2)
+        ]
         assert [stop["exit_code"] for stop in results] == [102, 104]
         assert vm.result() == "Ok(102)\nOk(104)"
+
+
+@pytest.mark.parametrize("options", [[], [SHADOW]])
+def test_an_interrupt_that_comes_too_late_moves_nothing(options):
+    def interrupt_after_each_run(stub, request):
+        if request != "c":
+            return None
+        reply = stub.ask(request)
+        if reply[0] == "T":
+            stub.connection.sendall(b"\x03")
+        return reply
+
+    program = sbpf.build(RECURSION)
+    asked = commands(*["next", "bt", "stepi", "bt", "continue", "bt"] * 3)
+    arguments = [*options, "-b", "factorial", *asked, program]
+    with sbpf.Vm(program) as vm:
+        address = Relay(vm, interrupt_after_each_run).address
+        report = batch.report("--no-git", "--sbpf", address, *arguments)
+        disturbed = sbpf.Outcome(report, vm.result(), vm.units_consumed())
+    assert disturbed == debug(program, *arguments)

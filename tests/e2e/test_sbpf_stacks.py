@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
 
 from support import batch, sbpf
+from support.history import git
 from support.manual import blocks
 from support.paths import PROGRAMS, ROOT
 from support.programs import at, line_of
@@ -141,7 +143,7 @@ def test_the_stubs_own_packet_is_used_and_costs_nothing(version, method):
     arguments = tour(program, 9, 20)
     with sbpf.Vm(program) as vm:
         relay = Relay(vm, CallStackPacket())
-        report = batch.report("--sbpf", relay.address, *method, *arguments)
+        report = batch.report("--no-git", "--sbpf", relay.address, *method, *arguments)
         told = sbpf.Outcome(report, vm.result(), vm.units_consumed())
     assert told.outputs("bt") == debug(program, *arguments).outputs("bt")
     assert (told.result, told.units) == undisturbed(program)
@@ -170,7 +172,9 @@ def test_a_malformed_packet_gets_a_warning_and_the_walk(damage):
     program = sbpf.build(RECURSION)
     with sbpf.Vm(program) as vm:
         address = Relay(vm, answer).address
-        report = batch.report("--sbpf", address, "-b", at(RECURSION, "weigh returns"), program)
+        report = batch.report(
+            "--no-git", "--sbpf", address, "-b", at(RECURSION, "weigh returns"), program
+        )
         assert sbpf.Outcome(report, vm.result(), 0).stack() == DOWN_TO_WEIGH
     assert len(report["warnings"]) == 1 and "malformed" in report["warnings"][0]
 
@@ -318,7 +322,9 @@ def test_a_stub_that_refuses_unmapped_reads_gives_the_same_values():
     asked = commands(*[f"p *{name}" for name in POINTERS])
     with sbpf.Vm(program, INPUT) as vm:
         address = Relay(vm, refuse).address
-        report = batch.report("--sbpf", address, "-b", at(VALUES, "all set"), *asked, program)
+        report = batch.report(
+            "--no-git", "--sbpf", address, "-b", at(VALUES, "all set"), *asked, program
+        )
         assert pointees(sbpf.Outcome(report, vm.result(), 0)) == POINTEES
 
 
@@ -335,3 +341,16 @@ def test_frames_of_awkward_sizes_and_the_lines_of_discarded_code():
 
     first_lines = debug(program, *commands(*["stepi", "bt"] * 30), program).outputs("bt")
     assert f"values.c:{line_of(VALUES, 'never linked')}\n" not in "".join(first_lines)
+
+
+def test_frames_name_their_commits(tmp_path):
+    source = tmp_path / "callee.c"
+    for name in ("callee.c", "solana.h"):
+        shutil.copy(PROGRAMS / "sbpf" / name, tmp_path)
+    git(tmp_path, "init")
+    git(tmp_path, "add", ".")
+    git(tmp_path, "commit", "-m", "Check the request", when=1_700_000_000)
+    program = sbpf.build(source)
+    with sbpf.Vm(program) as vm:
+        report = batch.report("--sbpf", vm.address, "-b", "check", program)
+    assert [frame["git"]["summary"] for frame in batch.logical(report)] == ["Check the request"] * 2

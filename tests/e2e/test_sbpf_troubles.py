@@ -163,7 +163,7 @@ def test_a_wrong_file_is_refused_before_the_vm_is_touched(tmp_path, program):
             ([cut], "damaged"),
         ]:
             assert cause in failure("--sbpf", vm.address, *arguments)
-        batch.report("--sbpf", vm.address, program)
+        batch.report("--no-git", "--sbpf", vm.address, program)
         assert vm.result() == "Ok(102)"
 
 
@@ -239,6 +239,6 @@ def test_text_from_the_stub_stays_text(program):
     metadata = framed("O" + b"program_id=\x1b[2Jowned\x07\xff;cpi_level=0".hex()) + framed("OK")
     with sbpf.Vm(program) as vm:
         relay = Relay(vm, lambda _, request: metadata if request.startswith("qRcmd") else None)
-        result = batch.run("--batch", "--sbpf", relay.address, program)
+        result = batch.run("--batch", "--no-git", "--sbpf", relay.address, program)
         assert "owned" in result.stdout and "\x1b" not in result.stdout
         assert vm.result() == "Ok(102)"

@@ -6,7 +6,7 @@ import signal
 from support import sbpf
 from support.boxes import enter, expect_in, go_to
 from support.paths import ROOT
-from support.programs import at, line_of
+from support.programs import line_of
 from support.sbpf_relay import Relay
 from support.screen import wait_until
 
@@ -69,7 +69,8 @@ def test_an_interrupt_and_a_breakpoint_set_while_it_runs_and_then_the_vm_dies(sc
         ltui.expect("breakpoint 1")
         ltui.press("C-c")
         ltui.expect("interrupted")
-        expect_in(ltui, "Logical", f"leaf +{at(RECURSION, 'spins')}", "apply", "entrypoint")
+        loop = line_of(RECURSION, "spins")
+        expect_in(ltui, "Logical", f"leaf +recursion.c:({loop}|{loop + 1})", "apply", "entrypoint")
     ltui.expect("closed the connection")
 
 

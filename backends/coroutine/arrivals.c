@@ -42,11 +42,19 @@ static bool is_first_point(const Search *search, const Point *point) {
            point->position.column == search->first_point->position.column;
 }
 
+/* The optimiser shares an awaiter's code between awaits, under the position of one. */
+static bool can_begin_line(Body *body, uint32_t node) {
+    Protocol protocol = protocol_of(body_site(body, node)->inlined.function);
+    return body->steps[node].suspends ||
+           (protocol != PROTOCOL_SUSPEND && protocol != PROTOCOL_RESUME);
+}
+
 /* The optimiser interleaves neighbouring lines, but hardly across a call. */
 static Presence pass(Search *search, uint32_t node, Presence presence) {
     Body *body = search->body;
     uint32_t line = body_line(body, node);
-    if (is_wanted(search, line) && presence == OUTSIDE && !search->finds_repeats) {
+    if (is_wanted(search, line) && presence == OUTSIDE && !search->finds_repeats &&
+        can_begin_line(body, node)) {
         search->is_arrival[node] = true;
     }
     if (search->is_arrival[node]) {

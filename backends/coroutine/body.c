@@ -74,7 +74,10 @@ static void find_phases(Body *body) {
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autofree bool *in_setup = find_setup(body, queue);
     g_autofree bool *is_live = find_live(body, queue);
+    /* The optimiser mixes an eager coroutine's first lines with the filling of its frame. */
+    bool is_mixed = body->is_optimised && !points_start_lazily(body->catalog, body->coroutine);
     for (uint32_t node = 0; node < body->flow->count; node++) {
+        in_setup[node] = in_setup[node] && !(is_mixed && body_site(body, node)->in_body);
         body->steps[node].phase = in_setup[node]                    ? PHASE_SETUP
                                   : body->points->in_dispatch[node] ? PHASE_DISPATCH
                                   : is_live[node]                   ? PHASE_BODY
@@ -185,8 +188,8 @@ Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
         .points = points_of(catalog, coroutine),
         .steps = arena_array(arena, Step, flow->count),
     };
-    find_phases(body);
     find_suspensions(body);
+    find_phases(body);
     if (coroutine->compiler == COMPILER_GCC) {
         adopt_operands(body);
     }

@@ -1,14 +1,11 @@
 #include "coroutine/flow.h"
 
-#include "coroutine/clobbers.h"
+#include "coroutine/solver.h"
 
 #include <string.h>
 
 enum {
     CODE_SIZE_LIMIT = 4 << 20,
-    TABLE_ENTRY_LIMIT = 1 << 16,
-    /* How far before a jump through a table its bounds check may stand. */
-    BOUNDS_CHECK_REACH = 12,
 };
 
 typedef struct {
@@ -17,24 +14,14 @@ typedef struct {
 } Edge;
 
 typedef struct {
+    Catalog *catalog;
     Debuggee *debuggee;
     const Coroutine *coroutine;
     Flow *flow;
     Node *nodes;
-
-    bool *is_leader;    /* of a block */
-    bool *is_target;    /* of some jump, taken or not */
-    Machine **machines; /* at each leader that has been reached */
-    bool *is_settled;   /* before the handlers were started, which then change nothing there */
-    bool *is_queued;
-    GArray *queue;
-    bool found_leader;  /* in a jump table, so that the blocks were wrong */
-    GHashTable *data;   /* addresses that the code mentions: a table ends at the next one */
-    GArray *handlers;   /* uint32_t */
-    GArray *edges;      /* Edge */
-    GArray *stores;     /* FrameStore */
-    Machine after_call; /* what holds after any call of the resume function */
-    bool has_call;
+    Solver *solver;
+    GArray *edges;  /* Edge */
+    GArray *stores; /* FrameStore */
 } Builder;
 
 bool node_list_has(NodeList list, uint32_t node) {
@@ -68,259 +55,6 @@ const char *flow_callee(Debuggee *debuggee, const Node *node) {
     return symbol && symbol->start == (Address)op->target.number ? symbol->name : NULL;
 }
 
-static uint32_t node_starting_at(const Builder *builder, Address address) {
-    uint32_t node = flow_node_at(builder->flow, address);
-    return node != NO_NODE && builder->nodes[node].op.address == address ? node : NO_NODE;
-}
-
-static Assumptions assumptions_at(const Builder *builder, uint32_t node) {
-    return (Assumptions){builder->debuggee,
-                         builder->nodes[node].in_ramp ? builder->coroutine->resume : 0};
-}
-
-/* A jump from the ramp to the resume function is a call. */
-static uint32_t jump_target(const Builder *builder, uint32_t node) {
-    const Op *op = &builder->nodes[node].op;
-    if ((op->kind != OP_JUMP && op->kind != OP_BRANCH) || op->target.kind != OPERAND_NUMBER) {
-        return NO_NODE;
-    }
-    uint32_t target = node_starting_at(builder, (Address)op->target.number);
-    return target == builder->flow->resume ? NO_NODE : target;
-}
-
-static uint32_t table_length(const Builder *builder, uint32_t jump) {
-    for (uint32_t at = jump; at > 0 && jump - at < BOUNDS_CHECK_REACH; at--) {
-        const Op *op = &builder->nodes[at].op;
-        const Op *before = &builder->nodes[at - 1].op;
-        if (op->kind == OP_BRANCH && op->condition == IF_ABOVE && before->kind == OP_COMPARE &&
-            before->source.kind == OPERAND_NUMBER) {
-            return (uint32_t)MIN((uint64_t)before->source.number, TABLE_ENTRY_LIMIT) + 1;
-        }
-        if (builder->is_target[at] || op->kind == OP_BRANCH) {
-            break;
-        }
-    }
-    return TABLE_ENTRY_LIMIT;
-}
-
-static void add_table_targets(Builder *builder, uint32_t jump, Term table, GArray *targets) {
-    Debuggee *debuggee = builder->debuggee;
-    size_t size = table.kind == TERM_TABLE_OFFSET ? sizeof(int32_t) : sizeof(Address);
-    uint32_t length = table_length(builder, jump);
-    for (uint32_t i = 0; i < length; i++) {
-        Address place = (Address)table.number + i * size;
-        Address entry = 0;
-        if ((i > 0 && g_hash_table_contains(builder->data, GSIZE_TO_POINTER(place))) ||
-            debuggee->ops->read(debuggee, place, &entry, size) != size) {
-            return;
-        }
-        if (table.kind == TERM_TABLE_OFFSET) {
-            entry = (Address)table.number + (Address)(int32_t)entry;
-        }
-        uint32_t target = node_starting_at(builder, entry);
-        if (target != NO_NODE) {
-            builder->found_leader |= !builder->is_leader[target];
-            builder->is_leader[target] = builder->is_target[target] = true;
-            g_array_append_val(targets, target);
-        } else if (length == TABLE_ENTRY_LIMIT &&
-                   flow_node_at(builder->flow, entry - 1) == NO_NODE) {
-            /* A case that cannot happen points just past the code; anything else is no entry. */
-            return;
-        }
-    }
-}
-
-static bool never_returns(const Builder *builder, const Node *call) {
-    static const char *const names[] = {"abort",
-                                        "exit",
-                                        "_Unwind_Resume",
-                                        "__cxa_throw",
-                                        "__cxa_rethrow",
-                                        "__assert_fail",
-                                        "__stack_chk_fail",
-                                        "__clang_call_terminate",
-                                        "_ZSt9terminatev",
-                                        NULL};
-    const char *callee = flow_callee(builder->debuggee, call);
-    return callee && (g_strv_contains(names, callee) ||
-                      (g_str_has_prefix(callee, "_ZSt") &&
-                       (strstr(callee, "__throw_") || strstr(callee, "rethrow_exception"))));
-}
-
-static bool falls_through(const Builder *builder, uint32_t node) {
-    const Op *op = &builder->nodes[node].op;
-    return op->kind != OP_JUMP && op->kind != OP_RETURN && op->kind != OP_TRAP &&
-           node + 1 < builder->flow->count && node + 1 != builder->flow->resume &&
-           builder->nodes[node + 1].op.address == op->address + op->length;
-}
-
-/* Of a block's last node, after it has run. */
-static void find_targets(Builder *builder, uint32_t node, const Machine *machine, GArray *targets) {
-    const Op *op = &builder->nodes[node].op;
-    Verdict taken =
-        op->kind == OP_BRANCH ? machine_decide(machine, op->condition) : VERDICT_UNKNOWN;
-    uint32_t next = node + 1;
-    uint32_t target = jump_target(builder, node);
-    if (falls_through(builder, node) && taken != VERDICT_YES) {
-        g_array_append_val(targets, next);
-    }
-    if (target != NO_NODE && taken != VERDICT_NO) {
-        g_array_append_val(targets, target);
-    }
-    if (op->kind == OP_JUMP && op->target.kind != OPERAND_NUMBER) {
-        Assumptions assumptions = assumptions_at(builder, node);
-        Term table = machine_read(machine, &op->target, &assumptions);
-        if (table.kind == TERM_TABLE_OFFSET || table.kind == TERM_TABLE_ENTRY) {
-            add_table_targets(builder, node, table, targets);
-        }
-    }
-}
-
-static void reach(Builder *builder, uint32_t leader, const Machine *machine) {
-    if (builder->is_settled[leader]) {
-        return;
-    }
-    if (!builder->machines[leader]) {
-        builder->machines[leader] = g_memdup2(machine, sizeof *machine);
-    } else if (!machine_merge(builder->machines[leader], machine)) {
-        return;
-    }
-    if (!builder->is_queued[leader]) {
-        builder->is_queued[leader] = true;
-        g_array_append_val(builder->queue, leader);
-    }
-}
-
-typedef void Observer(Builder *builder, uint32_t node, const Machine *before);
-
-/* Returns the block's last node. */
-static uint32_t run_block(Builder *builder, uint32_t leader, Machine *machine, Observer *observe) {
-    *machine = *builder->machines[leader];
-    Assumptions assumptions = assumptions_at(builder, leader);
-    for (uint32_t node = leader;; node++) {
-        if (observe) {
-            observe(builder, node, machine);
-        }
-        machine_run(machine, &builder->nodes[node].op, &assumptions);
-        if (!falls_through(builder, node) || builder->is_leader[node + 1]) {
-            return node;
-        }
-    }
-}
-
-static void settle(Builder *builder) {
-    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t i = 0; i < builder->queue->len; i++) {
-        uint32_t leader = g_array_index(builder->queue, uint32_t, i);
-        builder->is_queued[leader] = false;
-        Machine machine;
-        g_array_set_size(targets, 0);
-        find_targets(builder, run_block(builder, leader, &machine, NULL), &machine, targets);
-        for (uint32_t j = 0; j < targets->len; j++) {
-            reach(builder, g_array_index(targets, uint32_t, j), &machine);
-        }
-    }
-    g_array_set_size(builder->queue, 0);
-}
-
-static void note_call(Builder *builder, uint32_t node, const Machine *before) {
-    const Op *op = &builder->nodes[node].op;
-    if (op->kind != OP_CALL && !(op->kind == OP_TRAP && op->target.kind == OPERAND_NUMBER)) {
-        return;
-    }
-    Op call = *op;
-    call.kind = OP_CALL;
-    call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
-    Machine after = *before;
-    machine_run(&after, &call, NULL);
-    if (machine_home(&after).base == REGISTER_NONE) {
-        return;
-    }
-    Machine merged = builder->has_call ? builder->after_call : after;
-    machine_merge(&merged, &after);
-    if (machine_home(&merged).base != REGISTER_NONE) {
-        builder->after_call = merged;
-        builder->has_call = true;
-    }
-}
-
-/* An exception lands in code to which nothing jumps, with the registers that calls preserve. */
-static void start_handlers(Builder *builder, bool in_ramp) {
-    Machine machine;
-    builder->has_call = false;
-    for (uint32_t node = 0; node < builder->flow->count; node++) {
-        builder->is_settled[node] = builder->machines[node] != NULL;
-        if (builder->machines[node] && builder->nodes[node].in_ramp == in_ramp) {
-            run_block(builder, node, &machine, note_call);
-        }
-    }
-    bool is_cut_off = false;
-    for (uint32_t node = 0; builder->has_call && node < builder->flow->count; node++) {
-        is_cut_off = (is_cut_off || node == 0 || !falls_through(builder, node - 1)) &&
-                     !builder->is_target[node] && !builder->machines[node];
-        if (is_cut_off && builder->nodes[node].op.kind != OP_NOTHING) {
-            is_cut_off = false;
-            if (builder->nodes[node].in_ramp == in_ramp) {
-                builder->is_leader[node] = true;
-                g_array_append_val(builder->handlers, node);
-                reach(builder, node, &builder->after_call);
-            }
-        }
-    }
-    settle(builder);
-}
-
-static void forget_machines(Builder *builder) {
-    for (uint32_t node = 0; node < builder->flow->count; node++) {
-        g_clear_pointer(&builder->machines[node], g_free);
-        builder->is_settled[node] = false;
-    }
-    g_array_set_size(builder->handlers, 0);
-}
-
-static void solve(Builder *builder) {
-    const Flow *flow = builder->flow;
-    do {
-        forget_machines(builder);
-        builder->found_leader = false;
-        Machine entry = machine_at_entry(true);
-        if (flow->resume != NO_NODE) {
-            reach(builder, flow->resume, &entry);
-        }
-        entry = machine_at_entry(false);
-        for (uint32_t i = 0; i < flow->ramps.count; i++) {
-            reach(builder, flow->ramps.nodes[i], &entry);
-        }
-        settle(builder);
-        start_handlers(builder, false);
-        start_handlers(builder, true);
-    } while (builder->found_leader);
-}
-
-static void mark_leaders(Builder *builder) {
-    g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
-    for (uint32_t node = 0; node < builder->flow->count; node++) {
-        Op *op = &builder->nodes[node].op;
-        uint32_t target = jump_target(builder, node);
-        if (target != NO_NODE) {
-            builder->is_leader[target] = builder->is_target[target] = true;
-        }
-        if (op->kind == OP_BRANCH) {
-            builder->is_leader[node + 1] = true;
-        }
-        if (op->kind == OP_CALL && never_returns(builder, &builder->nodes[node])) {
-            op->kind = OP_TRAP;
-        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
-                   builder->coroutine->compiler == COMPILER_GCC) {
-            op->spoiled = clobbers_of(builder->debuggee, clobbers, (Address)op->target.number);
-        }
-        const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
-        if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_NONE) {
-            g_hash_table_add(builder->data, GSIZE_TO_POINTER(memory->number));
-        }
-    }
-}
-
 static bool frees_frame(const Builder *builder, const Node *node, const Machine *before) {
     Term argument = before->registers[REGISTER_RDI];
     if (argument.kind != TERM_FRAME || argument.number != 0) {
@@ -331,7 +65,8 @@ static bool frees_frame(const Builder *builder, const Node *node, const Machine 
                       strcmp(callee, "free") == 0);
 }
 
-static void record_node(Builder *builder, uint32_t index, const Machine *before) {
+static void record_node(void *payload, uint32_t index, const Machine *before) {
+Builder *builder = payload;
     Node *node = &builder->nodes[index];
     node->reached = true;
     node->home = machine_home(before);
@@ -341,15 +76,12 @@ static void record_node(Builder *builder, uint32_t index, const Machine *before)
         g_str_has_suffix(flow_callee(builder->debuggee, node), "Pvm")) {
         builder->flow->freed_size = (uint64_t)size.number;
     }
-    if (falls_through(builder, index) && !builder->is_leader[index + 1]) {
-        g_array_append_val(builder->edges, ((Edge){index, index + 1}));
-    }
-
-    const Op *op = &node->op;
+    
+const Op *op = &node->op;
     if (op->kind != OP_MOVE || op->target.kind != OPERAND_MEMORY) {
         return;
     }
-    Assumptions assumptions = assumptions_at(builder, index);
+    Assumptions assumptions = solver_assumptions(builder->solver, index);
     Term value = machine_read(before, &op->source, &assumptions);
     Term address = machine_address(before, &op->target);
     node->creates_frame =
@@ -392,13 +124,15 @@ static void link_nodes(Builder *builder, Arena *arena, bool backward) {
 static void record(Builder *builder, Arena *arena) {
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t leader = 0; leader < builder->flow->count; leader++) {
-        if (!builder->machines[leader]) {
+        if (!solver_starts_block(builder->solver, leader)) {
             continue;
         }
         Machine machine;
-        uint32_t last = run_block(builder, leader, &machine, record_node);
-        g_array_set_size(targets, 0);
-        find_targets(builder, last, &machine, targets);
+        uint32_t last = solver_run(builder->solver, leader, &machine, record_node, builder);
+        for (uint32_t node = leader; node < last; node++) {
+g_array_append_val(builder->edges, ((Edge){node, node + 1}));
+}
+g_array_set_size(targets, 0); solver_targets(builder->solver, last, &machine, targets);
         for (uint32_t i = 0; i < targets->len; i++) {
             g_array_append_val(builder->edges, ((Edge){last, g_array_index(targets, uint32_t, i)}));
         }
@@ -414,7 +148,7 @@ typedef struct {
 
 /* Follows a register back to the start of its block; false where it was computed on the way. */
 static bool trace_to_leader(const Builder *builder, Lead *lead) {
-    while (!builder->machines[lead->node]) {
+    while (!solver_starts_block(builder->solver, lead->node)) {
         const Op *op = &builder->nodes[--lead->node].op;
         if (op->spoiled >> lead->holder.base & 1) {
             if (op->kind != OP_MOVE || op->source.kind != OPERAND_REGISTER) {
@@ -444,11 +178,11 @@ static bool split_store(Builder *builder, FrameStore store) {
         for (uint32_t j = g_hash_table_add(seen, GSIZE_TO_POINTER(key)) ? 0 : sources.count;
              j < sources.count; j++) {
             uint32_t leader = store.last_own = sources.nodes[j];
-            while (!builder->machines[leader]) {
+            while (!solver_starts_block(builder->solver, leader)) {
                 leader--;
             }
             Machine machine;
-            run_block(builder, leader, &machine, NULL);
+            solver_run(builder->solver, leader, &machine, NULL, NULL);
             Term value = machine_read(&machine, &lead.holder, NULL);
             const Op *last = &builder->nodes[store.last_own].op;
             if (value.kind == TERM_NUMBER) {
@@ -477,6 +211,22 @@ static void split_stores(Builder *builder) {
             split_store(builder, store)) {
             g_array_remove_index(builder->stores, i);
         }
+    }
+}
+
+/* An optimised ramp may fill in the header last of all, long after its first call has made the
+ * frame. */
+static void mark_allocation(Builder *builder, uint32_t node) {
+    while (node < builder->flow->count && builder->nodes[node].op.kind < OP_CALL) {
+        node++;
+    }
+    const CodePart *part = node < builder->flow->count
+                               ? catalog_part_at(builder->catalog, builder->nodes[node].op.address)
+                               : NULL;
+    if (part && part->coroutine == builder->coroutine) {
+        const char *callee = flow_callee(builder->debuggee, &builder->nodes[node]);
+        builder->nodes[node].op.allocates_frame =
+            callee && (g_str_has_prefix(callee, "_Znwm") || strstr(callee, "nwEm"));
     }
 }
 
@@ -526,46 +276,29 @@ static void decode_parts(Builder *builder, Arena *arena, GArray *parts) {
     builder->flow->ramps = (NodeList){arena_elements(arena, ramps), ramps->len};
 }
 
-static const Flow *build(Debuggee *debuggee, Arena *arena, const Coroutine *coroutine,
+static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
                          const CodePart *parts, uint32_t part_count) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
     Flow *flow = arena_alloc(arena, sizeof *flow);
     flow->resume = NO_NODE;
     if (g_strcmp0(debuggee->ops->architecture(debuggee), "x86_64") != 0) {
         return flow;
     }
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(CodePart));
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) handlers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-    g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
-    g_autoptr(GHashTable) data = g_hash_table_new(NULL, NULL);
-    g_autoptr(Arena) scratch = arena_new();
-    Builder builder = {.debuggee = debuggee,
-                       .coroutine = coroutine,
-                       .flow = flow,
-                       .queue = queue,
-                       .data = data,
-                       .handlers = handlers,
-                       .edges = edges,
-                       .stores = stores};
-    decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
-    builder.is_leader = arena_array(scratch, bool, flow->count + 1);
-    builder.is_target = arena_array(scratch, bool, flow->count);
-    builder.is_settled = arena_array(scratch, bool, flow->count);
-    builder.is_queued = arena_array(scratch, bool, flow->count);
-    builder.machines = arena_array(scratch, Machine *, flow->count);
-    for (uint32_t i = 0; i < flow->ramps.count; i++) {
-        builder.is_leader[flow->ramps.nodes[i]] = true;
-    }
-
-    mark_leaders(&builder);
-    solve(&builder);
-    record(&builder, arena);
-    split_stores(&builder);
-    flow->handlers = (NodeList){arena_elements(arena, handlers), handlers->len};
-    flow->stores = arena_elements(arena, stores);
+g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
+Builder builder = {catalog, debuggee, coroutine, flow, .edges = edges, .stores = stores};
+decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
+for (uint32_t i = 0; i < flow->ramps.count; i++) {
+mark_allocation(&builder, flow->ramps.nodes[i]);
+}
+builder.solver = solver_new(debuggee, coroutine, flow, builder.nodes);
+record(&builder, arena);
+split_stores(&builder);
+flow->handlers = solver_handlers(builder.solver, arena);
+flow->stores = arena_elements(arena, stores);
     flow->store_count = stores->len;
-    forget_machines(&builder);
+    solver_free(builder.solver);
     return flow;
 }
 
@@ -574,8 +307,7 @@ const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine) {
     if (!learnt->flow) {
         uint32_t count;
         const CodePart *parts = catalog_parts(catalog, coroutine, &count);
-        learnt->flow =
-            build(catalog_debuggee(catalog), catalog_arena(catalog), coroutine, parts, count);
+        learnt->flow = build(catalog, catalog_arena(catalog), coroutine, parts, count);
     }
     return learnt->flow;
 }
@@ -583,7 +315,7 @@ const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine) {
 const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
                          const Symbol *host) {
     CodePart part = {coroutine, ROLE_RAMP, host->start, host->start + host->size};
-    return build(catalog_debuggee(catalog), arena, coroutine, &part, 1);
+    return build(catalog, arena, coroutine, &part, 1);
 }
 
 const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *coroutine) {
@@ -591,5 +323,5 @@ const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *cor
     Coroutine destroyer = {.compiler = coroutine->compiler, .resume = coroutine->destroy};
     CodePart part = {&destroyer, ROLE_RESUME, coroutine->destroy,
                      found ? found->end : coroutine->destroy};
-    return build(catalog_debuggee(catalog), arena, &destroyer, &part, 1);
+    return build(catalog, arena, &destroyer, &part, 1);
 }

@@ -198,7 +198,8 @@ static void relabel(Term *term, Term frame, int64_t offset) {
 
 /* The ramp has stored the resume function's address there, so that is a new frame. */
 static void adopt_frame(Machine *machine, const Operand *memory) {
-    if (memory->base == REGISTER_NONE || memory->index != REGISTER_NONE) {
+    if (memory->base == REGISTER_NONE || memory->index != REGISTER_NONE ||
+        same(raw_address(machine, memory), (Term){0, TERM_FRAME})) {
         return;
     }
     Term base = machine->registers[memory->base];
@@ -356,6 +357,9 @@ static void run_opaque(Machine *machine, const Op *op) {
         if (machine->slots[i].term.kind == TERM_NUMBER) {
             machine->slots[i].size = 0;
         }
+    }
+    if (op->allocates_frame) {
+        machine->registers[REGISTER_RAX] = (Term){0, TERM_FRAME};
     }
     machine->flags = (Flags){0};
 }

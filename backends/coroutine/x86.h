@@ -84,6 +84,7 @@ typedef struct {
     uint8_t length;
     uint8_t kind;
     uint8_t condition;
+    bool allocates_frame; /* a ramp's call; the decoder leaves that to whoever knows */
 } Op;
 
 /* Appends one Op for each instruction. Bytes that are no instruction become OP_TRAP. */

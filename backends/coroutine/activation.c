@@ -148,7 +148,8 @@ bool activation_is_suspended(Catalog *catalog, const Activation *activation) {
     bool is_leaving = activation->body
                           ? activation->body->steps[activation->node].phase == PHASE_LEAVING
                           : !activation->site.in_body;
-    const CodePart *called = callee ? catalog_part_at(catalog, callee->pc) : NULL;
+    const CodePart *called =
+        callee && !callee->inlined ? catalog_part_at(catalog, callee->pc) : NULL;
     return is_leaving && callee &&
            ((called && called->role == ROLE_RESUME) ||
             (callee->name && strstr(callee->name, "coroutine_handle<")));
@@ -160,10 +161,11 @@ typedef struct {
     const Coroutine *coroutine;
     ThreadId thread;
     uint32_t native;
+    Address next_frame; /* the one to which control is about to pass */
 } Hunt;
 
 static bool is_instance(const Hunt *hunt, Address address, CoroutineFrame *frame) {
-    return address != 0 && address % sizeof(Address) == 0 &&
+    return address != 0 && address != hunt->next_frame && address % sizeof(Address) == 0 &&
            coroutine_frame_read(hunt->catalog, address, frame) &&
            frame->coroutine->resume == hunt->coroutine->resume;
 }
@@ -248,22 +250,55 @@ static Finding search(const Hunt *hunt, CoroutineFrame *frame) {
     return found.count == 0 ? FOUND_NOTHING : found.count == 1 ? FOUND_SURELY : FOUND_LIKELY;
 }
 
-static Finding find_by_node(const Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
+/* False where the code no longer has the frame's address. */
+static bool find_at_home(const Hunt *hunt, const Node *node, bool is_innermost,
+                         CoroutineFrame *frame, Finding *finding) {
+    Home home = node->home;
+    if (home.base == REGISTER_NONE || (!is_innermost && node->op.spoiled >> home.base & 1)) {
+        return false;
+    }
+    /* No unwinder restores a scratch register, but then no callee has changed it. */
+    Hunt reader = *hunt;
+    reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
+    *finding = follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
+    return true;
+}
+
+static bool ends_in_transfer(const Flow *flow, uint32_t node) {
+    while (node + 1 < flow->count && flow->nodes[node].op.kind < OP_CALL) {
+        node++;
+    }
+    return flow->nodes[node].op.kind == OP_JUMP &&
+           flow->nodes[node].op.target.kind != OPERAND_NUMBER;
+}
+
+static Finding find_by_node(Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
                             CoroutineFrame *frame) {
     const Node *node = &body->flow->nodes[at];
-    Home home = node->home;
-    if (home.base != REGISTER_NONE && (is_innermost || !(node->op.spoiled >> home.base & 1))) {
-        /* No unwinder restores a scratch register, but then no callee has changed it. */
-        Hunt reader = *hunt;
-        reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
-        return follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
+    Finding finding = FOUND_NOTHING;
+    if (find_at_home(hunt, node, is_innermost, frame, &finding) ||
+        body->steps[at].phase == PHASE_SETUP) {
+        return finding;
     }
-    if (body->steps[at].phase == PHASE_SETUP) {
-        return FOUND_NOTHING;
+    if (is_innermost && ends_in_transfer(body->flow, at)) {
+        read_register(hunt, x86_register_name(REGISTER_RDI), &hunt->next_frame);
     }
     /* Where the code has let go of its frame, all that a search can find is a leftover. */
-    Finding finding = search(hunt, frame);
+    finding = search(hunt, frame);
     return node->reached && !body->proper ? MIN(finding, FOUND_LIKELY) : finding;
+}
+
+static Finding find_in_destroy(const Hunt *hunt, const Activation *activation,
+                               CoroutineFrame *frame) {
+    g_autoptr(Arena) arena = arena_new();
+    const Flow *flow = flow_of_destroy(hunt->catalog, arena, activation->pc);
+    uint32_t node = flow_node_at(flow, activation->pc);
+    Finding finding = FOUND_NOTHING;
+    if (node == NO_NODE) {
+        return search(hunt, frame);
+    }
+    find_at_home(hunt, &flow->nodes[node], activation->is_innermost, frame, &finding);
+    return finding;
 }
 
 Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
@@ -274,10 +309,8 @@ Finding activation_frame(Catalog *catalog, const Activation *activation, Corouti
         return find_by_node(&hunt, activation->body, activation->node, activation->is_innermost,
                             frame);
     }
-    const Coroutine *coroutine = activation->coroutine;
-    bool at_entry = activation->pc == coroutine->destroy || activation->pc == coroutine->cleanup;
-    if (at_entry && follow_home(&hunt, (Home){.base = REGISTER_RDI}, frame)) {
-        return FOUND_SURELY;
+    if (activation->role == ROLE_DESTROY) {
+        return find_in_destroy(&hunt, activation, frame);
     }
     return is_setup ? FOUND_NOTHING : search(&hunt, frame);
 }

@@ -245,18 +245,28 @@ const Site *body_site(Body *body, uint32_t node) {
     return step->site;
 }
 
-/* Any other jump has the line of whatever the compiler emitted last. */
-static bool is_written_jump(const Body *body, Position position) {
-    static const char *const words[] = {"break", "continue", "goto", "co_return"};
+static bool is_at_one_of(const Body *body, Position position, const char *const *words) {
     const Keywords *keywords = body->outline->keywords;
     const Token *token =
         keywords ? source_token_at(keywords->source, position.line, position.column) : NULL;
-    for (size_t i = 0; token && i < G_N_ELEMENTS(words); i++) {
-        if (source_token_is(keywords->source, token, words[i])) {
+    for (; token && *words; words++) {
+        if (source_token_is(keywords->source, token, *words)) {
             return true;
         }
     }
     return false;
+}
+
+/* A jump that the programmer did not write has the line of whatever the compiler emitted last, and
+ * a block's closing brace only matters where something is destroyed there. */
+static bool is_glue(const Body *body, const Op *op, const Site *site) {
+    static const char *const jumps[] = {"break", "continue", "goto", "co_return", NULL};
+    static const char *const braces[] = {"}", NULL};
+    if (op->kind == OP_NOTHING || op->kind == OP_RETURN ||
+        (op->kind == OP_JUMP && op->target.kind == OPERAND_NUMBER)) {
+        return !is_at_one_of(body, site->position, jumps);
+    }
+    return op->kind != OP_CALL && site->depth == 0 && is_at_one_of(body, site->position, braces);
 }
 
 uint32_t body_line(Body *body, uint32_t node) {
@@ -264,13 +274,9 @@ uint32_t body_line(Body *body, uint32_t node) {
         return 0;
     }
     const Site *site = body_site(body, node);
-    const Op *op = &body->flow->nodes[node].op;
-    bool only_moves_on =
-        !body->steps[node].suspends && (op->kind == OP_NOTHING || op->kind == OP_RETURN ||
-                                        (op->kind == OP_JUMP && op->target.kind == OPERAND_NUMBER));
-    return site->in_body && (!only_moves_on || is_written_jump(body, site->position))
-               ? site->position.line
-               : 0;
+    bool counts = site->in_body &&
+                  (body->steps[node].suspends || !is_glue(body, &body->flow->nodes[node].op, site));
+    return counts ? site->position.line : 0;
 }
 
 void body_search(const Body *body, NodeList from, NodeVisitor *visit, void *payload) {

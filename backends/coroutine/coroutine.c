@@ -58,7 +58,11 @@ static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *fram
 
 static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
                       const LogicalFrame *frame, GArray *list) {
-    return !frame->on_thread && locals_variables(readers_of(decoder)->locals, frame, list);
+    /* g++ keeps every variable in the frame, and its debug info may name them nowhere else. */
+    const Coroutine *coroutine = frame->decoder_data;
+    bool are_in_frame =
+        !frame->on_thread || (coroutine->compiler == COMPILER_GCC && frame->address != 0);
+    return are_in_frame && locals_variables(readers_of(decoder)->locals, frame, list);
 }
 
 static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {

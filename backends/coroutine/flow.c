@@ -66,7 +66,7 @@ static bool frees_frame(const Builder *builder, const Node *node, const Machine 
 }
 
 static void record_node(void *payload, uint32_t index, const Machine *before) {
-Builder *builder = payload;
+    Builder *builder = payload;
     Node *node = &builder->nodes[index];
     node->reached = true;
     node->home = machine_home(before);
@@ -76,8 +76,8 @@ Builder *builder = payload;
         g_str_has_suffix(flow_callee(builder->debuggee, node), "Pvm")) {
         builder->flow->freed_size = (uint64_t)size.number;
     }
-    
-const Op *op = &node->op;
+
+    const Op *op = &node->op;
     if (op->kind != OP_MOVE || op->target.kind != OPERAND_MEMORY) {
         return;
     }
@@ -130,9 +130,10 @@ static void record(Builder *builder, Arena *arena) {
         Machine machine;
         uint32_t last = solver_run(builder->solver, leader, &machine, record_node, builder);
         for (uint32_t node = leader; node < last; node++) {
-g_array_append_val(builder->edges, ((Edge){node, node + 1}));
-}
-g_array_set_size(targets, 0); solver_targets(builder->solver, last, &machine, targets);
+            g_array_append_val(builder->edges, ((Edge){node, node + 1}));
+        }
+        g_array_set_size(targets, 0);
+        solver_targets(builder->solver, last, &machine, targets);
         for (uint32_t i = 0; i < targets->len; i++) {
             g_array_append_val(builder->edges, ((Edge){last, g_array_index(targets, uint32_t, i)}));
         }
@@ -286,17 +287,17 @@ static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *corout
     }
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(CodePart));
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
-Builder builder = {catalog, debuggee, coroutine, flow, .edges = edges, .stores = stores};
-decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
-for (uint32_t i = 0; i < flow->ramps.count; i++) {
-mark_allocation(&builder, flow->ramps.nodes[i]);
-}
-builder.solver = solver_new(debuggee, coroutine, flow, builder.nodes);
-record(&builder, arena);
-split_stores(&builder);
-flow->handlers = solver_handlers(builder.solver, arena);
-flow->stores = arena_elements(arena, stores);
+    g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
+    Builder builder = {catalog, debuggee, coroutine, flow, .edges = edges, .stores = stores};
+    decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
+    for (uint32_t i = 0; i < flow->ramps.count; i++) {
+        mark_allocation(&builder, flow->ramps.nodes[i]);
+    }
+    builder.solver = solver_new(debuggee, coroutine, flow, builder.nodes);
+    record(&builder, arena);
+    split_stores(&builder);
+    flow->handlers = solver_handlers(builder.solver, arena);
+    flow->stores = arena_elements(arena, stores);
     flow->store_count = stores->len;
     solver_free(builder.solver);
     return flow;
@@ -318,10 +319,9 @@ const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *corout
     return build(catalog, arena, coroutine, &part, 1);
 }
 
-const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *coroutine) {
-    const CodePart *found = catalog_part_at(catalog, coroutine->destroy);
-    Coroutine destroyer = {.compiler = coroutine->compiler, .resume = coroutine->destroy};
-    CodePart part = {&destroyer, ROLE_RESUME, coroutine->destroy,
-                     found ? found->end : coroutine->destroy};
-    return build(catalog, arena, &destroyer, &part, 1);
+const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, Address address) {
+    const CodePart *found = catalog_part_at(catalog, address);
+    Coroutine destroyer = {.resume = found ? found->start : 0};
+    CodePart part = {&destroyer, ROLE_RESUME, destroyer.resume, found ? found->end : 0};
+    return build(catalog, arena, &destroyer, &part, found != NULL);
 }

@@ -47,7 +47,8 @@ typedef struct Flow {
 
 /* Of the ramp and the resume function. It has no nodes on a processor other than x86-64. */
 const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine);
-const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, const Coroutine *coroutine);
+/* Of the destroy or cleanup function at that address, as if it were the resume function. */
+const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, Address address);
 /* Of a function into which the ramp was inlined. */
 const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
                          const Symbol *host);

@@ -89,7 +89,7 @@ static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *la
     g_autoptr(Arena) scratch = arena_new();
     layout->frame_size = layout->frame_type
                              ? layout->frame_type->size
-                             : flow_of_destroy(catalog, scratch, coroutine)->freed_size;
+                             : flow_of_destroy(catalog, scratch, coroutine->destroy)->freed_size;
     layout->frame_size_is_exact = layout->frame_size > 0;
     if (layout->frame_size_is_exact) {
         return;

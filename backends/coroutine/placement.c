@@ -139,10 +139,14 @@ static bool is_inlined_code(Debuggee *debuggee, Address address) {
     return scopes->len > 1;
 }
 
-static void place_in_copy(Placement *placement, const Body *proper, Address address) {
+static void place_in_copy(Placement *placement, Body *proper, Address address) {
     address = find_inlined_body(catalog_debuggee(placement->catalog), proper->outline, address);
-    if (address != 0) {
-        g_array_append_val(placement->placed, address);
+    Body *copy = address ? body_at(placement->catalog, proper->coroutine, address) : NULL;
+    if (copy) {
+        g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        arrivals_of_line(copy, body_site(copy, flow_node_at(copy->flow, address))->position.line,
+                         nodes);
+        place_at(placement, copy, nodes);
     }
 }
 

@@ -21,7 +21,7 @@ static bool find_line_before(Body *body, uint32_t node, Position *position) {
         }
         for (uint32_t j = 0; j < at->predecessors.count && length < LINE_REACH; j++) {
             uint32_t before = at->predecessors.nodes[j];
-            if (body->steps[before].phase == PHASE_BODY &&
+            if (body->steps[before].phase >= PHASE_BODY &&
                 !node_list_has((NodeList){queue, length}, before)) {
                 queue[length++] = before;
             }
@@ -97,6 +97,10 @@ LogicalFrame running_frame(Catalog *catalog, const Activation *activation, Findi
         logical.note = "being created";
     } else if (activation->body) {
         place(activation->body, activation->node, finding == FOUND_SURELY ? frame : NULL, &logical);
+    }
+    if (finding == FOUND_LIKELY && !logical.inferred) {
+        logical.inferred = true;
+        logical.note = "its frame was found by a search, and may be another instance's";
     }
     if (finding == FOUND_NOTHING && !logical.note && !activation->has_ramp) {
         logical.note = "its frame cannot be found here, so what awaits it is unknown";

@@ -152,7 +152,8 @@ static void reach(Solver *solver, uint32_t leader, const Machine *machine) {
     }
 }
 
-uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe, void *payload) {
+uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe,
+                    void *payload) {
     *machine = *solver->machines[leader];
     Assumptions assumptions = solver_assumptions(solver, leader);
     for (uint32_t node = leader;; node++) {
@@ -182,7 +183,7 @@ static void settle(Solver *solver) {
 }
 
 static void note_call(void *payload, uint32_t node, const Machine *before) {
-Solver *solver = payload;
+    Solver *solver = payload;
     const Op *op = &solver->nodes[node].op;
     if (op->kind != OP_CALL && !(op->kind == OP_TRAP && op->target.kind == OPERAND_NUMBER)) {
         return;
@@ -280,7 +281,6 @@ static void mark_leaders(Solver *solver) {
         }
     }
 }
-
 
 Solver *solver_new(Debuggee *debuggee, const Coroutine *coroutine, const Flow *flow, Node *nodes) {
     Arena *arena = arena_new();

@@ -18,6 +18,8 @@ Assumptions solver_assumptions(const Solver *solver, uint32_t node);
 typedef void Observer(void *payload, uint32_t node, const Machine *before);
 
 /* Runs the block that starts there, and returns its last node. `observe` may be NULL. */
-uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe, void *payload);
+uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe,
+                    void *payload);
 /* Appends the successors of a block's last node, given the machine after it. */
-void solver_targets(Solver *solver, uint32_t node, const Machine *machine, GArray *targets /* uint32_t */);
+void solver_targets(Solver *solver, uint32_t node, const Machine *machine,
+                    GArray *targets /* uint32_t */);

@@ -43,7 +43,9 @@ def test_a_function_stops_once_at_its_first_line(build):
 def test_the_lines_of_the_braces_stand_for_the_start_and_the_end(build):
     head = programs.line_of(STEPS, "Task fetch(")
     places = ["-b", f"steps.cpp:{head}", "-b", f"steps.cpp:{head + 4}"]
-    report = batch.report("--no-git", *places, *["-x", "abt", "-x", "continue"] * 12, build.of(STEPS))
+    report = batch.report(
+        "--no-git", *places, *["-x", "abt", "-x", "continue"] * 12, build.of(STEPS)
+    )
     tops = Counter(entry["output"].split(",")[0] for entry in report["commands"][::2])
     assert tops == {f"fetch at steps.cpp:{head + 1}": 6, f"fetch at steps.cpp:{head + 4}": 6}
     assert report["stop"]["reason"] == "exit"
@@ -51,14 +53,17 @@ def test_the_lines_of_the_braces_stand_for_the_start_and_the_end(build):
 
 @pytest.mark.parametrize("build", PLAIN, ids=str)
 def test_a_condition_sees_the_parameters(build):
-    place = programs.at(STEPS, "// session fetch") + " if client == 2"
+    client = "frame_ptr->client" if build.compiler == "gcc-12" else "client"
+    place = programs.at(STEPS, "// session fetch") + f" if {client} == 2"
     report = batch.report("--no-git", "--locals", "-b", place, build.of(STEPS))
     session = batch.logical(report)[0]
     assert (session["line"], session["exact"]) == (programs.line_of(STEPS, "session fetch"), True)
     assert {local["name"]: local["value"] for local in session["locals"]}["client"] == "2"
 
 
-@pytest.mark.parametrize("build", [*PLAIN, Build("gcc-current", "-O0"), Build("clang-22", "-O2")], ids=str)
+@pytest.mark.parametrize(
+    "build", [*PLAIN, Build("gcc-current", "-O0"), Build("clang-22", "-O2")], ids=str
+)
 def test_random_coroutines_stop_in_the_order_that_they_run(build):
     run, stopped_at = lines_run_and_stopped_at(build, seed=1, count=8)
     assert len(run) > 40

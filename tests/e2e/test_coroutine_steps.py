@@ -17,14 +17,14 @@ def instances(stops, function):
 
 @pytest.mark.parametrize("build", [*PLAIN, *OPTIMISED], ids=str)
 def test_next_stays_in_one_instance_while_another_runs(build):
-    stops = trace(STEPS, build.of(STEPS), ["// session first"], [FORGET, *["next"] * 21])
+    stops = trace(STEPS, build.of(STEPS), ["// session first"], [FORGET, *["next"] * 20])
     marks = [mark.removeprefix("session ") for mark in stops.marks]
     assert marks[:13] == [
         *["first", "fetch", "parse", *["for", "loop"] * 3, "for"],
         *["pair", "create", "later"],
     ]
     assert marks[14:16] == ["fail", "caught"]
-    assert marks[-4:-1] == ["last", "serve await", "serve last"]
+    assert marks[17:20] == ["last", "serve await", "serve last"]
     assert len(instances(stops, "session")) == len(instances(stops, "serve")) == 1
     assert stops.report["warnings"] == ["serve has finished, and no coroutine of yours awaits it"]
 

@@ -75,8 +75,7 @@ static Task inner_elided() {
 }
 
 static Task outer_elided() {
-    Task inner = inner_elided();
-    int result = co_await inner; // outer await
+    int result = co_await inner_elided(); // outer await
     co_return result;
 }
 

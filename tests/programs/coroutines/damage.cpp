@@ -10,7 +10,10 @@
 #include <string_view>
 #include <vector>
 
-enum { LEVELS = 6, DAMAGED = 2 };
+enum {
+    LEVELS = 6,
+    DAMAGED = 2
+};
 
 using Handle = std::coroutine_handle<Task::promise_type>;
 
@@ -23,8 +26,13 @@ static char **arguments;
 
 static void *random_pointer(std::mt19937_64 &dice) {
     char *frame = static_cast<char *>(frames[dice() % LEVELS].address());
-    void *choices[] = {nullptr, frame, frame + dice() % 64, &dice, reinterpret_cast<void *>(dice()),
-                       reinterpret_cast<void *>(dice() % 4096), reinterpret_cast<void *>(&checkpoint)};
+    void *choices[] = {nullptr,
+                       frame,
+                       frame + dice() % 64,
+                       &dice,
+                       reinterpret_cast<void *>(dice()),
+                       reinterpret_cast<void *>(dice() % 4096),
+                       reinterpret_cast<void *>(&checkpoint)};
     return choices[dice() % std::size(choices)];
 }
 
@@ -55,8 +63,9 @@ static void spoil_index(Handle waiting) {
     Task fresh = level(DAMAGED);
     auto *ours = static_cast<unsigned char *>(waiting.address());
     auto *theirs = static_cast<unsigned char *>(fresh.owner.handle.address());
-    for (size_t at = sizeof(void *[2]) + sizeof(Task::promise_type); at < malloc_usable_size(ours); at++) {
-        if (theirs[at] == initial && ours[at] == first ) {
+    for (size_t at = sizeof(void *[2]) + sizeof(Task::promise_type); at < malloc_usable_size(ours);
+         at++) {
+        if (theirs[at] == initial && ours[at] == first) {
             ours[at] = 200;
             return;
         }
@@ -80,7 +89,7 @@ static void damage() {
     std::_Exit(0);
 }
 
-Task level(int depth) {
+[[gnu::noinline]] Task level(int depth) {
     if (depth == 0) {
         damage();
         co_return 0;

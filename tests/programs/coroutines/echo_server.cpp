@@ -55,7 +55,8 @@ int main() {
     tcp::acceptor acceptor(loop, {asio::ip::address_v4::loopback(), 0});
     asio::co_spawn(loop, listen(acceptor), asio::detached);
     for (char name : {'a', 'b'}) {
-        asio::co_spawn(loop, client(tcp::socket(loop), acceptor.local_endpoint(), name), asio::detached);
+        asio::co_spawn(loop, client(tcp::socket(loop), acceptor.local_endpoint(), name),
+                       asio::detached);
     }
     loop.run();
 }

@@ -6,7 +6,12 @@ struct Promise {
     std::coroutine_handle<> continuation;
 };
 
-enum Point : unsigned char { line_23_column_36, initial_suspend, line_24_column_5, final_suspend };
+enum Point : unsigned char {
+    line_23_column_36,
+    initial_suspend,
+    line_24_column_5,
+    final_suspend
+};
 
 struct Frame {
     void (*__resume_fn)(Frame *);
@@ -28,8 +33,10 @@ void resume(Frame *__coro_frame) {
 void destroy(Frame *) {}
 
 static Frame *make(Point point, Frame *awaiter) {
-    return new Frame{point == final_suspend ? nullptr : resume, destroy,
-                     {std::coroutine_handle<>::from_address(awaiter)}, point};
+    return new Frame{point == final_suspend ? nullptr : resume,
+                     destroy,
+                     {std::coroutine_handle<>::from_address(awaiter)},
+                     point};
 }
 
 int main() {

@@ -62,8 +62,8 @@ Task poll() {
 
 Generator numbers(int limit) {
     for (int number = 0; number < limit; number++) { // numbers for
-        work(number);    // numbers work
-        co_yield number; // numbers yield
+        work(number);                                // numbers work
+        co_yield number;                             // numbers yield
     }
 }
 
@@ -100,7 +100,7 @@ Task hop(std::thread &worker) {
 
 Task travel(std::thread &worker) {
     int result = co_await hop(worker); // travel await
-    co_return work(result); // travel last
+    co_return work(result);            // travel last
 }
 
 static void run(Task task) {

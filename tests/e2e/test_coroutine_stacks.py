@@ -1,7 +1,6 @@
 """A running coroutine, then each one that awaits it."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -74,14 +73,14 @@ def test_an_eager_coroutine_is_one_frame_above_its_caller(build):
 
 @pytest.mark.parametrize("build", OPTIMISED[:2], ids=str)
 def test_frames_on_the_stack_and_inside_their_parent(build):
-    program = build.of(CHAINS)
-    assert "outer_elidedv.cleanup" in subprocess.check_output(["nm", program], text=True)
+    can_nest = build.compiler == "clang-22"
+    program = build.of(CHAINS, *["-DTASK_ATTRIBUTE=[[clang::coro_await_elidable]]"] * can_nest)
     inner, outer = frames = coroutines(at_checkpoint(program, "elided"))
     assert places(frames) == [
         place("inner_elided", "// inner call"),
         place("outer_elided", "// outer await"),
     ]
-    assert 0 < int(inner["address"], 16) - int(outer["address"], 16) < 256
+    assert (0 < int(inner["address"], 16) - int(outer["address"], 16) < 256) == can_nest
     assert int(outer["address"], 16) > 0x7FFF_0000_0000
 
 

@@ -62,7 +62,7 @@ def observe(source: Path, program: Path) -> list[tuple[Place | None, batch.Json]
     frames = {frame["address"]: frame for frame in batch.logical(report)}
     keywords = Keywords(source)
     pairs = []
-    for address, *numbers in re.findall(r"parked (\w+) (\d+) (\d+) (\d+)", result.stderr):
+    for address, *numbers in re.findall(r"parked (\w+) (\d+) (\d+) (-?\d+)", result.stderr):
         line, column, outward = map(int, numbers)
         place = keywords.of_awaiter(line, column, outward) if line else None
         pairs.append((place, frames[address]))

@@ -39,6 +39,7 @@ class Writer:
         other = f"co_await {self.awaiter(self.value())}"
         rare = [
             f"WAIT({self.value()})",
+            *[f"co_await child({self.value()})"] * 3,
             f"{simple} + {other}",
             f"co_await {self.awaiter(other)}",
             f"work({simple})",
@@ -52,6 +53,7 @@ class Writer:
                 f"total += {self.expression()};",
                 f"(void)({self.expression()});",
                 "co_await bare();",
+                "{ Park named = ahead(park()); co_await named; }",
                 "co_await park<Transferring>();",
                 "co_await std::suspend_never{};",
                 f"co_yield {self.value()};",

@@ -9,17 +9,24 @@
 
 using Where = std::source_location;
 
-// `outward` counts the keywords between the recorded location and the one that suspends.
+// `outward` counts the keywords back from the last one before the location to the one that
+// suspends.
 struct Record {
     unsigned line;
     unsigned column;
-    unsigned outward;
+    int outward;
 };
 
 inline Record latest;
 inline volatile int noise;
 
-template <class Initial> struct Task {
+#if __has_cpp_attribute(clang::coro_await_elidable)
+#define ELIDABLE [[clang::coro_await_elidable]]
+#else
+#define ELIDABLE
+#endif
+
+template <class Initial> struct ELIDABLE Task {
     struct promise_type {
         std::coroutine_handle<> continuation;
         int result = 0;
@@ -112,6 +119,41 @@ inline std::suspend_always bare(Where where = Where::current()) {
     return {};
 }
 
+// For an awaiter that is made before its keyword.
+template <class Awaiter> Awaiter ahead(Awaiter awaiter) {
+    awaiter.record.outward = -1;
+    return awaiter;
+}
+
+// Awaiting it transfers control to a coroutine, which never comes back.
+struct ELIDABLE Child {
+    struct promise_type : Lazy::promise_type {
+        Child get_return_object() {
+            return {std::coroutine_handle<promise_type>::from_promise(*this)};
+        }
+    };
+    std::coroutine_handle<promise_type> handle;
+
+    ~Child() {
+        handle.destroy();
+    }
+    bool await_ready() const {
+        return false;
+    }
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<> awaiting) const {
+        handle.promise().continuation = awaiting;
+        return handle;
+    }
+    int await_resume() const {
+        return handle.promise().result;
+    }
+};
+
+inline Child child(int value = 0, Where where = Where::current()) {
+    co_await Park{{where.line(), where.column(), 0}, value};
+    co_return value;
+}
+
 template <class Awaiter> Awaiter pass(Awaiter awaiter, int = 0) {
     return awaiter;
 }
@@ -149,7 +191,7 @@ template <class Start> void survey(Start start) {
         }
         handle.promise().continuation = chain;
         chain = handle;
-        std::printf("parked %p %u %u %u\n", handle.address(), latest.line, latest.column,
+        std::printf("parked %p %u %u %d\n", handle.address(), latest.line, latest.column,
                     latest.outward);
     }
 }

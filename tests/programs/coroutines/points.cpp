@@ -27,6 +27,18 @@ Lazy nested(int n) {
     co_return a + b;
 }
 
+Lazy children(int n) {
+    Park named = ahead(park(n));
+    co_await named;
+    int a = co_await child(n);
+    named = ahead(park(a));
+    co_await named;
+    co_await child(); co_await child();
+    for (int i = 0; i < n; i++)
+        a += co_await child(work(i));
+    co_return a + co_await child(a);
+}
+
 Lazy loops(int n) {
     int total = 0;
     for (int i = 0; i < n; i++)
@@ -164,6 +176,7 @@ int main(int count, char **) {
     int n = count + 1;
     survey([=] { return straight(n); });
     survey([=] { return nested(n); });
+    survey([=] { return children(n); });
     survey([=] { return loops(n); });
     survey([=] { return branches(n); });
     survey([=] { return spanning(n); });

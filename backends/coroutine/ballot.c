@@ -1,16 +1,16 @@
 #include "coroutine/ballot.h"
 
 enum {
-    SURE_SCORE = 3,
-    SURE_LEAD = 2,
+    SURE_SCORE = 6,
+    SURE_LEAD = 4,
     /* How many instructions are heard on each side. */
     HEARING_REACH = 48,
 };
 
 static const unsigned weights[WITNESS_COUNT] = {
-    [WITNESS_LABEL] = 9,      [WITNESS_CLANG_STORE] = 3,  [WITNESS_SUSPEND] = 3,
-    [WITNESS_PREPARE] = 2,    [WITNESS_RESUME] = 2,       [WITNESS_NEARBY] = 1,
-    [WITNESS_SURE_ORDER] = 3, [WITNESS_LIKELY_ORDER] = 1,
+    [WITNESS_LABEL] = 18,     [WITNESS_CLANG_STORE] = 6,  [WITNESS_SUSPEND] = 6,
+    [WITNESS_PREPARE] = 4,    [WITNESS_RESUME] = 4,       [WITNESS_NEARBY] = 2,
+    [WITNESS_SURE_ORDER] = 6, [WITNESS_LIKELY_ORDER] = 3,
 };
 
 static void add_vote(Ballot *ballot, Witness witness, Candidate vote) {

@@ -1,5 +1,6 @@
 #include "coroutine/layout.h"
 
+#include "base/intern.h"
 #include "coroutine/dispatch.h"
 #include "coroutine/libraries.h"
 #include "coroutine/outline.h"
@@ -8,7 +9,7 @@
 
 static const char *read_name(const Coroutine *coroutine) {
     g_autofree char *name = symbol_source_name(coroutine->symbol);
-    return g_intern_string(name ? name : coroutine->symbol);
+    return intern(name ? name : coroutine->symbol);
 }
 
 static const Type *read_frame_type(Debuggee *debuggee, const Coroutine *coroutine) {

@@ -1,5 +1,7 @@
 #include "coroutine/outline.h"
 
+#include "base/intern.h"
+
 #include <string.h>
 
 enum {
@@ -37,7 +39,7 @@ static Position complete_declaration(Position declared, const GArray *rows) {
             continue;
         }
         if (!result.file || (!has_its_line && row.line == declared.line)) {
-            result.file = g_intern_string(row.file);
+            result.file = intern(row.file);
             has_its_line = row.line == declared.line;
         }
         if (declared.column == 0 && row.line == declared.line && row.column != 0 &&
@@ -45,7 +47,7 @@ static Position complete_declaration(Position declared, const GArray *rows) {
             result.column = row.column;
         }
     }
-    result.file = result.file ? result.file : g_intern_string(declared.file);
+    result.file = result.file ? result.file : intern(declared.file);
     return result;
 }
 
@@ -54,7 +56,7 @@ static Position outermost_position(Debuggee *debuggee, Address address) {
     debuggee->ops->scopes_at(debuggee, address, scopes);
     Position position =
         scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : (Position){0};
-    position.file = g_intern_string(position.file);
+    position.file = intern(position.file);
     return position;
 }
 

@@ -107,7 +107,7 @@ static char *leading_names(const char *symbol) {
             break;
         }
         g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length, start);
-        at = start + length;
+        at = start + length + (start[length] == 'L');
     }
     bool is_local = g_str_has_prefix(symbol, "_ZZ");
     return name->len ? g_strconcat(name->str, is_local ? "::<lambda>" : "", NULL) : NULL;

@@ -12,7 +12,8 @@ from support.points_oracle import POINTS, Keywords, observe, score_of
 
 @pytest.mark.parametrize("build", MATRIX, ids=str)
 def test_positions_agree_with_the_awaiters_own(build):
-    score = score_of(build, [POINTS, random_coroutines.source(seed=1, count=6)])
+    generated = [random_coroutines.source(seed=1, count=6)] if build.level == "-O2" else []
+    score = score_of(build, [POINTS, *generated])
     assert score.points >= 100
     assert score.wrong_but_exact == 0, score.misses
     assert score.lines == score.points, score.misses

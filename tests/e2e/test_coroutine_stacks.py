@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import batch, programs
+from support import batch, manual, programs
 from support.compilers import OPTIMISED, PLAIN, Build
 from support.paths import PROGRAMS
 from support.traces import trace
@@ -154,3 +154,10 @@ def test_random_damage_spares_the_frames_below_it(build):
     for level, chain in zip(levels, chains):
         assert chain[:level] == whole[:level]
         assert len(set(chain)) == len(chain) and set(chain) <= set(whole)
+
+
+def test_the_manuals_example():
+    [script], [shown] = (manual.blocks("docs/coroutines.md", kind) for kind in ("sh", "text"))
+    assert "-O2 tests/programs/coroutines/chains.cpp" in script and "-b checkpoint" in script
+    program = Build("clang-22", "-O2").of(CHAINS)
+    assert shown in batch.run("--batch", "--no-git", "-b", "checkpoint", program).stdout

@@ -53,6 +53,7 @@ class Writer:
                 f"total += {self.expression()};",
                 f"(void)({self.expression()});",
                 "co_await bare();",
+                "{ announce(); co_await Silent{}; }",
                 "{ Park named = ahead(park()); co_await named; }",
                 "co_await park<Transferring>();",
                 "co_await std::suspend_never{};",

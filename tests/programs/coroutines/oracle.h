@@ -125,6 +125,20 @@ template <class Awaiter> Awaiter ahead(Awaiter awaiter) {
     return awaiter;
 }
 
+// Its code is the same at every await, so the optimiser may keep one copy for them all. The call
+// before the keyword records the location.
+inline void *volatile last_silent;
+
+struct Silent : std::suspend_always {
+    void await_suspend(std::coroutine_handle<> handle) const {
+        last_silent = handle.address();
+    }
+};
+
+[[gnu::noinline]] inline void announce(Where where = Where::current()) {
+    latest = {where.line(), where.column(), -1};
+}
+
 // Awaiting it transfers control to a coroutine, which never comes back.
 struct ELIDABLE Child {
     struct promise_type : Lazy::promise_type {

@@ -39,6 +39,17 @@ Lazy children(int n) {
     co_return a + co_await child(a);
 }
 
+Lazy merged(int n) {
+    announce();
+    co_await Silent{};
+    co_await child(n);
+    announce();
+    co_await Silent{};
+    announce();
+    co_await Silent{};
+    co_return n;
+}
+
 Lazy loops(int n) {
     int total = 0;
     for (int i = 0; i < n; i++)
@@ -177,6 +188,7 @@ int main(int count, char **) {
     survey([=] { return straight(n); });
     survey([=] { return nested(n); });
     survey([=] { return children(n); });
+    survey([=] { return merged(n); });
     survey([=] { return loops(n); });
     survey([=] { return branches(n); });
     survey([=] { return spanning(n); });

@@ -8,9 +8,9 @@ enum {
 };
 
 static const unsigned weights[WITNESS_COUNT] = {
-    [WITNESS_LABEL] = 18,     [WITNESS_CLANG_STORE] = 6,  [WITNESS_SUSPEND] = 6,
-    [WITNESS_PREPARE] = 4,    [WITNESS_RESUME] = 4,       [WITNESS_NEARBY] = 2,
-    [WITNESS_SURE_ORDER] = 6, [WITNESS_LIKELY_ORDER] = 3,
+    [WITNESS_LABEL] = 18,  [WITNESS_CLANG_STORE] = 6, [WITNESS_SUSPEND] = 6,
+    [WITNESS_PREPARE] = 4, [WITNESS_RESUME] = 4,      [WITNESS_NEARBY] = 2,
+    [WITNESS_FARTHER] = 1, [WITNESS_SURE_ORDER] = 6,  [WITNESS_LIKELY_ORDER] = 3,
 };
 
 static void add_vote(Ballot *ballot, Witness witness, Candidate vote) {
@@ -134,6 +134,8 @@ static void hear_before(Ballot *ballot, const Jury *jury, const Flow *flow, uint
         if (!has_nearby && testimony.site.in_body) {
             has_nearby = true;
             cast_at(ballot, jury, WITNESS_NEARBY, testimony.site);
+        } else if (ballot->count == 0) {
+            cast_at(ballot, jury, WITNESS_FARTHER, testimony.site);
         }
         NodeList before = flow->nodes[node].predecessors;
         if (before.count != 1) {

@@ -12,6 +12,7 @@ typedef enum {
     WITNESS_PREPARE,      /* the last of the awaiter's calls before the store */
     WITNESS_RESUME,       /* `await_resume`, where the dispatch leads */
     WITNESS_NEARBY,       /* the last position before the store */
+    WITNESS_FARTHER,      /* where that is no await's, the next that is */
     WITNESS_SURE_ORDER,   /* g++ numbers every await, in an order that the source decides */
     WITNESS_LIKELY_ORDER, /* the same where it does not, or a keyword that no other index has */
     WITNESS_COUNT,

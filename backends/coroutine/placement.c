@@ -15,6 +15,7 @@ typedef struct {
     Catalog *catalog;
     const BreakpointSpec *spec;
     GArray *placed;
+    bool is_in_copy;  /* the line has code where the coroutine was inlined */
     GHashTable *done; /* the coroutines that have been given their addresses */
 } Placement;
 
@@ -40,6 +41,9 @@ static void place_in_body(Placement *placement, Body *body, uint32_t line) {
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     if (line != 0) {
         arrivals_of_line(body, line, nodes);
+    }
+    if (nodes->len == 0 && placement->is_in_copy) {
+        return;
     }
     if (nodes->len == 0 && line <= outline->open.line) {
         arrivals_of_function(body, nodes);
@@ -139,13 +143,19 @@ static bool is_inlined_code(Debuggee *debuggee, Address address) {
     return scopes->len > 1;
 }
 
-static void place_in_copy(Placement *placement, Body *proper, Address address) {
+static void place_in_copy(Placement *placement, Address address) {
+    Choice choice = read_choice(placement, address);
+    Body *proper = choice.is_inlined ? body_of(placement->catalog, choice.coroutine) : NULL;
+    if (!proper) {
+        return;
+    }
     address = find_inlined_body(catalog_debuggee(placement->catalog), proper->outline, address);
     Body *copy = address ? body_at(placement->catalog, proper->coroutine, address) : NULL;
     if (copy) {
         g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        arrivals_of_line(copy, body_site(copy, flow_node_at(copy->flow, address))->position.line,
-                         nodes);
+        uint32_t line = body_site(copy, flow_node_at(copy->flow, address))->position.line;
+        arrivals_of_line(copy, line, nodes);
+        placement->is_in_copy |= line == choice.line && nodes->len > 0;
         place_at(placement, copy, nodes);
     }
 }
@@ -163,9 +173,7 @@ static void place(Placement *placement, Address address) {
     if (body && g_hash_table_add(placement->done, body)) {
         place_in_body(placement, body, choice.line);
     }
-    if (body && choice.is_inlined) {
-        place_in_copy(placement, body, address);
-    } else if (!body && !(choice.coroutine && part && part->role == ROLE_DESTROY)) {
+    if (!body && !(choice.coroutine && part && part->role == ROLE_DESTROY)) {
         g_array_append_val(placement->placed, address);
     }
 }
@@ -182,7 +190,10 @@ void placement_adjust(Catalog *catalog, const BreakpointSpec *spec, GArray *addr
     }
     g_autoptr(GArray) placed = g_array_new(FALSE, FALSE, sizeof(Address));
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    Placement placement = {catalog, spec, placed, done};
+    Placement placement = {catalog, spec, placed, .done = done};
+    for (uint32_t i = 0; i < addresses->len; i++) {
+        place_in_copy(&placement, g_array_index(addresses, Address, i));
+    }
     for (uint32_t i = 0; i < addresses->len; i++) {
         place(&placement, g_array_index(addresses, Address, i));
     }

@@ -96,6 +96,10 @@ static void set_up_curses(bool mouse) {
         mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
         mouseinterval(0);
     }
+    /* Until it has once been suspended, curses writes at every move of the cursor, and a paint
+     * arrives in a hundred pieces. */
+    endwin();
+    refresh();
 }
 
 static bool terminfo_can_draw(int fd) {

@@ -76,7 +76,9 @@ class Screen:
             return condition(seen)
 
         wait_until(look, lambda: f"never saw {what} in:\n{seen}")
-        return seen
+        # That may have been half of a paint.
+        settled = self.text()
+        return settled if condition(settled) else seen
 
     def expect(self, *parts: str) -> str:
         return self.wait(lambda text: all(part in text for part in parts), repr(parts))

@@ -13,7 +13,8 @@ enum {
 static bool same_instructions(const uint8_t *file, const uint8_t *loaded, size_t size) {
     for (size_t at = 0; at + SLOT_SIZE <= size; at += SLOT_SIZE) {
         bool is_relocated = file[at] == OPCODE_CALL || file[at] == OPCODE_LOAD_WIDE || !file[at];
-        if (memcmp(file + at, loaded + at, is_relocated ? FIELDS_BEFORE_IMMEDIATE : SLOT_SIZE)) {
+        if (memcmp(file + at, loaded + at, is_relocated ? FIELDS_BEFORE_IMMEDIATE : SLOT_SIZE) !=
+            0) {
             return false;
         }
     }

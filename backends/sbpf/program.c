@@ -101,8 +101,8 @@ static Address find_text(Program *program, int version) {
 }
 
 static void link_calls(Program *program) {
-    GElf_Shdr table;
-    GElf_Shdr symbol_table;
+    GElf_Shdr table = {0};
+    GElf_Shdr symbol_table = {0};
     Elf_Data *relocations = elf_getdata(find_section(program->elf, ".rel.dyn", &table), NULL);
     Elf_Data *symbols = elf_getdata(find_section(program->elf, ".dynsym", &symbol_table), NULL);
     GElf_Rel relocation;
@@ -128,7 +128,7 @@ static int by_start(const void *left, const void *right) {
 }
 
 static void read_symbols(Program *program) {
-    GElf_Shdr table;
+    GElf_Shdr table = {0};
     Elf_Scn *section = find_section(program->elf, ".symtab", &table);
     section = section ? section : find_section(program->elf, ".dynsym", &table);
     Elf_Data *data = elf_getdata(section, NULL);

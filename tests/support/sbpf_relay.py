@@ -47,7 +47,7 @@ class Line:
         return self.receive()
 
 
-# Given the stub and a request: the reply's payload, raw bytes to send instead, or None to pass it on.
+# From the stub and a request to the reply's payload, to raw bytes, or to None to pass it on.
 Answerer = Callable[[Line, str], str | bytes | None]
 
 

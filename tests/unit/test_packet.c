@@ -28,7 +28,7 @@ static void make_packet(GRand *chance, GString *payload, GString *wire) {
     g_autoptr(GString) body = g_string_new(NULL);
     for (int parts = g_rand_int_range(chance, 0, 30); parts > 0; parts--) {
         char byte = (char)g_rand_int_range(chance, 0, 256);
-        bool is_escaped = memchr("#$*}", byte, 4) || g_rand_int_range(chance, 0, 10) == 0;
+        bool is_escaped = strchr("#$*}", byte) || g_rand_int_range(chance, 0, 10) == 0;
         g_string_append(body, is_escaped && byte != ('#' ^ 0x20) ? "}" : "");
         g_string_append_c(body, is_escaped && byte != ('#' ^ 0x20) ? (char)(byte ^ 0x20) : byte);
         int repeats = g_rand_boolean(chance) ? g_rand_int_range(chance, 8, 98) : 0;

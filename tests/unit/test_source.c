@@ -162,8 +162,8 @@ TEST(a_cpp_function_has_only_its_own_points) {
         "T @f() { for (auto &[a, b] : c) { co_await own; } if (a) [[likely]] { co_await own; } }",
         "T @f() { auto &[a, b] = T{co_await own}; EACH(a) { co_await own; } }",
         "T @f() { struct S : public B<1> { T g() { co_await x; } }; struct S s = {co_await own}; }",
-        "namespace a::b { template <class T = int, int N = (1 > 2)>\nT<V<int>> S<T>::\n@f(\n"
-        "T a = {}, F b = [] { co_await x; }) const noexcept(N < 2)\n{\n co_await own;\n}}",
+        ("namespace a::b { template <class T = int, int N = (1 > 2)>\nT<V<int>> S<T>::\n@f(\n"
+         "T a = {}, F b = [] { co_await x; }) const noexcept(N < 2)\n{\n co_await own;\n}}"),
         "struct alignas(8) S : B<decltype(g())> { public: T @operator()() { co_await own; } };",
         "struct S { bool operator<(S) const; T @operator[](int) { co_await own; } };",
         "struct S { int a = 1; S &operator=(S) = default; T @operator<<(S) { co_await own; } };",

@@ -225,16 +225,17 @@ bool Breakpoints::condition_holds(const Record &record, lldb::SBThread &thread) 
 /* LLDB stops for a mistaken condition as for a true one, and tells only its own terminal why. */
 void Breakpoints::check_condition(Record &record, lldb::SBThread &thread) {
     const char *condition = record.condition.c_str();
-    if (std::exchange(record.checked_condition, record.condition) == record.condition ||
-        record.condition.empty()) {
+    if (record.condition.empty() || record.condition == record.faulty_condition) {
         return;
     }
-    /* Inside sizeof it is compiled, but has no effects. */
-    std::string trial = "sizeof(!(" + record.condition + "))";
+    /* Inside sizeof it is compiled, but its effects do not happen a second time. */
+    bool may_have_effects = matches(R"(\+\+|--|[^=!<>]=[^=]|<<=|>>=|\w\s*\()", condition);
+    std::string trial = may_have_effects ? "sizeof(!(" + record.condition + "))" : record.condition;
     lldb::SBValue result = evaluate_in(thread.GetFrameAtIndex(0), trial.c_str());
     if (std::string cause = unavailability(result); !cause.empty()) {
-        inferior_.warn("the condition '%s' cannot be evaluated, so it always stops: %s", condition,
-                       cause.c_str());
+        record.faulty_condition = record.condition;
+        inferior_.warn("the condition '%s' cannot be evaluated, so it counts as true: %s",
+                       condition, cause.c_str());
     }
 }
 

@@ -46,7 +46,7 @@ private:
         uint32_t line = 0;
         Address address = 0;
         std::string condition;
-        std::string checked_condition;
+        std::string faulty_condition; /* the last that the user was warned of */
         bool disabled = false;
         uint32_t number = 0; /* the user's */
 

@@ -84,6 +84,8 @@ bool Control::start(const Motion &motion, GError **error) {
         return fail(error, "%s", one_line(failure.GetCString()).c_str());
     }
     stepping_thread_ = steps ? motion.thread : stepping_thread_;
+    shared_motions_ +=
+        motion.kind != MOTION_STEP_INSTRUCTION && motion.kind != MOTION_NEXT_INSTRUCTION;
     running_ = true;
     return true;
 }
@@ -100,6 +102,12 @@ bool Control::resume(const Motion *motion, GError **error) {
         return true;
     }
     postponed_.reset();
+    if (shared_motions_ == 0) {
+        /* Every thread has the attach for its reason. */
+        for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
+            has_run(inferior_.process.GetThreadAtIndex(i).GetThreadID());
+        }
+    }
     if (motion->kind != MOTION_PROCEED) {
         interrupt_wanted_ = false;
         drop_step();
@@ -116,6 +124,7 @@ bool Control::resume(const Motion *motion, GError **error) {
 }
 
 void Control::note_resumed() {
+    shared_motions_++;
     running_ = true;
     postponed_.reset();
     stepping_thread_ = 0;
@@ -204,10 +213,18 @@ void Control::examine_hits(lldb::SBThread &thread, Findings &findings) {
     }
 }
 
+/* A thread that is held while another takes one instruction keeps its old reason for stopping. */
+bool Control::has_run(ThreadId id) {
+    std::string mark = inferior_.local_pid != 0 ? process_status(int(id), "voluntary_ctxt_switches")
+                                                : std::to_string(shared_motions_);
+    bool moved = std::exchange(progress_[id], mark) != mark;
+    return moved || id == stepping_thread_;
+}
+
 void Control::examine(lldb::SBThread thread, Findings &findings) {
     ThreadId id = thread.GetThreadID();
     lldb::StopReason reason = thread.GetStopReason();
-    if (reason == lldb::eStopReasonNone || reason == lldb::eStopReasonInvalid) {
+    if (reason == lldb::eStopReasonNone || reason == lldb::eStopReasonInvalid || !has_run(id)) {
         return;
     }
     auto told = told_early_.extract(id);
@@ -229,7 +246,8 @@ void Control::examine(lldb::SBThread thread, Findings &findings) {
         bool halts = name == "SIGSTOP" || (name == "SIGINT" && inferior_.local_pid == 0);
         if (halts && interrupt_wanted_) {
             findings.halted = true;
-        } else if (!findings.signalled && !signal_is_routine(inferior_, number)) {
+        } else if (!findings.signalled && !signal_is_routine(inferior_, number) &&
+                   !(name == "SIGTRAP" && trap_is_stale(inferior_, thread))) {
             findings.signalled = id;
             findings.signal = number;
         }
@@ -264,6 +282,8 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
     for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
         examine(inferior_.process.GetThreadAtIndex(i), findings);
     }
+    std::erase_if(progress_,
+                  [&](const auto &known) { return !inferior_.thread(known.first).IsValid(); });
     if (stepping_thread_ && !findings.stepped) {
         lldb::SBThread thread = inferior_.thread(stepping_thread_);
         if (!thread.IsValid()) {

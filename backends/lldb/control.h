@@ -38,6 +38,7 @@ private:
 
     bool start(const Motion &motion, GError **error);
     bool is_step_pending(lldb::SBThread &thread);
+    bool has_run(ThreadId id);
     void examine(lldb::SBThread thread, Findings &findings);
     void examine_hits(lldb::SBThread &thread, Findings &findings);
     void examine_step_end(lldb::SBThread &thread, Findings &findings);
@@ -67,6 +68,9 @@ private:
     std::optional<Findings> postponed_;
     /* A step's end at a breakpoint that was told as a hit, and that LLDB will hit once more. */
     std::map<ThreadId, Address> told_early_;
+    /* How far each thread had got when its last reason for stopping was read. */
+    std::map<ThreadId, std::string> progress_;
+    uint64_t shared_motions_ = 0; /* those in which every thread may run */
 };
 
 } // namespace ltui

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <lldb/API/SBUnixSignals.h>
+#include <lldb/API/SBValue.h>
 
 namespace ltui {
 namespace {
@@ -47,6 +48,20 @@ bool signal_is_routine(const Inferior &inferior, int number) {
         return false;
     }
     return (signal_mask(pid, "SigCgt") | signal_mask(pid, "SigIgn")) >> (number - 1) & 1;
+}
+
+bool trap_is_stale(Inferior &inferior, lldb::SBThread &thread) {
+    if (!view(inferior.target.GetTriple()).starts_with("x86_64") ||
+        thread.GetSiginfo().GetChildMemberWithName("si_code").GetValueAsSigned(SI_USER) <=
+            SI_USER) {
+        return false;
+    }
+    /* The program's own trap instruction is still there, just behind the pc. */
+    constexpr uint8_t int3 = 0xcc;
+    uint8_t behind = int3;
+    lldb::SBError failure;
+    inferior.process.ReadMemory(thread.GetFrameAtIndex(0).GetPC() - 1, &behind, 1, failure);
+    return behind != int3;
 }
 
 const char *signal_name(Inferior &inferior, int number) {

@@ -45,6 +45,13 @@ def test_a_conditional_breakpoint_and_a_changed_variable(server, tmp_path):
     assert server.total_after(2) == 23
 
 
+def test_an_instruction_step_right_after_attaching(server, tmp_path):
+    with held(tmp_path, ["-p", server.pid], ["-x", "stepi"]) as ltui:
+        server.send(1)
+        stop = ltui.report()["stop"]
+    assert (stop["reason"], stop["thread"]) == ("step", server.pid)
+
+
 def stopped_with_traps(server, folder):
     """A step has just ended, with a breakpoint and a watchpoint still set."""
     send = f"platform shell sh -c 'echo 1 > /proc/{server.pid}/fd/0'"

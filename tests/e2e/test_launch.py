@@ -91,6 +91,21 @@ def test_threads_that_come_and_go():
     assert parsed["stop"]["exit_code"] == 0
 
 
+def test_threads_that_are_held_during_an_instruction_step_tell_nothing_new():
+    round_of_steps = ["break landmark", "continue", "stepi", "breakpoint delete", "finish", "stepi"]
+    for last in (3, 6):
+        commands = ["breakpoint delete", *round_of_steps * 3, *round_of_steps[:last]]
+        options = [word for command in commands for word in ("-x", command)]
+        parsed = deed("-b", "crowd", *options, doing=["crowd"])
+        assert parsed["stop"]["reason"] == "step"
+
+
+def test_the_programs_own_traps_stop_it():
+    parsed = deed("-x", "frame info", "-x", "continue", doing=["traps"])
+    assert "`traps" in parsed["commands"][0]["output"]
+    assert parsed["stop"]["signal"] == "SIGTRAP"
+
+
 def test_a_library_is_stopped_in_as_it_loads_and_a_step_goes_on_across_the_load():
     doing = ["loads", build(PLUGIN, flags=["-shared", "-fPIC"])]
     assert logical(deed("-b", at(PLUGIN, "/* greet */"), doing=doing))[0]["function"] == "greet"

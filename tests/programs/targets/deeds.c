@@ -109,6 +109,29 @@ static int churn(void) {
     return 0;
 }
 
+static void *keep_passing(void *barrier) {
+    for (int round = 0; round < 50; round++) {
+        pthread_barrier_wait(barrier);
+        landmark(round);
+    }
+    return NULL;
+}
+
+static int crowd(void) {
+    pthread_t threads[4];
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 4);
+    for (int i = 0; i < 4; i++) {
+        pthread_create(&threads[i], NULL, keep_passing, &barrier);
+    }
+    return pthread_join(threads[0], NULL);
+}
+
+static int traps(void) {
+    __asm__("int3");
+    return raise(SIGTRAP);
+}
+
 static int loads(void) {
     void *library = dlopen(arguments[2], RTLD_NOW); /* load */
     return library == NULL;                         /* loaded */
@@ -147,6 +170,8 @@ int main(int argc, char **argv) {
         {"loads", loads},
         {"deep", deep},
         {"hangs", hangs},
+        {"crowd", crowd},
+        {"traps", traps},
     };
     arguments = argv;
     for (size_t i = 0; argc > 1 && i < sizeof deeds / sizeof *deeds; i++) {

@@ -3,14 +3,20 @@
 #include "base/intern.h"
 #include "base/mailbox.h"
 #include "git/historian.h"
+#include "git/library.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum {
     NOT_ASKED = -1,
+    NS_PER_SECOND = 1000 * 1000 * 1000,
+    LEAVING_PATIENCE_NS = 50 * 1000 * 1000,
 };
 
 typedef struct {
@@ -32,6 +38,7 @@ typedef struct {
 
 /* Once the caller has let go, the git thread frees it all. */
 struct Annotator {
+    pthread_t thread;
     char *since;
     Mailbox *mailbox;
     Progress *progress;
@@ -175,12 +182,10 @@ static void start_thread(Annotator *annotator) {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run, annotator);
+    int failure = pthread_create(&annotator->thread, NULL, run, annotator);
     if (failure) {
         g_error("cannot start the git thread: %s", g_strerror(failure));
     }
-    pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -202,15 +207,35 @@ Annotator *annotator_new(const char *since) {
     return annotator;
 }
 
+static void exit_at_once(int status, G_GNUC_UNUSED void *payload) {
+    fflush(NULL);
+    _exit(status);
+}
+
+/* The libraries behind libgit2 tear themselves down at exit, which would crash a thread that is
+ * still in them. They ask for that as they start, so this handler is added later, to run first. */
+static void abandon(pthread_t thread) {
+    pthread_detach(thread);
+    library_start();
+    on_exit(exit_at_once, NULL);
+}
+
 void annotator_free(Annotator *annotator) {
     if (!annotator) {
         return;
     }
+    pthread_t thread = annotator->thread;
     pthread_mutex_lock(&annotator->lock);
     annotator->leaving = true;
     progress_cancel(annotator->progress);
     pthread_cond_signal(&annotator->wake);
     pthread_mutex_unlock(&annotator->lock);
+
+    int64_t limit = g_get_real_time() * 1000 + LEAVING_PATIENCE_NS;
+    struct timespec deadline = {limit / NS_PER_SECOND, limit % NS_PER_SECOND};
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
+        abandon(thread);
+    }
 }
 
 static const Query *look_up(Annotator *annotator, Question question, GitPriority priority) {

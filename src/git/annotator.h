@@ -21,7 +21,8 @@ typedef enum {
 /* `since` is --since's revision, or NULL. It is resolved in each repository; where that fails,
  * there is a warning, and the annotations are not `compared`. */
 Annotator *annotator_new(const char *since);
-/* Returns at once, whatever the thread is doing. */
+/* Cancels the work. A thread that does not end within 50 ms is left behind, and the process will
+ * then skip its libraries' exit handlers. */
 void annotator_free(Annotator *annotator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Annotator, annotator_free)
 

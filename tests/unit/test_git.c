@@ -3,8 +3,11 @@
 #include "unit.h"
 
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *id_at(Annotator *annotator, const char *file, uint32_t line) {
@@ -269,6 +272,26 @@ TEST(the_selected_line_comes_first_and_unwanted_work_is_dropped) {
     close(cancel);
 }
 
+/* Each child leaves while libgit2 is still starting, or soon after. It must be the first test. */
+TEST(leaving_at_any_moment_is_clean) {
+    enum {
+        STATUS = 3
+    };
+    for (gulong pause_us = 0; pause_us < 20000; pause_us += 1000) {
+        fflush(NULL);
+        pid_t child = fork();
+        if (child == 0) {
+            Annotator *annotator = annotator_new(NULL);
+            g_usleep(pause_us);
+            annotator_free(annotator);
+            exit(STATUS);
+        }
+        int status = 0;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, W_EXITCODE(STATUS, 0));
+    }
+}
+
 TEST(ages_are_short) {
     const struct {
         int64_t seconds;
@@ -289,6 +312,7 @@ TEST(ages_are_short) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(leaving_at_any_moment_is_clean),
         cmocka_unit_test(a_line_has_its_commit_and_nothing_is_written),
         cmocka_unit_test(each_file_uses_its_own_repository),
         cmocka_unit_test(work_in_progress_maps_as_git_maps_it),

@@ -7,7 +7,7 @@ function(has_pytest result candidate)
         set(${result} FALSE PARENT_SCOPE)
     endif()
 endfunction()
-find_program(LTUI_PYTHON python3 VALIDATOR has_pytest)
+find_program(LTUI_PYTHON python3 HINTS /usr/bin VALIDATOR has_pytest)
 if(NOT LTUI_PYTHON)
     message(FATAL_ERROR "The tests need the packages python3-pytest and python3-jsonschema; "
         "install them, or configure with -DBUILD_TESTING=OFF")

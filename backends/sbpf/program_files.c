@@ -109,6 +109,19 @@ static bool has_hash(const Program *program, const char *hash) {
     return strcmp(own, hash) == 0;
 }
 
+/* A v3 VM does not show its code, so two programs can look alike. */
+static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm, const Program *chosen) {
+    for (guint i = 0; version_is_static(code_version(chosen->code)) && i < files->len; i++) {
+        Program *other = files->pdata[i];
+        if (!program_same_code(chosen, other) && loaded_matches(vm, other)) {
+            warn_user(self->setup,
+                      "the VM may be running %s rather than %s: program_ids.map would tell",
+                      other->path, chosen->path);
+            return;
+        }
+    }
+}
+
 static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) {
     g_autofree char *hash = program_ids_find_hash(self->setup->options, vm->program_id);
     for (guint i = 0; hash && i < files->len; i++) {
@@ -125,6 +138,8 @@ static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) 
         if (hash && !file->has_dwarf) {
             warn_user(self->setup, "program_ids.map says that %s runs another build than %s",
                       vm->program_id, file->path);
+        } else if (!hash) {
+            warn_of_lookalike(self, files, vm, file);
         }
         return file;
     }

@@ -64,7 +64,8 @@ def rows() -> Iterator[Row]:
             lambda: under_ltui(turns, 1, "--sbpf-stack=shadow", *to_bottom),
             lambda: under_ltui(turns, 1, "-x", "run-to-fault"),
             lambda: under_bare_stub(turns),
-        ]
+        ],
+        rounds=1,
     )
     work = f"SBPF: {USUAL_BUDGET // 10:,} instructions"
     yield Row(f"{work} with {turns} calls, shadow stack", shadow, "the bare stub", stub)

@@ -120,6 +120,7 @@ def test_program_ids_map_tells_twins_apart(tmp_path, text):
     (tmp_path / "program_ids.map").write_text(text.format(digest.upper()))
     folders = ["--symbols", twin.parent, "--symbols", program.parent, "--symbols", tmp_path]
     assert names(debug(program, *folders, "-b", "check"))[0] == "check"
+    assert "would tell" in debug(program, *folders[:4]).report["warnings"][0]
     assert "another build" in debug(program, "--symbols", tmp_path, twin).report["warnings"][0]
 
 

@@ -4,6 +4,7 @@
 #include "lldb/guardian.h"
 #include "lldb/rescue.h"
 
+#include <lldb/API/SBModule.h>
 #include <unistd.h>
 
 namespace ltui {
@@ -64,7 +65,7 @@ public:
         if (std::string cause = obstacle(pid); !cause.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
         }
-        if (!Engine::check_server(error) || !inferior_.create_target(nullptr, error)) {
+        if (!Engine::check_server(error) || !create_target(pid, error)) {
             return false;
         }
         if (lldb::SBError failure = attach_to(pid); failure.Fail()) {
@@ -76,6 +77,23 @@ public:
     }
 
 private:
+    /* After a rebuild or an upgrade, only the link in /proc leads to the file that is running. */
+    bool create_target(int pid, GError **error) {
+        constexpr const char *mark = " (deleted)";
+        g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+        g_autofree char *program = g_file_read_link(link, nullptr);
+        if (!view(program).ends_with(mark) || access(link, R_OK) != 0) {
+            return inferior_.create_target(nullptr, error);
+        }
+        if (!inferior_.create_target(link, error)) {
+            return false;
+        }
+        /* Or LLDB would go for the file that has the name now. */
+        program[strlen(program) - strlen(mark)] = '\0';
+        inferior_.target.GetModuleAtIndex(0).SetPlatformFileSpec(lldb::SBFileSpec(program, false));
+        return true;
+    }
+
     std::optional<Guardian> guardian_;
 };
 

@@ -22,7 +22,7 @@ bool Inferior::create_target(const char *program, GError **error) {
     /* An absolute path is one that LLDB neither searches for nor expands. */
     g_autofree char *path = program ? realpath(program, nullptr) : nullptr;
     lldb::SBError failure;
-    target = engine.debugger().CreateTarget(path ? path : "", nullptr, nullptr, false, failure);
+    target = engine.debugger().CreateTarget(path ?: program ?: "", nullptr, nullptr, false, failure);
     if (!target.IsValid()) {
         return fail(error, "%s is not a program that LLDB can read", program);
     }

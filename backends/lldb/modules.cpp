@@ -3,9 +3,12 @@
 #include "base/intern.h"
 #include "lldb/source_paths.h"
 
+#include <fcntl.h>
+#include <gelf.h>
 #include <lldb/API/SBModuleSpec.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbol.h>
+#include <unistd.h>
 
 namespace ltui {
 namespace {
@@ -61,6 +64,34 @@ bool describes(const std::string &path, lldb::SBModule module) {
 bool is_code(lldb::SBSymbol &symbol) {
     lldb::SymbolType type = symbol.GetType();
     return type == lldb::eSymbolTypeCode || type == lldb::eSymbolTypeResolver;
+}
+
+std::shared_ptr<Elf> map_elf(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
+    elf_cntl(elf, ELF_C_FDDONE);
+    close(descriptor);
+    return {elf, elf_end};
+}
+
+/* Many times faster than through the SB API. False if the file has no full symbol table. */
+bool visit_symbol_table(Elf *elf, Address bias, SymbolVisitor *visit, void *payload) {
+    Elf_Scn *section = nullptr;
+    GElf_Shdr header = {};
+    while (header.sh_type != SHT_SYMTAB && (section = elf_nextscn(elf, section))) {
+        gelf_getshdr(section, &header);
+    }
+    Elf_Data *table = elf_getdata(section, nullptr);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF) {
+            if (const char *name = elf_strptr(elf, header.sh_link, symbol.st_name)) {
+                visit(payload, name, symbol.st_value + bias, symbol.st_size);
+            }
+        }
+    }
+    return table != nullptr;
 }
 
 } // namespace
@@ -203,6 +234,12 @@ void Modules::list(GPtrArray *modules) {
 }
 
 void Modules::each_symbol(const Module *module, SymbolVisitor *visit, void *payload) {
+    const char *path = module->debug_path ?: module->path;
+    std::shared_ptr<Elf> &file = symbol_tables_[{module, path}];
+    file = file ? file : map_elf(path);
+    if (visit_symbol_table(file.get(), module->bias, visit, payload)) {
+        return;
+    }
     lldb::SBModule owner = handle(module);
     for (size_t i = 0, count = owner.GetNumSymbols(); i < count; i++) {
         lldb::SBSymbol symbol = owner.GetSymbolAtIndex(i);

@@ -5,6 +5,7 @@
 #include "lldb/inferior.h"
 
 #include <deque>
+#include <libelf.h>
 #include <lldb/API/SBModule.h>
 #include <map>
 #include <unordered_map>
@@ -59,6 +60,8 @@ private:
     std::deque<Record> records_; /* unloaded ones too: decoders have borrowed them */
     std::vector<Record *> loaded_;
     std::map<std::pair<Address, const char *>, Symbol> symbols_;
+    /* Kept mapped, since decoders borrow the names. */
+    std::map<std::pair<const Module *, const char *>, std::shared_ptr<Elf>> symbol_tables_;
     uint32_t listed_count_ = 0;
     uint64_t generation_ = 0;
 };

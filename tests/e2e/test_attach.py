@@ -9,9 +9,19 @@ import tempfile
 import pytest
 from support.batch import logical, report, run
 from support.paths import LTUI
-from support.programs import at
+from support.programs import at, build
 from support.screen import wait_until
-from support.targets import SERVER, child_named, functions, held, is_gone, running, serving
+from support.targets import (
+    DEEDS,
+    SERVER,
+    Server,
+    child_named,
+    functions,
+    held,
+    is_gone,
+    running,
+    serving,
+)
 
 ADD = at(SERVER, "/* add */")
 
@@ -50,6 +60,16 @@ def test_an_instruction_step_right_after_attaching(server, tmp_path):
         server.send(1)
         stop = ltui.report()["stop"]
     assert (stop["reason"], stop["thread"]) == ("step", server.pid)
+
+
+def test_a_process_whose_program_was_rebuilt_is_read_as_it_runs(tmp_path):
+    program = shutil.copy(build(SERVER), tmp_path)
+    with running([program]) as process:
+        server = Server(process)
+        os.remove(program)
+        shutil.copy(build(DEEDS), program)
+        parsed = report("--no-git", "-p", server.pid)
+    assert "idle" in functions(parsed["threads"][1]["native"])
 
 
 def stopped_with_traps(server, folder):

@@ -214,8 +214,9 @@ typedef struct {
 static void consider(const Hunt *hunt, Address address, Instances *found) {
     CoroutineFrame frame;
     if ((found->count == 0 || address != found->frame.address) &&
-        is_instance(hunt, address, &frame) && found->count++ == 0) {
-        found->frame = frame;
+        is_instance(hunt, address, &frame)) {
+        found->frame = found->count == 0 ? frame : found->frame;
+        found->count++;
     }
 }
 

@@ -38,7 +38,7 @@ static bool is_credible(const Jury *jury, Witness witness, Match match) {
     if (match.kind == MATCH_KEYWORD && names_keyword(jury, witness)) {
         return true;
     }
-    if (match.is_nested || match.kind == MATCH_NONE) {
+    if (match.is_nested) {
         return false;
     }
     if (match.kind == MATCH_KEYWORD || match.kind == MATCH_OPERAND) {
@@ -51,12 +51,13 @@ void ballot_cast(Ballot *ballot, const Jury *jury, Witness witness, uint32_t lin
                  uint32_t column) {
     const Keywords *keywords = jury->outline->keywords;
     Match match = keywords ? keywords_match(keywords, line, column) : (Match){MATCH_NONE};
-    if (is_credible(jury, witness, match)) {
+    /* Without a source that agrees, a strong witness's own position is the best there is. */
+    bool stands_alone =
+        keywords ? witness == WITNESS_LABEL || witness == WITNESS_SUSPEND
+                 : witness <= WITNESS_SUSPEND || (witness == WITNESS_PREPARE && ballot->count == 0);
+    if (match.token && is_credible(jury, witness, match)) {
         add_vote(ballot, witness, (Candidate){match.token->line, match.token->column, 0, true});
-    } else if (witness <= WITNESS_SUSPEND && match.kind == MATCH_NONE &&
-               (!keywords || witness != WITNESS_CLANG_STORE)) {
-        add_vote(ballot, witness, (Candidate){line, column, 0, false});
-    } else if (!keywords && witness == WITNESS_PREPARE && ballot->count == 0) {
+    } else if (!match.token && stands_alone) {
         add_vote(ballot, witness, (Candidate){line, column, 0, false});
     }
 }

@@ -453,11 +453,11 @@ Home machine_home(const Machine *machine) {
         }
     }
     Home home = {.base = REGISTER_NONE};
-    for (int8_t base = 0; base < GENERAL_REGISTER_COUNT; base++) {
+    for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
         Term term = machine->registers[base];
         if (term.kind == TERM_FRAME && term.number > INT32_MIN && term.number <= INT32_MAX &&
             (home.base == REGISTER_NONE || PRESERVED_REGISTERS >> base & 1)) {
-            home = (Home){(int32_t)-term.number, base, false};
+            home = (Home){(int32_t)-term.number, (int8_t)base, false};
         }
     }
     return home;

@@ -38,7 +38,7 @@ static void take_keywords(Leftovers *left, Ballot *const *ballots, uint32_t coun
         const Candidate *winner = ballot_winner(ballots[i], &sure);
         left->claims[i] = sure ? CLAIM_ELSEWHERE : CLAIM_OPEN;
         left->is_tidy &= !winner || winner->is_matched;
-        for (uint32_t k = 0; sure && k < left->keyword_count; k++) {
+        for (uint32_t k = 0; winner && sure && k < left->keyword_count; k++) {
             if (stands_at(&left->keywords[k], winner)) {
                 left->claims[i] = (int)k;
                 left->is_tidy &= !left->taken[k];

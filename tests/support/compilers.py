@@ -1,8 +1,11 @@
 """The builds on which coroutines are decoded: each compiler at each level of optimisation."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 from support import programs
 
@@ -28,6 +31,8 @@ class Build:
 
     def of(self, source: str | Path, *flags: str, name: str | None = None) -> Path:
         command, *own = COMPILERS[self.compiler]
+        if command == CURRENT_GCC and not shutil.which(command) and "CI" not in os.environ:
+            pytest.skip(f"no current g++ at {command}; LTUI_CURRENT_GXX can name one")
         return programs.build(source, command, [self.level, *own, *flags], name)
 
 

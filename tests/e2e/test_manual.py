@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from itertools import takewhile
 
 from support import batch
 from support.manual import blocks
@@ -38,12 +39,23 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def own_options(arguments, takes_value):
+    """The options before the program, where ltui's own end."""
+    words = iter(re.findall(r"'[^']*'|\S+", arguments))
+    for word in takewhile(lambda word: word.startswith("-") and word != "--", words):
+        yield word.split("=")[0]
+        if word in takes_value:
+            next(words, None)
+
+
 def test_every_option_in_an_example_exists():
-    known = set(re.findall(r"--[a-z-]+", batch.run("--help").stdout))
+    rows = re.findall(r"^ +(?:(-\w), )?(--[a-z-]+)( [A-Z])?", batch.run("--help").stdout, re.M)
+    known = {name for row in rows for name in row[:2]}
+    takes_value = {name for row in rows if row[2] for name in row[:2]}
     used = {
         option
         for page in PAGES
-        for line in re.findall(r"\bltui (-[^`|\n]*)", page.read_text())
-        for option in re.findall(r"(?<!\S)--[a-z][a-z-]+", re.sub(r"'[^']*'", "", line))
+        for arguments in re.findall(r"(?<![\w/-])ltui (-[^`|\n]*)", page.read_text())
+        for option in own_options(arguments, takes_value)
     }
     assert used and used - known == set()

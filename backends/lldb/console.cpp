@@ -148,7 +148,7 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
 
     bool was_alive = process.GetState() != lldb::eStateExited;
     lldb::SBCommandReturnObject answer =
-        inferior_.engine.run(renumbered == command ? line : renumbered);
+        inferior_.engine.run_in(process, renumbered == command ? line : renumbered);
     breakpoints_.follow_console();
     std::string output = std::string(view(answer.GetOutput())).append(view(answer.GetError()));
     CommandResult result = {.output = arena_string(arena, renumber_output(command, output).c_str()),

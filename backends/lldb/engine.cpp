@@ -119,6 +119,18 @@ lldb::SBCommandReturnObject Engine::run(const std::string &command) {
     return result;
 }
 
+lldb::SBCommandReturnObject Engine::run_in(const lldb::SBProcess &process,
+                                           const std::string &command) {
+    auto note = [this](const lldb::SBProcess &called) {
+        std::lock_guard lock(mutex_);
+        calling_ = called;
+    };
+    note(process);
+    lldb::SBCommandReturnObject result = run(command);
+    note({});
+    return result;
+}
+
 bool Engine::next_event(lldb::SBEvent &event) {
     return live_->listener.WaitForEvent(FOR_EVER, event) &&
            !event.BroadcasterMatchesRef(live_->alarm);
@@ -139,6 +151,8 @@ void Engine::abandon() {
         abandoned_ = true;
         live_->debugger.RequestInterrupt();
     }
+    /* A function that an expression has called heeds no request. */
+    calling_.SendAsyncInterrupt();
 }
 
 void Engine::forget_abandon() {

@@ -11,6 +11,7 @@
 #include <lldb/API/SBCommandReturnObject.h>
 #include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBListener.h>
+#include <lldb/API/SBProcess.h>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -43,6 +44,8 @@ public:
     void set(const char *setting, const std::string &value);
     /* Whatever comes from outside ltui must go through `quoted` first. */
     lldb::SBCommandReturnObject run(const std::string &command);
+    /* The same, for a command that may call into `process`, which `abandon` then interrupts. */
+    lldb::SBCommandReturnObject run_in(const lldb::SBProcess &process, const std::string &command);
 
     /* Blocks; false if `wake` ended the wait. */
     bool next_event(lldb::SBEvent &event);
@@ -68,6 +71,7 @@ private:
     std::unique_ptr<Live> live_;
     bool woken_early_ = false;
     bool abandoned_ = false;
+    lldb::SBProcess calling_;
 };
 
 template <class Element> void append(GArray *array, const Element &element) {

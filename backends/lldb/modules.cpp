@@ -195,6 +195,11 @@ bool Modules::load_symbols(const NativeFrame *frame) {
 }
 
 void Modules::warn_of_missing_debug_info() {
+    for (char **given = inferior_.options().symbols; *given; given++) {
+        if (access(*given, R_OK) != 0) {
+            inferior_.warn("cannot open %s: %s", *given, g_strerror(errno));
+        }
+    }
     if (loaded_.empty()) {
         inferior_.warn("the program's file is not to be found: name a copy of it");
     }
@@ -203,7 +208,7 @@ void Modules::warn_of_missing_debug_info() {
     }
     const Record &program = *loaded_[0];
     for (char **given = inferior_.options().symbols; *given; given++) {
-        if (!g_file_test(*given, G_FILE_TEST_IS_DIR)) {
+        if (g_file_test(*given, G_FILE_TEST_IS_REGULAR)) {
             inferior_.warn("%s is not the debug info of %s: it comes from another build", *given,
                            program.path);
         }

@@ -11,14 +11,13 @@ enum {
     SUMMARY_WIDTH = 80, /* bytes after which no further child is begun */
 };
 
-/* clang leaves std::string's members to libstdc++'s own debug info, which is rarely installed.
- * The library's ABI fixes what a string begins with. */
+/* Before C++20, clang leaves parts of std::string to libstdc++'s own debug info, which is rarely
+ * installed. The library's ABI fixes what a string begins with. */
 std::optional<std::string> text_of_opaque_string(lldb::SBValue &value) {
     std::string_view name = view(value.GetType().GetCanonicalType().GetUnqualifiedType().GetName());
     if (!(name.starts_with("std::basic_string<char,") ||
           name.starts_with("std::__cxx11::basic_string<char,")) ||
-        !name.ends_with("std::allocator<char> >") ||
-        value.GetType().GetCanonicalType().GetNumberOfFields() > 0) {
+        !name.ends_with("std::allocator<char> >") || view(value.GetSummary()).starts_with('"')) {
         return std::nullopt;
     }
     struct {

@@ -5,9 +5,10 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
-from support.batch import logical, report, run
+from support.batch import PATIENCE_SECONDS, logical, report, run
 from support.paths import LTUI
 from support.programs import at, build
 from support.screen import wait_until
@@ -23,6 +24,7 @@ from support.targets import (
     serving,
 )
 
+SYS_PAUSE = 34
 ADD = at(SERVER, "/* add */")
 
 
@@ -70,6 +72,17 @@ def test_a_process_whose_program_was_rebuilt_is_read_as_it_runs(tmp_path):
         shutil.copy(build(DEEDS), program)
         parsed = report("--no-git", "-p", server.pid)
     assert "idle" in functions(parsed["threads"][1]["native"])
+
+
+def test_an_expression_that_never_returns_is_given_up_on_leaving(server):
+    command = [LTUI, "--batch", "-p", server.pid, "-x", "expr (int)pause()"]
+    with running(command) as ltui:
+        wait_until(lambda: child_named(ltui.pid, "ltui-guardian"), lambda: "ltui never attached")
+        calls = Path(f"/proc/{server.pid}/syscall")
+        wait_until(lambda: calls.read_text().startswith(f"{SYS_PAUSE} "), calls.read_text)
+        ltui.terminate()
+        assert ltui.wait(PATIENCE_SECONDS) == 1
+    assert server.total_after(2) == 2
 
 
 def stopped_with_traps(server, folder):

@@ -6,9 +6,15 @@ from support.programs import CLANG, GCC, at, build, line_of
 from support.targets import VALUES, functions
 
 
+# clang describes less of std::string than it does from C++20 on.
+STANDARD = ["-O0", "-std=c++17"]
+
+
 def session(start, *commands, compiler=CLANG, options=()):
     words = [word for command in commands for word in ("-x", command)]
-    return report("--no-git", *options, "-b", at(VALUES, start), *words, build(VALUES, compiler))
+    return report(
+        "--no-git", *options, "-b", at(VALUES, start), *words, build(VALUES, compiler, STANDARD)
+    )
 
 
 def place(parsed):

@@ -42,6 +42,10 @@ static bool is_first_point(const Search *search, const Point *point) {
            point->position.column == search->first_point->position.column;
 }
 
+static bool can_be_left(const Search *search) {
+    return !body_runs_once(search->body, search->line ? search->line : search->statement);
+}
+
 /* The optimiser shares an awaiter's code between awaits, under the position of one. */
 static bool can_begin_line(Body *body, uint32_t node) {
     Protocol protocol = protocol_of(body_site(body, node)->inlined.function);
@@ -59,7 +63,7 @@ static Presence pass(Search *search, uint32_t node, Presence presence) {
     }
     if (search->is_arrival[node]) {
         presence = INSIDE;
-    } else if (is_foreign(search, line) &&
+    } else if (is_foreign(search, line) && can_be_left(search) &&
                (!body->is_optimised || body->flow->nodes[node].op.kind == OP_CALL)) {
         presence = OUTSIDE;
     }
@@ -82,7 +86,7 @@ static void enqueue_resumption(const Search *search, GArray *queue, const Point 
     if (search->body->proper) {
         return;
     }
-    if (is_foreign(search, line)) {
+    if (is_foreign(search, line) && can_be_left(search)) {
         presence = OUTSIDE;
     }
     enqueue(queue, (NodeList){&point->resume_node, 1}, presence);
@@ -119,7 +123,8 @@ static void explore(Search *search, bool with_handlers) {
     for (uint32_t index = 0; !body->proper && index < body->points->count; index++) {
         const Point *point = &body->points->by_index[index];
         if (point->resume_node != NO_NODE && !seen[point->resume_node]) {
-            enqueue_resumption(search, queue, point, SUSPENDED);
+            bool is_own = in_statement(search, point->position.line);
+            enqueue_resumption(search, queue, point, is_own ? SUSPENDED : OUTSIDE);
             spread(search, queue, seen);
         }
     }

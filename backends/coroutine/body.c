@@ -279,6 +279,12 @@ uint32_t body_line(Body *body, uint32_t node) {
     return counts ? site->position.line : 0;
 }
 
+bool body_runs_once(const Body *body, uint32_t line) {
+    const Outline *outline = body->outline;
+    return body->is_optimised && !body->proper && outline->keywords && line >= outline->open.line &&
+           line <= outline->close.line && !outline->keywords->repeats[line - outline->open.line];
+}
+
 void body_search(const Body *body, NodeList from, NodeVisitor *visit, void *payload) {
     g_autofree bool *seen = g_new0(bool, body->flow->count);
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));

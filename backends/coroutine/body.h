@@ -48,6 +48,10 @@ const Site *body_site(Body *body, uint32_t node);
 /* The line of the body that a node works for, or 0. */
 uint32_t body_line(Body *body, uint32_t node);
 
+/* Whether the line runs at most once, so that code which the optimiser has strewn elsewhere under
+ * its number is no new run of it. */
+bool body_runs_once(const Body *body, uint32_t line);
+
 typedef enum {
     VISIT_GO_ON,
     VISIT_TURN_BACK,

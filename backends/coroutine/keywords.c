@@ -122,6 +122,40 @@ static void read_statements(Keywords *keywords, Keyword *list, uint32_t *lines) 
     }
 }
 
+/* The last token of the statement that starts here, with all that it governs. */
+static const Token *whole_statement_end(const Keywords *keywords, const Token *first) {
+    const Token *last = first;
+    for (; first < keywords->body.close; first = next_code(keywords, last)) {
+        bool is_block = is_one_of(keywords, first, "{");
+        last = is_block ? group_end(keywords, first) : statement_end(keywords, first);
+        static const char *const sequels[] = {"else", "catch", "while", NULL};
+        if (last >= keywords->body.close ||
+            ((is_block || is_one_of(keywords, last, ";")) &&
+             !is_word(keywords, next_code(keywords, last), sequels))) {
+            break;
+        }
+    }
+    return MIN(last, keywords->body.close);
+}
+
+/* A statement that ends in a bracket and is no `if` or `switch` may be a macro's loop. */
+static void find_repeats(const Keywords *keywords, bool *repeats) {
+    static const char *const loops[] = {"for", "while", "do", NULL};
+    const FunctionBody *body = &keywords->body;
+    for (const Token *first = next_code(keywords, body->open); first < body->close;) {
+        const Token *last = statement_end(keywords, first);
+        bool is_loop = is_word(keywords, first, loops) ||
+                       (first->kind == TOKEN_IDENTIFIER && is_one_of(keywords, last, ")"));
+        if (source_token_is(keywords->source, first, "goto")) {
+            memset(repeats, true, body->close->line - body->open->line + 1);
+        } else if (is_loop) {
+            memset(repeats + (first->line - body->open->line), true,
+                   whole_statement_end(keywords, first)->line - first->line + 1);
+        }
+        first = next_code(keywords, last);
+    }
+}
+
 static bool is_conditional(const Keywords *keywords) {
     for (const Token *token = keywords->body.open; token < keywords->body.close; token++) {
         if (token->kind == TOKEN_PREPROCESSOR ||
@@ -145,6 +179,9 @@ const Keywords *keywords_read(Arena *arena, const Source *source, FunctionBody b
         list[i].operand_end = operand_end(keywords, list[i].token);
     }
     read_statements(keywords, list, lines);
+    bool *repeats = arena_array(arena, bool, body.close->line - body.open->line + 1);
+    find_repeats(keywords, repeats);
+    keywords->repeats = repeats;
     keywords->is_conditional = is_conditional(keywords);
     return keywords;
 }

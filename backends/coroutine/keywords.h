@@ -19,6 +19,7 @@ typedef struct {
     bool is_conditional; /* `#if` or `if constexpr` may keep some from being compiled */
     /* For each line from the opening brace's: the first line of its statement. */
     const uint32_t *statement_lines;
+    const bool *repeats; /* likewise: whether a loop or a `goto` may run the line again */
 } Keywords;
 
 const Keywords *keywords_read(Arena *arena, const Source *source, FunctionBody body);

@@ -137,6 +137,19 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
     return outline->keywords != NULL;
 }
 
+/* In a lambda inside a template, all the code that g++ adds is at the lambda's start. */
+static bool read_from_entry(Catalog *catalog, Outline *outline, Address resume) {
+    outline->declaration = outermost_position(catalog_debuggee(catalog), resume);
+    Position at = outline->declaration;
+    const Source *source = at.file ? catalog_source(catalog, at.file) : NULL;
+    const Token *token = source ? source_token_at(source, at.line, at.column) : NULL;
+    if (token && source_token_is(source, token, "[") && read_from_declaration(catalog, outline)) {
+        return true;
+    }
+    outline->declaration = (Position){0};
+    return false;
+}
+
 static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
     Entries *entries = catalog_entries(catalog, coroutine->module);
     FunctionEntry entry = {0};
@@ -150,7 +163,8 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
     if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
         outline->declaration = complete_declaration(entry.declaration, rows);
     }
-    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows)
+    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows) ||
+                       read_from_entry(catalog, outline, coroutine->resume)
                  : read_from_declaration(catalog, outline))) {
         estimate_extent(outline, catalog_debuggee(catalog), rows);
         /* Only g++ is sure to have code at the closing brace. */

@@ -12,6 +12,7 @@ typedef struct {
     GArray *snares;
     NodeList from;
     bool enters;
+    uint32_t statement; /* the one that is being left, or 0 */
 } Layer;
 
 static void lay(const Layer *layer, SnareKind kind, uint32_t node) {
@@ -82,11 +83,22 @@ static void lay_for_inlined_call(const Layer *layer, uint32_t node, const Scope 
     }
 }
 
+static uint32_t statement_at(Body *body, uint32_t node) {
+    uint32_t line = body_line(body, node);
+    return line ? outline_statement(body->outline, line) : 0;
+}
+
+static bool is_next_statement(const Layer *layer, uint32_t node) {
+    uint32_t statement = statement_at(layer->body, node);
+    bool is_stray = statement < layer->statement && body_runs_once(layer->body, statement);
+    return !is_stray && arrivals_begins_statement(layer->body, node);
+}
+
 static Visit look_ahead(void *payload, uint32_t node) {
     const Layer *layer = payload;
     Body *body = layer->body;
     const Node *at = &body->flow->nodes[node];
-    if (arrivals_begins_statement(body, node)) {
+    if (is_next_statement(layer, node)) {
         lay(layer, SNARE_LINE, node);
         if (!node_list_has(layer->from, node)) {
             return VISIT_TURN_BACK;
@@ -133,7 +145,8 @@ static Visit find_catch(void *payload, uint32_t node) {
 }
 
 void snares_for_next(Body *body, NodeList from, bool enters, GArray *snares) {
-    Layer layer = {body, snares, from, enters};
+    Layer layer = {body, snares, from, enters,
+                   *from.nodes == NO_NODE ? 0 : statement_at(body, *from.nodes)};
     body_search(body, from, look_ahead, &layer);
     body_search(body, body->flow->handlers, find_catch, &layer);
 }
@@ -153,16 +166,28 @@ void snares_for_finish(Body *body, GArray *snares) {
     }
 }
 
+static Visit find_own_code(void *payload, uint32_t node) {
+    const Layer *layer = payload;
+    uint32_t statement = statement_at(layer->body, node);
+    if (statement != 0 && (layer->statement == 0 || statement == layer->statement)) {
+        lay(layer, SNARE_LINE, node);
+        return VISIT_TURN_BACK;
+    }
+    return is_next_statement(layer, node) ? VISIT_TURN_BACK : VISIT_GO_ON;
+}
+
 void snares_for_resumption(Body *body, uint32_t index, GArray *snares) {
     const Points *points = body->points;
-    NodeList resumption = {&points_at(points, index)->resume_node, 1};
-    Layer layer = {body, snares};
-    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    arrivals_after(body, resumption, nodes);
-    lay_each(&layer, SNARE_LINE, nodes);
+    const Point *point = points_at(points, index);
+    NodeList resumption = {&point->resume_node, 1};
+    Layer layer = {body, snares,
+                   .statement = point->kind == POINT_BODY
+                                    ? outline_statement(body->outline, point->position.line)
+                                    : 0};
+    body_search(body, resumption, find_own_code, &layer);
 
     /* An `await_suspend` that returns false may go on in a copy of that code. */
-    g_array_set_size(nodes, 0);
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_val(nodes, *resumption.nodes);
     for (uint32_t i = 0; i < points->store_count; i++) {
         NodeList next = body->flow->nodes[points->stores[i].node].successors;

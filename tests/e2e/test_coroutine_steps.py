@@ -105,3 +105,16 @@ def test_an_asio_session_line_by_line_with_two_clients(build):
     assert len(instances(stops, "session")) == 1
     shown = {frame.function for stack in stops.stacks for frame in stack}
     assert shown == {"receive", "send", "session", "main"}
+
+
+def test_code_that_is_computed_again_is_no_new_run_of_its_line():
+    program = Build("clang-22", "-O2").of(STEPS)
+    stops = trace(STEPS, program, ["// tally pair"], [FORGET, "step", "finish", "next"], "tally")
+    assert stops.marks == ["tally pair", "fetch first", "tally pair", "tally work"]
+
+
+@pytest.mark.parametrize("build", PLAIN, ids=str)
+def test_a_lambda_inside_a_template(build):
+    stops = trace(STEPS, build.of(STEPS), ["// tally last"], ["step", "step"], "tally")
+    assert [frame.mark for frame in stops.stacks[2][:2]] == ["fetch first", "tally lambda"]
+    assert all(frame["exact"] for frame in batch.logical(stops.report))

@@ -103,6 +103,17 @@ Task travel(std::thread &worker) {
     co_return work(result);            // travel last
 }
 
+// Rather than keep `base` in the frame, clang computes it again after each await.
+template <class = void> Task tally(int client) {
+    int base = client * 10;                                        // tally base
+    int sum = co_await fetch(base + 1) + co_await fetch(base + 2); // tally pair
+    work(sum);                                                     // tally work
+    auto last = [=](int extra) -> Task {
+        co_return co_await fetch(base + extra); // tally lambda
+    };
+    co_return co_await last(5); // tally last
+}
+
 static void run(Task task) {
     loop.post(task.owner.handle);
     loop.run();
@@ -114,6 +125,8 @@ int main(int count, char **arguments) {
         run(poll());
     } else if (scene == "generator") {
         run(report());
+    } else if (scene == "tally") {
+        run(tally(work(1)));
     } else if (scene == "hop") {
         std::thread worker;
         Task task = travel(worker);

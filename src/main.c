@@ -8,10 +8,12 @@
 #include "report/batch.h"
 #include "ui.h"
 
+#include <errno.h>
 #include <git2/common.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int complain(const GError *error, int status) {
     g_autofree char *line = printable_line(error->message);
@@ -57,10 +59,19 @@ static bool find_process(Options *options, GError **error) {
                 list->str);
 }
 
+static bool check_symbols(const Options *options, GError **error) {
+    for (char **path = options->symbols; *path; path++) {
+        if (access(*path, R_OK) != 0) {
+            return fail(error, "--symbols: %s: %s", *path, g_strerror(errno));
+        }
+    }
+    return true;
+}
+
 static int debug(Options *options) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(options->config_file, &error);
-    if (!config || !backends_check_user_files(options, &error)) {
+    if (!config || !check_symbols(options, &error) || !backends_check_user_files(options, &error)) {
         return complain(error, EXIT_USAGE);
     }
     if (!find_process(options, &error)) {

@@ -29,6 +29,7 @@ from support.programs import build
         (["-p", "99999999999"], "no process id"),
         (["--core", "c"], "needs the program"),
         (["--core", "c", "x", "--json"], "options go before it"),
+        (["--batch", "--symbols", "/no/such.debug", "x"], "/no/such.debug: No such file"),
         (["--config", "/no/such.ini", "x"], "/no/such.ini"),
         (["--\x1b[2J"], "\\x1b[2J"),
         (["--timeout", "1", "x"], "--batch"),

@@ -157,13 +157,14 @@ def test_a_wrong_file_is_refused_before_the_vm_is_touched(tmp_path, program):
     with sbpf.Vm(program) as vm:
         for arguments, cause in [
             ([tmp_path / "absent.so"], "No such file"),
-            (["--symbols", tmp_path / "absent", program], "No such file"),
             ([PROGRAMS / RECURSION], "not an ELF file"),
             ([sys.executable], "another processor"),
             (["/dev/zero"], "not a file"),
             ([cut], "damaged"),
         ]:
             assert cause in failure("--sbpf", vm.address, *arguments)
+        refused = batch.run("--batch", "--sbpf", vm.address, "--symbols", tmp_path / "absent")
+        assert (refused.returncode, refused.stdout) == (2, "") and "No such file" in refused.stderr
         batch.report("--no-git", "--sbpf", vm.address, program)
         assert vm.result() == "Ok(102)"
 

@@ -1,9 +1,12 @@
 #include "session/value_path.h"
 
+#include "model/members.h"
+
 #include <string.h>
 
 enum {
     MEMBERS_SEARCHED = 1000,
+    BASES_SEARCHED = 64,
 };
 
 static bool find_named(const GArray *variables, const char *name, Variable *found) {
@@ -17,17 +20,35 @@ static bool find_named(const GArray *variables, const char *name, Variable *foun
     return false;
 }
 
-static bool find_child(Target *target, Arena *arena, const char *name, Variable *variable) {
-    g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(Variable));
-    bool is_index = *name == '[';
-    uint32_t first = is_index ? (uint32_t)MIN(g_ascii_strtoull(name + 1, NULL, 10), G_MAXINT32) : 0;
+static void append_children(Target *target, Arena *arena, const Variable *variable, uint32_t first,
+                            uint32_t count, GArray *children) {
     if (variable->children) {
         g_array_append_vals(children, variable->children, variable->child_count);
     } else if (variable->has_children) {
-        target->ops->children(target, arena, variable->handle, first,
-                              is_index ? 1 : MEMBERS_SEARCHED, children);
+        target->ops->children(target, arena, variable->handle, first, count, children);
     }
-    return find_named(children, name, variable);
+}
+
+/* Level by level, so that a class's own member hides one of its base's. */
+static bool find_child(Target *target, Arena *arena, const char *name, Variable *variable) {
+    bool is_index = *name == '[';
+    uint32_t first = is_index ? (uint32_t)MIN(g_ascii_strtoull(name + 1, NULL, 10), G_MAXINT32) : 0;
+    g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(Variable));
+    g_array_append_vals(owners, variable, 1);
+    for (guint i = 0; i < MIN(owners->len, BASES_SEARCHED); i++) {
+        g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(Variable));
+        append_children(target, arena, &g_array_index(owners, Variable, i), first,
+                        is_index ? 1 : MEMBERS_SEARCHED, children);
+        if (find_named(children, name, variable)) {
+            return true;
+        }
+        for (guint j = 0; j < children->len && !is_index; j++) {
+            if (member_is_unwritten(&g_array_index(children, Variable, j))) {
+                g_array_append_vals(owners, &g_array_index(children, Variable, j), 1);
+            }
+        }
+    }
+    return false;
 }
 
 static size_t name_length(const char *text) {

@@ -108,6 +108,7 @@ TEST(a_row_has_the_expression_that_names_it) {
     ValueNode *range = below(items, "[100..]", NULL);
     range->is_range = true;
     assert_expression(below(below(range, "[103]", "Item *"), "id", "int"), "list->items[103]->id");
+    assert_expression(below(below(list, "(anonymous)", "union"), "id", "int"), "list->id");
     assert_expression(below(items, "size", "int"), "list->items.size");
     ValueNode *target = below(below(root, "p", "Item **"), "*p", "Item *");
     assert_expression(target, "*p");

@@ -1,5 +1,7 @@
 #include "panes/values/value_tree.h"
 
+#include "model/members.h"
+
 #include <string.h>
 
 ValueNode *value_node_new(const char *name) {
@@ -155,10 +157,8 @@ int value_node_depth(const ValueNode *node) {
     return depth;
 }
 
-/* Ranges, base classes and nameless unions are rows, but no part of an expression. */
 static bool is_transparent(const ValueNode *node) {
-    const Variable *variable = &node->variable;
-    return node->is_range || !*variable->name || g_strcmp0(variable->name, variable->type) == 0;
+    return node->is_range || member_is_unwritten(&node->variable);
 }
 
 static bool is_pointer(const char *type) {

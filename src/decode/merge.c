@@ -2,6 +2,8 @@
 
 #include "decode/fold.h"
 
+#include <inttypes.h>
+
 #include <string.h>
 
 enum {
@@ -113,6 +115,11 @@ void walk_yield(Walk *walk, const LogicalFrame *frame) {
 
 static void yield_unclaimed(Walk *walk, const NativeFrame *native) {
     LogicalFrame frame = logical_from_native(native);
+    if (!frame.function) {
+        /* Or all frames of a stripped program would read alike, and fold as a repeat. */
+        frame.detail = arena_printf(scene_arena(walk->scene), " +0x%" PRIx64,
+                                    native->module ? native->module_offset : native->pc);
+    }
     for (Decoder *const *at = walk->decoders; *at && !frame.machinery; at++) {
         frame.machinery = (*at)->class->is_machinery && (*at)->class->is_machinery(*at, native);
     }

@@ -78,7 +78,7 @@ bool stacks_can_list_tasks(const Session *session) {
 }
 
 bool stacks_have_tasks(const Stacks *stacks) {
-    return stacks->forest_is_fresh;
+    return stacks->forest != NULL;
 }
 
 TaskForest *stacks_tasks(Session *session, GError **error) {
@@ -111,6 +111,10 @@ static const GArray *task_stack(Session *session, const StackRef *stack, GError 
         return frames;
     }
     g_array_set_size(frames, 0);
+    /* A refresh has outdated this stop's listing, but the user's place in it stands. */
+    if (stacks->forest && !stacks_tasks(session, error)) {
+        return NULL;
+    }
     if (!stacks->forest_is_fresh ||
         !task_forest_stack(stacks->forest, stack->task_group, stack->task_instance, frames)) {
         fail(error, "that task is not in this stop's list");
@@ -242,7 +246,8 @@ bool serve_threads(Session *session, G_GNUC_UNUSED const Request *request, Event
 static void spell_frames(GString *text, const LogicalFrame *frames, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const LogicalFrame *frame = &frames[i];
-        g_string_append_printf(text, "%s %s:%u:%u\n", frame->function ? frame->function : "",
+        g_string_append_printf(text, "%s%s %s:%u:%u\n", frame->function ? frame->function : "",
+                               !frame->function && frame->detail ? frame->detail : "",
                                frame->position.file ? frame->position.file : "",
                                frame->position.line, frame->position.column);
         spell_frames(text, frame->hidden, frame->hidden_count);

@@ -13,6 +13,7 @@
 enum {
     /* How long an interrupt may take before the target counts as lost. */
     INTERRUPT_PATIENCE_SECONDS = 20,
+    LOAD_PATIENCE_SECONDS = 120,
 };
 
 typedef struct {
@@ -29,10 +30,14 @@ static gint64 seconds_from_now(double seconds) {
     return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
 }
 
-static void note_running(Batch *batch) {
+static void start_clock(Batch *batch) {
     double timeout = batch->options->timeout_seconds;
+    batch->deadline_us = timeout > 0 ? seconds_from_now(timeout) : 0;
+}
+
+static void note_running(Batch *batch) {
     if (!batch->running) {
-        batch->deadline_us = timeout > 0 ? seconds_from_now(timeout) : 0;
+        start_clock(batch);
     }
     batch->running = true;
 }
@@ -40,6 +45,9 @@ static void note_running(Batch *batch) {
 static bool interrupt(Batch *batch, GError **error) {
     if (batch->interrupted) {
         return fail(error, "the target does not answer");
+    }
+    if (!batch->running) {
+        session_cancel(batch->session); /* a command that does not return */
     }
     session_send(batch->session, &(Request){.kind = REQUEST_INTERRUPT});
     batch->interrupted = true;
@@ -126,9 +134,14 @@ static Event *ask(Batch *batch, const Request *request, GError **error) {
 
 static bool run_command(Batch *batch, const char *command, GError **error) {
     Request request = {.kind = REQUEST_COMMAND, .frame = batch->selection, .text = command};
+    start_clock(batch);
     g_autoptr(Event) reply = ask(batch, &request, error);
     if (!reply) {
         return false;
+    }
+    if (!batch->running) {
+        batch->deadline_us = 0;
+        batch->interrupted = false;
     }
     g_autofree char *refusal = reply->error ? g_strdup_printf("error: %s\n", reply->error) : NULL;
     report_add_command(batch->report, command, refusal ? refusal : reply->page.lines[0]);
@@ -137,6 +150,10 @@ static bool run_command(Batch *batch, const char *command, GError **error) {
 
 static Event *reach_snapshot(Batch *batch, GError **error) {
     note_running(batch);
+    if (batch->deadline_us && batch->options->entry == ENTRY_LAUNCH) {
+        /* Reading a large program's debug info is no part of its run. */
+        batch->deadline_us += (gint64)LOAD_PATIENCE_SECONDS * G_USEC_PER_SEC;
+    }
     if (!await_stop(batch, error)) {
         return NULL;
     }

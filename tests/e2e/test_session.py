@@ -178,3 +178,21 @@ def test_a_report_that_cannot_be_written_is_a_failure(orders):
         )
     assert result.returncode == 1
     assert result.stderr == "ltui: cannot write the report: No space left on device\n"
+
+
+def test_different_frames_without_symbols_are_no_repeat(tmp_path):
+    calls = [f"void f{i + 1}(void) {{ f{i}(); }}" for i in range(14)]
+    source = tmp_path / "nameless.c"
+    source.write_text(
+        "\n".join(["void f0(void) { __builtin_trap(); }", *calls, "int main(void) { f14(); }"])
+    )
+    text = batch.run("--batch", build(source, flags=["-O0", "-s"])).stdout
+    assert "more times" not in text
+    assert len({line for line in text.splitlines() if "(no symbol) +0x" in line}) >= 16
+
+
+def test_a_timeout_ends_a_command_that_never_returns(orders):
+    lines = commands("expr (int)pause()")
+    report = batch.report("--timeout", 3, "-b", "price", *lines, orders)
+    assert outputs(report)[0].startswith("error:")
+    assert report["threads"][0]["native"]

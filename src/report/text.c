@@ -208,7 +208,8 @@ static void say_tasks(Writer *writer, const Snapshot *snapshot) {
                                          [TASK_NOT_STARTED] = "not started",
                                          [TASK_FINISHED] = "finished but never destroyed",
                                          [TASK_DEADLOCK] = "in a deadlock"};
-    g_string_append(writer->text, snapshot->task_count ? "\nTasks\n" : "\nNo task is parked.\n");
+    g_string_append(writer->text,
+                    snapshot->task_count ? "\nTasks\n" : "\nNo parked task was found.\n");
     for (uint32_t i = 0; i < snapshot->task_count; i++) {
         const TaskGroup *group = &snapshot->tasks[i].group;
         say(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count, states[group->state],

@@ -204,6 +204,22 @@ bool serve_disassembly(Session *session, const Request *request, Event *reply, G
            page_of_array(reply, instructions);
 }
 
+/* A coroutine's clones, like a template's instances, have one name and line, or no line at all. */
+static void drop_twins(GArray *places) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint kept = 0;
+    for (guint i = 0; i < places->len; i++) {
+        Place place = g_array_index(places, Place, i);
+        if ((!place.function || place.position.line > 0) &&
+            g_hash_table_add(seen,
+                             g_strdup_printf("%s\n%s:%u", place.function ? place.function : "",
+                                             place.position.file, place.position.line))) {
+            g_array_index(places, Place, kept++) = place;
+        }
+    }
+    g_array_set_size(places, kept);
+}
+
 bool serve_places(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
                   GError **error) {
     if (!session->target->ops->places) {
@@ -211,5 +227,6 @@ bool serve_places(Session *session, G_GNUC_UNUSED const Request *request, Event 
     }
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));
     session->target->ops->places(session->target, reply->own_arena, places);
+    drop_twins(places);
     return page_of_array(reply, places);
 }

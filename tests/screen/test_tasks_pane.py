@@ -95,3 +95,39 @@ def test_a_deadlock_and_what_is_unverified_are_flagged(screen):
     ltui.press("&", "C-u")
     enter(ltui, "", "Pooled")
     expect_in(ltui, "Tasks", "outer<Pooled> → inner<Pooled> at .* unverified", "have been freed")
+
+
+def test_a_parked_task_shows_inherited_members_and_outlasts_a_change(screen):
+    ltui = screen("--no-git", "-b", "checkpoint", build("tasks/inherited.cpp"), size=(160, 50))
+    ltui.expect("breakpoint 1")
+    ltui.press("a")
+    expect_in(ltui, "Tasks", "1 × serve")
+    ltui.press("Enter", "j")
+    expect_in(ltui, "Logical", "‖ serve")
+    for member, value in {"descriptor": 7, "port": 8080, "token": 99}.items():
+        enter(ltui, "w", f"client.{member}")
+        expect_in(ltui, "Variables of serve", rf"client\.{member} = {value} ")
+
+    ltui.press("v")
+    go_to(ltui, "client.token")
+    enter(ltui, "=", "5")
+    expect_in(ltui, "Variables of serve", r"client\.token = 5 ")
+    expect_in(ltui, "Logical", "‖ serve")
+
+
+def test_a_scan_can_be_cancelled_and_the_next_is_whole(screen):
+    ltui = screen("--no-git", "-b", "checkpoint", build("tasks/vast.cpp"), size=(160, 50))
+    ltui.expect("breakpoint 1")
+    ltui.press("a")
+    expect_in(ltui, "Tasks", r"looking for tasks: \d+%", "Esc cancels")
+    ltui.press("Escape")
+    assert "linger" not in expect_in(ltui, "Tasks", "cancelled", "scans again")
+    ltui.press("c")
+    expect_in(ltui, "Tasks 1", "1 × linger")
+
+
+def test_the_finder_lists_a_coroutine_once(screen):
+    ltui = parked(screen, 3, size=(160, 50))
+    ltui.press("o")
+    ltui.type("read_message")
+    expect_in(ltui, "Files and functions", r"read_message +sessions\.cpp:\d+", r"\b1 of \d+")

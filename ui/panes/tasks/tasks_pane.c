@@ -137,7 +137,8 @@ static const char *empty_text(Pane *pane) {
     }
     bool all_filtered = self->groups && self->groups->page.count > 0;
     return label_why_empty(pane, self->groups,
-                           all_filtered ? "No task matches the filter." : "No task is parked.");
+                           all_filtered ? "No task matches the filter."
+                                        : "No parked task was found.");
 }
 
 static void take_instances(Pane *pane, Event *reply, uint64_t key) {

@@ -249,8 +249,8 @@ static void add_region(Scene *scene, const Region *region, const GArray *stacks,
         Stretch stack = g_array_index(stacks, Stretch, i);
         bool has_top = region_has(region, stack.end);
         has_live_thread |= has_top;
-        /* A fiber's stack may be a block of the heap, and is then read as one. */
-        if (region_has(region, stack.start) &&
+        /* A fiber's or a thread's stack may be a block of the heap, and is then read as one. */
+        if (region_has(region, stack.start) && g_strcmp0(region->name, "[heap]") != 0 &&
             (has_top || g_strcmp0(region->name, "[stack]") == 0 || region->end > stack.end)) {
             Address top = has_top && stack.end > stack.start ? stack.end : region->end;
             add_stretch(stretches, (Stretch){stack.start - stack.start % WORD, top, true});

@@ -81,3 +81,8 @@ def test_a_core_file_gives_the_same_counts(tmp_path):
     )
     report = batch.report("--tasks", "--core", core, program)
     assert parked.census(report) == own_count(made.stdout, 0)
+
+
+def test_a_threads_stack_within_the_heap_hides_no_task():
+    report = batch.report("--tasks", "-b", "checkpoint", programs.build("tasks/heap_stack.cpp"))
+    assert parked.census(report) == {"waiting linger": 10}

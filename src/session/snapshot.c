@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static Locals read_locals(Session *session, Arena *arena, const StackRef *stack,
                           const LogicalFrame *frame) {
@@ -83,6 +84,31 @@ static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GErro
     return true;
 }
 
+/* What the source pane says of a file; a report has no pane to say it in. */
+static void warn_of_sources(Session *session, const ThreadSnapshot *thread) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < thread->logical.count; i++) {
+        const LogicalFrame *frame = &thread->logical.frames[i];
+        const char *file = frame->position.file;
+        const NativeFrame *native = frame->on_thread && frame->first_native < thread->native_count
+                                        ? &thread->native[frame->first_native]
+                                        : NULL;
+        if (!file || !native || g_strcmp0(native->position.file, file) != 0 ||
+            !g_hash_table_add(seen, (void *)file)) {
+            continue;
+        }
+        struct stat source;
+        struct stat code;
+        if (stat(file, &source) != 0) {
+            session_warn(session, "the source %s cannot be read: %s; see --source-map", file,
+                         g_strerror(errno));
+        } else if (native->module && stat(native->module, &code) == 0 &&
+                   source.st_mtime > code.st_mtime) {
+            session_warn(session, "%s is newer than the program, so its lines may not match", file);
+        }
+    }
+}
+
 static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_tasks,
                                      GError **error) {
     Snapshot *snapshot = arena_array(arena, Snapshot, 1);
@@ -98,6 +124,9 @@ bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Even
                     GError **error) {
     const Snapshot *snapshot =
         take_snapshot(session, reply->own_arena, session->setup.options->tasks, error);
+    if (snapshot && snapshot->thread_count > 0) {
+        warn_of_sources(session, &snapshot->threads[0]);
+    }
     reply->page = (Page){.count = 1, .is_last = true, .snapshot = snapshot};
     return snapshot != NULL;
 }

@@ -1,6 +1,7 @@
 """Stops, commands and reports on an ordinary C program."""
 
 import json
+import os
 import signal
 import subprocess
 
@@ -196,3 +197,16 @@ def test_a_timeout_ends_a_command_that_never_returns(orders):
     report = batch.report("--timeout", 3, "-b", "price", *lines, orders)
     assert outputs(report)[0].startswith("error:")
     assert report["threads"][0]["native"]
+
+
+def test_a_report_says_that_a_source_is_newer_or_missing(tmp_path):
+    source = tmp_path / "orders.c"
+    source.write_bytes((PROGRAMS / SOURCE).read_bytes())
+    program = build(source)
+    os.utime(source, (0, program.stat().st_mtime + 5))
+    assert batch.report("-b", "price", program)["warnings"] == [
+        f"{source} is newer than the program, so its lines may not match"
+    ]
+    source.unlink()
+    (warning,) = batch.report("-b", "price", program)["warnings"]
+    assert warning.startswith(f"the source {source} cannot be read: No such file")

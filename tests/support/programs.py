@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import subprocess
 from pathlib import Path
 from typing import Callable, Iterable, Sequence
@@ -16,8 +17,9 @@ def cached(
     name: str, inputs: Iterable[Path], recipe: object, make: Callable[[Path], object]
 ) -> Path:
     """The file that `make` writes; it is made again when an input or the recipe changes."""
+    paths = sorted(inputs)
     digest = hashlib.sha256(repr(recipe).encode())
-    for path in sorted(inputs):
+    for path in paths:
         digest.update(bytes(path) + path.read_bytes())
     folder = CACHE / f"{name}-{digest.hexdigest()[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -27,6 +29,10 @@ def cached(
         if not done.exists():
             make(folder / name)
             done.touch()
+        elif any(path.stat().st_mtime > done.stat().st_mtime for path in paths):
+            # A checkout renewed a source that has not changed; ltui would call the program stale.
+            for made in folder.iterdir():
+                os.utime(made)
     return folder / name
 
 

@@ -65,6 +65,21 @@ static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
     return are_in_frame && locals_variables(readers_of(decoder)->locals, frame, list);
 }
 
+/* clang's own variables in a running frame: the promise goes last, as in a waiting one. */
+static void tidy_variables(G_GNUC_UNUSED Decoder *decoder, GArray *list) {
+    for (guint i = list->len; i-- > 0;) {
+        Variable variable = g_array_index(list, Variable, i);
+        bool is_promise = g_strcmp0(variable.name, "__promise") == 0;
+        if (is_promise || (variable.name && g_str_has_prefix(variable.name, "__coro_"))) {
+            g_array_remove_index(list, i);
+        }
+        if (is_promise) {
+            variable.name = "(promise)";
+            g_array_append_val(list, variable);
+        }
+    }
+}
+
 static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
     return frame->address != 0 && locals_raw_frame(readers_of(decoder)->locals, frame, rows);
 }
@@ -130,6 +145,7 @@ const DecoderClass coroutine_decoder = {
     .claim = claim,
     .is_machinery = is_machinery,
     .variables = variables,
+    .tidy_variables = tidy_variables,
     .raw_frame = raw_frame,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,

@@ -38,6 +38,8 @@ typedef struct DecoderClass {
     /* For a frame of its own. False falls back on the variables of its first native frame. */
     bool (*variables)(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
                       GArray *variables /* Variable */);
+    /* Edits those of the native frame, where they stand for a frame of its own. */
+    void (*tidy_variables)(Decoder *decoder, GArray *variables /* Variable */);
     /* The machine's layout of a frame of its own. */
     bool (*raw_frame)(Decoder *decoder, const LogicalFrame *frame, GArray *rows /* Variable */);
 

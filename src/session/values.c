@@ -98,8 +98,13 @@ bool values_of_frame(Session *session, const StackRef *stack, const LogicalFrame
     if (!frame->on_thread || !stack->thread) {
         return fail(error, "nothing is known of this frame's variables");
     }
-    return session->target->ops->variables(session->target, scene_arena(session->scene),
-                                           stack->thread, frame->first_native, variables, error);
+    bool read =
+        session->target->ops->variables(session->target, scene_arena(session->scene), stack->thread,
+                                        frame->first_native, variables, error);
+    if (read && decoder && decoder->class->tidy_variables) {
+        decoder->class->tidy_variables(decoder, variables);
+    }
+    return read;
 }
 
 bool serve_variables(Session *session, const Request *request, Event *reply, GError **error) {

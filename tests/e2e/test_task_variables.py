@@ -67,3 +67,13 @@ def test_optimised_clang_names_what_it_has_lost(compiler):
     assert "awaiter" in values["(promise)"]
     assert [row["type"] for row in rows if row["name"] == "(awaited)"] == ["Timer"]
     assert dimmed(rows) == []
+
+
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
+def test_a_running_frame_hides_the_compilers_variables_too(compiler):
+    program = programs.build("coroutines/chains.cpp", compiler)
+    frames = batch.logical(batch.report("--locals", "-b", "checkpoint", program))
+    running = next(frame for frame in frames if frame["kind"] == "coroutine")
+    names = [row["name"] for row in running["locals"]]
+    assert running["state"] == "running" and names[-1] == "(promise)"
+    assert [name for name in names if name.startswith("_")] == []

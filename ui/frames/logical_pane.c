@@ -40,7 +40,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
     bool hidden = line->kind == LINE_HIDDEN;
     *text = (FrameText){
         .name = frame->function,
-        .detail = frame->detail,
+        .detail = frame->function ? frame->detail : NULL,
         .remark = states[frame->state].remark,
         .role = hidden || !frame->function ? ROLE_DIM : ROLE_FUNCTION,
         .indent = hidden ? FOLD_INDENT : 0,

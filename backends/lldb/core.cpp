@@ -15,6 +15,8 @@
 namespace ltui {
 namespace {
 
+constexpr Address SMALLEST_PAGE = 4096;
+
 struct Outline {
     bool is_minidump = false;
     GElf_Ehdr header = {}; /* all zero unless it is an ELF file */
@@ -95,7 +97,9 @@ private:
 
     /* A core keeps the first page of each file, which holds the build id. */
     bool matches(lldb::SBModule &program) {
-        if (inferior_.load_address(program.GetObjectFileHeaderAddress()) == LLDB_INVALID_ADDRESS) {
+        /* LLDB places a program by its entry point, so another one seldom starts on a page. */
+        Address start = inferior_.load_address(program.GetObjectFileHeaderAddress());
+        if (start == LLDB_INVALID_ADDRESS || start % SMALLEST_PAGE != 0) {
             return false;
         }
         lldb::SBSection note = program.FindSection(".note.gnu.build-id");

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.batch import logical, report, run
+from support.cores import core_of_crash
 from support.programs import build, line_of
 from support.targets import DEEDS, SERVER, functions, lldb_tool
 
@@ -24,10 +25,7 @@ def dump_with_kernel(program, folder):
 
 
 def dump_with_gcore(program, folder):
-    commands = ["-ex", "run", "-ex", "gcore core"]
-    gdb = ["gdb", "-nx", "-batch", "-readnever", *commands, "--args", program, "crash"]
-    subprocess.run(gdb, cwd=folder, check=True, capture_output=True)
-    return folder / "core"
+    return core_of_crash(folder / "core", program, "crash")
 
 
 def dump_with_lldb(program, folder):

@@ -336,6 +336,7 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
         }
     } else if (findings.stepped) {
         stop = {STOP_STEP, findings.stepped, "step"};
+        stop.status = variables_.returned(arena, findings.stepped);
     } else if (interrupt_wanted_) {
         stop = {STOP_INTERRUPT, inferior_.process.GetSelectedThread().GetThreadID(), "interrupted"};
     } else {

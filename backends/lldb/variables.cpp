@@ -219,6 +219,13 @@ Variable Variables::describe(Arena *arena, const char *name, Value value) {
     return present(arena, name, values_.handle(name, value));
 }
 
+const char *Variables::returned(Arena *arena, ThreadId thread) {
+    lldb::SBValue value = inferior_.thread(thread).GetStopReturnValue();
+    Variable result = value.IsValid() ? present(arena, "", value) : Variable{};
+    return result.value && !result.unavailable ? arena_printf(arena, "returned %s", result.value)
+                                               : nullptr;
+}
+
 bool Variables::registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,
                           GError **error) {
     lldb::SBValueList sets = inferior_.frame(thread, frame).GetRegisters();

@@ -15,6 +15,8 @@ public:
     Variable evaluate(Arena *arena, ThreadId thread, uint32_t frame, const char *expression);
     bool assign(uint64_t handle, const char *text, GError **error);
     Variable describe(Arena *arena, const char *name, Value value);
+    /* "returned 42", after a step out of a function that has a value; else NULL. */
+    const char *returned(Arena *arena, ThreadId thread);
     bool registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,
                    GError **error);
 

@@ -88,6 +88,11 @@ def test_motions(orders, lines, function, marker):
     assert places(report)[0] == (function, line_of(SOURCE, marker))
 
 
+def test_finish_says_what_was_returned(orders):
+    report = batch.report("-b", "price if item == 2", "-x", "finish", orders)
+    assert report["stop"]["status"] == "returned 200"
+
+
 def test_a_breakpoint_ends_a_step_with_a_message(orders):
     report = batch.report("-b", at(SOURCE, "adds"), "-b", "price", "-x", "next", orders)
     assert report["stop"]["description"] == "breakpoint 2"

@@ -44,6 +44,10 @@ void ui_cancel(Ui *ui) {
     }
 }
 
+bool requests_are_awaited(const Ui *ui) {
+    return !g_queue_is_empty(&ui->requests->awaited);
+}
+
 int requests_fd(const Ui *ui) {
     return ui->requests->session ? session_fd(ui->requests->session) : -1;
 }

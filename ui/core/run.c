@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/messages.h"
+#include "core/requests.h"
 #include "core/state.h"
 #include "frames/selection.h"
 #include "git/annotator.h"
@@ -199,7 +200,7 @@ void run_interrupt(Ui *ui) {
     }
     if (run->state == RUN_RUNNING || run->awaiting_reply) {
         run_send(ui, &(Request){.kind = REQUEST_INTERRUPT}, NULL, 0);
-    } else if (run->state != RUN_STARTING && !run->progress) {
+    } else if (run->state != RUN_STARTING && !run->progress && !requests_are_awaited(ui)) {
         ui_say(ui, "Nothing is running. %s leaves.", ui_key_for(ui, "quit"));
     }
 }

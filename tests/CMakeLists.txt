@@ -16,6 +16,8 @@ endif()
 set(test_environment
     LTUI_BUILD=${PROJECT_BINARY_DIR}
     G_SLICE=always-malloc
+    # LLVM replaces a thread's signal stack, which ASan would then unmap as its own.
+    ASAN_OPTIONS=use_sigaltstack=0
     LLVM_SYMBOLIZER_OPTS=--no-debuginfod
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
     TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp:halt_on_error=1)

@@ -1,5 +1,6 @@
 """lldb-server and gdbserver, and remotes that are absent, die or fall silent."""
 
+import os
 import signal
 import socket
 
@@ -83,6 +84,7 @@ def test_a_running_remote_can_be_interrupted(stub):
     with stub(address, build(DEEDS), "hangs"):
         commands = ["-b", "hangs", "-x", "continue"]
         parsed = report(*remote(address), "--timeout", 8, *commands, build(DEEDS))
+    os.kill(parsed["stop"]["thread"], signal.SIGKILL)  # ltui has let it run on
     assert parsed["stop"]["reason"] == "interrupt"
 
 

@@ -34,6 +34,23 @@ static bool parse_line(BreakpointSpec *spec, Arena *arena, const char *place, co
     return true;
 }
 
+/* The colon before a number that ends the text; NULL where there is none. */
+static char *numbered_end(char *text) {
+    char *colon = strrchr(text, ':');
+    return colon && is_digits(colon + 1) ? colon : NULL;
+}
+
+/* Stacks are printed as FILE:LINE:COLUMN, so that is what users paste. */
+static void drop_columns(char *place) {
+    for (char *colon; (colon = numbered_end(place));) {
+        *colon = '\0';
+        if (!numbered_end(place)) {
+            *colon = ':';
+            return;
+        }
+    }
+}
+
 bool breakpoint_spec_parse(BreakpointSpec *spec, Arena *arena, const char *text, GError **error) {
     *spec = (BreakpointSpec){0};
     g_autofree char *place = g_strstrip(g_strdup(text));
@@ -50,6 +67,7 @@ bool breakpoint_spec_parse(BreakpointSpec *spec, Arena *arena, const char *text,
     if (*place == '*') {
         return parse_address(spec, place, error);
     }
+    drop_columns(place);
     const char *colon = strrchr(place, ':');
     if (colon && (colon == place || colon[-1] != ':')) {
         return parse_line(spec, arena, place, colon, error);

@@ -62,6 +62,8 @@ TEST(places_for_breakpoints) {
     assert_string_equal(line.condition, "n > 1");
     assert_string_equal(parsed(arena, "net::Server::run").subject, "net::Server::run");
     assert_int_equal(parsed(arena, "net::Server::run").kind, BREAK_AT_FUNCTION);
+    assert_int_equal(parsed(arena, "a.c:23:36").line, 23);
+    assert_string_equal(parsed(arena, "a.c:23:36").subject, "a.c");
     assert_int_equal(parsed(arena, "*0x4010fF").address, 0x4010ff);
 
     static const char *const wrong[] = {"", "12", ":3", "a.c:", "a.c:0", "a.c:99999999999", "*12"};

@@ -1,5 +1,7 @@
 #include "model/process.h"
 
+#include "base/path.h"
+
 #include <pwd.h>
 #include <stdbool.h>
 #include <string.h>
@@ -19,11 +21,7 @@ static char *read_entry(int id, const char *entry, gsize *length) {
 }
 
 static bool path_has_name(const char *path, const char *name) {
-    if (!path) {
-        return false;
-    }
-    const char *slash = strrchr(path, '/');
-    return strcmp(path, name) == 0 || (slash && strcmp(slash + 1, name) == 0);
+    return path && (strcmp(path, name) == 0 || strcmp(path_base_name(path), name) == 0);
 }
 
 /* The kernel's name is cut at 15 bytes, and another user's program cannot be read: try all. */

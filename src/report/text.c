@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "base/path.h"
 #include "base/printable.h"
 #include "model/repeats.h"
 
@@ -42,14 +43,9 @@ static void say_name(Writer *writer, const char *name) {
     g_string_append(writer->text, is_long ? "..." : "");
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static void say_source(Writer *writer, const Position *position, const Annotation *annotation) {
     if (position->file) {
-        say(writer, "  at %s", base_name(position->file));
+        say(writer, "  at %s", path_base_name(position->file));
     }
     if (position->file && position->line) {
         say(writer, position->column ? ":%u:%u" : ":%u", position->line, position->column);
@@ -76,11 +72,11 @@ static void say_native(Writer *writer, const NativeFrame *frame) {
     if (frame->function) {
         say_name(writer, frame->function);
     } else {
-        say(writer, "%s+0x%" PRIx64, frame->module ? base_name(frame->module) : "?",
+        say(writer, "%s+0x%" PRIx64, frame->module ? path_base_name(frame->module) : "?",
             frame->module_offset);
     }
     if (frame->function && !frame->position.file && frame->module) {
-        say(writer, "  in %s", base_name(frame->module));
+        say(writer, "  in %s", path_base_name(frame->module));
     }
     say(writer, "%s", frame->inlined ? "  (inlined)" : "");
     if (frame->frame_pointer) {

@@ -1,14 +1,29 @@
 """Rust async on the real tokio crate, in debug and in release with debug info."""
 
+import random
 import re
 import socket
+import struct
 import subprocess
 from collections import Counter
 
 import pytest
 
 from support import batch, rust
+from support.cores import core_of_crash
 from support.paths import ROOT
+
+PARKED = {
+    "leaf worker": 100,
+    "leaf worker boxed": 1,
+    "leaf joined": 1,
+    "leaf worker joined": 1,
+    "leaf selected": 1,
+    "leaf worker selected": 1,
+    "leaf audit run": 1,
+    "leaf local": 1,
+    "never_polled": 1,
+}
 
 
 @pytest.fixture(params=["debug", "release"])
@@ -57,17 +72,7 @@ def test_every_task_is_listed_where_it_waits(profile, scheduler):
         profile, "--tasks", "--locals", "-b", "demo::pause", scene=f"parked {scheduler}"
     )
     assert parsed["warnings"] == []
-    assert chains(parsed) == {
-        "leaf worker": 100,
-        "leaf worker boxed": 1,
-        "leaf joined": 1,
-        "leaf worker joined": 1,
-        "leaf selected": 1,
-        "leaf worker selected": 1,
-        "leaf audit run": 1,
-        "leaf local": 1,
-        "never_polled": 1,
-    }
+    assert chains(parsed) == PARKED
     assert all(task["verified"] for task in parsed["tasks"])
     assert Counter(task["state"] for task in parsed["tasks"]) == {"waiting": 8, "not_started": 1}
 
@@ -207,12 +212,50 @@ def test_an_unknown_layout_is_reported(profile, tmp_path):
     assert any("layout is not one that ltui knows" in text for text in parsed["warnings"])
 
 
+@pytest.fixture(scope="module")
+def core(tmp_path_factory):
+    scene = ["parked", "current", 300, "abort"]
+    return core_of_crash(tmp_path_factory.mktemp("core") / "core", rust.build("release"), *scene)
+
+
+def report_of_core(core):
+    return batch.report("--no-git", "--tasks", "--locals", "--core", core, rust.build("release"))
+
+
+@pytest.fixture(scope="module")
+def whole(core):
+    return report_of_core(core)
+
+
+def test_a_core_has_the_tasks_and_the_running_futures(whole):
+    assert whole["warnings"] == []
+    assert chains(whole) == PARKED | {"leaf worker": 300}
+    assert values(frames_of(whole, "leaf worker boxed")[1]) == {"id": "7", "name": '"worker 7"'}
+    running = [short(frame) for frame in batch.logical(whole) if frame["kind"] == "rust"]
+    assert running == ["inner", "outer", "outer", "run", "run"]
+
+
+def words_around(image, address):
+    """The segment of a core that holds the address, as words that can be assigned to."""
+    table, count = struct.unpack_from("<32xQ16xH", image)
+    for index in range(count):
+        offset, start, size = struct.unpack_from("<8xQQ8xQ", image, table + index * 56)
+        if start <= address < start + size:
+            return memoryview(image)[offset : offset + size].cast("Q")
+    raise LookupError(hex(address))
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_a_damaged_heap_is_survived_and_said(seed, monkeypatch):
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    commands = ["-x", f"command script import '{rust.CRATE}/scribble.py'", "-x", f"scribble {seed}"]
-    options = ["--tasks", "--locals", "-b", "demo::pause", *commands]
-    parsed = report("release", *options, scene="parked current 300")
-    assert "scribbled: success" in parsed["commands"][1]["output"]
+def test_a_damaged_heap_is_survived_and_said(seed, core, whole, tmp_path):
+    image = bytearray(core.read_bytes())
+    heap = words_around(image, int(frames_of(whole, "leaf worker")[0]["address"], 16))
+    used = [index for index, word in enumerate(heap) if word]
+    dice = random.Random(seed)
+    # The runtime itself was allocated first, and is left whole so that its tasks are reached.
+    for index in dice.sample(used[len(used) // 2 :], 150):
+        heap[index] = heap[dice.choice(used)]
+    (tmp_path / "core").write_bytes(image)
+
+    parsed = report_of_core(tmp_path / "core")
     assert chains(parsed)["leaf worker"] < 300
     assert any("not all listed" in text for text in parsed["warnings"])

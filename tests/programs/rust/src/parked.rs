@@ -68,6 +68,9 @@ async fn never_polled() {
 async fn inner(answer: u32) {
     tokio::task::yield_now().await; // inner has waited
     spawn_local(never_polled());
+    if std::env::args().any(|word| word == "abort") {
+        std::process::abort();
+    }
     crate::pause(); // inner runs
     black_box(answer);
 }

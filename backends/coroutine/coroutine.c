@@ -1,11 +1,14 @@
 #include "coroutine/coroutine.h"
 
+#include "base/path.h"
+#include "coroutine/frames/locals.h"
+#include "coroutine/frames/raw.h"
+#include "coroutine/functions/symbols.h"
 #include "coroutine/libraries.h"
-#include "coroutine/placement.h"
-#include "coroutine/scan.h"
-#include "coroutine/stack.h"
-#include "coroutine/stepping.h"
-#include "coroutine/symbols.h"
+#include "coroutine/scan/scan.h"
+#include "coroutine/stack/stack.h"
+#include "coroutine/steps/placement.h"
+#include "coroutine/steps/stepping.h"
 
 #include <inttypes.h>
 
@@ -30,14 +33,13 @@ static Decoder *create(Scene *scene) {
     CoroutineDecoder *self = g_new(CoroutineDecoder, 1);
     *self = (CoroutineDecoder){
         .base.class = &coroutine_decoder,
-        .readers = {catalog, links_new(catalog), locals_new(catalog)},
+        .readers = {catalog, links_new(catalog)},
     };
     return &self->base;
 }
 
 static void free_decoder(Decoder *decoder) {
     Readers *readers = readers_of(decoder);
-    locals_free(readers->locals);
     links_free(readers->links);
     catalog_free(readers->catalog);
     g_free(decoder);
@@ -62,7 +64,7 @@ static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
     const Coroutine *coroutine = frame->decoder_data;
     bool are_in_frame =
         !frame->on_thread || (coroutine->compiler == COMPILER_GCC && frame->address != 0);
-    return are_in_frame && locals_variables(readers_of(decoder)->locals, frame, list);
+    return are_in_frame && locals_variables(readers_of(decoder)->catalog, frame, list);
 }
 
 /* clang's own variables in a running frame: the promise goes last, as in a waiting one. */
@@ -81,7 +83,7 @@ static void tidy_variables(G_GNUC_UNUSED Decoder *decoder, GArray *list) {
 }
 
 static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
-    return frame->address != 0 && locals_raw_frame(readers_of(decoder)->locals, frame, rows);
+    return frame->address != 0 && raw_frame_rows(readers_of(decoder)->catalog, frame, rows);
 }
 
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
@@ -110,8 +112,8 @@ static const char *await_backtrace(Decoder *decoder, G_GNUC_UNUSED const char *l
         }
         g_string_append(text, frame->function ? frame->function : "?");
         if (frame->position.line != 0) {
-            g_autofree char *file = g_path_get_basename(frame->position.file);
-            g_string_append_printf(text, " at %s:%u", file, frame->position.line);
+            g_string_append_printf(text, " at %s:%u", path_base_name(frame->position.file),
+                                   frame->position.line);
         }
         if (frame->decoder == decoder && frame->address != 0) {
             g_string_append_printf(text, ", %s in frame 0x%" PRIx64,
@@ -129,7 +131,6 @@ static bool list_tasks(Decoder *decoder, TaskCensus *census) {
     ScanSetup setup = {
         .catalog = readers->catalog,
         .links = readers->links,
-        .locals = readers->locals,
         .decoder = decoder,
         .running = (const LogicalFrame *)running->data,
         .running_count = running->len,

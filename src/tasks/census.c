@@ -5,7 +5,6 @@
 TaskCensus *task_census_new(void) {
     TaskCensus *census = g_new0(TaskCensus, 1);
     census->sites = g_array_new(false, false, sizeof(TaskSite));
-
     census->more_awaits = g_array_new(false, false, sizeof(TaskAwait));
     return census;
 }

@@ -1,9 +1,9 @@
 /* What must hold of any symbol, source text and machine code; shared with the fuzz target. */
 #pragma once
 
-#include "coroutine/keywords.h"
-#include "coroutine/solver.h"
-#include "coroutine/symbols.h"
+#include "coroutine/code/solver.h"
+#include "coroutine/functions/keywords.h"
+#include "coroutine/functions/symbols.h"
 
 #include <string.h>
 

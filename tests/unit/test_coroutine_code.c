@@ -1,7 +1,7 @@
 #include "coroutine_checks.h"
 #include "unit.h"
 
-#include "coroutine/outline.h"
+#include "coroutine/functions/protocol.h"
 
 static void assert_clone(const char *symbol, CloneKind kind, const char *ramp, bool is_fragment) {
     CloneName name = symbol_parse(symbol);

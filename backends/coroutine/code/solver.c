@@ -1,0 +1,325 @@
+#include "coroutine/code/solver.h"
+
+#include "coroutine/code/clobbers.h"
+
+#include <string.h>
+
+enum {
+    TABLE_ENTRY_LIMIT = 1 << 16,
+    /* How far before a jump through a table its bounds check may stand. */
+    BOUNDS_CHECK_REACH = 12,
+};
+
+struct Solver {
+    Debuggee *debuggee;
+    const Coroutine *coroutine;
+    const Flow *flow;
+    Node *nodes;
+    Arena *arena;
+
+    bool *is_leader;    /* of a block */
+    bool *is_target;    /* of some jump, taken or not */
+    Machine **machines; /* at each leader that has been reached */
+    bool *is_settled;   /* before the handlers were started, which then change nothing there */
+    bool *is_queued;
+    GArray *queue;
+    bool found_leader;  /* in a jump table, so that the blocks were wrong */
+    GHashTable *data;   /* addresses that the code mentions: a table ends at the next one */
+    GArray *handlers;   /* uint32_t */
+    Machine after_call; /* what holds after any call */
+    bool has_call;
+};
+
+static uint32_t node_starting_at(const Solver *solver, Address address) {
+    uint32_t node = flow_node_at(solver->flow, address);
+    return node != NO_NODE && solver->nodes[node].op.address == address ? node : NO_NODE;
+}
+
+Assumptions solver_assumptions(const Solver *solver, uint32_t node) {
+    return (Assumptions){solver->debuggee,
+                         solver->nodes[node].in_ramp ? solver->coroutine->resume : 0};
+}
+
+/* A jump from the ramp to the resume function is a call. */
+static uint32_t jump_target(const Solver *solver, uint32_t node) {
+    const Op *op = &solver->nodes[node].op;
+    if ((op->kind != OP_JUMP && op->kind != OP_BRANCH) || op->target.kind != OPERAND_NUMBER) {
+        return NO_NODE;
+    }
+    uint32_t target = node_starting_at(solver, (Address)op->target.number);
+    return target == solver->flow->resume ? NO_NODE : target;
+}
+
+static uint32_t table_length(const Solver *solver, uint32_t jump) {
+    for (uint32_t at = jump; at > 0 && jump - at < BOUNDS_CHECK_REACH; at--) {
+        const Op *op = &solver->nodes[at].op;
+        const Op *before = &solver->nodes[at - 1].op;
+        if (op->kind == OP_BRANCH && op->condition == IF_ABOVE && before->kind == OP_COMPARE &&
+            before->source.kind == OPERAND_NUMBER) {
+            return (uint32_t)MIN((uint64_t)before->source.number, TABLE_ENTRY_LIMIT) + 1;
+        }
+        if (solver->is_target[at] || op->kind == OP_BRANCH) {
+            break;
+        }
+    }
+    return TABLE_ENTRY_LIMIT;
+}
+
+static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray *targets) {
+    Debuggee *debuggee = solver->debuggee;
+    size_t size = table.kind == TERM_TABLE_OFFSET ? sizeof(int32_t) : sizeof(Address);
+    uint32_t length = table_length(solver, jump);
+    for (uint32_t i = 0; i < length; i++) {
+        Address place = (Address)table.number + i * size;
+        Address entry = 0;
+        if ((i > 0 && g_hash_table_contains(solver->data, GSIZE_TO_POINTER(place))) ||
+            debuggee->ops->read(debuggee, place, &entry, size) != size) {
+            return;
+        }
+        if (table.kind == TERM_TABLE_OFFSET) {
+            entry = (Address)table.number + (Address)(int32_t)entry;
+        }
+        uint32_t target = node_starting_at(solver, entry);
+        if (target != NO_NODE) {
+            solver->found_leader |= !solver->is_leader[target];
+            solver->is_leader[target] = solver->is_target[target] = true;
+            g_array_append_val(targets, target);
+        } else if (length == TABLE_ENTRY_LIMIT &&
+                   flow_node_at(solver->flow, entry - 1) == NO_NODE) {
+            /* A case that cannot happen points just past the code; anything else is no entry. */
+            return;
+        }
+    }
+}
+
+static bool never_returns(const Solver *solver, const Node *call) {
+    static const char *const names[] = {"abort",
+                                        "exit",
+                                        "_Unwind_Resume",
+                                        "__cxa_throw",
+                                        "__cxa_rethrow",
+                                        "__assert_fail",
+                                        "__stack_chk_fail",
+                                        "__clang_call_terminate",
+                                        "_ZSt9terminatev",
+                                        NULL};
+    const char *callee = flow_callee(solver->debuggee, call);
+    return callee && (g_strv_contains(names, callee) ||
+                      (g_str_has_prefix(callee, "_ZSt") &&
+                       (strstr(callee, "__throw_") || strstr(callee, "rethrow_exception"))));
+}
+
+static bool falls_through(const Solver *solver, uint32_t node) {
+    const Op *op = &solver->nodes[node].op;
+    return op->kind != OP_JUMP && op->kind != OP_RETURN && op->kind != OP_TRAP &&
+           node + 1 < solver->flow->count && node + 1 != solver->flow->resume &&
+           solver->nodes[node + 1].op.address == op->address + op->length;
+}
+
+void solver_targets(Solver *solver, uint32_t node, const Machine *machine, GArray *targets) {
+    const Op *op = &solver->nodes[node].op;
+    Verdict taken =
+        op->kind == OP_BRANCH ? machine_decide(machine, op->condition) : VERDICT_UNKNOWN;
+    uint32_t next = node + 1;
+    uint32_t target = jump_target(solver, node);
+    if (falls_through(solver, node) && taken != VERDICT_YES) {
+        g_array_append_val(targets, next);
+    }
+    if (target != NO_NODE && taken != VERDICT_NO) {
+        g_array_append_val(targets, target);
+    }
+    if (op->kind == OP_JUMP && op->target.kind != OPERAND_NUMBER) {
+        Assumptions assumptions = solver_assumptions(solver, node);
+        Term table = machine_read(machine, &op->target, &assumptions);
+        if (table.kind == TERM_TABLE_OFFSET || table.kind == TERM_TABLE_ENTRY) {
+            add_table_targets(solver, node, table, targets);
+        }
+    }
+}
+
+static void reach(Solver *solver, uint32_t leader, const Machine *machine) {
+    if (solver->is_settled[leader]) {
+        return;
+    }
+    if (!solver->machines[leader]) {
+        solver->machines[leader] = g_memdup2(machine, sizeof *machine);
+    } else if (!machine_merge(solver->machines[leader], machine)) {
+        return;
+    }
+    if (!solver->is_queued[leader]) {
+        solver->is_queued[leader] = true;
+        g_array_append_val(solver->queue, leader);
+    }
+}
+
+uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe,
+                    void *payload) {
+    *machine = *solver->machines[leader];
+    Assumptions assumptions = solver_assumptions(solver, leader);
+    for (uint32_t node = leader;; node++) {
+        if (observe) {
+            observe(payload, node, machine);
+        }
+        machine_run(machine, &solver->nodes[node].op, &assumptions);
+        if (!falls_through(solver, node) || solver->is_leader[node + 1]) {
+            return node;
+        }
+    }
+}
+
+static void settle(Solver *solver) {
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < solver->queue->len; i++) {
+        uint32_t leader = g_array_index(solver->queue, uint32_t, i);
+        solver->is_queued[leader] = false;
+        Machine machine;
+        g_array_set_size(targets, 0);
+        solver_targets(solver, solver_run(solver, leader, &machine, NULL, NULL), &machine, targets);
+        for (uint32_t j = 0; j < targets->len; j++) {
+            reach(solver, g_array_index(targets, uint32_t, j), &machine);
+        }
+    }
+    g_array_set_size(solver->queue, 0);
+}
+
+static void note_call(void *payload, uint32_t node, const Machine *before) {
+    Solver *solver = payload;
+    const Op *op = &solver->nodes[node].op;
+    if (op->kind != OP_CALL && !(op->kind == OP_TRAP && op->target.kind == OPERAND_NUMBER)) {
+        return;
+    }
+    Op call = *op;
+    call.kind = OP_CALL;
+    call.allocates_frame = false;
+    call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
+    Machine after = *before;
+    machine_run(&after, &call, NULL);
+    if (machine_home(&after).base == REGISTER_NONE) {
+        return;
+    }
+    Machine merged = solver->has_call ? solver->after_call : after;
+    machine_merge(&merged, &after);
+    if (machine_home(&merged).base != REGISTER_NONE) {
+        solver->after_call = merged;
+        solver->has_call = true;
+    }
+}
+
+/* An exception lands in code to which nothing jumps, with the registers that calls preserve. */
+static void start_handlers(Solver *solver, bool in_ramp) {
+    Machine machine;
+    solver->has_call = false;
+    for (uint32_t node = 0; node < solver->flow->count; node++) {
+        solver->is_settled[node] = solver->machines[node] != NULL;
+        if (solver->machines[node] && solver->nodes[node].in_ramp == in_ramp) {
+            solver_run(solver, node, &machine, note_call, solver);
+        }
+    }
+    bool is_cut_off = false;
+    for (uint32_t node = 0; solver->has_call && node < solver->flow->count; node++) {
+        is_cut_off = (is_cut_off || node == 0 || !falls_through(solver, node - 1)) &&
+                     !solver->is_target[node] && !solver->machines[node];
+        if (is_cut_off && solver->nodes[node].op.kind != OP_NOTHING) {
+            is_cut_off = false;
+            if (solver->nodes[node].in_ramp == in_ramp) {
+                solver->is_leader[node] = true;
+                g_array_append_val(solver->handlers, node);
+                reach(solver, node, &solver->after_call);
+            }
+        }
+    }
+    settle(solver);
+}
+
+static void forget_machines(Solver *solver) {
+    for (uint32_t node = 0; node < solver->flow->count; node++) {
+        g_clear_pointer(&solver->machines[node], g_free);
+        solver->is_settled[node] = false;
+    }
+    g_array_set_size(solver->handlers, 0);
+}
+
+static void solve(Solver *solver) {
+    const Flow *flow = solver->flow;
+    do {
+        forget_machines(solver);
+        solver->found_leader = false;
+        Machine entry = machine_at_entry(true);
+        if (flow->resume != NO_NODE) {
+            reach(solver, flow->resume, &entry);
+        }
+        entry = machine_at_entry(false);
+        for (uint32_t i = 0; i < flow->ramps.count; i++) {
+            reach(solver, flow->ramps.nodes[i], &entry);
+        }
+        settle(solver);
+        start_handlers(solver, false);
+        start_handlers(solver, true);
+    } while (solver->found_leader);
+}
+
+static void mark_leaders(Solver *solver) {
+    g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
+    for (uint32_t node = 0; node < solver->flow->count; node++) {
+        Op *op = &solver->nodes[node].op;
+        uint32_t target = jump_target(solver, node);
+        if (target != NO_NODE) {
+            solver->is_leader[target] = solver->is_target[target] = true;
+        }
+        if (op->kind == OP_BRANCH) {
+            solver->is_leader[node + 1] = true;
+        }
+        if (op->kind == OP_CALL && never_returns(solver, &solver->nodes[node])) {
+            op->kind = OP_TRAP;
+        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
+                   solver->coroutine->compiler == COMPILER_GCC) {
+            op->spoiled = clobbers_of(solver->debuggee, clobbers, (Address)op->target.number);
+        }
+        const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
+        if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_NONE) {
+            g_hash_table_add(solver->data, GSIZE_TO_POINTER(memory->number));
+        }
+    }
+}
+
+Solver *solver_new(Debuggee *debuggee, const Coroutine *coroutine, const Flow *flow, Node *nodes) {
+    Arena *arena = arena_new();
+    Solver *solver = arena_alloc(arena, sizeof *solver);
+    *solver = (Solver){
+        .debuggee = debuggee,
+        .coroutine = coroutine,
+        .flow = flow,
+        .nodes = nodes,
+        .arena = arena,
+        .is_leader = arena_array(arena, bool, flow->count + 1),
+        .is_target = arena_array(arena, bool, flow->count),
+        .machines = arena_array(arena, Machine *, flow->count),
+        .is_settled = arena_array(arena, bool, flow->count),
+        .is_queued = arena_array(arena, bool, flow->count),
+        .queue = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .data = g_hash_table_new(NULL, NULL),
+        .handlers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    for (uint32_t i = 0; i < flow->ramps.count; i++) {
+        solver->is_leader[flow->ramps.nodes[i]] = true;
+    }
+    mark_leaders(solver);
+    solve(solver);
+    return solver;
+}
+
+void solver_free(Solver *solver) {
+    forget_machines(solver);
+    g_array_unref(solver->handlers);
+    g_hash_table_unref(solver->data);
+    g_array_unref(solver->queue);
+    arena_unref(solver->arena);
+}
+
+bool solver_starts_block(const Solver *solver, uint32_t node) {
+    return solver->machines[node] != NULL;
+}
+
+NodeList solver_handlers(const Solver *solver, Arena *arena) {
+    return (NodeList){arena_elements(arena, solver->handlers), solver->handlers->len};
+}

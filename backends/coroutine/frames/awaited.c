@@ -1,0 +1,215 @@
+/* g++ names each awaiter's member after its suspension point. Clang's have invented names and
+ * types, so there the code tells: which class's members it calls, and on what part of the frame. */
+#include "coroutine/frames/awaited.h"
+
+#include "base/intern.h"
+#include "coroutine/functions/symbols.h"
+#include "coroutine/points/points.h"
+#include "decode/value.h"
+
+#include <string.h>
+
+enum {
+    GCC_FIRST_BODY_INDEX = 4,
+    GCC_INDEX_STEP = 2,
+    STEP_LIMIT = 48, /* instructions between a suspension and its awaiter's code */
+    ENTRY_STEP_LIMIT = 20000,
+    WRAPPER_SIZE_LIMIT = 1024,
+};
+
+static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint32_t index) {
+    if (!frame_type || index < GCC_FIRST_BODY_INDEX) {
+        return (Awaited){0};
+    }
+    g_autofree char *number =
+        g_strdup_printf("%u_", (index - GCC_FIRST_BODY_INDEX) / GCC_INDEX_STEP);
+    uint32_t count = 0;
+    const Member *members = debuggee->ops->type_members(debuggee, frame_type, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = members[i].name;
+        if ((g_str_has_prefix(name, "Aw") || g_str_has_prefix(name, "Yd")) &&
+            g_str_has_prefix(name + strlen("Aw"), number) && members[i].type) {
+            const Type *type = members[i].type;
+            const Type *target =
+                type->kind == TYPE_POINTER ? debuggee->ops->type_target(debuggee, type) : NULL;
+            return (Awaited){intern((target ? target : type)->name), type, members[i].offset};
+        }
+    }
+    return (Awaited){0};
+}
+
+/* The class whose `await_suspend` a function is, by its mangled name or its plain one. */
+static const char *class_of(const char *function) {
+    static const char suffix[] = "::await_suspend";
+    if (!function || !strstr(function, "await_suspend") || symbol_is_await_wrapper(function)) {
+        return NULL;
+    }
+    g_autofree char *name = symbol_source_name(function);
+    char *end = name ? g_strrstr(name, suffix) : NULL;
+    if (!end || strstr(end, "::<lambda")) {
+        return NULL;
+    }
+    *end = '\0';
+    return intern(name);
+}
+
+static uint32_t only(NodeList list) {
+    return list.count == 1 ? list.nodes[0] : NO_NODE;
+}
+
+/* The class whose `await_suspend` is inlined or called at this instruction. */
+static const char *suspender_at(Debuggee *debuggee, const Node *node) {
+    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(Scope));
+    debuggee->ops->scopes_at(debuggee, node->op.address, scopes);
+    for (guint i = scopes->len; i-- > 0;) {
+        const Scope *scope = &g_array_index(scopes, Scope, i);
+        const char *name = class_of(scope->symbol ? scope->symbol : scope->function);
+        if (name) {
+            return name;
+        }
+    }
+    return class_of(flow_callee(debuggee, node));
+}
+
+/* Along the code that has no choices, after the store of the index and then before it. */
+static const char *suspender_near(Debuggee *debuggee, const Flow *flow, const IndexStore *store) {
+    for (int backward = 0; backward < 2; backward++) {
+        uint32_t at = store->last_own;
+        for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
+            const Node *node = &flow->nodes[at];
+            const char *name = suspender_at(debuggee, node);
+            if (name) {
+                return name;
+            }
+            at = only(backward ? node->predecessors : node->successors);
+            if (!backward && at != NO_NODE && flow->nodes[at].predecessors.count > 1) {
+                break;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool is_stack_slot(const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_RBP &&
+           operand->index == REGISTER_NONE;
+}
+
+/* Unoptimised code computes addresses within the frame on entry, and parks them on the stack. */
+static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slot) {
+    Machine machine = machine_at_entry(true);
+    Assumptions assumptions = {.debuggee = debuggee};
+    uint32_t at = flow->resume;
+    for (int step = 0; step < ENTRY_STEP_LIMIT && at != NO_NODE; step++) {
+        const Op *op = &flow->nodes[at].op;
+        if (op->kind == OP_MOVE && is_stack_slot(&op->target) &&
+            op->target.number == slot->number) {
+            return machine_read(&machine, &op->source, &assumptions);
+        }
+        machine_run(&machine, op, &assumptions);
+        at = only(flow->nodes[at].successors);
+    }
+    return (Term){0};
+}
+
+/* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
+static Awaited find_in_wrapper(Debuggee *debuggee, Address wrapper, Term awaiter) {
+    uint8_t code[WRAPPER_SIZE_LIMIT];
+    size_t size = debuggee->ops->read(debuggee, wrapper, code, sizeof code);
+    g_autoptr(GArray) ops = g_array_new(false, false, sizeof(Op));
+    x86_decode(code, size, wrapper, ops);
+    Machine machine = machine_at_entry(false);
+    machine.registers[REGISTER_RDI] = awaiter;
+    Assumptions assumptions = {.debuggee = debuggee};
+    for (guint i = 0; i < ops->len; i++) {
+        Node node = {.op = g_array_index(ops, Op, i)};
+        const char *name = class_of(flow_callee(debuggee, &node));
+        if (name) {
+            Term object = machine.registers[REGISTER_RDI];
+            const Type *self =
+                object.kind == TERM_FRAME
+                    ? debuggee->ops->local_type(debuggee, (Address)node.op.target.number, "this")
+                    : NULL;
+            return (Awaited){name, self ? debuggee->ops->type_target(debuggee, self) : NULL,
+                             (uint64_t)object.number};
+        }
+        if (node.op.kind == OP_RETURN || node.op.kind == OP_JUMP || node.op.kind == OP_TRAP) {
+            break;
+        }
+        machine_run(&machine, &node.op, &assumptions);
+    }
+    return (Awaited){0};
+}
+
+/* Clang calls a wrapper of its own right after it has stored the index. */
+static Awaited find_wrapped(Debuggee *debuggee, const Flow *flow, uint32_t at,
+                            bool is_unoptimised) {
+    Machine machine = machine_at_entry(false);
+    Assumptions assumptions = {.debuggee = debuggee};
+    for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
+        const Node *node = &flow->nodes[at];
+        if (node->op.kind == OP_CALL && node->op.target.kind == OPERAND_NUMBER) {
+            /* Clang 19 gives it no symbol. */
+            const char *callee = flow_callee(debuggee, node);
+            if (symbol_is_await_wrapper(callee) ||
+                (is_unoptimised && !(callee && g_str_has_prefix(callee, "_Z")))) {
+                return find_in_wrapper(debuggee, (Address)node->op.target.number,
+                                       machine.registers[REGISTER_RDI]);
+            }
+        }
+        machine_run(&machine, &node->op, &assumptions);
+        if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&
+            node->op.target.kind == OPERAND_REGISTER && is_stack_slot(&node->op.source)) {
+            machine.registers[node->op.target.base] = parked_term(flow, debuggee, &node->op.source);
+        }
+        at = only(node->successors);
+    }
+    return (Awaited){0};
+}
+
+static bool is_unoptimised_clang(Debuggee *debuggee, const Layout *layout) {
+    Member promise;
+    return layout->frame_type &&
+           type_find_member(debuggee, layout->frame_type, "__promise", &promise);
+}
+
+static Awaited find_awaited(Catalog *catalog, const Coroutine *coroutine, uint32_t index) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const Layout *layout = layout_of(catalog, coroutine);
+    const Flow *flow = flow_of(catalog, coroutine);
+    const Points *points = points_of(catalog, coroutine);
+    Awaited awaited = {0};
+    if (coroutine->compiler == COMPILER_GCC) {
+        awaited = find_gcc_member(debuggee, layout->frame_type, index);
+    }
+    bool is_unoptimised = is_unoptimised_clang(debuggee, layout);
+    for (uint32_t i = 0; !awaited.type && i < points->store_count; i++) {
+        const IndexStore *store = &points->stores[i];
+        if (store->index != index) {
+            continue;
+        }
+        Awaited wrapped = find_wrapped(debuggee, flow, store->last_own, is_unoptimised);
+        awaited = wrapped.type_name ? wrapped : awaited;
+        if (!awaited.type_name) {
+            awaited.type_name = suspender_near(debuggee, flow, store);
+        }
+    }
+    return awaited;
+}
+
+Awaited awaited_by(Catalog *catalog, const CoroutineFrame *frame) {
+    uint32_t count = points_of(catalog, frame->coroutine)->count;
+    if (frame->state != FRAME_WAITING || frame->bad_index || frame->index >= count) {
+        return (Awaited){0};
+    }
+    Arena *arena = catalog_arena(catalog);
+    Learnt *learnt = catalog_learnt(catalog, frame->coroutine);
+    if (!learnt->awaited) {
+        learnt->awaited = arena_array(arena, const Awaited *, count);
+    }
+    if (!learnt->awaited[frame->index]) {
+        Awaited found = find_awaited(catalog, frame->coroutine, frame->index);
+        learnt->awaited[frame->index] = arena_copy(arena, &found, sizeof found);
+    }
+    return *learnt->awaited[frame->index];
+}

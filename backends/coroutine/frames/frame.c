@@ -1,0 +1,107 @@
+#include "coroutine/frames/frame.h"
+
+#include "coroutine/functions/outline.h"
+#include "coroutine/points/points.h"
+
+#include <string.h>
+
+enum {
+    /* Most frames have their index this near, so one read serves. */
+    FIRST_READ_SIZE = 128,
+};
+
+static bool read_index(Catalog *catalog, const uint8_t *bytes, size_t size, CoroutineFrame *frame) {
+    const Layout *layout = layout_of(catalog, frame->coroutine);
+    if (layout->index_offset + layout->index_width <= size) {
+        memcpy(&frame->index, bytes + layout->index_offset, layout->index_width);
+        return true;
+    }
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    return debuggee->ops->read(debuggee, frame->address + layout->index_offset, &frame->index,
+                               layout->index_width) == layout->index_width;
+}
+
+bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *bytes, size_t size,
+                           CoroutineFrame *frame) {
+    Address header[2];
+    if (size < sizeof header) {
+        return false;
+    }
+    memcpy(header, bytes, sizeof header);
+    const Coroutine *coroutine = catalog_by_destroy(catalog, header[1]);
+    while (coroutine && header[0] != 0 && header[0] != coroutine->resume) {
+        coroutine = coroutine->twin;
+    }
+    if (!coroutine) {
+        return false;
+    }
+    *frame = (CoroutineFrame){
+        .address = address,
+        .coroutine = coroutine,
+        .state = header[0] == 0 ? FRAME_FINISHED : FRAME_WAITING,
+        .embedded = header[1] == coroutine->cleanup && header[1] != coroutine->destroy,
+    };
+    frame->bad_index = !read_index(catalog, bytes, size, frame);
+    if (coroutine->compiler == COMPILER_GCC) {
+        frame->destroyed = frame->index & 1;
+        frame->index &= ~UINT32_C(1);
+    }
+    if (frame->state != FRAME_FINISHED && !frame->bad_index) {
+        PointKind kind = points_at(points_of(catalog, coroutine), frame->index)->kind;
+        frame->bad_index = kind == POINT_NONE || kind == POINT_FINAL;
+        frame->state = kind == POINT_INITIAL ? FRAME_NOT_STARTED : FRAME_WAITING;
+    }
+    return true;
+}
+
+bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *frame) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    uint8_t bytes[FIRST_READ_SIZE];
+    size_t size = debuggee->ops->read(debuggee, address, bytes, sizeof bytes);
+    return coroutine_frame_parse(catalog, address, bytes, size, frame);
+}
+
+LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine) {
+    const Layout *layout = layout_of(catalog, coroutine);
+    LogicalFrame logical = {
+        .kind = FRAME_KIND_COROUTINE,
+        .function = layout->name,
+        .function_line = layout->declaration.line,
+        .machinery = layout->is_machinery,
+        .decoder_data = coroutine,
+    };
+    points_describe(catalog, coroutine, &logical);
+    return logical;
+}
+
+static void doubt(LogicalFrame *logical, const char *why) {
+    logical->inferred = why != NULL;
+    logical->note = why;
+}
+
+LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *frame) {
+    const Outline *outline = outline_of(catalog, frame->coroutine);
+    LogicalFrame logical = coroutine_logical(catalog, frame->coroutine);
+    logical.state = frame->state;
+    logical.address = frame->address;
+    if (frame->bad_index) {
+        logical.position.file = outline->declaration.file;
+        doubt(&logical, "its index names no suspension point of this function");
+    } else if (frame->state == FRAME_WAITING) {
+        const Point *point = points_at(points_of(catalog, frame->coroutine), frame->index);
+        logical.position = point->position;
+        doubt(&logical, point->doubt);
+    } else if (frame->state == FRAME_NOT_STARTED) {
+        logical.position = outline->declaration;
+        logical.note = "not started";
+    } else {
+        logical.position = outline->close;
+        logical.note = "finished";
+    }
+    if (frame->destroyed) {
+        doubt(&logical, "this frame has been destroyed");
+    } else if (frame->coroutine->shares_resume) {
+        doubt(&logical, "the linker has merged this function with an identical one");
+    }
+    return logical;
+}

@@ -1,0 +1,423 @@
+/* The rule, best first:
+ *   1. a pointer in the promise is another frame's start, or its promise;
+ *   2. it points to an object that holds a handle, and that frame holds the object;
+ *   3. the frame is one of a library's carriers.
+ * A promise with several members of the first kind may point down its chain as well as up, so
+ * there the frames' bodies decide. */
+#include "coroutine/links/links.h"
+
+#include "coroutine/links/carrier.h"
+#include "coroutine/links/evidence.h"
+#include "coroutine/links/slots.h"
+
+enum {
+    SENTINEL_LIMIT = sizeof(Address), /* smaller values are states, not addresses */
+    DESCENT_LIMIT = 256,              /* frames walked to learn that a pointer leads down */
+    FEW_AWAITERS = 16,
+};
+
+static const char NOTE_NO_TYPE[] = "its awaiter is unknown: the promise's type has no debug info";
+static const char NOTE_UNFOLLOWED[] = "it may have an awaiter, by a link that cannot be followed";
+static const char NOTE_FOREIGN[] = "its awaiter is not a coroutine that has symbols";
+static const char NOTE_WILD[] = "the link to its awaiter points to no live coroutine frame";
+static const char NOTE_UNREADABLE[] = "its promise cannot be read";
+
+/* How the frames of one function are linked. */
+typedef struct {
+    bool ready;
+    const Slots *slots; /* NULL without a type for the promise */
+    uint64_t promise_offset;
+    const Carrier *carrier;
+    Address last_handle; /* many roots share one std::noop_coroutine, which is so noticed */
+    Address tested_handle;
+    bool tested_is_noop;
+} Plan;
+
+struct Links {
+    Catalog *catalog;
+    GArray *plans;                /* Plan, by the coroutine's number */
+    GHashTable *slots_by_promise; /* Type to Slots */
+    GArray *values;               /* SlotValue: the promise in hand */
+    GArray *candidates;           /* Candidate */
+};
+
+typedef struct {
+    CoroutineFrame frame;
+    uint32_t member;
+} Candidate;
+
+/* One frame's search for its awaiters. */
+typedef struct {
+    Links *links;
+    const CoroutineFrame *frame;
+    LinkResult failure; /* what to say if none is found */
+    uint32_t wild_count;
+} Search;
+
+Links *links_new(Catalog *catalog) {
+    Links *links = g_new0(Links, 1);
+    links->catalog = catalog;
+    links->plans = g_array_new(false, true, sizeof(Plan));
+    links->slots_by_promise = g_hash_table_new(NULL, NULL);
+    links->values = g_array_new(false, false, sizeof(SlotValue));
+    links->candidates = g_array_new(false, false, sizeof(Candidate));
+    return links;
+}
+
+void links_free(Links *links) {
+    g_array_unref(links->plans);
+    g_hash_table_unref(links->slots_by_promise);
+    g_array_unref(links->values);
+    g_array_unref(links->candidates);
+    g_free(links);
+}
+
+static const Slots *slots_of(Links *links, const Type *promise) {
+    const Slots *slots = g_hash_table_lookup(links->slots_by_promise, promise);
+    if (!slots) {
+        slots = slots_of_promise(catalog_debuggee(links->catalog), catalog_arena(links->catalog),
+                                 promise);
+        g_hash_table_insert(links->slots_by_promise, (void *)promise, (void *)slots);
+    }
+    return slots;
+}
+
+static void make_plan(Links *links, const Coroutine *coroutine) {
+    const Layout *layout = layout_of(links->catalog, coroutine);
+    g_array_set_size(links->plans, MAX(links->plans->len, coroutine->number + 1));
+    g_array_index(links->plans, Plan, coroutine->number) = (Plan){
+        .ready = true,
+        .slots = layout->promise_type ? slots_of(links, layout->promise_type) : NULL,
+        .promise_offset = layout->promise_offset,
+        .carrier = library_carrier(coroutine->symbol),
+    };
+}
+
+/* Valid until the next call. */
+static inline Plan *plan_of(Links *links, const Coroutine *coroutine) {
+    if (coroutine->number >= links->plans->len ||
+        !g_array_index(links->plans, Plan, coroutine->number).ready) {
+        make_plan(links, coroutine);
+    }
+    return &g_array_index(links->plans, Plan, coroutine->number);
+}
+
+static ValueReader reader_of(const Links *links) {
+    return (ValueReader){catalog_debuggee(links->catalog),
+                         scene_arena(catalog_scene(links->catalog))};
+}
+
+static void suspect(Search *search, LinkStatus status, const char *note, Address wild) {
+    if (status > search->failure.status) {
+        search->failure = (LinkResult){status, note, wild};
+    }
+}
+
+/* What a handle that names no known frame points to. */
+typedef enum {
+    TARGET_NOOP,
+    TARGET_FOREIGN_FRAME,
+    TARGET_WILD,
+} StrangeTarget;
+
+static StrangeTarget classify_strange(const Links *links, Address handle) {
+    Debuggee *debuggee = catalog_debuggee(links->catalog);
+    Address header[2];
+    uint8_t code = 0;
+    if (debuggee->ops->read(debuggee, handle, header, sizeof header) != sizeof header ||
+        catalog_by_destroy(links->catalog, header[1]) ||
+        debuggee->ops->read(debuggee, header[0], &code, 1) != 1) {
+        return TARGET_WILD;
+    }
+    if (header[0] == header[1]) {
+        return TARGET_NOOP;
+    }
+    const Symbol *resume = debuggee->ops->symbol_at(debuggee, header[0]);
+    return resume && resume->is_code ? TARGET_FOREIGN_FRAME : TARGET_WILD;
+}
+
+static bool is_direct(SlotKind kind) {
+    return kind == SLOT_HANDLE || kind == SLOT_PROMISE || kind == SLOT_OPAQUE;
+}
+
+/* Whether a pointer of the first kind names the very frame that holds it. */
+static bool is_self(const Plan *plan, Address frame, const Slot *slot, Address value) {
+    return value == frame ||
+           (slot->kind != SLOT_HANDLE && value - frame - plan->promise_offset <= slot->offset) ||
+           (slot->kind == SLOT_PROMISE &&
+            value - slot->base_offset - plan->promise_offset == frame);
+}
+
+/* The frame that a pointer of the first kind names, if it could be awaiting anything. */
+static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *frame) {
+    Catalog *catalog = search->links->catalog;
+    SlotKind kind = value->slot->kind;
+    if (value->value < SENTINEL_LIMIT) {
+        return false;
+    }
+    bool found = kind == SLOT_PROMISE
+                     ? frame_of_promise(catalog, value->value - value->slot->base_offset, frame)
+                     : coroutine_frame_read(catalog, value->value, frame);
+    if (found && !frame->destroyed) {
+        return frame->state != FRAME_FINISHED;
+    }
+    StrangeTarget target =
+        kind == SLOT_HANDLE ? classify_strange(search->links, value->value) : TARGET_NOOP;
+    if (target == TARGET_WILD) {
+        suspect(search, LINK_DAMAGED, NOTE_WILD, value->value);
+        search->wild_count++;
+    } else if (target == TARGET_FOREIGN_FRAME) {
+        suspect(search, LINK_UNKNOWN, NOTE_FOREIGN, 0);
+    } else if (kind == SLOT_PROMISE) {
+        suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+    }
+    return false;
+}
+
+static bool read_promise(Search *search, GArray *values) {
+    const Plan *plan = plan_of(search->links, search->frame->coroutine);
+    ValueReader reader = reader_of(search->links);
+    Address frame = search->frame->address;
+    g_array_set_size(values, 0);
+    bool readable =
+        plan->slots && slots_read(plan->slots, &reader, frame + plan->promise_offset, values);
+    guint kept = 0;
+    for (guint i = 0; i < values->len; i++) {
+        SlotValue value = g_array_index(values, SlotValue, i);
+        if (!is_direct(value.slot->kind) || !is_self(plan, frame, value.slot, value.value)) {
+            g_array_index(values, SlotValue, kept++) = value;
+        }
+    }
+    g_array_set_size(values, kept);
+    return readable;
+}
+
+/* The awaiter that the frame points to and that holds it in return. */
+static bool step_up(Links *links, CoroutineFrame *frame, GArray *values) {
+    Search search = {.links = links, .frame = frame};
+    read_promise(&search, values);
+    for (guint i = 0; i < MIN(values->len, FEW_AWAITERS); i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        CoroutineFrame above;
+        if (is_direct(value->slot->kind) && resolve(&search, value, &above) &&
+            frame_holds_frame(links->catalog, &above, frame)) {
+            *frame = above;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* True too where the chain is too long to tell. */
+static bool may_lie_below(Search *search, CoroutineFrame other) {
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SlotValue));
+    for (int depth = 0; depth < DESCENT_LIMIT; depth++) {
+        if (!step_up(search->links, &other, values)) {
+            return false;
+        }
+        if (other.address == search->frame->address) {
+            return true;
+        }
+    }
+    suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+    return true;
+}
+
+/* Whether more than one member, null or not, is made for naming other frames. */
+static bool has_rivals(const GArray *values) {
+    const SlotValue *first = NULL;
+    for (guint i = 0; i < values->len; i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        if (value->slot->kind == SLOT_HANDLE || value->slot->kind == SLOT_PROMISE) {
+            if (first && first->member != value->member) {
+                return true;
+            }
+            first = value;
+        }
+    }
+    return false;
+}
+
+/* Keeps the members that name a frame which holds this one, or failing that, which lead up. */
+static void settle_rivals(Search *search, GArray *candidates) {
+    g_autoptr(GHashTable) confirmed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        void *member = GUINT_TO_POINTER(candidate->member);
+        if (!g_hash_table_contains(confirmed, member) &&
+            frame_holds_frame(search->links->catalog, &candidate->frame, search->frame)) {
+            g_hash_table_add(confirmed, member);
+        }
+    }
+    guint kept = 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        Candidate candidate = g_array_index(candidates, Candidate, i);
+        if (g_hash_table_size(confirmed) > 0
+                ? g_hash_table_contains(confirmed, GUINT_TO_POINTER(candidate.member))
+                : candidate.frame.state == FRAME_WAITING &&
+                      !may_lie_below(search, candidate.frame)) {
+            g_array_index(candidates, Candidate, kept++) = candidate;
+        }
+    }
+    g_array_set_size(candidates, kept);
+}
+
+static void follow_pointers(Search *search, bool opaque) {
+    const GArray *values = search->links->values;
+    GArray *candidates = search->links->candidates;
+    for (guint i = 0; i < values->len && search->wild_count <= candidates->len + FEW_AWAITERS;
+         i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        Candidate candidate = {.member = value->member};
+        if (is_direct(value->slot->kind) && (value->slot->kind == SLOT_OPAQUE) == opaque &&
+            resolve(search, value, &candidate.frame)) {
+            g_array_append_val(candidates, candidate);
+        }
+    }
+    /* A damaged vector spans other objects, and some of their words are handles. */
+    if (search->wild_count > candidates->len) {
+        g_array_set_size(candidates, 0);
+    }
+    if (candidates->len > 0 && (opaque || has_rivals(values))) {
+        settle_rivals(search, candidates);
+    }
+}
+
+/* Takes the frames that one object names, and returns the next object of its list, or 0. */
+static Address follow_object(Search *search, const Slots *slots, Address object, GArray *values) {
+    Catalog *catalog = search->links->catalog;
+    ValueReader reader = reader_of(search->links);
+    g_array_set_size(values, 0);
+    slots_read(slots, &reader, object, values);
+    Address next = 0;
+    bool is_held = false;
+    for (guint i = 0; i < values->len; i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        Candidate candidate = {0};
+        if (value->slot->kind == SLOT_NEXT && !next) {
+            next = value->value;
+        }
+        if (value->slot->kind != SLOT_HANDLE || value->value == search->frame->address ||
+            !coroutine_frame_read(catalog, value->value, &candidate.frame) ||
+            candidate.frame.state != FRAME_WAITING || candidate.frame.destroyed) {
+            continue;
+        }
+        ObjectRelation relation = frame_relation_to(catalog, &candidate.frame, object);
+        if (relation == OBJECT_AMBIENT) {
+            return 0;
+        }
+        if (relation == OBJECT_HELD) {
+            g_array_append_val(search->links->candidates, candidate);
+            is_held = true;
+        } else {
+            suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+        }
+    }
+    return is_held ? next : 0;
+}
+
+static void follow_objects(Search *search) {
+    const GArray *values = search->links->values;
+    for (guint i = 0; i < values->len; i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        SlotKind kind = value->slot->kind;
+        if (kind == SLOT_CONTAINER || (kind == SLOT_CALLBACK && value->value)) {
+            suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+        }
+        if (kind != SLOT_OBJECT || value->value < SENTINEL_LIMIT) {
+            continue;
+        }
+        g_autoptr(GArray) inner = g_array_new(false, false, sizeof(SlotValue));
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        Address object = value->value;
+        while (object && g_hash_table_size(seen) < SLOT_ELEMENT_LIMIT &&
+               g_hash_table_add(seen, GSIZE_TO_POINTER(object))) {
+            object = follow_object(search, value->slot->target, object, inner);
+        }
+    }
+}
+
+static void follow_carrier(Search *search, const Carrier *carrier) {
+    Candidate candidate = {0};
+    if (carrier_find_awaiter(search->links->catalog, carrier, search->frame, &candidate.frame)) {
+        g_array_append_val(search->links->candidates, candidate);
+    } else {
+        suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+    }
+}
+
+static void append_distinct(const GArray *candidates, GArray *awaiters) {
+    g_autoptr(GHashTable) seen = candidates->len > 1 ? g_hash_table_new(NULL, NULL) : NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const CoroutineFrame *frame = &g_array_index(candidates, Candidate, i).frame;
+        if (!seen || g_hash_table_add(seen, GSIZE_TO_POINTER(frame->address))) {
+            g_array_append_vals(awaiters, frame, 1);
+        }
+    }
+}
+
+LinkResult links_awaiters(Links *links, const CoroutineFrame *frame, GArray *awaiters) {
+    Plan plan = *plan_of(links, frame->coroutine);
+    if (!plan.slots) {
+        return (LinkResult){LINK_UNKNOWN, NOTE_NO_TYPE, 0};
+    }
+    Search search = {.links = links, .frame = frame, .failure.status = LINK_ROOT};
+    if (!read_promise(&search, links->values)) {
+        suspect(&search, LINK_DAMAGED, NOTE_UNREADABLE, frame->address + plan.promise_offset);
+    }
+    GArray *candidates = g_array_set_size(links->candidates, 0);
+    follow_pointers(&search, false);
+    if (candidates->len == 0) {
+        follow_pointers(&search, true);
+    }
+    if (candidates->len == 0) {
+        follow_objects(&search);
+    }
+    if (candidates->len == 0 && plan.carrier) {
+        follow_carrier(&search, plan.carrier);
+    }
+    append_distinct(candidates, awaiters);
+    return candidates->len > 0 ? (LinkResult){.status = LINK_FOUND} : search.failure;
+}
+
+static bool is_shared_noop(const Links *links, Plan *plan, Address handle) {
+    if (handle == plan->last_handle && handle != plan->tested_handle) {
+        plan->tested_handle = handle;
+        plan->tested_is_noop = classify_strange(links, handle) == TARGET_NOOP;
+    }
+    plan->last_handle = handle;
+    return handle == plan->tested_handle && plan->tested_is_noop;
+}
+
+bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
+                  size_t size, Address *awaiter) {
+    Plan *plan = plan_of(links, coroutine);
+    if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
+        return false;
+    }
+    const uint8_t *promise = bytes + plan->promise_offset;
+    uint32_t rivals = 0;
+    bool has_other_leads = plan->carrier != NULL;
+    *awaiter = 0;
+    for (uint32_t i = 0; i < plan->slots->count; i++) {
+        const Slot *slot = &plan->slots->slots[i];
+        Address value = slot_word(slot, promise);
+        if (!slot_is_engaged(slot, promise) ||
+            (is_direct(slot->kind) && is_self(plan, frame, slot, value))) {
+            continue;
+        }
+        if (slot->kind == SLOT_VECTOR && value) {
+            return false;
+        }
+        if (slot->kind != SLOT_HANDLE && slot->kind != SLOT_PROMISE) {
+            has_other_leads |= value >= SENTINEL_LIMIT || slot->kind == SLOT_CONTAINER;
+            continue;
+        }
+        rivals++;
+        if (value >= SENTINEL_LIMIT && !is_shared_noop(links, plan, value)) {
+            *awaiter =
+                slot->kind == SLOT_HANDLE ? value : value - slot->base_offset - FRAME_HEADER_SIZE;
+        }
+    }
+    return *awaiter ? rivals == 1 : !has_other_leads;
+}

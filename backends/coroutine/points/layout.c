@@ -1,0 +1,113 @@
+#include "coroutine/points/layout.h"
+
+#include "base/intern.h"
+#include "coroutine/functions/outline.h"
+#include "coroutine/functions/symbols.h"
+#include "coroutine/libraries.h"
+#include "coroutine/points/dispatch.h"
+#include "decode/fold.h"
+
+static const char *read_name(const Coroutine *coroutine) {
+    g_autofree char *name = symbol_source_name(coroutine->symbol);
+    return intern(name ? name : coroutine->symbol);
+}
+
+static const Type *read_frame_type(Debuggee *debuggee, const Coroutine *coroutine) {
+    const char *variable = coroutine->compiler == COMPILER_GCC ? "frame_ptr" : "__coro_frame";
+    const Type *type = debuggee->ops->local_type(debuggee, coroutine->resume, variable);
+    if (type && type->kind == TYPE_POINTER) {
+        type = debuggee->ops->type_target(debuggee, type);
+    }
+    return type && type->kind == TYPE_STRUCT && type->size >= FRAME_HEADER_SIZE ? type : NULL;
+}
+
+static bool find_member(Debuggee *debuggee, const Type *frame_type, const char *const *names,
+                        Member *found) {
+    uint32_t count = 0;
+    const Member *members =
+        frame_type ? debuggee->ops->type_members(debuggee, frame_type, &count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i].name && members[i].type && g_strv_contains(names, members[i].name)) {
+            *found = members[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An optimised clang frame has no such member, but the ABI puts it right after the header. */
+static void read_promise(Debuggee *debuggee, const Coroutine *coroutine, Layout *layout) {
+    static const char *const names[] = {"_Coro_promise", "__promise", NULL};
+    Member member;
+    if (find_member(debuggee, layout->frame_type, names, &member)) {
+        layout->promise_type = member.type;
+        layout->promise_offset = member.offset;
+        return;
+    }
+    layout->promise_type = debuggee->ops->local_type(debuggee, coroutine->resume, "__promise");
+    uint64_t alignment =
+        layout->promise_type ? debuggee->ops->type_alignment(debuggee, layout->promise_type) : 0;
+    layout->promise_offset = MAX(alignment, FRAME_HEADER_SIZE);
+}
+
+static void read_index(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
+    static const char *const names[] = {"__coro_index", "_Coro_resume_index", "__suspension_point",
+                                        NULL};
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    Member member;
+    if (!find_member(debuggee, layout->frame_type, names, &member)) {
+        dispatch_find_index(debuggee, outline_of(catalog, coroutine), flow_of(catalog, coroutine),
+                            layout);
+    } else if (member.type->size <= sizeof(uint32_t)) {
+        layout->index_offset = member.offset;
+        layout->index_width = (uint32_t)MAX(member.type->size, 1);
+        layout->index_type = member.type;
+    }
+}
+
+/* The code may not touch the frame's last bytes, so this can fall short. */
+static uint64_t size_from_code(const Flow *flow) {
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < flow->store_count; i++) {
+        size = MAX(size, flow->stores[i].offset + flow->stores[i].size);
+    }
+    return (size + sizeof(Address) - 1) / sizeof(Address) * sizeof(Address);
+}
+
+bool function_is_machinery(const char *name, Position position) {
+    NativeFrame frame = {.name = name, .position = position};
+    return is_common_machinery(&frame) || library_is_machinery(name);
+}
+
+static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    layout->name = read_name(coroutine);
+    layout->declaration = outline_of(catalog, coroutine)->declaration;
+    layout->is_machinery = function_is_machinery(layout->name, layout->declaration);
+    layout->frame_type = read_frame_type(debuggee, coroutine);
+    read_promise(debuggee, coroutine, layout);
+    read_index(catalog, coroutine, layout);
+    g_autoptr(Arena) scratch = arena_new();
+    layout->frame_size = layout->frame_type
+                             ? layout->frame_type->size
+                             : flow_of_destroy(catalog, scratch, coroutine->destroy)->freed_size;
+    layout->frame_size_is_exact = layout->frame_size > 0;
+    if (layout->frame_size_is_exact) {
+        return;
+    }
+    layout->frame_size = size_from_code(flow_of(catalog, coroutine));
+    if (layout->frame_size > 0 && layout->promise_type) {
+        layout->frame_size =
+            MAX(layout->frame_size, layout->promise_offset + layout->promise_type->size);
+    }
+}
+
+const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine) {
+    Learnt *learnt = catalog_learnt(catalog, coroutine);
+    if (!learnt->layout) {
+        Layout *layout = arena_alloc(catalog_arena(catalog), sizeof *layout);
+        read_layout(catalog, coroutine, layout);
+        learnt->layout = layout;
+    }
+    return learnt->layout;
+}

@@ -1,0 +1,343 @@
+#include "coroutine/points/points.h"
+
+#include "coroutine/points/dispatch.h"
+#include "coroutine/points/order.h"
+
+#include <string.h>
+
+enum {
+    UNSTORED_INDEX_LIMIT = 256,
+};
+
+static const char unknown_place[] = "the code does not show at which suspension point it waits";
+static const char unsure_place[] = "the optimised code only suggests this suspension point";
+static const char unmatched_place[] = "the source has no suspension point here; has it changed?";
+static const char sourceless_place[] = "without the source, this is only where the operand ends";
+static const char no_debug_info[] = "this function has no debug info";
+static const char other_processor[] =
+    "where it waits is unknown: this build has no labels, and only x86-64 code is decoded";
+
+typedef struct {
+    Catalog *catalog;
+    const Coroutine *coroutine;
+    const Layout *layout;
+    const Flow *flow;
+    Jury jury;
+    Points *points;
+    Point *by_index;
+    Ballot *ballots;
+    bool numbers_every_await;
+} Survey;
+
+static void make_room(Survey *survey, uint32_t count) {
+    survey->points->count = count;
+    survey->points->by_index = survey->by_index =
+        arena_array(catalog_arena(survey->catalog), Point, count);
+    for (uint32_t index = 0; index < count; index++) {
+        survey->by_index[index].resume_node = NO_NODE;
+    }
+}
+
+static bool parse_enumerator(const char *name, Point *point) {
+    g_auto(GStrv) words = g_strsplit(name, "_", 5);
+    guint64 line, column;
+    if (g_strv_length(words) >= 4 && strcmp(words[0], "line") == 0 &&
+        strcmp(words[2], "column") == 0 &&
+        g_ascii_string_to_unsigned(words[1], 10, 1, UINT32_MAX, &line, NULL) &&
+        g_ascii_string_to_unsigned(words[3], 10, 1, UINT32_MAX, &column, NULL)) {
+        point->kind = POINT_BODY;
+        point->position.line = (uint32_t)line;
+        point->position.column = (uint32_t)column;
+    } else if (strcmp(name, "initial_suspend") == 0 || strcmp(name, "final_suspend") == 0) {
+        point->kind = *name == 'i' ? POINT_INITIAL : POINT_FINAL;
+    }
+    return point->kind != POINT_NONE;
+}
+
+/* An index that is an enum names its own positions: `line_23_column_36`, `final_suspend`. */
+static bool read_enum(Survey *survey) {
+    const Type *type = survey->layout->index_type;
+    Debuggee *debuggee = survey->jury.debuggee;
+    uint32_t count = 0;
+    const Enumerator *all = type && type->kind == TYPE_ENUM
+                                ? debuggee->ops->type_enumerators(debuggee, type, &count)
+                                : NULL;
+    int64_t highest = -1;
+    for (uint32_t i = 0; i < count; i++) {
+        highest = all[i].value <= INDEX_LIMIT ? MAX(highest, all[i].value) : highest;
+    }
+    make_room(survey, (uint32_t)(highest + 1));
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (all[i].value >= 0 && all[i].value <= highest) {
+            Point *point = &survey->by_index[all[i].value];
+            point->position.file = survey->layout->declaration.file;
+            found |= parse_enumerator(all[i].name, point);
+        }
+    }
+    return found;
+}
+
+/* g++ keeps a case for every await, whatever the optimiser does with it, and traps on the rest.
+ * 0 where the code shows no such end. */
+static uint32_t last_dispatched(const Survey *survey, uint32_t last_known) {
+    for (uint32_t index = last_known & ~1U;
+         survey->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
+        if (dispatch_target(survey->jury.debuggee, survey->flow, survey->layout, index + 2, NULL) ==
+            NO_NODE) {
+            return index;
+        }
+    }
+    return 0;
+}
+
+static void classify(Survey *survey, const GArray *stores) {
+    const Outline *outline = survey->jury.outline;
+    bool is_gcc = survey->coroutine->compiler == COMPILER_GCC;
+    uint32_t count = is_gcc ? GCC_INITIAL_INDEX + 1 : 1;
+    for (uint32_t i = 0; i < stores->len; i++) {
+        count = MAX(count, g_array_index(stores, IndexStore, i).index + 1);
+    }
+    uint32_t last_label = 0;
+    for (uint32_t i = 0; i < outline->label_count; i++) {
+        last_label = MAX(last_label, outline->labels[i].index);
+    }
+    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(survey, count - 1);
+    survey->numbers_every_await = final != 0;
+    make_room(survey, MAX(count, MAX(last_label, final) + 1));
+    for (uint32_t index = 0; index < survey->points->count; index += is_gcc ? 2 : 1) {
+        survey->by_index[index].kind = !is_gcc                      ? POINT_BODY
+                                       : index <= GCC_INITIAL_INDEX ? POINT_INITIAL
+                                       : index == final             ? POINT_FINAL
+                                                                    : POINT_BODY;
+    }
+    for (uint32_t i = 0; i < stores->len; i++) {
+        const IndexStore *store = &g_array_index(stores, IndexStore, i);
+        if (store->index + 1 == survey->points->count &&
+            store->index > (is_gcc ? GCC_INITIAL_INDEX : 0)) {
+            survey->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
+        }
+    }
+}
+
+static void hear_stores(Survey *survey, const Flow *flow, const GArray *stores) {
+    for (uint32_t i = 0; i < stores->len; i++) {
+        const IndexStore *store = &g_array_index(stores, IndexStore, i);
+        if (points_at(survey->points, store->index)->kind == POINT_BODY) {
+            ballot_hear_store(&survey->ballots[store->index], &survey->jury, flow, store);
+        }
+    }
+}
+
+static void hear_labels(Survey *survey) {
+    const Outline *outline = survey->jury.outline;
+    for (uint32_t i = 0; i < outline->label_count; i++) {
+        ResumeLabel label = outline->labels[i];
+        Position position = {outline->declaration.file, label.line, label.column};
+        Ballot *ballot = &survey->ballots[label.index];
+        if (outline_in_body(outline, position)) {
+            ballot_cast(ballot, &survey->jury, WITNESS_LABEL, label.line, label.column);
+        } else if (label.index == 0 && label.line != 0) {
+            ballot->before_body = true;
+        }
+    }
+}
+
+/* clang's first index may only be stored by a ramp that has been inlined into its callers. */
+static void hear_hosts(Survey *survey) {
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
+    suspensions_find_hosts(survey->catalog, survey->coroutine, hosts);
+    for (uint32_t i = 0; i < hosts->len && !survey->ballots[0].before_body; i++) {
+        g_autoptr(Arena) arena = arena_new();
+        g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
+        const Flow *flow = flow_of_host(survey->catalog, arena, survey->coroutine, hosts->pdata[i]);
+        suspensions_find(flow, survey->layout, stores);
+        hear_stores(survey, flow, stores);
+    }
+}
+
+static void follow_dispatch(Survey *survey) {
+    const Flow *flow = survey->flow;
+    bool *in_dispatch = arena_array(catalog_arena(survey->catalog), bool, flow->count);
+    survey->points->in_dispatch = in_dispatch;
+    for (uint32_t index = 0; flow->resume != NO_NODE && index < survey->points->count; index++) {
+        Point *point = &survey->by_index[index];
+        if (point->kind == POINT_INITIAL || point->kind == POINT_BODY) {
+            point->resume_node =
+                dispatch_target(survey->jury.debuggee, flow, survey->layout, index, in_dispatch);
+        }
+    }
+}
+
+static void hear_order(Survey *survey) {
+    g_autoptr(GPtrArray) ballots = g_ptr_array_new();
+    for (uint32_t index = 0; index < survey->points->count; index++) {
+        if (survey->by_index[index].kind == POINT_BODY) {
+            g_ptr_array_add(ballots, &survey->ballots[index]);
+        }
+    }
+    if (survey->numbers_every_await || survey->flow->count > 0) {
+        order_vote(&survey->jury, (Ballot **)ballots->pdata, ballots->len,
+                   survey->numbers_every_await);
+    }
+}
+
+static const char *why_unknown(const Survey *survey) {
+    return !survey->layout->declaration.file ? no_debug_info
+           : survey->flow->count == 0        ? other_processor
+                                             : unknown_place;
+}
+
+static void decide(const Survey *survey, const Ballot *ballot, Point *point) {
+    bool sure;
+    const Candidate *winner = ballot_winner(ballot, &sure);
+    point->position.file = survey->layout->declaration.file;
+    if (!winner) {
+        point->doubt = why_unknown(survey);
+        return;
+    }
+    point->position.line = winner->line;
+    point->position.column = winner->column;
+    const Keywords *keywords = survey->jury.outline->keywords;
+    if (keywords) {
+        const Token *token = source_token_at(keywords->source, winner->line, winner->column);
+        point->is_yield = token && source_token_is(keywords->source, token, "co_yield");
+        point->doubt = !winner->is_matched ? unmatched_place : sure ? NULL : unsure_place;
+    } else if (survey->coroutine->compiler == COMPILER_GCC) {
+        point->doubt = sourceless_place;
+    } else {
+        point->doubt = sure ? NULL : unsure_place;
+    }
+}
+
+static void locate(Survey *survey, const GArray *stores) {
+    Points *points = survey->points;
+    g_autofree Ballot *ballots = survey->ballots = g_new0(Ballot, points->count);
+    hear_labels(survey);
+    hear_stores(survey, survey->flow, stores);
+    if (survey->coroutine->compiler == COMPILER_CLANG) {
+        if (survey->flow->ramps.count == 0 && survey->flow->count > 0 && !ballots[0].before_body) {
+            hear_hosts(survey);
+        }
+        const Keywords *keywords = survey->jury.outline->keywords;
+        bool has_no_await = keywords && keywords->count == 0 && ballots[0].count == 0;
+        if (ballots[0].before_body || has_no_await) {
+            survey->by_index[0].kind = POINT_INITIAL;
+        }
+    }
+    for (uint32_t index = 0; index < points->count; index++) {
+        if (survey->by_index[index].kind == POINT_BODY) {
+            ballot_hear_resumption(&ballots[index], &survey->jury, survey->flow,
+                                   survey->by_index[index].resume_node);
+        }
+    }
+    hear_order(survey);
+    for (uint32_t index = 0; index < points->count; index++) {
+        if (survey->by_index[index].kind == POINT_BODY) {
+            decide(survey, &ballots[index], &survey->by_index[index]);
+        }
+    }
+}
+
+static int compare_written(const void *left, const void *right) {
+    const SuspensionPoint *a = left;
+    const SuspensionPoint *b = right;
+    return positions_compare((Position){NULL, a->line, a->column},
+                             (Position){NULL, b->line, b->column});
+}
+
+/* The keywords, and the macros that turned out to hide one. */
+static void list_written(Survey *survey) {
+    Points *points = survey->points;
+    const Keywords *keywords = survey->jury.outline->keywords;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(SuspensionPoint));
+    for (uint32_t i = 0; keywords && i < keywords->count; i++) {
+        const Token *token = keywords->keywords[i].token;
+        g_array_append_val(all, ((SuspensionPoint){token->line, token->column}));
+    }
+    for (const Point *point = points->by_index; point < points->by_index + points->count; point++) {
+        if (point->kind == POINT_BODY && point->position.line != 0 &&
+            point->doubt != unmatched_place) {
+            g_array_append_val(all,
+                               ((SuspensionPoint){point->position.line, point->position.column}));
+        }
+    }
+    g_array_sort(all, compare_written);
+    SuspensionPoint *written =
+        arena_array(catalog_arena(survey->catalog), SuspensionPoint, all->len);
+    for (uint32_t i = 0; i < all->len; i++) {
+        SuspensionPoint point = g_array_index(all, SuspensionPoint, i);
+        if (i == 0 || compare_written(&point, &written[points->written_count - 1]) != 0) {
+            written[points->written_count++] = point;
+        }
+    }
+    points->written = written;
+}
+
+static Points *survey_points(Catalog *catalog, const Coroutine *coroutine) {
+    Arena *arena = catalog_arena(catalog);
+    Survey survey = {
+        .catalog = catalog,
+        .coroutine = coroutine,
+        .layout = layout_of(catalog, coroutine),
+        .flow = flow_of(catalog, coroutine),
+        .jury = {catalog_debuggee(catalog), outline_of(catalog, coroutine), coroutine->compiler},
+        .points = arena_alloc(arena, sizeof(Points)),
+    };
+    Points *points = survey.points;
+    g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
+    bool knows_all = suspensions_find(survey.flow, survey.layout, stores) && survey.flow->count > 0;
+    points->stores = arena_elements(arena, stores);
+    points->store_count = stores->len;
+    points->beyond.resume_node = NO_NODE;
+
+    bool is_named = read_enum(&survey);
+    if (!is_named) {
+        classify(&survey, stores);
+    }
+    follow_dispatch(&survey);
+    if (!is_named) {
+        locate(&survey, stores);
+    }
+    if (!is_named && !knows_all) {
+        points->beyond.kind = POINT_BODY;
+        decide(&survey, &(Ballot){0}, &points->beyond);
+    }
+    list_written(&survey);
+    return points;
+}
+
+const Points *points_of(Catalog *catalog, const Coroutine *coroutine) {
+    Learnt *learnt = catalog_learnt(catalog, coroutine);
+    if (!learnt->points) {
+        learnt->points = survey_points(catalog, coroutine);
+    }
+    return learnt->points;
+}
+
+const Point *points_at(const Points *points, uint32_t index) {
+    return index < points->count ? &points->by_index[index] : &points->beyond;
+}
+
+bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine) {
+    const Points *points = points_of(catalog, coroutine);
+    uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;
+    bool is_stored = coroutine->compiler == COMPILER_CLANG;
+    for (uint32_t i = 0; i < points->store_count; i++) {
+        is_stored |= points->stores[i].index == initial;
+    }
+    return is_stored && points_at(points, initial)->kind == POINT_INITIAL;
+}
+
+void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame) {
+    points_of(catalog, coroutine);
+    Points *points = catalog_learnt(catalog, coroutine)->points;
+    Scene *scene = catalog_scene(catalog);
+    if (!points->shown || points->shown_generation != scene_generation(scene)) {
+        points->shown = arena_copy(scene_arena(scene), points->written,
+                                   points->written_count * sizeof *points->written);
+        points->shown_generation = scene_generation(scene);
+    }
+    frame->suspension_points = points->shown;
+    frame->suspension_point_count = points->written_count;
+}

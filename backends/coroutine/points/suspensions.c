@@ -1,0 +1,99 @@
+#include "coroutine/points/suspensions.h"
+
+#include <string.h>
+
+enum {
+    /* A ramp is only inlined within its own object file, whose code the linker keeps together. */
+    HOST_REACH = 1 << 20,
+    HOST_LIMIT = 4,
+};
+
+/* What runs once the body has ended. */
+static bool *find_tail(const Flow *flow) {
+    bool *in_tail = g_new0(bool, flow->count);
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t node = 0; node < flow->count; node++) {
+        if (flow->nodes[node].ends_body && !flow->nodes[node].in_ramp) {
+            g_array_append_val(queue, node);
+        }
+    }
+    for (uint32_t i = 0; i < queue->len; i++) {
+        uint32_t node = g_array_index(queue, uint32_t, i);
+        if (!in_tail[node]) {
+            in_tail[node] = true;
+            NodeList next = flow->nodes[node].successors;
+            g_array_append_vals(queue, next.nodes, next.count);
+        }
+    }
+    return in_tail;
+}
+
+static bool leads_to_end(const Flow *flow, uint32_t node) {
+    for (; node < flow->count && flow->nodes[node].op.kind < OP_CALL; node++) {
+        if (flow->nodes[node].ends_body) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores) {
+    g_autofree bool *in_tail = find_tail(flow);
+    bool complete = true;
+    for (uint32_t i = 0; layout->index_width > 0 && i < flow->store_count; i++) {
+        const FrameStore *store = &flow->stores[i];
+        uint64_t skipped = layout->index_offset - store->offset;
+        if (skipped >= store->size) {
+            continue;
+        }
+        if (!store->known || skipped + layout->index_width > MIN(store->size, sizeof(uint64_t))) {
+            complete &= flow->nodes[store->node].in_ramp && store->size > layout->index_width;
+            continue;
+        }
+        uint64_t index =
+            store->value >> 8 * skipped & ((UINT64_C(1) << 8 * layout->index_width) - 1);
+        if (index <= INDEX_LIMIT) {
+            bool is_final = store->node == store->last_own
+                                ? in_tail[store->node] || leads_to_end(flow, store->node)
+                                : in_tail[store->last_own];
+            IndexStore found = {(uint32_t)index, store->node, store->last_own, is_final};
+            g_array_append_val(stores, found);
+        }
+    }
+    return complete;
+}
+
+static void note_host(Catalog *catalog, const Coroutine *coroutine, Address mention,
+                      GPtrArray *hosts) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    const CodePart *part = catalog_part_at(catalog, mention);
+    const Symbol *host = debuggee->ops->symbol_at(debuggee, mention);
+    if (host && host->is_code && !(part && part->coroutine == coroutine) &&
+        hosts->len < HOST_LIMIT && !g_ptr_array_find(hosts, host, NULL)) {
+        g_ptr_array_add(hosts, (Symbol *)host);
+    }
+}
+
+void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine, GPtrArray *hosts) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    Address resume = coroutine->resume;
+    size_t size = 2 * (size_t)HOST_REACH;
+    g_autofree uint8_t *code = g_malloc(size);
+
+    /* Halves its reach until it starts within the module. */
+    Address start = resume;
+    for (Address reach = MIN(HOST_REACH, resume); reach > 0; reach /= 2) {
+        if (resume - start + reach <= HOST_REACH && reach <= start &&
+            debuggee->ops->read(debuggee, start - reach, code, reach) == reach) {
+            start -= reach;
+        }
+    }
+    size = debuggee->ops->read(debuggee, start, code, size);
+    for (size_t at = 0; at + sizeof(int32_t) <= size; at++) {
+        int32_t word;
+        memcpy(&word, code + at, sizeof word);
+        if (start + at + sizeof word + (Address)word == resume || (Address)word == resume) {
+            note_host(catalog, coroutine, start + at, hosts);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+#include "coroutine/scan/blocks.h"
+
+#include "coroutine/scan/stretches.h"
+
+#include <inttypes.h>
+
+/* A chunk is two words of header, of which the second is its size with flags, then the block. */
+enum {
+    WORD = sizeof(Address),
+    CHUNK_HEADER = 2 * WORD,
+    CHUNK_MINIMUM = 4 * WORD,
+    PREVIOUS_IN_USE = 1,
+    IS_MAPPED = 2,
+    IN_THREAD_ARENA = 4,
+    FLAG_BITS = 15,
+    THREAD_HEAP_ALIGNMENT = 64 << 20,
+    THREAD_HEAP_SIZE_OFFSET = 2 * WORD, /* after the pointers to its arena and its predecessor */
+    PROBED_CHUNKS = 8,
+    /* What clang's debug info may count in a frame, and its code does not ask for. */
+    TAIL_PADDING = 64,
+    PROGRESS_INTERVAL = 1 << 20,
+};
+
+typedef struct {
+    Scene *scene;
+    BlockVisitor *visit;
+    void *payload;
+    Window *window;
+    uint64_t total;
+    uint64_t done; /* before the stretch in hand */
+    Stretch stretch;
+    Address next_report;
+    bool cancelled;
+} Sweep;
+
+static uint64_t chunk_size(Address header) {
+    return header & ~(Address)FLAG_BITS;
+}
+
+static bool has_heap_flags(Address header) {
+    return (header & FLAG_BITS & ~(Address)(PREVIOUS_IN_USE | IN_THREAD_ARENA)) == 0;
+}
+
+static bool chunk_fits(uint64_t chunk, uint64_t size, uint64_t extra) {
+    uint64_t room = chunk - WORD;
+    return chunk >= CHUNK_MINIMUM && room + TAIL_PADDING >= size &&
+           room < size + extra + CHUNK_MINIMUM;
+}
+
+bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra) {
+    return has_heap_flags(word) && chunk_fits(chunk_size(word), size, extra);
+}
+
+bool block_fits(const Block *block, uint64_t size, uint64_t extra) {
+    bool is_mapped =
+        block->end % MEMORY_PAGE_SIZE == 0 && block->start % MEMORY_PAGE_SIZE == CHUNK_HEADER;
+    return chunk_fits(block->end - block->start + CHUNK_HEADER, size,
+                      extra + (is_mapped ? MEMORY_PAGE_SIZE : 0));
+}
+
+static void report(Sweep *sweep, Address at) {
+    if (at >= sweep->next_report) {
+        sweep->next_report = at + PROGRESS_INTERVAL;
+        sweep->cancelled |= !progress_report(scene_progress(sweep->scene), "looking for tasks",
+                                             sweep->done + at - sweep->stretch.start, sweep->total);
+    }
+}
+
+static void emit(Sweep *sweep, BlockKind kind, Address start, Address end) {
+    report(sweep, start);
+    sweep->visit(sweep->payload, sweep->window, &(Block){kind, start, end});
+}
+
+static bool is_heap_chunk(Address header, Address chunk, Address end) {
+    uint64_t size = chunk_size(header);
+    return has_heap_flags(header) && size >= CHUNK_MINIMUM && size <= end - chunk;
+}
+
+/* A heap that malloc could not extend ends in headers of chunks too small to use. */
+static bool is_fence(Address header, Address chunk) {
+    return chunk_size(header) <= CHUNK_HEADER && header != 0 &&
+           MEMORY_PAGE_SIZE - chunk % MEMORY_PAGE_SIZE <= CHUNK_MINIMUM;
+}
+
+static bool starts_heap(const Window *window, Address chunk, Address end) {
+    if (!(window_peek(window, chunk + WORD) & PREVIOUS_IN_USE)) {
+        return false;
+    }
+    for (int i = 0; i < PROBED_CHUNKS; i++) {
+        Address header = window_peek(window, chunk + WORD);
+        if (i > 0 && (chunk == end || is_fence(header, chunk))) {
+            return true;
+        }
+        if (!is_heap_chunk(header, chunk, end)) {
+            return false;
+        }
+        chunk += chunk_size(header);
+    }
+    return true;
+}
+
+/* Whether a chunk is in use stands in the header of the next. Returns where the walk ended. */
+static Address walk_heap(Sweep *sweep, Address chunk, Address end) {
+    Address header = window_peek(sweep->window, chunk + WORD);
+    while (!sweep->cancelled) {
+        Address next = chunk + chunk_size(header);
+        if (next >= end) {
+            return end;
+        }
+        Address next_header = window_peek(sweep->window, next + WORD);
+        bool goes_on = is_heap_chunk(next_header, next, end);
+        if (!goes_on && !is_fence(next_header, next)) {
+            if (next % MEMORY_PAGE_SIZE == 0) {
+                return next;
+            }
+            scene_warn(sweep->scene,
+                       "the heap is damaged at 0x%" PRIx64 ": tasks beyond that may be unverified",
+                       next);
+            return chunk;
+        }
+        if (next_header & PREVIOUS_IN_USE) {
+            emit(sweep, BLOCK_ALLOCATED, chunk + CHUNK_HEADER, next);
+        }
+        if (!goes_on) {
+            return next;
+        }
+        chunk = next;
+        header = next_header;
+    }
+    return end;
+}
+
+/* Its header, and in an arena's first heap the arena, come before the first chunk. Their sizes vary
+ * with the version, but neither holds anything like a chunk. */
+static Address walk_thread_heap(Sweep *sweep, Address heap) {
+    uint64_t size = window_peek(sweep->window, heap + THREAD_HEAP_SIZE_OFFSET);
+    if (size == 0 || size % MEMORY_PAGE_SIZE != 0 ||
+        size > MIN(sweep->stretch.end - heap, THREAD_HEAP_ALIGNMENT)) {
+        return heap;
+    }
+    for (Address at = heap + CHUNK_MINIMUM; at < heap + MEMORY_PAGE_SIZE; at += CHUNK_HEADER) {
+        if (starts_heap(sweep->window, at, heap + size)) {
+            return walk_heap(sweep, at, heap + size);
+        }
+    }
+    return heap;
+}
+
+/* Returns the end of what malloc has that starts at this page, or else the page itself. */
+static Address walk_malloc_area(Sweep *sweep, Address page) {
+    Address end = sweep->stretch.end;
+    if (window_peek(sweep->window, page) != 0) {
+        return page % THREAD_HEAP_ALIGNMENT == 0 ? walk_thread_heap(sweep, page) : page;
+    }
+    Address header = window_peek(sweep->window, page + WORD);
+    uint64_t size = chunk_size(header);
+    if (header % MEMORY_PAGE_SIZE == IS_MAPPED && size > 0 && size <= end - page) {
+        emit(sweep, BLOCK_ALLOCATED, page + CHUNK_HEADER, page + size);
+        return page + size;
+    }
+    return starts_heap(sweep->window, page, end) ? walk_heap(sweep, page, end) : page;
+}
+
+static void sweep_stretch(Sweep *sweep) {
+    Address at = sweep->stretch.start;
+    Address end = sweep->window->limit = sweep->stretch.end;
+    sweep->window->size = 0;
+    if (sweep->stretch.is_stack) {
+        emit(sweep, BLOCK_STACK, at, end);
+        return;
+    }
+    while (at < end && !sweep->cancelled) {
+        size_t readable = 0;
+        window_at(sweep->window, at, &readable);
+        Address past =
+            readable > 0 && at % MEMORY_PAGE_SIZE == 0 ? walk_malloc_area(sweep, at) : at;
+        if (past == at) {
+            past = MIN(at - at % MEMORY_PAGE_SIZE + MEMORY_PAGE_SIZE, end);
+            emit(sweep, BLOCK_UNKNOWN, at, past);
+        }
+        at = past;
+    }
+}
+
+bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload) {
+    g_autoptr(GArray) stretches = stretches_list(scene);
+    g_autofree Window *window = g_new0(Window, 1);
+    window->debuggee = scene_debuggee(scene);
+    Sweep sweep = {.scene = scene, .visit = visit, .payload = payload, .window = window};
+    for (guint i = 0; i < stretches->len; i++) {
+        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
+        sweep.total += stretch->end - stretch->start;
+    }
+    for (guint i = 0; i < stretches->len && !sweep.cancelled; i++) {
+        sweep.stretch = g_array_index(stretches, Stretch, i);
+        sweep_stretch(&sweep);
+        sweep.done += sweep.stretch.end - sweep.stretch.start;
+    }
+    return !sweep.cancelled;
+}

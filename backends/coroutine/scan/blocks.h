@@ -1,0 +1,28 @@
+/* Cuts the debuggee's writable memory into blocks, and leaves out what glibc's malloc has free.
+ * A freed block that was merged with its neighbour keeps its bytes and even its header, so only a
+ * walk from the start of each heap can tell. It needs no debug info for the C library. */
+#pragma once
+
+#include "coroutine/scan/window.h"
+#include "decode/scene.h"
+
+typedef enum {
+    BLOCK_ALLOCATED, /* by glibc's malloc */
+    BLOCK_STACK,     /* the part of a thread's stack that is in use */
+    BLOCK_UNKNOWN,   /* static data, or another allocator's */
+} BlockKind;
+
+typedef struct {
+    BlockKind kind;
+    Address start;
+    Address end;
+} Block;
+
+typedef void BlockVisitor(void *payload, Window *window, const Block *block);
+
+/* In order of address. False if it was cancelled. */
+bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload);
+
+/* Whether malloc could have made it for a frame of `size` bytes and up to `extra` more. */
+bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra);
+bool block_fits(const Block *block, uint64_t size, uint64_t extra);

@@ -1,0 +1,284 @@
+#include "coroutine/scan/sightings.h"
+
+#include "coroutine/libraries.h"
+#include "coroutine/scan/blocks.h"
+#include "tasks/bulk.h"
+#include "tasks/census.h"
+
+enum {
+    WORD = sizeof(Address),
+    MEMO_COUNT = 256,
+    CODE_ALIGNMENT = 16,
+    MEMO_INDEX_LIMIT = 32,
+    NEIGHBOURS = 4,
+    FIRST_CAPACITY = 1024,
+    GROWTH = 4,                  /* pages that are never touched cost nothing */
+    BOOKKEEPING_LIMIT = 64,      /* bytes that an operator new may put before or after its frame */
+    RECYCLED_BLOCK_LIMIT = 2048, /* Asio reuses a smaller one for any frame that fits */
+};
+
+/* Saves parsing a frame that has the header and the index of an earlier one. */
+typedef struct {
+    Address header[2];
+    uint64_t index_offset;
+    uint32_t index_mask;
+    uint32_t stands[MEMO_INDEX_LIMIT]; /* 1 + the stand, by the index as it is stored */
+} Memo;
+
+typedef struct {
+    Sightings *sightings;
+    Catalog *catalog;
+    Links *links;
+    Address lowest_destroy;
+    uint64_t destroy_span;
+    GHashTable *stand_by_key;
+    Memo *memos;
+    uint32_t capacity;
+    bool new_is_replaced;
+    Address outer_end; /* of the last frame that lies in no other */
+} Collector;
+
+static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
+    const Layout *layout = layout_of(collector->catalog, frame->coroutine);
+    Stand stand = {
+        .sample = *frame,
+        .frame_size = layout->frame_size,
+        .size_is_exact = layout->frame_size_is_exact,
+        .is_library = layout->promise_type && library_is_machinery(layout->promise_type->name),
+        .allocator = allocator_of(collector->catalog, frame->coroutine),
+    };
+    /* Those libraries either free a frame or spoil its first word. */
+    if (stand.allocator == ALLOCATOR_OWN ? stand.is_library : collector->new_is_replaced) {
+        stand.allocator = ALLOCATOR_UNKNOWN;
+    }
+    return g_array_append_val(collector->sightings->stands, stand)->len - 1;
+}
+
+static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
+    uint32_t point = frame->bad_index ? 0 : frame->index + 1;
+    uint64_t key = (uint64_t)(frame->coroutine->number + 1) << 32 | point << 3 |
+                   (uint32_t)frame->state << 1 | frame->embedded;
+    void *known = g_hash_table_lookup(collector->stand_by_key, &key);
+    if (!known) {
+        known = GUINT_TO_POINTER(add_stand(collector, frame) + 1);
+        g_hash_table_insert(collector->stand_by_key, g_memdup2(&key, sizeof key), known);
+    }
+    return GPOINTER_TO_UINT(known) - 1;
+}
+
+/* NULL where the index is not among the bytes, or is too large. */
+static uint32_t *memo_entry(Memo *memo, const uint8_t *bytes, size_t size) {
+    uint32_t index = 0;
+    if (memo->index_offset + sizeof index > size) {
+        return NULL;
+    }
+    memcpy(&index, bytes + memo->index_offset, sizeof index);
+    index &= memo->index_mask;
+    return index < MEMO_INDEX_LIMIT ? &memo->stands[index] : NULL;
+}
+
+/* False where the bytes are no frame, or one that is marked as destroyed. */
+static bool recognise(Collector *collector, Address address, const uint8_t *bytes, size_t size,
+                      uint32_t *stand) {
+    Address header[2];
+    memcpy(header, bytes, sizeof header);
+    Memo *memo = &collector->memos[(header[0] / CODE_ALIGNMENT + header[1]) % MEMO_COUNT];
+    bool is_same = memo->header[0] == header[0] && memo->header[1] == header[1];
+    uint32_t *entry = is_same ? memo_entry(memo, bytes, size) : NULL;
+    if (entry && *entry) {
+        *stand = *entry - 1;
+        return true;
+    }
+    CoroutineFrame frame;
+    if (!coroutine_frame_parse(collector->catalog, address, bytes, size, &frame) ||
+        frame.destroyed) {
+        return false;
+    }
+    *stand = stand_of(collector, &frame);
+    if (!is_same) {
+        const Layout *layout = layout_of(collector->catalog, frame.coroutine);
+        uint32_t mask = (uint32_t)((UINT64_C(1) << CHAR_BIT * layout->index_width) - 1);
+        *memo = (Memo){{header[0], header[1]}, layout->index_offset, mask, {0}};
+    } else if (entry) {
+        *entry = *stand + 1;
+    }
+    return true;
+}
+
+static bool has_block_to_itself(const Block *block, Address address, const Stand *stand) {
+    uint64_t offset = address - block->start;
+    if (offset == 0 && !stand->size_is_exact) {
+        return stand->allocator != ALLOCATOR_OWN;
+    }
+    if (stand->allocator == ALLOCATOR_GLOBAL) {
+        return offset == 0 && block_fits(block, stand->frame_size, 0);
+    }
+    return (offset == 0 && stand->is_library && block->end - address <= RECYCLED_BLOCK_LIMIT) ||
+           (offset <= BOOKKEEPING_LIMIT &&
+            block_fits(block, offset + stand->frame_size, BOOKKEEPING_LIMIT));
+}
+
+/* Of a frame that needs a block, and lies in one of malloc's. */
+static Trust judge_allocated(const Collector *collector, const Window *window, const Block *block,
+                             Address address, const Stand *stand) {
+    const CoroutineFrame *sample = &stand->sample;
+    /* A block that was freed, merged, and handed out again within a larger one. */
+    if (address > block->start && stand->allocator == ALLOCATOR_UNKNOWN &&
+        is_malloc_header_for(window_peek(window, address - WORD), stand->frame_size,
+                             BOOKKEEPING_LIMIT)) {
+        return TRUST_DEAD;
+    }
+    if (address >= collector->outer_end && has_block_to_itself(block, address, stand)) {
+        /* g++ marks each frame that is destroyed before it has finished. */
+        bool shows_death =
+            sample->coroutine->compiler == COMPILER_GCC && sample->state != FRAME_FINISHED;
+        return stand->allocator == ALLOCATOR_OWN && !shows_death ? TRUST_UNVERIFIED
+                                                                 : TRUST_VERIFIED;
+    }
+    if (stand->allocator == ALLOCATOR_GLOBAL) {
+        return TRUST_DEAD;
+    }
+    return address < collector->outer_end && stand->allocator != ALLOCATOR_OWN ? TRUST_NESTED
+                                                                               : TRUST_UNVERIFIED;
+}
+
+static Trust judge(const Collector *collector, const Window *window, const Block *block,
+                   Address address, const Stand *stand) {
+    Trust trust = TRUST_UNVERIFIED;
+    if (block->kind == BLOCK_STACK) {
+        trust = TRUST_ON_STACK;
+    } else if (stand->sample.embedded) {
+        trust = TRUST_NESTED;
+    } else if (block->kind == BLOCK_ALLOCATED) {
+        trust = judge_allocated(collector, window, block, address, stand);
+    }
+    return stand->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
+}
+
+static bool glance(const Collector *collector, const Stand *stand, Address address,
+                   const uint8_t *bytes, size_t size, int32_t *words) {
+    /* A finished frame's promise still names its last awaiter, which has moved on. */
+    if (stand->sample.state == FRAME_FINISHED) {
+        return true;
+    }
+    Address awaiter = 0;
+    if (!links_glance(collector->links, stand->sample.coroutine, address, bytes, size, &awaiter)) {
+        return false;
+    }
+    *words = awaiter ? (int32_t)((awaiter - address) / WORD) : 0;
+    return awaiter == 0 || (*words != 0 && address + (Address)*words * WORD == awaiter);
+}
+
+static void sight(Collector *collector, const Window *window, const Block *block, Address address,
+                  const uint8_t *bytes, size_t size) {
+    Sightings *sightings = collector->sightings;
+    uint32_t number = 0;
+    if (sightings->count >= TASK_FRAME_LIMIT ||
+        !recognise(collector, address, bytes, size, &number)) {
+        return;
+    }
+    const Stand *stand = &g_array_index(sightings->stands, Stand, number);
+    Trust trust = judge(collector, window, block, address, stand);
+    if (trust == TRUST_DEAD) {
+        return;
+    }
+    if (trust == TRUST_VERIFIED) {
+        collector->outer_end = MIN(address + stand->frame_size, block->end);
+    }
+    sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
+    if (sightings->count == collector->capacity) {
+        collector->capacity = MAX(GROWTH * collector->capacity, FIRST_CAPACITY);
+        sightings->all = bulk_resize(sightings->all, collector->capacity, sizeof(Sighting));
+    }
+    int32_t words = 0;
+    bool glanced = glance(collector, stand, address, bytes, size, &words);
+    sightings->all[sightings->count++] = (Sighting){
+        .address = address, .glance = words, .stand = number, .trust = trust, .glanced = glanced};
+}
+
+/* On its own, so that the loop keeps all that it needs in registers. */
+G_GNUC_NO_INLINE static size_t next_candidate(const Collector *collector, const uint8_t *bytes,
+                                              size_t offset, size_t length) {
+    for (; offset < length; offset += WORD) {
+        Address destroy = 0;
+        memcpy(&destroy, bytes + offset + WORD, WORD);
+        if (destroy - collector->lowest_destroy <= collector->destroy_span) {
+            break;
+        }
+    }
+    return offset;
+}
+
+static void search_block(void *payload, Window *window, const Block *block) {
+    Collector *collector = payload;
+    for (Address at = block->start; at < block->end;) {
+        size_t size = 0;
+        const uint8_t *bytes = window_at(window, at, &size);
+        if (size < FRAME_HEADER_SIZE) {
+            return;
+        }
+        size_t usable = size - (window->reaches_end ? WORD : WINDOW_LOOKAHEAD - WORD);
+        size_t length = MIN(block->end - at, usable - usable % WORD);
+        for (size_t offset = 0;
+             (offset = next_candidate(collector, bytes, offset, length)) < length; offset += WORD) {
+            sight(collector, window, block, at + offset, bytes + offset, size - offset);
+        }
+        at += length;
+        if (at < block->end &&
+            progress_cancelled(scene_progress(catalog_scene(collector->catalog)))) {
+            return;
+        }
+    }
+}
+
+bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
+    *sightings = (Sightings){.stands = g_array_new(false, false, sizeof(Stand))};
+    Collector collector = {
+        .sightings = sightings,
+        .catalog = catalog,
+        .links = links,
+        .stand_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .new_is_replaced = allocator_is_replaced(catalog_debuggee(catalog)),
+        .memos = g_new0(Memo, MEMO_COUNT),
+    };
+    Address highest = 0;
+    catalog_destroy_bounds(catalog, &collector.lowest_destroy, &highest);
+    collector.destroy_span = highest - collector.lowest_destroy;
+
+    Scene *scene = catalog_scene(catalog);
+    bool finished = blocks_visit(scene, search_block, &collector);
+    if (sightings->count >= TASK_FRAME_LIMIT) {
+        scene_warn(scene, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);
+    }
+    g_hash_table_unref(collector.stand_by_key);
+    g_free(collector.memos);
+    return finished && !progress_cancelled(scene_progress(scene));
+}
+
+void sightings_clear(Sightings *sightings) {
+    g_free(sightings->all);
+    g_array_unref(sightings->stands);
+}
+
+uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t near) {
+    const Sighting *all = sightings->all;
+    uint32_t count = sightings->count;
+    uint32_t low = near > NEIGHBOURS ? near - NEIGHBOURS : 0;
+    uint32_t high = MIN(near + NEIGHBOURS, count);
+    if (low >= high || address < all[low].address || address > all[high - 1].address) {
+        low = 0;
+        high = count;
+    }
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (all[middle].address == address) {
+            return middle;
+        }
+        if (all[middle].address < address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return NO_SIGHTING;
+}

@@ -1,0 +1,53 @@
+/* The first half of a scan: every place in memory that looks like a coroutine frame and is not
+ * known to be dead, with how far it can be trusted. */
+#pragma once
+
+#include "coroutine/links/links.h"
+#include "coroutine/scan/allocator.h"
+
+typedef enum {
+    TRUST_DEAD,
+    TRUST_ON_STACK,   /* perhaps a stray copy: listed only where links speak for it */
+    TRUST_NESTED,     /* within another frame, and perhaps left over there: likewise */
+    TRUST_UNVERIFIED, /* in memory whose allocator cannot be asked */
+    TRUST_VERIFIED,
+} Trust;
+
+/* What the frames of one function at one suspension point have in common. */
+typedef struct {
+    CoroutineFrame sample;
+    uint64_t frame_size;
+    bool size_is_exact;
+    bool is_library; /* its promise is from one that ltui knows */
+    Allocator allocator;
+} Stand;
+
+/* Kept small: for a million of these, the time goes on getting their memory. */
+typedef struct {
+    Address address;
+    union {
+        int32_t glance;   /* with `glanced`: in words, how far off its awaiter starts; 0 for none */
+        uint32_t awaiter; /* the second half's, once it has used that */
+    };
+    uint32_t stand : 23;
+    uint32_t trust : 3;
+    uint32_t glanced : 1;
+    uint32_t note : 4; /* the second half's, as is the next */
+    uint32_t is_awaiting : 1;
+} Sighting;
+
+typedef struct {
+    Sighting *all; /* in order of address */
+    uint32_t count;
+    GArray *stands; /* Stand */
+    bool has_doubtful;
+} Sightings;
+
+/* False if it was cancelled. Either way, the caller clears them. */
+bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links);
+void sightings_clear(Sightings *sightings);
+
+#define NO_SIGHTING UINT32_MAX
+
+/* The index of the one at that address. The search is quickest where it is close to `near`. */
+uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t near);

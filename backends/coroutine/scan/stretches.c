@@ -1,0 +1,111 @@
+#include "coroutine/scan/stretches.h"
+
+#include "coroutine/scan/window.h"
+
+#include <inttypes.h>
+
+enum {
+    WORD = sizeof(Address),
+    FILE_MAPPING_LIMIT = 256 << 20, /* a larger one is a file of data, not a module's variables */
+    THREAD_BLOCK_ALIGNMENT = 64,
+    SMALLEST_STACK = 16 * 1024,
+};
+
+/* A larger mapping is address space held in reserve, such as a sanitizer's shadow. */
+#define REGION_SIZE_LIMIT (UINT64_C(256) << 30)
+
+/* glibc keeps the stacks of threads that have ended. Like any, they are topped by the thread's
+ * control block, whose first and third words point to itself. */
+static bool is_spare_stack(Debuggee *debuggee, const Region *region) {
+    Address words[MEMORY_PAGE_SIZE / WORD];
+    Address page = region->end - MEMORY_PAGE_SIZE;
+    if (region->end - region->start < SMALLEST_STACK ||
+        debuggee->ops->read(debuggee, page, words, sizeof words) != sizeof words) {
+        return false;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i += THREAD_BLOCK_ALIGNMENT / WORD) {
+        if (words[i] == page + i * WORD && words[i + 2] == words[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For each thread, from its stack pointer to its control block, or to 0 where that is unknown. */
+static GArray *thread_stacks(Scene *scene) {
+    Debuggee *debuggee = scene_debuggee(scene);
+    GArray *stacks = g_array_new(false, false, sizeof(Stretch));
+    uint32_t count = 0;
+    const Thread *threads = scene_threads(scene, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        Stretch stack = {.is_stack = true};
+        if (debuggee->ops->frame_register(debuggee, threads[i].id, 0, "sp", &stack.start)) {
+            debuggee->ops->frame_register(debuggee, threads[i].id, 0, "fs_base", &stack.end);
+            g_array_append_val(stacks, stack);
+        }
+    }
+    return stacks;
+}
+
+static bool region_has(const Region *region, Address address) {
+    return address >= region->start && address < region->end;
+}
+
+/* One heap may be several mappings in a row. */
+static void add_stretch(GArray *stretches, Stretch stretch) {
+    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
+    if (last && last->end == stretch.start && !last->is_stack && !stretch.is_stack) {
+        last->end = stretch.end;
+    } else if (stretch.start < stretch.end) {
+        g_array_append_val(stretches, stretch);
+    }
+}
+
+static void add_region(Scene *scene, const Region *region, const GArray *stacks, bool follows_guard,
+                       GArray *stretches) {
+    bool has_live_thread = false;
+    for (guint i = 0; i < stacks->len; i++) {
+        Stretch stack = g_array_index(stacks, Stretch, i);
+        bool has_top = region_has(region, stack.end);
+        has_live_thread |= has_top;
+        /* A fiber's or a thread's stack may be a block of the heap, and is then read as one. */
+        if (region_has(region, stack.start) && g_strcmp0(region->name, "[heap]") != 0 &&
+            (has_top || g_strcmp0(region->name, "[stack]") == 0 || region->end > stack.end)) {
+            Address top = has_top && stack.end > stack.start ? stack.end : region->end;
+            add_stretch(stretches, (Stretch){stack.start - stack.start % WORD, top, true});
+            add_stretch(stretches, (Stretch){top, region->end, false});
+            return;
+        }
+    }
+    if (has_live_thread || !follows_guard || !is_spare_stack(scene_debuggee(scene), region)) {
+        add_stretch(stretches, (Stretch){region->start, region->end, false});
+    }
+}
+
+GArray *stretches_list(Scene *scene) {
+    Debuggee *debuggee = scene_debuggee(scene);
+    g_autoptr(GArray) regions = g_array_new(false, false, sizeof(Region));
+    debuggee->ops->regions(debuggee, scene_arena(scene), regions);
+    if (regions->len == 0) {
+        scene_warn(scene, "the target gives no map of its memory, so no task can be found");
+    }
+    g_autoptr(GArray) stacks = thread_stacks(scene);
+    GArray *stretches = g_array_new(false, false, sizeof(Stretch));
+    Address last_end = 0;
+    for (guint i = 0; i < regions->len; i++) {
+        const Region *region = &g_array_index(regions, Region, i);
+        uint64_t size = region->end - region->start;
+        bool is_file = region->name && region->name[0] == '/';
+        if (!region->writable) {
+            continue;
+        }
+        if (size > (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
+            scene_warn(scene, "the %" PRIu64 " MiB at 0x%" PRIx64 " were not searched for tasks",
+                       size >> 20, region->start);
+        } else {
+            add_region(scene, region, stacks, region->start != last_end, stretches);
+        }
+        last_end = region->end;
+    }
+    return stretches;
+}

@@ -1,0 +1,13 @@
+/* The memory in which a frame can lie: all that is writable, but for the unused parts of stacks. */
+#pragma once
+
+#include "decode/scene.h"
+
+typedef struct {
+    Address start;
+    Address end;
+    bool is_stack;
+} Stretch;
+
+/* Of Stretch, in order of address. It warns of what is too large to search. */
+GArray *stretches_list(Scene *scene);

@@ -1,0 +1,324 @@
+#include "coroutine/stack/activation.h"
+
+#include "coroutine/functions/protocol.h"
+#include "coroutine/functions/symbols.h"
+#include "coroutine/stack/inlined.h"
+#include "decode/value.h"
+
+#include <string.h>
+
+enum {
+    INLINING_LIMIT = 256,
+    STACK_SEARCH_LIMIT = 64 << 10,
+};
+
+/* The native frames that share one machine frame: its inlined calls, then the function. */
+typedef struct {
+    uint32_t first;
+    uint32_t last;
+    Address pc;
+    bool is_innermost;
+} Group;
+
+static bool is_signal_return(const NativeFrame *frame) {
+    return g_strcmp0(frame->symbol, "__restore_rt") == 0;
+}
+
+static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *frame) {
+    const NativeFrame *first = frame;
+    const NativeFrame *inner = NULL;
+    while (first->index > 0 && (inner = scene_frame(scene, thread, first->index - 1)) &&
+           inner->inlined && frame->index - first->index < INLINING_LIMIT) {
+        first = inner;
+    }
+    const NativeFrame *last = frame;
+    for (const NativeFrame *outer; last->inlined && last->index - frame->index < INLINING_LIMIT &&
+                                   (outer = scene_frame(scene, thread, last->index + 1));) {
+        last = outer;
+    }
+    bool is_innermost = first->index == 0 || (inner && is_signal_return(inner));
+    return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
+}
+
+/* A call from there is the ramp's or the destroy function's, of the resume function. */
+static bool is_added_code(const Outline *outline, Position position) {
+    return outline_in_text(outline, position) && !outline_in_body(outline, position);
+}
+
+static bool stands_for_line(Catalog *catalog, const Coroutine *coroutine, Address pc) {
+    const Body *body = body_at(catalog, coroutine, pc);
+    return body && body->steps[flow_node_at(body->flow, pc)].stands_for_line;
+}
+
+/* The innermost frame of the group, from `index` on, that is a coroutine's function. */
+static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation *activation,
+                       uint32_t *scope_count) {
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    g_autoptr(GArray) scopes = NULL;
+    *scope_count = 1;
+    if (group.first < group.last) {
+        scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+        debuggee->ops->scopes_at(debuggee, group.pc, scopes);
+        *scope_count = MAX(scopes->len, 1);
+    }
+    const CodePart *part = catalog_part_at(catalog, group.pc);
+    bool only_own_level =
+        part && group.first == 0 && stands_for_line(catalog, part->coroutine, group.pc);
+    for (uint32_t at = index; scopes && !only_own_level && at < group.last; at++) {
+        uint32_t outward = group.last - at;
+        const Scope *scope =
+            outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
+        const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
+        if (coroutine && !is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
+            bool in_body = outline_in_body(outline_of(catalog, coroutine), scope->position);
+            activation->coroutine = coroutine;
+            activation->role =
+                in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
+            activation->last = at;
+            return true;
+        }
+    }
+    if (part) {
+        activation->coroutine = part->coroutine;
+        activation->role = part->role;
+        activation->last = group.last;
+    }
+    return part != NULL;
+}
+
+static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
+                            Activation *activation) {
+    Scene *scene = catalog_scene(catalog);
+    const NativeFrame *frame = scene_frame(scene, thread, index);
+    if (!frame || frame->in_system_module) {
+        return false;
+    }
+    Group group = group_around(scene, thread, frame);
+    uint32_t scope_count;
+    *activation = (Activation){
+        .thread = thread, .first = index, .pc = group.pc, .is_innermost = group.is_innermost};
+    if (!find_owner(catalog, group, index, activation, &scope_count)) {
+        return false;
+    }
+    if ((activation->body = body_at(catalog, activation->coroutine, group.pc))) {
+        activation->node = flow_node_at(activation->body->flow, group.pc);
+    }
+    /* Inlined into itself, it is another instance than the one whose frame its code follows. */
+    if (activation->body && !activation->body->proper && activation->last != group.last) {
+        activation->body = NULL;
+    }
+    activation->has_ramp = activation->role == ROLE_RAMP;
+    activation->site = activation->body ? *body_site(activation->body, activation->node)
+                                        : outline_site(outline_of(catalog, activation->coroutine),
+                                                       catalog_debuggee(catalog), group.pc);
+    uint32_t levels_outside = scope_count - 1 - MIN(activation->site.depth, scope_count - 1);
+    return index == activation->last || index + levels_outside >= group.last ||
+           (group.first == 0 && stands_for_line(catalog, activation->coroutine, group.pc));
+}
+
+bool activation_at(Catalog *catalog, ThreadId thread, uint32_t index, Activation *activation) {
+    if (!read_activation(catalog, thread, index, activation)) {
+        return false;
+    }
+    Activation caller;
+    if (activation->coroutine->compiler == COMPILER_GCC && activation->role == ROLE_RESUME &&
+        read_activation(catalog, thread, activation->last + 1, &caller) &&
+        caller.coroutine == activation->coroutine && caller.role != ROLE_RESUME &&
+        !caller.site.in_body) {
+        activation->last = caller.last;
+        activation->has_ramp = caller.has_ramp;
+        activation->role = caller.role == ROLE_DESTROY ? ROLE_DESTROY : ROLE_RESUME;
+    }
+    return true;
+}
+
+bool activation_is_suspended(Catalog *catalog, const Activation *activation) {
+    if (activation->is_innermost || activation->role == ROLE_DESTROY) {
+        return false;
+    }
+    const NativeFrame *callee =
+        scene_frame(catalog_scene(catalog), activation->thread, activation->first - 1);
+    if (callee && (protocol_of(callee->name) == PROTOCOL_SUSPEND ||
+                   (!callee->inlined && symbol_is_await_wrapper(callee->symbol)))) {
+        return true;
+    }
+    if (activation->site.depth > 0 &&
+        protocol_of(activation->site.inlined.function) == PROTOCOL_SUSPEND) {
+        return true;
+    }
+    bool is_leaving = activation->body
+                          ? activation->body->steps[activation->node].phase == PHASE_LEAVING
+                          : !activation->site.in_body;
+    const CodePart *called =
+        callee && !callee->inlined ? catalog_part_at(catalog, callee->pc) : NULL;
+    return is_leaving && callee &&
+           ((called && called->role == ROLE_RESUME) ||
+            (callee->name && strstr(callee->name, "coroutine_handle<")));
+}
+
+typedef struct {
+    Catalog *catalog;
+    Debuggee *debuggee;
+    const Coroutine *coroutine;
+    ThreadId thread;
+    uint32_t native;
+    Address next_frame; /* the one to which control is about to pass */
+} Hunt;
+
+static bool is_instance(const Hunt *hunt, Address address, CoroutineFrame *frame) {
+    return address != 0 && address != hunt->next_frame && address % sizeof(Address) == 0 &&
+           coroutine_frame_read(hunt->catalog, address, frame) &&
+           frame->coroutine->resume == hunt->coroutine->resume;
+}
+
+static bool read_register(const Hunt *hunt, const char *name, uint64_t *value) {
+    return hunt->debuggee->ops->frame_register(hunt->debuggee, hunt->thread, hunt->native, name,
+                                               value);
+}
+
+static bool read_word(const Hunt *hunt, Address address, Address *word) {
+    return hunt->debuggee->ops->read(hunt->debuggee, address, word, sizeof *word) == sizeof *word;
+}
+
+static bool follow_home(const Hunt *hunt, Home home, CoroutineFrame *frame) {
+    Address address;
+    if (home.base == REGISTER_NONE ||
+        !read_register(hunt, x86_register_name(home.base), &address)) {
+        return false;
+    }
+    address += (Address)home.offset;
+    return (!home.in_memory || read_word(hunt, address, &address)) &&
+           is_instance(hunt, address, frame);
+}
+
+static Address read_variable(const Hunt *hunt) {
+    static const char *const names[] = {"__coro_frame", "frame_ptr", "_Coro_frameptr"};
+    Arena *arena = scene_arena(catalog_scene(hunt->catalog));
+    for (size_t i = hunt->coroutine->compiler == COMPILER_GCC; i < G_N_ELEMENTS(names); i++) {
+        Value value = hunt->debuggee->ops->frame_variable(hunt->debuggee, arena, hunt->thread,
+                                                          hunt->native, names[i]);
+        if (!value.error) {
+            ValueReader reader = {hunt->debuggee, arena};
+            return value.type->kind == TYPE_POINTER ? value_integer(&reader, value).value
+                   : value.in_memory                ? value.address
+                                                    : 0;
+        }
+    }
+    return 0;
+}
+
+typedef struct {
+    CoroutineFrame frame;
+    uint32_t count; /* of different ones: 0, 1, or more */
+} Instances;
+
+static void consider(const Hunt *hunt, Address address, Instances *found) {
+    CoroutineFrame frame;
+    if ((found->count == 0 || address != found->frame.address) &&
+        is_instance(hunt, address, &frame)) {
+        found->frame = found->count == 0 ? frame : found->frame;
+        found->count++;
+    }
+}
+
+/* The frame may be on the stack itself, or a word there may point to it. */
+static void search_stack(const Hunt *hunt, Instances *found) {
+    uint64_t top, bottom;
+    if (!read_register(hunt, "sp", &top) || !read_register(hunt, "cfa", &bottom) || bottom < top) {
+        return;
+    }
+    size_t size = MIN(bottom - top, STACK_SEARCH_LIMIT);
+    g_autofree Address *words = g_malloc(size);
+    size_t count = hunt->debuggee->ops->read(hunt->debuggee, top, words, size) / sizeof *words;
+    for (size_t i = 0; i < count; i++) {
+        consider(hunt, words[i], found);
+        if (i > 0 && catalog_by_destroy(hunt->catalog, words[i]) == hunt->coroutine) {
+            consider(hunt, top + (i - 1) * sizeof *words, found);
+        }
+    }
+}
+
+static Finding search(const Hunt *hunt, CoroutineFrame *frame) {
+    Instances found = {0};
+    consider(hunt, read_variable(hunt), &found);
+    for (int number = 0; number < GENERAL_REGISTER_COUNT; number++) {
+        uint64_t value;
+        if (read_register(hunt, x86_register_name(number), &value)) {
+            consider(hunt, value, &found);
+        }
+    }
+    search_stack(hunt, &found);
+    *frame = found.frame;
+    return found.count == 0 ? FOUND_NOTHING : found.count == 1 ? FOUND_SURELY : FOUND_LIKELY;
+}
+
+/* False where the code no longer has the frame's address. */
+static bool find_at_home(const Hunt *hunt, const Node *node, bool is_innermost,
+                         CoroutineFrame *frame, Finding *finding) {
+    Home home = node->home;
+    if (home.base == REGISTER_NONE || (!is_innermost && node->op.spoiled >> home.base & 1)) {
+        return false;
+    }
+    /* No unwinder restores a scratch register, but then no callee has changed it. */
+    Hunt reader = *hunt;
+    reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
+    *finding = follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
+    return true;
+}
+
+static bool ends_in_transfer(const Flow *flow, uint32_t node) {
+    while (node + 1 < flow->count && flow->nodes[node].op.kind < OP_CALL) {
+        node++;
+    }
+    return flow->nodes[node].op.kind == OP_JUMP &&
+           flow->nodes[node].op.target.kind != OPERAND_NUMBER;
+}
+
+static Finding find_by_node(Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
+                            CoroutineFrame *frame) {
+    const Node *node = &body->flow->nodes[at];
+    Finding finding = FOUND_NOTHING;
+    if (find_at_home(hunt, node, is_innermost, frame, &finding) ||
+        body->steps[at].phase == PHASE_SETUP) {
+        return finding;
+    }
+    if (is_innermost && ends_in_transfer(body->flow, at)) {
+        read_register(hunt, x86_register_name(REGISTER_RDI), &hunt->next_frame);
+    }
+    /* Where the code has let go of its frame, all that a search can find is a leftover. */
+    finding = search(hunt, frame);
+    return node->reached && !body->proper ? MIN(finding, FOUND_LIKELY) : finding;
+}
+
+static Finding find_in_destroy(const Hunt *hunt, const Activation *activation,
+                               CoroutineFrame *frame) {
+    g_autoptr(Arena) arena = arena_new();
+    const Flow *flow = flow_of_destroy(hunt->catalog, arena, activation->pc);
+    uint32_t node = flow_node_at(flow, activation->pc);
+    Finding finding = FOUND_NOTHING;
+    if (node == NO_NODE) {
+        return search(hunt, frame);
+    }
+    find_at_home(hunt, &flow->nodes[node], activation->is_innermost, frame, &finding);
+    return finding;
+}
+
+Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
+    Hunt hunt = {catalog, catalog_debuggee(catalog), activation->coroutine, activation->thread,
+                 activation->first};
+    bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
+    if (activation->body && !(activation->body->proper && is_setup)) {
+        return find_by_node(&hunt, activation->body, activation->node, activation->is_innermost,
+                            frame);
+    }
+    if (activation->role == ROLE_DESTROY) {
+        return find_in_destroy(&hunt, activation, frame);
+    }
+    return is_setup ? FOUND_NOTHING : search(&hunt, frame);
+}
+
+Finding activation_frame_at_node(Body *body, ThreadId thread, uint32_t node,
+                                 CoroutineFrame *frame) {
+    Hunt hunt = {body->catalog, catalog_debuggee(body->catalog), body->coroutine, thread, 0};
+    return find_by_node(&hunt, body, node, true, frame);
+}

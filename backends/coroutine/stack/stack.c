@@ -1,0 +1,216 @@
+#include "coroutine/stack/stack.h"
+
+#include "coroutine/frames/awaited.h"
+#include "coroutine/functions/protocol.h"
+#include "coroutine/stack/running.h"
+
+#include <inttypes.h>
+
+enum {
+    /* How many native frames outward an awaiting coroutine is looked for. */
+    LOOKAHEAD = 48,
+    /* A thread that has overflowed its stack need not be read whole for a listing. */
+    LISTED_DEPTH_LIMIT = 20000,
+};
+
+static void add_note(Scene *scene, LogicalFrame *frame, const char *note) {
+    frame->note =
+        frame->note ? arena_printf(scene_arena(scene), "%s; %s", frame->note, note) : note;
+}
+
+/* A coroutine that has called this one, or resumed it by hand, may also be set to await it. It is
+ * shown where it runs, and its index is stale. */
+static GArray *find_running_callers(Catalog *catalog, const Activation *activation) {
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(Address));
+    for (uint32_t index = activation->last + 1; index <= activation->last + LOOKAHEAD; index++) {
+        Activation caller;
+        CoroutineFrame frame;
+        if (!activation_at(catalog, activation->thread, index, &caller)) {
+            continue;
+        }
+        if (!activation_is_suspended(catalog, &caller) &&
+            activation_frame(catalog, &caller, &frame) == FOUND_SURELY) {
+            g_array_append_val(addresses, frame.address);
+        }
+        index = caller.last;
+    }
+    return addresses;
+}
+
+typedef struct {
+    const Readers *readers;
+    Scene *scene;
+    GHashTable *shown; /* by this walk: a frame's address, to the number of its chain */
+    void *number;
+    GArray *running;
+    GArray *awaiters;
+} Chain;
+
+static bool is_running(const Chain *chain, Address address) {
+    for (uint32_t i = 0; i < chain->running->len; i++) {
+        if (g_array_index(chain->running, Address, i) == address) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves `frame` to the one that awaits it. Where the chain ends, `logical` may be told why. */
+static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logical) {
+    g_array_set_size(chain->awaiters, 0);
+    LinkResult link = links_awaiters(chain->readers->links, frame, chain->awaiters);
+    if (link.note) {
+        add_note(chain->scene, logical, link.note);
+    }
+    if (link.status == LINK_DAMAGED) {
+        scene_warn(chain->scene,
+                   "damaged await chain: the continuation of %s (frame 0x%" PRIx64 ") is 0x%" PRIx64
+                   ", which is no coroutine frame",
+                   logical->function, frame->address, link.wild);
+    }
+    if (chain->awaiters->len == 0) {
+        return false;
+    }
+    const CoroutineFrame *awaiter = &g_array_index(chain->awaiters, CoroutineFrame, 0);
+    void *shown_by = g_hash_table_lookup(chain->shown, GSIZE_TO_POINTER(awaiter->address));
+    if (shown_by == chain->number) {
+        add_note(chain->scene, logical, "the await chain is a cycle from here");
+        scene_warn(chain->scene,
+                   "damaged await chain: a cycle leads from %s (frame 0x%" PRIx64
+                   ") back to frame 0x%" PRIx64,
+                   logical->function, frame->address, awaiter->address);
+    }
+    if (shown_by || is_running(chain, awaiter->address)) {
+        return false;
+    }
+    if (chain->awaiters->len > 1) {
+        add_note(chain->scene, logical,
+                 arena_printf(scene_arena(chain->scene), "%u coroutines await it; one is shown",
+                              chain->awaiters->len));
+    }
+    *frame = *awaiter;
+    return true;
+}
+
+static LogicalFrame waiting_frame(const Chain *chain, const CoroutineFrame *frame) {
+    LogicalFrame logical = coroutine_frame_logical(chain->readers->catalog, frame);
+    logical.waits_on = awaited_by(chain->readers->catalog, frame).type_name;
+    if (frame->bad_index) {
+        scene_warn(chain->scene,
+                   "damaged await chain: %s (frame 0x%" PRIx64
+                   ") has the suspension index %u, which is out of range",
+                   logical.function, frame->address, frame->index);
+    }
+    return logical;
+}
+
+static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalFrame logical,
+                        Finding finding) {
+    for (uint32_t length = 1;; length++) {
+        g_hash_table_insert(chain->shown, GSIZE_TO_POINTER(frame.address), chain->number);
+        bool goes_on = climb(chain, &frame, &logical);
+        walk_yield(walk, &logical);
+        if (goes_on && length == AWAIT_CHAIN_LIMIT) {
+            scene_warn(chain->scene, "only the first %d frames of an await chain are shown",
+                       AWAIT_CHAIN_LIMIT);
+        }
+        if (!goes_on || length == AWAIT_CHAIN_LIMIT) {
+            return;
+        }
+        logical = waiting_frame(chain, &frame);
+        if (finding == FOUND_LIKELY && !logical.inferred) {
+            logical.inferred = true;
+            add_note(chain->scene, &logical,
+                     "it may await another instance of the running function");
+        }
+    }
+}
+
+static uint32_t fold_natives(Scene *scene, Walk *walk, uint32_t first, uint32_t last) {
+    for (uint32_t index = first; index <= last; index++) {
+        LogicalFrame frame = logical_from_native(scene_frame(scene, walk_thread(walk), index));
+        frame.machinery = true;
+        walk_yield(walk, &frame);
+    }
+    return last - first + 1;
+}
+
+/* Without tail calls, each coroutine that has passed control on stays on the stack, even once it
+ * is finished and freed. One that is in the midst of an `await_suspend` still has work to do. */
+static bool is_leftover(Catalog *catalog, const Activation *activation, GHashTable *shown) {
+    if (!shown || !activation_is_suspended(catalog, activation)) {
+        return false;
+    }
+    const NativeFrame *callee =
+        scene_frame(catalog_scene(catalog), activation->thread, activation->first - 1);
+    const CodePart *called = catalog_part_at(catalog, callee->pc);
+    bool only_transfers =
+        !callee->inlined && (called || function_is_machinery(callee->name, callee->position));
+    CoroutineFrame frame;
+    return only_transfers || !activation->site.in_body ||
+           activation_frame(catalog, activation, &frame) == FOUND_NOTHING ||
+           g_hash_table_contains(shown, GSIZE_TO_POINTER(frame.address));
+}
+
+uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *native) {
+    Catalog *catalog = readers->catalog;
+    Scene *scene = catalog_scene(catalog);
+    GHashTable **shown = (GHashTable **)walk_notes(walk, (GDestroyNotify)g_hash_table_unref);
+    Activation activation;
+    if (!activation_at(catalog, walk_thread(walk), native->index, &activation)) {
+        bool passed_control = *shown && protocol_of(native->name) == PROTOCOL_SUSPEND;
+        return passed_control ? fold_natives(scene, walk, native->index, native->index) : 0;
+    }
+    if (is_leftover(catalog, &activation, *shown)) {
+        return fold_natives(scene, walk, activation.first, activation.last);
+    }
+    *shown = *shown ? *shown : g_hash_table_new(NULL, NULL);
+
+    CoroutineFrame frame;
+    Finding finding = activation_frame(catalog, &activation, &frame);
+    LogicalFrame logical = running_frame(catalog, &activation, finding, &frame);
+    /* Nothing can await a coroutine that has not returned from its ramp, and its promise may not
+     * even be constructed. */
+    bool may_be_awaited = finding != FOUND_NOTHING && activation.role != ROLE_DESTROY &&
+                          !frame.destroyed && !activation.has_ramp;
+    if (may_be_awaited) {
+        g_autoptr(GArray) running = find_running_callers(catalog, &activation);
+        g_autoptr(GArray) awaiters = g_array_new(FALSE, FALSE, sizeof(CoroutineFrame));
+        Chain chain = {readers, scene,   *shown, GUINT_TO_POINTER(native->index + 1),
+                       running, awaiters};
+        yield_chain(&chain, walk, frame, logical, finding);
+    } else {
+        walk_yield(walk, &logical);
+    }
+    return activation.last - activation.first + 1;
+}
+
+static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
+    Scene *scene = catalog_scene(catalog);
+    bool has_inner = false;
+    for (uint32_t index = 0; index < LISTED_DEPTH_LIMIT && scene_frame(scene, thread, index);
+         index++) {
+        Activation activation;
+        CoroutineFrame frame;
+        if (!activation_at(catalog, thread, index, &activation)) {
+            continue;
+        }
+        index = activation.last;
+        Finding finding = has_inner && activation_is_suspended(catalog, &activation)
+                              ? FOUND_NOTHING
+                              : activation_frame(catalog, &activation, &frame);
+        if (finding != FOUND_NOTHING) {
+            LogicalFrame logical = running_frame(catalog, &activation, finding, &frame);
+            g_array_append_val(frames, logical);
+        }
+        has_inner = true;
+    }
+}
+
+void stack_list_running(Catalog *catalog, GArray *frames) {
+    uint32_t count;
+    const Thread *threads = scene_threads(catalog_scene(catalog), &count);
+    for (uint32_t i = 0; i < count; i++) {
+        list_thread(catalog, threads[i].id, frames);
+    }
+}

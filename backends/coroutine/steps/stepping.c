@@ -1,0 +1,338 @@
+#include "coroutine/steps/stepping.h"
+
+#include "base/error.h"
+#include "coroutine/steps/snares.h"
+
+enum {
+    /* How many awaiting frames, or native ones, are looked through for a relative. */
+    KINSHIP_REACH = 64,
+};
+
+typedef struct {
+    Guide base;
+    Readers readers;
+    MotionKind motion;
+    ThreadId thread;
+
+    /* The instance that is followed; it changes as the step moves to a child or an awaiter. */
+    Body *body;
+    Address frame;
+    uint32_t node;   /* where it stands at the start, if it is running; else NO_NODE */
+    bool is_at_node; /* rather than in a call from there */
+    bool has_moved;
+    bool is_returning;
+
+    GArray *snares;
+} Stepper;
+
+static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
+
+static bool is_decided(GuideOrder order) {
+    return order.arrived || order.motion.kind != MOTION_PROCEED;
+}
+
+static GuideOrder moving(MotionKind kind, ThreadId thread, uint32_t frame) {
+    return (GuideOrder){.motion = {kind, thread, frame}};
+}
+
+static GuideOrder arrived_because(const Stepper *stepper, const char *reason) {
+    Catalog *catalog = stepper->readers.catalog;
+    const char *name = layout_of(catalog, stepper->body->coroutine)->name;
+    return (GuideOrder){true,
+                        arena_printf(scene_arena(catalog_scene(catalog)), "%s %s", name, reason)};
+}
+
+static void set_traps(const Stepper *stepper, Traps *traps) {
+    for (uint32_t i = 0; i < stepper->snares->len; i++) {
+        traps_add(traps, g_array_index(stepper->snares, Snare, i).address);
+    }
+}
+
+static void clear_snares(Stepper *stepper, Traps *traps) {
+    g_array_set_size(stepper->snares, 0);
+    traps_clear(traps);
+}
+
+/* Turns the step into a wait for another instance's resumption. */
+static GuideOrder await_resumption(Stepper *stepper, Traps *traps, ThreadId thread, Body *body,
+                                   const CoroutineFrame *frame) {
+    clear_snares(stepper, traps);
+    stepper->body = body;
+    stepper->frame = frame->address;
+    snares_for_resumption(body, frame->index, stepper->snares);
+    snares_for_destruction(body->coroutine, stepper->snares);
+    set_traps(stepper, traps);
+    return moving(MOTION_CONTINUE, thread, 0);
+}
+
+/* The frames that await this one, directly or not, nearest first. */
+static GArray *find_ancestors(const Stepper *stepper, const CoroutineFrame *frame) {
+    GArray *ancestors = g_array_new(FALSE, FALSE, sizeof(CoroutineFrame));
+    links_awaiters(stepper->readers.links, frame, ancestors);
+    for (uint32_t i = 0; i < ancestors->len && i < KINSHIP_REACH; i++) {
+        CoroutineFrame ancestor = g_array_index(ancestors, CoroutineFrame, i);
+        links_awaiters(stepper->readers.links, &ancestor, ancestors);
+    }
+    return ancestors;
+}
+
+static bool is_on_stack(const Stepper *stepper, ThreadId thread) {
+    Catalog *catalog = stepper->readers.catalog;
+    for (uint32_t index = 1; index <= KINSHIP_REACH; index++) {
+        Activation caller;
+        CoroutineFrame frame;
+        if (activation_at(catalog, thread, index, &caller) &&
+            caller.coroutine == stepper->body->coroutine &&
+            activation_frame(catalog, &caller, &frame) && frame.address == stepper->frame) {
+            return !activation_is_suspended(catalog, &caller);
+        }
+    }
+    return false;
+}
+
+/* Whether the followed instance awaits this one, or has called it. */
+static bool is_child(const Stepper *stepper, ThreadId thread, const CoroutineFrame *frame) {
+    g_autoptr(GArray) ancestors = find_ancestors(stepper, frame);
+    for (uint32_t i = 0; i < ancestors->len; i++) {
+        if (g_array_index(ancestors, CoroutineFrame, i).address == stepper->frame) {
+            return true;
+        }
+    }
+    return frame->address != stepper->frame && is_on_stack(stepper, thread);
+}
+
+static bool has_yield(const Points *points) {
+    for (uint32_t index = 0; index < points->count; index++) {
+        if (points->by_index[index].is_yield) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A generator returns to its consumer, and a coroutine that has never suspended to its caller.
+ * Anything else would return to the event loop, so that takes a second step. */
+static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
+    Catalog *catalog = stepper->readers.catalog;
+    Activation own = {0};
+    for (uint32_t index = 0; index < KINSHIP_REACH && own.coroutine != stepper->body->coroutine;
+         index++) {
+        own.coroutine = activation_at(catalog, thread, index, &own) ? own.coroutine : NULL;
+    }
+    bool has_caller =
+        own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
+    uint32_t returning = own.last;
+    for (uint32_t index = own.last + 1; has_caller && index < own.last + KINSHIP_REACH; index++) {
+        const NativeFrame *caller = scene_frame(catalog_scene(catalog), thread, index);
+        Activation other;
+        if (activation_at(catalog, thread, index, &other) &&
+            activation_is_suspended(catalog, &other)) {
+            returning = index = other.last;
+        } else if (caller && is_worth_entering(catalog, stepper->body->coroutine, caller->name,
+                                               caller->position)) {
+            clear_snares(stepper, traps);
+            stepper->is_returning = true;
+            return moving(MOTION_FINISH, thread, returning);
+        } else if (caller && !caller->inlined) {
+            returning = index;
+        }
+    }
+    return arrived_because(stepper, "has finished, and no coroutine of yours awaits it");
+}
+
+static GuideOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
+                                const CoroutineFrame *frame) {
+    Catalog *catalog = stepper->readers.catalog;
+    g_autoptr(GArray) ancestors = find_ancestors(stepper, frame);
+    for (uint32_t i = 0; i < ancestors->len; i++) {
+        const CoroutineFrame *awaiter = &g_array_index(ancestors, CoroutineFrame, i);
+        Body *body = layout_of(catalog, awaiter->coroutine)->is_machinery
+                         ? NULL
+                         : body_of(catalog, awaiter->coroutine);
+        if (body && awaiter->state == FRAME_WAITING) {
+            return await_resumption(stepper, traps, thread, body, awaiter);
+        }
+    }
+    return return_natively(stepper, traps, thread);
+}
+
+static bool read_instance(const Stepper *stepper, const Snare *snare, ThreadId thread,
+                          CoroutineFrame *frame) {
+    Catalog *catalog = stepper->readers.catalog;
+    if (snare->body) {
+        return activation_frame_at_node(snare->body, thread, snare->node, frame) != FOUND_NOTHING;
+    }
+    Debuggee *debuggee = catalog_debuggee(catalog);
+    uint64_t argument;
+    return debuggee->ops->frame_register(debuggee, thread, 0, x86_register_name(REGISTER_RDI),
+                                         &argument) &&
+           coroutine_frame_read(catalog, argument, frame);
+}
+
+static GuideOrder spring_for_child(Stepper *stepper, Traps *traps, const Snare *snare,
+                                   ThreadId thread, const CoroutineFrame *frame) {
+    Catalog *catalog = stepper->readers.catalog;
+    if (frame->destroyed || layout_of(catalog, snare->coroutine)->is_machinery ||
+        !is_child(stepper, thread, frame)) {
+        return undecided;
+    }
+    Body *body = body_of(catalog, snare->coroutine);
+    if (snare->kind == SNARE_CHILD_LINE) {
+        snare->body->steps[snare->node].stands_for_line = true;
+        return (GuideOrder){.arrived = true};
+    }
+    /* g++'s ramp calls the resume function too, only to suspend at once. */
+    bool is_being_created = snare->coroutine->compiler == COMPILER_GCC && frame->index == 0;
+    return body && !is_being_created ? await_resumption(stepper, traps, thread, body, frame)
+                                     : undecided;
+}
+
+static GuideOrder spring(Stepper *stepper, Traps *traps, const Snare *snare, ThreadId thread) {
+    CoroutineFrame frame;
+    if (!read_instance(stepper, snare, thread, &frame)) {
+        return undecided;
+    }
+    if (snare->kind >= SNARE_CHILD_LINE) {
+        return spring_for_child(stepper, traps, snare, thread, &frame);
+    }
+    if (frame.address != stepper->frame) {
+        return undecided;
+    }
+    switch (snare->kind) {
+    case SNARE_LINE:
+    case SNARE_INLINED:
+        snare->body->steps[snare->node].stands_for_line = snare->kind == SNARE_LINE;
+        return (GuideOrder){.arrived = true};
+    case SNARE_END:
+    case SNARE_YIELD:
+        return go_to_awaiter(stepper, traps, thread, &frame);
+    case SNARE_DESTROY:
+        return arrived_because(stepper, "is being destroyed, so the step ends here");
+    case SNARE_CALL:
+        return moving(MOTION_STEP, thread, 0);
+    default:
+        snares_for_any_resumption(stepper->readers.catalog, stepper->snares);
+        set_traps(stepper, traps);
+        return moving(MOTION_CONTINUE, thread, 0);
+    }
+}
+
+/* Springs the snares at an address, from the kind `first` on, until one decides. */
+static GuideOrder spring_all(Stepper *stepper, Traps *traps, Address address, ThreadId thread,
+                             SnareKind first) {
+    for (unsigned kind = first; kind <= SNARE_CHILD_RESUME; kind++) {
+        for (uint32_t i = 0; i < stepper->snares->len; i++) {
+            Snare snare = g_array_index(stepper->snares, Snare, i);
+            if (snare.address == address && snare.kind == kind) {
+                GuideOrder order = spring(stepper, traps, &snare, thread);
+                if (is_decided(order)) {
+                    return order;
+                }
+                break;
+            }
+        }
+    }
+    return undecided;
+}
+
+/* A native step into a call has ended. */
+static GuideOrder judge_landing(Stepper *stepper, Traps *traps, ThreadId thread) {
+    Catalog *catalog = stepper->readers.catalog;
+    const NativeFrame *top = scene_frame(catalog_scene(catalog), thread, 0);
+    const CodePart *part = top ? catalog_part_at(catalog, top->pc) : NULL;
+    if (part && part->role == ROLE_RAMP) {
+        snares_for_child(catalog, part->coroutine, stepper->snares);
+        set_traps(stepper, traps);
+    } else if (top && !part && !top->in_system_module &&
+               is_worth_entering(catalog, stepper->body->coroutine, top->name, top->position) &&
+               is_on_stack(stepper, thread)) {
+        return (GuideOrder){.arrived = true};
+    }
+    return moving(MOTION_CONTINUE, thread, 0);
+}
+
+static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
+    Stepper *stepper = (Stepper *)guide;
+    stepper->has_moved = true;
+    if (stepper->is_returning) {
+        return stop->step_ended ? (GuideOrder){.arrived = true} : undecided;
+    }
+    GuideOrder order = spring_all(stepper, traps, stop->trap, stop->thread, SNARE_LINE);
+    return !is_decided(order) && stop->step_ended ? judge_landing(stepper, traps, stop->thread)
+                                                  : order;
+}
+
+static void lay_first_snares(Stepper *stepper, const CoroutineFrame *frame) {
+    Body *body = stepper->body;
+    bool is_running = stepper->node != NO_NODE &&
+                      body->steps[stepper->node].phase != PHASE_DISPATCH &&
+                      body->steps[stepper->node].phase != PHASE_LEAVING;
+    NodeList from = {
+        is_running ? &stepper->node : &points_at(body->points, frame->index)->resume_node, 1};
+    if (stepper->motion == MOTION_FINISH) {
+        snares_for_finish(body, stepper->snares);
+    } else if (stepper->motion == MOTION_AWAIT_RESUME) {
+        snares_for_resumption(body, frame->index, stepper->snares);
+    } else {
+        snares_for_next(body, from, stepper->motion == MOTION_STEP, stepper->snares);
+    }
+    snares_for_destruction(body->coroutine, stepper->snares);
+}
+
+static GuideOrder start(Guide *guide, Traps *traps) {
+    Stepper *stepper = (Stepper *)guide;
+    CoroutineFrame frame;
+    if (!coroutine_frame_read(stepper->readers.catalog, stepper->frame, &frame)) {
+        return arrived_because(stepper, "has no frame any more");
+    }
+    if (frame.state == FRAME_FINISHED) {
+        return go_to_awaiter(stepper, traps, stepper->thread, &frame);
+    }
+    lay_first_snares(stepper, &frame);
+    set_traps(stepper, traps);
+    /* A trap under the thread's own feet is not hit. */
+    GuideOrder order =
+        stepper->is_at_node
+            ? spring_all(stepper, traps, stepper->body->flow->nodes[stepper->node].op.address,
+                         stepper->thread, SNARE_INLINED)
+            : undecided;
+    return is_decided(order) ? order : moving(MOTION_CONTINUE, stepper->thread, 0);
+}
+
+static void free_stepper(Guide *guide) {
+    g_array_unref(((Stepper *)guide)->snares);
+    g_free(guide);
+}
+
+Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread,
+                      const LogicalFrame *frame, GError **error) {
+    Body *body = body_of(readers->catalog, frame->decoder_data);
+    Activation activation = {.node = NO_NODE};
+    if (frame->on_thread &&
+        (motion == MOTION_AWAIT_RESUME || frame->address == 0 ||
+         !activation_at(readers->catalog, thread, frame->first_native, &activation) ||
+         !activation.body || activation.role == ROLE_DESTROY)) {
+        return NULL;
+    }
+    if (!body) {
+        fail(error, "following a suspended coroutine needs debug info and x86-64 code");
+        return NULL;
+    }
+    if (frame->state == FRAME_FINISHED) {
+        fail(error, "%s has finished, so it will not resume", frame->function);
+        return NULL;
+    }
+    Stepper *stepper = g_new(Stepper, 1);
+    *stepper = (Stepper){
+        .base = {start, judge, free_stepper},
+        .readers = *readers,
+        .motion = motion,
+        .thread = thread,
+        .body = frame->on_thread ? activation.body : body,
+        .frame = frame->address,
+        .node = activation.node,
+        .is_at_node = activation.is_innermost,
+        .snares = g_array_new(FALSE, FALSE, sizeof(Snare)),
+    };
+    return &stepper->base;
+}

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "session/breakpoint_store.h"
 #include "session/control.h"
 #include "session/stacks.h"
@@ -77,10 +78,7 @@ static void post_list(Session *session) {
 }
 
 static bool same_file(const char *a, const char *b) {
-    const char *longer = strlen(a) > strlen(b) ? a : b;
-    const char *shorter = longer == a ? b : a;
-    size_t excess = strlen(longer) - strlen(shorter);
-    return g_str_has_suffix(longer, shorter) && (excess == 0 || longer[excess - 1] == '/');
+    return path_ends_with(a, b) || path_ends_with(b, a);
 }
 
 static void save(Session *session) {

@@ -1,5 +1,8 @@
 find_package(LLDB REQUIRED)
 
+file(READ formatters.py formatters_hex HEX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formatters.py)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ltui_lldb STATIC ${sources})
 # One unit builds five times faster, since the time goes on headers that every file includes.
@@ -7,6 +10,7 @@ set_target_properties(ltui_lldb PROPERTIES
     CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(ltui_lldb PUBLIC ..)
 target_include_directories(ltui_lldb SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
-target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}")
+target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}"
+    LTUI_FORMATTERS_HEX="${formatters_hex}")
 target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::elf ${IBERTY_LIBRARY} ltui_core
     ltui_warnings)

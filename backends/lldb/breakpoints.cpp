@@ -43,6 +43,7 @@ lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
 
 bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
     const char *subject = record.subject.c_str();
+    inferior_.engine.load_formatters();
     lldb::SBFrame frame = scope && scope->thread
                               ? inferior_.frame(scope->thread, scope->frame)
                               : inferior_.process.GetSelectedThread().GetFrameAtIndex(0);
@@ -124,6 +125,9 @@ TargetBreakpointId Breakpoints::insert(const BreakpointSpec *spec, const Motion 
 
 void Breakpoints::apply(Record &record) {
     const char *condition = record.condition.c_str();
+    if (*condition) {
+        inferior_.engine.load_formatters();
+    }
     if (record.kind == BREAK_ON_WRITE) {
         record.watchpoint.SetCondition(condition);
         record.watchpoint.SetEnabled(!record.disabled);

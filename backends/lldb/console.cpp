@@ -138,6 +138,7 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
     if (g_autoptr(GError) error = nullptr; !renumber_arguments(renumbered, &error)) {
         return refusal_of(arena, thread, frame, error->message);
     }
+    inferior_.engine.load_formatters();
     lldb::SBProcess &process = inferior_.process;
     if (process.SetSelectedThreadByID(thread)) {
         process.GetSelectedThread().SetSelectedFrame(frame);

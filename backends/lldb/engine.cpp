@@ -7,6 +7,10 @@
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBEvent.h>
 #include <lldb/API/SBFile.h>
+#include <lldb/API/SBTypeCategory.h>
+#include <lldb/API/SBTypeNameSpecifier.h>
+#include <lldb/API/SBTypeSummary.h>
+#include <lldb/API/SBTypeSynthetic.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -106,6 +110,20 @@ void Engine::configure() {
     if (!options.debuginfod) {
         run("settings clear plugin.symbol-locator.debuginfod.server-urls");
     }
+}
+
+void Engine::load_formatters() {
+    if (std::exchange(has_formatters_, true)) {
+        return;
+    }
+    run("script --language python -- exec(bytes.fromhex('" LTUI_FORMATTERS_HEX "'))");
+    lldb::SBTypeNameSpecifier types("^std::unique_ptr<.+>$", lldb::eFormatterMatchRegex);
+    lldb::SBTypeCategory category = debugger().CreateCategory("ltui");
+    category.AddTypeSynthetic(types, lldb::SBTypeSynthetic::CreateWithClassName(
+                                         "LtuiUniquePointer", lldb::eTypeOptionCascade));
+    category.AddTypeSummary(types, lldb::SBTypeSummary::CreateWithFunctionName(
+                                       "ltui_unique_pointer_summary", lldb::eTypeOptionCascade));
+    category.SetEnabled(true);
 }
 
 void Engine::set(const char *setting, const std::string &value) {

@@ -41,6 +41,9 @@ public:
         return downloads_;
     }
 
+    /* Before anything that may show a value. Put off until then, since it wakes LLDB's Python. */
+    void load_formatters();
+
     void set(const char *setting, const std::string &value);
     /* Whatever comes from outside ltui must go through `quoted` first. */
     lldb::SBCommandReturnObject run(const std::string &command);
@@ -66,6 +69,7 @@ private:
     const TargetSetup &setup_;
     char **environment_;
     std::optional<Downloads> downloads_;
+    bool has_formatters_ = false;
 
     std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */
     std::unique_ptr<Live> live_;

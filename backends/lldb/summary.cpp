@@ -110,6 +110,9 @@ std::string text_of(lldb::SBValue value, int depth) {
     if (summary.starts_with("size=") && depth == 0) {
         return summary + " " + text_of_children(value, depth);
     }
+    if (summary.find("Has Value=") != summary.npos) {
+        return value.GetNumChildren(1) > 0 ? text_of(value.GetChildAtIndex(0), depth) : "nullopt";
+    }
     return summary.empty() ? text_of_children(value, depth) : summary;
 }
 

@@ -98,6 +98,14 @@ void Types::add_member(std::vector<Member> &members, lldb::SBTypeMember member, 
                        member.IsBitfield() ? member.GetBitfieldSizeInBits() : 0, is_base});
 }
 
+/* LLDB 22 drops the tuple that holds a unique_ptr's pointer; formatters.py says why, and where. */
+void Types::add_lost_pointer(std::vector<Member> &members, const Type *holder) {
+    const Type *pointer = intern(handle(holder).FindDirectNestedType("pointer"));
+    if (pointer && pointer->size <= holder->size) {
+        members.push_back({"pointer", pointer, holder->size - pointer->size});
+    }
+}
+
 const Member *Types::members(const Type *type, uint32_t *count) {
     std::optional<std::vector<Member>> &known = record(type).members;
     if (!known) {
@@ -108,6 +116,9 @@ const Member *Types::members(const Type *type, uint32_t *count) {
         }
         for (uint32_t i = 0, fields = owner.GetNumberOfFields(); i < fields; i++) {
             add_member(members, owner.GetFieldAtIndex(i), false);
+        }
+        if (members.empty() && view(type->name).starts_with("std::__uniq_ptr_impl<")) {
+            add_lost_pointer(members, type);
         }
     }
     *count = known->size();

@@ -38,6 +38,7 @@ private:
         return *static_cast<const Record *>(type);
     }
     void add_member(std::vector<Member> &members, lldb::SBTypeMember member, bool is_base);
+    void add_lost_pointer(std::vector<Member> &members, const Type *holder);
     lldb::SBType search_block(lldb::SBBlock block, const char *name);
 
     Inferior &inferior_;

@@ -12,6 +12,13 @@ enum {
     WORD_BITS = 64,
 };
 
+/* Almost any other call on a value would run its formatter first. */
+lldb::SBValue unformatted(lldb::SBValue value) {
+    value.SetPreferSyntheticValue(false);
+    value.SetPreferDynamicValue(lldb::eNoDynamicValues);
+    return value;
+}
+
 } // namespace
 
 std::string unavailability(lldb::SBValue &value) {
@@ -25,14 +32,14 @@ std::string unavailability(lldb::SBValue &value) {
             return "optimised out";
         }
     }
-    return cause;
+    return cause.starts_with("Invalid type") ? "LLDB cannot read its type" : cause;
 }
 
 Value Values::plain(Arena *arena, lldb::SBValue value, const char *name) {
     if (!value.IsValid()) {
         return {.error = arena_printf(arena, "there is no variable %s", name)};
     }
-    value = value.GetNonSyntheticValue().GetStaticValue();
+    value = unformatted(value);
     Value result = {.type = types_.intern(value.GetType())};
     if (std::string cause = unavailability(value); !cause.empty() || !result.type) {
         result.error = cause.empty() ? "its type is unknown" : arena_string(arena, cause.c_str());
@@ -69,7 +76,7 @@ void Values::frame_variables(Arena *arena, ThreadId thread, uint32_t frame, GArr
     wanted.SetInScopeOnly(true);
     lldb::SBValueList list = inferior_.frame(thread, frame).GetVariables(wanted);
     for (uint32_t i = 0; i < list.GetSize(); i++) {
-        lldb::SBValue value = list.GetValueAtIndex(i);
+        lldb::SBValue value = unformatted(list.GetValueAtIndex(i));
         if (const char *name = value.GetName()) {
             append(values, NamedValue{name, plain(arena, value, name),
                                       value.GetValueType() == lldb::eValueTypeVariableArgument});

@@ -4,6 +4,7 @@
 #include "lldb/summary.h"
 
 #include <lldb/API/SBBlock.h>
+#include <lldb/API/SBDeclaration.h>
 #include <lldb/API/SBExpressionOptions.h>
 #include <lldb/API/SBStream.h>
 #include <lldb/API/SBValueList.h>
@@ -88,6 +89,14 @@ bool store(lldb::SBValue &place, lldb::SBValue &value, GError **error) {
            fail(error, "%s", one_line(failure.GetCString()).c_str());
 }
 
+/* Such a local has its place in the frame, but nothing has been put there yet. */
+bool is_declared_later(lldb::SBValue &value, const lldb::SBLineEntry &here) {
+    lldb::SBDeclaration declaration = value.GetDeclaration();
+    return value.GetValueType() == lldb::eValueTypeVariableLocal && here.GetLine() != 0 &&
+           declaration.GetLine() > here.GetLine() &&
+           declaration.GetFileSpec() == here.GetFileSpec();
+}
+
 Variable unavailable(Arena *arena, const char *name, const char *type, const std::string &cause) {
     return {.name = bounded(arena, view(name)),
             .type = bounded(arena, view(type)),
@@ -146,6 +155,7 @@ bool Variables::of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *
     if (!frame.GetFunction().IsValid()) {
         return fail(error, "this frame has no debug info");
     }
+    inferior_.engine.load_formatters();
     lldb::SBValueList list = frame.GetVariables(true, true, false, true);
     /* Asked for statics, the frame would give those of the whole file. */
     list.Append(
@@ -153,7 +163,9 @@ bool Variables::of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *
     for (uint32_t i = 0; i < list.GetSize(); i++) {
         lldb::SBValue value = list.GetValueAtIndex(i);
         if (value.GetName()) {
-            append(variables, present(arena, value.GetName(), value));
+            Variable variable = present(arena, value.GetName(), value);
+            variable.out_of_scope = is_declared_later(value, frame.GetLineEntry());
+            append(variables, variable);
         }
     }
     return true;
@@ -173,6 +185,7 @@ void Variables::children(Arena *arena, uint64_t handle, uint32_t first, uint32_t
 
 Variable Variables::evaluate(Arena *arena, ThreadId thread, uint32_t frame,
                              const char *expression) {
+    inferior_.engine.load_formatters();
     lldb::SBValue value = evaluate_in(inferior_.frame(thread, frame), expression);
     memory_.forget();
     return present(arena, expression, value);
@@ -216,14 +229,18 @@ Variable Variables::describe(Arena *arena, const char *name, Value value) {
     if (value.error) {
         return unavailable(arena, name, value.type ? value.type->name : nullptr, value.error);
     }
+    inferior_.engine.load_formatters();
     return present(arena, name, values_.handle(name, value));
 }
 
 const char *Variables::returned(Arena *arena, ThreadId thread) {
     lldb::SBValue value = inferior_.thread(thread).GetStopReturnValue();
-    Variable result = value.IsValid() ? present(arena, "", value) : Variable{};
-    return result.value && !result.unavailable ? arena_printf(arena, "returned %s", result.value)
-                                               : nullptr;
+    if (!value.IsValid()) {
+        return nullptr;
+    }
+    inferior_.engine.load_formatters();
+    Variable result = present(arena, "", value);
+    return result.unavailable ? nullptr : arena_printf(arena, "returned %s", result.value);
 }
 
 bool Variables::registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,

@@ -46,6 +46,32 @@ def test_values_are_formatted_and_bounded(compiler):
 
 
 @pytest.mark.parametrize("compiler", [CLANG, GCC])
+def test_every_kind_of_unique_pointer_is_followed(compiler, tmp_path):
+    rule = tmp_path / "item.ini"
+    rule.write_text("[item]\nfunction = main\nname = item->name\n")
+    owners = "targets/owners.cpp"
+    options = ["--no-git", "-b", at(owners, "// made"), build(owners, compiler)]
+    parsed = report("--locals", "-x", "v item->price", *options)
+    assert parsed["commands"][0]["output"].split()[-1] == "7"
+    shown = {each["name"]: each for each in logical(parsed)[0]["locals"]}
+    wanted = {
+        "number": "4",
+        "alias": "4",
+        "none": "nullptr",
+        "deleted": "5",
+        "names": 'size=1 {{first = 1, second = "one"}}',
+        "some": "3",
+        "empty": "nullopt",
+    }
+    assert {name: shown[name]["value"] for name in wanted} == wanted
+    assert shown["row"]["value"].startswith("0x")
+    assert [name for name, each in shown.items() if each.get("out_of_scope")] == ["later"]
+    # LLDB keeps the first tuple that it reads, so another must come before the rule's.
+    parsed = report("--rules", rule, "-x", "v number", *options)
+    assert logical(parsed)[0]["function"] == "pen"
+
+
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
 def test_a_step_passes_over_the_standard_library(compiler):
     assert place(session("// step in", "step", compiler=compiler)) == ("step", line("// twice"))
 

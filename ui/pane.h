@@ -97,9 +97,6 @@ struct Pane {
     struct PaneState *state;
 };
 
-/* Every pane but the three main ones and the help, NULL-ended, in the order of the help. */
-extern const PaneClass *const extra_pane_classes[];
-
 void pane_open(Pane *pane, bool focus);
 void pane_close(Pane *pane);
 bool pane_is_visible(const Pane *pane);

@@ -208,10 +208,6 @@ const Options *ui_options(const Ui *ui) {
     return ui->options;
 }
 
-const Config *ui_config(const Ui *ui) {
-    return ui->config;
-}
-
 Annotator *ui_annotator(const Ui *ui) {
     return ui->annotator;
 }

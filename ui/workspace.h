@@ -4,7 +4,6 @@
 #include "pane.h"
 
 struct Annotator;
-struct Config;
 
 typedef enum {
     RUN_STARTING,
@@ -15,7 +14,6 @@ typedef enum {
 } RunState;
 
 const Options *ui_options(const Ui *ui);
-const struct Config *ui_config(const Ui *ui);
 /* NULL with --no-git. The screen takes in its results, and paints again. */
 struct Annotator *ui_annotator(const Ui *ui);
 Pane *ui_pane(const Ui *ui, const PaneClass *class);

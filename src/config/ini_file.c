@@ -1,11 +1,10 @@
 #include "config/ini_file.h"
 
 #include "base/error.h"
+#include "source/text_file.h"
 
-#include <errno.h>
 #include <ini.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     LARGEST_FILE = 1024 * 1024,
@@ -87,19 +86,12 @@ bool ini_text_read(const char *name, const char *text, IniVisitor *visit, void *
 }
 
 bool ini_file_read(const char *path, IniVisitor *visit, void *payload, GError **error) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        return fail(error, "%s: %s", path, g_strerror(errno));
+    if (strcmp(path, "/dev/null") == 0) {
+        return true;
     }
-    if (!S_ISREG(status.st_mode) && strcmp(path, "/dev/null") != 0) {
-        return fail(error, "%s: not a regular file", path);
-    }
-    if (status.st_size > LARGEST_FILE) {
-        return fail(error, "%s: larger than the limit of 1 MiB", path);
-    }
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &text, &length, error)) {
+    size_t length = 0;
+    g_autofree char *text = text_file_read(path, LARGEST_FILE, &length, error);
+    if (!text) {
         return false;
     }
     if (strlen(text) != length) {

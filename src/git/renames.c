@@ -1,6 +1,6 @@
 #include "git/renames.h"
 
-#include <string.h>
+#include "base/path.h"
 
 enum {
     FULL_SCORE = 60000,
@@ -52,11 +52,6 @@ static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_pieces)
     return common * FULL_SCORE / larger;
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static GArray *deleted_files(const git_diff *changes, const char *path) {
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
@@ -64,7 +59,8 @@ static GArray *deleted_files(const git_diff *changes, const char *path) {
         const git_diff_file *file = &delta->old_file;
         if (delta->status == GIT_DELTA_DELETED &&
             (file->mode == GIT_FILEMODE_BLOB || file->mode == GIT_FILEMODE_BLOB_EXECUTABLE)) {
-            Candidate candidate = {file, 0, g_str_equal(base_name(file->path), base_name(path))};
+            Candidate candidate = {file, 0,
+                                   g_str_equal(path_base_name(file->path), path_base_name(path))};
             g_array_append_val(candidates, candidate);
         }
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "git/renames.h"
+#include "source/source.h"
 #include "source/text_file.h"
 
 #include <string.h>
@@ -98,8 +99,9 @@ Version *version_on_disk(Repository *repository, const char *file, GError **erro
     }
     const char *path = intern(file + strlen(repository->root));
     size_t length = 0;
-    g_autofree char *bytes =
-        is_tracked(repository, path, error) ? text_file_read(file, &length, error) : NULL;
+    g_autofree char *bytes = is_tracked(repository, path, error)
+                                 ? text_file_read(file, SOURCE_SIZE_LIMIT, &length, error)
+                                 : NULL;
     if (!bytes) {
         return NULL;
     }

@@ -67,7 +67,7 @@ static Source *source_new(const char *name, char *bytes, size_t length) {
 Source *source_load(const char *path, GError **error) {
     FileStamp stamp = file_stamp(path);
     size_t length = 0;
-    char *bytes = text_file_read(path, &length, error);
+    char *bytes = text_file_read(path, SOURCE_SIZE_LIMIT, &length, error);
     if (!bytes) {
         return NULL;
     }
@@ -105,10 +105,6 @@ const char *source_name(const Source *source) {
 
 Language source_language(const Source *source) {
     return source->language;
-}
-
-int64_t source_modified_time(const Source *source) {
-    return source->stamp.seconds;
 }
 
 bool source_is_stale(const Source *source) {

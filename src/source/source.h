@@ -51,8 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 
 const char *source_name(const Source *source); /* the path or name, as given */
 Language source_language(const Source *source);
-/* Unix seconds; 0 for text that came from no file. */
-int64_t source_modified_time(const Source *source);
 /* Whether the file on disk is no longer the one that was read. Costs one stat(). */
 bool source_is_stale(const Source *source);
 

@@ -1,7 +1,6 @@
 #include "source/text_file.h"
 
 #include "base/error.h"
-#include "source/source.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -20,6 +19,11 @@ bool file_stamp_equal(FileStamp a, FileStamp b) {
            a.nanoseconds == b.nanoseconds;
 }
 
+bool file_is_newer_than_code(const char *source, const char *module, int64_t started) {
+    FileStamp code = module ? file_stamp(module) : (FileStamp){0};
+    return code.inode && file_stamp(source).seconds > MIN(code.seconds, started);
+}
+
 static const char *irregular_kind(mode_t mode) {
     if (S_ISDIR(mode)) {
         return "a folder";
@@ -30,7 +34,7 @@ static const char *irregular_kind(mode_t mode) {
     return S_ISSOCK(mode) ? "a socket" : "a device";
 }
 
-static bool check_readable(const char *path, GError **error) {
+static bool check_readable(const char *path, size_t limit, GError **error) {
     struct stat status;
     if (stat(path, &status) != 0) {
         return fail(error, "cannot read %s: %s", path, g_strerror(errno));
@@ -39,15 +43,15 @@ static bool check_readable(const char *path, GError **error) {
         return fail(error, "cannot read %s: it is %s, not a regular file", path,
                     irregular_kind(status.st_mode));
     }
-    if (status.st_size > SOURCE_SIZE_LIMIT) {
-        return fail(error, "cannot read %s: it is larger than the limit of %d MiB", path,
-                    SOURCE_SIZE_LIMIT >> 20);
+    if ((size_t)status.st_size > limit) {
+        return fail(error, "cannot read %s: it is larger than the limit of %zu MiB", path,
+                    limit >> 20);
     }
     return true;
 }
 
-char *text_file_read(const char *path, size_t *length, GError **error) {
-    if (!check_readable(path, error)) {
+char *text_file_read(const char *path, size_t limit, size_t *length, GError **error) {
+    if (!check_readable(path, limit, error)) {
         return NULL;
     }
     /* Files in /proc claim to be empty, and some of them never end. */

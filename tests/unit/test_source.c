@@ -111,7 +111,6 @@ TEST(what_is_no_source_file_is_refused) {
 
     assert_true(g_file_set_contents(path, "int a;\n", -1, NULL));
     g_autoptr(Source) source = source_load(path, NULL);
-    assert_true(source_modified_time(source) > 0);
     assert_false(source_is_stale(source));
     assert_int_equal(truncate(path, 2LL << 30), 0);
     assert_true(source_is_stale(source));

@@ -1,5 +1,6 @@
 #include "core/bars.h"
 
+#include "base/path.h"
 #include "core/messages.h"
 #include "core/run.h"
 #include "core/state.h"
@@ -21,7 +22,7 @@ static void add_target_name(const Ui *ui, Row *row) {
     while (!*name) {
         name++;
     }
-    g_autofree char *base = g_path_get_basename(*name);
+    const char *base = path_base_name(*name);
     row_add_fitted(row, ROLE_FUNCTION, base, MIN(row_measure(base), WIDEST_NAME));
 }
 

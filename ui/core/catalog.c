@@ -5,22 +5,20 @@
 #include "frames/source_pane.h"
 #include "frames/stack_pane.h"
 #include "input/actions.h"
+#include "panes/classes.h"
 #include "ui.h"
 
 const PaneClass *catalog_class_at(size_t index) {
-    static const PaneClass *const first[] = {&native_pane_class, &logical_pane_class,
-                                             &source_pane_class};
-    static const PaneClass *const last[] = {&messages_pane_class, &help_pane_class, NULL};
-    if (index < G_N_ELEMENTS(first)) {
-        return first[index];
-    }
-    index -= G_N_ELEMENTS(first);
-    for (const PaneClass *const *extra = extra_pane_classes; *extra; extra++) {
-        if (index-- == 0) {
-            return *extra;
-        }
-    }
-    return last[MIN(index, G_N_ELEMENTS(last) - 1)];
+    /* In the order of the help. */
+    static const PaneClass *const classes[] = {
+        &native_pane_class,      &logical_pane_class,   &source_pane_class,
+        &variables_pane_class,   &tasks_pane_class,     &threads_pane_class,
+        &breakpoints_pane_class, &console_pane_class,   &terminal_pane_class,
+        &finder_pane_class,      &raw_frame_pane_class, &registers_pane_class,
+        &disassembly_pane_class, &commit_pane_class,    &process_picker_class,
+        &messages_pane_class,    &help_pane_class,
+    };
+    return index < G_N_ELEMENTS(classes) ? classes[index] : NULL;
 }
 
 static void add_pane_actions(Keymap *keymap, bool anywhere) {

@@ -39,7 +39,7 @@ static Pane *newest_in(const Ui *ui, PanePlace place) {
     return newest;
 }
 
-Pane *layout_source_holder(const Ui *ui) {
+static Pane *source_holder(const Ui *ui) {
     Pane *pane = newest_in(ui, PLACE_SOURCE);
     if (pane) {
         return pane;
@@ -54,8 +54,7 @@ Pane *layout_source_holder(const Ui *ui) {
 
 /* Whether it would be in sight on a large screen with nothing maximised. */
 static bool is_reachable(const Pane *pane) {
-    return pane->class->place == PLACE_SOURCE ? pane == layout_source_holder(pane->ui)
-                                              : pane->state->open;
+    return pane->class->place == PLACE_SOURCE ? pane == source_holder(pane->ui) : pane->state->open;
 }
 
 static int share(int whole, int percent, int least) {
@@ -186,7 +185,7 @@ static void mend_focus(Ui *ui) {
         return;
     }
     if (ui->focus->class->place == PLACE_SOURCE) {
-        ui->focus = layout_source_holder(ui);
+        ui->focus = source_holder(ui);
     } else {
         ui->focus = ui->logical;
     }

@@ -5,8 +5,6 @@
 
 /* Call after anything that may have changed what is open, selected or focused. */
 void layout_update(Ui *ui);
-/* The pane that holds the source's place. */
-Pane *layout_source_holder(const Ui *ui);
 
 void layout_focus(Pane *pane);
 /* The panes that Tab and the digits reach count from 1; any other has the number 0. */

@@ -1,5 +1,6 @@
 #include "frames/fold_label.h"
 
+#include "base/path.h"
 #include "frames/short_name.h"
 
 #include <string.h>
@@ -23,8 +24,8 @@ static char *origin_of(const Stack *stack, const LogicalFrame *frame) {
     const NativeFrame *native =
         frame->on_thread ? frame_rows_native(&stack->native.rows, frame->first_native) : NULL;
     if (!library && native && native->module && native->in_system_module) {
-        library = g_path_get_basename(native->module);
-        library[strcspn(library, ".")] = '\0';
+        const char *file = path_base_name(native->module);
+        library = g_strndup(file, strcspn(file, "."));
     }
     return library;
 }

@@ -1,5 +1,6 @@
 #include "frames/frame_columns.h"
 
+#include "base/path.h"
 #include "frames/short_name.h"
 #include "workspace.h"
 
@@ -26,16 +27,12 @@ typedef struct {
     int author;
 } Columns;
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 void frame_text_set_position(FrameText *text, Position position, bool with_column) {
     if (!position.file) {
         return;
     }
-    int length = g_snprintf(text->place, sizeof text->place, "%.255s", base_name(position.file));
+    int length =
+        g_snprintf(text->place, sizeof text->place, "%.255s", path_base_name(position.file));
     char *end = text->place + length;
     size_t room = sizeof text->place - (size_t)length;
     if (position.line && position.column && with_column) {
@@ -49,13 +46,14 @@ void frame_text_set_position(FrameText *text, Position position, bool with_colum
 
 void frame_text_set_code(FrameText *text, const NativeFrame *frame) {
     if (text->name) {
-        g_strlcpy(text->place, frame->module ? base_name(frame->module) : "", sizeof text->place);
+        g_strlcpy(text->place, frame->module ? path_base_name(frame->module) : "",
+                  sizeof text->place);
         text->file_length = strlen(text->place);
         return;
     }
     if (frame->module) {
         g_snprintf(text->address, sizeof text->address, "%.255s+0x%" PRIx64,
-                   base_name(frame->module), frame->module_offset);
+                   path_base_name(frame->module), frame->module_offset);
     } else {
         g_snprintf(text->address, sizeof text->address, "0x%" PRIx64, frame->pc);
     }

@@ -1,6 +1,7 @@
 #include "frames/source_line.h"
 
 #include "draw/cells.h"
+#include "panes/labels.h"
 
 #include <string.h>
 
@@ -26,17 +27,13 @@ static bool is_on_line(const Breakpoint *breakpoint, const char *path, uint32_t 
     return before == 0 || path[before - 1] == '/';
 }
 
-static void add_breakpoint(Row *row, const char *path, uint32_t line, const Page *breakpoints) {
+void source_line_add_breakpoint(Row *row, Position position, const Page *breakpoints) {
     /* The glyphs stand in order of how surely they stop the program. */
     Glyph shown = GLYPH_COUNT;
     for (uint32_t i = 0; i < breakpoints->count; i++) {
         const Breakpoint *breakpoint = &breakpoints->breakpoints[i];
-        if (is_on_line(breakpoint, path, line)) {
-            bool idle = breakpoint->spec.disabled || breakpoint->location_count == 0;
-            Glyph glyph = idle                         ? GLYPH_BREAKPOINT_DISABLED
-                          : breakpoint->spec.condition ? GLYPH_BREAKPOINT_CONDITIONAL
-                                                       : GLYPH_BREAKPOINT;
-            shown = MIN(shown, glyph);
+        if (is_on_line(breakpoint, position.file, position.line)) {
+            shown = MIN(shown, label_breakpoint(breakpoint));
         }
     }
     if (shown == GLYPH_COUNT) {
@@ -59,7 +56,7 @@ static bool has_point_within(const SourceMarks *marks, uint32_t line, uint32_t c
 
 void source_line_add_marks(Row *row, const Source *source, uint32_t line, const SourceMarks *marks,
                            const Page *breakpoints) {
-    add_breakpoint(row, source_name(source), line, breakpoints);
+    source_line_add_breakpoint(row, (Position){source_name(source), line}, breakpoints);
     if (line == marks->line) {
         row_set_backdrop(row, ROLE_LINKED);
         row_glyph(row, ROLE_CURRENT, marks->waiting ? GLYPH_SUSPENDED_HERE : GLYPH_SELECTED);

@@ -1,5 +1,6 @@
 #include "frames/source_pane.h"
 
+#include "base/path.h"
 #include "core/run.h"
 #include "core/state.h"
 #include "draw/cells.h"
@@ -8,10 +9,10 @@
 #include "frames/source_line.h"
 #include "frames/source_shelf.h"
 #include "input/prompt.h"
+#include "source/text_file.h"
 
 #include <poll.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     MARK_COLUMNS = 2,
@@ -86,19 +87,10 @@ static const char *module_of_file(const Ui *ui, const Stack *stack, const char *
                : NULL;
 }
 
-/* After a rebuild the module on disk is newer than the code that runs, so the start counts too. */
-static bool is_newer_than_program(const Ui *ui, const Stack *stack, const Source *source) {
-    const char *module = module_of_file(ui, stack, source_name(source));
-    struct stat status;
-    return module && stat(module, &status) == 0 &&
-           source_modified_time(source) > MIN(status.st_mtime, run_start_time(ui));
-}
-
 /* The file goes by its name alone, so that the cause is not cut off. */
 static char *describe_problem(const char *path, const GError *error) {
-    g_autofree char *name = g_path_get_basename(path);
     GString *text = g_string_new(error->message);
-    g_string_replace(text, path, name, 1);
+    g_string_replace(text, path, path_base_name(path), 1);
     g_string_prepend(text, "no source: ");
     g_string_append(text, g_file_test(path, G_FILE_TEST_EXISTS) ? "" : "; try --source-map");
     return g_string_free(text, FALSE);
@@ -124,8 +116,11 @@ static void read_text(SourcePane *self, const Stack *stack) {
         self->problem = describe_problem(self->path, error);
     }
     if (stack) {
+        const Ui *ui = self->pane.ui;
         self->newer_than_program =
-            self->source && is_newer_than_program(self->pane.ui, stack, self->source);
+            self->source && !from_frame &&
+            file_is_newer_than_code(self->path, module_of_file(ui, stack, self->path),
+                                    run_start_time(ui));
     }
 }
 
@@ -283,15 +278,14 @@ static void prepare(Pane *pane) {
 static const char *empty_text(Pane *pane) {
     const SourcePane *self = (SourcePane *)pane;
     if (self->path) {
-        return self->problem ? self->problem : self->source ? "The file is empty." : "Reading.";
+        return self->problem ? self->problem : self->source ? "The file is empty." : "Reading...";
     }
     return selection_stack(pane->ui) ? "This frame has no source position." : NULL;
 }
 
 static void draw_title(Pane *pane, Row *row) {
     const SourcePane *self = (SourcePane *)pane;
-    g_autofree char *name = self->path ? g_path_get_basename(self->path) : NULL;
-    row_add(row, ROLE_TITLE, name ? name : pane->class->title);
+    row_add(row, ROLE_TITLE, self->path ? path_base_name(self->path) : pane->class->title);
     row_add(row, ROLE_DIM, self->in_memory ? "  from the program's memory" : NULL);
     if (self->newer_than_program) {
         row_printf(row, ROLE_WARNING, "  %s newer than the program", glyph_text(GLYPH_WARNING));

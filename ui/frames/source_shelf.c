@@ -1,10 +1,10 @@
 #include "frames/source_shelf.h"
 
 #include "base/mailbox.h"
+#include "source/text_file.h"
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     KEPT_FILES = 16,
@@ -107,9 +107,9 @@ Source *source_shelf_get(SourceShelf *shelf, const char *path, GError **error) {
     if (shelf->finished && strcmp(shelf->finished->path, path) == 0) {
         return put_first(shelf, take_finished(shelf, error));
     }
-    struct stat status;
-    bool large = stat(path, &status) == 0 && status.st_size > QUICK_BYTES;
-    if (large && (shelf->busy || start_reading(shelf, path))) {
+    int64_t size = file_stamp(path).size;
+    bool slow = size > QUICK_BYTES && size <= SOURCE_SIZE_LIMIT;
+    if (slow && (shelf->busy || start_reading(shelf, path))) {
         return NULL;
     }
     return put_first(shelf, source_load(path, error));

@@ -77,11 +77,7 @@ static void accept_line(Prompt *prompt) {
     if (prompt->spec.history) {
         history_add(prompt->history, prompt->spec.history, line);
     }
-    prompt->recalled = 0;
-    set_text(prompt, "");
-    if (!prompt->spec.stays_open) {
-        prompt_close(pane->ui);
-    }
+    prompt_close(pane->ui);
     prompt->spec.accept(pane, line);
 }
 

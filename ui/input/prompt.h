@@ -11,7 +11,6 @@ typedef struct {
     const char *label;   /* with its own colon or space */
     const char *initial; /* text to start from */
     const char *history; /* prompts of the same name share what Up and Down recall */
-    bool stays_open;     /* after Enter, empty again, until Escape */
     void (*accept)(Pane *pane, const char *text);
     void (*cancel)(Pane *pane);
     void (*changed)(Pane *pane, const char *text);

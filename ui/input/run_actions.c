@@ -1,10 +1,9 @@
 /* The actions that move the debuggee, or set where it stops. */
 #include "input/actions.h"
 
-#include "base/arena.h"
 #include "core/run.h"
 #include "frames/selection.h"
-#include "input/prompt.h"
+#include "panes/labels.h"
 #include "workspace.h"
 
 static void go_on(Pane *pane) {
@@ -67,37 +66,19 @@ static void on_breakpoints_changed(Pane *pane, Event *reply, uint64_t earlier_co
     } else if (list->count > earlier_count) {
         const Breakpoint *added = &list->breakpoints[list->count - 1];
         if (added->position.file) {
-            g_autofree char *name = g_path_get_basename(added->position.file);
-            ui_say(pane->ui, "Breakpoint %u set at %s:%u.", added->number, name,
-                   added->position.line);
+            g_autofree char *location = label_location(added->position);
+            ui_say(pane->ui, "Breakpoint %u set at %s.", added->number, location);
         }
     }
     event_free(reply);
 }
 
-static void change_breakpoints(Ui *ui, const Request *request) {
-    run_send(ui, request, on_breakpoints_changed, ui_breakpoints(ui)->count);
-}
-
-static void add_typed_breakpoint(Pane *pane, const char *text) {
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GError) error = NULL;
-    Request request = {.kind = REQUEST_BREAKPOINT_ADD};
-    if (breakpoint_spec_parse(&request.breakpoint, arena, text, &error)) {
-        change_breakpoints(pane->ui, &request);
-    } else {
-        ui_complain(pane->ui, "%s", error->message);
-    }
-}
-
 static void toggle_breakpoint(Pane *pane) {
     Request request = {.kind = REQUEST_BREAKPOINT_TOGGLE};
     if (point_at_line(pane->ui, &request)) {
-        change_breakpoints(pane->ui, &request);
+        run_send(pane->ui, &request, on_breakpoints_changed, ui_breakpoints(pane->ui)->count);
     } else {
-        prompt_open(pane, &(PromptSpec){.label = "Break at (FILE:LINE or function): ",
-                                        .history = "breakpoint",
-                                        .accept = add_typed_breakpoint});
+        ui_perform(pane, "break-at");
     }
 }
 

@@ -79,7 +79,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     const BreakpointSpec *spec = &breakpoint->spec;
     g_autofree char *place = describe_place(breakpoint);
     row_add(row, ROLE_TEXT, " ");
-    row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(spec));
+    row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(breakpoint));
     row_printf(row, ROLE_NUMBER, " %2u  ", breakpoint->number);
     row_end_gutter(row);
     row_add(row, spec->disabled ? ROLE_DIM : ROLE_LOCATION, place);
@@ -292,7 +292,7 @@ static void toggle_stop_on_throw(Pane *pane) {
     send(pane, REQUEST_BREAKPOINT_ADD, 0, spec);
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"break-at", "+", "set a breakpoint by function or FILE:LINE", ask_for_place, NULL, CAN_RUN,
      .anywhere = true},
     {"break-if", "I", "set a conditional breakpoint at this line", edit_condition_at_line, NULL,
@@ -317,7 +317,7 @@ const PaneClass breakpoints_pane_class = {
     .size = sizeof(BreakpointsPane),
     .keys = "B",
     .help = "the list of breakpoints and watchpoints",
-    .actions = ACTIONS,
+    .actions = actions,
     .destroy = destroy,
     .event = on_event,
     .row_count = row_count,

@@ -1,4 +1,4 @@
-/* The panes that open on a key. */
+/* The panes that open on a key. A new one also needs its line in core/catalog.c. */
 #pragma once
 
 #include "pane.h"

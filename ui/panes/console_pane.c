@@ -1,10 +1,10 @@
 /* The `:` prompt, and the log of what its commands printed. */
-#include <string.h>
-
 #include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "workspace.h"
+
+#include <string.h>
 
 enum {
     CONSOLE_LINE_LIMIT = 20000,
@@ -132,7 +132,7 @@ static void ask_for_command(Pane *pane) {
                       });
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"command", ":", "run a debugger command; Tab completes, Up recalls", ask_for_command, NULL,
      .anywhere = true},
     {NULL},
@@ -145,7 +145,7 @@ const PaneClass console_pane_class = {
     .size = sizeof(ConsolePane),
     .keys = ";",
     .help = "what the commands printed",
-    .actions = ACTIONS,
+    .actions = actions,
     .follows_end = true,
     .init = init,
     .destroy = destroy,

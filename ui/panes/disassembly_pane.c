@@ -1,9 +1,10 @@
 /* The selected frame's machine code, with a heading where each source line begins. */
-#include <inttypes.h>
-
+#include "frames/source_line.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "workspace.h"
+
+#include <inttypes.h>
 
 typedef struct {
     const Instruction *instruction;
@@ -40,7 +41,8 @@ static void take_code(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     for (uint32_t i = 0; i < reply->page.count; i++) {
         const Instruction *instruction = &reply->page.instructions[i];
         Position position = instruction->position;
-        if (position.line && (position.line != last.line || g_strcmp0(position.file, last.file))) {
+        if (position.file && position.line &&
+            (position.line != last.line || g_strcmp0(position.file, last.file))) {
             g_array_append_vals(self->rows, &(CodeRow){instruction, true}, 1);
             last = position;
         }
@@ -85,12 +87,13 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     const Instruction *instruction = code.instruction;
     if (code.is_heading) {
         g_autofree char *location = label_location(instruction->position);
-        row_printf(row, ROLE_LOCATION, " %s", location);
+        source_line_add_breakpoint(row, instruction->position, ui_breakpoints(pane->ui));
+        row_add(row, ROLE_LOCATION, location);
         return;
     }
     const Breakpoint *breakpoint = breakpoint_at(pane, instruction->address);
     if (breakpoint) {
-        row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(&breakpoint->spec));
+        row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(breakpoint));
     }
     row_pad_to(row, 1);
     if (instruction->current && ui_run_state(pane->ui) == RUN_STOPPED) {
@@ -144,7 +147,7 @@ static void run_to_cursor(Pane *pane) {
     send_for_cursor(pane, REQUEST_RUN_TO);
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"disassembly-break", "b", "set or delete a breakpoint at the instruction", toggle_breakpoint,
      "break", CAN_RUN},
     {"disassembly-run-to", "C", "run to the instruction", run_to_cursor, "run here", CAN_RUN},
@@ -158,7 +161,7 @@ const PaneClass disassembly_pane_class = {
     .size = sizeof(DisassemblyPane),
     .keys = "D",
     .help = "the frame's machine code, in place of the source",
-    .actions = ACTIONS,
+    .actions = actions,
     .stands_in_for_source = true,
     .init = init,
     .destroy = destroy,

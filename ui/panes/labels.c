@@ -1,10 +1,10 @@
 #include "panes/labels.h"
 
-#include <inttypes.h>
-#include <string.h>
-
+#include "base/path.h"
 #include "frames/short_name.h"
 #include "workspace.h"
+
+#include <inttypes.h>
 
 char *label_count(uint64_t count) {
     GString *text = g_string_new(NULL);
@@ -19,8 +19,7 @@ char *label_location(Position position) {
     if (!position.file) {
         return g_strdup("");
     }
-    const char *slash = strrchr(position.file, '/');
-    const char *name = slash ? slash + 1 : position.file;
+    const char *name = path_base_name(position.file);
     return position.line ? g_strdup_printf("%s:%u", name, position.line) : g_strdup(name);
 }
 
@@ -31,11 +30,11 @@ const char *label_function(const LogicalFrame *frame) {
     return frame->function ? frame->function : "??";
 }
 
-Glyph label_breakpoint(const BreakpointSpec *spec) {
-    if (spec->disabled) {
+Glyph label_breakpoint(const Breakpoint *breakpoint) {
+    if (breakpoint->spec.disabled || breakpoint->location_count == 0) {
         return GLYPH_BREAKPOINT_DISABLED;
     }
-    return spec->condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
+    return breakpoint->spec.condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
 }
 
 void label_add_name(Row *row, Role role, const char *name, int columns) {

@@ -9,7 +9,7 @@ char *label_count(uint64_t count);
 /* "server.cpp:41"; empty where the file is unknown. */
 char *label_location(Position position);
 const char *label_function(const LogicalFrame *frame);
-Glyph label_breakpoint(const BreakpointSpec *spec);
+Glyph label_breakpoint(const Breakpoint *breakpoint);
 
 /* A function's or type's name in at most `columns`, giving up its least telling parts first. */
 void label_add_name(Row *row, Role role, const char *name, int columns);

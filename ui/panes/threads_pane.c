@@ -1,9 +1,9 @@
 /* Every thread's top logical frame, with identical stacks grouped and counted. */
-#include <inttypes.h>
-
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "workspace.h"
+
+#include <inttypes.h>
 
 enum {
     WHO_COLUMNS = 32, /* the marks, then a count or an id, then a name */

@@ -1,12 +1,13 @@
 /* Opens a file or function of the program by a few letters of its name. */
-#include <poll.h>
-
 #include "base/mailbox.h"
+#include "base/path.h"
 #include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/finder/place_search.h"
 #include "panes/labels.h"
 #include "workspace.h"
+
+#include <poll.h>
 
 enum {
     PLACES_PER_SLICE = 2000, /* a few milliseconds, after which keys are served again */
@@ -142,9 +143,8 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
         row_printf(row, ROLE_LOCATION, "  %s", location);
         return;
     }
-    g_autofree char *name = g_path_get_basename(place->position.file);
     g_autofree char *folder = g_path_get_dirname(place->position.file);
-    row_printf(row, ROLE_LOCATION, "%s  ", name);
+    row_printf(row, ROLE_LOCATION, "%s  ", path_base_name(place->position.file));
     int room = row_width(row) - row_column(row);
     row_align_right(row);
     row_add_tail(row, ROLE_DIM, folder, CLAMP(room, 1, row_measure(folder)));

@@ -1,8 +1,9 @@
 #include "panes/finder/place_search.h"
 
-#include <string.h>
-
+#include "base/path.h"
 #include "panes/finder/fuzzy.h"
+
+#include <string.h>
 
 void place_search_start(PlaceSearch *search, const Place *places, uint32_t count,
                         const char *typed) {
@@ -28,8 +29,7 @@ static int score_place(const PlaceSearch *search, const Place *place) {
     if (place->function) {
         return fuzzy_score(search->pattern, place->function);
     }
-    const char *slash = strrchr(file, '/');
-    return fuzzy_score(search->pattern, slash && !strchr(search->pattern, '/') ? slash + 1 : file);
+    return fuzzy_score(search->pattern, strchr(search->pattern, '/') ? file : path_base_name(file));
 }
 
 static void rank(PlaceSearch *search, PlaceMatch match) {

@@ -1,9 +1,9 @@
 #include "panes/tasks/task_rows.h"
 
-#include <stdlib.h>
-
 #include "frames/short_name.h"
 #include "panes/labels.h"
+
+#include <stdlib.h>
 
 enum {
     ARROW_COLUMNS = 3,
@@ -12,7 +12,7 @@ enum {
     NAME_SHARE = 4,   /* a name that needs more of the width than this is shortened */
 };
 
-static const char BEFORE_AWAITER[] = "  on ";
+static const char before_awaiter[] = "  on ";
 
 typedef struct {
     const char *word;
@@ -20,7 +20,7 @@ typedef struct {
     Role role;
 } StateText;
 
-static const StateText STATES[] = {
+static const StateText states[] = {
     [TASK_WAITING] = {NULL, "waiting", ROLE_WAITING},
     [TASK_NOT_STARTED] = {"not started", "created, but not started", ROLE_DIM},
     [TASK_FINISHED] = {"leak", "finished, but never destroyed", ROLE_WARNING},
@@ -95,7 +95,7 @@ static void draw_chain(const Pane *pane, const TaskNode *node, int right_edge, R
 }
 
 static char *describe_flags(const TaskGroup *group) {
-    const char *word = group ? STATES[group->state].word : NULL;
+    const char *word = group ? states[group->state].word : NULL;
     return g_strconcat(word ? "  " : "", word ? word : "",
                        group && !group->verified ? "  unverified" : "", NULL);
 }
@@ -106,16 +106,16 @@ static char *describe_change(int64_t change) {
 }
 
 static char *describe_bytes(uint64_t bytes) {
-    static const char *const UNITS[] = {"kB", "MB", "GB"};
+    static const char *const units[] = {"kB", "MB", "GB"};
     if (bytes < 1000) {
         return g_strdup_printf("%u B", (unsigned)bytes);
     }
     double amount = (double)bytes / 1000;
     size_t unit = 0;
-    for (; amount >= 999.95 && unit + 1 < G_N_ELEMENTS(UNITS); unit++) {
+    for (; amount >= 999.95 && unit + 1 < G_N_ELEMENTS(units); unit++) {
         amount /= 1000;
     }
-    return g_strdup_printf("%.1f %s", amount, UNITS[unit]);
+    return g_strdup_printf("%.1f %s", amount, units[unit]);
 }
 
 void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
@@ -131,18 +131,18 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
     draw_chain(pane, node, right_edge, row);
     const char *awaiter = group ? group->waits_on : NULL;
-    int room = right_edge - row_column(row) - row_measure(BEFORE_AWAITER);
+    int room = right_edge - row_column(row) - row_measure(before_awaiter);
     if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {
         /* What it waits on tells more than its size, which the details have too. */
         room += row_measure(size);
         *size = '\0';
     }
     if (awaiter && room >= MIN(NAME_MINIMUM, row_measure(awaiter))) {
-        row_add(row, ROLE_DIM, BEFORE_AWAITER);
+        row_add(row, ROLE_DIM, before_awaiter);
         label_add_name(row, ROLE_DIM, awaiter, room);
     }
     row_align_right(row);
-    row_add(row, group && STATES[group->state].word ? STATES[group->state].role : ROLE_WARNING,
+    row_add(row, group && states[group->state].word ? states[group->state].role : ROLE_WARNING,
             flags);
     row_add(row, ROLE_CHANGED, change);
     row_add(row, ROLE_DIM, size);
@@ -160,7 +160,7 @@ void task_rows_draw_details(const TaskGroup *group, Row *row) {
     if (!group->verified) {
         row_add(row, ROLE_WARNING, "may have been freed; ");
     }
-    row_add(row, STATES[group->state].role, STATES[group->state].meaning);
+    row_add(row, states[group->state].role, states[group->state].meaning);
     if (group->waits_on) {
         row_add(row, ROLE_DIM, " on ");
         label_add_name(row, ROLE_DIM, group->waits_on, row_width(row) - row_column(row));

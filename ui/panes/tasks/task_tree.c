@@ -1,8 +1,9 @@
 #include "panes/tasks/task_tree.h"
 
-#include <string.h>
-
 #include "base/arena.h"
+#include "base/path.h"
+
+#include <string.h>
 
 typedef struct {
     const TaskGroup *group;
@@ -60,9 +61,8 @@ static bool passes(const Chain *chain, const char *filter) {
         const LogicalFrame *frame = chain->frames[i];
         const char *file = frame->position.file ? frame->position.file : "";
         /* Folders count only where the filter names one, as every file shares most of them. */
-        const char *slash = strchr(filter, '/') ? NULL : strrchr(file, '/');
-        g_autofree char *place =
-            g_strdup_printf("%s:%u", slash ? slash + 1 : file, frame->position.line);
+        g_autofree char *place = g_strdup_printf(
+            "%s:%u", strchr(filter, '/') ? file : path_base_name(file), frame->position.line);
         if ((frame->function && strcasestr(frame->function, filter)) || strcasestr(place, filter)) {
             return true;
         }

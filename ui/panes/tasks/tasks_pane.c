@@ -1,11 +1,11 @@
 /* Every parked task, as a tree whose groups open to their instances. */
-#include <inttypes.h>
-
 #include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/tasks/task_rows.h"
 #include "workspace.h"
+
+#include <inttypes.h>
 
 enum {
     INSTANCE_PAGE_SIZE = 256,
@@ -331,7 +331,7 @@ static void ask_for_filter(Pane *pane) {
                       });
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"tasks-filter", "&", "filter by function or file", ask_for_filter, "filter"},
     {"tasks-run-to", "u C", "run until this task resumes", run_until_resumed, "run to it", CAN_RUN},
     {"tasks-scan", "Ctrl-R", "scan again after a cancelled scan", scan_again, "scan",
@@ -348,7 +348,7 @@ const PaneClass tasks_pane_class = {
     .help = "all parked tasks, by who awaits whom",
     .hint = "tasks",
     .needs = CAN_LIST_TASKS,
-    .actions = ACTIONS,
+    .actions = actions,
     .init = init,
     .destroy = destroy,
     .opened = opened,

@@ -1,9 +1,9 @@
 #include "panes/terminal/emulator.h"
 
-#include <vterm.h>
-
 #include "draw/palette.h"
 #include "panes/terminal/output_filter.h"
+
+#include <vterm.h>
 
 enum {
     SMALLEST_SIDE = 2, /* a wide character needs two columns */
@@ -221,7 +221,7 @@ static VTermKey special_key(Key key) {
     static const struct {
         Key ours;
         VTermKey theirs;
-    } KEYS[] = {
+    } keys[] = {
         {KEYCODE_ENTER, VTERM_KEY_ENTER},
         {KEYCODE_TAB, VTERM_KEY_TAB},
         {KEYCODE_BACK_TAB, VTERM_KEY_TAB},
@@ -238,9 +238,9 @@ static VTermKey special_key(Key key) {
         {KEYCODE_PAGE_UP, VTERM_KEY_PAGEUP},
         {KEYCODE_PAGE_DOWN, VTERM_KEY_PAGEDOWN},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        if (KEYS[i].ours == key) {
-            return KEYS[i].theirs;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i].ours == key) {
+            return keys[i].theirs;
         }
     }
     bool is_function = key >= KEYCODE_F1 && key <= KEYCODE_F12;

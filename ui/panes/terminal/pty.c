@@ -1,13 +1,13 @@
 #include "panes/terminal/pty.h"
 
+#include "base/error.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
-
-#include "base/error.h"
 
 enum {
     PATH_LIMIT = 64,

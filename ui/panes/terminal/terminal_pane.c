@@ -1,12 +1,12 @@
 /* The launched program's terminal: what it has printed, and a way to type into it. */
-#include <poll.h>
-
 #include "base/error.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/terminal/emulator.h"
 #include "panes/terminal/pty.h"
 #include "workspace.h"
+
+#include <poll.h>
 
 enum {
     READ_SIZE = 256,
@@ -119,7 +119,7 @@ static void draw_cell(Row *row, EmulatorCell cell) {
 }
 
 static void draw_row(Pane *pane, size_t index, Row *row) {
-    static const EmulatorCell BLANK = {' ', 0, {COLOUR_DEFAULT, COLOUR_DEFAULT, 0}};
+    static const EmulatorCell blank = {' ', 0, {COLOUR_DEFAULT, COLOUR_DEFAULT, 0}};
     TerminalPane *self = (TerminalPane *)pane;
     size_t cursor_line;
     int cursor;
@@ -130,7 +130,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     int columns;
     const EmulatorCell *cells = emulator_line(self->emulator, index, &columns);
     for (int i = 0; i < MAX(columns, cursor + 1); i++) {
-        EmulatorCell cell = i < columns ? cells[i] : BLANK;
+        EmulatorCell cell = i < columns ? cells[i] : blank;
         cell.style.flags ^= i == cursor ? STYLE_REVERSE : 0;
         if (cell.character) {
             draw_cell(row, cell);
@@ -183,7 +183,7 @@ static bool on_key(Pane *pane, Key key) {
     return true;
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"terminal-type", "Enter i", "type into the program, until Ctrl-]", start_typing, "type",
      .offered = can_type},
     {NULL},
@@ -197,7 +197,7 @@ const PaneClass terminal_pane_class = {
     .keys = "T",
     .help = "the program's terminal: its output and input",
     .hint = "output",
-    .actions = ACTIONS,
+    .actions = actions,
     .follows_end = true,
     .destroy = destroy,
     .before_session = before_session,

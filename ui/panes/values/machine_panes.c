@@ -7,7 +7,7 @@ static void init_registers(Pane *pane) {
     ((ValuePane *)pane)->hex = true;
 }
 
-static const Action REGISTER_ACTIONS[] = {
+static const Action register_actions[] = {
     {"registers-change", "=", "change the register", value_pane_change_value, "change",
      CAN_EVALUATE},
     {"registers-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
@@ -19,7 +19,7 @@ const PaneClass registers_pane_class = {
     .title = "Registers",
     .keys = "R",
     .help = "the frame's registers",
-    .actions = REGISTER_ACTIONS,
+    .actions = register_actions,
     .init = init_registers,
     VALUE_PANE_METHODS,
 };
@@ -28,7 +28,7 @@ static void init_raw_frame(Pane *pane) {
     value_pane_init(pane, REQUEST_RAW_FRAME);
 }
 
-static const Action RAW_FRAME_ACTIONS[] = {
+static const Action raw_frame_actions[] = {
     {"raw-frame-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
     {NULL},
 };
@@ -38,7 +38,7 @@ const PaneClass raw_frame_pane_class = {
     .title = "Raw frame",
     .keys = "F",
     .help = "a coroutine's frame as the compiler laid it out",
-    .actions = RAW_FRAME_ACTIONS,
+    .actions = raw_frame_actions,
     .init = init_raw_frame,
     VALUE_PANE_METHODS,
 };

@@ -51,7 +51,7 @@ static void add_watchpoint(Pane *pane) {
     }
 }
 
-static const Action ACTIONS[] = {
+static const Action actions[] = {
     {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_EVALUATE},
     {"variables-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
     {"watch", "w", "watch an expression", ask_for_watch, "watch", .anywhere = true,
@@ -68,7 +68,7 @@ const PaneClass variables_pane_class = {
     .keys = "v",
     .help = "the frame's variables",
     .hint = "variables",
-    .actions = ACTIONS,
+    .actions = actions,
     .init = init,
     VALUE_PANE_METHODS,
 };

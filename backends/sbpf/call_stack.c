@@ -1,6 +1,6 @@
 #include "sbpf/call_stack.h"
 
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <string.h>
 

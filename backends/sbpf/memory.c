@@ -4,7 +4,7 @@
  * of heap, input and stack frame, none of which the stub tells. */
 #include "sbpf/memory.h"
 
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sbpf/stub.h"
 
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <errno.h>
 #include <poll.h>

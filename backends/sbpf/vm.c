@@ -1,7 +1,7 @@
 #include "sbpf/vm.h"
 
 #include "base/intern.h"
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Any bytes as a stub's replies. */
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "dwarf/demangle.h"
 #include "sbpf/machinery.h"
 #include "sbpf/operation.h"
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "sbpf/packet.h"
+#include "target/packet.h"
 
 #include <inttypes.h>
 #include <string.h>

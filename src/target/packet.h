@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+G_BEGIN_DECLS
+
 enum {
     /* Of a payload, before and after its runs are expanded. */
     PACKET_SIZE_LIMIT = 1 << 16,
@@ -27,3 +29,5 @@ bool hex_decode(const char *text, void *bytes, size_t size);
 /* The same for little-endian 64-bit words. */
 bool hex_decode_words(const char *text, uint64_t *words, size_t count);
 void hex_append_word(GString *text, uint64_t word);
+
+G_END_DECLS

@@ -1,5 +1,6 @@
 /* The session's thread: it opens the target, then takes turns between requests and its events. */
 #include "base/error.h"
+#include "base/thread.h"
 #include "session/breakpoints.h"
 #include "session/console.h"
 #include "session/control.h"
@@ -7,12 +8,6 @@
 #include "session/snapshot.h"
 #include "session/stacks.h"
 #include "session/values.h"
-
-#include <signal.h>
-
-enum {
-    HANDLER_STACK_SIZE = 64 * 1024,
-};
 
 /* The states in which a request can be served. */
 enum {
@@ -123,11 +118,6 @@ static bool begin_work(Session *session) {
 
 static void *run_session(void *payload) {
     Session *session = payload;
-    /* So that the crash handler can restore the terminal even if LLDB overflows this stack. */
-    g_autofree void *handler_stack = g_malloc(HANDLER_STACK_SIZE);
-    stack_t usual_stack;
-    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = HANDLER_STACK_SIZE}, &usual_stack);
-
     g_autoptr(GError) error = NULL;
     if (!session->target->ops->open(session->target, &error)) {
         control_fail(session, error->message);
@@ -147,7 +137,6 @@ static void *run_session(void *payload) {
     stacks_free(session->stacks);
     decoder_set_free(session->decoders);
     session->target->ops->close(session->target);
-    sigaltstack(&usual_stack, NULL);
     return NULL;
 }
 
@@ -161,23 +150,6 @@ static void post_progress(void *payload, const char *what, uint64_t done, uint64
     event->done = done;
     event->total = total;
     event_post(payload, event);
-}
-
-/* The terminal's signals belong to the owner's poll loop; LLDB's threads inherit this mask. */
-static void start_thread(Session *session) {
-    static const int blocked[] = {SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
-    sigset_t mask;
-    sigset_t earlier_mask;
-    sigemptyset(&mask);
-    for (size_t i = 0; i < G_N_ELEMENTS(blocked); i++) {
-        sigaddset(&mask, blocked[i]);
-    }
-    pthread_sigmask(SIG_BLOCK, &mask, &earlier_mask);
-    int failure = pthread_create(&session->link->thread, NULL, run_session, session);
-    pthread_sigmask(SIG_SETMASK, &earlier_mask, NULL);
-    if (failure) {
-        g_error("cannot start a thread: %s", g_strerror(failure));
-    }
 }
 
 Session *session_start(const SessionSetup *setup) {
@@ -198,7 +170,7 @@ Session *session_start(const SessionSetup *setup) {
     session->breakpoints = breakpoint_table_new();
     session->stacks = stacks_new();
     session->values = values_new();
-    start_thread(session);
+    session->link->thread = thread_start("session", run_session, session);
     return session;
 }
 

@@ -4,11 +4,12 @@
 #include "report/report.h"
 #include "session/stacks.h"
 #include "session/values.h"
+#include "source/text_file.h"
 #include "tasks/forest.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 static Locals read_locals(Session *session, Arena *arena, const StackRef *stack,
                           const LogicalFrame *frame) {
@@ -97,13 +98,10 @@ static void warn_of_sources(Session *session, const ThreadSnapshot *thread) {
             !g_hash_table_add(seen, (void *)file)) {
             continue;
         }
-        struct stat source;
-        struct stat code;
-        if (stat(file, &source) != 0) {
+        if (access(file, F_OK) != 0) {
             session_warn(session, "the source %s cannot be read: %s; see --source-map", file,
                          g_strerror(errno));
-        } else if (native->module && stat(native->module, &code) == 0 &&
-                   source.st_mtime > code.st_mtime) {
+        } else if (file_is_newer_than_code(file, native->module, INT64_MAX)) {
             session_warn(session, "%s is newer than the program, so its lines may not match", file);
         }
     }

@@ -170,7 +170,9 @@ bool serve_evaluate(Session *session, const Request *request, Event *reply, GErr
     }
     g_autoptr(GArray) results = variable_array();
     g_array_append_val(results, result);
-    return reply_with(session, reply, "watch", results);
+    g_autofree char *identity = frame_identity(session, &request->frame.stack, &frame);
+    g_autofree char *path = g_strconcat("watch in ", identity, NULL);
+    return reply_with(session, reply, path, results);
 }
 
 bool serve_assign(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,

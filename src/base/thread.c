@@ -1,0 +1,45 @@
+#include "base/thread.h"
+
+#include <glib.h>
+#include <signal.h>
+
+enum {
+    HANDLER_STACK_SIZE = 64 * 1024,
+};
+
+typedef struct {
+    const char *name;
+    void *(*run)(void *);
+    void *payload;
+} Errand;
+
+static void *run_errand(void *data) {
+    g_autofree Errand *errand = data;
+    pthread_setname_np(pthread_self(), errand->name);
+    g_autofree void *handler_stack = g_malloc(HANDLER_STACK_SIZE);
+    stack_t usual_stack;
+    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = HANDLER_STACK_SIZE}, &usual_stack);
+    void *result = errand->run(errand->payload);
+    sigaltstack(&usual_stack, NULL);
+    return result;
+}
+
+pthread_t thread_start(const char *name, void *(*run)(void *), void *payload) {
+    static const int blocked[] = {SIGWINCH, SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
+    sigset_t mask;
+    sigset_t earlier_mask;
+    sigemptyset(&mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(blocked); i++) {
+        sigaddset(&mask, blocked[i]);
+    }
+    Errand *errand = g_new(Errand, 1);
+    *errand = (Errand){name, run, payload};
+    pthread_t thread;
+    pthread_sigmask(SIG_BLOCK, &mask, &earlier_mask);
+    int failure = pthread_create(&thread, NULL, run_errand, errand);
+    pthread_sigmask(SIG_SETMASK, &earlier_mask, NULL);
+    if (failure) {
+        g_error("cannot start a thread: %s", g_strerror(failure));
+    }
+    return thread;
+}

@@ -37,16 +37,19 @@ typedef struct PaneClass {
     bool stands_in_for_source;
     /* A log: it has no cursor at rest, and keeps its last row in view until the user moves up. */
     bool follows_end;
+    /* A question: until it closes, no other pane opens or takes the focus. */
+    bool modal;
 
     /* Each pane is made once, before the session starts, and lives until the screen ends. */
     void (*init)(Pane *pane);
     void (*destroy)(Pane *pane);
     /* After the first paint. False holds the session back until `ui_start_session`. */
     bool (*before_session)(Pane *pane, Options *options, SessionSetup *setup);
+    /* The user has asked for a restart, which the session has yet to hear of. */
+    void (*before_restart)(Pane *pane);
     void (*opened)(Pane *pane);
     void (*closed)(Pane *pane);
-    /* `width` or `height` has changed; called for a closed pane too, with the size it would have.
-     */
+    /* `width` or `height` has changed. A closed pane is told the size that it would have. */
     void (*resized)(Pane *pane);
 
     /* Before a paint that shows it, if the stop number or the selected frame has changed since the
@@ -82,8 +85,8 @@ typedef struct PaneClass {
 
     /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */
     bool (*key)(Pane *pane, Key key);
-    /* While `key` takes them all: what the hint bar says instead of its hints. Else NULL. */
-    const char *(*takes_all_keys)(const Pane *pane);
+    /* While the usual keys do not work: what the hint bar says instead of its hints. Else NULL. */
+    const char *(*way_out)(const Pane *pane);
 } PaneClass;
 
 /* The first member of each pane's own struct. Panes read it, and the screen writes it. */
@@ -108,7 +111,8 @@ void pane_invalidate(Pane *pane);
 void pane_set_cursor(Pane *pane, size_t index);
 /* The same, but a row that is out of view comes to the middle. */
 void pane_jump_to(Pane *pane, size_t index);
-
+/* The same, but the row comes to the top. */
+void pane_show_from(Pane *pane, size_t index);
 /* Puts a log back at rest, at its end. */
 void pane_follow_end(Pane *pane);
 
@@ -120,6 +124,5 @@ void pane_request(Pane *pane, const Request *request, ReplyHandler *handler, uin
 /* Drops the replies that this pane still waits for. */
 void pane_forget_requests(Pane *pane);
 
-/* Adds a descriptor to the poll loop, with poll's `events`; again changes them, and 0 removes it.
- */
-void pane_watch(Pane *pane, int fd, short events, void (*ready)(Pane *pane, short revents));
+/* From now on the poll loop calls `ready` while the descriptor is readable. */
+void pane_watch(Pane *pane, int fd, void (*ready)(Pane *pane));

@@ -97,7 +97,8 @@ static void append_word(char ***list, const char *word) {
 
 static bool read_open_panes(Config *config, void *member, const IniEntry *entry,
                             G_GNUC_UNUSED GError **error) {
-    g_auto(GStrv) names = g_strsplit_set(entry->value, " \t,", -1);
+    g_autofree char *lower = g_strdelimit(g_ascii_strdown(entry->value, -1), "_", '-');
+    g_auto(GStrv) names = g_strsplit_set(lower, " \t,", -1);
     for (char **name = names; *name; name++) {
         append_word(member, *name);
     }

@@ -85,7 +85,9 @@ def test_a_new_user_changes_a_variable_and_the_server_serves_on(screen, server):
 def test_leaving_the_picker_attaches_to_nothing(screen, server):
     server(0)
     ltui = screen("-p", server(0).args[0].name)
-    ltui.expect("2 processes are named")
+    ltui.expect("2 processes are named", "Enter attaches, Esc leaves")
+    ltui.press("?", "Tab", "v", "x")
+    ltui.expect("[2 processes are named", "x does nothing here")
     ltui.press("Escape")
     ltui.expect("no process was chosen", "ltui ended with 1")
 

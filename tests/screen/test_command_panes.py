@@ -13,11 +13,11 @@ def test_breakpoints_are_added_changed_and_deleted(screen):
     ltui.press("v", "B")
     expect_in(ltui, "Breakpoints", "no breakpoints yet")
     enter(ltui, "b", "no_such_function")
-    expect_in(ltui, "Breakpoints", "1  no_such_function +no code yet")
+    expect_in(ltui, "Breakpoints", "○ +1  no_such_function +no code yet")
     ltui.press("d")
     expect_in(ltui, "Breakpoints", "no breakpoints yet")
 
-    enter(ltui, "b", EACH_PASS)
+    enter(ltui, "b", str(line_of(VALUES, "each pass")))
     expect_in(ltui, "Breakpoints", f"● +2  {EACH_PASS} +0 hits")
     enter(ltui, "i", "pass > 0")
     expect_in(ltui, "Breakpoints", f"◐ +2  {EACH_PASS} if pass > 0")
@@ -65,9 +65,12 @@ def test_a_condition_is_set_at_the_cursor_of_a_file_opened_by_name(screen):
     expect_in(ltui, "Variables", "pass = 4 ", "total = 6 ")
 
 
-def test_the_console_completes_recalls_and_leads_the_panes(screen):
+def test_the_console_completes_recalls_and_leads_the_panes(screen, private_home):
     ltui = screen("--no-git", "-b", EACH_PASS, "-x", "p limit * 7", build(VALUES))
     expect_in(ltui, "Console", r"^:p limit \* 7\n\(int\) 42$")
+    ltui.press("O")
+    enter(ltui, ":", "help")
+    expect_in(ltui, "Console", r"\A.*\n:help\nDebugger commands")
     ltui.press("v")
     ltui.type(":frame vari")
     ltui.press("Tab")
@@ -90,5 +93,7 @@ def test_the_console_completes_recalls_and_leads_the_panes(screen):
     ltui.press(":", "Up", "Enter")
     expect_in(ltui, "Variables of survey", "pass = 2 ")
     assert not box(ltui.text(), "Console")
+    history = private_home / "state/ltui/history/command"
+    assert history.read_text().endswith("up\ncontinue\ncontinue\n"), "saved before ltui ends"
     enter(ltui, ":", "q")
     ltui.expect("ltui ended with 0")

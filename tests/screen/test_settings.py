@@ -64,6 +64,14 @@ def test_without_colour_or_unicode_every_mark_still_reads(screen):
     assert any("leaf" in part for _, _, part in spans(coloured, REVERSE))
 
 
+def test_a_digit_keeps_its_pane_when_another_is_given_away(screen, tmp_path):
+    (tmp_path / "config.ini").write_text("[keys]\nnext = 1")
+    terminal = screen("--no-git", "--config", tmp_path / "config.ini", build(CALLS))
+    terminal.expect("first in main")
+    terminal.press("3")
+    terminal.expect("[3 calls.c]")
+
+
 def test_eight_colours_get_no_other(screen):
     terminal = screen("--no-git", "--theme", "light", build(CALLS), env={"TERM": "screen"})
     expect_row(terminal, "calls.c", "^ ▶")

@@ -109,6 +109,10 @@ def test_a_session_by_keys_from_main_to_exit_and_again(screen, tmp_path):
     terminal.expect("Saved the report as stop.json")
     saved = json.loads((tmp_path / "stop.json").read_text())
     assert saved["threads"][0]["logical"][0]["function"] == "compare"
+    terminal.type("W\n")
+    terminal.expect("Saved the report as ltui-report.txt")
+    terminal.type("W\n")
+    terminal.expect("Saved the report as ltui-report-2.txt")
 
     terminal.press("c")
     terminal.expect("exited with 3", "r restart", "q leave")

@@ -126,8 +126,21 @@ def test_a_scan_can_be_cancelled_and_the_next_is_whole(screen):
     expect_in(ltui, "Tasks 1", "1 × linger")
 
 
-def test_the_finder_lists_a_coroutine_once(screen):
+def test_a_place_that_every_task_has_left_keeps_a_row_until_a_restart(screen):
     ltui = parked(screen, 3, size=(160, 50))
+    expect_in(ltui, "Tasks", f"3 × {HEADER}")
+    ltui.press("c")
+    expect_in(ltui, "Tasks 5", rf" 3 × {BODY} .* \+3 ", f" 0 × {HEADER} .* gone  -3$")
+    go_to(ltui, "gone")
+    ltui.press("Enter", "u")
+    ltui.expect("every task has left", "the cursor is on no task")
+    ltui.press("r")
+    assert "gone" not in expect_in(ltui, "Tasks 5", f" 3 × {HEADER}")
+
+
+def test_the_finder_lists_a_coroutine_once(screen):
+    ltui = screen("--no-git", build(SESSIONS), size=(160, 50))
+    ltui.expect("stopped at main")
     ltui.press("o")
     ltui.type("read_message")
     expect_in(ltui, "Files and functions", r"read_message +sessions\.cpp:\d+", r"\b1 of \d+")

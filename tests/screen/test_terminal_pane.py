@@ -1,8 +1,11 @@
+import os
 import re
+import termios
 
 import pytest
-from support.boxes import expect_in, go_to
+from support.boxes import enter, expect_in, go_to
 from support.programs import build
+from support.targets import child_named
 
 
 @pytest.fixture
@@ -54,6 +57,22 @@ def test_a_curses_program_is_resized_steered_and_stopped(screen, talker):
     ltui.expect("running")
     ltui.press("Enter", "q")
     assert "corner" not in ltui.expect("chose 1", "exited with 0")
+
+
+def test_a_restart_gives_the_program_its_terminal_as_new(screen, talker):
+    def is_cooked():
+        program = child_named(ltui.pid(), talker.name[:15])
+        with open(os.open(f"/proc/{program}/fd/0", os.O_RDONLY | os.O_NOCTTY)) as terminal:
+            return bool(termios.tcgetattr(terminal)[3] & termios.ECHO)
+
+    ltui = screen("--no-git", talker, "menu", size=(80, 24))
+    ltui.expect("stopped at main")
+    ltui.press("T", "c")
+    ltui.expect("choice 0")
+    assert not is_cooked()
+    enter(ltui, ":", "run")
+    assert "choice 0" not in ltui.expect("stopped at main")
+    assert is_cooked()
 
 
 def test_ten_megabytes_during_resizes_lose_nothing_of_the_end(screen, talker):

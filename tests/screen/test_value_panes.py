@@ -82,6 +82,7 @@ def test_registers_and_disassembly_follow_instruction_steps(screen):
     code = expect_in(
         ltui, "Disassembly of survey", f"values.cpp:{line_of(VALUES, 'each pass')}\n.▶"
     )
+    assert f"●{at(VALUES, 'each pass')}" in code
     rows = [row for row in code[code.index("▶") + 1 :].split("\n") if " 0x" in row]
     here, after, later, last = (row.split()[0] for row in rows[:4])
     expect_in(ltui, "Registers", f"(rip|pc) = {here}")

@@ -27,7 +27,7 @@ static const char *action_of(const Keymap *keymap, Key key) {
 TEST(settings_are_read_however_they_are_saved) {
     g_autoptr(Config) config = load("\xef\xbb\xbf[Screen]\r\nTheme = light\r\n\r\n  MOUSE=Off\r\n"
                                     "tab_width = 8 ; wide\r\n[layout]\r\nstacks = Left\r\n"
-                                    "stacks-percent = 35 %\r\nopen = variables, messages\r\n"
+                                    "stacks-percent = 35 %\r\nopen = Variables, messages\r\n"
                                     "[frames]\r\nfold = a<b, c>::*\r\nfold = d*\r\n"
                                     "[symbols]\r\ndebuginfod = true",
                                     NULL);

@@ -44,8 +44,12 @@ static void add_group(Fixture *fixture, uint64_t count, const char *chain) {
     g_array_append_val(fixture->groups, group);
 }
 
+static TaskListing listing(const Fixture *fixture, uint32_t first, uint32_t end) {
+    return (TaskListing){&g_array_index(fixture->groups, TaskGroup, first), end - first};
+}
+
 static void show(Fixture *fixture, const char *filter) {
-    task_tree_set_groups(fixture->tree, (TaskGroup *)fixture->groups->data, fixture->groups->len,
+    task_tree_set_groups(fixture->tree, listing(fixture, 0, fixture->groups->len), (TaskListing){0},
                          filter);
 }
 
@@ -104,6 +108,23 @@ TEST(a_million_instances_are_rows_and_stay_open_at_the_next_stop) {
     assert_int_equal(task_tree_row_count(fixture->tree), 6);
 }
 
+TEST(a_group_that_has_vanished_keeps_a_row_and_counts_in_the_change) {
+    Fixture *fixture = *state;
+    add_group(fixture, 5, "ab");
+    add_group(fixture, 3, "ac");
+    add_group(fixture, 1, "r");
+    g_array_index(fixture->groups, TaskGroup, 2).state = TASK_RUNNING;
+    add_group(fixture, 5, ".ab");
+    task_tree_set_groups(fixture->tree, listing(fixture, 3, 4), listing(fixture, 0, 3), NULL);
+    assert_rows(fixture, "5a; 5b; 0c;");
+    assert_int_equal(task_tree_row(fixture->tree, 0).node->count_change, -3);
+    task_tree_set_open(fixture->tree, task_tree_row(fixture->tree, 2).node, true);
+    assert_int_equal(task_tree_row_count(fixture->tree), 3);
+
+    task_tree_set_groups(fixture->tree, (TaskListing){0}, listing(fixture, 0, 3), "c");
+    assert_rows(fixture, "0ac;");
+}
+
 TEST(every_group_has_one_row_under_the_frames_that_it_begins_with) {
     Fixture *fixture = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(8);
@@ -139,6 +160,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TREE_TEST(chains_merge_from_the_root_and_the_most_numerous_come_first),
         TREE_TEST(a_million_instances_are_rows_and_stay_open_at_the_next_stop),
+        TREE_TEST(a_group_that_has_vanished_keeps_a_row_and_counts_in_the_change),
         TREE_TEST(every_group_has_one_row_under_the_frames_that_it_begins_with),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

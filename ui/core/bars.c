@@ -178,7 +178,7 @@ void bars_paint(Ui *ui) {
     Row row;
     row_begin(&row, screen.width);
     const PaneClass *focused = ui->focus->class;
-    const char *way_out = focused->takes_all_keys ? focused->takes_all_keys(ui->focus) : NULL;
+    const char *way_out = focused->way_out ? focused->way_out(ui->focus) : NULL;
     if (way_out) {
         row_printf(&row, ROLE_KEY, " %s", way_out);
     } else if (progress) {

@@ -213,7 +213,14 @@ void layout_update(Ui *ui) {
     }
 }
 
+static bool is_shut_out(const Pane *pane) {
+    return pane->ui->focus->class->modal && !pane_has_focus(pane);
+}
+
 void layout_focus(Pane *pane) {
+    if (is_shut_out(pane)) {
+        return;
+    }
     Ui *ui = pane->ui;
     Pane *left = ui->focus;
     pane->state->opened_at = ++ui->openings;
@@ -271,6 +278,9 @@ Pane *layout_pane_at(const Ui *ui, int x, int y) {
 }
 
 void pane_open(Pane *pane, bool focus) {
+    if (is_shut_out(pane)) {
+        return;
+    }
     Ui *ui = pane->ui;
     PanePlace place = pane->class->place;
     Pane *rival = place == PLACE_SIDE ? NULL : newest_in(ui, place);
@@ -284,6 +294,8 @@ void pane_open(Pane *pane, bool focus) {
     if (focus || place == PLACE_OVERLAY) {
         layout_focus(pane);
     }
+    /* What opens beside the focus has something to show, such as a command's output. */
+    ui->maximised &= pane_has_focus(pane) || is_main(pane);
     layout_update(ui);
     if (!was_open && pane->class->opened) {
         pane->class->opened(pane);

@@ -33,6 +33,12 @@ void pane_jump_to(Pane *pane, size_t index) {
     pane->state->reveal = REVEAL_CENTRED;
 }
 
+void pane_show_from(Pane *pane, size_t index) {
+    pane_set_cursor(pane, index);
+    pane->top = index;
+    pane->state->reveal = REVEAL_NOTHING;
+}
+
 void pane_follow_end(Pane *pane) {
     pane->state->at_rest = true;
 }

@@ -37,24 +37,8 @@ typedef struct {
     bool searching;
 } Loop;
 
-static Watch *watch_of(const Ui *ui, int fd) {
-    for (guint i = 0; i < ui->watches->len; i++) {
-        if (g_array_index(ui->watches, Watch, i).fd == fd) {
-            return &g_array_index(ui->watches, Watch, i);
-        }
-    }
-    return NULL;
-}
-
-void pane_watch(Pane *pane, int fd, short events, void (*ready)(Pane *pane, short revents)) {
-    GArray *watches = pane->ui->watches;
-    const Watch *earlier = watch_of(pane->ui, fd);
-    if (earlier) {
-        g_array_remove_index(watches, (guint)(earlier - (Watch *)watches->data));
-    }
-    if (events) {
-        g_array_append_val(watches, ((Watch){fd, events, pane, ready}));
-    }
+void pane_watch(Pane *pane, int fd, void (*ready)(Pane *pane)) {
+    g_array_append_val(pane->ui->watches, ((Watch){fd, pane, ready}));
 }
 
 static GArray *list_descriptors(const Ui *ui) {
@@ -70,7 +54,7 @@ static GArray *list_descriptors(const Ui *ui) {
     g_array_append_vals(list, own, FD_FIRST_WATCH);
     for (guint i = 0; i < ui->watches->len; i++) {
         const Watch *watch = &g_array_index(ui->watches, Watch, i);
-        g_array_append_val(list, ((struct pollfd){watch->fd, watch->events}));
+        g_array_append_val(list, ((struct pollfd){watch->fd, POLLIN}));
     }
     return list;
 }
@@ -104,9 +88,9 @@ static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
         messages_take_stray_output(ui, tty_stray_fd());
     }
     for (guint i = FD_FIRST_WATCH; i < count; i++) {
-        const Watch *watch = ready[i].revents ? watch_of(ui, ready[i].fd) : NULL;
-        if (watch) {
-            watch->ready(watch->pane, ready[i].revents);
+        const Watch *watch = &g_array_index(ui->watches, Watch, i - FD_FIRST_WATCH);
+        if (ready[i].revents) {
+            watch->ready(watch->pane);
         }
     }
     selection_pass_time(ui);

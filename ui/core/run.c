@@ -205,6 +205,17 @@ void run_interrupt(Ui *ui) {
     }
 }
 
+void run_restart(Ui *ui) {
+    g_queue_clear(&ui->run->steps_ahead);
+    for (guint i = 0; i < ui->panes->len; i++) {
+        Pane *pane = ui->panes->pdata[i];
+        if (pane->class->before_restart) {
+            pane->class->before_restart(pane);
+        }
+    }
+    run_send(ui, &(Request){.kind = REQUEST_RESTART}, NULL, 0);
+}
+
 const Event *run_progress(const Ui *ui) {
     return ui->run->progress;
 }

@@ -18,6 +18,7 @@ void run_send(Ui *ui, const Request *request, ReplyHandler *handler, uint64_t ta
 /* Moves the selected frame. A step that is asked for during another follows it. */
 void run_move(Ui *ui, MotionKind motion);
 void run_interrupt(Ui *ui);
+void run_restart(Ui *ui);
 
 /* The EVENT_PROGRESS of the slow work that is under way, or NULL. */
 const Event *run_progress(const Ui *ui);

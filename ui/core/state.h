@@ -27,9 +27,8 @@ typedef struct PaneState {
 
 typedef struct {
     int fd;
-    short events;
     Pane *pane;
-    void (*ready)(Pane *pane, short revents);
+    void (*ready)(Pane *pane);
 } Watch;
 
 struct Ui {
@@ -46,7 +45,7 @@ struct Ui {
     Pane *focus;
     Pane *earlier_focus;
     bool maximised;
-    size_t key_place; /* which of the running action's keys was pressed */
+    Key key; /* the one that called the running action */
     uint64_t openings;
     /* Grows with the stop number and with each change of the selected frame. */
     uint64_t view_serial;

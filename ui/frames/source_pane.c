@@ -11,7 +11,6 @@
 #include "input/prompt.h"
 #include "source/text_file.h"
 
-#include <poll.h>
 #include <string.h>
 
 enum {
@@ -46,7 +45,7 @@ typedef struct {
     const FileBlame *blame;
 } SourcePane;
 
-static void on_file_read(Pane *pane, G_GNUC_UNUSED short revents) {
+static void on_file_read(Pane *pane) {
     source_shelf_collect(((SourcePane *)pane)->shelf);
     pane_invalidate(pane);
 }
@@ -54,7 +53,7 @@ static void on_file_read(Pane *pane, G_GNUC_UNUSED short revents) {
 static void init(Pane *pane) {
     SourcePane *self = (SourcePane *)pane;
     self->shelf = source_shelf_new();
-    pane_watch(pane, source_shelf_fd(self->shelf), POLLIN, on_file_read);
+    pane_watch(pane, source_shelf_fd(self->shelf), on_file_read);
 }
 
 static void destroy(Pane *pane) {

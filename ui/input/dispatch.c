@@ -24,7 +24,7 @@ static void perform(Ui *ui, const Binding *binding, Key key) {
                                                 : "This kind of target cannot do that.",
                action->name);
     } else if (action->run) {
-        ui->key_place = binding_place_of(binding, key);
+        ui->key = key;
         action->run(pane);
     } else {
         layout_toggle(pane);

@@ -6,9 +6,9 @@
 typedef struct History History;
 
 History *history_new(void);
-/* Writes what has changed under the XDG state folder, if it can. */
 void history_free(History *history);
 
 /* Oldest first. */
 const GPtrArray *history_lines(History *history, const char *name);
+/* Also adds it to a file under the XDG state folder, if it can. */
 void history_add(History *history, const char *name, const char *line);

@@ -20,8 +20,12 @@ static void previous_pane(Pane *pane) {
     layout_focus_next(pane->ui, -1);
 }
 
+/* The user's own keys count in their order. A digit keeps its number when another is taken away. */
 static void numbered_pane(Pane *pane) {
-    layout_focus_number(pane->ui, (int)pane->ui->key_place + 1);
+    Ui *ui = pane->ui;
+    const Binding *binding = keymap_named(ui->keymap, "numbered-pane");
+    size_t number = binding->config_line ? binding_place_of(binding, ui->key) + 1 : ui->key - '0';
+    layout_focus_number(ui, (int)number);
 }
 
 static void down(Pane *pane) {

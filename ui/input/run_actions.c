@@ -39,7 +39,7 @@ static void interrupt(Pane *pane) {
 }
 
 static void restart(Pane *pane) {
-    run_send(pane->ui, &(Request){.kind = REQUEST_RESTART}, NULL, 0);
+    run_restart(pane->ui);
 }
 
 static bool point_at_line(const Ui *ui, Request *request) {

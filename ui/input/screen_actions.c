@@ -108,17 +108,27 @@ static void on_report_saved(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag
     event_free(reply);
 }
 
+static char *unused_report_name(void) {
+    char *name = g_strdup("ltui-report.txt");
+    for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        name = g_strdup_printf("ltui-report-%u.txt", number);
+    }
+    return name;
+}
+
 static void save_report_as(Pane *pane, const char *name) {
-    g_autofree char *path = g_str_has_prefix(name, "~/")
+    g_autofree char *path = !*name ? unused_report_name()
+                            : g_str_has_prefix(name, "~/")
                                 ? g_build_filename(g_get_home_dir(), name + 2, NULL)
-                                : g_strdup(*name ? name : "ltui-report.txt");
+                                : g_strdup(name);
     run_send(pane->ui, &(Request){.kind = REQUEST_SAVE_REPORT, .text = path}, on_report_saved, 0);
 }
 
 static void save_report(Pane *pane) {
-    prompt_open(pane, &(PromptSpec){.label = "Save as (.txt or .json) [ltui-report.txt]: ",
-                                    .history = "report",
-                                    .accept = save_report_as});
+    g_autofree char *name = unused_report_name();
+    g_autofree char *label = g_strdup_printf("Save as (.txt or .json) [%s]: ", name);
+    prompt_open(pane, &(PromptSpec){.label = label, .history = "report", .accept = save_report_as});
 }
 
 static void suspend(G_GNUC_UNUSED Pane *pane) {

@@ -4,6 +4,8 @@
 #include "panes/labels.h"
 #include "workspace.h"
 
+#include <string.h>
+
 typedef struct {
     Pane pane;
     uint32_t edited; /* the breakpoint that the prompt is about; 0 for a new one at... */
@@ -132,6 +134,20 @@ static char *trimmed_or_null(const char *text) {
     return *trimmed ? g_steal_pointer(&trimmed) : NULL;
 }
 
+/* A bare number is a line of the file on screen. That file's name is not for the parser to read. */
+static bool parse_typed(const Ui *ui, const char *typed, Arena *arena, BreakpointSpec *spec,
+                        GError **error) {
+    const char *file = ui_pointed_position(ui).file;
+    char after_digits = typed[strspn(typed, "0123456789")];
+    if (!file || (after_digits && after_digits != ' ')) {
+        return breakpoint_spec_parse(spec, arena, typed, error);
+    }
+    const char *place = arena_printf(arena, "FILE:%s", typed);
+    bool parsed = breakpoint_spec_parse(spec, arena, place, error);
+    spec->subject = file;
+    return parsed;
+}
+
 static void add_typed(Pane *pane, const char *text) {
     g_autofree char *typed = trimmed_or_null(text);
     g_autoptr(Arena) arena = arena_new();
@@ -140,7 +156,7 @@ static void add_typed(Pane *pane, const char *text) {
     if (!typed) {
         return;
     }
-    if (breakpoint_spec_parse(&spec, arena, typed, &error)) {
+    if (parse_typed(pane->ui, typed, arena, &spec, &error)) {
         send(pane, REQUEST_BREAKPOINT_ADD, 0, spec);
         pane_open(pane, false);
     } else {

@@ -51,8 +51,18 @@ static void log_text(ConsolePane *self, Role role, const char *text) {
         log_line(self, role, text, length);
         text += length + (text[length] == '\n');
     }
-    if (self->lines->len > CONSOLE_LINE_LIMIT) {
-        g_ptr_array_remove_range(self->lines, 0, self->lines->len - CONSOLE_LINE_LIMIT);
+}
+
+/* Output that is taller than the pane is read from its start. */
+static void show_last_lines(ConsolePane *self, guint count) {
+    GPtrArray *lines = self->lines;
+    if (lines->len > CONSOLE_LINE_LIMIT) {
+        g_ptr_array_remove_range(lines, 0, lines->len - CONSOLE_LINE_LIMIT);
+    }
+    if (count > (guint)self->pane.height) {
+        pane_show_from(&self->pane, lines->len - MIN(count, lines->len));
+    } else {
+        pane_follow_end(&self->pane);
     }
 }
 
@@ -66,13 +76,14 @@ static void on_event(Pane *pane, const Event *event) {
     }
     const char *output = event->page.count > 0 ? event->page.lines[0] : NULL;
     g_autofree char *command = g_strconcat(":", event->request.text, NULL);
+    guint earlier_count = self->lines->len;
     log_text(self, ROLE_HEADING, command);
     log_text(self, ROLE_TEXT, output);
     log_text(self, ROLE_ERROR, event->error);
-    pane_follow_end(pane);
     if ((output && *output && !was_shown) || event->error) {
         pane_open(pane, false);
     }
+    show_last_lines(self, self->lines->len - earlier_count);
 }
 
 static size_t row_count(Pane *pane) {
@@ -106,6 +117,8 @@ static void run_command(Pane *pane, const char *text) {
     g_autofree char *command = g_strstrip(g_strdup(text));
     if (g_strv_contains((const char *[]){"q", "quit", "exit", NULL}, command)) {
         ui_perform(pane, "quit");
+    } else if (g_strv_contains((const char *[]){"r", "run", NULL}, command)) {
+        ui_perform(pane, "restart");
     } else if (*command) {
         Request request = {REQUEST_COMMAND, .frame = ui_selected_frame(pane->ui), .text = command};
         ((ConsolePane *)pane)->running++;

@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena;
     const Process *processes;
     size_t count;
+    const char *hint;
 } ProcessPicker;
 
 static bool before_session(Pane *pane, Options *options, G_GNUC_UNUSED SessionSetup *setup) {
@@ -24,6 +25,8 @@ static bool before_session(Pane *pane, Options *options, G_GNUC_UNUSED SessionSe
     self->options = options;
     self->arena = arena_new();
     self->processes = processes_named(self->arena, options->process, &self->count);
+    self->hint = arena_printf(self->arena, "%s attaches, %s leaves",
+                              ui_key_for(pane->ui, "activate"), ui_key_for(pane->ui, "cancel"));
     pane_open(pane, true);
     return false;
 }
@@ -64,8 +67,8 @@ static void draw_title(Pane *pane, Row *row) {
     row_printf(row, ROLE_TEXT, "%zu processes are named %s", self->count, self->options->process);
 }
 
-static void draw_footer(G_GNUC_UNUSED Pane *pane, Row *row) {
-    row_add(row, ROLE_DIM, "Enter attaches, Esc leaves");
+static const char *way_out(const Pane *pane) {
+    return ((const ProcessPicker *)pane)->hint;
 }
 
 static void activate(Pane *pane, size_t index) {
@@ -80,6 +83,7 @@ const PaneClass process_picker_class = {
     .title = "Processes",
     .place = PLACE_OVERLAY,
     .size = sizeof(ProcessPicker),
+    .modal = true,
     .destroy = destroy,
     .before_session = before_session,
     .closed = closed,
@@ -88,5 +92,5 @@ const PaneClass process_picker_class = {
     .empty_text = empty_text,
     .activate = activate,
     .draw_title = draw_title,
-    .draw_footer = draw_footer,
+    .way_out = way_out,
 };

@@ -7,8 +7,6 @@
 #include "panes/labels.h"
 #include "workspace.h"
 
-#include <poll.h>
-
 enum {
     PLACES_PER_SLICE = 2000, /* a few milliseconds, after which keys are served again */
 };
@@ -45,7 +43,7 @@ static void finish_if_accepted(FinderPane *self) {
     }
 }
 
-static void search_a_slice(Pane *pane, G_GNUC_UNUSED short revents) {
+static void search_a_slice(Pane *pane) {
     FinderPane *self = (FinderPane *)pane;
     mailbox_take(self->unfinished);
     if (place_search_advance(&self->search, PLACES_PER_SLICE)) {
@@ -58,7 +56,7 @@ static void start_search(FinderPane *self) {
     Page page = self->places ? self->places->page : (Page){0};
     place_search_start(&self->search, page.places, page.count, self->typed);
     pane_set_cursor(&self->pane, 0);
-    search_a_slice(&self->pane, 0);
+    search_a_slice(&self->pane);
 }
 
 static void typed_more(Pane *pane, const char *text) {
@@ -93,7 +91,7 @@ static bool move_choice(Pane *pane, Key key) {
 static void init(Pane *pane) {
     FinderPane *self = (FinderPane *)pane;
     self->unfinished = mailbox_new(NULL);
-    pane_watch(pane, mailbox_fd(self->unfinished), POLLIN, search_a_slice);
+    pane_watch(pane, mailbox_fd(self->unfinished), search_a_slice);
 }
 
 static void forget_places(FinderPane *self) {

@@ -95,6 +95,9 @@ static void draw_chain(const Pane *pane, const TaskNode *node, int right_edge, R
 }
 
 static char *describe_flags(const TaskGroup *group) {
+    if (group && group->count == 0) {
+        return g_strdup("  gone");
+    }
     const char *word = group ? states[group->state].word : NULL;
     return g_strconcat(word ? "  " : "", word ? word : "",
                        group && !group->verified ? "  unverified" : "", NULL);
@@ -149,6 +152,10 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
 }
 
 void task_rows_draw_details(const TaskGroup *group, Row *row) {
+    if (group->count == 0) {
+        row_add(row, ROLE_TEXT, "every task has left this place since the last listing");
+        return;
+    }
     if (group->bytes) {
         g_autofree char *bytes = describe_bytes(group->bytes);
         row_printf(row, ROLE_DIM, "%s; ", bytes);

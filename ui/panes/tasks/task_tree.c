@@ -33,7 +33,7 @@ TaskTree *task_tree_new(void) {
     TaskTree *tree = g_new0(TaskTree, 1);
     tree->shown = g_ptr_array_new();
     tree->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    task_tree_set_groups(tree, NULL, 0, NULL);
+    task_tree_set_groups(tree, (TaskListing){0}, (TaskListing){0}, NULL);
     return tree;
 }
 
@@ -107,14 +107,18 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
     return (hash ^ value) * 0x100000001b3;
 }
 
-static uint64_t identity_of(const TaskNode *node) {
-    uint64_t hash = node->group ? 1 + 2 * node->group->state + node->group->verified : 0;
-    for (uint32_t i = 0; i < node->frame_count; i++) {
-        const LogicalFrame *frame = node->frames[i];
+static uint64_t mix_frames(uint64_t hash, const LogicalFrame *const *frames, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const LogicalFrame *frame = frames[i];
         hash = mix(hash, frame->function ? g_str_hash(frame->function) : 0);
         hash = mix(mix(hash, frame->position.line), frame->position.column);
     }
     return hash;
+}
+
+static uint64_t identity_of(const TaskNode *node) {
+    uint64_t kind = node->group ? 1 + 2 * node->group->state + node->group->verified : 0;
+    return mix_frames(kind, node->frames, node->frame_count);
 }
 
 /* What a row shows of a node: the names of its own frames, and the last one's line. */
@@ -209,15 +213,50 @@ static void number_rows(TaskTree *tree) {
     number_rows_below(tree, tree->top);
 }
 
-void task_tree_set_groups(TaskTree *tree, const TaskGroup *groups, uint32_t count,
+static void *chain_key(const Chain *chain) {
+    return GSIZE_TO_POINTER(mix_frames(chain->group->state, chain->frames, chain->length));
+}
+
+static const TaskGroup *vanished(Arena *arena, const TaskGroup *earlier) {
+    TaskGroup group = {
+        .index = UINT32_MAX,
+        .state = earlier->state,
+        .verified = true,
+        .waits_on = earlier->waits_on,
+        .compared = true,
+        .count_change = -(int64_t)earlier->count,
+    };
+    return arena_copy(arena, &group, sizeof group);
+}
+
+static GArray *list_chains(Arena *arena, TaskListing listing, TaskListing earlier) {
+    GArray *chains = g_array_sized_new(false, false, sizeof(Chain), listing.count);
+    g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < listing.count; i++) {
+        Chain chain = chain_of(arena, &listing.groups[i]);
+        g_hash_table_add(present, chain_key(&chain));
+        g_array_append_val(chains, chain);
+    }
+    for (uint32_t i = 0; i < earlier.count; i++) {
+        Chain chain = chain_of(arena, &earlier.groups[i]);
+        /* That a running task has moved on is no news. */
+        if (chain.group->state != TASK_RUNNING &&
+            !g_hash_table_contains(present, chain_key(&chain))) {
+            chain.group = vanished(arena, chain.group);
+            g_array_append_val(chains, chain);
+        }
+    }
+    return chains;
+}
+
+void task_tree_set_groups(TaskTree *tree, TaskListing listing, TaskListing earlier,
                           const char *filter) {
     forget_groups(tree);
     tree->arena = arena_new();
-    g_autoptr(GArray) chains = g_array_sized_new(false, false, sizeof(Chain), count);
-    for (uint32_t i = 0; i < count; i++) {
-        Chain chain = chain_of(tree->arena, &groups[i]);
-        if (!filter || passes(&chain, filter)) {
-            g_array_append_val(chains, chain);
+    g_autoptr(GArray) chains = list_chains(tree->arena, listing, earlier);
+    for (guint i = chains->len; filter && i-- > 0;) {
+        if (!passes(&g_array_index(chains, Chain, i), filter)) {
+            g_array_remove_index_fast(chains, i);
         }
     }
     g_array_sort(chains, compare_chains);

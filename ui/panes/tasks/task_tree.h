@@ -38,15 +38,21 @@ typedef struct {
     uint32_t instance;
 } TaskRow;
 
+typedef struct {
+    const TaskGroup *groups;
+    uint32_t count;
+} TaskListing;
+
 typedef struct TaskTree TaskTree;
 
 TaskTree *task_tree_new(void);
 void task_tree_free(TaskTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskTree, task_tree_free)
 
-/* Borrows the groups. `filter`, unless NULL, keeps the chains that have it in a frame's function or
- * file, in any case. What was open stays so. */
-void task_tree_set_groups(TaskTree *tree, const TaskGroup *groups, uint32_t count,
+/* Borrows both listings. A group that only `earlier` has stays as a row, with a count of 0.
+ * `filter`, unless NULL, keeps the chains that have it in a frame's function or file, in any case.
+ * What was open stays so. */
+void task_tree_set_groups(TaskTree *tree, TaskListing listing, TaskListing earlier,
                           const char *filter);
 /* The chains that passed the filter. */
 uint64_t task_tree_total(const TaskTree *tree);

@@ -16,10 +16,12 @@ typedef struct {
     Pane pane;
     TaskTree *tree;
     Event *groups;         /* NULL until the first reply */
+    Event *earlier;        /* the last listing of an earlier stop; or NULL */
     GHashTable *instances; /* page_key -> Event, or NULL while it is asked for */
     char *filter;          /* NULL for none */
 
     uint64_t asked_at; /* a stop's number */
+    bool has_run;      /* since the last listing */
     bool scanning;
     char *progress;
 
@@ -44,6 +46,7 @@ static void destroy(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     task_tree_free(self->tree);
     g_clear_pointer(&self->groups, event_free);
+    g_clear_pointer(&self->earlier, event_free);
     g_hash_table_unref(self->instances);
     g_free(self->filter);
     g_free(self->progress);
@@ -54,9 +57,13 @@ static bool is_current(const TasksPane *self) {
     return self->groups && self->groups->stop_number == ui_stop_number(self->pane.ui);
 }
 
+static TaskListing listing_of(const Event *reply) {
+    return reply ? (TaskListing){reply->page.task_groups, reply->page.count} : (TaskListing){0};
+}
+
 static void build_tree(TasksPane *self) {
-    Page page = self->groups ? self->groups->page : (Page){0};
-    task_tree_set_groups(self->tree, page.task_groups, page.count, self->filter);
+    const Event *earlier = self->groups && !self->groups->error ? self->earlier : NULL;
+    task_tree_set_groups(self->tree, listing_of(self->groups), listing_of(earlier), self->filter);
     const TaskNode *node = task_tree_find(self->tree, self->chosen_identity);
     uint64_t offset =
         node && task_tree_is_open(self->tree, node) ? MIN(self->chosen_offset, node->count) : 0;
@@ -66,9 +73,22 @@ static void build_tree(TasksPane *self) {
 static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     TasksPane *self = (TasksPane *)pane;
     g_autoptr(Event) old = self->groups;
+    if (self->has_run && old && !old->error) {
+        g_clear_pointer(&self->earlier, event_free);
+        self->earlier = g_steal_pointer(&old);
+    }
+    self->has_run = false;
     self->groups = reply;
     self->scanning = false;
     g_hash_table_remove_all(self->instances);
+    build_tree(self);
+}
+
+static void before_restart(Pane *pane) {
+    TasksPane *self = (TasksPane *)pane;
+    pane_forget_requests(pane);
+    g_clear_pointer(&self->groups, event_free);
+    g_clear_pointer(&self->earlier, event_free);
     build_tree(self);
 }
 
@@ -114,6 +134,7 @@ static void closed(Pane *pane) {
 
 static void on_event(Pane *pane, const Event *event) {
     TasksPane *self = (TasksPane *)pane;
+    self->has_run |= event->kind == EVENT_RUNNING;
     if (event->kind == EVENT_PROGRESS && self->scanning) {
         g_free(self->progress);
         self->progress = event->total ? g_strdup_printf("%s: %" PRIu64 "%%", event->text,
@@ -223,8 +244,9 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     if (item.is_instance) {
         draw_instance(self, item, row);
     } else {
-        bool open = task_tree_is_open(self->tree, item.node);
-        row_branch(row, item.node->depth, open ? BRANCH_OPEN : BRANCH_CLOSED);
+        Branch branch = task_tree_is_open(self->tree, item.node) ? BRANCH_OPEN : BRANCH_CLOSED;
+        bool has_vanished = item.node->group && item.node->count == 0;
+        row_branch(row, item.node->depth, has_vanished ? BRANCH_LEAF : branch);
         task_rows_draw_node(pane, item.node, row);
     }
 }
@@ -244,8 +266,8 @@ static void draw_title(Pane *pane, Row *row) {
 static void draw_footer(Pane *pane, Row *row) {
     TasksPane *self = (TasksPane *)pane;
     if (self->scanning) {
-        row_printf(row, ROLE_WARNING, "%s%sEsc cancels", row_count(pane) ? scan_text(self) : "",
-                   row_count(pane) ? "  " : "");
+        row_printf(row, ROLE_WARNING, "%s%s%s cancels", row_count(pane) ? scan_text(self) : "",
+                   row_count(pane) ? "  " : "", ui_key_for(pane->ui, "cancel"));
     } else if (has_failed(pane)) {
         label_add_key(row, pane, "tasks-scan", "scans again");
     } else if (pane->cursor < row_count(pane)) {
@@ -266,7 +288,7 @@ static void moved(Pane *pane, size_t index) {
     while (!node->group) {
         node = node->children->pdata[0];
     }
-    if (is_current(self)) {
+    if (is_current(self) && node->count > 0) {
         ui_select_stack(
             pane->ui, (StackRef){.task_group = node->group->index, .task_instance = item.instance});
     }
@@ -298,7 +320,8 @@ static void activate(Pane *pane, size_t index) {
 
 static void run_until_resumed(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
-    if (pane->cursor >= row_count(pane) || !is_current(self)) {
+    if (pane->cursor >= row_count(pane) || !is_current(self) ||
+        task_tree_row(self->tree, pane->cursor).node->count == 0) {
         ui_complain(pane->ui, "the cursor is on no task of this stop");
         return;
     }
@@ -351,6 +374,7 @@ const PaneClass tasks_pane_class = {
     .actions = actions,
     .init = init,
     .destroy = destroy,
+    .before_restart = before_restart,
     .opened = opened,
     .closed = closed,
     .refresh = refresh,

@@ -217,6 +217,18 @@ void emulator_resize(Emulator *emulator, int rows, int columns) {
     }
 }
 
+void emulator_reset(Emulator *emulator) {
+    static const char leave_full_screen[] = "\033[?1049l" OUTPUT_CLAMP_CURSOR;
+    emulator->filter = (OutputFilter){0};
+    if (emulator->full_screen) {
+        vterm_input_write(emulator->vterm, leave_full_screen, sizeof leave_full_screen - 1);
+    }
+    vterm_screen_reset(emulator->screen, false);
+    if (cursor_position(emulator).col > 0) {
+        vterm_input_write(emulator->vterm, "\r\n", 2);
+    }
+}
+
 static VTermKey special_key(Key key) {
     static const struct {
         Key ours;

@@ -26,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Emulator, emulator_free)
 void emulator_feed(Emulator *emulator, const char *bytes, size_t length);
 /* Lines that no longer fit are wrapped, not cut. */
 void emulator_resize(Emulator *emulator, int rows, int columns);
+/* Undoes the modes that a program has left set, and begins a new line. The text stays. */
+void emulator_reset(Emulator *emulator);
 void emulator_press(Emulator *emulator, Key key);
 
 /* The scrollback, then the screen down to its last used row; a full-screen program's screen alone.

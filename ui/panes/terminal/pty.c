@@ -17,6 +17,7 @@ struct Pty {
     int master;
     int slave; /* held open, or the master would report a hang-up between two runs */
     char path[PATH_LIMIT];
+    struct termios first_modes;
 };
 
 static bool open_both_ends(Pty *pty) {
@@ -26,12 +27,11 @@ static bool open_both_ends(Pty *pty) {
         return false;
     }
     pty->slave = open(pty->path, O_RDWR | O_NOCTTY | O_CLOEXEC);
-    struct termios modes;
-    if (pty->slave < 0 || tcgetattr(pty->slave, &modes) != 0) {
+    if (pty->slave < 0 || tcgetattr(pty->slave, &pty->first_modes) != 0) {
         return false;
     }
-    modes.c_iflag |= IUTF8;
-    return tcsetattr(pty->slave, TCSANOW, &modes) == 0;
+    pty->first_modes.c_iflag |= IUTF8;
+    return tcsetattr(pty->slave, TCSANOW, &pty->first_modes) == 0;
 }
 
 Pty *pty_open(GError **error) {
@@ -65,6 +65,11 @@ int pty_fd(const Pty *pty) {
 void pty_resize(Pty *pty, int rows, int columns) {
     struct winsize size = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
     ioctl(pty->master, TIOCSWINSZ, &size);
+}
+
+void pty_reset(Pty *pty) {
+    tcflush(pty->slave, TCIFLUSH);
+    tcsetattr(pty->slave, TCSANOW, &pty->first_modes);
 }
 
 size_t pty_read(Pty *pty, char *buffer, size_t size) {

@@ -15,6 +15,8 @@ const char *pty_path(const Pty *pty);
 /* Readable while output waits. */
 int pty_fd(const Pty *pty);
 void pty_resize(Pty *pty, int rows, int columns);
+/* Back to its first modes, and without the input that nobody has read. */
+void pty_reset(Pty *pty);
 
 /* 0 when no output waits. */
 size_t pty_read(Pty *pty, char *buffer, size_t size);

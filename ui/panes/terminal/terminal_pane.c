@@ -6,8 +6,6 @@
 #include "panes/terminal/pty.h"
 #include "workspace.h"
 
-#include <poll.h>
-
 enum {
     READ_SIZE = 256,
     /* A flood of output gives way to the keyboard this often. */
@@ -31,7 +29,7 @@ static void send_to_program(const char *bytes, size_t length, void *payload) {
     }
 }
 
-static void read_output(Pane *pane, G_GNUC_UNUSED short revents) {
+static void read_output(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     gint64 deadline = g_get_monotonic_time() + READ_SLICE_MICROSECONDS;
     char buffer[READ_SIZE];
@@ -65,9 +63,19 @@ static bool before_session(Pane *pane, Options *options, SessionSetup *setup) {
     }
     self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
     resized(pane);
-    pane_watch(pane, pty_fd(self->pty), POLLIN, read_output);
+    pane_watch(pane, pty_fd(self->pty), read_output);
     setup->terminal = pty_path(self->pty);
     return true;
+}
+
+/* A program that is killed leaves its terminal as it was using it. */
+static void before_restart(Pane *pane) {
+    TerminalPane *self = (TerminalPane *)pane;
+    if (self->pty) {
+        read_output(pane);
+        emulator_reset(self->emulator);
+        pty_reset(self->pty);
+    }
 }
 
 static void destroy(Pane *pane) {
@@ -142,7 +150,7 @@ static bool can_type(const Pane *pane) {
     return ((const TerminalPane *)pane)->pty && label_has_program(pane);
 }
 
-static const char *takes_all_keys(const Pane *pane) {
+static const char *way_out(const Pane *pane) {
     return ((const TerminalPane *)pane)->typing
                ? "Keys go to the program. Ctrl-] gives them back to ltui."
                : NULL;
@@ -201,6 +209,7 @@ const PaneClass terminal_pane_class = {
     .follows_end = true,
     .destroy = destroy,
     .before_session = before_session,
+    .before_restart = before_restart,
     .opened = opened_or_closed,
     .closed = opened_or_closed,
     .resized = resized,
@@ -211,5 +220,5 @@ const PaneClass terminal_pane_class = {
     .empty_text = empty_text,
     .draw_footer = draw_footer,
     .key = on_key,
-    .takes_all_keys = takes_all_keys,
+    .way_out = way_out,
 };

@@ -1,5 +1,6 @@
 """Whatever happens to ltui or its terminal, the terminal and an attached process are left well."""
 
+import os
 import random
 import signal
 import socket
@@ -15,6 +16,7 @@ from support.programs import build
 from support.random_keys import SAFE_CONFIG, random_keys
 from support.raw_terminal import RawTerminal
 from support.screen import wait_until
+from support.targets import child_named, is_gone
 
 CALLS = "screen/calls.c"
 ENTER_SCREEN, LEAVE_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
@@ -61,6 +63,18 @@ def test_a_crash_restores_the_terminal_and_says_what_to_report():
         assert terminal.end(signal.SIGABRT) != 0
         assert_restored(terminal)
         assert "ltui crashed with SIGABRT. Please report it" in last_words(terminal)
+        assert "abruptly" not in last_words(terminal)
+
+
+def test_a_death_that_no_handler_sees_restores_the_terminal_too():
+    with RawTerminal("--no-git", build(CALLS)) as terminal:
+        terminal.await_picture("first in main")
+        watcher = child_named(terminal.process.pid, "ltui-terminal")
+        os.killpg(terminal.process.pid, signal.SIGKILL)
+        wait_until(lambda: is_gone(watcher), lambda: "the watcher stays")
+        terminal.end()
+        assert_restored(terminal)
+        assert "ltui ended abruptly" in last_words(terminal)
 
 
 def test_a_closed_terminal_lets_an_attached_process_run_on():

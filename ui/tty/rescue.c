@@ -1,17 +1,17 @@
 #include "tty/rescue.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <execinfo.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
-#endif
 
 enum {
     BACKTRACE_DEPTH = 48,
@@ -21,6 +21,9 @@ enum {
 };
 
 #define MOUSE_OFF "\033[?1006l\033[?1000l"
+#define WHAT_TO_REPORT                                                                             \
+    "report it with the lines above, the output of\n"                                              \
+    "'ltui --version', your command line and the last keys pressed.\n"
 
 static const struct {
     int number;
@@ -30,9 +33,18 @@ static const struct {
     {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}, {SIGQUIT, "SIGQUIT"},
 };
 
+/* In memory that the watcher shares, so that only one of the two acts. */
+typedef struct {
+    atomic_bool armed;
+    atomic_bool screen_shown;
+} Shared;
+
 static Rescue saved;
+static Shared *shared;
 static pid_t owner; /* a forked child inherits the handlers, but not the terminal */
-static atomic_bool armed;
+static pid_t watcher;
+static int lifeline = -1;
+static struct termios screen_modes;
 static char leaving_sequence[SEQUENCE_BYTES];
 static struct sigaction earlier_actions[G_N_ELEMENTS(fatal_signals)];
 static stack_t earlier_stack;
@@ -41,15 +53,26 @@ static void say(int fd, const char *text) {
     G_GNUC_UNUSED ssize_t written = write(fd, text, strlen(text));
 }
 
-/* All that follows may run in a signal handler, on any thread. */
+/* A shell that has the terminal back may have set modes of its own already. */
+static bool has_screen_modes(void) {
+    struct termios modes;
+    return tcgetattr(saved.terminal_fd, &modes) == 0 && modes.c_lflag == screen_modes.c_lflag &&
+           modes.c_iflag == screen_modes.c_iflag;
+}
+
+/* May run in a signal handler, on any thread. False where it has been done, or is not wanted. */
 static bool restore_terminal(void) {
-    if (getpid() != owner || !atomic_exchange(&armed, false)) {
+    if (getpid() != owner || !atomic_exchange(&shared->armed, false)) {
         return false;
     }
-    say(saved.terminal_fd, leaving_sequence);
-    tcsetattr(saved.terminal_fd, TCSANOW, &saved.modes);
     /* From here on the thread that paints, if it lives, paints nowhere. */
     dup2(STDIN_FILENO, saved.curses_fd);
+    if (shared->screen_shown) {
+        say(saved.terminal_fd, leaving_sequence);
+        if (has_screen_modes()) {
+            tcsetattr(saved.terminal_fd, TCSANOW, &saved.modes);
+        }
+    }
     dup2(saved.error_fd, STDERR_FILENO);
     char text[COPY_BYTES];
     for (ssize_t length; (length = read(saved.stray_fd, text, sizeof text - 1)) > 0;) {
@@ -70,17 +93,40 @@ static void on_fatal_signal(int number) {
             backtrace_symbols_fd(frames, backtrace(frames, BACKTRACE_DEPTH), STDERR_FILENO);
             say(STDERR_FILENO, "ltui crashed with ");
             say(STDERR_FILENO, fatal_signals[i].name);
-            say(STDERR_FILENO, ". Please report it with the lines above, the output of\n"
-                               "'ltui --version', your command line and the last keys pressed.\n");
+            say(STDERR_FILENO, ". Please " WHAT_TO_REPORT);
         }
     }
     raise(number);
 }
 
-static void on_exit_call(void) {
+/* In a session of its own, so that a signal for ltui's job does not end it too. */
+G_GNUC_NORETURN static void watch(int ended_fd) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    prctl(PR_SET_NAME, "ltui-terminal");
+    owner = getpid();
+    char nothing = 0;
+    TEMP_FAILURE_RETRY(read(ended_fd, &nothing, 1));
     if (restore_terminal()) {
-        say(STDERR_FILENO, "ltui: a library ended the process\n");
+        say(STDERR_FILENO, "ltui ended abruptly. Unless it was killed, " WHAT_TO_REPORT);
     }
+    _exit(0);
+}
+
+static void start_watcher(void) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return;
+    }
+    watcher = fork();
+    if (watcher == 0) {
+        close(ends[1]);
+        watch(ends[0]);
+    }
+    close(ends[0]);
+    lifeline = ends[1];
 }
 
 static void remember_leaving_sequence(void) {
@@ -95,7 +141,14 @@ static void remember_leaving_sequence(void) {
 void rescue_arm(const Rescue *rescue) {
     saved = *rescue;
     owner = getpid();
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        g_error("cannot map a page: %s", g_strerror(errno));
+    }
+    shared->armed = shared->screen_shown = true;
+    tcgetattr(saved.terminal_fd, &screen_modes);
     remember_leaving_sequence();
+    start_watcher();
     /* The first call loads a library, which a handler must not do. */
     void *frame = NULL;
     backtrace(&frame, 1);
@@ -106,15 +159,18 @@ void rescue_arm(const Rescue *rescue) {
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
         sigaction(fatal_signals[i].number, &action, &earlier_actions[i]);
     }
-    atexit(on_exit_call);
-#ifdef __SANITIZE_ADDRESS__
-    __sanitizer_set_death_callback(on_exit_call);
-#endif
-    armed = true;
+}
+
+void rescue_note_screen(bool shown) {
+    shared->screen_shown = shown;
 }
 
 void rescue_disarm(void) {
-    armed = false;
+    shared->armed = false;
+    close(lifeline);
+    if (watcher > 0) {
+        TEMP_FAILURE_RETRY(waitpid(watcher, NULL, 0));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
         sigaction(fatal_signals[i].number, &earlier_actions[i], NULL);
     }

@@ -1,6 +1,9 @@
-/* Restores the terminal, and says what to report, if ltui crashes or a library ends the process. */
+/* Restores the terminal however ltui dies, and says what to report. A signal handler does it where
+ * one can run. For the rest, such as SIGKILL, a stack overflow in another thread or a library's
+ * call of exit, a small process waits for ltui's end. */
 #pragma once
 
+#include <stdbool.h>
 #include <termios.h>
 
 typedef struct {
@@ -13,4 +16,6 @@ typedef struct {
 
 /* Call once curses has started: it asks which sequences undo that. */
 void rescue_arm(const Rescue *rescue);
+/* While the shell or an editor has the terminal, there is nothing to restore. */
+void rescue_note_screen(bool shown);
 void rescue_disarm(void);

@@ -286,11 +286,13 @@ static void take_size(void) {
 /* While another program has the terminal, Ctrl-Z stops ltui along with it. */
 void tty_step_aside(void) {
     endwin();
+    rescue_note_screen(false);
     handle(SIGTSTP, SIG_DFL);
 }
 
 static void come_back(void) {
     handle(SIGTSTP, note_signal);
+    rescue_note_screen(true);
     refresh();
     take_size();
 }

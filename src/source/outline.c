@@ -33,6 +33,7 @@ typedef struct {
     char closer; /* 0 for the file, and for an async closure without braces */
     bool declares;
     int body;
+    int last_body; /* the latest that was opened directly inside */
     Statement statement;
 } Level;
 
@@ -87,10 +88,14 @@ static void expect(Parser *parser, Expectation expectation) {
 }
 
 static void open_level(Parser *parser, char closer, bool declares, bool is_body) {
-    Level level = {.closer = closer, .declares = declares, .body = NO_BODY};
-    if (is_body) {
+    Level level = {.closer = closer, .declares = declares, .body = NO_BODY, .last_body = NO_BODY};
+    if (is_body && top(parser)->last_body != NO_BODY &&
+        is(parser, top(parser)->statement.head, "catch")) {
+        /* The handlers of a function-try-block are part of its body. */
+        level.body = top(parser)->last_body;
+    } else if (is_body) {
         OutlineBody body = {.head = top(parser)->statement.head, .open = parser->index};
-        level.body = (int)parser->bodies->len;
+        level.body = top(parser)->last_body = (int)parser->bodies->len;
         g_array_append_val(parser->bodies, body);
     }
     g_array_append_val(parser->levels, level);

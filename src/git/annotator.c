@@ -2,13 +2,13 @@
 
 #include "base/intern.h"
 #include "base/mailbox.h"
+#include "base/thread.h"
 #include "git/historian.h"
 #include "git/library.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -160,7 +160,6 @@ static void destroy(Annotator *annotator) {
 
 static void *run(void *data) {
     Annotator *annotator = data;
-    pthread_setname_np(pthread_self(), "git");
     HistorianListener listener = {post_warning, post_outdated, annotator};
     Historian *historian = historian_new(annotator->since, annotator->progress, listener);
     pthread_mutex_lock(&annotator->lock);
@@ -177,18 +176,6 @@ static void *run(void *data) {
     return NULL;
 }
 
-static void start_thread(Annotator *annotator) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&annotator->thread, NULL, run, annotator);
-    if (failure) {
-        g_error("cannot start the git thread: %s", g_strerror(failure));
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 Annotator *annotator_new(const char *since) {
     Annotator *annotator = g_new(Annotator, 1);
     *annotator = (Annotator){
@@ -203,7 +190,7 @@ Annotator *annotator_new(const char *since) {
     };
     pthread_mutex_init(&annotator->lock, NULL);
     pthread_cond_init(&annotator->wake, NULL);
-    start_thread(annotator);
+    annotator->thread = thread_start("git", run, annotator);
     return annotator;
 }
 

@@ -58,6 +58,8 @@ def test_an_instance_fills_the_panes_and_can_be_run_to(screen):
 
     ltui.press("u")
     expect_in(ltui, "Native", "wake_next")
+    expect_in(ltui, "Variables of read_message", client)
+    ltui.press("n", "n")
     expect_in(ltui, "Variables of read_message", client, r"buffer(?!.*out of scope)")
 
 

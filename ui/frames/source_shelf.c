@@ -1,9 +1,9 @@
 #include "frames/source_shelf.h"
 
 #include "base/mailbox.h"
+#include "base/thread.h"
 #include "source/text_file.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -89,14 +89,11 @@ static Source *take_finished(SourceShelf *shelf, GError **error) {
     return source;
 }
 
-static bool start_reading(SourceShelf *shelf, const char *path) {
+static void start_reading(SourceShelf *shelf, const char *path) {
     Reading *reading = g_new(Reading, 1);
     *reading = (Reading){.path = g_strdup(path), .done = shelf->done};
-    shelf->busy = pthread_create(&shelf->thread, NULL, read_file, reading) == 0;
-    if (!shelf->busy) {
-        free_reading(reading);
-    }
-    return shelf->busy;
+    shelf->thread = thread_start("source", read_file, reading);
+    shelf->busy = true;
 }
 
 Source *source_shelf_get(SourceShelf *shelf, const char *path, GError **error) {
@@ -108,11 +105,13 @@ Source *source_shelf_get(SourceShelf *shelf, const char *path, GError **error) {
         return put_first(shelf, take_finished(shelf, error));
     }
     int64_t size = file_stamp(path).size;
-    bool slow = size > QUICK_BYTES && size <= SOURCE_SIZE_LIMIT;
-    if (slow && (shelf->busy || start_reading(shelf, path))) {
-        return NULL;
+    if (size <= QUICK_BYTES || size > SOURCE_SIZE_LIMIT) {
+        return put_first(shelf, source_load(path, error));
     }
-    return put_first(shelf, source_load(path, error));
+    if (!shelf->busy) {
+        start_reading(shelf, path);
+    }
+    return NULL;
 }
 
 int source_shelf_fd(const SourceShelf *shelf) {

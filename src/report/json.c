@@ -5,7 +5,15 @@
 
 enum {
     REPORT_VERSION = 1,
+    KNOWN_FRAME_LIMIT = 4096,
 };
+
+typedef struct {
+    const Report *report;
+    FILE *file;
+    /* The frames of a recursion differ in a field or two, so the others are encoded once. */
+    GHashTable *known; /* a frame's bytes, without those fields -> its members as text */
+} Writer;
 
 static json_t *text_or_null(const char *text) {
     json_t *valid = text ? json_string(text) : json_null();
@@ -30,10 +38,29 @@ static void put(json_t *object, const char *key, json_t *value) {
 }
 
 /* ASCII only, so that not even a C1 control character can reach a terminal. */
-static void write_value(FILE *file, json_t *value) {
-    g_autofree char *text = json_dumps(value, JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
-    fputs(text, file);
+static char *encode(json_t *value, size_t flags) {
+    char *text = json_dumps(value, JSON_ENSURE_ASCII | JSON_ENCODE_ANY | flags);
     json_decref(value);
+    return text;
+}
+
+static void write_value(FILE *file, json_t *value) {
+    g_autofree char *text = encode(value, 0);
+    fputs(text, file);
+}
+
+static const char *recall(const Writer *writer, const void *frame, size_t size) {
+    g_autoptr(GBytes) key = g_bytes_new_static(frame, size);
+    return g_hash_table_lookup(writer->known, key);
+}
+
+static const char *remember(Writer *writer, const void *frame, size_t size, json_t *members) {
+    if (g_hash_table_size(writer->known) == KNOWN_FRAME_LIMIT) {
+        g_hash_table_remove_all(writer->known);
+    }
+    char *text = encode(members, JSON_EMBED);
+    g_hash_table_insert(writer->known, g_bytes_new(frame, size), text);
+    return text;
 }
 
 /* A list is written an item at a time: a deep stack as one jansson tree would take gigabytes. */
@@ -74,7 +101,6 @@ static void put_source(json_t *frame, const char *function, const Position *posi
 
 static json_t *native_json(const Report *report, const NativeFrame *native) {
     json_t *frame = json_object();
-    put(frame, "index", json_integer(native->index));
     put(frame, "pc", address_text(native->pc));
     put_source(frame, native->function, &native->position);
     put(frame, "module", text_or_null(native->module));
@@ -83,6 +109,16 @@ static json_t *native_json(const Report *report, const NativeFrame *native) {
     put(frame, "note", text_or_null(native->note));
     put(frame, "git", annotation_json(report_native_annotation(report, native)));
     return frame;
+}
+
+static void write_native(Writer *writer, NativeFrame frame) {
+    fprintf(writer->file, "{\"index\": %u, ", frame.index);
+    frame.index = 0;
+    const char *members = recall(writer, &frame, sizeof frame);
+    fputs(members ? members
+                  : remember(writer, &frame, sizeof frame, native_json(writer->report, &frame)),
+          writer->file);
+    fputc('}', writer->file);
 }
 
 static json_t *suspension_points_json(const LogicalFrame *logical) {
@@ -98,8 +134,8 @@ static json_t *suspension_points_json(const LogicalFrame *logical) {
 }
 
 static json_t *locals_json(const Locals *locals) {
-    json_t *list = locals ? json_array() : json_null();
-    for (uint32_t i = 0; locals && i < locals->count; i++) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < locals->count; i++) {
         const Variable *variable = &locals->variables[i];
         json_t *item = json_object();
         put(item, "name", text_or_null(variable->name));
@@ -113,8 +149,7 @@ static json_t *locals_json(const Locals *locals) {
     return list;
 }
 
-static json_t *logical_json(const Report *report, const LogicalFrame *logical,
-                            const Locals *locals) {
+static json_t *logical_json(const Report *report, const LogicalFrame *logical) {
     static const char *const states[] = {[FRAME_RUNNING] = "running",
                                          [FRAME_WAITING] = "waiting",
                                          [FRAME_NOT_STARTED] = "not_started",
@@ -124,26 +159,45 @@ static json_t *logical_json(const Report *report, const LogicalFrame *logical,
     put_source(frame, logical->function, &logical->position);
     put(frame, "detail", text_or_null(logical->detail));
     put(frame, "state", json_string(states[logical->state]));
-    put(frame, "native",
-        logical->on_thread
-            ? json_pack("[II]", (json_int_t)logical->first_native, (json_int_t)logical->last_native)
-            : json_null());
     put(frame, "count", number_or_null(logical->hidden_count));
     put(frame, "exact", json_boolean(!logical->inferred));
     put(frame, "note", text_or_null(logical->note));
-    put(frame, "address", address_or_null(logical->address));
     put(frame, "waits_on", text_or_null(logical->waits_on));
     put(frame, "suspension_points", suspension_points_json(logical));
-    put(frame, "locals", locals_json(logical->hidden_count ? NULL : locals));
     put(frame, "git", annotation_json(report_logical_annotation(report, logical)));
     return frame;
 }
 
-static void write_logical(const Report *report, FILE *file, const LogicalStack *stack) {
+static void write_logical(Writer *writer, const LogicalFrame *frame, const Locals *locals) {
+    FILE *file = writer->file;
+    LogicalFrame shared = *frame;
+    shared.first_native = shared.last_native = 0;
+    shared.address = 0;
+    shared.hidden = shared.decoder_data = NULL;
+    const char *members = recall(writer, &shared, sizeof shared);
+    fprintf(file, "{%s, \"native\": ",
+            members
+                ? members
+                : remember(writer, &shared, sizeof shared, logical_json(writer->report, frame)));
+    if (frame->on_thread) {
+        fprintf(file, "[%u, %u]", frame->first_native, frame->last_native);
+    } else {
+        fputs("null", file);
+    }
+    if (frame->address) {
+        fprintf(file, ", \"address\": \"0x%" PRIx64 "\"", frame->address);
+    } else {
+        fputs(", \"address\": null", file);
+    }
+    fputs(", \"locals\": ", file);
+    write_value(file, locals && !frame->hidden_count ? locals_json(locals) : json_null());
+    fputc('}', file);
+}
+
+static void write_stack(Writer *writer, const LogicalStack *stack) {
     for (uint32_t i = 0; i < stack->count; i++) {
-        begin_item(file, i, 3);
-        write_value(file, logical_json(report, &stack->frames[i],
-                                       stack->locals ? &stack->locals[i] : NULL));
+        begin_item(writer->file, i, 3);
+        write_logical(writer, &stack->frames[i], stack->locals ? &stack->locals[i] : NULL);
     }
 }
 
@@ -173,20 +227,22 @@ static json_t *stop_json(const Stop *stop) {
     return object;
 }
 
-static void write_thread(const Report *report, FILE *file, const ThreadSnapshot *thread) {
+static void write_thread(Writer *writer, const ThreadSnapshot *thread) {
+    FILE *file = writer->file;
     fprintf(file, "{\"id\": %" PRIu64 ", \"name\": ", thread->thread.id);
     write_value(file, text_or_null(thread->thread.name));
     fputs(", \"native\": [", file);
     for (uint32_t i = 0; i < thread->native_count; i++) {
         begin_item(file, i, 3);
-        write_value(file, native_json(report, &thread->native[i]));
+        write_native(writer, thread->native[i]);
     }
     fputs("],\n    \"logical\": [", file);
-    write_logical(report, file, &thread->logical);
+    write_stack(writer, &thread->logical);
     fputs("]}", file);
 }
 
-static void write_task(const Report *report, FILE *file, const TaskSnapshot *task) {
+static void write_task(Writer *writer, const TaskSnapshot *task) {
+    FILE *file = writer->file;
     static const char *const states[] = {[TASK_WAITING] = "waiting",
                                          [TASK_NOT_STARTED] = "not_started",
                                          [TASK_FINISHED] = "finished",
@@ -198,23 +254,26 @@ static void write_task(const Report *report, FILE *file, const TaskSnapshot *tas
             group->count, states[group->state], group->verified ? "true" : "false", group->bytes);
     write_value(file, text_or_null(group->waits_on));
     fputs(", \"frames\": [", file);
-    write_logical(report, file, &task->stack);
+    write_stack(writer, &task->stack);
     fputs("]}", file);
 }
 
 void report_write_json(const Report *report, FILE *file) {
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+    Writer writer = {report, file, known};
     const Snapshot *snapshot = report->snapshot;
     fprintf(file, "{\n  \"version\": %d,\n  \"stop\": ", REPORT_VERSION);
     write_value(file, stop_json(&snapshot->stop));
     fputs(",\n  \"threads\": [", file);
     for (uint32_t i = 0; i < snapshot->thread_count; i++) {
         begin_item(file, i, 2);
-        write_thread(report, file, &snapshot->threads[i]);
+        write_thread(&writer, &snapshot->threads[i]);
     }
     fputs("],\n  \"tasks\": [", file);
     for (uint32_t i = 0; i < snapshot->task_count; i++) {
         begin_item(file, i, 2);
-        write_task(report, file, &snapshot->tasks[i]);
+        write_task(&writer, &snapshot->tasks[i]);
     }
     fputs("],\n  \"commands\": [", file);
     for (guint i = 0; i < report->commands->len; i++) {

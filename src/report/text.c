@@ -106,7 +106,7 @@ static void say_logical(Writer *writer, const LogicalStack *stack, uint32_t inde
     say_name(writer, frame->detail ? frame->detail : "");
     say(writer, "%s", states[frame->state]);
     say_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
-    if (frame->note) {
+    if (frame->note && (frame->inferred || !g_str_has_suffix(states[frame->state], frame->note))) {
         say(writer, "  (%s%s)", frame->inferred ? "inferred: " : "", frame->note);
     }
     end_line(writer);

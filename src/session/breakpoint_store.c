@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "model/process.h"
 #include "source/source.h"
+#include "source/text_file.h"
 
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     FORMAT_VERSION = 1,
@@ -126,17 +126,12 @@ bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArra
 }
 
 static bool read_file(const char *path, Arena *arena, GArray *specs, GError **error) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         return true;
     }
-    if (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE) {
-        return fail(error, "it is no regular file of at most 16 MiB");
-    }
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    return g_file_get_contents(path, &text, &length, error) &&
-           breakpoint_store_parse(text, length, arena, specs, error);
+    size_t length = 0;
+    g_autofree char *text = text_file_read(path, LARGEST_FILE, &length, error);
+    return text && breakpoint_store_parse(text, length, arena, specs, error);
 }
 
 BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena, GArray *specs,

@@ -65,7 +65,7 @@ public:
         if (std::string cause = obstacle(pid); !cause.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
         }
-        if (!Engine::check_server(error) || !create_target(pid, error)) {
+        if (!create_target(pid, error) || !connect_to_own_server(error)) {
             return false;
         }
         if (lldb::SBError failure = attach_to(pid); failure.Fail()) {

@@ -45,7 +45,7 @@ bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
     const char *subject = record.subject.c_str();
     inferior_.engine.load_formatters();
     lldb::SBFrame frame = scope && scope->thread
-                              ? inferior_.frame(scope->thread, scope->frame)
+                              ? unwinder_.frame(scope->thread, scope->frame)
                               : inferior_.process.GetSelectedThread().GetFrameAtIndex(0);
     lldb::SBValue value = frame.IsValid() ? evaluate_in(frame, subject)
                                           : inferior_.target.FindFirstGlobalVariable(subject);

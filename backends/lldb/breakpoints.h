@@ -1,8 +1,8 @@
 /* Breakpoints and watchpoints, ltui's own and the console's, under one set of ids. */
 #pragma once
 
-#include "lldb/inferior.h"
 #include "lldb/source_paths.h"
+#include "lldb/unwinder.h"
 
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBWatchpoint.h>
@@ -12,7 +12,8 @@ namespace ltui {
 
 class Breakpoints {
 public:
-    Breakpoints(Inferior &inferior, SourcePaths &paths) : inferior_(inferior), paths_(paths) {}
+    Breakpoints(Inferior &inferior, Unwinder &unwinder, SourcePaths &paths)
+        : inferior_(inferior), unwinder_(unwinder), paths_(paths) {}
 
     TargetBreakpointId insert(const BreakpointSpec *spec, const Motion *scope, GError **error);
     void update(TargetBreakpointId id, const BreakpointSpec *spec);
@@ -75,6 +76,7 @@ private:
     static bool condition_holds(const Record &record, lldb::SBThread &thread);
 
     Inferior &inferior_;
+    Unwinder &unwinder_;
     SourcePaths &paths_;
     std::map<TargetBreakpointId, Record> records_;
     std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;

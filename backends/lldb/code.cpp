@@ -33,13 +33,17 @@ Position Code::call_site(const lldb::SBBlock &inlined) {
             inlined.GetInlinedCallSiteColumn()};
 }
 
-Position Code::outermost_position(lldb::SBAddress address) {
-    Position position = paths_.position(address.GetLineEntry());
-    for (lldb::SBBlock block = address.GetBlock().GetContainingInlinedBlock(); block.IsValid();
+std::vector<Code::Level> Code::levels_at(Address address) {
+    lldb::SBAddress place = inferior_.target.ResolveLoadAddress(address);
+    std::vector<Level> levels;
+    Position position = paths_.position(place.GetLineEntry());
+    for (lldb::SBBlock block = place.GetBlock().GetContainingInlinedBlock(); block.IsValid();
          block = inlined_around(block)) {
+        levels.push_back({block.GetInlinedName(), position});
         position = call_site(block);
     }
-    return position;
+    levels.push_back({place.GetFunction().GetName() ?: place.GetSymbol().GetName(), position});
+    return levels;
 }
 
 const Function *Code::intern(lldb::SBFunction function) {
@@ -52,7 +56,7 @@ const Function *Code::intern(lldb::SBFunction function) {
     auto [known, is_new] = functions_.try_emplace({start, name});
     if (is_new) {
         known->second = {function_plain_name(name ? name : ""), start,
-                         start + function.GetPrologueByteSize(), outermost_position(address)};
+                         start + function.GetPrologueByteSize(), levels_at(start).back().position};
     }
     return &known->second;
 }
@@ -81,15 +85,12 @@ void Code::scopes_at(Address address, GArray *scopes) {
     if (!function.IsValid()) {
         return;
     }
-    Position position = paths_.position(place.GetLineEntry());
-    for (lldb::SBBlock block = place.GetBlock().GetContainingInlinedBlock(); block.IsValid();
-         block = inlined_around(block)) {
-        const char *name = block.GetInlinedName();
-        append(scopes, Scope{function_plain_name(name ? name : ""), nullptr, position});
-        position = call_site(block);
+    std::vector<Level> levels = levels_at(address);
+    for (const Level &level : levels) {
+        append(scopes, Scope{function_plain_name(level.full_name ?: ""),
+                             &level == &levels.back() ? linkage_name(place.GetSymbol()) : nullptr,
+                             level.position});
     }
-    const Function *holder = intern(function);
-    append(scopes, Scope{holder ? holder->name : "", linkage_name(place.GetSymbol()), position});
 }
 
 void Code::line_rows(Address start, Address end, GArray *rows) {

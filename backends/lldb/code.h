@@ -17,11 +17,16 @@ public:
     void line_rows(Address start, Address end, GArray *rows);
     void places(Arena *arena, GArray *places);
 
+    /* An inlined call, or last whatever holds the address, even without debug info. */
+    struct Level {
+        const char *full_name; /* NULL without a symbol */
+        Position position;
+    };
+    std::vector<Level> levels_at(Address address);
     const Function *intern(lldb::SBFunction function);
 
 private:
     Position call_site(const lldb::SBBlock &inlined);
-    Position outermost_position(lldb::SBAddress address);
     void add_places(lldb::SBModule module, GArray *places);
 
     Inferior &inferior_;

@@ -141,7 +141,7 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
     inferior_.engine.load_formatters();
     lldb::SBProcess &process = inferior_.process;
     if (process.SetSelectedThreadByID(thread)) {
-        process.GetSelectedThread().SetSelectedFrame(frame);
+        process.GetSelectedThread().SetSelectedFrame(unwinder_.frame(thread, frame).GetFrameID());
     }
     if (is_command(command, "process continue") || command.starts_with("thread step-")) {
         control_.drop_step();
@@ -168,11 +168,12 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
         HARMLESS, [&](const char *harmless) { return is_command(command, harmless); });
     if (result.state_changed) {
         memory_.forget();
+        unwinder_.forget();
         modules_.refresh();
     }
     if (lldb::SBThread selected = process.GetSelectedThread(); selected.IsValid()) {
         result.thread = selected.GetThreadID();
-        result.frame = selected.GetSelectedFrame().GetFrameID();
+        result.frame = unwinder_.index_of(selected.GetSelectedFrame());
     }
     return result;
 }

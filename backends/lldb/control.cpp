@@ -23,8 +23,8 @@ std::string description_of(lldb::SBThread thread) {
     return text;
 }
 
-uint32_t line_of(lldb::SBThread &thread, uint32_t frame) {
-    return thread.GetFrameAtIndex(frame).GetLineEntry().GetLine();
+uint32_t line_of(const lldb::SBFrame &frame) {
+    return frame.GetLineEntry().GetLine();
 }
 
 } // namespace
@@ -67,11 +67,12 @@ bool Control::start(const Motion &motion, GError **error) {
         return fail(error, "thread %" PRIu64 " has ended", motion.thread);
     } else if (motion.kind == MOTION_FINISH || (motion.kind == MOTION_NEXT && motion.frame > 0)) {
         uint32_t leaving = motion.kind == MOTION_FINISH ? motion.frame : motion.frame - 1;
-        if (!thread.GetFrameAtIndex(leaving + 1).IsValid()) {
+        lldb::SBFrame caller = unwinder_.frame(motion.thread, leaving + 1);
+        if (!caller.IsValid()) {
             return fail(error, "the outermost frame has no caller to return to");
         }
-        line_to_leave_ = motion.kind == MOTION_NEXT ? line_of(thread, motion.frame) : 0;
-        lldb::SBFrame frame = thread.GetFrameAtIndex(leaving);
+        line_to_leave_ = motion.kind == MOTION_NEXT ? line_of(caller) : 0;
+        lldb::SBFrame frame = unwinder_.frame(motion.thread, leaving);
         thread.StepOutOfFrame(frame, failure);
     } else if (motion.kind == MOTION_NEXT) {
         thread.StepOver(lldb::eAllThreads, failure);
@@ -269,7 +270,7 @@ void Control::examine(lldb::SBThread thread, Findings &findings) {
 bool Control::go_on_to_next_line(Findings &findings) {
     lldb::SBThread thread = inferior_.thread(findings.stepped);
     uint32_t line = std::exchange(line_to_leave_, 0);
-    return line != 0 && line == line_of(thread, 0) && findings.hits.empty() &&
+    return line != 0 && line == line_of(thread.GetFrameAtIndex(0)) && findings.hits.empty() &&
            !findings.signalled && !interrupt_wanted_ &&
            start({MOTION_NEXT, findings.stepped, 0}, nullptr);
 }
@@ -277,6 +278,7 @@ bool Control::go_on_to_next_line(Findings &findings) {
 std::optional<TargetEvent> Control::stopped(Arena *arena) {
     running_ = false;
     memory_.forget();
+    unwinder_.forget();
     inferior_.engine.forget_abandon();
     Findings findings;
     for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {

@@ -9,10 +9,10 @@ namespace ltui {
 
 class Control {
 public:
-    Control(Inferior &inferior, Entry &entry, Modules &modules, Memory &memory,
+    Control(Inferior &inferior, Unwinder &unwinder, Entry &entry, Modules &modules, Memory &memory,
             Variables &variables, Breakpoints &breakpoints)
-        : inferior_(inferior), entry_(entry), modules_(modules), memory_(memory),
-          variables_(variables), breakpoints_(breakpoints) {}
+        : inferior_(inferior), unwinder_(unwinder), entry_(entry), modules_(modules),
+          memory_(memory), variables_(variables), breakpoints_(breakpoints) {}
 
     /* The way in has just left the process stopped. */
     void begin();
@@ -51,6 +51,7 @@ private:
     Stop signal_stop(Arena *arena, ThreadId thread, int signal);
 
     Inferior &inferior_;
+    Unwinder &unwinder_;
     Entry &entry_;
     Modules &modules_;
     Memory &memory_;

@@ -1,7 +1,5 @@
 #include "lldb/engine.h"
 
-#include "base/error.h"
-
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <lldb/API/SBCommandInterpreter.h>
@@ -17,7 +15,6 @@
 namespace ltui {
 namespace {
 
-constexpr const char *SERVER_VARIABLE = "LLDB_DEBUGSERVER_PATH";
 constexpr int HEAP_STEP_BYTES = 4 << 20;
 constexpr uint32_t WAKE_EVENT = 1;
 constexpr uint32_t FOR_EVER = UINT32_MAX;
@@ -29,7 +26,6 @@ lldb::SBFile null_file(const char *mode) {
 } // namespace
 
 Engine::Engine(const TargetSetup &setup) : setup_(setup), environment_(g_get_environ()) {
-    g_setenv(SERVER_VARIABLE, LTUI_LLDB_SERVER, false);
     /* One that is meant for another Python makes LLDB's own end the whole process. */
     g_unsetenv("PYTHONHOME");
     if (!setup.options->debuginfod) {
@@ -44,14 +40,10 @@ Engine::~Engine() {
     g_strfreev(environment_);
 }
 
-bool Engine::check_server(GError **error) {
-    const char *server = g_getenv(SERVER_VARIABLE);
-    return access(server, X_OK) == 0 ||
-           fail(error, "cannot run lldb-server at %s: install LLDB, or set %s", server,
-                SERVER_VARIABLE);
-}
-
 void Engine::start() {
+    if (setup_.options->entry == ENTRY_LAUNCH || setup_.options->entry == ENTRY_ATTACH) {
+        server_ = std::make_unique<Server>();
+    }
     if (setup_.options->debuginfod) {
         downloads_.emplace(setup_.progress);
         if (!dlsym(RTLD_DEFAULT, "curl_easy_init")) {

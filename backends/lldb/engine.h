@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lldb/downloads.h"
+#include "lldb/server.h"
 #include "lldb/text.h"
 #include "target/target.h"
 
@@ -35,7 +36,10 @@ public:
     char **environment() const {
         return environment_;
     }
-    static bool check_server(GError **error);
+    /* The one that `start` began, or else a new one. */
+    std::unique_ptr<Server> take_server() {
+        return server_ ? std::move(server_) : std::make_unique<Server>();
+    }
     /* Empty unless debuginfod is on. */
     std::optional<Downloads> &downloads() {
         return downloads_;
@@ -69,6 +73,7 @@ private:
     const TargetSetup &setup_;
     char **environment_;
     std::optional<Downloads> downloads_;
+    std::unique_ptr<Server> server_;
     bool has_formatters_ = false;
 
     std::mutex mutex_; /* for `wake` and `abandon`, which may come before `start` */

@@ -1,8 +1,10 @@
 #include "lldb/entry.h"
 
+#include "base/error.h"
 #include "lldb/rescue.h"
 
 #include <lldb/API/SBAttachInfo.h>
+#include <lldb/API/SBEvent.h>
 #include <poll.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -11,12 +13,41 @@
 namespace ltui {
 namespace {
 
+constexpr uint32_t STATE_PATIENCE_SECONDS = 20;
+
 /* A descriptor that is readable once the process has ended. */
 int end_of(int pid) {
     return int(syscall(SYS_pidfd_open, pid, 0));
 }
 
 } // namespace
+
+lldb::SBError Entry::connect(int socket) {
+    std::string url = "fd://" + std::to_string(socket);
+    lldb::SBListener listener = inferior_.engine.debugger().GetListener();
+    lldb::SBError failure;
+    lldb::SBProcess &process = inferior_.process;
+    process = inferior_.target.ConnectRemote(listener, url.c_str(), "gdb-remote", failure);
+    /* The state is out of date until its events are taken. */
+    lldb::SBEvent event;
+    while (failure.Success() &&
+           listener.WaitForEventForBroadcaster(
+               process.GetState() == lldb::eStateUnloaded ? STATE_PATIENCE_SECONDS : 0,
+               process.GetBroadcaster(), event)) {
+    }
+    return failure;
+}
+
+bool Entry::connect_to_own_server(GError **error) {
+    server_ = inferior_.engine.take_server();
+    int socket = server_->connect(error);
+    if (socket < 0) {
+        return false;
+    }
+    lldb::SBError failure = connect(socket);
+    return failure.Success() ||
+           fail(error, "cannot talk to lldb-server: %s", one_line(failure.GetCString()).c_str());
+}
 
 lldb::SBError Entry::attach_to(int pid) {
     lldb::SBAttachInfo request(pid);

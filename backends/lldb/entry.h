@@ -31,7 +31,10 @@ public:
     virtual int wait_status();
 
 protected:
-    /* For a process of this machine. */
+    /* Makes the inferior's process, over a socket to a debug server. */
+    lldb::SBError connect(int socket);
+    /* Both for a process of this machine, in this order. */
+    bool connect_to_own_server(GError **error);
     lldb::SBError attach_to(int pid);
     void detach();
     /* Takes the descriptor, whose `events` mean that the server is gone. */
@@ -40,6 +43,7 @@ protected:
     Inferior &inferior_;
 
 private:
+    std::unique_ptr<Server> server_;
     std::optional<Sentry> process_end_;
     std::optional<Sentry> server_end_;
 };

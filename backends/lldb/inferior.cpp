@@ -35,10 +35,6 @@ lldb::SBThread Inferior::thread(ThreadId id) {
     return process.GetThreadByID(id);
 }
 
-lldb::SBFrame Inferior::frame(ThreadId id, uint32_t index) {
-    return thread(id).GetFrameAtIndex(index);
-}
-
 std::string process_status(int pid, const char *field) {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
     g_autofree char *text = nullptr;

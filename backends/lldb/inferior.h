@@ -26,7 +26,6 @@ struct Inferior {
     bool create_target(const char *program, GError **error);
 
     lldb::SBThread thread(ThreadId id);
-    lldb::SBFrame frame(ThreadId id, uint32_t index);
     Address load_address(const lldb::SBAddress &address) const {
         return address.GetLoadAddress(target);
     }

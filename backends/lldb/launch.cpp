@@ -136,8 +136,8 @@ public:
     bool open(GError **error) override {
         std::string path = find_program(inferior_.options().program);
         return check_readable(path.c_str(), error) && check_runnable(path.c_str(), error) &&
-               Engine::check_server(error) && spawn(path.c_str(), error) &&
-               inferior_.create_target(path.c_str(), error) && attach(error);
+               spawn(path.c_str(), error) && inferior_.create_target(path.c_str(), error) &&
+               connect_to_own_server(error) && attach(error);
     }
 
     /* Only SIGKILL ends a stopped process; any other end means that its server let go. */

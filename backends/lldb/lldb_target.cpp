@@ -46,13 +46,14 @@ struct Run {
     Modules modules{inferior};
     Memory memory{inferior, modules};
     Code code{inferior, modules, paths};
+    Unwinder unwinder{inferior, modules, memory, code};
     Types types{inferior};
-    Values values{inferior, types, memory};
-    Variables variables{inferior, types, values, memory};
-    Stacks stacks{inferior, modules, code, paths};
-    Breakpoints breakpoints{inferior, paths};
-    Control control{inferior, *entry, modules, memory, variables, breakpoints};
-    Console console{inferior, control, modules, memory, breakpoints};
+    Values values{inferior, unwinder, types, memory};
+    Variables variables{inferior, unwinder, types, values, memory};
+    Stacks stacks{inferior, unwinder, modules, code, paths};
+    Breakpoints breakpoints{inferior, unwinder, paths};
+    Control control{inferior, unwinder, *entry, modules, memory, variables, breakpoints};
+    Console console{inferior, unwinder, control, modules, memory, breakpoints};
 };
 
 struct Backend : Target, Debuggee {

@@ -66,15 +66,6 @@ bool is_code(lldb::SBSymbol &symbol) {
     return type == lldb::eSymbolTypeCode || type == lldb::eSymbolTypeResolver;
 }
 
-std::shared_ptr<Elf> map_elf(const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-    elf_cntl(elf, ELF_C_FDDONE);
-    close(descriptor);
-    return {elf, elf_end};
-}
-
 /* Many times faster than through the SB API. False if the file has no full symbol table. */
 bool visit_symbol_table(Elf *elf, Address bias, SymbolVisitor *visit, void *payload) {
     Elf_Scn *section = nullptr;
@@ -95,6 +86,15 @@ bool visit_symbol_table(Elf *elf, Address bias, SymbolVisitor *visit, void *payl
 }
 
 } // namespace
+
+std::shared_ptr<Elf> map_elf(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
+    elf_cntl(elf, ELF_C_FDDONE);
+    close(descriptor);
+    return {elf, elf_end};
+}
 
 const char *linkage_name(const lldb::SBSymbol &symbol) {
     const char *mangled = symbol.GetMangledName();

@@ -66,6 +66,9 @@ private:
     uint64_t generation_ = 0;
 };
 
+/* Null inside where it is no ELF file. */
+std::shared_ptr<Elf> map_elf(const char *path);
+
 /* As it stands in the ELF file. */
 const char *linkage_name(const lldb::SBSymbol &symbol);
 

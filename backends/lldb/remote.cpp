@@ -2,13 +2,12 @@
  * so that waiting can be cancelled, and a hang-up or a silence seen. */
 #include "base/error.h"
 #include "lldb/entry.h"
+#include "lldb/exchange.h"
 #include "target/dial.h"
 
 #include <fcntl.h>
-#include <lldb/API/SBEvent.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <numeric>
 #include <poll.h>
 #include <unistd.h>
 
@@ -21,7 +20,6 @@ enum {
     GREETING_PATIENCE_SECONDS = 12,
     /* LLDB asks three more times, each with this patience, and then hangs up. */
     REPLY_PATIENCE_SECONDS = 3,
-    REPLY_LIMIT = 2 * PATH_MAX,
     KEEP_ALIVE_SECONDS = 10,
     KEEP_ALIVE_PROBES = 3,
 };
@@ -37,44 +35,9 @@ void keep_alive(int socket) {
     set(IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
-/* Undoes the protocol's escapes and run lengths. */
-std::string expanded(std::string_view payload) {
-    constexpr char escape_bit = 0x20;
-    constexpr char run_bias = 29;
-    std::string text;
-    for (size_t at = 0; at < payload.size(); at++) {
-        bool has_next = at + 1 < payload.size();
-        if (payload[at] == '}' && has_next) {
-            text += char(payload[++at] ^ escape_bit);
-        } else if (payload[at] == '*' && has_next && !text.empty()) {
-            text.append(std::max(payload[++at] - run_bias, 0), text.back());
-        } else {
-            text += payload[at];
-        }
-    }
-    return text;
-}
-
-/* One exchange of the remote protocol, before LLDB takes the socket over. */
-std::optional<std::string> ask(int socket, std::string_view question, int patience_ms) {
-    g_autofree char *packet =
-        g_strdup_printf("$%.*s#%02x", int(question.size()), question.data(),
-                        std::accumulate(question.begin(), question.end(), 0U) % 256);
-    send(socket, packet, strlen(packet), MSG_NOSIGNAL);
-    std::string received;
-    pollfd source = {socket, POLLIN};
-    char letter = 0;
-    while (received.size() < REPLY_LIMIT && poll(&source, 1, patience_ms) > 0 &&
-           recv(socket, &letter, 1, 0) == 1) {
-        received += letter;
-        size_t start = received.find('$');
-        size_t end = received.find('#', start);
-        if (end != received.npos && received.size() == end + strlen("#00")) {
-            send(socket, "+", 1, MSG_NOSIGNAL);
-            return expanded(std::string_view(received).substr(start + 1, end - start - 1));
-        }
-    }
-    return std::nullopt;
+std::optional<std::string> ask(int socket, const char *question, int patience_ms) {
+    send_question(socket, question);
+    return await_answer(socket, patience_ms);
 }
 
 class Remote : public Entry {
@@ -161,17 +124,8 @@ private:
         /* LLDB misreads gdbserver's list of libraries; the loader's own is in memory. */
         engine.set("plugin.process.gdb-remote.use-libraries-svr4", "false");
 
-        std::string url = "fd://" + std::to_string(socket_);
-        lldb::SBListener listener = engine.debugger().GetListener();
-        lldb::SBError failure;
-        inferior_.process =
-            inferior_.target.ConnectRemote(listener, url.c_str(), "gdb-remote", failure);
-        if (failure.Fail()) {
+        if (connect(socket_).Fail()) {
             return refuse(error);
-        }
-        /* The state is out of date until its events are taken. */
-        lldb::SBEvent event;
-        while (listener.GetNextEventForBroadcaster(inferior_.process.GetBroadcaster(), event)) {
         }
         return inferior_.process.GetState() == lldb::eStateStopped ||
                fail(error, "%s holds no process: start it with a program, or with --attach",

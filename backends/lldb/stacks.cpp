@@ -17,15 +17,12 @@ enum {
     STRETCH_INSTRUCTIONS = 256,
 };
 
+constexpr uint32_t FRAME_CONTEXT =
+    lldb::eSymbolContextModule | lldb::eSymbolContextFunction | lldb::eSymbolContextSymbol;
+
 /* LLDB makes these up for code that only the unwind tables know. */
 bool is_invented(const char *name) {
     return view(name).starts_with("___lldb_unnamed_symbol");
-}
-
-/* Where g++ inlines a coroutine into its ramp, LLDB may make no frame for the ramp. */
-bool is_inlined_into_next(lldb::SBThread &thread, uint32_t index) {
-    lldb::SBFrame frame = thread.GetFrameAtIndex(index);
-    return frame.IsInlined() && thread.GetFrameAtIndex(index + 1).GetCFA() == frame.GetCFA();
 }
 
 } // namespace
@@ -39,71 +36,102 @@ void Stacks::threads(Arena *arena, GArray *threads) {
     }
 }
 
-NativeFrame Stacks::describe(lldb::SBFrame &frame, Address pc) {
-    NativeFrame result = {.pc = pc};
-    if (const char *function = frame.GetFunctionName(); !is_invented(function)) {
-        result.function = function_full_name(function);
-        result.name = function_plain_name(function);
+NativeFrame Stacks::describe(Address pc, const Code::Level &level, lldb::SBSymbolContext context,
+                             bool is_inlined_call) {
+    NativeFrame result = {.pc = pc, .position = level.position};
+    if (!is_invented(level.full_name)) {
+        result.function = function_full_name(level.full_name);
+        result.name = function_plain_name(level.full_name);
     }
-    if (const char *symbol = linkage_name(frame.GetSymbol()); !is_invented(symbol)) {
+    if (const char *symbol = linkage_name(context.GetSymbol()); !is_invented(symbol)) {
         result.symbol = symbol;
     }
-    if (const Module *module = modules_.find(frame.GetModule())) {
+    if (const Module *module = modules_.find(context.GetModule())) {
         result.module = module->path;
         result.module_offset = pc - module->bias;
         result.in_system_module = module->is_system;
     }
-    result.position = paths_.position(frame.GetLineEntry());
-    lldb::SBThread thread = frame.GetThread();
-    result.inlined = is_inlined_into_next(thread, frame.GetFrameID());
-    const Function *function = frame.IsInlined() ? nullptr : code_.intern(frame.GetFunction());
+    const Function *function = is_inlined_call ? nullptr : code_.intern(context.GetFunction());
     if (function && function->declaration.file == result.position.file) {
         result.function_line = function->declaration.line;
     }
+    return result;
+}
+
+NativeFrame Stacks::describe(lldb::SBFrame &frame, Address pc) {
+    NativeFrame result =
+        describe(pc, {frame.GetFunctionName(), paths_.position(frame.GetLineEntry())},
+                 frame.GetSymbolContext(FRAME_CONTEXT), frame.IsInlined());
+    result.inlined = is_inlined_into_next(frame);
     if (frame.IsArtificial()) {
         result.note = "left the stack by a tail call; inferred from the debug info";
     }
     return result;
 }
 
-void Stacks::frames(Arena *, ThreadId id, uint32_t first, uint32_t count, GArray *frames) {
-    if (std::exchange(generation_, modules_.generation()) != modules_.generation()) {
-        callers_.clear();
+const NativeFrame &Stacks::describe(const Unwinder::Caller &caller) {
+    auto [known, is_new] = described_.try_emplace({caller.pc, caller.inlined_below, FROM_TABLES});
+    if (is_new) {
+        Address call = caller.pc - 1;
+        std::vector<Code::Level> levels = code_.levels_at(call);
+        bool inlined = caller.inlined_below + 1 < levels.size();
+        known->second = describe(
+            caller.pc, levels[caller.inlined_below],
+            inferior_.target.ResolveLoadAddress(call).GetSymbolContext(FRAME_CONTEXT), inlined);
+        known->second.inlined = inlined;
     }
-    lldb::SBThread thread = inferior_.thread(id);
-    /* Inlined frames take their pc from the innermost of them, so begin at that one. */
+    return known->second;
+}
+
+/* `site` is what the frame before it left. Inlined frames take their pc from the innermost. */
+std::optional<NativeFrame> Stacks::frame_at(ThreadId thread, uint32_t index, Site &site) {
+    if (std::optional<Unwinder::Caller> caller = unwinder_.caller(thread, index)) {
+        return describe(*caller);
+    }
+    lldb::SBFrame frame = unwinder_.frame(thread, index);
+    Address pc = frame.GetPC();
+    if (pc == LLDB_INVALID_ADDRESS) {
+        return std::nullopt;
+    }
+    if (site.inlined_below == 0) {
+        site = {pc, 0, frame.IsArtificial() ? FROM_TAIL_CALL : FROM_LLDB};
+    }
+    NativeFrame result;
+    if (index == site.inlined_below) {
+        result = describe(frame, site.pc);
+    } else if (auto known = described_.find(site); known != described_.end()) {
+        result = known->second;
+    } else {
+        result = described_[site] = describe(frame, site.pc);
+    }
+    site.inlined_below = result.inlined ? site.inlined_below + 1 : 0;
+    return result;
+}
+
+void Stacks::frames(Arena *, ThreadId thread, uint32_t first, uint32_t count, GArray *frames) {
+    if (std::exchange(generation_, modules_.generation()) != modules_.generation()) {
+        described_.clear();
+    }
     uint32_t start = first;
-    while (start > 0 && is_inlined_into_next(thread, start - 1)) {
+    while (start > 0 && !unwinder_.caller(thread, start - 1) &&
+           is_inlined_into_next(unwinder_.frame(thread, start - 1))) {
         start--;
     }
     Site site = {};
     for (uint32_t index = start; index < uint64_t(first) + count; index++) {
-        lldb::SBFrame frame = thread.GetFrameAtIndex(index);
-        Address pc = frame.GetPC();
-        if (pc == LLDB_INVALID_ADDRESS) {
+        std::optional<NativeFrame> frame = frame_at(thread, index, site);
+        if (!frame) {
             return;
         }
-        if (site.inlined_below == 0) {
-            site = {pc, 0, frame.IsArtificial()};
-        }
-        NativeFrame result;
-        if (index == site.inlined_below) {
-            result = describe(frame, site.pc);
-        } else if (auto known = callers_.find(site); known != callers_.end()) {
-            result = known->second;
-        } else {
-            result = callers_[site] = describe(frame, site.pc);
-        }
-        site.inlined_below = result.inlined ? site.inlined_below + 1 : 0;
-        result.index = index;
+        frame->index = index;
         if (index >= first) {
-            append(frames, result);
+            append(frames, *frame);
         }
     }
 }
 
 bool Stacks::frame_register(ThreadId thread, uint32_t index, const char *name, uint64_t *value) {
-    lldb::SBFrame frame = inferior_.frame(thread, index);
+    lldb::SBFrame frame = unwinder_.frame(thread, index);
     if (view(name) == "cfa" || view(name) == "sp") {
         *value = view(name) == "cfa" ? frame.GetCFA() : frame.GetSP();
         return *value != LLDB_INVALID_ADDRESS;
@@ -122,7 +150,9 @@ bool Stacks::disassemble(Arena *arena, ThreadId thread, uint32_t index, GArray *
         return fail(error, "there is no such frame");
     }
     Address pc = g_array_index(found, NativeFrame, 0).pc;
-    lldb::SBSymbol symbol = inferior_.frame(thread, index).GetSymbol();
+    lldb::SBSymbol symbol = unwinder_.caller(thread, index)
+                                ? target.ResolveLoadAddress(pc - 1).GetSymbol()
+                                : unwinder_.frame(thread, index).GetSymbol();
     lldb::SBInstructionList list;
     if (symbol.GetSize() > 0 && symbol.GetSize() <= WHOLE_FUNCTION_LIMIT) {
         list = symbol.GetInstructions(target);

@@ -63,7 +63,7 @@ Value Values::plain(Arena *arena, lldb::SBValue value, const char *name) {
 }
 
 Value Values::frame_variable(Arena *arena, ThreadId thread, uint32_t frame, const char *name) {
-    return plain(arena, inferior_.frame(thread, frame).FindVariable(name, lldb::eNoDynamicValues),
+    return plain(arena, unwinder_.frame(thread, frame).FindVariable(name, lldb::eNoDynamicValues),
                  name);
 }
 
@@ -74,7 +74,7 @@ void Values::frame_variables(Arena *arena, ThreadId thread, uint32_t frame, GArr
     wanted.SetIncludeRuntimeSupportValues(true);
     wanted.SetUseDynamic(lldb::eNoDynamicValues);
     wanted.SetInScopeOnly(true);
-    lldb::SBValueList list = inferior_.frame(thread, frame).GetVariables(wanted);
+    lldb::SBValueList list = unwinder_.frame(thread, frame).GetVariables(wanted);
     for (uint32_t i = 0; i < list.GetSize(); i++) {
         lldb::SBValue value = unformatted(list.GetValueAtIndex(i));
         if (const char *name = value.GetName()) {

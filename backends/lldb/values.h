@@ -1,15 +1,15 @@
 /* The inferior's objects as decoders read them: a type and a place, with no formatter between. */
 #pragma once
 
-#include "lldb/memory.h"
 #include "lldb/types.h"
+#include "lldb/unwinder.h"
 
 namespace ltui {
 
 class Values {
 public:
-    Values(Inferior &inferior, Types &types, Memory &memory)
-        : inferior_(inferior), types_(types), memory_(memory) {}
+    Values(Inferior &inferior, Unwinder &unwinder, Types &types, Memory &memory)
+        : inferior_(inferior), unwinder_(unwinder), types_(types), memory_(memory) {}
 
     Value frame_variable(Arena *arena, ThreadId thread, uint32_t frame, const char *name);
     void frame_variables(Arena *arena, ThreadId thread, uint32_t frame, GArray *values);
@@ -30,6 +30,7 @@ private:
     uint64_t bit_field(Value value);
 
     Inferior &inferior_;
+    Unwinder &unwinder_;
     Types &types_;
     Memory &memory_;
     std::map<std::pair<const Type *, Address>, Whole> wholes_;

@@ -151,7 +151,7 @@ Variable Variables::present(Arena *arena, const char *name, lldb::SBValue value)
 
 bool Variables::of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *variables,
                          GError **error) {
-    lldb::SBFrame frame = inferior_.frame(thread, index);
+    lldb::SBFrame frame = unwinder_.frame(thread, index);
     if (!frame.GetFunction().IsValid()) {
         return fail(error, "this frame has no debug info");
     }
@@ -186,7 +186,7 @@ void Variables::children(Arena *arena, uint64_t handle, uint32_t first, uint32_t
 Variable Variables::evaluate(Arena *arena, ThreadId thread, uint32_t frame,
                              const char *expression) {
     inferior_.engine.load_formatters();
-    lldb::SBValue value = evaluate_in(inferior_.frame(thread, frame), expression);
+    lldb::SBValue value = evaluate_in(unwinder_.frame(thread, frame), expression);
     memory_.forget();
     return present(arena, expression, value);
 }
@@ -245,7 +245,7 @@ const char *Variables::returned(Arena *arena, ThreadId thread) {
 
 bool Variables::registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,
                           GError **error) {
-    lldb::SBValueList sets = inferior_.frame(thread, frame).GetRegisters();
+    lldb::SBValueList sets = unwinder_.frame(thread, frame).GetRegisters();
     if (sets.GetSize() == 0) {
         return fail(error, "this frame has no registers");
     }

@@ -7,8 +7,9 @@ namespace ltui {
 
 class Variables {
 public:
-    Variables(Inferior &inferior, Types &types, Values &values, Memory &memory)
-        : inferior_(inferior), types_(types), values_(values), memory_(memory) {}
+    Variables(Inferior &inferior, Unwinder &unwinder, Types &types, Values &values, Memory &memory)
+        : inferior_(inferior), unwinder_(unwinder), types_(types), values_(values),
+          memory_(memory) {}
 
     bool of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *variables, GError **error);
     void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *variables);
@@ -28,6 +29,7 @@ private:
     lldb::SBValue find(uint64_t handle) const;
 
     Inferior &inferior_;
+    Unwinder &unwinder_;
     Types &types_;
     Values &values_;
     Memory &memory_;

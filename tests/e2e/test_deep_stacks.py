@@ -1,0 +1,84 @@
+"""The callers of a deep stack come from the unwind tables, and must be those that LLDB finds."""
+
+import re
+import shutil
+
+import pytest
+from support.batch import logical, report, run
+from support.cores import core_of_crash
+from support.programs import build
+from support.targets import DEEDS
+
+DEPTHS = "targets/depths.c"
+LLDB_BACKTRACE = [
+    "-x",
+    r"settings set frame-format '@${frame.index} {${line.number}}{${frame.is-artificial}tail}\n'",
+    "-x",
+    "bt",
+]
+
+
+def lines_by_lldb(parsed):
+    """Frames that are inferred from a tail call are left out."""
+    rows = re.findall(r"@\d+ (\d*)(tail)?$", parsed["commands"][-1]["output"], re.MULTILINE)
+    return [int(line or 0) or None for line, is_tail_call in rows if not is_tail_call]
+
+
+def lines_by_ltui(parsed):
+    native = parsed["threads"][0]["native"]
+    assert [frame["index"] for frame in native] == list(range(len(native)))
+    return [frame["line"] for frame in native if not frame["note"]]
+
+
+def values_of(parsed, name):
+    frames = parsed["threads"][0]["logical"]
+    variables = [each for frame in frames for each in frame["locals"] or []]
+    return [each["value"] for each in variables if each["name"] == name]
+
+
+@pytest.mark.parametrize(
+    "compiler, level, arguments",
+    [
+        ("gcc-12", "-O0", [1]),
+        ("gcc-12", "-O2", [2]),
+        ("clang-22", "-O2", [3]),
+        ("clang-22", "-O2", [4, "signal"]),
+        ("gcc-12", "-O2", [5, "smash"]),
+    ],
+)
+def test_frames_and_their_variables_are_lldbs(compiler, level, arguments):
+    program = build(DEPTHS, compiler, [level])
+    parsed = report("--no-git", "--locals", *LLDB_BACKTRACE, program, *arguments)
+    assert lines_by_ltui(parsed) == lines_by_lldb(parsed)
+    twist = arguments[1:]
+    levels = range(1, 400) if twist == ["smash"] else range(1, 701)
+    wanted = [str(level) for level in levels if not twist or level != 400]
+    assert values_of(parsed, "level")[: len(wanted)] == wanted
+    if twist != ["smash"]:
+        assert values_of(parsed, "bottom") == ["42"]
+
+
+def test_the_console_and_a_step_reach_a_frame_past_a_tail_call():
+    program = build(DEPTHS, "clang-22", ["-O2"])
+    parsed = report("--no-git", *LLDB_BACKTRACE, program, 3)
+    output = parsed["commands"][-1]["output"]
+    tail_call = int(re.search(r"@(\d+) \d*tail$", output, re.MULTILINE)[1])
+    commands = [f"frame select {tail_call + 1}", "v bottom", "down", "finish"]
+    parsed = report("--no-git", *[word for each in commands for word in ("-x", each)], program, 3)
+    assert parsed["commands"][1]["output"].split()[-1] == "42"
+    assert (parsed["stop"]["reason"], logical(parsed)[0]["function"]) == ("step", "main")
+
+
+def test_an_overflow_is_read_whole_from_a_core(tmp_path):
+    program = build(DEEDS)
+    core = core_of_crash(tmp_path / "core", program, "deep", 10**9)
+    native = run("--batch", "--no-git", "--core", core, program).stdout.split("Native")[1]
+    assert int(re.search(r"that frame (\d+) more times", native)[1]) > 100_000
+    assert re.findall(r"0x\w+  (\w+)  at", native)[-3:] == ["descend", "deep", "main"]
+
+
+def test_the_tables_of_a_rebuilt_program_are_not_believed(tmp_path):
+    program = shutil.copy(build(DEPTHS, "gcc-12", ["-O0"]), tmp_path)
+    other = shutil.copy(build(DEPTHS, "gcc-12", ["-O2"]), tmp_path / "other")
+    parsed = report("--no-git", "-x", f"shell mv {other} {program}", *LLDB_BACKTRACE, program, 1)
+    assert lines_by_ltui(parsed) == lines_by_lldb(parsed)

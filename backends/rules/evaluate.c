@@ -84,8 +84,7 @@ Value evaluate_object(const Bindings *bindings, const Expression *path) {
     return value.error ? value_failed(&bindings->reader, "%s: %s", path->text, value.error) : value;
 }
 
-/* A C++ reference stands for what it refers to, and a smart pointer for the pointer inside. */
-static Value evaluate_scalar(const Bindings *bindings, const Expression *path) {
+Value evaluate_scalar(const Bindings *bindings, const Expression *path) {
     Value value = evaluate_object(bindings, path);
     if (value.error) {
         return value;
@@ -97,17 +96,14 @@ static Value evaluate_scalar(const Bindings *bindings, const Expression *path) {
     return value_raw_pointer(&bindings->reader, value);
 }
 
-static IntegerValue integer_of(const Bindings *bindings, const Expression *path, Value value) {
-    IntegerValue integer = value_integer(&bindings->reader, value);
-    integer.error = value.error ? value.error : blame(bindings, path, integer.error);
-    return integer;
-}
-
 IntegerValue evaluate_integer(const Bindings *bindings, const Expression *path) {
     if (path->kind == EXPRESSION_NUMBER) {
         return (IntegerValue){.value = (uint64_t)path->number};
     }
-    return integer_of(bindings, path, evaluate_scalar(bindings, path));
+    Value value = evaluate_scalar(bindings, path);
+    IntegerValue integer = value_integer(&bindings->reader, value);
+    integer.error = value.error ? value.error : blame(bindings, path, integer.error);
+    return integer;
 }
 
 static TextValue evaluate_slice(const Bindings *bindings, const Expression *slice) {
@@ -161,84 +157,4 @@ TextValue evaluate_text(const Bindings *bindings, const Expression *path) {
     TextValue text = text_of_value(&bindings->reader, value);
     text.error = blame(bindings, path, text.error);
     return text;
-}
-
-/* Whether a bare word is a constant of C or, beside an enum, one of its enumerators. */
-static bool find_constant(Debuggee *debuggee, const Type *beside, const char *word,
-                          uint64_t *value) {
-    static const char *const constants[] = {"NULL", "nullptr", "false", "true", NULL};
-    if (g_strv_contains(constants, word)) {
-        *value = strcmp(word, "true") == 0;
-        return true;
-    }
-    uint32_t count = 0;
-    const Enumerator *enumerators = beside && beside->kind == TYPE_ENUM
-                                        ? debuggee->ops->type_enumerators(debuggee, beside, &count)
-                                        : NULL;
-    const char *bare = strrchr(word, ':') ? strrchr(word, ':') + 1 : word;
-    for (uint32_t i = 0; i < count; i++) {
-        if (strcmp(enumerators[i].name, bare) == 0) {
-            *value = (uint64_t)enumerators[i].value;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Like strcmp. */
-static IntegerValue order_as_integers(const Bindings *bindings, const Expression *comparison) {
-    const Expression *right = comparison->right;
-    IntegerValue a = evaluate_integer(bindings, comparison->left);
-    IntegerValue b = {0};
-    if (a.error) {
-        return a;
-    }
-    if (right->kind != EXPRESSION_VARIABLE ||
-        !find_constant(bindings->reader.debuggee, evaluate_scalar(bindings, comparison->left).type,
-                       right->word, &b.value)) {
-        b = evaluate_integer(bindings, right);
-    }
-    int order = ((int64_t)a.value > (int64_t)b.value) - ((int64_t)a.value < (int64_t)b.value);
-    return (IntegerValue){b.error, (uint64_t)order};
-}
-
-static IntegerValue order_as_texts(const Bindings *bindings, const Expression *comparison) {
-    TextValue a = evaluate_text(bindings, comparison->left);
-    TextValue b = evaluate_text(bindings, comparison->right);
-    return (IntegerValue){a.error ? a.error : b.error, (uint64_t)g_strcmp0(a.text, b.text)};
-}
-
-static bool is_text(const Expression *operand) {
-    return operand->kind == EXPRESSION_STRING || operand->kind == EXPRESSION_SLICE;
-}
-
-static IntegerValue compare(const Bindings *bindings, const Expression *comparison) {
-    IntegerValue result = is_text(comparison->left) || is_text(comparison->right)
-                              ? order_as_texts(bindings, comparison)
-                              : order_as_integers(bindings, comparison);
-    int64_t order = (int64_t)result.value;
-    const char *sign = order < 0 ? "<" : order > 0 ? ">" : "=";
-    bool holds =
-        strcmp(comparison->word, "!=") == 0 ? order != 0 : !!strstr(comparison->word, sign);
-    return (IntegerValue){result.error, !result.error && holds};
-}
-
-IntegerValue evaluate_condition(const Bindings *bindings, const Expression *condition) {
-    IntegerValue result;
-    switch (condition->kind) {
-    case EXPRESSION_COMPARISON:
-        return compare(bindings, condition);
-    case EXPRESSION_NOT:
-        result = evaluate_condition(bindings, condition->left);
-        return (IntegerValue){result.error, !result.error && !result.value};
-    case EXPRESSION_AND:
-    case EXPRESSION_OR:
-        result = evaluate_condition(bindings, condition->left);
-        return result.error || result.value == (condition->kind == EXPRESSION_OR)
-                   ? result
-                   : evaluate_condition(bindings, condition->right);
-    default:
-        result = evaluate_integer(bindings, condition);
-        return (IntegerValue){result.error, result.value != 0};
-    }
 }

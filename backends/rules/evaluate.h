@@ -15,8 +15,8 @@ typedef struct {
 } Bindings;
 
 Value evaluate_object(const Bindings *bindings, const Expression *path);
+/* A C++ reference stands for what it refers to, and a smart pointer for the pointer inside. */
+Value evaluate_scalar(const Bindings *bindings, const Expression *path);
 IntegerValue evaluate_integer(const Bindings *bindings, const Expression *path);
 /* A number reads as its digits, and an enum as its name. */
 TextValue evaluate_text(const Bindings *bindings, const Expression *path);
-/* 1 or 0. */
-IntegerValue evaluate_condition(const Bindings *bindings, const Expression *condition);

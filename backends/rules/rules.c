@@ -1,7 +1,7 @@
 #include "rules/rules.h"
 
 #include "decode/named_file.h"
-#include "rules/evaluate.h"
+#include "rules/condition.h"
 #include "rules/rule_file.h"
 
 #include <fnmatch.h>
@@ -168,7 +168,7 @@ static void yield_if_wanted(Match *match) {
     const Expression *const *keys = match->rule->keys;
     LogicalFrame frame = bare_frame(match);
     if (keys[KEY_WHEN]) {
-        IntegerValue wanted = evaluate_condition(&match->bindings, keys[KEY_WHEN]);
+        IntegerValue wanted = condition_holds(&match->bindings, keys[KEY_WHEN]);
         if (!wanted.error && !wanted.value) {
             return;
         }

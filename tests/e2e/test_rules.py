@@ -140,6 +140,8 @@ CONDITIONS = {
     "sample.null && sample.null->label": False,
     "sample.high < -199 && sample.high >= -200 && sample.low > 4 && sample.low <= 0x5": True,
     "sample.length < sample.low": False,
+    "sample.huge > 1 && sample.huge == -1 && sample.high < sample.huge": True,
+    "sample.after == '!' && sample.array[0] < 'b' && sample.small != 's'": True,
     "node->kind == Kind::Leaf": False,
     'sample.small == "large" || sample.view == "view"': True,
     'sample.unended[:2] != "co"': False,

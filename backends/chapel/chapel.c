@@ -57,8 +57,8 @@ static const char *file_on_disk(Scene *scene, const char *file) {
 /* Searching a large program's symbols is slow, so it waits for a frame that hints at Chapel. */
 static bool is_chapel_program(Chapel *chapel, const NativeFrame *frame) {
     const char *name = c_name_of(frame);
-    if (!chapel->is_checked &&
-        (has_chapel_line(frame) || strstr(name, "chpl") || chapel_name_is_machinery(name))) {
+    if (!chapel->is_checked && (has_chapel_line(frame) || strstr(name, "_chpl") ||
+                                strstr(name, "chpl_") || chapel_name_is_machinery(name))) {
         Debuggee *debuggee = scene_debuggee(chapel->scene);
         chapel->is_checked = true;
         if (debuggee->ops->find_symbol(debuggee, "chpl_gen_main") ||
@@ -78,7 +78,6 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
 /* Its `function` is NULL for a frame that is no Chapel code. */
 static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
     ValueReader reader = {scene_debuggee(chapel->scene), scene_arena(chapel->scene)};
-
     const char *c_name = c_name_of(native);
     if (!is_chapel_program(chapel, native) || chapel_name_is_machinery(c_name)) {
         return (LogicalFrame){0};

@@ -43,24 +43,29 @@ static const char *task_body(const char *name) {
     return NULL;
 }
 
+/* Every frame of every program comes here, which is too often for globs. */
+static bool is_of_runtime(const char *name) {
+    static const char *const prefixes[] = {"chpl_",  "qthread_", "qt_",    "qio_",
+                                           "gasnet", "AMUDP_",   "AMMPI_", "AM_fork"};
+    static const char *const wholes[] = {"chapel_wrapper", "main_wrapper", "task_wrapper",
+                                         "thread_begin",   "pthread_func", NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(name, prefixes[i])) {
+            return true;
+        }
+    }
+    return g_strv_contains(wholes, name) ||
+           (g_str_has_prefix(name, "fork_") && g_str_has_suffix(name, "wrapper"));
+}
+
 bool chapel_name_is_machinery(const char *name) {
-    static const char *const patterns[] = {
-        "chpl_*",       "qthread_*",    "qt_*",         "qio_*",         "gasnet*",
-        "AMUDP_*",      "AMMPI_*",      "AM_fork*",     "fork_*wrapper", "chapel_wrapper",
-        "main_wrapper", "task_wrapper", "thread_begin", "pthread_func",
-    };
     if (g_str_has_prefix(name, "wrap") && task_body(name + strlen("wrap"))) {
         return true;
     }
     bool is_own = g_str_has_prefix(name, MODULE_INITIALISER) ||
                   strcmp(name, "chpl_user_main") == 0 ||
                   (length_without_suffix(name) && !g_str_has_prefix(name, "chpl_"));
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns) && !is_own; i++) {
-        if (g_pattern_match_simple(patterns[i], name)) {
-            return true;
-        }
-    }
-    return false;
+    return !is_own && is_of_runtime(name);
 }
 
 const char *chapel_name_of_special(Arena *arena, const char *name) {

@@ -30,6 +30,13 @@ static void destroy(Decoder *decoder) {
     g_free(dyno);
 }
 
+/* What it remembers of types may belong to a frontend that has been replaced. */
+static void modules_changed(Decoder *decoder) {
+    Dyno *dyno = (Dyno *)decoder;
+    locator_free(dyno->locator);
+    dyno->locator = locator_new(dyno->scene);
+}
+
 /* Takes them all at once, so that no search for a row is repeated for each. */
 static void yield_native(const Dyno *dyno, Walk *walk, const Span *span) {
     for (uint32_t index = span->first; index <= span->last; index++) {
@@ -137,6 +144,7 @@ const DecoderClass dyno_decoder = {
     .name = "dyno",
     .create = create,
     .free = destroy,
+    .modules_changed = modules_changed,
     .claim = claim,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,

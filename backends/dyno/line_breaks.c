@@ -1,5 +1,6 @@
 #include "dyno/line_breaks.h"
 
+#include "base/path.h"
 #include "decode/named_file.h"
 #include "dyno/rows.h"
 
@@ -27,17 +28,12 @@ void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresse
     }
 }
 
-static bool ends_with_components(const char *path, const char *tail) {
-    return g_str_has_suffix(path, tail) &&
-           (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
-}
-
 static bool names_file(Scene *scene, const char *wanted, const char *path) {
-    if (ends_with_components(path, wanted)) {
+    if (path_ends_with(path, wanted)) {
         return true;
     }
     const char *resolved = named_file_resolve(scene, path);
-    return ends_with_components(resolved, wanted) ||
+    return path_ends_with(resolved, wanted) ||
            strcmp(resolved, named_file_resolve(scene, wanted)) == 0;
 }
 

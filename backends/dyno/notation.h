@@ -3,8 +3,7 @@
 
 #include "decode/value.h"
 
-/* The text is in the reader's arena. `*error` gets the first reason for a "?", unless it has one.
- */
+/* The text is in the reader's arena. A NULL `*error` gets the first reason for a "?". */
 
 /* Of a CallInfo: "(int(64), n=param 3)". */
 const char *spell_actuals(const ValueReader *reader, Value call_info, const char **error);

@@ -155,7 +155,6 @@ static void read_signature(RowBuilder *builder, const char *label) {
     const ValueReader *reader = builder->reader;
     Value signature = anchor_variable(builder, "sig");
     Value untyped = value_member(reader, signature, "untypedSignature_");
-
     set_name(builder, unique_string_text(reader, value_member(reader, untyped, "name_")));
     const char *error = NULL;
     builder->frame.detail =
@@ -190,7 +189,6 @@ static void read_query(RowBuilder *builder) {
     builder->frame.function = strrchr(native->name, ':') + 1;
     builder->frame.detail = arena_printf(reader->arena, "(%s) query", arguments->str);
     builder->frame.position = native->position;
-
     degrade(builder, "arguments", error);
 }
 

@@ -16,7 +16,7 @@ enum {
 
 static const TextValue no_name = {.text = ""};
 
-IntegerValue unique_string_word(const ValueReader *reader, Value string) {
+static IntegerValue unique_string_word(const ValueReader *reader, Value string) {
     return value_integer(reader, value_path(reader, string, "s.i.v"));
 }
 

@@ -10,7 +10,6 @@ typedef struct {
     int32_t post_order;
 } NodeId;
 
-IntegerValue unique_string_word(const ValueReader *reader, Value string);
 TextValue unique_string_of_word(const ValueReader *reader, uint64_t word);
 TextValue unique_string_text(const ValueReader *reader, Value string);
 

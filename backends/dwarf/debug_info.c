@@ -1,9 +1,10 @@
 #include "dwarf/debug_info.h"
 
+#include "base/path.h"
 #include "dwarf/die_names.h"
+#include "dwarf/section.h"
 #include "dwarf/source_paths.h"
 
-#include <gelf.h>
 #include <string.h>
 
 typedef struct {
@@ -24,24 +25,15 @@ struct DebugInfo {
  * code, and libdw would shuffle the two together. This moves them far away. */
 static void move_dead_lines(Elf *elf) {
     static const uint8_t set_address_zero[11] = {0, 9, DW_LNE_set_address};
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0) {
+    const Elf_Data *lines = section_contents(elf, ".debug_line");
+    if (!lines) {
         return;
     }
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        Elf_Data *data;
-        if (!gelf_getshdr(section, &header) ||
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".debug_line") != 0 ||
-            !(data = elf_getdata(section, NULL)) || !data->d_buf) {
-            continue;
-        }
-        uint8_t *end = (uint8_t *)data->d_buf + data->d_size;
-        uint8_t *at = data->d_buf;
-        while ((at = memmem(at, (size_t)(end - at), set_address_zero, sizeof set_address_zero))) {
-            at += sizeof set_address_zero;
-            at[-1] = 0x7f;
-        }
+    uint8_t *end = (uint8_t *)lines->d_buf + lines->d_size;
+    uint8_t *at = lines->d_buf;
+    while ((at = memmem(at, (size_t)(end - at), set_address_zero, sizeof set_address_zero))) {
+        at += sizeof set_address_zero;
+        at[-1] = 0x7f;
     }
 }
 
@@ -292,14 +284,6 @@ Address debug_info_body(DebugInfo *info, Address pc) {
     return function->start;
 }
 
-static bool path_matches(const char *path, const char *wanted) {
-    if (!path || !g_str_has_suffix(path, wanted)) {
-        return false;
-    }
-    size_t start = strlen(path) - strlen(wanted);
-    return start == 0 || path[start - 1] == '/';
-}
-
 /* The statements of the first line from `line` on that has any. */
 static void collect_rows(DebugInfo *info, Dwarf_Die *unit, const char *file, uint32_t line,
                          GArray *rows) {
@@ -313,7 +297,8 @@ static void collect_rows(DebugInfo *info, Dwarf_Die *unit, const char *file, uin
         uint32_t best = rows->len ? g_array_index(rows, Row, 0).position.line : UINT32_MAX;
         Dwarf_Die live_unit;
         if (row.is_statement && row.position.line >= line && row.position.line <= best &&
-            path_matches(row.position.file, file) && unit_at(info, row.address, &live_unit)) {
+            row.position.file && path_ends_with(row.position.file, file) &&
+            unit_at(info, row.address, &live_unit)) {
             g_array_set_size(rows, row.position.line < best ? 0 : rows->len);
             g_array_append_val(rows, row);
         }

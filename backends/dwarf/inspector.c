@@ -45,7 +45,7 @@ static bool is_pointer(const DwarfObject *object) {
 
 /* The struct that holds the members: of a Rust enum, its variant. */
 static DwarfObject unwrapped(const DwarfObject *object) {
-    return object_has_variants(object) ? object_variant(object, NULL) : *object;
+    return object_has_variants(object) ? object_variant(object) : *object;
 }
 
 static bool has_parts(const DwarfObject *object) {

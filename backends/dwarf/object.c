@@ -4,7 +4,7 @@
 
 static const char *const UNKNOWN_LAYOUT = "<unknown layout>";
 
-DwarfObject object_failed(DwarfObject object, const char *error) {
+static DwarfObject object_failed(DwarfObject object, const char *error) {
     object.error = object.error ? object.error : error;
     return object;
 }
@@ -136,7 +136,7 @@ static bool choose_variant(Dwarf_Die *part, uint64_t tag, uint64_t mask, Dwarf_D
     return found;
 }
 
-DwarfObject object_variant(const DwarfObject *object, Dwarf_Die *member) {
+DwarfObject object_variant(const DwarfObject *object) {
     Dwarf_Die part;
     if (!find_variant_part(object, &part)) {
         return object_failed(*object, UNKNOWN_LAYOUT);
@@ -156,10 +156,33 @@ DwarfObject object_variant(const DwarfObject *object, Dwarf_Die *member) {
     if (!choose_variant(&part, tag, mask, &found)) {
         return object_failed(*object, "<no valid variant>");
     }
-    if (member) {
-        *member = found;
-    }
     return object_member_at(object, &found);
+}
+
+static DwarfObject counted_contents(const DwarfObject *object, const char *name) {
+    DwarfObject non_null = object_member(object, "ptr");
+    DwarfObject pointer = object_member(&non_null, "pointer");
+    DwarfObject block = object_pointee(&pointer);
+    return object_member(&block, name);
+}
+
+bool object_contents(const DwarfObject *object, DwarfObject *contents) {
+    Dwarf_Die type;
+    const char *name = object_bare_type(object, &type) ? dwarf_diename(&type) : NULL;
+    if (!name || !die_is_rust(&type)) {
+        return false;
+    }
+    if (g_str_has_prefix(name, "Rc<") || g_str_has_prefix(name, "Arc<")) {
+        *contents = counted_contents(object, name[0] == 'A' ? "data" : "value");
+    } else if (g_str_has_prefix(name, "RefCell<") || g_str_has_prefix(name, "Cell<")) {
+        DwarfObject inner = object_member(object, "value");
+        *contents = object_member(&inner, "value");
+    } else if (g_str_has_prefix(name, "UnsafeCell<")) {
+        *contents = object_member(object, "value");
+    } else {
+        return false;
+    }
+    return contents->type.addr != NULL;
 }
 
 bool object_is_character(const DwarfObject *object) {

@@ -39,7 +39,6 @@ typedef struct {
 
 #define OBJECT_OPTIMISED_OUT "<optimised out>"
 
-DwarfObject object_failed(DwarfObject object, const char *error);
 /* Its type without typedefs and qualifiers, and that type's tag; 0 where there is none. */
 int object_bare_type(const DwarfObject *object, Dwarf_Die *type);
 
@@ -58,9 +57,11 @@ DwarfObject object_pointee(const DwarfObject *pointer);
 
 /* Whether it is a Rust enum with fields, as an `Option` and an async function's state are. */
 bool object_has_variants(const DwarfObject *object);
-/* The variant that it holds, as a struct whose type has the variant's name. `member`, unless NULL,
- * receives the variant's DW_TAG_member, whose declaration is an async function's await point. */
-DwarfObject object_variant(const DwarfObject *object, Dwarf_Die *member);
+/* The variant that it holds, as a struct whose type has the variant's name. */
+DwarfObject object_variant(const DwarfObject *object);
+
+/* What Rust's `Rc`, `Arc`, `RefCell`, `Cell` or `UnsafeCell` holds. False for any other type. */
+bool object_contents(const DwarfObject *object, DwarfObject *contents);
 
 /* False for any other type. If its bounds cannot be read, `first.error` says why. */
 bool object_sequence(const DwarfObject *object, Sequence *sequence);

@@ -232,7 +232,12 @@ static void append_struct(Summary *summary, const DwarfObject *object, Dwarf_Die
     /* Without type arguments; and a tuple's name is nothing else. */
     g_string_append_len(text, name, (gssize)strcspn(name, "<("));
     Dwarf_Die first;
-    if (die_first_child(type, DW_TAG_member, &first)) {
+    DwarfObject contents;
+    if (!is_full(summary) && object_contents(object, &contents)) {
+        g_string_append_c(text, '(');
+        append_object(summary, &contents);
+        g_string_append_c(text, ')');
+    } else if (die_first_child(type, DW_TAG_member, &first)) {
         bool is_tuple = g_ascii_isdigit(*summary_member_name(&first));
         g_string_append(text, is_tuple ? "(" : " { ");
         append_members(summary, object, type, is_tuple ? NULL : ": ");
@@ -245,7 +250,7 @@ static const char *append_aggregate(Summary *summary, const DwarfObject *object,
     if (object_sequence(object, &sequence)) {
         return append_sequence(summary, &sequence, die_is_rust(type));
     }
-    DwarfObject shown = object_has_variants(object) ? object_variant(object, NULL) : *object;
+    DwarfObject shown = object_has_variants(object) ? object_variant(object) : *object;
     if (!shown.error && object_bare_type(&shown, type)) {
         append_struct(summary, &shown, type);
     }

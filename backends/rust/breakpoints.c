@@ -58,12 +58,7 @@ void breakpoint_leave_c_main(const Program *program, GArray *addresses) {
 }
 
 static bool makes_a_future(const Program *program, const GArray *scopes) {
-    Dwarf_Die result;
-    const char *key =
-        innermost(scopes) && die_reference(&innermost(scopes)->die, DW_AT_type, &result)
-            ? key_of_type(program, &result)
-            : NULL;
-    return key && !key_is_block(key);
+    return innermost(scopes) && function_makes_a_future(program, &innermost(scopes)->die);
 }
 
 /* The first statement of the body's first line that has any, in one copy of the function. */
@@ -82,22 +77,12 @@ static Address first_statement(const Program *program, const GArray *statements,
 static void add_bodies(const Program *program, Entry poll, const char *key, GArray *bodies) {
     Image *image = poll.image;
     Position head = debug_info_declaration(image->info, &poll.die);
-    if (!head.file) {
-        return;
-    }
     FunctionBody body;
     uint32_t open = awaits_body(program, key, head, &body) ? body.open->line : head.line;
-    /* Every copy of the function has code on its first line, where it looks at its state. */
-    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Address));
-    debug_info_find_line(image->info, head.file, head.line, copies);
-    for (guint i = 0; i < copies->len; i++) {
-        g_autoptr(GArray) scopes =
-            scopes_in(program, image, g_array_index(copies, Address, i) + image->module->bias);
-        if (!innermost(scopes) || key_of_function(program, &innermost(scopes)->die) != key) {
-            continue;
-        }
-        Dwarf_Die holder = g_array_index(scopes, CodeScope, scopes->len - 1).die;
-        g_autoptr(GArray) statements = poll_statements(program, image, holder, key);
+    g_autoptr(GArray) holders = poll_holders(program, image, head, key);
+    for (guint i = 0; i < holders->len; i++) {
+        g_autoptr(GArray) statements =
+            poll_statements(program, image, g_array_index(holders, Dwarf_Die, i), key);
         Address first = first_statement(program, statements, open);
         if (first) {
             g_array_append_val(bodies, first);

@@ -34,10 +34,15 @@ bool call_at_frame(const Program *program, ThreadId thread, const NativeFrame *n
     if (!scope->die.addr || !scope->function || !die_is_rust(&scope->die)) {
         return false;
     }
-    *call = (Call){
-        program, image,  thread,      native,
-        pc,      *scope, holder->die, key_of_function(program, &scope->die),
-    };
+    *call = (Call){.program = program,
+                   .image = image,
+                   .thread = thread,
+                   .native = native,
+                   .pc = pc,
+                   .is_caller = first > 0,
+                   .scope = *scope,
+                   .holder = holder->die,
+                   .key = key_of_function(program, &scope->die)};
     return true;
 }
 

@@ -8,7 +8,8 @@ typedef struct {
     Image *image;
     ThreadId thread;
     const NativeFrame *native;
-    Address pc; /* in the file; a caller's is inside its call */
+    Address pc;     /* in the file; a caller's is inside its call */
+    bool is_caller; /* of a function that is not inlined into it */
     CodeScope scope;
     Dwarf_Die holder; /* the function that it is, or is inlined into */
     const char *key;  /* where it polls a future of an async function or block; see naming.h */

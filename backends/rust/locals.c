@@ -138,7 +138,7 @@ void locals_of_call(const Call *call, GArray *variables) {
 bool locals_of_future(const Program *program, const Shape *future, Address address, bool raw,
                       GArray *variables) {
     DwarfObject whole = program_object(program, future->type, address);
-    DwarfObject state = object_variant(&whole, NULL);
+    DwarfObject state = object_variant(&whole);
     if (state.error) {
         return false;
     }

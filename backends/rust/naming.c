@@ -1,6 +1,7 @@
 #include "rust/naming.h"
 
 #include "base/intern.h"
+#include "dwarf/rust_library.h"
 
 #include <string.h>
 
@@ -44,6 +45,13 @@ bool key_is_block(const char *key) {
     return !last || !g_str_has_prefix(last, ASYNC_PREFIX "fn#");
 }
 
+bool function_makes_a_future(const Program *program, Dwarf_Die *function) {
+    Dwarf_Die result;
+    const char *key =
+        die_reference(function, DW_AT_type, &result) ? key_of_type(program, &result) : NULL;
+    return key && !key_is_block(key);
+}
+
 const char *name_as_written(const char *name) {
     g_autofree char *copy = g_strdup(name);
     for (char *last; g_str_has_suffix(copy, "}") && (last = g_strrstr(copy, "::{"));) {
@@ -53,21 +61,5 @@ const char *name_as_written(const char *name) {
 }
 
 bool is_library_code(const char *name, const char *file) {
-    static const char *const folders[] = {
-        "/rustc/",        "/library/core/src/", "/library/alloc/src/", "/library/std/src/",
-        "/registry/src/", "/git/checkouts/",    "/cargo/registry/",    "/vendor/",
-    };
-    static const char *const crates[] = {"core::", "alloc::", "std::", "tokio::", "__rust"};
-    for (size_t i = 0; file && i < G_N_ELEMENTS(folders); i++) {
-        if (strstr(file, folders[i])) {
-            return true;
-        }
-    }
-    /* `<core::X as Trait>::f` may be anybody's, so only a missing file leaves it to the name. */
-    for (size_t i = 0; name && i < G_N_ELEMENTS(crates); i++) {
-        if (g_str_has_prefix(name + (!file && *name == '<'), crates[i])) {
-            return true;
-        }
-    }
-    return false;
+    return rust_is_library(name, file, (const char *const[]){"tokio::", NULL});
 }

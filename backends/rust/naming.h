@@ -13,6 +13,8 @@ const char *key_of_function(const Program *program, Dwarf_Die *function);
 /* The same key, from the type of its future; NULL for other types. */
 const char *key_of_type(const Program *program, Dwarf_Die *type);
 bool key_is_block(const char *key);
+/* Whether it is the function that a call of an `async fn` runs, which only fills in the future. */
+bool function_makes_a_future(const Program *program, Dwarf_Die *function);
 
 /* The function that the programmer wrote, without the closures that rustc made of it. */
 const char *name_as_written(const char *name);

@@ -1,5 +1,6 @@
 #include "rust/parked.h"
 
+#include "base/path.h"
 #include "rust/awaits.h"
 #include "rust/naming.h"
 
@@ -16,7 +17,7 @@ static Position declaration_of(const Image *image, Dwarf_Die die) {
     return debug_info_declaration(image->info, &die);
 }
 
-static Position start_of(const Shape *future) {
+Position parked_declaration(const Shape *future) {
     return declaration_of(future->image, g_array_index(future->parts, Part, 0).member);
 }
 
@@ -57,7 +58,7 @@ static Position position_of(const Index *index, const Shape *future, const Part 
     Position position = declaration_of(future->image, state->member);
     const Entry *poll = index_poll_function(index, future->key);
     Shape *awaitee = awaitee_of(state);
-    if (position.file == start_of(future).file || !poll || !awaitee) {
+    if (position.file == parked_declaration(future).file || !poll || !awaitee) {
         return position;
     }
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Position));
@@ -70,8 +71,8 @@ static const char *waits_on(const Program *program, const Index *index, const Sh
                             const Part *state) {
     Shape *awaitee = awaitee_of(state);
     const char *file = declaration_of(future->image, state->member).file;
-    if (file && strstr(file, "/src/macros/") && file != start_of(future).file) {
-        const char *name = strrchr(file, '/') + 1;
+    if (file && strstr(file, "/src/macros/") && file != parked_declaration(future).file) {
+        const char *name = path_base_name(file);
         return arena_printf(scene_arena(program->scene), "%.*s!", (int)strcspn(name, "."), name);
     }
     if (awaitee && awaitee->key) {
@@ -98,7 +99,7 @@ static void find_column(const Program *program, const Index *index, const Shape 
 
 LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
                           const Part *state) {
-    Position start = start_of(future);
+    Position start = parked_declaration(future);
     LogicalFrame frame = {
         .function = function_of(index, future),
         .position = position_of(index, future, state),

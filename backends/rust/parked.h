@@ -7,6 +7,9 @@
 /* FRAME_FINISHED stands for a future that has panicked too. */
 FrameState parked_state(const Part *state);
 
+/* Where its function is declared. */
+Position parked_declaration(const Shape *future);
+
 /* Its `decoder_data` is the future's Shape, and its address is left to the census. */
 LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
                           const Part *state);

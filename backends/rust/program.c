@@ -1,7 +1,8 @@
 #include "rust/program.h"
 
+#include "dwarf/section.h"
+
 #include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,9 +13,11 @@ static const char *read_memory(void *payload, Address address, void *buffer, siz
 
 static void image_free(void *data) {
     Image *image = data;
-    g_clear_pointer(&image->info, debug_info_free);
-    elf_end(image->elf);
-    g_free(image);
+    if (image) {
+        g_clear_pointer(&image->info, debug_info_free);
+        elf_end(image->elf);
+        g_free(image);
+    }
 }
 
 void program_init(Program *program, Decoder *decoder, Scene *scene) {
@@ -24,14 +27,14 @@ void program_init(Program *program, Decoder *decoder, Scene *scene) {
         .debuggee = scene_debuggee(scene),
         .memory = {read_memory, scene_debuggee(scene)},
         .names = die_names_new(),
-        .images = g_ptr_array_new_with_free_func(image_free),
-        .modules_seen = g_hash_table_new(NULL, NULL),
+        .images = g_ptr_array_new(),
+        .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, image_free),
     };
     program_refresh(program);
 }
 
 void program_clear(Program *program) {
-    g_hash_table_unref(program->modules_seen);
+    g_hash_table_unref(program->image_by_module);
     g_ptr_array_unref(program->images);
     die_names_free(program->names);
 }
@@ -49,37 +52,39 @@ static Elf *map_elf(const char *path) {
 }
 
 static bool is_built_by_rustc(Elf *elf) {
-    size_t names = 0;
-    if (elf_getshdrstrndx(elf, &names) != 0) {
-        return false;
-    }
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) &&
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".comment") == 0) {
-            const Elf_Data *data = elf_getdata(section, NULL);
-            return data && data->d_buf &&
-                   memmem(data->d_buf, data->d_size, "rustc version", strlen("rustc version"));
-        }
-    }
-    return false;
+    static const char mark[] = "rustc version";
+    const Elf_Data *comment = section_contents(elf, ".comment");
+    return comment && memmem(comment->d_buf, comment->d_size, mark, strlen(mark));
 }
 
-void program_refresh(Program *program) {
+/* NULL for a module that is not Rust's. */
+static Image *image_new(const Module *module) {
+    Elf *elf = map_elf(module->debug_path ? module->debug_path : module->path);
+    if (!is_built_by_rustc(elf)) {
+        elf_end(elf);
+        return NULL;
+    }
+    return g_memdup2(&(Image){module, elf}, sizeof(Image));
+}
+
+bool program_refresh(Program *program) {
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    g_autoptr(GPtrArray) before = g_steal_pointer(&program->images);
+    program->images = g_ptr_array_new();
     program->debuggee->ops->modules(program->debuggee, modules);
+    bool has_new = false;
     for (guint i = 0; i < modules->len; i++) {
-        const Module *module = modules->pdata[i];
-        if (module->is_system || !g_hash_table_add(program->modules_seen, (void *)module)) {
-            continue;
+        Module *module = modules->pdata[i];
+        if (!module->is_system && !g_hash_table_contains(program->image_by_module, module)) {
+            g_hash_table_insert(program->image_by_module, module, image_new(module));
         }
-        Elf *elf = map_elf(module->debug_path ? module->debug_path : module->path);
-        if (is_built_by_rustc(elf)) {
-            g_ptr_array_add(program->images, g_memdup2(&(Image){module, elf}, sizeof(Image)));
-        } else {
-            elf_end(elf);
+        Image *image = g_hash_table_lookup(program->image_by_module, module);
+        if (image) {
+            g_ptr_array_add(program->images, image);
+            has_new |= !g_ptr_array_find(before, image, NULL);
         }
     }
+    return has_new || program->images->len != before->len;
 }
 
 Image *program_image_named(const Program *program, const char *path) {

@@ -22,14 +22,15 @@ typedef struct {
     Debuggee *debuggee;
     ObjectMemory memory;
     DieNames *names;
-    GPtrArray *images;
-    GHashTable *modules_seen;
+    GPtrArray *images; /* those that are loaded now */
+    /* Owns all that ever were, since names and shapes point into them; NULL if it is not Rust's. */
+    GHashTable *image_by_module;
 } Program;
 
 void program_init(Program *program, Decoder *decoder, Scene *scene);
 void program_clear(Program *program);
-/* Looks at the modules that are new. */
-void program_refresh(Program *program);
+/* Whether an image has been loaded or unloaded. */
+bool program_refresh(Program *program);
 
 /* NULL for a module that is not Rust's. */
 Image *program_image_named(const Program *program, const char *path);

@@ -43,9 +43,7 @@ static Decoder *create(Scene *scene) {
 
 static void modules_changed(Decoder *decoder) {
     RustDecoder *self = (RustDecoder *)decoder;
-    guint before = self->program.images->len;
-    program_refresh(&self->program);
-    if (self->program.images->len != before) {
+    if (program_refresh(&self->program)) {
         g_clear_pointer(&self->index, index_free);
     }
 }
@@ -114,10 +112,32 @@ static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArra
     }
 }
 
+/* In optimised code, a line often begins with library code that is inlined into it. This finds the
+ * programmer's function around that. */
+static bool call_around_library(const Program *program, const StackRef *stack,
+                                const LogicalFrame *frame, Call *call) {
+    for (uint32_t index = frame->first_native; frame->on_thread && stack->thread; index++) {
+        const NativeFrame *native = scene_frame(program->scene, stack->thread, index);
+        if (!call_at_frame(program, stack->thread, native, call) || call->is_caller) {
+            break;
+        }
+        if (!call_frame(call).machinery) {
+            return index > frame->first_native;
+        }
+    }
+    return false;
+}
+
 static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                    const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+                    const LogicalFrame *frame, GError **error) {
     Call call;
-    return call_of_frame(decoder, stack, frame, &call) ? async_step_guide(&call, motion) : NULL;
+    if ((motion != MOTION_FINISH &&
+         call_around_library(program_of(decoder), stack, frame, &call)) ||
+        call_of_frame(decoder, stack, frame, &call)) {
+        return async_step_guide(&call, motion);
+    }
+    bool is_parked = frame->decoder == decoder && frame->decoder_data;
+    return is_parked ? parked_step_guide(program_of(decoder), frame, motion, error) : NULL;
 }
 
 static bool list_tasks(Decoder *decoder, TaskCensus *census) {

@@ -13,6 +13,24 @@ GArray *scopes_in(const Program *program, Image *image, Address address) {
     return scopes;
 }
 
+GArray *poll_holders(const Program *program, Image *image, Position head, const char *key) {
+    GArray *holders = g_array_new(false, false, sizeof(Dwarf_Die));
+    /* Every copy of the function has code on its first line, where it looks at its state. */
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Address));
+    if (head.file) {
+        debug_info_find_line(image->info, head.file, head.line, copies);
+    }
+    for (guint i = 0; i < copies->len; i++) {
+        g_autoptr(GArray) scopes =
+            scopes_in(program, image, g_array_index(copies, Address, i) + image->module->bias);
+        if (scopes->len > 0 &&
+            key_of_function(program, &g_array_index(scopes, CodeScope, 0).die) == key) {
+            g_array_append_val(holders, g_array_index(scopes, CodeScope, scopes->len - 1).die);
+        }
+    }
+    return holders;
+}
+
 static Position position_within(const Program *program, Image *image, Address address,
                                 const char *key) {
     g_autoptr(GArray) scopes = scopes_in(program, image, address);

@@ -6,6 +6,10 @@
 /* A new array of CodeScope at a load address, innermost first; empty outside Rust's modules. */
 GArray *scopes_in(const Program *program, Image *image, Address address);
 
+/* A new array of Dwarf_Die: the functions that are the poll function `key`, or have it inlined.
+ * `head` is where it is declared. */
+GArray *poll_holders(const Program *program, Image *image, Position head, const char *key);
+
 /* A new array of LineRow, by load address: each statement of the function `holder`, with its
  * position in the poll function `key`. That is `holder` or is inlined into it. The position is
  * empty for a statement that is no part of it. */

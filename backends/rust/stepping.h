@@ -1,8 +1,12 @@
-/* `next` and `finish` in an async function. They stop at the next line that this future, or one
- * that awaits it, runs: on any thread, and however often it suspends first. */
+/* Steps in an async function. They stop at the next line that this future, or one that awaits it,
+ * runs: on any thread, and however often it suspends first. */
 #pragma once
 
 #include "rust/call.h"
+#include "rust/shapes.h"
 
 /* NULL where the target's own step serves. */
 Guide *async_step_guide(const Call *call, MotionKind motion);
+/* For a frame of a parked future, which first waits for that to be polled. NULL on failure. */
+Guide *parked_step_guide(const Program *program, const LogicalFrame *frame, MotionKind motion,
+                         GError **error);

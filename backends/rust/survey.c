@@ -1,5 +1,6 @@
 #include "rust/survey.h"
 
+#include "dwarf/demangle.h"
 #include "rust/call.h"
 #include "rust/containers.h"
 #include "rust/naming.h"
@@ -386,11 +387,22 @@ static void schedule_variables(Survey *survey, const Call *call, TaskFrameId fra
     }
 }
 
+/* By its symbol, which broken debug info leaves alone. Missing debug info has its own warning. */
+static bool is_in_tokio(const Program *program, const NativeFrame *native) {
+    Image *image = program_image_named(program, native->module);
+    if (!image || !native->symbol || !image_debug_info(program, image)) {
+        return false;
+    }
+    g_autofree char *name = demangled_name(native->symbol);
+    return strstr(name, "tokio::runtime::scheduler::");
+}
+
 static void read_thread(Survey *survey, ThreadId thread) {
     Scene *scene = survey->program->scene;
     TaskFrameId inner = NO_FRAME;
     const NativeFrame *native = NULL;
     for (uint32_t i = 0; i < FRAME_LIMIT && (native = scene_frame(scene, thread, i)); i++) {
+        survey->met_tokio_frame |= is_in_tokio(survey->program, native);
         Call call;
         if (!call_at_frame(survey->program, thread, native, &call)) {
             continue;
@@ -398,8 +410,6 @@ static void read_thread(Survey *survey, ThreadId thread) {
         if (call_is_scheduler(&call)) {
             inner = NO_FRAME;
         }
-        survey->met_tokio_frame |=
-            g_str_has_prefix(call.scope.function, "tokio::runtime::scheduler::");
         if (call.key) {
             inner = add_running(survey, &call, inner);
         }

@@ -2,6 +2,8 @@
 
 #include "rust/containers.h"
 
+#include <string.h>
+
 /* Constants leave no trace in DWARF. These are the bits of `State` in every Tokio 1.x. */
 enum {
     STATE_RUNNING = 1,
@@ -81,6 +83,16 @@ static const TaskLayout *layout_for(Tokio *tokio, DwarfObject vtable, Address ad
     return layout;
 }
 
+static bool is_vtable(const Program *program, DwarfObject vtable, Address address) {
+    vtable.address = address;
+    Address poll = 0;
+    if (!object_word(&vtable, "poll", &poll)) {
+        return !object_member(&vtable, "poll").type.addr;
+    }
+    const Symbol *symbol = program->debuggee->ops->symbol_at(program->debuggee, poll);
+    return symbol && symbol->start == poll && strstr(symbol->name, "poll");
+}
+
 const char *tokio_each_task(Tokio *tokio, const DwarfObject *list,
                             bool (*visit)(void *payload, const TokioTask *task), void *payload) {
     Address first = 0;
@@ -88,7 +100,7 @@ const char *tokio_each_task(Tokio *tokio, const DwarfObject *list,
         return object_member(list, "head").error ? UNKNOWN_LAYOUT : NULL;
     }
     DwarfObject head = object_member(list, "head");
-    DwarfObject some = object_variant(&head, NULL);
+    DwarfObject some = object_variant(&head);
     DwarfObject pointer = object_find(&some, "pointer");
     DwarfObject header = object_pointee(&pointer);
     DwarfObject state = object_member(&header, "state");
@@ -108,7 +120,7 @@ const char *tokio_each_task(Tokio *tokio, const DwarfObject *list,
         }
         const TaskLayout *layout = layout_for(tokio, vtable, table);
         if (!layout) {
-            return UNKNOWN_LAYOUT;
+            return is_vtable(program, vtable, table) ? UNKNOWN_LAYOUT : DAMAGED;
         }
         Address back = 0;
         if (before &&

@@ -1,6 +1,7 @@
 #include "sbpf/console.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/spelling.h"
 #include "sbpf/variable_path.h"
 #include "sbpf/views.h"
@@ -52,8 +53,8 @@ static bool print_stack(Call *call, G_GNUC_UNUSED GError **error) {
         g_string_append_printf(call->output, "%2u  0x%" PRIx64 "  fp 0x%" PRIx64 "  %s", i,
                                frame.pc, frame.frame_pointer, frame.name ? frame.name : "?");
         if (frame.position.file) {
-            g_autofree char *file = g_path_get_basename(frame.position.file);
-            g_string_append_printf(call->output, "  %s:%u", file, frame.position.line);
+            g_string_append_printf(call->output, "  %s:%u", path_base_name(frame.position.file),
+                                   frame.position.line);
         }
         g_string_append_printf(call->output, frame.note ? "  (%s)\n" : "\n", frame.note);
     }

@@ -4,5 +4,5 @@
 #include "dwarf/debug_info.h"
 
 bool scope_is_machinery(const CodeScope *scope);
-/* The innermost of `scopes`, from `first` outward, that is not machinery; else the outermost. */
-uint32_t first_user_scope(const GArray *scopes /* CodeScope */, uint32_t first);
+/* The innermost of `scopes` that is not machinery; else the outermost. */
+uint32_t first_user_scope(const GArray *scopes /* CodeScope */);

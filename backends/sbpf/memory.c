@@ -142,27 +142,15 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
     return stub_error(memory->stub) ? "<the stub is lost>" : NULL;
 }
 
-static const char *copy_out(Memory *memory, Address address, uint8_t *buffer, size_t size,
-                            size_t *copied) {
+const char *memory_read(Memory *memory, Address address, void *buffer, size_t size) {
     const Page *page = NULL;
-    for (*copied = 0; *copied < size; ++*copied, address++) {
+    for (size_t copied = 0; copied < size; copied++, address++) {
         size_t offset = address % MEMORY_PAGE_SIZE;
         const char *error = page && offset > 0 ? NULL : find_page(memory, address - offset, &page);
         if (error || !page->mapped[offset]) {
             return error ? error : UNMAPPED;
         }
-        buffer[*copied] = page->bytes[offset];
+        ((uint8_t *)buffer)[copied] = page->bytes[offset];
     }
     return NULL;
-}
-
-const char *memory_read(Memory *memory, Address address, void *buffer, size_t size) {
-    size_t copied;
-    return copy_out(memory, address, buffer, size, &copied);
-}
-
-size_t memory_read_some(Memory *memory, Address address, void *buffer, size_t size) {
-    size_t copied;
-    copy_out(memory, address, buffer, size, &copied);
-    return copied;
 }

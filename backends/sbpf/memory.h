@@ -21,7 +21,5 @@ void memory_set_unreachable(Memory *memory, const char *reason);
 
 /* All of the bytes, or else the reason why not. No unmapped byte is ever given. */
 const char *memory_read(Memory *memory, Address address, void *buffer, size_t size);
-/* How many bytes could be read from the start. */
-size_t memory_read_some(Memory *memory, Address address, void *buffer, size_t size);
 /* One cheap request, of a page at most, in which unmapped bytes come as rubbish. */
 bool memory_peek(Memory *memory, Address address, void *buffer, size_t size);

@@ -116,7 +116,7 @@ static Order judge_line(const Plan *plan, Level *level, const GArray *scopes) {
 static Order judge_in_frame(const Plan *plan, Level *level) {
     const Vm *vm = level->vm;
     g_autoptr(GArray) scopes = program_scopes_at(vm->program, vm->top.pc);
-    uint32_t user = first_user_scope(scopes, 0);
+    uint32_t user = first_user_scope(scopes);
     switch (plan->goal) {
     case GOAL_OTHER_LINE:
     case GOAL_OUTER_SCOPE:

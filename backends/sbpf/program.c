@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "dwarf/demangle.h"
+#include "dwarf/section.h"
 
 #include <errno.h>
-#include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -31,6 +31,7 @@ void program_free(Program *program) {
     g_array_unref(program->symbols);
     elf_end(program->elf);
     g_bytes_unref(program->image);
+    g_free(program->hash);
     g_free(program);
 }
 
@@ -60,22 +61,10 @@ static Bytes slice_of_image(const Program *program, uint64_t offset, uint64_t si
     return offset <= total && size <= total - offset ? (Bytes){bytes + offset, size} : (Bytes){0};
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header) {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (gelf_getshdr(section, header) &&
-            g_strcmp0(elf_strptr(elf, names, header->sh_name), name) == 0) {
-            return section;
-        }
-    }
-    return NULL;
-}
-
 /* From v3 on the loader reads segments alone, and a file need have no sections. */
 static Address find_text(Program *program, int version) {
     GElf_Shdr section;
-    bool has_section = find_section(program->elf, ".text", &section);
+    bool has_section = section_named(program->elf, ".text", &section);
     if (has_section && section.sh_type == SHT_NOBITS) {
         program->text.size = section.sh_size;
         return section.sh_addr;
@@ -101,10 +90,9 @@ static Address find_text(Program *program, int version) {
 }
 
 static void link_calls(Program *program) {
-    GElf_Shdr table = {0};
     GElf_Shdr symbol_table = {0};
-    Elf_Data *relocations = elf_getdata(find_section(program->elf, ".rel.dyn", &table), NULL);
-    Elf_Data *symbols = elf_getdata(find_section(program->elf, ".dynsym", &symbol_table), NULL);
+    Elf_Data *relocations = section_contents(program->elf, ".rel.dyn");
+    Elf_Data *symbols = elf_getdata(section_named(program->elf, ".dynsym", &symbol_table), NULL);
     GElf_Rel relocation;
     for (int i = 0; symbols && gelf_getrel(relocations, i, &relocation); i++) {
         GElf_Sym symbol;
@@ -129,8 +117,8 @@ static int by_start(const void *left, const void *right) {
 
 static void read_symbols(Program *program) {
     GElf_Shdr table = {0};
-    Elf_Scn *section = find_section(program->elf, ".symtab", &table);
-    section = section ? section : find_section(program->elf, ".dynsym", &table);
+    Elf_Scn *section = section_named(program->elf, ".symtab", &table);
+    section = section ? section : section_named(program->elf, ".dynsym", &table);
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
@@ -167,8 +155,7 @@ static bool read_elf(Program *program, const char *path, GError **error) {
     link_calls(program);
     read_symbols(program);
     code_analyse(program->code);
-    GElf_Shdr section;
-    program->has_dwarf = find_section(program->elf, ".debug_info", &section);
+    program->has_dwarf = section_named(program->elf, ".debug_info", NULL);
     return true;
 }
 
@@ -209,6 +196,16 @@ void program_borrow_code(Program *program, const Program *from) {
         program->text_offset = from->text_offset;
         program->constants = from->constants;
     }
+}
+
+/* Of the file, since reading the DWARF has changed the image. */
+bool program_has_hash(Program *program, const char *hash) {
+    g_autofree char *contents = NULL;
+    gsize size = 0;
+    if (!program->hash && g_file_get_contents(program->path, &contents, &size, NULL)) {
+        program->hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)contents, size);
+    }
+    return g_strcmp0(program->hash, hash) == 0;
 }
 
 static bool same_bytes(Bytes a, Bytes b) {

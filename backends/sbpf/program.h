@@ -28,6 +28,7 @@ typedef struct Program {
 
     GBytes *image;
     Elf *elf;
+    char *hash; /* NULL until it is asked about */
 } Program;
 
 Program *program_open(const char *path, GError **error);
@@ -38,6 +39,8 @@ void program_read_dwarf(Program *program, char *const *source_maps);
 /* Gives a file of debug info alone the code of its build; `from` must outlive it. */
 void program_borrow_code(Program *program, const Program *from);
 
+/* SHA-256, in lower case. */
+bool program_has_hash(Program *program, const char *hash);
 /* Whether the two files come from one build. */
 bool program_same_code(const Program *a, const Program *b);
 const ProgramSymbol *program_symbol_at(const Program *program, Address address);

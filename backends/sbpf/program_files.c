@@ -1,5 +1,6 @@
 #include "sbpf/program_files.h"
 
+#include "base/path.h"
 #include "sbpf/program_ids.h"
 #include "sbpf/warn.h"
 
@@ -8,8 +9,8 @@
 
 struct ProgramFiles {
     const TargetSetup *setup;
-    GPtrArray *programs; /* all that were ever read */
-    GHashTable *by_stamp;
+    GPtrArray *programs;    /* all that were ever read */
+    GHashTable *by_stamp;   /* NULL for a file that is no program */
     GHashTable *introduced; /* programs whose shortcomings the user has been told */
 };
 
@@ -37,11 +38,15 @@ static Program *open_file(ProgramFiles *self, const char *path, GError **error) 
     g_autofree char *stamp = g_strdup_printf(
         "%ju %ju %jd %jd %ld", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    Program *program = g_hash_table_lookup(self->by_stamp, stamp);
-    if (!program && (program = program_open(path, error))) {
-        g_ptr_array_add(self->programs, program);
-        g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), program);
+    void *program = NULL;
+    if (g_hash_table_lookup_extended(self->by_stamp, stamp, NULL, &program) &&
+        (program || !error)) {
+        return program;
     }
+    if ((program = program_open(path, error))) {
+        g_ptr_array_add(self->programs, program);
+    }
+    g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), program);
     return program;
 }
 
@@ -65,9 +70,8 @@ static void add_file(ProgramFiles *self, GPtrArray *files, const char *path) {
 static void add_with_debug_files(ProgramFiles *self, GPtrArray *files, const char *path) {
     add_file(self, files, path);
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
     g_autofree char *beside = g_strconcat(path, ".debug", NULL);
-    g_autofree char *below = g_strconcat(folder, "/debug/", name, ".debug", NULL);
+    g_autofree char *below = g_strconcat(folder, "/debug/", path_base_name(path), ".debug", NULL);
     add_file(self, files, beside);
     add_file(self, files, below);
 }
@@ -104,11 +108,6 @@ static GPtrArray *current_files(ProgramFiles *self) {
     return files;
 }
 
-static bool has_hash(const Program *program, const char *hash) {
-    g_autofree char *own = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, program->image);
-    return strcmp(own, hash) == 0;
-}
-
 /* A v3 VM does not show its code, so two programs can look alike. */
 static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm, const Program *chosen) {
     for (guint i = 0; version_is_static(code_version(chosen->code)) && i < files->len; i++) {
@@ -125,7 +124,7 @@ static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm, cons
 static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) {
     g_autofree char *hash = program_ids_find_hash(self->setup->options, vm->program_id);
     for (guint i = 0; hash && i < files->len; i++) {
-        if (has_hash(files->pdata[i], hash) && loaded_matches(vm, files->pdata[i])) {
+        if (loaded_matches(vm, files->pdata[i]) && program_has_hash(files->pdata[i], hash)) {
             return files->pdata[i];
         }
     }
@@ -165,8 +164,7 @@ static Program *with_best_symbols(ProgramFiles *self, GPtrArray *files, Program 
 }
 
 static bool was_meant_for(ProgramFiles *self, const Program *file, const Program *running) {
-    g_autofree char *name = g_path_get_basename(running->path);
-    g_autofree char *debug_name = g_strconcat("/", name, ".debug", NULL);
+    g_autofree char *debug_name = g_strconcat("/", path_base_name(running->path), ".debug", NULL);
     char **given = self->setup->options->symbols;
     return g_str_has_suffix(file->path, debug_name) ||
            (given[0] && !given[1] && open_file(self, given[0], NULL) == file);

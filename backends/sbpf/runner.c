@@ -71,7 +71,7 @@ static void drop_level(Runner *runner) {
     g_ptr_array_remove_index(runner->levels, runner->levels->len - 1);
     runner->silent_since_us = g_get_monotonic_time();
     if (runner->levels->len == 0) {
-        runner->fault_is_reported = false;
+        g_clear_pointer(&runner->fault, g_free);
         runner->units_spent = 0;
     }
 }
@@ -165,7 +165,7 @@ void runner_let_run(Runner *runner) {
 
 static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
     const Level *level = runner_level(runner);
-    if (outcome == VM_FAILED && !runner->fault_is_reported && !runner->lets_run) {
+    if (outcome == VM_FAILED && !runner->fault && !runner->lets_run) {
         drop_plan(runner);
         return stops_report_death(runner, arena);
     }

@@ -31,7 +31,7 @@ typedef struct {
 
     /* Of the test's current instruction. */
     bool stack_is_examined;
-    bool fault_is_reported;
+    char *fault;             /* the one that has been reported, or NULL */
     uint64_t units_spent;    /* on the stacks of levels that have ended */
     uint64_t invoked_result; /* 0 where unknown */
 } Runner;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "sbpf/console.h"
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
@@ -38,8 +39,7 @@ static TargetInfo describe(Target *target) {
     const Options *options = runner->setup->options;
     const Level *level = runner_level(runner);
     const char *name = level ? vm_name(level->vm) : NULL;
-    g_autofree char *given =
-        g_path_get_basename(options->program ? options->program : options->sbpf);
+    const char *given = path_base_name(options->program ? options->program : options->sbpf);
     return (TargetInfo){
         .name = name ? name : intern(given),
         .abilities = CAN_RUN,
@@ -72,7 +72,7 @@ static bool resume(Target *target, const Motion *motion, GError **error) {
     g_autoptr(GArray) scopes = level_frame_scopes(&frame);
     runner_resume(self->runner, motion->kind, &frame,
                   has_chosen_scope && is_about_frame ? self->chosen_scope
-                                                     : first_user_scope(scopes, 0));
+                                                     : first_user_scope(scopes));
     return true;
 }
 
@@ -127,7 +127,7 @@ static bool locate_in(Runner *runner, const Program *program, TargetBreakpointId
     const GArray *found = vm_breakpoints_addresses(runner->breakpoints, id, program);
     if (found->len > 0) {
         g_autoptr(GArray) scopes = program_scopes_at(program, g_array_index(found, Address, 0));
-        *position = g_array_index(scopes, CodeScope, first_user_scope(scopes, 0)).position;
+        *position = g_array_index(scopes, CodeScope, first_user_scope(scopes)).position;
         g_array_append_vals(addresses, found->data, found->len);
     }
     return found->len > 0;

@@ -1,10 +1,13 @@
 #include "sbpf/stops.h"
 
+#include "base/path.h"
 #include "sbpf/faults.h"
 #include "sbpf/machinery.h"
 #include "sbpf/warn.h"
 
 #include <inttypes.h>
+
+static const char *const UNKNOWN_CAUSE = "the VM does not say why";
 
 void stops_examine_stack(Runner *runner) {
     Level *level = runner_level(runner);
@@ -75,23 +78,28 @@ static const char *with_user_line(const Runner *runner, Arena *arena, const char
     LevelFrame frame;
     for (uint32_t index = 0; levels_find_frame(runner->levels, index, &frame); index++) {
         g_autoptr(GArray) scopes = level_frame_scopes(&frame);
-        const CodeScope *scope = &g_array_index(scopes, CodeScope, first_user_scope(scopes, 0));
+        const CodeScope *scope = &g_array_index(scopes, CodeScope, first_user_scope(scopes));
         if (scope->position.file && !scope_is_machinery(scope)) {
-            g_autofree char *name = g_path_get_basename(scope->position.file);
-            return arena_printf(arena, "%s at %s:%u", description, name, scope->position.line);
+            return arena_printf(arena, "%s at %s:%u", description,
+                                path_base_name(scope->position.file), scope->position.line);
         }
     }
     return description;
 }
 
+static void remember_fault(Runner *runner, const char *description) {
+    g_free(runner->fault);
+    runner->fault = g_strdup(description);
+}
+
 TargetEvent stops_report_held_fault(Runner *runner, Arena *arena, const char *description) {
     Level *level = runner_level(runner);
     level->is_doomed = true;
-    runner->fault_is_reported = true;
     TargetEvent event = stops_report(runner, arena, STOP_FAULT, description, true);
     if (event.kind == TARGET_STOPPED && level_operation(level).effect == EFFECT_ABORT) {
         event.stop.description = with_user_line(runner, arena, event.stop.description);
     }
+    remember_fault(runner, event.stop.description);
     return event;
 }
 
@@ -114,7 +122,6 @@ TargetEvent stops_report_death(Runner *runner, Arena *arena) {
     Operation last = level_operation(level);
     bool was_invoking = level->state == LEVEL_STEPPING && last.effect == EFFECT_INVOKE;
     level_mark_gone(level);
-    runner->fault_is_reported = true;
     g_autofree char *description = NULL;
     if (was_invoking && runner->invoked_result) {
         description =
@@ -125,6 +132,7 @@ TargetEvent stops_report_death(Runner *runner, Arena *arena) {
         description = g_strdup("the program failed; this is its last known stack");
         offer_slow_run(runner);
     }
+    remember_fault(runner, was_invoking ? description : UNKNOWN_CAUSE);
     return stops_report(runner, arena, STOP_FAULT, description, false);
 }
 
@@ -143,12 +151,16 @@ static Stop describe_return(const Level *level, Arena *arena) {
     return stop;
 }
 
+/* The stub names one signal for every failure, which says nothing: a VM has no signals. */
+static Stop describe_failure(const Runner *runner, Arena *arena) {
+    const char *cause = runner->fault ? runner->fault : UNKNOWN_CAUSE;
+    return (Stop){.signal = "fault", .description = arena_printf(arena, "failed: %s", cause)};
+}
+
 TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome) {
     runner->is_moving = false;
-    /* That is the signal by which the stub reports every failure. */
-    Stop stop = outcome == VM_RETURNED
-                    ? describe_return(runner_level(runner), arena)
-                    : (Stop){.signal = "SIGSTOP", .description = "failed in the VM"};
+    Stop stop = outcome == VM_RETURNED ? describe_return(runner_level(runner), arena)
+                                       : describe_failure(runner, arena);
     stop.reason = STOP_EXIT;
     stop.status = describe_units(runner, arena, false);
     if (!runner->setup->options->batch) {

@@ -23,7 +23,7 @@ static bool find_local(VmLocals *locals, Arena *arena, const LevelFrame *frame, 
                        Variable *found) {
     g_autoptr(GArray) scopes = level_frame_scopes(frame);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
-    for (uint32_t scope = scopes->len; scope-- > first_user_scope(scopes, 0);) {
+    for (uint32_t scope = scopes->len; scope-- > first_user_scope(scopes);) {
         vm_locals_list(locals, arena, frame, scope, variables);
     }
     return find_named(variables, name, found);

@@ -99,7 +99,7 @@ bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instruction
             .comment = operation.effect == EFFECT_CALL
                            ? program_function_at(program, operation.target)
                            : NULL,
-            .position = g_array_index(scopes, CodeScope, first_user_scope(scopes, 0)).position,
+            .position = g_array_index(scopes, CodeScope, first_user_scope(scopes)).position,
             .current = operation.address == frame->site,
         };
         g_array_append_val(instructions, instruction);

@@ -35,7 +35,7 @@ typedef struct {
     VmFrame top;
     bool has_units;
     uint64_t units_left;
-    uint8_t exit_status; /* with VM_RETURNED the result's low byte, with VM_FAILED a signal */
+    uint8_t exit_status; /* with VM_RETURNED, the result's low byte */
 
     GHashTable *traps;
     Address lifted_trap; /* for the step that is under way; or 0 */

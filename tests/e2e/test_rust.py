@@ -1,8 +1,8 @@
 """Rust async on the real tokio crate, in debug and in release with debug info."""
 
+import platform
 import random
 import re
-import socket
 import struct
 import subprocess
 from collections import Counter
@@ -121,18 +121,8 @@ def test_futures_in_variables_are_listed_without_a_runtime(profile):
 
 @pytest.fixture
 def hung_server(profile):
-    """Four clients have connected, and none sends its request."""
-    command = [rust.build(profile), "server"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        port = int(server.stdout.readline().split(":")[1])
-        clients = [socket.create_connection(("127.0.0.1", port)) for _ in range(4)]
-        while server.stdout.readline().strip() not in ("accepted 4", ""):
-            pass
-        rust.wait_until_idle(server.pid)
+    with rust.hung_server(profile) as (server, _):
         yield server
-        server.kill()
-        for client in clients:
-            client.close()
 
 
 def test_attaching_to_a_hung_server_shows_where_each_task_waits(hung_server):
@@ -141,6 +131,7 @@ def test_attaching_to_a_hung_server_shows_where_each_task_waits(hung_server):
     assert position(frames_of(parsed, "serve")[0]) == place("server", "the others queue")
     assert frames_of(parsed, "serve")[0]["waits_on"] == "tokio::sync::mutex::Mutex<T>::lock"
     assert position(frames_of(parsed, "read_request serve")[0]) == place("server", "no request")
+    assert values(frames_of(parsed, "listen")[0])["total"].startswith("Arc(Mutex { ")
     assert values(frames_of(parsed, "listen")[0])["listener"].startswith("TcpListener")
 
     printed = batch.run("--batch", "--no-git", "--tasks", "-p", hung_server.pid).stdout
@@ -165,6 +156,23 @@ def test_next_over_an_await_stays_in_its_task(profile):
 
     parsed, _ = steps(profile, "demo::pause", "finish", "finish")
     assert "demo::steps::job has finished" in parsed["stop"]["description"]
+
+
+def test_step_enters_only_the_programmers_functions_and_stays_in_its_task(profile):
+    to_first_await = ["finish", "next"] if profile == "debug" else ["finish"]
+    for count, function, marker in [(1, "fetch", "fetch waits"), (3, "job", "// between")]:
+        _, frame = steps(profile, "demo::pause", *to_first_await, *["step"] * count)
+        assert (short(frame), frame["line"]) == (function, rust.line("steps", marker))
+        assert profile == "release" or values(frame)["id"] == "40"
+    _, frame = steps(profile, rust.at("steps", "the chosen job"), "step")
+    assert frame["function"] == "demo::pause"
+
+
+def test_a_program_that_is_loaded_again_elsewhere_is_read_there():
+    """setarch turns on the random addresses that a launch turns off."""
+    again = f"exec setarch {platform.machine()}".split() + [rust.build("release"), "parked"]
+    options = ["--no-git", "--tasks", "-b", "demo::pause"]
+    assert chains(batch.report(*options, rust.build("release"), *again)) == PARKED
 
 
 def test_an_async_main_is_entered_and_stepped_as_it_is_written():
@@ -218,8 +226,9 @@ def core(tmp_path_factory):
     return core_of_crash(tmp_path_factory.mktemp("core") / "core", rust.build("release"), *scene)
 
 
-def report_of_core(core):
-    return batch.report("--no-git", "--tasks", "--locals", "--core", core, rust.build("release"))
+def report_of_core(core, program=None):
+    options = ["--no-git", "--tasks", "--locals", "--core", core]
+    return batch.report(*options, program or rust.build("release"))
 
 
 @pytest.fixture(scope="module")
@@ -259,3 +268,22 @@ def test_a_damaged_heap_is_survived_and_said(seed, core, whole, tmp_path):
     parsed = report_of_core(tmp_path / "core")
     assert chains(parsed)["leaf worker"] < 300
     assert any("not all listed" in text for text in parsed["warnings"])
+    assert not any("layout" in text for text in parsed["warnings"])
+
+
+def test_broken_debug_info_costs_what_it_described(core, whole, tmp_path):
+    def with_section(name, change):
+        image = bytearray(rust.build("release").read_bytes())
+        listing = subprocess.check_output(["readelf", "-SW", rust.build("release")], text=True)
+        for found in re.findall(rf"\.debug_{name}\w* +PROGBITS +\w+ (\w+) (\w+)", listing):
+            start, size = (int(number, 16) for number in found)
+            image[start : start + size] = change(image[start : start + size])
+        (tmp_path / "demo").write_bytes(image)
+        return report_of_core(core, tmp_path / "demo")
+
+    parsed = with_section("line", lambda section: bytes(len(section)))
+    assert sum(chains(parsed).values()) == sum(chains(whole).values())
+    assert {frame["file"] for task in parsed["tasks"] for frame in task["frames"]} == {None}
+
+    parsed = with_section("abbrev", lambda section: section[:20].ljust(len(section), b"\0"))
+    assert parsed["tasks"] == [] and any("listed" in text for text in parsed["warnings"])

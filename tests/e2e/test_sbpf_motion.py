@@ -147,6 +147,8 @@ def test_a_panic_stops_before_it_ends_the_program(version, data, marker, descrip
 
     ended = debug(program, "-r", "-x", "next", program, data=data).report
     assert (ended["stop"]["reason"], ended["threads"]) == ("exit", [])
+    assert ended["stop"]["signal"] == "fault"
+    assert ended["stop"]["description"] == f"failed: {description}"
 
 
 def test_another_fault_shows_the_last_known_stack_and_offers_the_slow_run():

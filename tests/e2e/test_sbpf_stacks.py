@@ -232,15 +232,16 @@ def test_the_manuals_example():
 
 def test_rust_values_and_folded_library_frames():
     program = sbpf.build(SHAPES)
-    run = debug(program, "--locals", "-b", "area", program)
+    run = debug(program, "--locals", "-b", at(SHAPES, "in area"), program)
     assert [(f["kind"], f["function"]) for f in run.report["threads"][0]["logical"]] == [
         ("sbpf", "<shapes::Meters as shapes::Area>::area"),
+        ("sbpf", "<core::option::Option<&shapes::Meters> as shapes::Area>::area"),
         ("sbpf", "shapes::measure"),
         ("sbpf", "shapes::entrypoint::{{closure}}"),
         ("folded", None),
         ("sbpf", "entrypoint"),
     ]
-    values = {name: value for name, value in run.locals(3).items() if "_parts" not in name}
+    values = {name: value for name, value in run.locals(4).items() if "_parts" not in name}
     assert values == {
         "_input": "0x400000000",
         "number": "41",
@@ -260,10 +261,11 @@ def test_rust_values_and_folded_library_frames():
         "length": "Some(6)",
         "vector": "&[3, 4]",
         "string": '&"grö"',
+        "lamports": "&Rc(RefCell(&41))",
         "key": "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA",
         "system": "1" * 32,
     }
-    types = {v["name"]: v["type"] for v in batch.logical(run.report)[3]["locals"]}
+    types = {v["name"]: v["type"] for v in batch.logical(run.report)[4]["locals"]}
     assert (types["failure"], types["array"]) == ("core::result::Result<u8, i32>", "[u16; 3]")
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from support import batch, sbpf
 from support.paths import LTUI, PROGRAMS
-from support.programs import line_of
+from support.programs import at, line_of
 from support.sbpf import commands, debug
 from support.sbpf_relay import Relay, framed
 from support.screen import wait_until
@@ -122,6 +122,40 @@ def test_program_ids_map_tells_twins_apart(tmp_path, text):
     assert names(debug(program, *folders, "-b", "check"))[0] == "check"
     assert "would tell" in debug(program, *folders[:4]).report["warnings"][0]
     assert "another build" in debug(program, "--symbols", tmp_path, twin).report["warnings"][0]
+
+
+def test_a_file_keeps_its_hash_once_its_dwarf_has_been_read(tmp_path):
+    """Reading it moves the lines of discarded code, and a breakpoint reads it before it runs."""
+    twin = sbpf.build(CALLEE, 3, flags=["-Dcheck=twin", "-DREFUSAL=8"])
+    caller = sbpf.deploy(tmp_path, sbpf.build("sbpf/caller.c"), sbpf.build(CALLEE, 3))
+    digest = hashlib.sha256((tmp_path / "callee.so.debug").read_bytes()).hexdigest()
+    (tmp_path / "program_ids.map").write_text(f"callee={digest}\n")
+    run = debug(caller, "--symbols", twin.parent, "--symbols", tmp_path, "-b", "check", caller)
+    assert (names(run)[0], run.report["warnings"]) == ("check", [])
+
+
+@pytest.mark.parametrize("seed, source", enumerate(["sbpf/values.c", *["sbpf/shapes.rs"] * 2]))
+def test_damaged_memory_costs_values_but_no_frame(seed, source):
+    """Pointers, lengths and tags on the stack are replaced as the relay passes them on."""
+    chance = random.Random(seed)
+
+    def damage(stub, request):
+        if not request.startswith(("m1fff", "m2000")):
+            return None
+        words = re.findall(".{16}", stub.ask(request))
+        for index in chance.sample(range(len(words)), len(words) // 3):
+            words[index] = chance.choice([*words, *["f" * 16, chance.randbytes(8).hex()] * 9])
+        return "".join(words)
+
+    program = sbpf.build(source)
+    marker = "all set" if source.endswith(".c") else "in area"
+    arguments = ["--locals", "-b", at(source, marker), program]
+    sound = debug(program, *arguments)
+    with sbpf.Vm(program, "0000") as vm:
+        report = batch.report("--no-git", "--sbpf", Relay(vm, damage).address, *arguments)
+        run = sbpf.Outcome(report, vm.result(), 0)
+    assert (run.stack(), run.result) == (sound.stack(), sound.result)
+    assert run.locals(-1).keys() == sound.locals(-1).keys() and run.locals(-1) != sound.locals(-1)
 
 
 def test_damaged_dwarf_never_costs_the_stack(program):

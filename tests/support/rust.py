@@ -1,8 +1,11 @@
 """Builds tests/programs/rust with cargo, on the real tokio crate."""
 
 import shutil
+import socket
 import subprocess
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Iterator
 
 from support import programs
 from support.paths import CACHE, PROGRAMS
@@ -47,3 +50,19 @@ def wait_until_idle(pid: int) -> None:
         return idle
 
     wait_until(is_idle, lambda: f"process {pid} never came to rest")
+
+
+@contextmanager
+def hung_server(profile: str) -> Iterator[tuple[subprocess.Popen[str], list[socket.socket]]]:
+    """Four clients have connected, and none sends its request."""
+    with ExitStack() as stack:
+        command = [str(build(profile)), "server"]
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        stack.callback(server.kill)
+        assert server.stdout
+        address = ("127.0.0.1", int(server.stdout.readline().split(":")[1]))
+        clients = [stack.enter_context(socket.create_connection(address)) for _ in range(4)]
+        while server.stdout.readline().strip() not in ("accepted 4", ""):
+            pass
+        wait_until_idle(server.pid)
+        yield server, clients

@@ -18,6 +18,10 @@ static u64 check(u64 request) {
     return request == REFUSE ? REFUSAL : 0;
 }
 
+__attribute__((section(".text.discarded"))) u64 discarded(u64 number) {
+    return number;
+}
+
 u64 entrypoint(const u8 *input) {
     return check(input[0]); /* calls check */
 }

@@ -3,8 +3,8 @@
 #![allow(unused)]
 
 extern crate alloc;
-use alloc::{string::String, vec::Vec};
-use core::mem::transmute;
+use alloc::{rc::Rc, string::String, vec::Vec};
+use core::{cell::RefCell, mem::transmute};
 
 #[derive(Clone, Copy)]
 pub enum Side {
@@ -38,6 +38,15 @@ impl Area for Meters {
     }
 }
 
+impl Area for Option<&Meters> {
+    fn area(&self) -> u64 {
+        match self {
+            Some(meters) => meters.area(),
+            None => 0,
+        }
+    }
+}
+
 fn measure<T: Area>(shape: &T) -> u64 {
     shape.area() // in measure
 }
@@ -64,8 +73,12 @@ pub extern "C" fn entrypoint(_input: *const u8) -> u64 {
     let vector: &Vec<u16> = unsafe { transmute(&vector_parts) };
     let string_parts = [4, text as *const str as *const u8 as usize, 4];
     let string: &String = unsafe { transmute(&string_parts) };
+    // As an account holds its lamports: two counts, the borrows, and a reference.
+    let block_parts = [1, 1, 0, &raw const number as usize];
+    let counted_parts = [&raw const block_parts as usize];
+    let lamports: &Rc<RefCell<&u64>> = unsafe { transmute(&counted_parts) };
     let key = TOKEN_PROGRAM;
     let system = Pubkey([0; 32]);
     let length = Some(6u32);
-    length.map_or(0, |side| measure(&Meters(side))) // maps
+    length.map_or(0, |side| measure(&Some(&Meters(side)))) // maps
 }

@@ -4,6 +4,8 @@ mod parked;
 mod server;
 mod steps;
 
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use tokio::runtime::Builder;
 
 /// Tests stop here.
@@ -21,6 +23,7 @@ fn main() {
     };
     let runtime = builder.worker_threads(2).enable_all().build().unwrap();
     match word(1) {
+        "exec" => panic!("{}", Command::new(word(2)).args(&words[3..]).exec()),
         "by-hand" => by_hand::run(),
         "parked" => runtime.block_on(parked::run(word(3).parse().unwrap_or(100))),
         "steps" => runtime.block_on(steps::run()),

@@ -178,7 +178,12 @@ static bool surely_goes_on(const Vm *vm, const Operation *operation) {
     if (operation->effect == EFFECT_LOAD || operation->effect == EFFECT_STORE) {
         return stays_on_stack(vm, operation);
     }
-    return operation->effect == EFFECT_ARITHMETIC && operation->destination != FRAME_POINTER;
+    return operation->effect == EFFECT_JUMP ||
+           (operation->effect == EFFECT_ARITHMETIC && operation->destination != FRAME_POINTER);
+}
+
+static Address successor(const Operation *operation) {
+    return operation->effect == EFFECT_JUMP ? operation->target : operation->next;
 }
 
 /* Calls and returns go alone, since the stack takes its registers from just before them. */
@@ -186,8 +191,8 @@ static unsigned extend_step(const Level *level, Operation *last) {
     const Vm *vm = level->vm;
     unsigned count = 1;
     while (count < STEPS_AT_ONCE && count < vm->units_left && surely_goes_on(vm, last) &&
-           !g_hash_table_contains(level->breakpoint_traps, GSIZE_TO_POINTER(last->next))) {
-        Operation next = code_at(code_of(level), last->next);
+           !g_hash_table_contains(level->breakpoint_traps, GSIZE_TO_POINTER(successor(last)))) {
+        Operation next = code_at(code_of(level), successor(last));
         if (next.effect == EFFECT_UNKNOWN || next.effect >= EFFECT_CALL) {
             break;
         }
@@ -197,13 +202,21 @@ static unsigned extend_step(const Level *level, Operation *last) {
     return count;
 }
 
+/* Only the end of the budget can fail a branch, and to hold the program's last `exit` would cost
+ * it a unit. */
+static bool needs_holding(const Level *level, const Operation *operation) {
+    if (operation->effect == EFFECT_BRANCH || operation->effect == EFFECT_JUMP) {
+        return !level->vm->has_units;
+    }
+    return operation->effect != EFFECT_EXIT || level->stack.callers->len > 0;
+}
+
 VmOutcome level_step(Level *level, bool many, char **fault) {
     Vm *vm = level->vm;
     Operation last = level_operation(level);
     unsigned count = many ? extend_step(level, &last) : 1;
     bool out_of_units = vm->has_units && vm->units_left == 0;
-    /* To hold the program's last `exit` would cost it a unit. */
-    bool hold = last.effect != EFFECT_EXIT || level->stack.callers->len > 0 || out_of_units;
+    bool hold = out_of_units || needs_holding(level, &last);
     prepare_move(level);
     VmOutcome outcome = vm_step(vm, count, last.address, hold);
     if (outcome != VM_STOPPED) {

@@ -16,6 +16,7 @@ from support.raw_terminal import RawTerminal
 CALLS = "screen/calls.c"
 FRAME = Cost(0.016)
 KEY_COUNT = 600
+IDLE_SECONDS = 5
 PAGE_DOWN, PAGE_UP = "\x1b[6~", "\x1b[5~"
 MOVES = ["j", "j", "j", "k", PAGE_DOWN, PAGE_DOWN, PAGE_UP]
 
@@ -42,21 +43,56 @@ def first_paint() -> Row:
     return Row("first paint", Cost(paint), "its own first stack", Cost(stack))
 
 
-def deep_stack() -> Iterator[Row]:
-    with RawTerminal("-b", "leaf", build(CALLS), "deep", 250_000) as terminal:
+def idle() -> Iterator[Row]:
+    def row(state: str) -> Row:
+        terminal.await_quiet(0.5)
+        before = *terminal.activity(), terminal.activity(own=False)[0]
+        time.sleep(IDLE_SECONDS)
+        after = *terminal.activity(), terminal.activity(own=False)[0]
+        own, nanoseconds, lldbs = (late - early for early, late in zip(before, after))
+        remark = f"{own} wake-ups; LLDB's threads had {lldbs}"
+        work = f"CPU time of ltui's own threads, idle {state}"
+        return Row(work, Cost(nanoseconds / 1e9), "the time watched", Cost(IDLE_SECONDS), 0, remark)
+
+    with RawTerminal(build(CALLS), "wait") as terminal:
+        terminal.await_picture("first in main")
+        terminal.press("vt")
+        yield row("at a stop")
+        terminal.press("c")
+        terminal.await_picture("The program is running")
+        yield row("while the program waits")
+
+
+def deep_stack(depth: int) -> Iterator[Row]:
+    with RawTerminal("-b", "leaf", build(CALLS), "deep", depth) as terminal:
         terminal.await_picture("more times")
-        yield key_row("while 250,000 frames are being read", terminal, ["j", "k", "\t\t\t"])
+        yield key_row(f"while {depth:,} frames are being read", terminal, ["j", "k", "\t\t\t"])
         terminal.press("2G")
         terminal.await_picture("start-up code")
         terminal.press("1g/more times\r\rG")
-        yield key_row("250,000 frames unfolded", terminal, [*MOVES, "g", "G"])
+        yield key_row(f"{depth:,} frames unfolded", terminal, [*MOVES, "g", "G"])
 
 
-def many_threads() -> Row:
-    with RawTerminal("-b", "sort", build(CALLS), "threads", 1000) as terminal:
-        terminal.await_picture("/1001")
-        terminal.press("t")
-        return key_row("1,000 threads", terminal, [*MOVES, "}", "\r"])
+def deep_chain(depth: int) -> Row:
+    with RawTerminal("-b", "checkpoint", build("coroutines/chains.cpp"), "deep", depth) as terminal:
+        terminal.await_picture("more times")
+        terminal.press("G")
+        terminal.await_picture("start-up code")
+        terminal.press("g/more times\r\rG")
+        return key_row(f"{depth:,} awaiting frames unfolded", terminal, [*MOVES, "g", "G"])
+
+
+def many_threads(count: int) -> Row:
+    """Attached, since lldb-server takes minutes to follow the start of 10,000 threads."""
+    command = [str(build("panes/doubler.c")), str(count)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout and server.stdout.readline() == b"ready\n"
+        with RawTerminal("-p", server.pid) as terminal:
+            terminal.await_picture("thread 1/")
+            terminal.press("t")
+            terminal.await_picture(f"{count:,} ×")
+            terminal.press("/×\r\r")
+            return key_row(f"{count:,} threads", terminal, [*MOVES, "}"])
 
 
 def long_file(lines: int) -> Row:
@@ -110,8 +146,12 @@ def random_session() -> Row:
 
 def rows() -> Iterator[Row]:
     yield first_paint()
-    yield from deep_stack()
-    yield many_threads()
+    yield from idle()
+    yield from deep_stack(250_000)
+    # As many native frames would take LLDB several gigabytes.
+    yield deep_chain(2_500_000)
+    yield many_threads(1000)
+    yield many_threads(10_000)
     yield long_file(100_000)
     yield long_file(1_000_000)
     yield steps()

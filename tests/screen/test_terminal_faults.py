@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -11,14 +12,16 @@ import pytest
 
 from support import sbpf
 from support.boxes import expect_row
-from support.paths import LTUI
-from support.programs import build
+from support.history import git
+from support.paths import LTUI, PROGRAMS
+from support.programs import build, line_of
 from support.random_keys import SAFE_CONFIG, random_keys
-from support.raw_terminal import RawTerminal
+from support.raw_terminal import OWN_THREADS, RawTerminal
 from support.screen import wait_until
 from support.targets import child_named, is_gone
 
 CALLS = "screen/calls.c"
+HOSTILE, SPELT_OUT = "\x1b]2;\x07\x9b", r"\x1b]2;\x07\x9b"
 ENTER_SCREEN, LEAVE_SCREEN = b"\x1b[?1049h", b"\x1b[?1049l"
 
 
@@ -90,19 +93,46 @@ def test_a_closed_terminal_lets_an_attached_process_run_on():
             waiter.kill()
 
 
-def test_an_idle_screen_sleeps():
-    with RawTerminal("--no-git", build(CALLS)) as terminal:
+def test_an_idle_screen_sleeps_at_a_stop_and_while_the_program_waits():
+    with RawTerminal(build(CALLS), "wait") as terminal:
         terminal.await_picture("first in main")
-
-        def sleeps_through_a_second():
-            before = terminal.status("voluntary_ctxt_switches")
-            with pytest.raises(subprocess.TimeoutExpired):
-                terminal.process.wait(1.1)
-            return terminal.status("voluntary_ctxt_switches") == before
-
-        wait_until(sleeps_through_a_second, lambda: "the screen keeps waking")
+        assert OWN_THREADS <= set(terminal.threads().values())
+        terminal.await_quiet(1.1)
+        terminal.press("c")
+        terminal.await_picture("The program is running")
+        terminal.await_quiet(1.1)
         assert terminal.end(signal.SIGTERM) == 0
         assert_restored(terminal)
+
+
+def test_escape_sequences_stay_text_in_every_pane(tmp_path):
+    source = tmp_path / f"{HOSTILE}folder" / f"{HOSTILE}file.c"
+    source.parent.mkdir()
+    source.write_bytes((PROGRAMS / "screen/hostile.c").read_bytes())
+    git(tmp_path, "init", "-q")
+    git(tmp_path, "add", ".")
+    git(tmp_path, "commit", "-qm", f"{HOSTILE}summary", author=f"An {HOSTILE}author")
+    program = tmp_path / f"{HOSTILE}run"
+    subprocess.run(["gcc-12", "-g", "-pthread", source, "-o", program], check=True)
+    with RawTerminal("-r", program, HOSTILE, size=(250, 50)) as terminal:
+        for keys, shown in [
+            ("", "run"),
+            ("", "file.c"),
+            ("t", "t"),
+            (":thread list\r", "t'"),
+            (f"+{line_of('screen/hostile.c', 'raise')}\r", "file.c"),
+            ("2d", "author"),
+            ("", "summary"),
+        ]:
+            terminal.send(keys)
+            terminal.await_picture(SPELT_OUT + shown)
+        terminal.send("v")
+        terminal.await_picture('value"')
+        terminal.send("T")
+        terminal.await_picture("2 arguments")
+        terminal.send("o")
+        terminal.expect("folder", len(terminal.output))
+        assert not re.search(b"\x1b]2;|\xc2\x9b", terminal.output)
 
 
 def test_ten_thousand_random_keys_at_random_sizes(tmp_path):

@@ -42,6 +42,18 @@ def test_variables_keep_their_place_and_mark_what_changed(screen):
     assert "no_such" not in expect_in(ltui, "Variables", r"^• +pass \* 100 = 200", " y = 510 ")
 
 
+def test_a_watch_is_not_changed_by_being_read_in_another_frame(screen):
+    ltui = screen("--no-git", "-b", "leaf", build("screen/calls.c"), "deep", 2)
+    ltui.expect("breakpoint 1")
+    ltui.press("]")
+    enter(ltui, "w", "depth")
+    expect_in(ltui, "Variables of ping", "depth = 0 +watch")
+    ltui.press("[", "n")
+    ltui.expect("stopped: step")
+    ltui.press("]", "]")
+    expect_in(ltui, "Variables of pong", "^ +depth = 1 +watch")
+
+
 def test_a_huge_array_opens_in_ranges_and_escapes_stay_text(screen):
     ltui = in_loop(screen)
     ltui.press("v", "O")

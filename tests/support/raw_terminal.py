@@ -3,12 +3,14 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import signal
 import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Mapping
 
@@ -18,6 +20,7 @@ from support.screen import PATIENCE_SECONDS, wait_until
 # Keys that no action has: ltui answers each by naming it, after all the keys before it.
 PROBES = "ЖЯ"
 REDRAW = "\x0c"
+OWN_THREADS = {"main", "session", "git"}
 
 
 class RawTerminal:
@@ -107,6 +110,37 @@ class RawTerminal:
         """A number from /proc/PID/status, such as VmRSS in KiB."""
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+    def threads(self) -> dict[Path, str]:
+        """Each one's folder in /proc, and its name."""
+        names = {}
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                is_main = thread.name == str(self.process.pid)
+                names[thread] = "main" if is_main else (thread / "comm").read_text().strip()
+        return names
+
+    def activity(self, own: bool = True) -> tuple[int, int]:
+        """Wake-ups and nanoseconds of CPU so far, in ltui's own threads or else in LLDB's."""
+        wake_ups = nanoseconds = 0
+        for thread, name in self.threads().items():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if (name in OWN_THREADS) == own:
+                    status = (thread / "status").read_text()
+                    wake_ups += sum(map(int, re.findall(r"ctxt_switches:\s+(\d+)", status)))
+                    nanoseconds += int((thread / "schedstat").read_text().split()[0])
+        return wake_ups, nanoseconds
+
+    def await_quiet(self, seconds: float) -> None:
+        """Waits until none of ltui's own threads has woken for that long."""
+
+        def is_quiet() -> bool:
+            before = self.activity()
+            while self._read(seconds):
+                pass
+            return self.activity() == before
+
+        wait_until(is_quiet, lambda: "ltui keeps waking")
 
     def end(self, signal_number: int | None = None) -> int:
         """Waits for ltui's end, and gives its status."""

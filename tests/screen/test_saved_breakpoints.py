@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support import batch
+from support.boxes import enter
 from support.paths import PROGRAMS
 from support.programs import line_of
 from support.screen import wait_until
@@ -29,11 +30,6 @@ def saved_files(home):
     return list(home.glob("state/ltui/breakpoints/*.json"))
 
 
-def command(terminal, line):
-    terminal.type(f":{line}")
-    terminal.press("Enter")
-
-
 def leave(terminal):
     terminal.press("q")
     terminal.expect("ltui ended with 0")
@@ -42,7 +38,7 @@ def leave(terminal):
 def set_one(screen, orders, home):
     terminal = screen(orders)
     terminal.expect("stopped at main")
-    command(terminal, f"b orders.c:{ADDS} if item == 2")
+    enter(terminal, ":", f"b orders.c:{ADDS} if item == 2")
     wait_until(lambda: saved_files(home), terminal.text)
     return terminal
 
@@ -64,7 +60,7 @@ def test_a_breakpoint_follows_its_line_into_the_next_build(screen, orders, priva
     terminal.expect("stopped at main")
     terminal.press("c", "v")
     terminal.expect("stopped at breakpoint 1", f"orders.c:{ADDS + 7}")
-    command(terminal, "p item * 111")
+    enter(terminal, ":", "p item * 111")
     terminal.expect("(int) 222")
 
 
@@ -80,7 +76,7 @@ def test_format_1_opens_whole_and_other_files_are_left_alone(screen, orders, pri
     file.write_text(json.dumps({"version": 1, "breakpoints": format_1}))
     terminal = screen("-r", orders)
     terminal.expect("stopped at breakpoint 2")
-    command(terminal, "p item * 111")
+    enter(terminal, ":", "p item * 111")
     terminal.expect("(int) 333")
     terminal.press("B")
     terminal.expect("compare", "item % 9 == 0", "throw")
@@ -90,7 +86,7 @@ def test_format_1_opens_whole_and_other_files_are_left_alone(screen, orders, pri
         file.write_text(text)
         terminal = screen(orders, size=(300, 40))
         terminal.expect("stopped at main", reason)
-        command(terminal, "b price")
+        enter(terminal, ":", "b price")
         terminal.expect("breakpoint 1: price")
         leave(terminal)
         assert file.read_text() == text
@@ -101,7 +97,7 @@ def test_a_state_folder_that_cannot_be_written_costs_only_the_saving(screen, ord
     terminal.expect("stopped at main")
     terminal.press("b")
     terminal.expect("breakpoints are not saved")
-    command(terminal, "b price")
+    enter(terminal, ":", "b price")
     terminal.expect("breakpoint 2: price")
     terminal.press("c")
     terminal.expect("stopped at breakpoint 2")

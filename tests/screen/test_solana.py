@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 
 from support import sbpf
 from support.boxes import enter, expect_in, go_to
@@ -84,3 +85,30 @@ def test_the_screen_lives_while_the_stub_stalls(screen):
         ltui.expect("finish", "continue", "interrupt")
         ltui.press("Escape")
         ltui.expect("has not answered")
+
+
+def test_the_wait_for_a_vm_is_shown_and_can_be_cancelled(screen):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        terminal = screen("--no-git", "--sbpf", address)
+        terminal.expect_match(f"(?i)waiting.*{address}.*Esc cancels")
+        terminal.press("Escape")
+        terminal.expect("ltui ended with 1")
+
+
+def test_leaving_a_vm_warns_and_offers_to_let_its_runs_through(screen):
+    program = sbpf.build(RECURSION)
+    with sbpf.Vm(program, "0005", port=0) as alone:
+        result = alone.result()
+    with sbpf.Vm(program, "0005") as vm:
+        terminal = screen("--no-git", "--sbpf", vm.address, program, size=(80, 24))
+        terminal.expect("stopped", "units", "fp 0x")
+        terminal.press("q")
+        terminal.expect("wait for a debugger", "s stay")
+        terminal.press("Escape")
+        terminal.expect("n next")
+        terminal.press("q", "s")
+        assert result.startswith("Ok") and vm.result() == result
+        terminal.press("q")
+        terminal.expect("ltui ended with 0")

@@ -7,6 +7,7 @@ import time
 
 from support.attributes import UNDERLINE, spans
 from support.boxes import expect_row, rows_of
+from support.history import DAY_SECONDS, git
 
 PROGRAM = """\
 int inner(int x) {
@@ -20,7 +21,6 @@ int main(void) {
     return middle(1);
 }
 """
-DAY = 86400
 
 
 def compile_file(source, *flags):
@@ -119,22 +119,14 @@ def test_a_source_that_cannot_be_read_says_why(screen, tmp_path):
 def test_history_is_shown_on_frames_in_the_footer_and_in_the_gutter(screen, tmp_path):
     source = tmp_path / "story.c"
 
-    def git(*arguments, **env):
-        return subprocess.check_output(
-            ["git", "-C", tmp_path, *arguments],
-            env={**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, **env},
-            text=True,
-        )
-
     def commit(text, author, days_ago, summary):
         source.write_text(text)
-        git("add", "story.c")
-        identity = ["-c", f"user.name={author}", "-c", "user.email=author@example.invalid"]
-        date = f"{int(time.time()) - days_ago * DAY - 60} +0000"
-        git(*identity, "commit", "-qm", summary, GIT_AUTHOR_DATE=date)
-        return git("rev-parse", "HEAD")[:7]
+        git(tmp_path, "add", "story.c")
+        when = int(time.time()) - days_ago * DAY_SECONDS - 60
+        git(tmp_path, "commit", "-qm", summary, author=author, when=when)
+        return git(tmp_path, "rev-parse", "HEAD")[:7]
 
-    git("init", "-q")
+    git(tmp_path, "init", "-q")
     first = commit(PROGRAM, "First Author", 800, "Begin")
     changed = PROGRAM.replace("x * 2", "x * 3").replace("middle(1)", "middle(2)")
     second = commit(changed, "Second Author", 3, "Triple \x1b[31mit")

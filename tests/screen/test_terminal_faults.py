@@ -4,21 +4,18 @@ import os
 import random
 import re
 import signal
-import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from support import sbpf
-from support.boxes import expect_row
+from support.boxes import expect_row, rows_of
 from support.history import git
 from support.paths import LTUI, PROGRAMS
 from support.programs import build, line_of
 from support.random_keys import SAFE_CONFIG, random_keys
 from support.raw_terminal import OWN_THREADS, RawTerminal
 from support.screen import wait_until
-from support.targets import child_named, is_gone
+from support.targets import child_named, is_gone, status
 
 CALLS = "screen/calls.c"
 HOSTILE, SPELT_OUT = "\x1b]2;\x07\x9b", r"\x1b]2;\x07\x9b"
@@ -35,8 +32,8 @@ def last_words(terminal):
     return terminal.output[terminal.output.rfind(LEAVE_SCREEN) :].decode()
 
 
-def process_state(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+def is_asleep(pid):
+    return status(pid, "State").startswith("S")
 
 
 def test_a_program_that_cannot_be_opened_leaves_one_line(tmp_path):
@@ -83,12 +80,12 @@ def test_a_death_that_no_handler_sees_restores_the_terminal_too():
 def test_a_closed_terminal_lets_an_attached_process_run_on():
     with subprocess.Popen([build(CALLS), "wait"]) as waiter:
         try:
-            wait_until(lambda: process_state(waiter.pid) == "S", lambda: "it never waited")
+            wait_until(lambda: is_asleep(waiter.pid), lambda: "it never waited")
             with RawTerminal("--no-git", "-p", waiter.pid) as terminal:
                 terminal.await_picture("/* waits */")
                 terminal.hang_up()
                 assert terminal.end() == 0
-            wait_until(lambda: process_state(waiter.pid) == "S", lambda: "it does not run on")
+            wait_until(lambda: is_asleep(waiter.pid), lambda: "it does not run on")
         finally:
             waiter.kill()
 
@@ -152,6 +149,10 @@ def test_ten_thousand_random_keys_at_random_sizes(tmp_path):
 def test_the_screen_follows_the_terminal_down_to_10x3_and_back(screen):
     terminal = screen("--no-git", "-b", "leaf", build(CALLS))
     terminal.expect("stopped at breakpoint 1")
+    terminal.press("t")
+    terminal.resize(60, 16)
+    terminal.wait(lambda text: len(rows_of(text, "calls.c")) == 3 and "Threads" in text)
+    terminal.press("t")
     terminal.resize(30, 8)
     terminal.wait(lambda text: "┌[2 Logical]" + "─" * 17 + "┐" in text and "Native" not in text)
     terminal.resize(10, 3)
@@ -179,30 +180,3 @@ def test_ctrl_z_goes_to_the_shell_and_fg_comes_back(screen):
     terminal.expect("stopped: step")
     terminal.press("q")
     terminal.expect_gone("Logical")
-
-
-def test_the_wait_for_a_vm_is_shown_and_can_be_cancelled(screen):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{unheard.getsockname()[1]}"
-        terminal = screen("--no-git", "--sbpf", address)
-        terminal.expect_match(f"(?i)waiting.*{address}.*Esc cancels")
-        terminal.press("Escape")
-        terminal.expect("ltui ended with 1")
-
-
-def test_leaving_a_vm_warns_and_offers_to_let_its_runs_through(screen):
-    program = sbpf.build("sbpf/recursion.c")
-    with sbpf.Vm(program, "0005", port=0) as alone:
-        result = alone.result()
-    with sbpf.Vm(program, "0005") as vm:
-        terminal = screen("--no-git", "--sbpf", vm.address, program, size=(80, 24))
-        terminal.expect("stopped", "units", "fp 0x")
-        terminal.press("q")
-        terminal.expect("wait for a debugger", "s stay")
-        terminal.press("Escape")
-        terminal.expect("n next")
-        terminal.press("q", "s")
-        assert result.startswith("Ok") and vm.result() == result
-        terminal.press("q")
-        terminal.expect("ltui ended with 0")

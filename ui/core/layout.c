@@ -15,6 +15,7 @@ enum {
     SHORTEST_STACKS = 6,
     SHORTEST_BOTTOM = 9,
     BOTTOM_PERCENT = 33,
+    LARGEST_BOTTOM_PERCENT = 42, /* on a low screen, where the source needs its rows too */
     WIDEST_OVERLAY = 110,
 };
 
@@ -91,9 +92,8 @@ static void divide(const Ui *ui, Rect boxes[]) {
     const Config *config = ui->config;
     Rect area = body();
     Rect bottom = area;
-    Rect above =
-        cut_top(&bottom, MAX(area.height - share(area.height, BOTTOM_PERCENT, SHORTEST_BOTTOM),
-                             SHORTEST_STACKS));
+    int least = MIN(SHORTEST_BOTTOM, area.height * LARGEST_BOTTOM_PERCENT / 100);
+    Rect above = cut_top(&bottom, area.height - share(area.height, BOTTOM_PERCENT, least));
     area = newest_in(ui, PLACE_BOTTOM) ? above : area;
     if (config->stacks == STACKS_LEFT) {
         Rect stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));
@@ -101,7 +101,8 @@ static void divide(const Ui *ui, Rect boxes[]) {
             cut_top(&stacks, share(stacks.height, config->native_percent, SHORTEST_PANE));
         boxes[PLACE_LOGICAL] = stacks;
     } else {
-        Rect stacks = cut_top(&area, share(area.height, config->stacks_percent, SHORTEST_STACKS));
+        least = MIN(SHORTEST_STACKS, area.height / 2);
+        Rect stacks = cut_top(&area, share(area.height, config->stacks_percent, least));
         boxes[PLACE_NATIVE] =
             cut_left(&stacks, share(stacks.width, config->native_percent, SHORTEST_PANE));
         boxes[PLACE_LOGICAL] = stacks;

@@ -10,6 +10,7 @@
 #include "git/annotator.h"
 #include "input/dispatch.h"
 #include "input/search.h"
+#include "tty/tty.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -100,7 +101,7 @@ static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
 /* True where it stopped for a paint, and more may wait. */
 static bool serve_input(Ui *ui) {
     int64_t deadline = g_get_monotonic_time() + INPUT_SLICE_US;
-    for (Input input; !ui->leaving && (input = tty_read()).kind != INPUT_NONE;) {
+    for (Input input; !ui->leaving && (input = keyboard_read()).kind != INPUT_NONE;) {
         dispatch_input(ui, input);
         if (g_get_monotonic_time() > deadline) {
             return true;

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "pane.h"
-#include "tty/tty.h"
+#include "tty/keyboard.h"
 
 void dispatch_input(Ui *ui, Input input);

@@ -2,22 +2,8 @@
  * writes to standard output or error goes to a pipe, not over the panes. */
 #pragma once
 
-#include "input/key.h"
-
-typedef enum {
-    INPUT_NONE,
-    INPUT_KEY,
-    INPUT_CLICK,
-    INPUT_WHEEL_UP,
-    INPUT_WHEEL_DOWN,
-} InputKind;
-
-typedef struct {
-    InputKind kind;
-    Key key;
-    int x;
-    int y;
-} Input;
+#include <glib.h>
+#include <stdbool.h>
 
 bool tty_open(bool mouse, GError **error);
 /* Restores the terminal; the streams stay diverted until `tty_close`. */
@@ -26,9 +12,8 @@ void tty_close(void);
 bool tty_has_colour(void);
 bool tty_has_unicode(void);
 
+/* Readable when `keyboard_read` has something new. */
 int tty_input_fd(void);
-/* Never waits, but for the rest of an escape sequence. */
-Input tty_read(void);
 
 /* Readable after a resize or SIGTSTP, which `tty_serve_signals` then deals with. */
 int tty_signal_fd(void);

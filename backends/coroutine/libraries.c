@@ -28,6 +28,9 @@ static const MemberException member_exceptions[] = {
     {"cppcoro::detail::shared_task_promise_base", "m_waiters",
      "cppcoro::detail::shared_task_waiter"},
     {"folly::coro::detail::TaskPromiseBase", "scopeExit_", NULL},
+    /* libstdc++'s std::generator: the innermost and the outermost of a nest. */
+    {"std::__gen::*::_Bottom_frame", "_M_top", NULL},
+    {"std::__gen::*::_Frame", "_M_bottom", NULL},
 };
 
 /* The first that matches counts. */

@@ -12,6 +12,8 @@ from support.traces import trace
 CHAINS = "coroutines/chains.cpp"
 DAMAGE = "coroutines/damage.cpp"
 PLUGIN = "coroutines/plugin.cpp"
+SHAPES = "coroutines/shapes.cpp"
+GENERATORS = "coroutines/generators.cpp"
 BUILDS = [*PLAIN, *OPTIMISED]
 
 
@@ -108,6 +110,45 @@ def test_every_instruction_of_a_recursive_coroutine_shows_its_own_chain(build):
     depths = [len(chain) for chain in running]
     assert len(set(depths)) >= 2
     assert len(running) >= 0.85 * sum(stack[0].function == "descend" for stack in stops.stacks)
+
+
+@pytest.mark.parametrize(
+    "build, flags",
+    [(Build("gcc-12", "-O2"), ""), (Build("clang-22", "-O1"), "-fsanitize=address")],
+    ids=["gcc-12", "sanitized"],
+)
+def test_a_crash_under_a_signal_handler_a_try_block_and_a_macro(build, flags):
+    program = build.of(SHAPES, *flags.split())
+    report = batch.report("--no-git", "-b", "checkpoint", "-x", "continue", program, "crash")
+    assert places(coroutines(report)) == [
+        place("crash", "// crash store", SHAPES),
+        place("crash", "// crash await", SHAPES),
+        place("guarded", "// guarded await", SHAPES),
+        place("by_macro", "// macro use", SHAPES),
+        place("after_macro", "// after await", SHAPES),
+    ]
+    assert all(frame["exact"] for frame in coroutines(report))
+    assert report["warnings"] == []
+
+
+def test_finished_frames_that_the_linker_has_made_alike_are_inferred():
+    flags = ["-ffunction-sections", "--ld-path=ld.lld-22", "-Wl,--icf=all"]
+    report = batch.report(
+        "--tasks", "-b", "checkpoint", Build("clang-22", "-O2").of(SHAPES, *flags)
+    )
+    [twins] = [task for task in report["tasks"] if task["state"] == "finished"]
+    [frame] = twins["frames"]
+    assert (twins["count"], frame["exact"]) == (2, False) and "linker" in frame["note"]
+
+
+def test_standard_generators_nest_without_a_cycle():
+    report = at_checkpoint(Build("gcc-current", "-O0").of(GENERATORS, "-std=c++23"))
+    assert places(coroutines(report)) == [
+        place("tree", "// tree leaf", GENERATORS),
+        *[place("tree", "// tree nest", GENERATORS)] * 2,
+        place("doubled", "// doubled pull", GENERATORS),
+    ]
+    assert report["warnings"] == []
 
 
 def test_ten_thousand_awaiting_frames():

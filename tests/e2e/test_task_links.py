@@ -54,6 +54,7 @@ def test_several_awaiters_and_several_branches(report):
     assert listed["waiting shared sharer<1>"] == listed["waiting shared sharer<2>"] == 1
     assert listed["waiting listed on_the_list"] == 2
     assert listed["waiting branch when_all"] == 3
+    assert listed["waiting sibling parent_of_siblings"] == 3
 
 
 def test_other_pointers_to_frames_make_no_link(report):

@@ -35,6 +35,7 @@ TEST(names_are_as_written) {
     assert_name("_ZZ4mainENK3$_0clEi", "main::<lambda>", "operator");
     assert_name("_ZZ5serveiENKUlvE_clEv", "serve::<lambda>", "operator");
     assert_name("_ZN3libL4waitI?", "lib::wait", "wait");
+    assert_name("_ZN12_GLOBAL__N_14waitI?", "(anonymous namespace)::wait", "wait");
     assert_name("_ZNK4UnitclEv", "Unit::operator()", "operator");
     assert_name("_ZZN3lib4Lazy5startI?", "lib::Lazy::start::<lambda>", "operator");
 }

@@ -1,5 +1,6 @@
 #include "coroutine/code/flow.h"
 
+#include "coroutine/code/sanitizers.h"
 #include "coroutine/code/solver.h"
 
 #include <string.h>
@@ -284,6 +285,7 @@ static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *corout
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
     Builder builder = {catalog, debuggee, coroutine, flow, .edges = edges, .stores = stores};
     decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
+    flow->is_sanitized = sanitizers_bypass(debuggee, flow, builder.nodes);
     for (uint32_t i = 0; i < flow->ramps.count; i++) {
         mark_allocation(&builder, flow->ramps.nodes[i]);
     }

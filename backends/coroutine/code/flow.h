@@ -43,6 +43,7 @@ typedef struct Flow {
     const FrameStore *stores;
     uint32_t store_count;
     uint64_t freed_size; /* with which it frees the frame, where it gives one; else 0 */
+    bool is_sanitized;
 } Flow;
 
 /* Of the ramp and the resume function. It has no nodes on a processor other than x86-64. */

@@ -415,7 +415,7 @@ bool machine_merge(Machine *machine, const Machine *other) {
 
 Verdict machine_decide(const Machine *machine, Condition condition) {
     const Flags *flags = &machine->flags;
-    if (!flags->known || condition == IF_UNKNOWN) {
+    if (condition == IF_UNKNOWN || (condition < IF_ALWAYS && !flags->known)) {
         return VERDICT_UNKNOWN;
     }
     bool less = flags->sign != flags->overflow;
@@ -426,12 +426,14 @@ Verdict machine_decide(const Machine *machine, Condition condition) {
         [IF_LESS / 2] = less,
         [IF_GREATER / 2] = !less && !flags->zero,
         [IF_SIGN / 2] = flags->sign,
+        [IF_ALWAYS / 2] = true,
     };
     return holds[condition / 2] != (condition % 2 == 1) ? VERDICT_YES : VERDICT_NO;
 }
 
+/* By rbp, by rsp, or by rbx, which clang uses where a stack is both realigned and growing. */
 static Home home_on_stack(const Machine *machine, int64_t offset, bool in_memory) {
-    for (int base = REGISTER_RBP; base >= REGISTER_RSP; base--) {
+    for (int base = REGISTER_RBP; base >= REGISTER_RBX; base--) {
         Term pointer = machine->registers[base];
         if (pointer.kind == TERM_STACK && pointer.number == (int32_t)pointer.number &&
             llabs(offset - pointer.number) < -REALIGNED_STACK / 2) {

@@ -7,6 +7,7 @@
 enum {
     REGISTER_NONE = -1,
     REGISTER_RAX = 0,
+    REGISTER_RBX = 3,
     REGISTER_RSP = 4,
     REGISTER_RBP = 5,
     REGISTER_RSI = 6,
@@ -74,6 +75,8 @@ typedef enum {
     IF_NOT_GREATER,
     IF_SIGN,
     IF_NOT_SIGN,
+    IF_ALWAYS,
+    IF_NEVER,
 } Condition;
 
 typedef struct {

@@ -28,10 +28,8 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
         return false;
     }
     memcpy(header, bytes, sizeof header);
-    const Coroutine *coroutine = catalog_by_destroy(catalog, header[1]);
-    while (coroutine && header[0] != 0 && header[0] != coroutine->resume) {
-        coroutine = coroutine->twin;
-    }
+    bool is_ambiguous = false;
+    const Coroutine *coroutine = catalog_by_header(catalog, header, &is_ambiguous);
     if (!coroutine) {
         return false;
     }
@@ -40,6 +38,7 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
         .coroutine = coroutine,
         .state = header[0] == 0 ? FRAME_FINISHED : FRAME_WAITING,
         .embedded = header[1] == coroutine->cleanup && header[1] != coroutine->destroy,
+        .is_ambiguous = is_ambiguous,
     };
     frame->bad_index = !read_index(catalog, bytes, size, frame);
     if (coroutine->compiler == COMPILER_GCC) {
@@ -100,8 +99,8 @@ LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *fra
     }
     if (frame->destroyed) {
         doubt(&logical, "this frame has been destroyed");
-    } else if (frame->coroutine->shares_resume) {
-        doubt(&logical, "the linker has merged this function with an identical one");
+    } else if (frame->is_ambiguous) {
+        doubt(&logical, NOTE_MERGED);
     }
     return logical;
 }

@@ -4,6 +4,7 @@
 #include "coroutine/points/layout.h"
 
 #define FRAME_KIND_COROUTINE "coroutine"
+#define NOTE_MERGED "the linker has merged identical code, so this may be another function"
 
 typedef struct {
     Address address;
@@ -11,9 +12,10 @@ typedef struct {
     /* Never FRAME_RUNNING: a running frame's memory still tells of its last suspension. */
     FrameState state;
     uint32_t index;
-    bool embedded;  /* word 1 is clang's `cleanup`: on a stack, or inside another frame */
-    bool destroyed; /* g++ has marked it so, with an odd index */
-    bool bad_index; /* the function has no such suspension point, or the index is unreadable */
+    bool embedded;     /* word 1 is clang's `cleanup`: on a stack, or inside another frame */
+    bool destroyed;    /* g++ has marked it so, with an odd index */
+    bool bad_index;    /* the function has no such suspension point, or the index is unreadable */
+    bool is_ambiguous; /* the frames of another function start with the same words */
 } CoroutineFrame;
 
 /* False unless word 1 is a coroutine's destroy function and word 0 its resume function or null. */

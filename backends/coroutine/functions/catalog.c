@@ -21,9 +21,9 @@ struct Catalog {
     GHashTable *modules; /* each that was searched, to its Entries once they are open */
 
     /* Of the loaded records. */
-    GHashTable *by_destroy;
-    GHashTable *by_word; /* NULL until it is needed */
-    GArray *parts;       /* CodePart, by address */
+    GHashTable *by_destroy; /* word 1, to a GPtrArray of Coroutine */
+    GHashTable *by_word;    /* NULL until it is needed */
+    GArray *parts;          /* CodePart, by address */
     Address lowest_destroy;
     Address highest_destroy;
 };
@@ -180,14 +180,12 @@ static void index_destroy(Catalog *catalog, Coroutine *coroutine, Address word) 
     if (word == 0) {
         return;
     }
-    Coroutine *twin = g_hash_table_lookup(catalog->by_destroy, GSIZE_TO_POINTER(word));
-    if (twin && twin != coroutine) {
-        coroutine->twin = twin;
-        if (twin->resume == coroutine->resume) {
-            coroutine->shares_resume = twin->shares_resume = true;
-        }
+    GPtrArray *owners = g_hash_table_lookup(catalog->by_destroy, GSIZE_TO_POINTER(word));
+    if (!owners) {
+        owners = g_ptr_array_new();
+        g_hash_table_insert(catalog->by_destroy, GSIZE_TO_POINTER(word), owners);
     }
-    g_hash_table_insert(catalog->by_destroy, GSIZE_TO_POINTER(word), coroutine);
+    g_ptr_array_add(owners, coroutine);
     catalog->lowest_destroy = MIN(catalog->lowest_destroy, word);
     catalog->highest_destroy = MAX(catalog->highest_destroy, word);
 }
@@ -208,9 +206,9 @@ static void rebuild_indexes(Catalog *catalog) {
         Record *record = catalog->records->pdata[i];
         Coroutine *coroutine = &record->coroutine;
         if (record->loaded) {
-            coroutine->twin = NULL;
             index_destroy(catalog, coroutine, coroutine->cleanup);
-            index_destroy(catalog, coroutine, coroutine->destroy);
+            index_destroy(catalog, coroutine,
+                          coroutine->destroy == coroutine->cleanup ? 0 : coroutine->destroy);
             g_array_append_vals(catalog->parts, record->parts, record->part_count);
         }
     }
@@ -258,7 +256,7 @@ Catalog *catalog_new(Scene *scene) {
         .arena = arena_new(),
         .records = g_ptr_array_new(),
         .modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)entries_close),
-        .by_destroy = g_hash_table_new(NULL, NULL),
+        .by_destroy = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
         .lowest_destroy = UINT64_MAX,
     };
@@ -297,8 +295,23 @@ const Coroutine *catalog_at(const Catalog *catalog, uint32_t number) {
     return record->loaded ? &record->coroutine : NULL;
 }
 
-const Coroutine *catalog_by_destroy(const Catalog *catalog, Address word) {
-    return g_hash_table_lookup(catalog->by_destroy, GSIZE_TO_POINTER(word));
+const Coroutine *catalog_by_header(const Catalog *catalog, const Address header[2],
+                                   bool *is_ambiguous) {
+    const GPtrArray *owners = g_hash_table_lookup(catalog->by_destroy, GSIZE_TO_POINTER(header[1]));
+    const Coroutine *found = NULL;
+    *is_ambiguous = false;
+    for (guint i = 0; owners && i < owners->len && !*is_ambiguous; i++) {
+        const Coroutine *owner = owners->pdata[i];
+        if (header[0] == 0 || header[0] == owner->resume) {
+            *is_ambiguous = found != NULL;
+            found = found ? found : owner;
+        }
+    }
+    return found;
+}
+
+bool catalog_is_destroy(const Catalog *catalog, Address word) {
+    return g_hash_table_contains(catalog->by_destroy, GSIZE_TO_POINTER(word));
 }
 
 void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest) {

@@ -21,9 +21,6 @@ typedef struct Coroutine {
     Address resume;     /* word 0 of a frame that has not finished */
     Address destroy;    /* word 1; 0 where clang kept only `cleanup` */
     Address cleanup;    /* clang's word 1 of a frame that has no heap block of its own, or 0 */
-    /* The next with the same word 1, where the linker has folded identical code. */
-    const struct Coroutine *twin;
-    bool shares_resume; /* with another coroutine, so that their frames look alike */
 } Coroutine;
 
 typedef enum {
@@ -57,8 +54,12 @@ uint32_t catalog_count(const Catalog *catalog);
 /* NULL for one whose module is gone. */
 const Coroutine *catalog_at(const Catalog *catalog, uint32_t number);
 
-/* Whose frames have this word 1, or NULL. One hash lookup, and nothing is read. */
-const Coroutine *catalog_by_destroy(const Catalog *catalog, Address word);
+/* Whose frames start with these two words, or NULL. Where the linker has merged identical code
+ * several may, and `is_ambiguous` is set. */
+const Coroutine *catalog_by_header(const Catalog *catalog, const Address header[2],
+                                   bool *is_ambiguous);
+/* Whether some frame has this word 1. */
+bool catalog_is_destroy(const Catalog *catalog, Address word);
 /* Every such word is within these bounds, so a scan can reject most words without a call. */
 void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest);
 /* Those whose name ends in this word, as `name_last_word` gives it; NULL if there is none. */

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "base/path.h"
+#include "coroutine/functions/symbols.h"
 
 #include <string.h>
 
@@ -134,9 +135,8 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
 }
 
 /* In a lambda inside a template, all the code that g++ adds is at the lambda's start. */
-static bool read_from_entry(Catalog *catalog, Outline *outline, Address resume) {
-    outline->declaration = outermost_position(catalog_debuggee(catalog), resume);
-    Position at = outline->declaration;
+static bool read_from_entry(Catalog *catalog, Outline *outline, Position at) {
+    outline->declaration = at;
     const Source *source = scene_source(catalog_scene(catalog), at.file);
     const Token *token = source ? source_token_at(source, at.line, at.column) : NULL;
     if (token && source_token_is(source, token, "[") && read_from_declaration(catalog, outline)) {
@@ -144,6 +144,42 @@ static bool read_from_entry(Catalog *catalog, Outline *outline, Address resume) 
     }
     outline->declaration = (Position){0};
     return false;
+}
+
+/* The parenthesis that ends a macro's arguments, where a name other than the function's has some.
+ */
+static const Token *macro_end(const Source *source, const Coroutine *coroutine, Position at) {
+    uint32_t count = 0;
+    const Token *tokens = source_tokens(source, &count);
+    const Token *token = source_token_at(source, at.line, at.column);
+    g_autofree char *name = symbol_source_name(coroutine->symbol);
+    g_autofree char *word = name_last_word(name ? name : "");
+    if (!token || token->kind != TOKEN_IDENTIFIER || source_token_is(source, token, word)) {
+        return NULL;
+    }
+    for (int depth = 0; ++token < tokens + count;) {
+        depth += source_token_is(source, token, "(") - source_token_is(source, token, ")");
+        if (depth <= 0) {
+            return source_token_is(source, token, ")") ? token : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* The braces after a macro that writes a whole function are another function's. */
+static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outline *outline,
+                            const GArray *rows, Position at) {
+    const Source *source = scene_source(catalog_scene(catalog), at.file);
+    const Token *end = source ? macro_end(source, coroutine, at) : NULL;
+    for (uint32_t i = 0; end && coroutine->compiler == COMPILER_CLANG && i < rows->len; i++) {
+        Position own =
+            outermost_position(catalog_debuggee(catalog), g_array_index(rows, LineRow, i).start);
+        end = positions_compare(own, (Position){NULL, end->line, end->column}) > 0 ? NULL : end;
+    }
+    if (end) {
+        outline->declaration = outline->open = outline->close = at;
+    }
+    return outline->is_macro = end != NULL;
 }
 
 static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
@@ -159,9 +195,14 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
     if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
         outline->declaration = complete_declaration(entry.declaration, rows);
     }
-    if (!(is_gcc ? read_from_closing_brace(catalog, outline, rows) ||
-                       read_from_entry(catalog, outline, coroutine->resume)
-                 : read_from_declaration(catalog, outline))) {
+    Position start = is_gcc ? outermost_position(catalog_debuggee(catalog), coroutine->resume)
+                            : outline->declaration;
+    bool is_read = is_gcc ? read_from_closing_brace(catalog, outline, rows) ||
+                                read_from_entry(catalog, outline, start) ||
+                                read_from_macro(catalog, coroutine, outline, rows, start)
+                          : read_from_macro(catalog, coroutine, outline, rows, start) ||
+                                read_from_declaration(catalog, outline);
+    if (!is_read) {
         estimate_extent(outline, catalog_debuggee(catalog), rows);
         /* Only g++ is sure to have code at the closing brace. */
         outline->close.column += !is_gcc;

@@ -11,6 +11,7 @@ typedef struct Outline {
     Position open;
     Position close;
     const Keywords *keywords; /* NULL without the source */
+    bool is_macro;            /* one writes all of it, so it has one position and no keywords */
     const ResumeLabel *labels;
     uint32_t label_count;
 } Outline;

@@ -106,7 +106,12 @@ static char *leading_names(const char *symbol) {
         if (length > strlen(start)) {
             break;
         }
-        g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length, start);
+        g_string_append(name, name->len ? "::" : "");
+        if (g_str_has_prefix(start, "_GLOBAL__N")) {
+            g_string_append(name, "(anonymous namespace)");
+        } else {
+            g_string_append_len(name, start, (gssize)length);
+        }
         at = start + length + (start[length] == 'L');
     }
     bool is_local = g_str_has_prefix(symbol, "_ZZ");

@@ -177,7 +177,8 @@ Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
     Learnt *learnt = catalog_learnt(catalog, coroutine);
     const Flow *flow = flow_of(catalog, coroutine);
     const Outline *outline = outline_of(catalog, coroutine);
-    if (learnt->body || flow->resume == NO_NODE || !outline->declaration.file) {
+    if (learnt->body || flow->resume == NO_NODE || !outline->declaration.file ||
+        outline->is_macro) {
         return learnt->body;
     }
     Arena *arena = catalog_arena(catalog);

@@ -38,7 +38,7 @@ typedef struct Body {
     NodeList **statement_arrivals; /* arrivals.c's cache, by line from the declaration's */
 } Body;
 
-/* NULL where the code cannot be decoded, or has no lines. */
+/* NULL where the code cannot be decoded, or has no lines of its own. */
 Body *body_of(Catalog *catalog, const Coroutine *coroutine);
 
 /* The body whose code is at this address: its own, or a copy in another function. Or NULL. */

@@ -125,7 +125,7 @@ static StrangeTarget classify_strange(const Links *links, Address handle) {
     Address header[2];
     uint8_t code = 0;
     if (debuggee->ops->read(debuggee, handle, header, sizeof header) != sizeof header ||
-        catalog_by_destroy(links->catalog, header[1]) ||
+        catalog_is_destroy(links->catalog, header[1]) ||
         debuggee->ops->read(debuggee, header[0], &code, 1) != 1) {
         return TARGET_WILD;
     }
@@ -414,9 +414,10 @@ bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const
             continue;
         }
         rivals++;
-        if (value >= SENTINEL_LIMIT && !is_shared_noop(links, plan, value)) {
-            *awaiter =
-                slot->kind == SLOT_HANDLE ? value : value - slot->base_offset - FRAME_HEADER_SIZE;
+        if (value >= SENTINEL_LIMIT && slot->kind == SLOT_PROMISE) {
+            *awaiter = value - slot->base_offset - FRAME_HEADER_SIZE;
+        } else if (value >= SENTINEL_LIMIT && !is_shared_noop(links, plan, value)) {
+            *awaiter = value;
         }
     }
     return *awaiter ? rivals == 1 : !has_other_leads;

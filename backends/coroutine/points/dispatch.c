@@ -76,7 +76,7 @@ uint32_t dispatch_target(Debuggee *debuggee, const Flow *flow, const Layout *lay
 static bool is_stored_as_index(const Flow *flow, uint64_t offset) {
     for (uint32_t i = 0; i < flow->store_count; i++) {
         const FrameStore *store = &flow->stores[i];
-        if (store->known && offset - store->offset < store->size &&
+        if (store->known && offset - store->offset < MIN(store->size, sizeof store->value) &&
             (store->value >> 8 * (offset - store->offset) & UINT8_MAX) != 0) {
             return true;
         }

@@ -13,6 +13,7 @@ static const char unknown_place[] = "the code does not show at which suspension 
 static const char unsure_place[] = "the optimised code only suggests this suspension point";
 static const char unmatched_place[] = "the source has no suspension point here; has it changed?";
 static const char sourceless_place[] = "without the source, this is only where the operand ends";
+static const char start_in_macro[] = "a macro writes this function, which may not have started";
 static const char no_debug_info[] = "this function has no debug info";
 static const char other_processor[] =
     "where it waits is unknown: this build has no labels, and only x86-64 code is decoded";
@@ -239,6 +240,14 @@ static void locate(Survey *survey, const GArray *stores) {
     }
 }
 
+/* Only positions would tell clang's initial suspension from a first await. */
+static void locate_in_macro(Survey *survey) {
+    for (uint32_t index = 0; index < survey->points->count; index++) {
+        survey->by_index[index].position = survey->layout->declaration;
+    }
+    survey->by_index[0].doubt = survey->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
+}
+
 static int compare_written(const void *left, const void *right) {
     const SuspensionPoint *a = left;
     const SuspensionPoint *b = right;
@@ -286,7 +295,9 @@ static Points *survey_points(Catalog *catalog, const Coroutine *coroutine) {
     };
     Points *points = survey.points;
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
-    bool knows_all = suspensions_find(survey.flow, survey.layout, stores) && survey.flow->count > 0;
+    /* Sanitized code stores through pointers to members, of which a `catch` loses track. */
+    bool knows_all = suspensions_find(survey.flow, survey.layout, stores) &&
+                     survey.flow->count > 0 && !survey.flow->is_sanitized;
     points->stores = arena_elements(arena, stores);
     points->store_count = stores->len;
     points->beyond.resume_node = NO_NODE;
@@ -296,7 +307,9 @@ static Points *survey_points(Catalog *catalog, const Coroutine *coroutine) {
         classify(&survey, stores);
     }
     follow_dispatch(&survey);
-    if (!is_named) {
+    if (!is_named && survey.jury.outline->is_macro) {
+        locate_in_macro(&survey);
+    } else if (!is_named) {
         locate(&survey, stores);
     }
     if (!is_named && !knows_all) {

@@ -100,8 +100,9 @@ GArray *stretches_list(Scene *scene) {
             continue;
         }
         if (size > (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
-            scene_warn(scene, "the %" PRIu64 " MiB at 0x%" PRIx64 " were not searched for tasks",
-                       size >> 20, region->start);
+            g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
+            scene_warn(scene, "the mapping of %s at 0x%" PRIx64 " is too large to search for tasks",
+                       amount, region->start);
         } else {
             add_region(scene, region, stacks, region->start != last_end, stretches);
         }

@@ -20,8 +20,13 @@ typedef struct {
     bool is_innermost;
 } Group;
 
-static bool is_signal_return(const NativeFrame *frame) {
-    return g_strcmp0(frame->symbol, "__restore_rt") == 0;
+/* By its code, since the C library exports no symbol for it. */
+static bool is_signal_return(Debuggee *debuggee, const NativeFrame *frame) {
+    static const uint8_t sigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, /* mov $15,%rax */
+                                        0x0f, 0x05};                     /* syscall */
+    uint8_t code[sizeof sigreturn];
+    return debuggee->ops->read(debuggee, frame->pc, code, sizeof code) == sizeof code &&
+           memcmp(code, sigreturn, sizeof code) == 0;
 }
 
 static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *frame) {
@@ -36,7 +41,8 @@ static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *fram
                                    (outer = scene_frame(scene, thread, last->index + 1));) {
         last = outer;
     }
-    bool is_innermost = first->index == 0 || (inner && is_signal_return(inner));
+    bool is_innermost =
+        first->index == 0 || (inner && is_signal_return(scene_debuggee(scene), inner));
     return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
 }
 
@@ -232,7 +238,7 @@ static void search_stack(const Hunt *hunt, Instances *found) {
     size_t count = hunt->debuggee->ops->read(hunt->debuggee, top, words, size) / sizeof *words;
     for (size_t i = 0; i < count; i++) {
         consider(hunt, words[i], found);
-        if (i > 0 && catalog_by_destroy(hunt->catalog, words[i]) == hunt->coroutine) {
+        if (i > 0 && catalog_is_destroy(hunt->catalog, words[i])) {
             consider(hunt, top + (i - 1) * sizeof *words, found);
         }
     }

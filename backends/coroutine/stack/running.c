@@ -102,6 +102,10 @@ LogicalFrame running_frame(Catalog *catalog, const Activation *activation, Findi
         logical.inferred = true;
         logical.note = "its frame was found by a search, and may be another instance's";
     }
+    if (finding != FOUND_NOTHING && frame->is_ambiguous) {
+        logical.inferred = true;
+        logical.note = NOTE_MERGED;
+    }
     if (finding == FOUND_NOTHING && !logical.note && !activation->has_ramp) {
         logical.note = "its frame cannot be found here, so what awaits it is unknown";
     }

@@ -23,6 +23,7 @@ typedef struct {
     bool is_returning;
 
     GArray *snares;
+    bool awaits_any_child; /* each coroutine function has a snare */
 } Stepper;
 
 static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
@@ -50,6 +51,7 @@ static void set_traps(const Stepper *stepper, Traps *traps) {
 
 static void clear_snares(Stepper *stepper, Traps *traps) {
     g_array_set_size(stepper->snares, 0);
+    stepper->awaits_any_child = false;
     traps_clear(traps);
 }
 
@@ -211,8 +213,11 @@ static GuideOrder spring(Stepper *stepper, Traps *traps, const Snare *snare, Thr
     case SNARE_CALL:
         return moving(MOTION_STEP, thread, 0);
     default:
-        snares_for_any_resumption(stepper->readers.catalog, stepper->snares);
-        set_traps(stepper, traps);
+        if (!stepper->awaits_any_child) {
+            stepper->awaits_any_child = true;
+            snares_for_any_resumption(stepper->readers.catalog, stepper->snares);
+            set_traps(stepper, traps);
+        }
         return moving(MOTION_CONTINUE, thread, 0);
     }
 }
@@ -315,7 +320,8 @@ Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread
         return NULL;
     }
     if (!body) {
-        fail(error, "following a suspended coroutine needs debug info and x86-64 code");
+        fail(error,
+             "following a suspended coroutine needs its lines in the debug info, and x86-64 code");
         return NULL;
     }
     if (frame->state == FRAME_FINISHED) {

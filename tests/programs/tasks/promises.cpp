@@ -97,6 +97,12 @@ struct ByPromise : NeverResumes {
     }
 };
 
+// Its first two words are equal, as those of std::noop_coroutine's frame are.
+struct AfterEmptyList : NeverResumes {
+    std::list<int> log;
+    AfterEmptyList *caller = nullptr;
+};
+
 // Points down and to the root as well as up, as generators that nest do.
 struct ThreeWays : NeverResumes {
     Handle innermost, outermost, parent;
@@ -156,6 +162,14 @@ Task when_all() {
     }
     co_await Park{&latch.awaiter};
     escape(&latch);
+}
+
+BasicTask<AfterEmptyList> sibling() {
+    co_await Park{&parked};
+}
+
+BasicTask<AfterEmptyList> parent_of_siblings() {
+    co_await Park{&parked};
 }
 
 struct Waiter {
@@ -268,6 +282,11 @@ void start_one_of_each() {
     start(when_all());
     start(consumer());
     start(hoarder("a name too long to lie within its string"));
+
+    AfterEmptyList &parent = start(parent_of_siblings()).promise();
+    for (int i = 0; i < 3; i++) {
+        start(sibling()).promise().caller = &parent;
+    }
 
     WithWaiters &list = start(listed()).promise();
     start(on_the_list(list));

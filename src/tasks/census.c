@@ -54,9 +54,19 @@ void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId 
     g_array_append_val(census->more_awaits, await);
 }
 
-void task_census_reserve(TaskCensus *census, uint32_t count) {
-    census->frame_capacity = MAX(census->frame_capacity, census->frame_count + count);
-    census->frames = bulk_resize(census->frames, census->frame_capacity, sizeof(TaskFrame));
+TaskFrameId task_census_take_frames(TaskCensus *census, TaskFrame *frames, uint32_t count) {
+    TaskFrameId first = census->frame_count;
+    if (!census->frames) {
+        census->frames = frames;
+        census->frame_count = census->frame_capacity = count;
+        return first;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        frames[i].awaiter += frames[i].awaiter == NO_TASK_FRAME ? 0 : first;
+        census_append(census, frames[i]);
+    }
+    g_free(frames);
+    return first;
 }
 
 void task_census_fold(TaskCensus *census, const char *const *fold_patterns) {

@@ -30,8 +30,24 @@ TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address a
 /* A frame may have several awaiters and await several frames. Tell of each pair once. */
 void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter);
 
-/* Saves time where a decoder knows how many frames it is about to add. */
-void task_census_reserve(TaskCensus *census, uint32_t count);
+#define NO_TASK_FRAME UINT32_MAX
+
+typedef struct {
+    Address address;
+    TaskFrameId awaiter; /* the first */
+    uint32_t site : 27;
+    uint32_t verified : 1;
+    /* The rest starts as 0, and is for the files of this folder. */
+    uint32_t has_more_awaiters : 1;
+    uint32_t has_copies : 1;
+    uint32_t is_inner : 1; /* no chain starts here */
+    uint32_t in_deadlock : 1;
+} TaskFrame;
+
+/* For millions of frames, where fresh memory for a copy would be a third of the cost. Takes an
+ * array from `bulk_resize`, whose awaiters count from its start. Returns the id of its first frame.
+ */
+TaskFrameId task_census_take_frames(TaskCensus *census, TaskFrame *frames, uint32_t count);
 
 /* Makes machinery of the sites whose functions match the user's globs. NULL is allowed. */
 void task_census_fold(TaskCensus *census, const char *const *fold_patterns);

@@ -4,25 +4,11 @@
 #include "tasks/bulk.h"
 #include "tasks/census.h"
 
-#define NO_TASK_FRAME UINT32_MAX
-
 typedef struct {
     LogicalFrame model;
     uint64_t bytes;
     uint64_t look; /* a hash of all that the user sees of it, the same at every stop */
 } TaskSite;
-
-typedef struct {
-    Address address;
-    TaskFrameId awaiter; /* the first */
-    uint32_t site : 27;
-    uint32_t verified : 1;
-    uint32_t has_more_awaiters : 1;
-    /* The rest is set as the chains are traced. */
-    uint32_t has_copies : 1;
-    uint32_t is_inner : 1; /* no chain starts here */
-    uint32_t in_deadlock : 1;
-} TaskFrame;
 
 typedef struct {
     TaskFrameId awaited;

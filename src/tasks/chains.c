@@ -25,7 +25,8 @@ typedef struct {
 } Visit;
 
 typedef struct {
-    uint64_t hash;
+    uint32_t above; /* the awaiter's mark, or a seed */
+    bool verified;
     uint32_t shape;
 } ShapeMemo;
 
@@ -78,27 +79,35 @@ static TaskFrameId awaiter_at(const Tracer *tracer, const Visit *visit, uint32_t
                                            .awaiter;
 }
 
-/* Its awaiter has a shape already. */
-static void give_shape(Tracer *tracer, TaskFrameId id) {
-    const TaskFrame *frame = census_frame(tracer->census, id);
-    GArray *shapes = tracer->chains.shapes;
-    uint64_t hash = frame->in_deadlock ? SEED_OF_DEADLOCK : SEED_OF_CHAIN;
-    if (frame->awaiter != NO_TASK_FRAME) {
-        hash = g_array_index(shapes, uint64_t, *mark_of(tracer, frame->awaiter) - FINISHED);
+static uint32_t number_shape(Tracer *tracer, uint64_t hash) {
+    void *known = g_hash_table_lookup(tracer->shape_by_hash, GSIZE_TO_POINTER(hash));
+    if (!known) {
+        known = GUINT_TO_POINTER(g_array_append_val(tracer->chains.shapes, hash)->len);
+        g_hash_table_insert(tracer->shape_by_hash, GSIZE_TO_POINTER(hash), known);
     }
-    hash = hash_combine(hash, census_site(tracer->census, id)->look + frame->verified);
+    return GPOINTER_TO_UINT(known) - 1;
+}
 
+/* Its awaiter has a shape already. */
+static inline void give_shape(Tracer *tracer, TaskFrameId id) {
+    const TaskFrame *frame = census_frame(tracer->census, id);
+    uint32_t above = frame->awaiter != NO_TASK_FRAME ? *mark_of(tracer, frame->awaiter)
+                     : frame->in_deadlock            ? SEED_OF_DEADLOCK
+                                                     : SEED_OF_CHAIN;
     ShapeMemo *memo = &tracer->last_shapes[frame->site];
-    if (memo->hash != hash) {
-        void *known = g_hash_table_lookup(tracer->shape_by_hash, GSIZE_TO_POINTER(hash));
-        if (!known) {
-            g_array_append_val(shapes, hash);
-            known = GUINT_TO_POINTER(shapes->len);
-            g_hash_table_insert(tracer->shape_by_hash, GSIZE_TO_POINTER(hash), known);
-        }
-        *memo = (ShapeMemo){hash, GPOINTER_TO_UINT(known) - 1};
+    if (G_UNLIKELY(memo->above != above || memo->verified != frame->verified)) {
+        uint64_t hash = above < FINISHED
+                            ? above
+                            : g_array_index(tracer->chains.shapes, uint64_t, above - FINISHED);
+        hash = hash_combine(hash, census_site(tracer->census, id)->look + frame->verified);
+        *memo = (ShapeMemo){above, frame->verified, number_shape(tracer, hash)};
     }
     *mark_of(tracer, id) = FINISHED + memo->shape;
+}
+
+static void mark_inner(Tracer *tracer, TaskFrame *awaiter) {
+    tracer->chains.has_shared_frames |= awaiter->is_inner;
+    awaiter->is_inner = true;
 }
 
 static TaskFrameId add_copy(Tracer *tracer, TaskFrameId original, TaskFrame copy) {
@@ -126,8 +135,7 @@ static void finish_frame(Tracer *tracer, const Visit *visit) {
     TaskFrameId first_copy = census->frame_count;
     TaskFrameId awaiter = NO_TASK_FRAME;
     for (uint32_t i = 0; (awaiter = awaiter_at(tracer, visit, i)) != NO_TASK_FRAME; i++) {
-        tracer->chains.has_shared_frames |= census_frame(census, awaiter)->is_inner;
-        census_frame(census, awaiter)->is_inner = true;
+        mark_inner(tracer, census_frame(census, awaiter));
         if (i > 0) {
             add_way(tracer, visit->frame, awaiter);
         }
@@ -211,14 +219,25 @@ static void leave(Tracer *tracer, const Visit *visit) {
     g_array_set_size(tracer->open, mark - 1);
 }
 
-static void enter(Tracer *tracer, TaskFrameId id) {
+/* Most frames have one way up, which is known by the time that they are reached. */
+static inline bool finish_at_once(Tracer *tracer, TaskFrameId id) {
     const TaskFrame *frame = census_frame(tracer->census, id);
-    Visit visit = {.frame = id, .more = more_awaits_of(tracer, id)};
-    if (!frame->has_more_awaiters &&
-        (frame->awaiter == NO_TASK_FRAME || *mark_of(tracer, frame->awaiter) >= FINISHED)) {
-        finish_frame(tracer, &visit);
-        return;
+    if (frame->has_more_awaiters) {
+        return false;
     }
+    if (frame->awaiter != NO_TASK_FRAME) {
+        TaskFrame *awaiter = census_frame(tracer->census, frame->awaiter);
+        if (*mark_of(tracer, frame->awaiter) < FINISHED || awaiter->has_copies) {
+            return false;
+        }
+        mark_inner(tracer, awaiter);
+    }
+    give_shape(tracer, id);
+    return true;
+}
+
+static void enter(Tracer *tracer, TaskFrameId id) {
+    Visit visit = {.frame = id, .more = more_awaits_of(tracer, id)};
     g_array_append_val(tracer->visits, visit);
     g_array_append_val(tracer->open, id);
     uint32_t mark = tracer->open->len;
@@ -235,7 +254,9 @@ static void trace_from(Tracer *tracer, TaskFrameId start) {
             leave(tracer, visit);
             g_array_set_size(tracer->visits, tracer->visits->len - 1);
         } else if (*mark_of(tracer, awaiter) == 0) {
-            enter(tracer, awaiter);
+            if (!finish_at_once(tracer, awaiter)) {
+                enter(tracer, awaiter);
+            }
         } else {
             while (last_boundary(tracer) > *mark_of(tracer, awaiter)) {
                 g_array_set_size(tracer->boundaries, tracer->boundaries->len - 1);
@@ -261,7 +282,7 @@ Chains chains_trace(TaskCensus *census) {
     };
     g_array_sort(census->more_awaits, compare_awaits);
     for (TaskFrameId id = 0; id < count; id++) {
-        if (*mark_of(&tracer, id) == 0) {
+        if (*mark_of(&tracer, id) == 0 && !finish_at_once(&tracer, id)) {
             trace_from(&tracer, id);
         }
     }

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "tasks/bulk.h"
 #include "tasks/forest.h"
 
 enum {
@@ -97,6 +98,16 @@ TEST(the_users_patterns_fold_a_groups_frames) {
     task_census_fold(census, (const char *const[]){"b*", NULL});
     g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
     assert_groups(forest, "1a_c");
+}
+
+TEST(frames_that_are_handed_over_keep_their_awaiters_after_those_of_another_decoder) {
+    TaskCensus *census = census_of("abc");
+    TaskFrame *frames = bulk_resize(NULL, 2, sizeof *frames);
+    frames[0] = (TaskFrame){.address = 1, .awaiter = 1, .site = 2};
+    frames[1] = (TaskFrame){.address = 2, .awaiter = NO_TASK_FRAME, .site = 0};
+    assert_int_equal(task_census_take_frames(census, frames, 2), 3);
+    g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+    assert_groups(forest, "1a 1b 1c 1ca");
 }
 
 TEST(a_later_listing_tells_what_changed) {
@@ -246,6 +257,8 @@ int main(void) {
         cmocka_unit_test(frames_beside_a_cycle_are_still_listed),
         cmocka_unit_test(a_helper_below_the_leaf_does_not_give_the_state),
         cmocka_unit_test(the_users_patterns_fold_a_groups_frames),
+        cmocka_unit_test(
+            frames_that_are_handed_over_keep_their_awaiters_after_those_of_another_decoder),
         cmocka_unit_test(a_later_listing_tells_what_changed),
         cmocka_unit_test(a_ladder_of_shared_tasks_is_cut_short_with_a_warning),
         cmocka_unit_test(random_graphs_agree_with_a_count_by_brute_force),

@@ -27,19 +27,21 @@ static int by_offset(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static void add_other_members(const Listing *listing) {
+/* Those from `start` up to `end`, but for the promise. */
+static void add_members(const Listing *listing, uint64_t start, uint64_t end) {
     static const char frame_scope[] = ".coro_frame_ty::";
     const Layout *layout = listing->layout;
     uint32_t count = 0;
     Debuggee *debuggee = listing->reader.debuggee;
-    const Member *members = debuggee->ops->type_members(debuggee, layout->frame_type, &count);
+    const Member *members = layout->frame_type
+                                ? debuggee->ops->type_members(debuggee, layout->frame_type, &count)
+                                : NULL;
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(Member));
     g_array_sort(g_array_append_vals(sorted, members, count), by_offset);
     for (guint i = 0; i < sorted->len; i++) {
         const Member *member = &g_array_index(sorted, Member, i);
-        if (!member->type || member->offset < FRAME_HEADER_SIZE ||
-            (member->offset == layout->promise_offset && layout->promise_type) ||
-            (member->offset == layout->index_offset && layout->index_width > 0)) {
+        if (!member->type || member->offset < start || member->offset >= end ||
+            (member->offset == layout->promise_offset && layout->promise_type)) {
             continue;
         }
         Variable *row = listing_add_value(
@@ -67,14 +69,15 @@ bool raw_frame_rows(Catalog *catalog, const LogicalFrame *frame, GArray *rows) {
     listing_add_promise(&listing,
                         placed(&listing, layout->promise_offset,
                                layout->promise_type ? layout->promise_type->size : 0, "promise"));
+    add_members(&listing, FRAME_HEADER_SIZE, layout->index_offset);
     if (layout->index_width > 0) {
         listing_add_text(&listing,
                          placed(&listing, layout->index_offset, layout->index_width, "index"), NULL,
                          arena_printf(arena, "%" PRIu32, found.index + found.destroyed));
     }
-    if (layout->frame_type) {
-        add_other_members(&listing);
-    } else {
+    add_members(&listing, MAX(layout->index_offset + layout->index_width, FRAME_HEADER_SIZE),
+                UINT64_MAX);
+    if (!layout->frame_type) {
         listing_add_missing(&listing, "members", NULL);
     }
     return true;

@@ -24,8 +24,6 @@ struct Catalog {
     GHashTable *by_destroy; /* word 1, to a GPtrArray of Coroutine */
     GHashTable *by_word;    /* NULL until it is needed */
     GArray *parts;          /* CodePart, by address */
-    Address lowest_destroy;
-    Address highest_destroy;
 };
 
 typedef struct {
@@ -186,8 +184,6 @@ static void index_destroy(Catalog *catalog, Coroutine *coroutine, Address word) 
         g_hash_table_insert(catalog->by_destroy, GSIZE_TO_POINTER(word), owners);
     }
     g_ptr_array_add(owners, coroutine);
-    catalog->lowest_destroy = MIN(catalog->lowest_destroy, word);
-    catalog->highest_destroy = MAX(catalog->highest_destroy, word);
 }
 
 int code_parts_compare(const void *left, const void *right) {
@@ -200,8 +196,6 @@ static void rebuild_indexes(Catalog *catalog) {
     g_hash_table_remove_all(catalog->by_destroy);
     g_clear_pointer(&catalog->by_word, g_hash_table_unref);
     g_array_set_size(catalog->parts, 0);
-    catalog->lowest_destroy = UINT64_MAX;
-    catalog->highest_destroy = 0;
     for (uint32_t i = 0; i < catalog->records->len; i++) {
         Record *record = catalog->records->pdata[i];
         Coroutine *coroutine = &record->coroutine;
@@ -258,7 +252,6 @@ Catalog *catalog_new(Scene *scene) {
         .modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)entries_close),
         .by_destroy = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
-        .lowest_destroy = UINT64_MAX,
     };
     catalog_refresh(catalog);
     return catalog;
@@ -312,11 +305,6 @@ const Coroutine *catalog_by_header(const Catalog *catalog, const Address header[
 
 bool catalog_is_destroy(const Catalog *catalog, Address word) {
     return g_hash_table_contains(catalog->by_destroy, GSIZE_TO_POINTER(word));
-}
-
-void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest) {
-    *lowest = catalog->lowest_destroy;
-    *highest = catalog->highest_destroy;
 }
 
 static void index_words(Catalog *catalog) {

@@ -60,8 +60,6 @@ const Coroutine *catalog_by_header(const Catalog *catalog, const Address header[
                                    bool *is_ambiguous);
 /* Whether some frame has this word 1. */
 bool catalog_is_destroy(const Catalog *catalog, Address word);
-/* Every such word is within these bounds, so a scan can reject most words without a call. */
-void catalog_destroy_bounds(const Catalog *catalog, Address *lowest, Address *highest);
 /* Those whose name ends in this word, as `name_last_word` gives it; NULL if there is none. */
 const GPtrArray *catalog_by_word(Catalog *catalog, const char *word);
 

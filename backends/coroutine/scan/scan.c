@@ -6,7 +6,6 @@
 #include "coroutine/points/points.h"
 #include "coroutine/scan/sightings.h"
 #include "source/source.h"
-#include "tasks/bulk.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -42,7 +41,7 @@ typedef struct {
     GArray *looks;      /* Look, by stand */
     GArray *more_edges; /* Edge: those after each sighting's first */
     GArray *awaiters;   /* CoroutineFrame: those of the sighting in hand */
-    TaskFrameId *ids;   /* by sighting */
+    GArray *unlisted;   /* uint32_t: those sightings, in order */
     const char *notes[NOTE_LIMIT];
     uint32_t damaged_count;
     Address first_damaged;
@@ -156,6 +155,12 @@ static void link_sighting(Scan *scan, uint32_t index) {
     }
 }
 
+static void mark_awaiting(const Scan *scan, const Sighting *awaited) {
+    if (is_listed(awaited) && awaited->awaiter != NO_SIGHTING) {
+        sighting_at(scan, awaited->awaiter)->is_awaiting = true;
+    }
+}
+
 static bool link_all(Scan *scan) {
     uint32_t count = scan->sightings.count;
     for (uint32_t i = 0; i < count; i++) {
@@ -164,6 +169,7 @@ static bool link_all(Scan *scan) {
             return false;
         }
         link_sighting(scan, i);
+        mark_awaiting(scan, sighting_at(scan, i));
     }
     return true;
 }
@@ -278,28 +284,36 @@ static void trust_nested(const Scan *scan, uint32_t index) {
     }
 }
 
-static void mark_awaiting(const Scan *scan) {
-    for (uint32_t i = 0; i < scan->sightings.count; i++) {
-        const Sighting *sighting = sighting_at(scan, i);
-        if (is_listed(sighting) && sighting->awaiter != NO_SIGHTING) {
-            sighting_at(scan, sighting->awaiter)->is_awaiting = true;
-        }
-    }
-}
-
 static void settle_doubts(const Scan *scan) {
-    mark_awaiting(scan);
-    if (!scan->sightings.has_doubtful) {
-        return;
-    }
     trust_awaiters(scan);
     for (uint32_t i = 0; i < scan->sightings.count; i++) {
         trust_nested(scan, i);
     }
-    mark_awaiting(scan);
+    for (uint32_t i = 0; i < scan->sightings.count; i++) {
+        mark_awaiting(scan, sighting_at(scan, i));
+        if (!is_listed(sighting_at(scan, i))) {
+            g_array_append_val(scan->unlisted, i);
+        }
+    }
 }
 
-static TaskFrameId add_frame(const Scan *scan, TaskCensus *census, Sighting *sighting) {
+/* A sighting's place among those that are listed, or NO_TASK_FRAME. */
+static inline TaskFrameId rank_of(const Scan *scan, uint32_t index) {
+    const uint32_t *unlisted = (const uint32_t *)scan->unlisted->data;
+    uint32_t low = 0;
+    for (uint32_t high = scan->unlisted->len; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (unlisted[middle] < index) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    bool is_unlisted = low < scan->unlisted->len && unlisted[low] == index;
+    return index == NO_SIGHTING || is_unlisted ? NO_TASK_FRAME : index - low;
+}
+
+static TaskFrame frame_of(const Scan *scan, TaskCensus *census, const Sighting *sighting) {
     Look *look = look_of(scan, sighting);
     const Stand *stand = stand_at(scan, sighting);
     TaskSiteId *site = &look->sites[sighting->note];
@@ -310,58 +324,59 @@ static TaskFrameId add_frame(const Scan *scan, TaskCensus *census, Sighting *sig
                                          stand->sample.embedded ? 0 : stand->frame_size);
     }
     /* A generator that has yielded still names its last consumer. */
-    if (look->at_yield && !sighting->is_awaiting) {
-        sighting->awaiter = NO_SIGHTING;
-    }
+    uint32_t awaiter = look->at_yield && !sighting->is_awaiting ? NO_SIGHTING : sighting->awaiter;
     /* Asio spoils one byte of a frame that it keeps for reuse, and may write the same value. */
     bool is_lone_helper = look->model.machinery && !sighting->is_awaiting &&
-                          sighting->awaiter == NO_SIGHTING &&
+                          awaiter == NO_SIGHTING &&
                           stand->sample.coroutine->compiler == COMPILER_CLANG;
-    return task_census_add_frame(census, *site - 1, sighting->address,
-                                 sighting->trust == TRUST_VERIFIED && !is_lone_helper);
+    return (TaskFrame){.address = sighting->address,
+                       .awaiter = rank_of(scan, awaiter),
+                       .site = *site - 1,
+                       .verified = sighting->trust == TRUST_VERIFIED && !is_lone_helper};
 }
 
-static void add_await(const Scan *scan, TaskCensus *census, Edge edge) {
-    if (is_listed(sighting_at(scan, edge.awaited)) && edge.awaiter != NO_SIGHTING &&
-        is_listed(sighting_at(scan, edge.awaiter))) {
-        task_census_add_await(census, scan->ids[edge.awaited], scan->ids[edge.awaiter]);
-    }
-}
-
+/* The frames take the sightings' memory. */
 static void fill_census(Scan *scan, TaskCensus *census) {
-    uint32_t count = scan->sightings.count;
-    scan->ids = bulk_resize(NULL, count, sizeof(TaskFrameId));
-    task_census_reserve(census, count);
-    for (uint32_t i = 0; i < count; i++) {
+    G_STATIC_ASSERT(sizeof(TaskFrame) == sizeof(Sighting));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scan->sightings.count; i++) {
         if (is_listed(sighting_at(scan, i))) {
-            scan->ids[i] = add_frame(scan, census, sighting_at(scan, i));
+            TaskFrame frame = frame_of(scan, census, sighting_at(scan, i));
+            memcpy(sighting_at(scan, count++), &frame, sizeof frame);
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        add_await(scan, census, (Edge){i, sighting_at(scan, i)->awaiter});
-    }
+    TaskFrameId first =
+        task_census_take_frames(census, (TaskFrame *)g_steal_pointer(&scan->sightings.all), count);
     for (guint i = 0; i < scan->more_edges->len; i++) {
-        add_await(scan, census, g_array_index(scan->more_edges, Edge, i));
+        Edge edge = g_array_index(scan->more_edges, Edge, i);
+        TaskFrameId awaited = rank_of(scan, edge.awaited);
+        TaskFrameId awaiter = rank_of(scan, edge.awaiter);
+        if (awaited != NO_TASK_FRAME && awaiter != NO_TASK_FRAME) {
+            task_census_add_await(census, first + awaited, first + awaiter);
+        }
     }
-    g_clear_pointer(&scan->ids, g_free);
 }
 
 bool scan_tasks(const ScanSetup *setup, TaskCensus *census) {
     g_autoptr(GArray) looks = g_array_new(false, true, sizeof(Look));
     g_autoptr(GArray) more_edges = g_array_new(false, false, sizeof(Edge));
     g_autoptr(GArray) awaiters = g_array_new(false, false, sizeof(CoroutineFrame));
+    g_autoptr(GArray) unlisted = g_array_new(false, false, sizeof(uint32_t));
     Scan scan = {.setup = setup,
                  .scene = catalog_scene(setup->catalog),
                  .looks = looks,
                  .more_edges = more_edges,
-                 .awaiters = awaiters};
+                 .awaiters = awaiters,
+                 .unlisted = unlisted};
     bool finished = sightings_collect(&scan.sightings, setup->catalog, setup->links);
     if (finished) {
         mark_running(&scan);
         finished = link_all(&scan);
     }
-    if (finished) {
+    if (finished && scan.sightings.has_doubtful) {
         settle_doubts(&scan);
+    }
+    if (finished) {
         fill_census(&scan, census);
     }
     if (finished && scan.damaged_count > 0) {

@@ -11,6 +11,8 @@ enum {
     CODE_ALIGNMENT = 16,
     MEMO_INDEX_LIMIT = 32,
     NEIGHBOURS = 4,
+    ZONE_SIZE = 64 * 1024,
+    ZONE_COUNT = 8192,
     FIRST_CAPACITY = 1024,
     GROWTH = 4,                  /* pages that are never touched cost nothing */
     BOOKKEEPING_LIMIT = 64,      /* bytes that an operator new may put before or after its frame */
@@ -31,6 +33,7 @@ typedef struct {
     Links *links;
     Address lowest_destroy;
     uint64_t destroy_span;
+    bool has_destroy[ZONE_COUNT]; /* since the heap may lie between two modules */
     GHashTable *stand_by_key;
     Memo *memos;
     uint32_t capacity;
@@ -202,7 +205,8 @@ G_GNUC_NO_INLINE static size_t next_candidate(const Collector *collector, const 
     for (; offset < length; offset += WORD) {
         Address destroy = 0;
         memcpy(&destroy, bytes + offset + WORD, WORD);
-        if (destroy - collector->lowest_destroy <= collector->destroy_span) {
+        if (destroy - collector->lowest_destroy <= collector->destroy_span &&
+            collector->has_destroy[destroy / ZONE_SIZE % ZONE_COUNT]) {
             break;
         }
     }
@@ -231,6 +235,25 @@ static void search_block(void *payload, Window *window, const Block *block) {
     }
 }
 
+/* Lets the search reject most words without a call. */
+static void note_destroy_functions(Collector *collector) {
+    Address lowest = UINT64_MAX;
+    Address highest = 0;
+    for (uint32_t number = 0; number < catalog_count(collector->catalog); number++) {
+        const Coroutine *coroutine = catalog_at(collector->catalog, number);
+        for (int i = 0; coroutine && i < 2; i++) {
+            Address word = i == 0 ? coroutine->destroy : coroutine->cleanup;
+            if (word != 0) {
+                lowest = MIN(lowest, word);
+                highest = MAX(highest, word);
+                collector->has_destroy[word / ZONE_SIZE % ZONE_COUNT] = true;
+            }
+        }
+    }
+    collector->lowest_destroy = lowest;
+    collector->destroy_span = highest - lowest;
+}
+
 bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
     *sightings = (Sightings){.stands = g_array_new(false, false, sizeof(Stand))};
     Collector collector = {
@@ -241,9 +264,7 @@ bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
         .new_is_replaced = allocator_is_replaced(catalog_debuggee(catalog)),
         .memos = g_new0(Memo, MEMO_COUNT),
     };
-    Address highest = 0;
-    catalog_destroy_bounds(catalog, &collector.lowest_destroy, &highest);
-    collector.destroy_span = highest - collector.lowest_destroy;
+    note_destroy_functions(&collector);
 
     Scene *scene = catalog_scene(catalog);
     bool finished = blocks_visit(scene, search_block, &collector);

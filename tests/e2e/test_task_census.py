@@ -83,6 +83,8 @@ def test_a_core_file_gives_the_same_counts(tmp_path):
     assert parked.census(report) == own_count(made.stdout, 0)
 
 
-def test_a_threads_stack_within_the_heap_hides_no_task():
-    report = batch.report("--tasks", "-b", "checkpoint", programs.build("tasks/heap_stack.cpp"))
+@pytest.mark.parametrize("flags", [[], ["-static"]], ids=["dynamic", "static"])
+def test_a_threads_stack_within_the_heap_hides_no_task(flags):
+    program = programs.build("tasks/heap_stack.cpp", flags=flags)
+    report = batch.report("--tasks", "-b", "checkpoint", program)
     assert parked.census(report) == {"waiting linger": 10}

@@ -16,6 +16,7 @@ enum {
     THREAD_HEAP_ALIGNMENT = 64 << 20,
     THREAD_HEAP_SIZE_OFFSET = 2 * WORD, /* after the pointers to its arena and its predecessor */
     PROBED_CHUNKS = 8,
+    THREAD_LOCAL_REACH = 64 * 1024,
     /* What clang's debug info may count in a frame, and its code does not ask for. */
     TAIL_PADDING = 64,
     PROGRESS_INTERVAL = 1 << 20,
@@ -99,6 +100,16 @@ static bool starts_heap(const Window *window, Address chunk, Address end) {
     return true;
 }
 
+/* Within a page that starts with something else; 0 if there is none. */
+static Address find_first_chunk(const Window *window, Address page, Address end) {
+    for (Address at = page + CHUNK_HEADER; at < page + MEMORY_PAGE_SIZE; at += CHUNK_HEADER) {
+        if (starts_heap(window, at, end)) {
+            return at;
+        }
+    }
+    return 0;
+}
+
 /* Whether a chunk is in use stands in the header of the next. Returns where the walk ended. */
 static Address walk_heap(Sweep *sweep, Address chunk, Address end) {
     Address header = window_peek(sweep->window, chunk + WORD);
@@ -138,19 +149,24 @@ static Address walk_thread_heap(Sweep *sweep, Address heap) {
         size > MIN(sweep->stretch.end - heap, THREAD_HEAP_ALIGNMENT)) {
         return heap;
     }
-    for (Address at = heap + CHUNK_MINIMUM; at < heap + MEMORY_PAGE_SIZE; at += CHUNK_HEADER) {
-        if (starts_heap(sweep->window, at, heap + size)) {
-            return walk_heap(sweep, at, heap + size);
-        }
-    }
-    return heap;
+    Address first = find_first_chunk(sweep->window, heap, heap + size);
+    return first ? walk_heap(sweep, first, heap + size) : heap;
+}
+
+/* A static executable keeps its thread-local variables before the main heap's first chunk. */
+static Address walk_late_heap(Sweep *sweep, Address page) {
+    Address end = sweep->stretch.end;
+    bool is_near = page - sweep->stretch.first_break < THREAD_LOCAL_REACH;
+    Address first = is_near ? find_first_chunk(sweep->window, page, end) : 0;
+    return first ? walk_heap(sweep, first, end) : page;
 }
 
 /* Returns the end of what malloc has that starts at this page, or else the page itself. */
 static Address walk_malloc_area(Sweep *sweep, Address page) {
     Address end = sweep->stretch.end;
     if (window_peek(sweep->window, page) != 0) {
-        return page % THREAD_HEAP_ALIGNMENT == 0 ? walk_thread_heap(sweep, page) : page;
+        return page % THREAD_HEAP_ALIGNMENT == 0 ? walk_thread_heap(sweep, page)
+                                                 : walk_late_heap(sweep, page);
     }
     Address header = window_peek(sweep->window, page + WORD);
     uint64_t size = chunk_size(header);
@@ -158,7 +174,8 @@ static Address walk_malloc_area(Sweep *sweep, Address page) {
         emit(sweep, BLOCK_ALLOCATED, page + CHUNK_HEADER, page + size);
         return page + size;
     }
-    return starts_heap(sweep->window, page, end) ? walk_heap(sweep, page, end) : page;
+    return starts_heap(sweep->window, page, end) ? walk_heap(sweep, page, end)
+                                                 : walk_late_heap(sweep, page);
 }
 
 static void sweep_stretch(Sweep *sweep) {

@@ -56,6 +56,7 @@ static void add_stretch(GArray *stretches, Stretch stretch) {
     Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
     if (last && last->end == stretch.start && !last->is_stack && !stretch.is_stack) {
         last->end = stretch.end;
+        last->first_break = last->first_break ? last->first_break : stretch.first_break;
     } else if (stretch.start < stretch.end) {
         g_array_append_val(stretches, stretch);
     }
@@ -63,13 +64,14 @@ static void add_stretch(GArray *stretches, Stretch stretch) {
 
 static void add_region(Scene *scene, const Region *region, const GArray *stacks, bool follows_guard,
                        GArray *stretches) {
+    bool is_heap = g_strcmp0(region->name, "[heap]") == 0;
     bool has_live_thread = false;
     for (guint i = 0; i < stacks->len; i++) {
         Stretch stack = g_array_index(stacks, Stretch, i);
         bool has_top = region_has(region, stack.end);
         has_live_thread |= has_top;
         /* A fiber's or a thread's stack may be a block of the heap, and is then read as one. */
-        if (region_has(region, stack.start) && g_strcmp0(region->name, "[heap]") != 0 &&
+        if (region_has(region, stack.start) && !is_heap &&
             (has_top || g_strcmp0(region->name, "[stack]") == 0 || region->end > stack.end)) {
             Address top = has_top && stack.end > stack.start ? stack.end : region->end;
             add_stretch(stretches, (Stretch){stack.start - stack.start % WORD, top, true});
@@ -78,7 +80,8 @@ static void add_region(Scene *scene, const Region *region, const GArray *stacks,
         }
     }
     if (has_live_thread || !follows_guard || !is_spare_stack(scene_debuggee(scene), region)) {
-        add_stretch(stretches, (Stretch){region->start, region->end, false});
+        add_stretch(stretches,
+                    (Stretch){region->start, region->end, false, is_heap ? region->start : 0});
     }
 }
 

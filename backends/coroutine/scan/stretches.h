@@ -7,6 +7,7 @@ typedef struct {
     Address start;
     Address end;
     bool is_stack;
+    Address first_break; /* where the main heap's mapping starts within it, or 0 */
 } Stretch;
 
 /* Of Stretch, in order of address. It warns of what is too large to search. */

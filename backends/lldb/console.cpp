@@ -158,10 +158,14 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
                                 answer.GetStatus() == lldb::eReturnStatusSuccessContinuingNoResult,
                             .thread = thread,
                             .frame = frame};
-    /* The exit that `process kill` brings about comes as an event, like any other. */
-    result.resumed |= was_alive && process.GetState() == lldb::eStateExited;
     if (result.resumed) {
         control_.note_resumed();
+        return result;
+    }
+    /* LLDB may tell of this end late or never, so it is awaited as any stopped process's is. */
+    if (was_alive && (process.GetState() == lldb::eStateExited ||
+                      (is_command(command, "process kill") && answer.Succeeded()))) {
+        result.resumed = true;
         return result;
     }
     result.state_changed = std::ranges::none_of(

@@ -35,6 +35,12 @@ lldb::SBThread Inferior::thread(ThreadId id) {
     return process.GetThreadByID(id);
 }
 
+lldb::SBValue unformatted(lldb::SBValue value) {
+    value.SetPreferSyntheticValue(false);
+    value.SetPreferDynamicValue(lldb::eNoDynamicValues);
+    return value;
+}
+
 std::string process_status(int pid, const char *field) {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
     g_autofree char *text = nullptr;

@@ -7,6 +7,7 @@
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
+#include <lldb/API/SBValue.h>
 
 namespace ltui {
 
@@ -30,6 +31,10 @@ struct Inferior {
         return address.GetLoadAddress(target);
     }
 };
+
+/* For a value that is read and not shown. Almost any other call on it would first look for its
+ * formatter, which is slow. */
+lldb::SBValue unformatted(lldb::SBValue value);
 
 /* One field of /proc/PID/status; empty if it cannot be read. */
 std::string process_status(int pid, const char *field);

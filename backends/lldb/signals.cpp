@@ -52,8 +52,9 @@ bool signal_is_routine(const Inferior &inferior, int number) {
 
 bool trap_is_stale(Inferior &inferior, lldb::SBThread &thread) {
     if (!view(inferior.target.GetTriple()).starts_with("x86_64") ||
-        thread.GetSiginfo().GetChildMemberWithName("si_code").GetValueAsSigned(SI_USER) <=
-            SI_USER) {
+        unformatted(thread.GetSiginfo())
+                .GetChildMemberWithName("si_code")
+                .GetValueAsSigned(SI_USER) <= SI_USER) {
         return false;
     }
     /* The program's own trap instruction is still there, just behind the pc. */

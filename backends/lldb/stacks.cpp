@@ -137,7 +137,7 @@ bool Stacks::frame_register(ThreadId thread, uint32_t index, const char *name, u
         return *value != LLDB_INVALID_ADDRESS;
     }
     lldb::SBError failure;
-    *value = frame.FindRegister(name).GetValueAsUnsigned(failure);
+    *value = unformatted(frame.FindRegister(name)).GetValueAsUnsigned(failure);
     return failure.Success();
 }
 

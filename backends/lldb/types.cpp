@@ -143,7 +143,13 @@ const Enumerator *Types::enumerators(const Type *type, uint32_t *count) {
 
 lldb::SBType Types::search_block(lldb::SBBlock block, const char *name) {
     lldb::SBValueList variables = block.GetVariables(inferior_.target, true, true, true);
-    lldb::SBType type = variables.GetFirstValueByName(name).GetStaticValue().GetType();
+    lldb::SBType type;
+    for (uint32_t i = 0; i < variables.GetSize() && !type.IsValid(); i++) {
+        if (lldb::SBValue variable = unformatted(variables.GetValueAtIndex(i));
+            view(variable.GetName()) == name) {
+            type = variable.GetType();
+        }
+    }
     for (lldb::SBBlock child = block.GetFirstChild(); child.IsValid() && !type.IsValid();
          child = child.GetSibling()) {
         if (!child.IsInlined()) {

@@ -1,7 +1,5 @@
 #include "lldb/unwinder.h"
 
-#include <lldb/API/SBValue.h>
-
 namespace ltui {
 namespace {
 
@@ -13,7 +11,8 @@ enum {
 
 /* Unlike `GetPC`, the register is the same in an inlined frame and in the one that holds it. */
 Footing footing_of(lldb::SBFrame frame) {
-    return {frame.FindRegister("pc").GetValueAsUnsigned(), frame.GetSP(), frame.GetFP()};
+    return {unformatted(frame.FindRegister("pc")).GetValueAsUnsigned(), frame.GetSP(),
+            frame.GetFP()};
 }
 
 } // namespace

@@ -12,13 +12,6 @@ enum {
     WORD_BITS = 64,
 };
 
-/* Almost any other call on a value would run its formatter first. */
-lldb::SBValue unformatted(lldb::SBValue value) {
-    value.SetPreferSyntheticValue(false);
-    value.SetPreferDynamicValue(lldb::eNoDynamicValues);
-    return value;
-}
-
 } // namespace
 
 std::string unavailability(lldb::SBValue &value) {
@@ -97,10 +90,10 @@ Value Values::dynamic(Value value) {
     }
     auto [known, is_new] = wholes_.try_emplace({value.type, table}, Whole{value.type, 0});
     if (is_new) {
-        lldb::SBValue pointer =
-            handle("object", value).AddressOf().GetDynamicValue(lldb::eDynamicDontRunTarget);
+        lldb::SBValue pointer = unformatted(unformatted(handle("object", value)).AddressOf())
+                                    .GetDynamicValue(lldb::eDynamicDontRunTarget);
         /* The dynamic pointer's own type has the new name, but the base's members. */
-        const Type *type = types_.intern(pointer.Dereference().GetStaticValue().GetType());
+        const Type *type = types_.intern(unformatted(pointer.Dereference()).GetType());
         if (Address address = pointer.GetValueAsUnsigned(); type && address) {
             known->second = {type, int64_t(address - value.address)};
         }

@@ -269,9 +269,14 @@ std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
             check_condition(records_.at(found->second), thread);
         }
     }
-    if (count > 2) {
-        std::erase_if(hits, [&](auto id) { return !condition_holds(records_.at(id), thread); });
-    }
+    std::erase_if(hits, [&](auto id) {
+        const Record &record = records_.at(id);
+        /* LLDB has also stopped for a condition whose names it does not know. */
+        bool is_open = count > 2 || (!record.condition.empty() &&
+                                     spelt_for(thread.GetFrameAtIndex(0),
+                                               record.condition.c_str()) != record.condition);
+        return is_open && !condition_holds(record, thread);
+    });
     return hits;
 }
 

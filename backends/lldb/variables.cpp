@@ -106,7 +106,23 @@ Variable unavailable(Arena *arena, const char *name, const char *type, const std
 
 } // namespace
 
-lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *expression) {
+std::string spelt_for(lldb::SBFrame frame, const char *expression) {
+    lldb::SBValue coroutine = unformatted(frame.FindVariable("frame_ptr"));
+    if (!view(coroutine.GetType().GetPointeeType().GetName()).ends_with(".Frame")) {
+        return expression;
+    }
+    const char *word = R"("(?:\\.|[^"])*"|'(?:\\.|[^'])*'|(?:\.|->|::)\s*\w+|\w+)";
+    return replaced(word, expression, [&](const Captures &found) {
+        const char *name = found[0].c_str();
+        bool is_hidden =
+            !frame.FindVariable(name).IsValid() && coroutine.GetChildMemberWithName(name).IsValid();
+        return is_hidden ? "frame_ptr->" + found[0] : found[0];
+    });
+}
+
+lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written) {
+    std::string spelt = spelt_for(frame, written);
+    const char *expression = spelt.c_str();
     /* LLDB reads "a-1" or "a[i]" as some other path, so only the plainest are taken as one. */
     if (matches(R"(^[A-Za-z_]\w*((\.|->)[A-Za-z_]\w*|\[\d+\])*$)", expression)) {
         lldb::SBValue value = frame.GetValueForVariablePath(expression);

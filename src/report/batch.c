@@ -185,15 +185,16 @@ bool batch_run(const SessionSetup *setup, GError **error) {
     if (!output) {
         return false;
     }
-    g_autoptr(Report) report = report_new();
-    Batch batch = {setup->options, session_start(setup), report};
+    Session *session = session_start(setup);
+    g_autoptr(Report) report = report_new(setup->options);
+    Batch batch = {setup->options, session, report};
     g_autoptr(Event) reply = reach_snapshot(&batch, error);
     /* Before git is asked, so that an attached process stands still no longer than it must. */
     session_close(batch.session);
     batch.running = false;
     report->snapshot = reply ? reply->page.snapshot : NULL;
     bool printed = reply &&
-                   (report_annotate(report, setup->options, quit_signals_fd()) ||
+                   (report_annotate(report, quit_signals_fd()) ||
                     obey_signal(&batch, quit_signals_take(), error)) &&
                    report_write(report, setup->options->json, output, error);
     fclose(output);

@@ -6,11 +6,12 @@
 
 #include <errno.h>
 
-Report *report_new(void) {
+Report *report_new(const Options *options) {
     Report *report = g_new0(Report, 1);
     report->commands = g_array_new(FALSE, FALSE, sizeof(CommandRecord));
     report->warnings = g_ptr_array_new();
     report->texts = arena_new();
+    report->annotator = options->no_git ? NULL : annotator_new(options->since);
     return report;
 }
 
@@ -58,12 +59,11 @@ static void ask_about(const Report *report, const LogicalStack *stack) {
     }
 }
 
-bool report_annotate(Report *report, const Options *options, int cancel_fd) {
+bool report_annotate(Report *report, int cancel_fd) {
     const Snapshot *snapshot = report->snapshot;
-    if (options->no_git || snapshot->thread_count == 0) {
+    if (!report->annotator || snapshot->thread_count == 0) {
         return true;
     }
-    report->annotator = annotator_new(options->since);
     for (uint32_t i = 0; i < snapshot->thread_count; i++) {
         const ThreadSnapshot *thread = &snapshot->threads[i];
         for (uint32_t j = 0; j < thread->native_count; j++) {

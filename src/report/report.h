@@ -20,7 +20,8 @@ typedef struct {
     Arena *texts;
 } Report;
 
-Report *report_new(void);
+/* Starts the git thread, which takes a while to be ready. */
+Report *report_new(const Options *options);
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
@@ -30,7 +31,7 @@ void report_add_warning(Report *report, const char *warning);
 
 /* Waits for every frame's commit, unless the options say not to. False once `cancel_fd` is
  * readable. */
-bool report_annotate(Report *report, const Options *options, int cancel_fd);
+bool report_annotate(Report *report, int cancel_fd);
 /* NULL where git has nothing to say. */
 const Annotation *report_native_annotation(const Report *report, const NativeFrame *frame);
 const Annotation *report_logical_annotation(const Report *report, const LogicalFrame *frame);

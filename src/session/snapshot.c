@@ -138,9 +138,9 @@ bool serve_save_report(Session *session, const Request *request, G_GNUC_UNUSED E
     if (!snapshot) {
         return false;
     }
-    g_autoptr(Report) report = report_new();
+    g_autoptr(Report) report = report_new(options);
     report->snapshot = snapshot;
-    if (!report_annotate(report, options, progress_cancel_fd(scene_progress(session->scene)))) {
+    if (!report_annotate(report, progress_cancel_fd(scene_progress(session->scene)))) {
         return fail(error, "cancelled");
     }
     const char *path = request->text;

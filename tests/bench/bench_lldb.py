@@ -93,7 +93,9 @@ def link_large(output: Path, size: int) -> None:
         copies = [output.with_name(f"{number}.o") for number in range(count)]
         for number, copy in enumerate(copies):
             copy.write_bytes(template.replace(PLACEHOLDER, b"UNIT%04d" % number))
-        subprocess.run([CLANG, "-g", PROGRAMS / VALUES, *copies, "-o", output], check=True)
+        subprocess.run(
+            [CLANG, "-g", "-fuse-ld=lld", PROGRAMS / VALUES, *copies, "-o", output], check=True
+        )
         for copy in copies:
             copy.unlink()
         return output.stat().st_size
@@ -117,7 +119,7 @@ def rows() -> Iterator[Row]:
     yield from launch_rows()
     yield from attach_rows(8)
     yield from attach_rows(80)
-    yield large_row(LARGE_BYTES // 10, rounds=3)
-    yield large_row(LARGE_BYTES, rounds=1)
+    yield large_row(LARGE_BYTES, rounds=3)
+    yield large_row(LARGE_BYTES * 10, rounds=1)
     yield deep_row(10_000, rounds=3)
     yield deep_row(100_000, rounds=1)

@@ -1,10 +1,12 @@
 #include "lldb/modules.h"
 
 #include "base/intern.h"
+#include "lldb/lldb_target.h"
 #include "lldb/source_paths.h"
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <lldb/API/SBFunction.h>
 #include <lldb/API/SBModuleSpec.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbol.h>
@@ -14,6 +16,7 @@ namespace ltui {
 namespace {
 
 constexpr const char *SYSTEM_DEBUG_FOLDER = "/usr/lib/debug";
+constexpr int FIRST_LLDB_FOR_SPLIT_FUNCTIONS = 21;
 
 bool is_system_library(std::string_view name) {
     for (const char *prefix :
@@ -144,7 +147,31 @@ Modules::Record *Modules::add(lldb::SBModule handle, Address bias) {
     if (!note_debug_info(record) && !record.is_system) {
         find_debug_file(record);
     }
+    if (record.debug_path && !record.is_system) {
+        warn_of_split_functions(record);
+    }
     return &record;
+}
+
+/* An older LLDB takes a function's cold part for its start, and so finds no unwind table. */
+void Modules::warn_of_split_functions(Record &record) {
+    if (g_ascii_strtoll(lldb_version(), nullptr, 10) >= FIRST_LLDB_FOR_SPLIT_FUNCTIONS) {
+        return;
+    }
+    std::vector<Address> cold_parts;
+    auto collect = [](void *list, const char *name, Address start, uint64_t) {
+        if (view(name).ends_with(".cold")) {
+            static_cast<std::vector<Address> *>(list)->push_back(start);
+        }
+    };
+    each_symbol(&record, collect, &cold_parts);
+    if (std::ranges::any_of(cold_parts, [&](Address start) {
+            return inferior_.target.ResolveLoadAddress(start).GetFunction().IsValid();
+        })) {
+        inferior_.warn("LLDB %s loses or misreads the callers of the functions that gcc split in "
+                       "%s: use LLDB %d, or build with -fno-reorder-blocks-and-partition",
+                       lldb_version(), record.path, FIRST_LLDB_FOR_SPLIT_FUNCTIONS);
+    }
 }
 
 /* True if the module has debug info now, and had none before. */

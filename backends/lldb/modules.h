@@ -50,6 +50,7 @@ private:
     };
 
     Record *add(lldb::SBModule handle, Address bias);
+    void warn_of_split_functions(Record &record);
     bool note_debug_info(Record &record);
     bool find_debug_file(Record &record);
     bool add_debug_file(Record &record, const std::string &path);

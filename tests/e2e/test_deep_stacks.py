@@ -6,8 +6,8 @@ import shutil
 import pytest
 from support.batch import logical, report, run
 from support.cores import core_of_crash
-from support.programs import build
-from support.targets import DEEDS
+from support.programs import GCC, build, unwinds_split_functions
+from support.targets import DEEDS, VALUES, functions
 
 DEPTHS = "targets/depths.c"
 LLDB_BACKTRACE = [
@@ -82,3 +82,12 @@ def test_the_tables_of_a_rebuilt_program_are_not_believed(tmp_path):
     other = shutil.copy(build(DEPTHS, "gcc-12", ["-O2"]), tmp_path / "other")
     parsed = report("--no-git", "-x", f"shell mv {other} {program}", *LLDB_BACKTRACE, program, 1)
     assert lines_by_ltui(parsed) == lines_by_lldb(parsed)
+
+
+def test_a_split_function_is_unwound_or_warned_of():
+    program = build(VALUES, GCC, ["-O2", "-freorder-blocks-and-partition"])
+    parsed = report("--no-git", "-b", "__cxa_throw", program)
+    if unwinds_split_functions():
+        assert "main" in functions(parsed["threads"][0]["native"]) and parsed["warnings"] == []
+    else:
+        assert "-fno-reorder-blocks-and-partition" in parsed["warnings"][0]

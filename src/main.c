@@ -1,5 +1,6 @@
 /* Reads the command line and the user's files, then joins the backends to the screen or a batch. */
 #include "backends.h"
+#include "base/crash.h"
 #include "base/error.h"
 #include "base/printable.h"
 #include "base/quit_signals.h"
@@ -84,6 +85,7 @@ static int debug(Options *options) {
         .decoders = backends_decoders(),
         .fold_patterns = (const char *const *)config->fold_patterns,
     };
+    crash_catch();
     quit_signals_catch();
     if (!options->batch) {
         return ui_run(options, setup, config);

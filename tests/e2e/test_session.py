@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import subprocess
 
@@ -134,12 +135,13 @@ def test_a_timeout_interrupts_and_reports(orders):
     assert report["threads"][0]["native"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT])
 def test_a_signal_to_a_batch(orders, number):
     with subprocess.Popen(
         [LTUI, "--json", orders, "hang"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as ltui:
         assert ltui.stderr.readline().startswith("total")
+        resource.prlimit(ltui.pid, resource.RLIMIT_CORE, (0, 0))
         ltui.send_signal(number)
         # The program holds the pipe too, so this returns only if it was killed.
         out, err = ltui.communicate(timeout=batch.PATIENCE_SECONDS)
@@ -147,6 +149,9 @@ def test_a_signal_to_a_batch(orders, number):
         report = json.loads(out)
         assert (ltui.returncode, report["stop"]["reason"]) == (0, "interrupt")
         assert places(report)[0][0] == "main"
+    elif number == signal.SIGABRT:
+        assert (ltui.returncode, out) == (-number, "")
+        assert "ltui crashed with SIGABRT. Please report it" in err
     else:
         assert (ltui.returncode, out, err) == (1, "", f"ltui: ended by {number.name}\n")
 

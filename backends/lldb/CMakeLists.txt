@@ -1,9 +1,9 @@
 find_package(LLDB REQUIRED)
 
-file(READ formatters.py formatters_hex HEX)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formatters.py)
+file(READ engine/formatters.py formatters_hex HEX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/formatters.py)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ltui_lldb STATIC ${sources})
 # One unit builds five times faster, since the time goes on headers that every file includes.
 set_target_properties(ltui_lldb PROPERTIES

@@ -2,8 +2,8 @@
 #include "lldb/lldb_target.h"
 
 #include "base/intern.h"
-#include "lldb/console.h"
-#include "lldb/stacks.h"
+#include "lldb/running/console.h"
+#include "lldb/stacks/stacks.h"
 
 #include <tuple>
 

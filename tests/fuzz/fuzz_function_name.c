@@ -1,5 +1,5 @@
 /* Function names come from the debuggee's symbols, and may be any bytes. */
-#include "lldb/function_name.h"
+#include "lldb/program/function_name.h"
 
 #include <stdint.h>
 

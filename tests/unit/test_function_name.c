@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "lldb/function_name.h"
+#include "lldb/program/function_name.h"
 
 #include <string.h>
 

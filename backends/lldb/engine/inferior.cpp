@@ -1,0 +1,71 @@
+#include "lldb/engine/inferior.h"
+
+#include "base/error.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ltui {
+
+void Inferior::warn(const char *format, ...) const {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    setup.warn(setup.payload, message);
+}
+
+bool Inferior::create_target(const char *program, GError **error) {
+    if (program && !check_readable(program, error)) {
+        return false;
+    }
+    /* An absolute path is one that LLDB neither searches for nor expands. */
+    g_autofree char *path = program ? realpath(program, nullptr) : nullptr;
+    lldb::SBError failure;
+    target = engine.debugger().CreateTarget(path ?: program ?: "", nullptr, nullptr, false, failure);
+    if (!target.IsValid()) {
+        return fail(error, "%s is not a program that LLDB can read", program);
+    }
+    engine.debugger().SetSelectedTarget(target);
+    return true;
+}
+
+lldb::SBThread Inferior::thread(ThreadId id) {
+    engine.forget_abandon();
+    /* LLDB searches its whole list, and a stack asks for its thread at every frame. */
+    if (last_thread.GetThreadID() != id || !last_thread.IsValid()) {
+        last_thread = process.GetThreadByID(id);
+    }
+    return last_thread;
+}
+
+lldb::SBValue unformatted(lldb::SBValue value) {
+    value.SetPreferSyntheticValue(false);
+    value.SetPreferDynamicValue(lldb::eNoDynamicValues);
+    return value;
+}
+
+std::string process_status(int pid, const char *field) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *text = nullptr;
+    g_autofree char *label = g_strdup_printf("\n%s:\t", field);
+    const char *found =
+        g_file_get_contents(path, &text, nullptr, nullptr) ? strstr(text, label) : nullptr;
+    if (!found) {
+        return "";
+    }
+    found += strlen(label);
+    return {found, strcspn(found, "\n")};
+}
+
+bool check_readable(const char *path, GError **error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+        return fail(error, "cannot open %s: %s", path, g_strerror(errno));
+    }
+    return S_ISREG(status.st_mode) ||
+           fail(error, "cannot open %s: it is %s", path,
+                S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+}
+
+} // namespace ltui

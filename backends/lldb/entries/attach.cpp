@@ -1,0 +1,106 @@
+/* Takes hold of a running process, and says why when that is refused. */
+#include "base/error.h"
+#include "lldb/entries/entry.h"
+#include "lldb/entries/guardian.h"
+#include "lldb/entries/rescue.h"
+
+#include <lldb/API/SBModule.h>
+#include <unistd.h>
+
+namespace ltui {
+namespace {
+
+int status_number(int pid, const char *field) {
+    return (int)g_ascii_strtoll(process_status(pid, field).c_str(), nullptr, 10);
+}
+
+/* What rules an attach out before it is tried; empty if nothing does. */
+std::string obstacle(int pid) {
+    std::string state = process_status(pid, "State");
+    if (state.empty()) {
+        return "there is no such process";
+    }
+    if (pid == getpid()) {
+        return "it is this ltui";
+    }
+    if (state[0] == 'Z') {
+        return "it has ended, and is a zombie";
+    }
+    if (int leader = status_number(pid, "Tgid"); leader != pid) {
+        return "it is a thread; attach to its process, " + std::to_string(leader);
+    }
+    if (int tracer = tracer_of(pid)) {
+        return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
+    }
+    return "";
+}
+
+std::string cause_of_refusal(int pid, const char *message) {
+    if (geteuid() != 0 && status_number(pid, "Uid") != (int)geteuid()) {
+        return "it belongs to another user; run ltui as that user, or with sudo";
+    }
+    if (view(message).find("not permitted") == std::string_view::npos &&
+        view(message).find("ptrace") == std::string_view::npos) {
+        return one_line(message);
+    }
+    g_autofree char *scope = nullptr;
+    if (g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &scope, nullptr, nullptr) &&
+        scope[0] != '0' && (geteuid() != 0 || scope[0] == '3')) {
+        return std::string("the ptrace scope is ") + scope[0] +
+               "; use sudo, or run: sudo sysctl kernel.yama.ptrace_scope=0";
+    }
+    return "ptrace is not permitted; use sudo, or give the container --cap-add=SYS_PTRACE";
+}
+
+class Attach : public Entry {
+public:
+    using Entry::Entry;
+
+    ~Attach() override {
+        detach();
+    }
+
+    bool open(GError **error) override {
+        int pid = inferior_.options().process_id;
+        if (std::string cause = obstacle(pid); !cause.empty()) {
+            return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
+        }
+        if (!create_target(pid, error) || !connect_to_own_server(error)) {
+            return false;
+        }
+        if (lldb::SBError failure = attach_to(pid); failure.Fail()) {
+            return fail(error, "cannot attach to process %d: %s", pid,
+                        cause_of_refusal(pid, failure.GetCString()).c_str());
+        }
+        guardian_.emplace(pid, tracer_of(pid));
+        return true;
+    }
+
+private:
+    /* After a rebuild or an upgrade, only the link in /proc leads to the file that is running. */
+    bool create_target(int pid, GError **error) {
+        constexpr const char *mark = " (deleted)";
+        g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+        g_autofree char *program = g_file_read_link(link, nullptr);
+        if (!view(program).ends_with(mark) || access(link, R_OK) != 0) {
+            return inferior_.create_target(nullptr, error);
+        }
+        if (!inferior_.create_target(link, error)) {
+            return false;
+        }
+        /* Or LLDB would go for the file that has the name now. */
+        program[strlen(program) - strlen(mark)] = '\0';
+        inferior_.target.GetModuleAtIndex(0).SetPlatformFileSpec(lldb::SBFileSpec(program, false));
+        return true;
+    }
+
+    std::optional<Guardian> guardian_;
+};
+
+} // namespace
+
+std::unique_ptr<Entry> attach_entry(Inferior &inferior) {
+    return std::make_unique<Attach>(inferior);
+}
+
+} // namespace ltui

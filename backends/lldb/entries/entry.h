@@ -1,0 +1,56 @@
+/* A way in: how the inferior is got hold of, and let go again. */
+#pragma once
+
+#include "lldb/engine/inferior.h"
+#include "lldb/entries/sentry.h"
+
+#include <memory>
+
+namespace ltui {
+
+/* What has become of a stopped process, unknown to LLDB. */
+enum class Fate {
+    ALIVE,
+    KILLED,
+    HUNG_UP,
+    SILENT,
+};
+
+class Entry {
+public:
+    explicit Entry(Inferior &inferior) : inferior_(inferior) {}
+    Entry(const Entry &) = delete;
+    Entry &operator=(const Entry &) = delete;
+    /* Lets go of the process. */
+    virtual ~Entry() = default;
+
+    /* Leaves the inferior with a target and a stopped process. */
+    virtual bool open(GError **error) = 0;
+    virtual Fate fate();
+    /* How the process ended, as `waitpid` has it. */
+    virtual int wait_status();
+
+protected:
+    /* Makes the inferior's process, over a socket to a debug server. */
+    lldb::SBError connect(int socket);
+    /* Both for a process of this machine, in this order. */
+    bool connect_to_own_server(GError **error);
+    lldb::SBError attach_to(int pid);
+    void detach();
+    /* Takes the descriptor, whose `events` mean that the server is gone. */
+    void watch_server(int descriptor, short events);
+
+    Inferior &inferior_;
+
+private:
+    std::unique_ptr<Server> server_;
+    std::optional<Sentry> process_end_;
+    std::optional<Sentry> server_end_;
+};
+
+std::unique_ptr<Entry> launch_entry(Inferior &inferior);
+std::unique_ptr<Entry> attach_entry(Inferior &inferior);
+std::unique_ptr<Entry> core_entry(Inferior &inferior);
+std::unique_ptr<Entry> remote_entry(Inferior &inferior);
+
+} // namespace ltui

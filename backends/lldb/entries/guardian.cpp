@@ -1,0 +1,146 @@
+/* The guardian is a fork of a threaded process, so nothing here allocates.
+ *
+ * It keeps ltui's end of the connection open, so that lldb-server outlives ltui; and it traces
+ * lldb-server, so that a dying one waits, still holding the process, until the rescue is done. */
+#include "lldb/entries/guardian.h"
+
+#include "lldb/entries/rescue.h"
+
+#include <cerrno>
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace ltui {
+namespace {
+
+enum {
+    SETTLE_ATTEMPTS = 2000,
+    SETTLE_PAUSE_US = 1000,
+    DESCRIPTOR_SEARCH_LIMIT = 1024,
+};
+
+/* Passes the server's signals on to it; true once it is dying. */
+bool tend_server(int server) {
+    int status = 0;
+    while (waitpid(server, &status, WNOHANG | __WALL) > 0) {
+        int event = status >> 16;
+        if (!WIFSTOPPED(status) || event == PTRACE_EVENT_EXIT) {
+            return true;
+        }
+        if (event == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP) {
+            ptrace(PTRACE_LISTEN, server, nullptr, nullptr);
+        } else {
+            ptrace(PTRACE_CONT, server, nullptr, event == 0 ? WSTOPSIG(status) : 0);
+        }
+    }
+    return false;
+}
+
+/* True if the server is dying, false if ltui has gone. */
+bool stand_watch(int server, int lifeline) {
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    pollfd sources[] = {{lifeline, POLLIN}, {signalfd(-1, &children, SFD_NONBLOCK), POLLIN}};
+    while (!tend_server(server)) {
+        if (sources[0].revents) {
+            return false;
+        }
+        poll(sources, 2, -1);
+        signalfd_siginfo ignored;
+        while (read(sources[1].fd, &ignored, sizeof ignored) > 0) {
+        }
+    }
+    return true;
+}
+
+/* Has the server stop the process, and so collect each trap that a thread has just reached. */
+void settle(int process, int server) {
+    kill(process, SIGSTOP);
+    for (int i = 0; i < SETTLE_ATTEMPTS && !tend_server(server); i++) {
+        if (all_threads_are(process, 't') && all_threads_are(server, 'S')) {
+            return;
+        }
+        usleep(SETTLE_PAUSE_US);
+    }
+}
+
+void end_server(int process, int server) {
+    kill(server, SIGKILL);
+    for (int i = 0; i < SETTLE_ATTEMPTS && tracer_of(process) == server; i++) {
+        tend_server(server);
+        ptrace(PTRACE_DETACH, server, nullptr, nullptr);
+        usleep(SETTLE_PAUSE_US);
+    }
+}
+
+/* Whoever reads ltui's output must see its end, and the terminal must be free to close. */
+void keep_sockets_only(int lifeline) {
+    for (int descriptor = 0; descriptor < DESCRIPTOR_SEARCH_LIMIT; descriptor++) {
+        struct stat status;
+        bool is_socket = fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+        if (descriptor != lifeline && (!is_socket || descriptor <= STDERR_FILENO)) {
+            close(descriptor);
+        }
+    }
+}
+
+[[noreturn]] void guard(int process, int server, int lifeline, int ready) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, nullptr);
+    setsid();
+    prctl(PR_SET_NAME, "ltui-guardian");
+    ptrace(PTRACE_SEIZE, server, nullptr, PTRACE_O_TRACEEXIT);
+    close(ready);
+    keep_sockets_only(lifeline);
+
+    bool server_dying = stand_watch(server, lifeline);
+    if (tracer_of(process) == server) {
+        if (!server_dying) {
+            settle(process, server);
+        }
+        remove_traps(process);
+        hold_threads(process);
+        end_server(process, server);
+        release_threads(process);
+    }
+    _exit(0);
+}
+
+} // namespace
+
+Guardian::Guardian(int process, int server) {
+    int lifeline[2];
+    int ready[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(ready, O_CLOEXEC) != 0) {
+        return;
+    }
+    pid_ = fork();
+    if (pid_ == 0) {
+        close(lifeline[1]);
+        guard(process, server, lifeline[0], ready[1]);
+    }
+    lifeline_ = lifeline[1];
+    close(lifeline[0]);
+    close(ready[1]);
+    char nothing;
+    TEMP_FAILURE_RETRY(read(ready[0], &nothing, 1));
+    close(ready[0]);
+}
+
+Guardian::~Guardian() {
+    close(lifeline_);
+    if (pid_ > 0) {
+        TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+    }
+}
+
+} // namespace ltui

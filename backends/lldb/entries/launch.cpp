@@ -1,0 +1,253 @@
+/* Starts the program itself, held before its first instruction, and has LLDB attach to it.
+ * LLDB's own launch can neither give it a controlling terminal nor hand it a pipe. */
+#include "base/error.h"
+#include "lldb/entries/entry.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+namespace ltui {
+namespace {
+
+/* What the child tells its parent of a step that failed. */
+struct Setback {
+    enum Step {
+        TERMINAL,
+        RANDOMISATION,
+        TRACING,
+        EXEC
+    } step;
+    int error_number;
+};
+
+struct Recipe {
+    const char *path;
+    char **arguments;
+    char **environment;
+    const char *terminal;
+};
+
+void tell_parent(int pipe_end, Setback::Step step) {
+    Setback setback = {step, errno};
+    G_GNUC_UNUSED ssize_t written = write(pipe_end, &setback, sizeof setback);
+}
+
+bool connect_streams(const char *terminal) {
+    if (!terminal) {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        return true;
+    }
+    int descriptor = open(terminal, O_RDWR);
+    if (descriptor < 0 || ioctl(descriptor, TIOCSCTTY, 0) != 0) {
+        return false;
+    }
+    for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        dup2(descriptor, stream);
+    }
+    return true;
+}
+
+void reset_signals() {
+    for (int number = 1; number < NSIG; number++) {
+        signal(number, SIG_DFL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+/* Runs between fork and exec, so it may make system calls only. */
+[[noreturn]] void become_program(const Recipe &recipe, int pipe_end) {
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Under Yama, lldb-server may attach only as a descendant of the process named here. */
+    prctl(PR_SET_PTRACER, getppid());
+    reset_signals();
+    if (personality(ADDR_NO_RANDOMIZE) < 0) {
+        tell_parent(pipe_end, Setback::RANDOMISATION);
+    }
+    if (!connect_streams(recipe.terminal)) {
+        tell_parent(pipe_end, Setback::TERMINAL);
+    } else if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) {
+        tell_parent(pipe_end, Setback::TRACING);
+    } else {
+        close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+        execve(recipe.path, recipe.arguments, recipe.environment);
+        tell_parent(pipe_end, Setback::EXEC);
+    }
+    _exit(EXIT_FAILURE);
+}
+
+/* As gdb does: the current folder first, then PATH. */
+std::string find_program(const char *name) {
+    if (strchr(name, '/') || g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
+        return name;
+    }
+    g_autofree char *found = g_find_program_in_path(name);
+    return found ? found : name;
+}
+
+char **program_environment(const Inferior &inferior) {
+    char **environment = g_strdupv(inferior.engine.environment());
+    if (inferior.setup.terminal) {
+        environment = g_environ_setenv(environment, "TERM", "xterm-256color", true);
+        environment = g_environ_unsetenv(environment, "LINES");
+        environment = g_environ_unsetenv(environment, "COLUMNS");
+    }
+    return environment;
+}
+
+bool is_script(const char *path) {
+    char start[2] = {};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool matches = read(descriptor, start, sizeof start) == 2 && memcmp(start, "#!", 2) == 0;
+    close(descriptor);
+    return matches;
+}
+
+int wait_for_child(int pid, int flags) {
+    int status = 0;
+    while (waitpid(pid, &status, flags) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
+class Launch : public Entry {
+public:
+    using Entry::Entry;
+
+    ~Launch() override {
+        if (child_ != 0) {
+            if (Entry::fate() == Fate::ALIVE) {
+                inferior_.process.Kill();
+            }
+            kill(child_, SIGKILL);
+            wait_for_child(child_, 0);
+        }
+    }
+
+    bool open(GError **error) override {
+        std::string path = find_program(inferior_.options().program);
+        return check_readable(path.c_str(), error) && check_runnable(path.c_str(), error) &&
+               spawn(path.c_str(), error) && inferior_.create_target(path.c_str(), error) &&
+               connect_to_own_server(error) && attach(error);
+    }
+
+    /* Only SIGKILL ends a stopped process; any other end means that its server let go. */
+    Fate fate() override {
+        siginfo_t end = {};
+        Fate seen = Entry::fate();
+        if (seen != Fate::KILLED || child_ == 0 ||
+            waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) {
+            return seen;
+        }
+        return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Fate::KILLED : Fate::HUNG_UP;
+    }
+
+    int wait_status() override {
+        return wait_for_child(std::exchange(child_, 0), 0);
+    }
+
+private:
+    static bool check_runnable(const char *path, GError **error) {
+        if (access(path, X_OK) != 0) {
+            return fail(error, "cannot run %s: it is not executable", path);
+        }
+        return !is_script(path) ||
+               fail(error, "cannot debug %s: it is a script; name its interpreter first", path);
+    }
+
+    bool spawn(const char *path, GError **error) {
+        std::vector<char *> arguments = {const_cast<char *>(path)};
+        for (char **argument = inferior_.options().arguments; *argument; argument++) {
+            arguments.push_back(*argument);
+        }
+        arguments.push_back(nullptr);
+        g_auto(GStrv) environment = program_environment(inferior_);
+        Recipe recipe = {path, arguments.data(), environment, inferior_.setup.terminal};
+
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0) {
+            return fail(error, "cannot run %s: %s", path, g_strerror(errno));
+        }
+        int pid = fork();
+        if (pid == 0) {
+            become_program(recipe, ends[1]);
+        }
+        bool started = pid > 0 || fail(error, "cannot run %s: %s", path, g_strerror(errno));
+        child_ = std::max(pid, 0);
+        close(ends[1]);
+        Setback setback;
+        while (started && TEMP_FAILURE_RETRY(read(ends[0], &setback, sizeof setback)) > 0) {
+            started = survive(setback, path, error);
+        }
+        close(ends[0]);
+        return started && hold(path, error);
+    }
+
+    bool survive(const Setback &setback, const char *path, GError **error) {
+        const char *cause = g_strerror(setback.error_number);
+        switch (setback.step) {
+        case Setback::RANDOMISATION:
+            inferior_.warn("address randomisation (ASLR) cannot be turned off here, so addresses "
+                           "differ from run to run");
+            return true;
+        case Setback::TERMINAL:
+            return fail(error, "cannot give %s a terminal: %s", path, cause);
+        case Setback::TRACING:
+            return fail(error,
+                        "cannot debug %s: ptrace is not allowed here (%s); a container "
+                        "needs --cap-add=SYS_PTRACE",
+                        path, cause);
+        case Setback::EXEC:
+            break;
+        }
+        if (setback.error_number == ENOEXEC) {
+            cause = "it is not a program for this machine's architecture, or is damaged";
+        } else if (setback.error_number == ENOENT) {
+            cause = "the dynamic loader that it names is missing";
+        }
+        return fail(error, "cannot run %s: %s", path, cause);
+    }
+
+    /* Trades the stop that follows exec for one that outlasts our tracing. */
+    bool hold(const char *path, GError **error) {
+        int status = wait_for_child(child_, 0);
+        if (!WIFSTOPPED(status)) {
+            child_ = 0;
+        }
+        if (!WIFSTOPPED(status) || WSTOPSIG(status) != SIGTRAP) {
+            return fail(error, "cannot run %s: it is damaged, and died while being loaded", path);
+        }
+        ptrace(PTRACE_DETACH, child_, nullptr, SIGSTOP);
+        wait_for_child(child_, WUNTRACED);
+        return true;
+    }
+
+    bool attach(GError **error) {
+        if (lldb::SBError failure = attach_to(child_); failure.Fail()) {
+            return fail(error, "cannot debug %s: %s", inferior_.options().program,
+                        one_line(failure.GetCString()).c_str());
+        }
+        /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
+        kill(child_, SIGCONT);
+        return true;
+    }
+
+    int child_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Entry> launch_entry(Inferior &inferior) {
+    return std::make_unique<Launch>(inferior);
+}
+
+} // namespace ltui

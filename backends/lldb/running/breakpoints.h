@@ -1,0 +1,88 @@
+/* Breakpoints and watchpoints, ltui's own and the console's, under one set of ids. */
+#pragma once
+
+#include "lldb/program/source_paths.h"
+#include "lldb/stacks/unwinder.h"
+
+#include <lldb/API/SBBreakpoint.h>
+#include <lldb/API/SBWatchpoint.h>
+#include <unordered_map>
+
+namespace ltui {
+
+class Breakpoints {
+public:
+    Breakpoints(Inferior &inferior, Unwinder &unwinder, SourcePaths &paths)
+        : inferior_(inferior), unwinder_(unwinder), paths_(paths) {}
+
+    TargetBreakpointId insert(const BreakpointSpec *spec, const Motion *scope, GError **error);
+    void update(TargetBreakpointId id, const BreakpointSpec *spec);
+    void remove(TargetBreakpointId id);
+    Position addresses(Arena *arena, TargetBreakpointId id, GArray *addresses);
+    void move(TargetBreakpointId id, const Address *addresses, size_t count);
+    void list(Arena *arena, GArray *list);
+
+    void label(TargetBreakpointId id, uint32_t number);
+    /* Between the user's numbers and LLDB's, which ltui's own breakpoints use up too; else 0. */
+    int lldb_number(uint32_t number, bool is_watchpoint);
+    uint32_t user_number(int lldb_number, bool is_watchpoint) const;
+
+    /* Takes up what the console has made, changed or deleted. */
+    void follow_console();
+
+    /* What a thread has hit, when LLDB says that it stopped at a breakpoint or watchpoint. */
+    std::vector<TargetBreakpointId> hit_by(lldb::SBThread &thread);
+    /* What a thread stands at after a step, whether or not LLDB counts that as a hit. */
+    std::vector<TargetBreakpointId> reached_by(lldb::SBThread &thread);
+    /* "counter changed from 1 to 2", of a watchpoint that has just been hit. */
+    std::string change(TargetBreakpointId id);
+    BreakpointKind kind(TargetBreakpointId id) const {
+        return records_.at(id).kind;
+    }
+
+private:
+    struct Record {
+        BreakpointKind kind;
+        std::string subject;
+        uint32_t line = 0;
+        Address address = 0;
+        std::string condition;
+        std::string faulty_condition; /* the last that the user was warned of */
+        bool disabled = false;
+        uint32_t number = 0; /* the user's */
+
+        lldb::SBBreakpoint breakpoint;
+        /* Where `move` wants stops that `breakpoint` has no location for. */
+        std::map<Address, lldb::SBBreakpoint> extras;
+
+        lldb::SBWatchpoint watchpoint;
+        /* The frame that a watched local lives in. */
+        ThreadId scope_thread = 0;
+        Address scope_cfa = 0;
+        Address scope_function = 0;
+    };
+
+    lldb::SBBreakpoint create(const BreakpointSpec &spec);
+    lldb::SBBreakpoint create_at_line(const char *file, uint32_t line);
+    bool watch(Record &record, const Motion *scope, GError **error);
+    bool has_left_scope(const Record &record);
+    TargetBreakpointId add(Record record);
+    void apply(Record &record);
+    void drop(lldb::SBBreakpoint &breakpoint);
+    void adopt(lldb::SBBreakpoint breakpoint);
+    void adopt(lldb::SBWatchpoint watchpoint);
+    static bool stops_at(Record &record, Address pc);
+    void check_condition(Record &record, lldb::SBThread &thread);
+    static bool condition_holds(const Record &record, lldb::SBThread &thread);
+
+    Inferior &inferior_;
+    Unwinder &unwinder_;
+    SourcePaths &paths_;
+    std::map<TargetBreakpointId, Record> records_;
+    std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;
+    std::unordered_map<lldb::watch_id_t, TargetBreakpointId> by_watchpoint_;
+    TargetBreakpointId last_id_ = 0;
+    uint32_t last_number_ = 0;
+};
+
+} // namespace ltui

@@ -1,0 +1,108 @@
+/* The side of `Breakpoints` that faces the console, which makes and changes them too. */
+#include "lldb/running/breakpoints.h"
+
+#include <lldb/API/SBBreakpointLocation.h>
+#include <lldb/API/SBStream.h>
+
+namespace ltui {
+
+void Breakpoints::label(TargetBreakpointId id, uint32_t number) {
+    if (auto found = records_.find(id); found != records_.end()) {
+        found->second.number = number;
+        last_number_ = std::max(last_number_, number);
+    }
+}
+
+int Breakpoints::lldb_number(uint32_t number, bool is_watchpoint) {
+    for (auto &[id, record] : records_) {
+        if (record.number == number && (record.kind == BREAK_ON_WRITE) == is_watchpoint) {
+            return is_watchpoint ? record.watchpoint.GetID() : record.breakpoint.GetID();
+        }
+    }
+    return 0;
+}
+
+uint32_t Breakpoints::user_number(int lldb_number, bool is_watchpoint) const {
+    const auto &ids = is_watchpoint ? by_watchpoint_ : by_breakpoint_;
+    auto found = ids.find(lldb_number);
+    return found != ids.end() ? records_.at(found->second).number : 0;
+}
+
+void Breakpoints::adopt(lldb::SBBreakpoint breakpoint) {
+    Record record = {.kind = BREAK_AT_FUNCTION, .number = ++last_number_, .breakpoint = breakpoint};
+    lldb::SBStream stream;
+    breakpoint.GetDescription(stream, false);
+    const char *description = stream.GetData();
+    if (auto place = captures(R"(file = '(.*?)', line = (\d+))", description); !place.empty()) {
+        record.kind = BREAK_AT_LINE;
+        record.subject = place[1];
+        record.line = g_ascii_strtoull(place[2].c_str(), nullptr, 10);
+    } else if (auto name = captures("name = '(.*?)'", description); !name.empty()) {
+        record.subject = name[1];
+    } else if (matches("Exception breakpoint", description)) {
+        record.kind = BREAK_ON_THROW;
+    } else {
+        record.kind = BREAK_AT_ADDRESS;
+        record.address = breakpoint.GetLocationAtIndex(0).GetLoadAddress();
+    }
+    add(std::move(record));
+}
+
+void Breakpoints::adopt(lldb::SBWatchpoint watchpoint) {
+    add({.kind = BREAK_ON_WRITE,
+         .subject = std::string(view(watchpoint.GetWatchSpec())),
+         .number = ++last_number_,
+         .watchpoint = watchpoint});
+}
+
+void Breakpoints::follow_console() {
+    lldb::SBTarget &target = inferior_.target;
+    for (uint32_t i = 0, count = target.GetNumBreakpoints(); i < count; i++) {
+        if (lldb::SBBreakpoint made = target.GetBreakpointAtIndex(i);
+            !by_breakpoint_.contains(made.GetID())) {
+            adopt(made);
+        }
+    }
+    for (uint32_t i = 0, count = target.GetNumWatchpoints(); i < count; i++) {
+        if (lldb::SBWatchpoint made = target.GetWatchpointAtIndex(i);
+            !by_watchpoint_.contains(made.GetID())) {
+            adopt(made);
+        }
+    }
+    std::vector<TargetBreakpointId> deleted;
+    for (auto &[id, record] : records_) {
+        bool watches = record.kind == BREAK_ON_WRITE;
+        if (watches ? !target.FindWatchpointByID(record.watchpoint.GetID()).IsValid()
+                    : !record.breakpoint.IsValid()) {
+            deleted.push_back(id);
+            continue;
+        }
+        record.condition =
+            view(watches ? record.watchpoint.GetCondition() : record.breakpoint.GetCondition());
+        record.disabled = watches ? !record.watchpoint.IsEnabled() : !record.breakpoint.IsEnabled();
+        if (!record.extras.empty()) {
+            apply(record);
+        }
+    }
+    for (TargetBreakpointId id : deleted) {
+        remove(id);
+    }
+}
+
+void Breakpoints::list(Arena *arena, GArray *list) {
+    follow_console();
+    auto text = [&](const std::string &string) {
+        return string.empty() ? nullptr : arena_string(arena, string.c_str());
+    };
+    for (const auto &[id, record] : records_) {
+        append(list, TargetBreakpoint{id,
+                                      {.kind = record.kind,
+                                       .subject = text(record.subject),
+                                       .line = record.line,
+                                       .address = record.address,
+                                       .condition = text(record.condition),
+                                       .disabled = record.disabled}});
+    }
+}
+
+} // namespace ltui

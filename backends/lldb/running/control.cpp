@@ -1,0 +1,407 @@
+#include "lldb/running/control.h"
+
+#include "base/error.h"
+#include "lldb/running/signals.h"
+
+#include <lldb/API/SBEvent.h>
+#include <sys/wait.h>
+
+namespace ltui {
+namespace {
+
+enum {
+    DESCRIPTION_LIMIT = 256,
+};
+
+TargetEvent stop_event(const Stop &stop) {
+    return {.kind = TARGET_STOPPED, .stop = stop};
+}
+
+std::string description_of(lldb::SBThread thread) {
+    char text[DESCRIPTION_LIMIT] = "";
+    thread.GetStopDescription(text, sizeof text);
+    return text;
+}
+
+uint32_t line_of(const lldb::SBFrame &frame) {
+    return frame.GetLineEntry().GetLine();
+}
+
+} // namespace
+
+void Control::begin() {
+    signals_configure(inferior_);
+    modules_.refresh();
+    modules_.warn_of_missing_debug_info();
+    first_stop_due_ = true;
+}
+
+bool Control::is_step_pending(lldb::SBThread &thread) {
+    /* The SB API does not show a thread's plans. Element 0 is always there. */
+    lldb::SBCommandReturnObject plans =
+        inferior_.engine.run("thread plan list " + std::to_string(thread.GetIndexID()));
+    std::string_view active = view(plans.GetOutput());
+    active =
+        active.substr(0, std::min(active.find("Completed plan"), active.find("Discarded plan")));
+    return active.find("Element 1:") != active.npos;
+}
+
+void Control::drop_step() {
+    line_to_leave_ = 0;
+    if (ThreadId id = std::exchange(stepping_thread_, 0)) {
+        lldb::SBThread selected = inferior_.process.GetSelectedThread();
+        if (inferior_.process.SetSelectedThreadByID(id)) {
+            inferior_.engine.run("thread plan discard 1");
+            inferior_.process.SetSelectedThread(selected);
+        }
+    }
+}
+
+bool Control::start(const Motion &motion, GError **error) {
+    lldb::SBError failure;
+    lldb::SBThread thread = inferior_.thread(motion.thread);
+    bool steps = motion.kind != MOTION_CONTINUE && motion.kind != MOTION_PROCEED;
+    if (!steps) {
+        failure = inferior_.process.Continue();
+    } else if (!thread.IsValid()) {
+        return fail(error, "thread %" PRIu64 " has ended", motion.thread);
+    } else if (motion.kind == MOTION_FINISH || (motion.kind == MOTION_NEXT && motion.frame > 0)) {
+        uint32_t leaving = motion.kind == MOTION_FINISH ? motion.frame : motion.frame - 1;
+        lldb::SBFrame caller = unwinder_.frame(motion.thread, leaving + 1);
+        if (!caller.IsValid()) {
+            return fail(error, "the outermost frame has no caller to return to");
+        }
+        line_to_leave_ = motion.kind == MOTION_NEXT ? line_of(caller) : 0;
+        lldb::SBFrame frame = unwinder_.frame(motion.thread, leaving);
+        thread.StepOutOfFrame(frame, failure);
+    } else if (motion.kind == MOTION_NEXT) {
+        thread.StepOver(lldb::eAllThreads, failure);
+    } else if (motion.kind == MOTION_STEP) {
+        thread.StepInto(nullptr, LLDB_INVALID_LINE_NUMBER, failure, lldb::eAllThreads);
+    } else {
+        thread.StepInstruction(motion.kind == MOTION_NEXT_INSTRUCTION, failure);
+    }
+    if (failure.Fail()) {
+        return fail(error, "%s", one_line(failure.GetCString()).c_str());
+    }
+    stepping_thread_ = steps ? motion.thread : stepping_thread_;
+    shared_motions_ +=
+        motion.kind != MOTION_STEP_INSTRUCTION && motion.kind != MOTION_NEXT_INSTRUCTION;
+    running_ = true;
+    return true;
+}
+
+bool Control::resume(const Motion *motion, GError **error) {
+    if (inferior_.options().entry == ENTRY_CORE) {
+        return fail(error, "a core file cannot run");
+    }
+    if (ended_) {
+        return fail(error, "the program has ended");
+    }
+    if (postponed_ && motion->kind == MOTION_PROCEED) {
+        running_ = true;
+        return true;
+    }
+    postponed_.reset();
+    if (shared_motions_ == 0) {
+        /* Every thread has the attach for its reason. */
+        for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
+            has_run(inferior_.process.GetThreadAtIndex(i).GetThreadID());
+        }
+    }
+    if (motion->kind != MOTION_PROCEED) {
+        interrupt_wanted_ = false;
+        drop_step();
+    }
+    variables_.forget();
+    memory_.forget();
+    g_autoptr(GError) failure = nullptr;
+    if (entry_.fate() == Fate::ALIVE && start(*motion, &failure)) {
+        return true;
+    }
+    /* Where the process is gone, `wait` says how. */
+    return entry_.fate() != Fate::ALIVE || inferior_.process.GetState() == lldb::eStateExited ||
+           fail(error, "%s", failure->message);
+}
+
+void Control::note_resumed() {
+    shared_motions_++;
+    running_ = true;
+    postponed_.reset();
+    stepping_thread_ = 0;
+    variables_.forget();
+}
+
+void Control::interrupt() {
+    if (running_) {
+        interrupt_wanted_ = true;
+        inferior_.process.SendAsyncInterrupt();
+    }
+}
+
+TargetEvent Control::wait(Arena *arena) {
+    if (std::exchange(first_stop_due_, false)) {
+        return first_stop(arena);
+    }
+    std::optional<TargetEvent> result;
+    if (postponed_ && running_) {
+        running_ = false;
+        result = conclude(arena, *postponed_);
+        postponed_.reset();
+    }
+    while (!result) {
+        /* While the process runs, LLDB listens to the server and sees these for itself. */
+        if (Fate fate = running_ || ended_ ? Fate::ALIVE : entry_.fate(); fate != Fate::ALIVE) {
+            return ended(arena, fate);
+        }
+        lldb::SBEvent event;
+        if (!inferior_.engine.next_event(event)) {
+            return {.kind = TARGET_WOKEN};
+        }
+        result = interpret(arena, event);
+    }
+    return *result;
+}
+
+std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event) {
+    using Process = lldb::SBProcess;
+    /* Events of an earlier run may still be queued. */
+    if (ended_ || !inferior_.process.IsValid() || !Process::EventIsProcessEvent(event) ||
+        !(event.GetType() & Process::eBroadcastBitStateChanged) ||
+        Process::GetProcessFromEvent(event).GetUniqueID() != inferior_.process.GetUniqueID()) {
+        return std::nullopt;
+    }
+    switch (Process::GetStateFromEvent(event)) {
+    case lldb::eStateRunning:
+    case lldb::eStateStepping:
+        if (running_) {
+            return std::nullopt;
+        }
+        note_resumed();
+        return TargetEvent{.kind = TARGET_RESUMED};
+    case lldb::eStateStopped:
+    case lldb::eStateCrashed:
+        if (!running_ || Process::GetRestartedFromEvent(event)) {
+            return std::nullopt;
+        }
+        return stopped(arena);
+    case lldb::eStateExited:
+    case lldb::eStateDetached:
+        /* A server whose process is killed ends too, and that may be all that LLDB has seen. */
+        return ended(arena, running_ || inferior_.process.GetExitStatus() >= 0 ? Fate::ALIVE
+                                                                               : entry_.fate());
+    default:
+        return std::nullopt;
+    }
+}
+
+void Control::examine_step_end(lldb::SBThread &thread, Findings &findings) {
+    ThreadId id = thread.GetThreadID();
+    findings.stepped = id;
+    for (TargetBreakpointId breakpoint : breakpoints_.reached_by(thread)) {
+        findings.hits.push_back({id, breakpoint});
+        told_early_[id] = thread.GetFrameAtIndex(0).GetPC();
+    }
+}
+
+void Control::examine_hits(lldb::SBThread &thread, Findings &findings) {
+    ThreadId id = thread.GetThreadID();
+    std::vector<TargetBreakpointId> hits = breakpoints_.hit_by(thread);
+    /* The loader's breakpoint is LLDB's own. */
+    findings.modules_may_differ |= hits.empty();
+    for (TargetBreakpointId breakpoint : hits) {
+        findings.hits.push_back({id, breakpoint});
+    }
+}
+
+/* A thread that is held while another takes one instruction keeps its old reason for stopping. */
+bool Control::has_run(ThreadId id) {
+    std::string mark = inferior_.local_pid != 0 ? process_status(int(id), "voluntary_ctxt_switches")
+                                                : std::to_string(shared_motions_);
+    bool moved = std::exchange(progress_[id], mark) != mark;
+    return moved || id == stepping_thread_;
+}
+
+void Control::examine(lldb::SBThread thread, Findings &findings) {
+    ThreadId id = thread.GetThreadID();
+    lldb::StopReason reason = thread.GetStopReason();
+    if (reason == lldb::eStopReasonNone || reason == lldb::eStopReasonInvalid || !has_run(id)) {
+        return;
+    }
+    auto told = told_early_.extract(id);
+    switch (reason) {
+    case lldb::eStopReasonBreakpoint:
+        if (told && told.mapped() == thread.GetFrameAtIndex(0).GetPC()) {
+            break;
+        }
+        [[fallthrough]];
+    case lldb::eStopReasonWatchpoint:
+        examine_hits(thread, findings);
+        break;
+    case lldb::eStopReasonPlanComplete:
+        examine_step_end(thread, findings);
+        break;
+    case lldb::eStopReasonSignal: {
+        int number = int(thread.GetStopReasonDataAtIndex(0));
+        std::string_view name = signal_name(inferior_, number);
+        bool halts = name == "SIGSTOP" || (name == "SIGINT" && inferior_.local_pid == 0);
+        if (halts && interrupt_wanted_) {
+            findings.halted = true;
+        } else if (!findings.signalled && !signal_is_routine(inferior_, number) &&
+                   !(name == "SIGTRAP" && trap_is_stale(inferior_, thread))) {
+            findings.signalled = id;
+            findings.signal = number;
+        }
+        break;
+    }
+    case lldb::eStopReasonExec:
+        findings.modules_may_differ = true;
+        break;
+    case lldb::eStopReasonException:
+    case lldb::eStopReasonInstrumentation:
+        findings.troubled = id;
+        break;
+    default:
+        break;
+    }
+}
+
+/* True if the step has only returned to the frame whose line it must get past. */
+bool Control::go_on_to_next_line(Findings &findings) {
+    lldb::SBThread thread = inferior_.thread(findings.stepped);
+    uint32_t line = std::exchange(line_to_leave_, 0);
+    return line != 0 && line == line_of(thread.GetFrameAtIndex(0)) && findings.hits.empty() &&
+           !findings.signalled && !interrupt_wanted_ &&
+           start({MOTION_NEXT, findings.stepped, 0}, nullptr);
+}
+
+std::optional<TargetEvent> Control::stopped(Arena *arena) {
+    running_ = false;
+    memory_.forget();
+    unwinder_.forget();
+    inferior_.engine.forget_abandon();
+    Findings findings;
+    for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
+        examine(inferior_.process.GetThreadAtIndex(i), findings);
+    }
+    std::erase_if(progress_,
+                  [&](const auto &known) { return !inferior_.thread(known.first).IsValid(); });
+    if (stepping_thread_ && !findings.stepped) {
+        lldb::SBThread thread = inferior_.thread(stepping_thread_);
+        if (!thread.IsValid()) {
+            stepping_thread_ = 0;
+        } else if (!is_step_pending(thread)) {
+            findings.stepped = stepping_thread_;
+        }
+    }
+    if ((findings.modules_may_differ || modules_.count_differs()) && modules_.refresh()) {
+        postponed_ = std::move(findings);
+        return stop_event({.reason = STOP_MODULES_CHANGED,
+                           .thread = inferior_.process.GetSelectedThread().GetThreadID(),
+                           .description = "modules changed"});
+    }
+    return conclude(arena, std::move(findings));
+}
+
+Stop Control::signal_stop(Arena *arena, ThreadId thread, int signal) {
+    const char *name = signal_name(inferior_, signal);
+    std::string text = description_of(inferior_.thread(thread));
+    size_t start = text.find(name);
+    return {.reason = STOP_SIGNAL,
+            .thread = thread,
+            .description = start == text.npos ? name : arena_string(arena, &text[start]),
+            .signal = name};
+}
+
+std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
+    if (findings.stepped) {
+        stepping_thread_ = 0;
+        if (go_on_to_next_line(findings)) {
+            return std::nullopt;
+        }
+    }
+    Stop stop = {};
+    if (findings.signalled) {
+        stop = signal_stop(arena, findings.signalled, findings.signal);
+    } else if (findings.troubled) {
+        std::string text = description_of(inferior_.thread(findings.troubled));
+        stop = {STOP_EXCEPTION, findings.troubled, arena_string(arena, text.c_str())};
+    } else if (!findings.hits.empty()) {
+        BreakpointKind kind = breakpoints_.kind(findings.hits[0].breakpoint);
+        stop = kind == BREAK_ON_WRITE   ? Stop{STOP_WATCHPOINT, 0, "watchpoint"}
+               : kind == BREAK_ON_THROW ? Stop{STOP_EXCEPTION, 0, "exception thrown"}
+                                        : Stop{STOP_BREAKPOINT, 0, "breakpoint"};
+        stop.thread = findings.stepped ? findings.stepped : findings.hits[0].thread;
+        if (kind == BREAK_ON_WRITE) {
+            stop.description =
+                arena_string(arena, breakpoints_.change(findings.hits[0].breakpoint).c_str());
+        }
+    } else if (findings.stepped) {
+        stop = {STOP_STEP, findings.stepped, "step"};
+        stop.status = variables_.returned(arena, findings.stepped);
+    } else if (interrupt_wanted_) {
+        stop = {STOP_INTERRUPT, inferior_.process.GetSelectedThread().GetThreadID(), "interrupted"};
+    } else {
+        g_autoptr(GError) error = nullptr;
+        if (start({.kind = MOTION_PROCEED}, &error)) {
+            return std::nullopt;
+        }
+        return TargetEvent{TARGET_LOST, {.description = arena_string(arena, error->message)}};
+    }
+    interrupt_wanted_ = false;
+    inferior_.process.SetSelectedThreadByID(stop.thread);
+    const std::vector<Hit> &hits = findings.hits;
+    auto *copy = arena_array(arena, Hit, hits.size());
+    std::copy(hits.begin(), hits.end(), copy);
+    return TargetEvent{TARGET_STOPPED, stop, copy, uint32_t(hits.size()), findings.stepped != 0};
+}
+
+TargetEvent Control::first_stop(Arena *arena) {
+    lldb::SBThread thread = inferior_.process.GetSelectedThread();
+    ThreadId id = thread.GetThreadID();
+    switch (inferior_.options().entry) {
+    case ENTRY_LAUNCH:
+        return stop_event({STOP_LAUNCHED, id, "launched"});
+    case ENTRY_CORE:
+        break;
+    default:
+        return stop_event({STOP_ATTACH, id, "attached"});
+    }
+    Stop stop = {STOP_CORE, id, "core file"};
+    int signal = int(thread.GetStopReasonDataAtIndex(0));
+    if (thread.GetStopReason() == lldb::eStopReasonSignal && signal != 0) {
+        Stop cause = signal_stop(arena, id, signal);
+        stop.signal = cause.signal;
+        stop.description = arena_printf(arena, "core file, %s", cause.description);
+    }
+    return stop_event(stop);
+}
+
+TargetEvent Control::ended(Arena *arena, Fate fate) {
+    ended_ = true;
+    running_ = false;
+    inferior_.local_pid = 0;
+    if (fate != Fate::KILLED && inferior_.process.GetExitStatus() < 0) {
+        const char *remote = inferior_.options().remote;
+        const char *cause = "lldb-server died, and the process is lost to ltui";
+        if (remote && entry_.fate() == Fate::HUNG_UP) {
+            cause = arena_printf(arena, "the remote %s closed the connection", remote);
+        } else if (remote) {
+            cause = arena_printf(arena, "the remote %s does not answer", remote);
+        }
+        return {TARGET_LOST, {.description = cause}};
+    }
+    /* No other signal ends a process that is stopped. */
+    int status = fate == Fate::KILLED ? W_EXITCODE(0, SIGKILL) : entry_.wait_status();
+    Stop stop = {.reason = STOP_EXIT};
+    if (WIFSIGNALED(status)) {
+        stop.signal = signal_name(inferior_, WTERMSIG(status));
+        stop.description = arena_printf(arena, "was killed by %s", stop.signal);
+    } else {
+        stop.exit_code = WEXITSTATUS(status);
+        stop.description = arena_printf(arena, "exited with %d", stop.exit_code);
+    }
+    return stop_event(stop);
+}
+
+} // namespace ltui

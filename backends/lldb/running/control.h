@@ -1,0 +1,77 @@
+/* Sets the inferior running, and tells what each of LLDB's stops means. */
+#pragma once
+
+#include "lldb/entries/entry.h"
+#include "lldb/running/breakpoints.h"
+#include "lldb/values/variables.h"
+
+namespace ltui {
+
+class Control {
+public:
+    Control(Inferior &inferior, Unwinder &unwinder, Entry &entry, Modules &modules, Memory &memory,
+            Variables &variables, Breakpoints &breakpoints)
+        : inferior_(inferior), unwinder_(unwinder), entry_(entry), modules_(modules),
+          memory_(memory), variables_(variables), breakpoints_(breakpoints) {}
+
+    /* The way in has just left the process stopped. */
+    void begin();
+    bool resume(const Motion *motion, GError **error);
+    void interrupt();
+    TargetEvent wait(Arena *arena);
+    /* A console command has set the process running. */
+    void note_resumed();
+    /* Drops a step that a stop has cut short. */
+    void drop_step();
+
+private:
+    /* What the threads say of one stop. */
+    struct Findings {
+        std::vector<Hit> hits;
+        ThreadId signalled = 0;
+        int signal = 0;
+        ThreadId troubled = 0; /* by a sanitizer's report, or the like */
+        ThreadId stepped = 0;
+        bool halted = false;
+        bool modules_may_differ = false;
+    };
+
+    bool start(const Motion &motion, GError **error);
+    bool is_step_pending(lldb::SBThread &thread);
+    bool has_run(ThreadId id);
+    void examine(lldb::SBThread thread, Findings &findings);
+    void examine_hits(lldb::SBThread &thread, Findings &findings);
+    void examine_step_end(lldb::SBThread &thread, Findings &findings);
+    bool go_on_to_next_line(Findings &findings);
+    std::optional<TargetEvent> interpret(Arena *arena, lldb::SBEvent &event);
+    std::optional<TargetEvent> stopped(Arena *arena);
+    std::optional<TargetEvent> conclude(Arena *arena, Findings findings);
+    TargetEvent first_stop(Arena *arena);
+    TargetEvent ended(Arena *arena, Fate fate);
+    Stop signal_stop(Arena *arena, ThreadId thread, int signal);
+
+    Inferior &inferior_;
+    Unwinder &unwinder_;
+    Entry &entry_;
+    Modules &modules_;
+    Memory &memory_;
+    Variables &variables_;
+    Breakpoints &breakpoints_;
+
+    bool first_stop_due_ = false;
+    bool running_ = false;
+    bool ended_ = false;
+    bool interrupt_wanted_ = false;
+    ThreadId stepping_thread_ = 0;
+    /* `next` in an outer frame first returns to it; this is the line to get past there. */
+    uint32_t line_to_leave_ = 0;
+    /* A stop that came together with new modules, and is told after them. */
+    std::optional<Findings> postponed_;
+    /* A step's end at a breakpoint that was told as a hit, and that LLDB will hit once more. */
+    std::map<ThreadId, Address> told_early_;
+    /* How far each thread had got when its last reason for stopping was read. */
+    std::map<ThreadId, std::string> progress_;
+    uint64_t shared_motions_ = 0; /* those in which every thread may run */
+};
+
+} // namespace ltui

@@ -53,18 +53,27 @@ def test_the_lines_of_the_braces_stand_for_the_start_and_the_end(build):
 
 @pytest.mark.parametrize("build", PLAIN, ids=str)
 def test_a_condition_sees_the_parameters(build):
-    client = "frame_ptr->client" if build.compiler == "gcc-12" else "client"
-    place = programs.at(STEPS, "// session fetch") + f" if {client} == 2"
+    place = programs.at(STEPS, "// session fetch") + " if client == 2"
     report = batch.report("--no-git", "--locals", "-b", place, build.of(STEPS))
     session = batch.logical(report)[0]
     assert (session["line"], session["exact"]) == (programs.line_of(STEPS, "session fetch"), True)
     assert {local["name"]: local["value"] for local in session["locals"]}["client"] == "2"
 
 
+# The last two start with an await that is inlined into a caller, or mixed with the ramp's own code.
 @pytest.mark.parametrize(
-    "build", [*PLAIN, Build("gcc-current", "-O0"), Build("clang-22", "-O2")], ids=str
+    "build, seed, count",
+    [
+        *[
+            (build, 1, 8)
+            for build in [*PLAIN, Build("gcc-current", "-O0"), Build("clang-22", "-O2")]
+        ],
+        (Build("clang-22", "-O2"), 11, 2),
+        (Build("gcc-12", "-O2"), 12, 2),
+    ],
+    ids=str,
 )
-def test_random_coroutines_stop_in_the_order_that_they_run(build):
-    run, stopped_at = lines_run_and_stopped_at(build, seed=1, count=8)
-    assert len(run) > 40
+def test_random_coroutines_stop_in_the_order_that_they_run(build, seed, count):
+    run, stopped_at = lines_run_and_stopped_at(build, seed, count)
+    assert len(run) > (40 if seed == 1 else 5)
     assert stopped_at == run

@@ -165,12 +165,23 @@ static bool leads_straight_to(const Body *body, uint32_t node, const bool *marks
     return false;
 }
 
+static bool *find_own_suspensions(const Search *search) {
+    const Body *body = search->body;
+    bool *marks = g_new(bool, body->flow->count);
+    for (uint32_t node = 0; node < body->flow->count; node++) {
+        const Point *point = body->steps[node].suspends;
+        marks[node] = point && in_statement(search, point->position.line);
+    }
+    return marks;
+}
+
 /* Shared clean-up code gives a line more ways in than one. Of two that follow each other within
  * the line, the later would stop a second time. And where the optimiser has merged the line's end
  * with another's, the true ways in are those that lead to its suspension. */
 static void prune(Search *search) {
     Body *body = search->body;
     g_autofree bool *suspends = g_new0(bool, body->flow->count);
+    g_autofree bool *is_own_suspension = find_own_suspensions(search);
     bool any_suspends = false;
     for (uint32_t node = 0; body->is_optimised && node < body->flow->count; node++) {
         if (search->is_arrival[node]) {
@@ -187,7 +198,10 @@ static void prune(Search *search) {
     }
     for (uint32_t node = 0; any_suspends && body->is_optimised && node < body->flow->count;
          node++) {
-        search->is_arrival[node] &= suspends[node];
+        /* Another line's instructions may be strewn on a straight way there. */
+        search->is_arrival[node] =
+            search->is_arrival[node] &&
+            (suspends[node] || leads_straight_to(body, node, is_own_suspension, false));
     }
 }
 

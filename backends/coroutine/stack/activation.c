@@ -56,40 +56,45 @@ static bool stands_for_line(Catalog *catalog, const Coroutine *coroutine, Addres
     return body && body->steps[flow_node_at(body->flow, pc)].stands_for_line;
 }
 
-/* The innermost frame of the group, from `index` on, that is a coroutine's function. */
+/* The coroutine that was inlined as this native frame of the group, or NULL. */
+static const Coroutine *inlined_at(Catalog *catalog, const GArray *scopes, Group group,
+                                   uint32_t index, CodeRole *role) {
+    uint32_t outward = group.last - index;
+    const Scope *scope =
+        outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
+    const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
+    if (!coroutine || is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
+        return NULL;
+    }
+    bool in_body = outline_in_body(outline_of(catalog, coroutine), scope->position);
+    *role = in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
+    return coroutine;
+}
+
+/* Of the group's frames from `index` on that are a coroutine's function, the one for whose line
+ * ltui has stopped here, or else the innermost. */
 static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation *activation,
                        uint32_t *scope_count) {
     Debuggee *debuggee = catalog_debuggee(catalog);
-    g_autoptr(GArray) scopes = NULL;
-    *scope_count = 1;
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     if (group.first < group.last) {
-        scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
         debuggee->ops->scopes_at(debuggee, group.pc, scopes);
-        *scope_count = MAX(scopes->len, 1);
     }
+    *scope_count = MAX(scopes->len, 1);
     const CodePart *part = catalog_part_at(catalog, group.pc);
-    bool only_own_level =
-        part && group.first == 0 && stands_for_line(catalog, part->coroutine, group.pc);
-    for (uint32_t at = index; scopes && !only_own_level && at < group.last; at++) {
-        uint32_t outward = group.last - at;
-        const Scope *scope =
-            outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
-        const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
-        if (coroutine && !is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
-            bool in_body = outline_in_body(outline_of(catalog, coroutine), scope->position);
+    for (uint32_t at = index; at <= group.last; at++) {
+        CodeRole role = part ? part->role : ROLE_RAMP;
+        const Coroutine *coroutine = at < group.last ? inlined_at(catalog, scopes, group, at, &role)
+                                     : part          ? part->coroutine
+                                                     : NULL;
+        if (coroutine && (!activation->coroutine ||
+                          (group.first == 0 && stands_for_line(catalog, coroutine, group.pc)))) {
             activation->coroutine = coroutine;
-            activation->role =
-                in_body && points_start_lazily(catalog, coroutine) ? ROLE_RESUME : ROLE_RAMP;
+            activation->role = role;
             activation->last = at;
-            return true;
         }
     }
-    if (part) {
-        activation->coroutine = part->coroutine;
-        activation->role = part->role;
-        activation->last = group.last;
-    }
-    return part != NULL;
+    return activation->coroutine != NULL;
 }
 
 static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,

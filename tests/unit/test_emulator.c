@@ -110,6 +110,15 @@ TEST(a_full_screen_program_hides_the_log_until_it_ends) {
     assert_picture(emulator, "a|b|c|");
 }
 
+TEST(a_reset_undoes_what_a_killed_program_left) {
+    g_autoptr(Emulator) emulator = emulator_of(3, 20, "name?\033[?1049h\033[?1h\033(0menu\033[3");
+    emulator_reset(emulator);
+    emulator_feed(emulator, "lqk", 3);
+    assert_picture(emulator, "name?|lqk");
+    emulator_press(emulator, KEYCODE_UP);
+    assert_string_equal(answered->str, "\033[A");
+}
+
 TEST(keys_are_encoded_as_the_program_asks) {
     g_autoptr(Emulator) emulator = emulator_of(2, 20, "");
     const Key keys[] = {0xe9,       KEYCODE_CONTROL('c'), KEYCODE_ENTER,   KEYCODE_BACKSPACE,
@@ -140,6 +149,9 @@ TEST(no_output_between_resizes_takes_the_picture_out_of_bounds) {
             const char *piece = PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))];
             emulator_feed(emulator, piece, strlen(piece));
         }
+        if (round % 3 == 0) {
+            emulator_reset(emulator);
+        }
         size_t line;
         int column;
         emulator_cursor(emulator, &line, &column);
@@ -161,6 +173,7 @@ int main(void) {
         cmocka_unit_test(the_scrollback_keeps_the_newest_lines),
         cmocka_unit_test(a_resize_wraps_lines_and_loses_none),
         cmocka_unit_test(a_full_screen_program_hides_the_log_until_it_ends),
+        cmocka_unit_test(a_reset_undoes_what_a_killed_program_left),
         cmocka_unit_test(keys_are_encoded_as_the_program_asks),
         cmocka_unit_test(no_output_between_resizes_takes_the_picture_out_of_bounds),
     };

@@ -168,8 +168,7 @@ TEST(a_cpp_function_has_only_its_own_points) {
         "struct S { int a = 1; S &operator=(S) = default; T @operator<<(S) { co_await own; } };",
         "@S::S() : a{1}, b<T>{2}, c(3) { co_await own; }",
         "MACRO(a)\nextern \"C\" { struct S *@f(void) try { co_await own; } catch (...) {} }",
-        "T @f() try { [] { co_await x; }; } /**/ catch (A) { co_await own; } catch (...) { "
-        "co_await own; }",
+        "T @f() try { [] { co_await x; }; } /**/ catch (A) {} catch (...) { co_await own; }",
         "auto g = @[](int a) -> T { co_await own; };",
         "auto g = [] {}; T @f() { co_await own; }",
         "template <class A> T @f(A a) requires requires(A b) { b.c; } { co_await own; }",

@@ -71,7 +71,8 @@ static GPtrArray *list_named(History *history, const char *name) {
         keep(lines, *line);
     }
     /* The next line would otherwise be joined to an unfinished one. */
-    if (g_strv_length(saved) > FILE_LINES_LIMIT || (length > 0 && text[length - 1] != '\n')) {
+    if (g_strv_length(saved) > FILE_LINES_LIMIT ||
+        (text && length > 0 && text[length - 1] != '\n')) {
         rewrite(path, lines);
     }
     return lines;

@@ -110,7 +110,7 @@ G_GNUC_NORETURN static void watch(int ended_fd) {
     char nothing = 0;
     TEMP_FAILURE_RETRY(read(ended_fd, &nothing, 1));
     if (restore_terminal()) {
-        say(STDERR_FILENO, "ltui ended abruptly. Unless it was killed, " WHAT_TO_REPORT);
+        say(STDERR_FILENO, "ltui ended abruptly.\nUnless it was killed, " WHAT_TO_REPORT);
     }
     _exit(0);
 }

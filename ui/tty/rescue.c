@@ -1,8 +1,9 @@
 #include "tty/rescue.h"
 
+#include "base/crash.h"
+
 #include <curses.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <signal.h>
@@ -14,24 +15,11 @@
 #include <unistd.h>
 
 enum {
-    BACKTRACE_DEPTH = 48,
-    HANDLER_STACK_BYTES = 64 * 1024,
     SEQUENCE_BYTES = 256,
     COPY_BYTES = 1024,
 };
 
 #define MOUSE_OFF "\033[?1006l\033[?1000l"
-#define WHAT_TO_REPORT                                                                             \
-    "report it with the lines above, the output of\n"                                              \
-    "'ltui --version', your command line and the last keys pressed.\n"
-
-static const struct {
-    int number;
-    const char *name;
-} fatal_signals[] = {
-    {SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},
-    {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}, {SIGQUIT, "SIGQUIT"},
-};
 
 /* In memory that the watcher shares, so that only one of the two acts. */
 typedef struct {
@@ -41,13 +29,10 @@ typedef struct {
 
 static Rescue saved;
 static Shared *shared;
-static pid_t owner; /* a forked child inherits the handlers, but not the terminal */
 static pid_t watcher;
 static int lifeline = -1;
 static struct termios screen_modes;
 static char leaving_sequence[SEQUENCE_BYTES];
-static struct sigaction earlier_actions[G_N_ELEMENTS(fatal_signals)];
-static stack_t earlier_stack;
 
 static void say(int fd, const char *text) {
     G_GNUC_UNUSED ssize_t written = write(fd, text, strlen(text));
@@ -62,7 +47,7 @@ static bool has_screen_modes(void) {
 
 /* May run in a signal handler, on any thread. False where it has been done, or is not wanted. */
 static bool restore_terminal(void) {
-    if (getpid() != owner || !atomic_exchange(&shared->armed, false)) {
+    if (!atomic_exchange(&shared->armed, false)) {
         return false;
     }
     /* From here on the thread that paints, if it lives, paints nowhere. */
@@ -82,21 +67,8 @@ static bool restore_terminal(void) {
     return true;
 }
 
-static void on_fatal_signal(int number) {
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
-        if (fatal_signals[i].number != number) {
-            continue;
-        }
-        sigaction(number, &earlier_actions[i], NULL);
-        if (restore_terminal()) {
-            void *frames[BACKTRACE_DEPTH];
-            backtrace_symbols_fd(frames, backtrace(frames, BACKTRACE_DEPTH), STDERR_FILENO);
-            say(STDERR_FILENO, "ltui crashed with ");
-            say(STDERR_FILENO, fatal_signals[i].name);
-            say(STDERR_FILENO, ". Please " WHAT_TO_REPORT);
-        }
-    }
-    raise(number);
+static void on_crash(void) {
+    restore_terminal();
 }
 
 /* In a session of its own, so that a signal for ltui's job does not end it too. */
@@ -106,11 +78,10 @@ G_GNUC_NORETURN static void watch(int ended_fd) {
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid();
     prctl(PR_SET_NAME, "ltui-terminal");
-    owner = getpid();
     char nothing = 0;
     TEMP_FAILURE_RETRY(read(ended_fd, &nothing, 1));
     if (restore_terminal()) {
-        say(STDERR_FILENO, "ltui ended abruptly.\nUnless it was killed, " WHAT_TO_REPORT);
+        say(STDERR_FILENO, "ltui ended abruptly.\nUnless it was killed, " CRASH_WHAT_TO_REPORT);
     }
     _exit(0);
 }
@@ -140,7 +111,6 @@ static void remember_leaving_sequence(void) {
 
 void rescue_arm(const Rescue *rescue) {
     saved = *rescue;
-    owner = getpid();
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
         g_error("cannot map a page: %s", g_strerror(errno));
@@ -149,16 +119,7 @@ void rescue_arm(const Rescue *rescue) {
     tcgetattr(saved.terminal_fd, &screen_modes);
     remember_leaving_sequence();
     start_watcher();
-    /* The first call loads a library, which a handler must not do. */
-    void *frame = NULL;
-    backtrace(&frame, 1);
-
-    static char stack[HANDLER_STACK_BYTES];
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &earlier_stack);
-    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
-        sigaction(fatal_signals[i].number, &action, &earlier_actions[i]);
-    }
+    crash_set_cleanup(on_crash);
 }
 
 void rescue_note_screen(bool shown) {
@@ -166,13 +127,10 @@ void rescue_note_screen(bool shown) {
 }
 
 void rescue_disarm(void) {
+    crash_set_cleanup(NULL);
     shared->armed = false;
     close(lifeline);
     if (watcher > 0) {
         TEMP_FAILURE_RETRY(waitpid(watcher, NULL, 0));
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
-        sigaction(fatal_signals[i].number, &earlier_actions[i], NULL);
-    }
-    sigaltstack(&earlier_stack, NULL);
 }

@@ -1,6 +1,6 @@
-/* Restores the terminal however ltui dies, and says what to report. A signal handler does it where
- * one can run. For the rest, such as SIGKILL, a stack overflow in another thread or a library's
- * call of exit, a small process waits for ltui's end. */
+/* Restores the terminal however ltui dies: from the crash handler, where that can run. For the
+ * rest, such as SIGKILL, a stack overflow in one of LLDB's threads or a library's call of exit, a
+ * small process waits for ltui's end. */
 #pragma once
 
 #include <stdbool.h>

@@ -28,7 +28,8 @@ typedef struct {
     const Slots *slots; /* NULL without a type for the promise */
     uint64_t promise_offset;
     const Carrier *carrier;
-    Address last_handle; /* many roots share one std::noop_coroutine, which is so noticed */
+    uint64_t sole_handle; /* its offset in the frame, where nothing else could be a link; or 0 */
+    Address last_handle;  /* many roots share one std::noop_coroutine, which is so noticed */
     Address tested_handle;
     bool tested_is_noop;
 } Plan;
@@ -85,12 +86,17 @@ static const Slots *slots_of(Links *links, const Type *promise) {
 static void make_plan(Links *links, const Coroutine *coroutine) {
     const Layout *layout = layout_of(links->catalog, coroutine);
     g_array_set_size(links->plans, MAX(links->plans->len, coroutine->number + 1));
-    g_array_index(links->plans, Plan, coroutine->number) = (Plan){
+    Plan plan = {
         .ready = true,
         .slots = layout->promise_type ? slots_of(links, layout->promise_type) : NULL,
         .promise_offset = layout->promise_offset,
         .carrier = library_carrier(coroutine->symbol),
     };
+    const Slot *sole = plan.slots && plan.slots->count == 1 ? plan.slots->slots : NULL;
+    if (sole && sole->kind == SLOT_HANDLE && sole->guard_count == 0 && !plan.carrier) {
+        plan.sole_handle = plan.promise_offset + sole->offset;
+    }
+    g_array_index(links->plans, Plan, coroutine->number) = plan;
 }
 
 /* Valid until the next call. */
@@ -389,12 +395,8 @@ static bool is_shared_noop(const Links *links, Plan *plan, Address handle) {
     return handle == plan->tested_handle && plan->tested_is_noop;
 }
 
-bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
-                  size_t size, Address *awaiter) {
-    Plan *plan = plan_of(links, coroutine);
-    if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
-        return false;
-    }
+G_GNUC_NO_INLINE static bool glance_at_slots(Links *links, Plan *plan, Address frame,
+                                             const uint8_t *bytes, Address *awaiter) {
     const uint8_t *promise = bytes + plan->promise_offset;
     uint32_t rivals = 0;
     bool has_other_leads = plan->carrier != NULL;
@@ -421,4 +423,21 @@ bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const
         }
     }
     return *awaiter ? rivals == 1 : !has_other_leads;
+}
+
+bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
+                  size_t size, Address *awaiter) {
+    Plan *plan = plan_of(links, coroutine);
+    if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
+        return false;
+    }
+    if (!plan->sole_handle) {
+        return glance_at_slots(links, plan, frame, bytes, awaiter);
+    }
+    Address handle = 0;
+    memcpy(&handle, bytes + plan->sole_handle, sizeof handle);
+    bool is_root =
+        handle < SENTINEL_LIMIT || handle == frame || is_shared_noop(links, plan, handle);
+    *awaiter = is_root ? 0 : handle;
+    return true;
 }

@@ -67,7 +67,7 @@ static void report(Sweep *sweep, Address at) {
     }
 }
 
-static void emit(Sweep *sweep, BlockKind kind, Address start, Address end) {
+static inline void emit(Sweep *sweep, BlockKind kind, Address start, Address end) {
     report(sweep, start);
     sweep->visit(sweep->payload, sweep->window, &(Block){kind, start, end});
 }

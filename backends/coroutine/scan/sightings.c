@@ -57,7 +57,7 @@ static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
     return g_array_append_val(collector->sightings->stands, stand)->len - 1;
 }
 
-static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
+G_GNUC_NO_INLINE static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
     uint32_t point = frame->bad_index ? 0 : frame->index + 1;
     uint64_t key = (uint64_t)(frame->coroutine->number + 1) << 32 | point << 3 |
                    (uint32_t)frame->state << 1 | frame->embedded;
@@ -84,7 +84,8 @@ static uint32_t *memo_entry(Memo *memo, const uint8_t *bytes, size_t size) {
 static bool recognise(Collector *collector, Address address, const uint8_t *bytes, size_t size,
                       uint32_t *stand) {
     Address header[2];
-    memcpy(header, bytes, sizeof header);
+    memcpy(&header[0], bytes, WORD);
+    memcpy(&header[1], bytes + WORD, WORD);
     Memo *memo = &collector->memos[(header[0] / CODE_ALIGNMENT + header[1]) % MEMO_COUNT];
     bool is_same = memo->header[0] == header[0] && memo->header[1] == header[1];
     uint32_t *entry = is_same ? memo_entry(memo, bytes, size) : NULL;
@@ -145,8 +146,8 @@ static Trust judge_allocated(const Collector *collector, const Window *window, c
                                                                                : TRUST_UNVERIFIED;
 }
 
-static Trust judge(const Collector *collector, const Window *window, const Block *block,
-                   Address address, const Stand *stand) {
+G_GNUC_NO_INLINE static Trust judge(const Collector *collector, const Window *window,
+                                    const Block *block, Address address, const Stand *stand) {
     Trust trust = TRUST_UNVERIFIED;
     if (block->kind == BLOCK_STACK) {
         trust = TRUST_ON_STACK;
@@ -180,8 +181,15 @@ static void sight(Collector *collector, const Window *window, const Block *block
         !recognise(collector, address, bytes, size, &number)) {
         return;
     }
-    const Stand *stand = &g_array_index(sightings->stands, Stand, number);
-    Trust trust = judge(collector, window, block, address, stand);
+    Stand *stand = &g_array_index(sightings->stands, Stand, number);
+    bool starts_block = block->kind == BLOCK_ALLOCATED && address == block->start;
+    Trust trust = TRUST_VERIFIED;
+    if (!starts_block || block->end - address != stand->proven_block_size) {
+        trust = judge(collector, window, block, address, stand);
+        if (starts_block && trust == TRUST_VERIFIED) {
+            stand->proven_block_size = block->end - address;
+        }
+    }
     if (trust == TRUST_DEAD) {
         return;
     }
@@ -284,6 +292,10 @@ void sightings_clear(Sightings *sightings) {
 uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t near) {
     const Sighting *all = sightings->all;
     uint32_t count = sightings->count;
+    /* An awaiter is most often made just before what it awaits. */
+    if (near > 0 && all[near - 1].address == address) {
+        return near - 1;
+    }
     uint32_t low = near > NEIGHBOURS ? near - NEIGHBOURS : 0;
     uint32_t high = MIN(near + NEIGHBOURS, count);
     if (low >= high || address < all[low].address || address > all[high - 1].address) {

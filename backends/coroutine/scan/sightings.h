@@ -20,6 +20,7 @@ typedef struct {
     bool size_is_exact;
     bool is_library; /* its promise is from one that ltui knows */
     Allocator allocator;
+    uint64_t proven_block_size; /* of the last block that such a frame had to itself */
 } Stand;
 
 /* Kept small: for a million of these, the time goes on getting their memory. */

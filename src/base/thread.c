@@ -2,9 +2,13 @@
 
 #include <glib.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum {
     HANDLER_STACK_SIZE = 64 * 1024,
+    NS_PER_SECOND = 1000 * 1000 * 1000,
 };
 
 typedef struct {
@@ -42,4 +46,20 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *payload) {
         g_error("cannot start a thread: %s", g_strerror(failure));
     }
     return thread;
+}
+
+bool thread_ends_within(pthread_t thread, int milliseconds) {
+    int64_t limit_ns = (g_get_real_time() + milliseconds * G_TIME_SPAN_MILLISECOND) * 1000;
+    struct timespec deadline = {limit_ns / NS_PER_SECOND, limit_ns % NS_PER_SECOND};
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+static void exit_at_once(int status, G_GNUC_UNUSED void *payload) {
+    fflush(NULL);
+    _exit(status);
+}
+
+void thread_abandon(pthread_t thread) {
+    pthread_detach(thread);
+    on_exit(exit_at_once, NULL);
 }

@@ -9,14 +9,11 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
     NOT_ASKED = -1,
-    NS_PER_SECOND = 1000 * 1000 * 1000,
-    LEAVING_PATIENCE_NS = 50 * 1000 * 1000,
+    LEAVING_PATIENCE_MS = 50,
 };
 
 typedef struct {
@@ -194,19 +191,6 @@ Annotator *annotator_new(const char *since) {
     return annotator;
 }
 
-static void exit_at_once(int status, G_GNUC_UNUSED void *payload) {
-    fflush(NULL);
-    _exit(status);
-}
-
-/* The libraries behind libgit2 tear themselves down at exit, which would crash a thread that is
- * still in them. They ask for that as they start, so this handler is added later, to run first. */
-static void abandon(pthread_t thread) {
-    pthread_detach(thread);
-    library_start();
-    on_exit(exit_at_once, NULL);
-}
-
 void annotator_free(Annotator *annotator) {
     if (!annotator) {
         return;
@@ -218,10 +202,9 @@ void annotator_free(Annotator *annotator) {
     pthread_cond_signal(&annotator->wake);
     pthread_mutex_unlock(&annotator->lock);
 
-    int64_t limit = g_get_real_time() * 1000 + LEAVING_PATIENCE_NS;
-    struct timespec deadline = {limit / NS_PER_SECOND, limit % NS_PER_SECOND};
-    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
-        abandon(thread);
+    if (!thread_ends_within(thread, LEAVING_PATIENCE_MS)) {
+        library_start(); /* the libraries behind libgit2 add their exit handlers as they start */
+        thread_abandon(thread);
     }
 }
 

@@ -9,6 +9,13 @@
 #include "session/stacks.h"
 #include "session/values.h"
 
+/* For a call that cannot be interrupted. A launched program then dies with ltui, and an attached
+ * one is rescued as after a crash. */
+enum {
+    KILL_PATIENCE_MS = 5 * 1000,
+    DETACH_PATIENCE_MS = 30 * 1000,
+};
+
 /* The states in which a request can be served. */
 enum {
     STOPPED = 1 << SESSION_STOPPED,
@@ -181,7 +188,12 @@ void session_close(Session *session) {
     session_cancel(session);
     session_send(session, &(Request){.kind = REQUEST_INTERRUPT}); /* wakes a failed session too */
     pthread_mutex_unlock(&link->lock);
-    pthread_join(link->thread, NULL);
+    EntryKind entry = session->setup.options->entry;
+    bool runs_on = entry != ENTRY_LAUNCH && entry != ENTRY_CORE;
+    if (!thread_ends_within(link->thread, runs_on ? DETACH_PATIENCE_MS : KILL_PATIENCE_MS)) {
+        thread_abandon(link->thread);
+        return;
+    }
 
     values_free(session->values);
     breakpoint_table_free(session->breakpoints);

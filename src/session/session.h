@@ -16,7 +16,8 @@ typedef struct {
 /* Opens the target and goes to the first stop as the options ask. The options' `commands` are the
  * caller's to send. What the setup points to outlives the session. */
 Session *session_start(const SessionSetup *setup);
-/* Lets the target go, waits for that, and frees the session. */
+/* Lets the target go, waits for that, and frees the session. One that is stuck is left behind, and
+ * the process must then end. */
 void session_close(Session *session);
 
 /* Copies the request; the result is the `id` of its reply. Requests are served in order. */

@@ -11,6 +11,8 @@ import pytest
 from support import batch
 from support.paths import LTUI, PROGRAMS
 from support.programs import at, build, line_of
+from support.screen import wait_until
+from support.targets import child_named, held, is_gone
 
 SOURCE = "session/orders.c"
 
@@ -220,3 +222,12 @@ def test_a_report_says_that_a_source_is_newer_or_missing(tmp_path):
     source.unlink()
     (warning,) = batch.report("-b", "price", program)["warnings"]
     assert warning.startswith(f"the source {source} cannot be read: No such file")
+
+
+def test_leaving_does_not_wait_for_ever_on_a_call_that_is_stuck(orders, tmp_path):
+    with held(tmp_path, ["-b", "price"], [orders]) as stuck:
+        program = child_named(stuck.process.pid, "orders")
+        stuck.process.terminate()
+        assert stuck.process.wait(batch.PATIENCE_SECONDS / 2) == 1
+        wait_until(lambda: is_gone(program), lambda: "the program outlived ltui")
+        assert stuck.finish().stderr.endswith("ltui: ended by SIGTERM\n")

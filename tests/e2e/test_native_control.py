@@ -46,7 +46,7 @@ def test_values_are_formatted_and_bounded(compiler):
 
 
 @pytest.mark.parametrize("compiler", [CLANG, GCC])
-def test_every_kind_of_unique_pointer_is_followed(compiler, tmp_path):
+def test_values_that_trouble_lldbs_own_formatters(compiler, tmp_path):
     rule = tmp_path / "item.ini"
     rule.write_text("[item]\nfunction = main\nname = item->name\n")
     owners = "targets/owners.cpp"
@@ -62,10 +62,14 @@ def test_every_kind_of_unique_pointer_is_followed(compiler, tmp_path):
         "names": 'size=1 {{first = 1, second = "one"}}',
         "some": "3",
         "empty": "nullopt",
+        "text": '"set"',
+        "either": '"second"',
+        "tangled": "size=2000000000 {{first = 1, second = 1}, {first = 2, second = 2}, <unreadable>}",
+        "unmade": "<not made yet>",
     }
     assert {name: shown[name]["value"] for name in wanted} == wanted
     assert shown["row"]["value"].startswith("0x")
-    assert [name for name, each in shown.items() if each.get("out_of_scope")] == ["later"]
+    assert {name for name in shown if shown[name].get("out_of_scope")} == {"later", "unmade"}
     # LLDB keeps the first tuple that it reads, so another must come before the rule's.
     parsed = report("--rules", rule, "-x", "v number", *options)
     assert logical(parsed)[0]["function"] == "pen"

@@ -109,12 +109,16 @@ void Engine::load_formatters() {
         return;
     }
     run("script --language python -- exec(bytes.fromhex('" LTUI_FORMATTERS_HEX "'))");
-    lldb::SBTypeNameSpecifier types("^std::unique_ptr<.+>$", lldb::eFormatterMatchRegex);
     lldb::SBTypeCategory category = debugger().CreateCategory("ltui");
-    category.AddTypeSynthetic(types, lldb::SBTypeSynthetic::CreateWithClassName(
-                                         "LtuiUniquePointer", lldb::eTypeOptionCascade));
-    category.AddTypeSummary(types, lldb::SBTypeSummary::CreateWithFunctionName(
-                                       "ltui_unique_pointer_summary", lldb::eTypeOptionCascade));
+    auto add = [&](const char *pattern, const char *children, const char *summary) {
+        lldb::SBTypeNameSpecifier types(pattern, lldb::eFormatterMatchRegex);
+        category.AddTypeSynthetic(
+            types, lldb::SBTypeSynthetic::CreateWithClassName(children, lldb::eTypeOptionCascade));
+        category.AddTypeSummary(
+            types, lldb::SBTypeSummary::CreateWithFunctionName(summary, lldb::eTypeOptionCascade));
+    };
+    add("^std::unique_ptr<.+>$", "LtuiUniquePointer", "ltui_unique_pointer_summary");
+    add("^std::optional<.+>$", "LtuiOptional", "ltui_optional_summary");
     category.SetEnabled(true);
 }
 

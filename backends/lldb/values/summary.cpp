@@ -57,6 +57,10 @@ bool list_children(lldb::SBValue &value, int depth, std::string &text, unsigned 
     uint32_t bases = value.IsSynthetic() ? 0 : type.GetNumberOfDirectBaseClasses();
     for (uint32_t i = 0, count = value.GetNumChildren(SUMMARY_CHILD_LIMIT + 1); i < count; i++) {
         lldb::SBValue child = value.GetChildAtIndex(i);
+        if (!child.IsValid()) {
+            text += listed > 0 ? ", <unreadable>" : "<unreadable>";
+            return false;
+        }
         std::string_view name = view(child.GetName());
         /* LLDB leaves empty bases out, and names the others after their types. */
         if (i < bases && name == view(child.GetTypeName())) {
@@ -112,6 +116,9 @@ std::string text_of(lldb::SBValue value, int depth) {
     }
     if (summary.find("Has Value=") != summary.npos) {
         return value.GetNumChildren(1) > 0 ? text_of(value.GetChildAtIndex(0), depth) : "nullopt";
+    }
+    if (summary.find("Active Type = ") != summary.npos && value.GetNumChildren(1) > 0) {
+        return text_of(value.GetChildAtIndex(0), depth);
     }
     return summary.empty() ? text_of_children(value, depth) : summary;
 }

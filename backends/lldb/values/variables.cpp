@@ -177,12 +177,19 @@ bool Variables::of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *
     list.Append(
         frame.GetFrameBlock().GetVariables(frame, false, false, true, lldb::eNoDynamicValues));
     for (uint32_t i = 0; i < list.GetSize(); i++) {
-        lldb::SBValue value = list.GetValueAtIndex(i);
-        if (value.GetName()) {
-            Variable variable = present(arena, value.GetName(), value);
-            variable.out_of_scope = is_declared_later(value, frame.GetLineEntry());
-            append(variables, variable);
+        lldb::SBValue value = unformatted(list.GetValueAtIndex(i));
+        const char *name = value.GetName();
+        if (!name) {
+            continue;
         }
+        bool is_later = is_declared_later(value, frame.GetLineEntry());
+        /* A formatter would follow whatever the stack held before. */
+        Variable variable =
+            is_later && !value.GetValue()
+                ? unavailable(arena, name, value.GetDisplayTypeName(), "not made yet")
+                : present(arena, name, value);
+        variable.out_of_scope = is_later;
+        append(variables, variable);
     }
     return true;
 }

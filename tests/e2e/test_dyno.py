@@ -91,6 +91,14 @@ def test_a_core_gives_the_same_stack_and_follows_a_source_map(tmp_path):
     assert chapel_frames(report)[0]["file"] == str(tmp_path / "new" / "orders.chpl")
 
 
+def test_another_frontend_after_an_exec_is_read_by_its_own_layout():
+    first, second = (
+        [build(), "chain", "orders.chpl"] for build in (stand_in, BUILDS["gcc-recent"])
+    )
+    report = batch.report(*AT_PRIMITIVE, "-x", "dbt", "-x", "c", *first, *second, cwd=EXAMPLES)
+    assert (report["commands"][0]["output"], rows(report)) == (DBT, ORDERS)
+
+
 def test_a_file_that_was_edited_meanwhile_is_noted():
     frames = chapel_frames(orders(*AT_PRIMITIVE, scenario="edited"))
     assert [row(frame) for frame in frames] == ORDERS

@@ -1,5 +1,5 @@
 // A stand-in for Dyno, the Chapel compiler's frontend. It parses nothing: each scenario names the
-// calls in a Chapel text by hand. Usage: stand_in SCENARIO [orders.chpl | DEPTH]
+// calls in a Chapel text by hand. Usage: stand_in SCENARIO [orders.chpl | DEPTH] [COMMAND TO EXEC]
 #include "../damage.h"
 #include "resolver.h"
 
@@ -250,7 +250,7 @@ int standInMain(int argc, char **argv) {
     } else {
         orders(newContext(), scenario, argument, contentsOf(argument));
     }
-    return 0;
+    return argc > 3 ? execv(argv[3], argv + 3) : 0;
 }
 
 #ifndef LIBRARY

@@ -63,3 +63,7 @@ const char *name_as_written(const char *name) {
 bool is_library_code(const char *name, const char *file) {
     return rust_is_library(name, file, (const char *const[]){"tokio::", NULL});
 }
+
+bool is_macro_file(const char *file) {
+    return file && strstr(file, "/src/macros/");
+}

@@ -20,3 +20,5 @@ bool function_makes_a_future(const Program *program, Dwarf_Die *function);
 const char *name_as_written(const char *name);
 /* Whether code is a dependency's or the standard library's. `file` may be NULL. */
 bool is_library_code(const char *name, const char *file);
+/* Whether it is where Tokio keeps `join!` and its like. `file` may be NULL. */
+bool is_macro_file(const char *file);

@@ -71,7 +71,7 @@ static const char *waits_on(const Program *program, const Index *index, const Sh
                             const Part *state) {
     Shape *awaitee = awaitee_of(state);
     const char *file = declaration_of(future->image, state->member).file;
-    if (file && strstr(file, "/src/macros/") && file != parked_declaration(future).file) {
+    if (is_macro_file(file) && file != parked_declaration(future).file) {
         const char *name = path_base_name(file);
         return arena_printf(scene_arena(program->scene), "%.*s!", (int)strcspn(name, "."), name);
     }

@@ -180,6 +180,22 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     return moving(stepper, enters ? MOTION_STEP : MOTION_CONTINUE);
 }
 
+/* As `Pin<Box<F>>`, `timeout` and `join!` do, on the way to the programmer's own. */
+static bool may_poll_a_future(Call *call) {
+    Dwarf_Die *function = &call->scope.die;
+    const char *file = debug_info_declaration(call->image->info, function).file;
+    return call->key || g_strcmp0(dwarf_diename(function), "poll") == 0 ||
+           name_starts_with(function, "poll<") ||
+           (name_starts_with(function, "{closure") && is_macro_file(file));
+}
+
+static bool is_one_line(Call *call) {
+    Position declaration = debug_info_declaration(call->image->info, &call->scope.die);
+    FunctionBody body;
+    return awaits_body(call->program, call->key, declaration, &body) &&
+           body.open->line == body.close->line;
+}
+
 /* A native step of a `step` has ended. Once the task has suspended, the traps do the rest. */
 static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
     const Program *program = stepper->program;
@@ -197,10 +213,13 @@ static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
             return moving(stepper, i == 0 ? MOTION_STEP : MOTION_CONTINUE);
         }
     }
-    if (call_frame(&top).machinery || function_makes_a_future(program, &top.scope.die)) {
+    if (call_frame(&top).machinery) {
+        return moving(stepper, may_poll_a_future(&top) ? MOTION_STEP : MOTION_FINISH);
+    }
+    if (function_makes_a_future(program, &top.scope.die)) {
         return moving(stepper, MOTION_FINISH);
     }
-    if (!top.key) {
+    if (!top.key || is_one_line(&top)) {
         return arrived;
     }
     stepper->line = 0;

@@ -158,14 +158,25 @@ def test_next_over_an_await_stays_in_its_task(profile):
     assert "demo::steps::job has finished" in parsed["stop"]["description"]
 
 
-def test_step_enters_only_the_programmers_functions_and_stays_in_its_task(profile):
+def test_step_enters_a_future_passes_over_the_library_and_stays_in_its_task(profile):
+    """Only a step that went into `fetch` is no further than this after three."""
     to_first_await = ["finish", "next"] if profile == "debug" else ["finish"]
-    for count, function, marker in [(1, "fetch", "fetch waits"), (3, "job", "// between")]:
-        _, frame = steps(profile, "demo::pause", *to_first_await, *["step"] * count)
-        assert (short(frame), frame["line"]) == (function, rust.line("steps", marker))
-        assert profile == "release" or values(frame)["id"] == "40"
-    _, frame = steps(profile, rust.at("steps", "the chosen job"), "step")
-    assert frame["function"] == "demo::pause"
+    _, frame = steps(profile, "demo::pause", *to_first_await, "step", "step", "step")
+    assert frame["line"] == rust.line("steps", "// between")
+    assert profile == "release" or values(frame)["id"] == "40"
+
+
+@pytest.mark.parametrize(
+    "start, scene, entered",
+    [
+        (rust.at("steps", "the chosen job"), "steps", ["pause", "job"]),
+        (rust.at("steps", "timeout(Duration"), "steps", ["doomed", "run"]),
+        ("demo::parked::joined", "parked current", ["leaf", "joined"]),
+    ],
+)
+def test_step_enters_a_call_and_a_future_that_a_library_polls(start, scene, entered):
+    parsed = report("debug", "-b", start, "-x", "step", scene=scene)
+    assert [short(frame) for frame in batch.logical(parsed)[:2]] == entered
 
 
 def test_a_program_that_is_loaded_again_elsewhere_is_read_there():

@@ -24,6 +24,7 @@ typedef struct {
     ThreadId thread;
     uint32_t line; /* the one to leave, in the stepped future */
     uint32_t native_steps;
+    Address leaving_trap; /* where a call that `step` does not enter returns to */
 
     /* Until a parked future is polled, it is the whole chain, and all of its lines have traps. */
     bool is_parked;
@@ -180,6 +181,33 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     return moving(stepper, enters ? MOTION_STEP : MOTION_CONTINUE);
 }
 
+static guint link_at(const Stepper *stepper, Address trap) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(stepper->lines, GSIZE_TO_POINTER(trap)));
+}
+
+/* Not by the target's `finish`: LLDB then reads the result, and overruns a buffer on some of Rust's
+ * types. */
+static GuideOrder leave(Stepper *stepper, Traps *traps, const NativeFrame *top) {
+    const NativeFrame *caller = scene_frame(stepper->program->scene, stepper->thread, 1);
+    if (top->inlined || !caller) {
+        return moving(stepper, MOTION_NEXT);
+    }
+    stepper->leaving_trap = caller->pc;
+    traps_add(traps, caller->pc);
+    return moving(stepper, MOTION_CONTINUE);
+}
+
+static bool has_left(Stepper *stepper, Traps *traps, const GuideStop *stop) {
+    if (!stop->trap || stop->trap != stepper->leaving_trap || stop->thread != stepper->thread) {
+        return false;
+    }
+    stepper->leaving_trap = 0;
+    if (!link_at(stepper, stop->trap) && stop->trap != stepper->return_trap) {
+        traps_remove(traps, stop->trap);
+    }
+    return true;
+}
+
 /* As `Pin<Box<F>>`, `timeout` and `join!` do, on the way to the programmer's own. */
 static bool may_poll_a_future(Call *call) {
     Dwarf_Die *function = &call->scope.die;
@@ -206,7 +234,7 @@ static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
     Call top;
     if (!call_at_frame(program, stepper->thread, native, &top)) {
         bool is_users = native->position.file && !native->in_system_module;
-        return is_users ? arrived : moving(stepper, MOTION_FINISH);
+        return is_users ? arrived : leave(stepper, traps, native);
     }
     for (guint i = 0; i < stepper->chain->len; i++) {
         if (top.key == g_array_index(stepper->chain, Link, i).key) {
@@ -214,10 +242,11 @@ static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
         }
     }
     if (call_frame(&top).machinery) {
-        return moving(stepper, may_poll_a_future(&top) ? MOTION_STEP : MOTION_FINISH);
+        return may_poll_a_future(&top) ? moving(stepper, MOTION_STEP)
+                                       : leave(stepper, traps, native);
     }
     if (function_makes_a_future(program, &top.scope.die)) {
-        return moving(stepper, MOTION_FINISH);
+        return leave(stepper, traps, native);
     }
     if (!top.key || is_one_line(&top)) {
         return arrived;
@@ -226,10 +255,6 @@ static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
     follow(stepper, top);
     set_traps(stepper, traps);
     return moving(stepper, MOTION_CONTINUE);
-}
-
-static guint link_at(const Stepper *stepper, Address trap) {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(stepper->lines, GSIZE_TO_POINTER(trap)));
 }
 
 static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *stop) {
@@ -257,7 +282,8 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
                                                "%s has finished, and no async function awaits it",
                                                stepper->root_name)};
     }
-    return stop->step_ended ? judge_landing(stepper, traps) : undecided;
+    return has_left(stepper, traps, stop) || stop->step_ended ? judge_landing(stepper, traps)
+                                                              : undecided;
 }
 
 static void free_stepper(Guide *guide) {

@@ -1,5 +1,7 @@
 """Running to a parked Tokio task."""
 
+import os
+
 import pytest
 
 from support import rust
@@ -25,6 +27,7 @@ def test_a_parked_task_is_run_to_and_finished(screen, profile):
         for client in clients:
             client.send(b"request")
         expect_in(ltui, "Logical", rf"serve +{rust.at('server', '*bytes +=')}")
-        assert [server.stdout.readline() for _ in range(3)][-1] == "client 3 is served\n"
+        os.set_blocking(server.stdout.fileno(), False)
+        assert os.read(server.stdout.fileno(), 4096).count(b"is served") == 3
         ltui.press("f")
         ltui.expect("serve has finished")

@@ -54,15 +54,16 @@ def wait_until_idle(pid: int) -> None:
 
 @contextmanager
 def hung_server(profile: str) -> Iterator[tuple[subprocess.Popen[str], list[socket.socket]]]:
-    """Four clients have connected, and none sends its request."""
+    """Four clients have connected and reached the lock in turn, and none sends its request."""
     with ExitStack() as stack:
         command = [str(build(profile)), "server"]
         server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         stack.callback(server.kill)
         assert server.stdout
         address = ("127.0.0.1", int(server.stdout.readline().split(":")[1]))
-        clients = [stack.enter_context(socket.create_connection(address)) for _ in range(4)]
-        while server.stdout.readline().strip() not in ("accepted 4", ""):
-            pass
-        wait_until_idle(server.pid)
+        clients = []
+        for _ in range(4):
+            clients.append(stack.enter_context(socket.create_connection(address)))
+            assert server.stdout.readline().startswith("accepted")
+            wait_until_idle(server.pid)
         yield server, clients

@@ -1,3 +1,6 @@
+# A prefix that supplies LLDB or libgit2 is searched at run time too. If it has an ncurses, that one
+# gets loaded, and crashes beside any tinfo but its own.
+list(PREPEND CMAKE_PREFIX_PATH ${LLDB_ROOT} ${git2_PREFIX})
 require_library(ncursesw ncursesw libncurses-dev)
 require_library(vterm vterm libvterm-dev)
 

@@ -148,7 +148,7 @@ def rows() -> Iterator[Row]:
     yield first_paint()
     yield from idle()
     yield from deep_stack(250_000)
-    # As many native frames would take LLDB several gigabytes.
+    # As many native frames would not fit on a stack of the usual size.
     yield deep_chain(2_500_000)
     yield many_threads(1000)
     yield many_threads(10_000)

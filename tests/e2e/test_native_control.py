@@ -64,7 +64,8 @@ def test_values_that_trouble_lldbs_own_formatters(compiler, tmp_path):
         "empty": "nullopt",
         "text": '"set"',
         "either": '"second"',
-        "tangled": "size=2000000000 {{first = 1, second = 1}, {first = 2, second = 2}, <unreadable>}",
+        "tangled": "size=2000000000 "
+        "{{first = 1, second = 1}, {first = 2, second = 2}, <unreadable>}",
         "unmade": "<not made yet>",
     }
     assert {name: shown[name]["value"] for name in wanted} == wanted

@@ -13,7 +13,7 @@ public:
         : inferior_(inferior), unwinder_(unwinder), modules_(modules), code_(code), paths_(paths) {}
 
     void threads(Arena *arena, GArray *threads);
-    void frames(Arena *arena, ThreadId id, uint32_t first, uint32_t count, GArray *frames);
+    void frames(Arena *arena, ThreadId thread, uint32_t first, uint32_t count, GArray *frames);
     bool frame_register(ThreadId thread, uint32_t index, const char *name, uint64_t *value);
     bool disassemble(Arena *arena, ThreadId thread, uint32_t index, GArray *instructions,
                      GError **error);

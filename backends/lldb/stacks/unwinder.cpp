@@ -120,7 +120,7 @@ lldb::SBFrame Unwinder::frame(ThreadId thread, uint32_t index) {
                : lldb::SBFrame();
 }
 
-uint32_t Unwinder::index_of(lldb::SBFrame wanted) {
+uint32_t Unwinder::index_of(const lldb::SBFrame &wanted) {
     ThreadId thread = wanted.GetThread().GetThreadID();
     uint32_t index = wanted.GetFrameID();
     /* An invalid frame's number is the largest of all. */

@@ -23,7 +23,7 @@ public:
     std::optional<Caller> caller(ThreadId thread, uint32_t index);
     /* For a deep caller, LLDB has to unwind every frame before it. */
     lldb::SBFrame frame(ThreadId thread, uint32_t index);
-    uint32_t index_of(lldb::SBFrame frame);
+    uint32_t index_of(const lldb::SBFrame &wanted);
     /* The inferior has run, or a command may have changed its registers. */
     void forget() {
         stacks_.clear();
@@ -41,7 +41,7 @@ private:
     DeepStack &reach(ThreadId thread, uint32_t index);
     void begin(DeepStack &stack, lldb::SBThread thread);
     uint32_t inlined_calls_at(Address return_address);
-    lldb::SBFrame find(ThreadId thread, const DeepStack &stack, uint32_t index);
+    lldb::SBFrame find(ThreadId id, const DeepStack &stack, uint32_t index);
 
     Inferior &inferior_;
     Modules &modules_;

@@ -41,6 +41,6 @@ private:
 std::string spelt_for(lldb::SBFrame frame, const char *expression);
 
 /* A path through variables is read from memory; anything else is compiled, and may call code. */
-lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *expression);
+lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written);
 
 } // namespace ltui

@@ -128,7 +128,7 @@ def test_a_crash_under_a_signal_handler_a_try_block_and_a_macro(build, flags):
         place("after_macro", "// after await", SHAPES),
     ]
     assert all(frame["exact"] for frame in coroutines(report))
-    assert "damaged" not in str(report["warnings"])
+    assert report["warnings"] == []
 
 
 def test_finished_frames_that_the_linker_has_made_alike_are_inferred():
@@ -148,7 +148,7 @@ def test_standard_generators_nest_without_a_cycle():
         *[place("tree", "// tree nest", GENERATORS)] * 2,
         place("doubled", "// doubled pull", GENERATORS),
     ]
-    assert "damaged" not in str(report["warnings"])
+    assert report["warnings"] == []
 
 
 def test_ten_thousand_awaiting_frames():

@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <lldb/API/SBFunction.h>
+#include <lldb/API/SBCompileUnit.h>
 #include <lldb/API/SBModuleSpec.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbol.h>
@@ -62,6 +62,12 @@ bool describes(const std::string &path, lldb::SBModule module) {
     lldb::SBSection described = candidate.FindSection(".text");
     return code.IsValid() && code.GetFileAddress() == described.GetFileAddress() &&
            code.GetByteSize() == described.GetByteSize();
+}
+
+/* A static link brings gcc's runtime along, which no flag of the user's changes. */
+bool is_programmers(const lldb::SBCompileUnit &unit) {
+    return unit.IsValid() &&
+           !matches(R"((^|/)(libstdc\+\+-v3|libgcc)/)", path_of(unit.GetFileSpec()).c_str());
 }
 
 bool is_code(lldb::SBSymbol &symbol) {
@@ -166,7 +172,7 @@ void Modules::warn_of_split_functions(Record &record) {
     };
     each_symbol(&record, collect, &cold_parts);
     if (std::ranges::any_of(cold_parts, [&](Address start) {
-            return inferior_.target.ResolveLoadAddress(start).GetFunction().IsValid();
+            return is_programmers(inferior_.target.ResolveLoadAddress(start).GetCompileUnit());
         })) {
         inferior_.warn("LLDB %s loses or misreads the callers of the functions that gcc split in "
                        "%s: use LLDB %d, or build with -fno-reorder-blocks-and-partition",

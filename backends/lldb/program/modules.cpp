@@ -153,7 +153,7 @@ Modules::Record *Modules::add(lldb::SBModule handle, Address bias) {
     if (!note_debug_info(record) && !record.is_system) {
         find_debug_file(record);
     }
-    if (record.debug_path && !record.is_system) {
+    if (record.debug_path && !view(record.debug_path).starts_with(SYSTEM_DEBUG_FOLDER)) {
         warn_of_split_functions(record);
     }
     return &record;

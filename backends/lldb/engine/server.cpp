@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "lldb/engine/exchange.h"
+#include "target/packet.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -9,14 +10,13 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <utility>
 
 namespace ltui {
 namespace {
 
 constexpr const char *SERVER_VARIABLE = "LLDB_DEBUGSERVER_PATH";
 constexpr int SERVER_DESCRIPTOR = 3;
-constexpr int START_PATIENCE_MS = 60 * 1000;
+constexpr int PATIENCE_MS = 120 * 1000;
 
 /* In a session of its own, with no descriptor but its socket. Returns an errno. */
 int spawn_server(const char *path, int socket, int *pid) {
@@ -65,13 +65,30 @@ Server::~Server() {
     }
 }
 
-int Server::connect(GError **error) {
-    if (spawn_error_ == 0 && await_answer(socket_, START_PATIENCE_MS)) {
-        return std::exchange(socket_, -1);
+bool Server::await_start(GError **error) {
+    return (spawn_error_ == 0 && await_answer(socket_, PATIENCE_MS)) ||
+           fail(error, "cannot run lldb-server at %s (%s): install LLDB, or set %s", path_,
+                spawn_error_ ? g_strerror(spawn_error_) : "it does not answer", SERVER_VARIABLE);
+}
+
+std::string Server::attach(int process) {
+    send_question(socket_, "QEnableErrorStrings");
+    await_answer(socket_, PATIENCE_MS);
+    g_autofree char *question = g_strdup_printf("vAttach;%x", process);
+    send_question(socket_, question);
+    std::optional<std::string> answer = await_answer(socket_, PATIENCE_MS);
+    if (!answer) {
+        return "lldb-server does not answer";
     }
-    fail(error, "cannot run lldb-server at %s (%s): install LLDB, or set %s", path_,
-         spawn_error_ ? g_strerror(spawn_error_) : "it does not answer", SERVER_VARIABLE);
-    return -1;
+    if (answer->starts_with('T')) {
+        return "";
+    }
+    /* "E", a number, ";", and the reason in hexadecimal. */
+    std::string digits = answer->substr(answer->find(';') + 1);
+    std::string reason(digits.size() / 2, '\0');
+    return hex_decode(digits.c_str(), reason.data(), reason.size()) && !reason.empty()
+               ? reason
+               : "lldb-server answers " + *answer;
 }
 
 } // namespace ltui

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <glib.h>
+#include <string>
+#include <utility>
 
 namespace ltui {
 
@@ -13,8 +15,13 @@ public:
     Server(const Server &) = delete;
     Server &operator=(const Server &) = delete;
 
-    /* Waits until it is ready, and gives up the socket; -1 on failure. */
-    int connect(GError **error);
+    bool await_start(GError **error);
+    /* Its reason for refusing; empty once it holds the process. LLDB must not be the one to ask:
+     * when it is connected already, it can see the stop before it is ready to load the modules. */
+    std::string attach(int process);
+    int take_socket() {
+        return std::exchange(socket_, -1);
+    }
 
 private:
     const char *path_;

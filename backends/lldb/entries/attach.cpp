@@ -65,12 +65,12 @@ public:
         if (std::string cause = obstacle(pid); !cause.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
         }
-        if (!create_target(pid, error) || !connect_to_own_server(error)) {
+        if (!create_target(pid, error) || !await_server(error)) {
             return false;
         }
-        if (lldb::SBError failure = attach_to(pid); failure.Fail()) {
+        if (std::string refusal = attach_to(pid); !refusal.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid,
-                        cause_of_refusal(pid, failure.GetCString()).c_str());
+                        cause_of_refusal(pid, refusal.c_str()).c_str());
         }
         guardian_.emplace(pid, tracer_of(pid));
         return true;

@@ -1,9 +1,7 @@
 #include "lldb/entries/entry.h"
 
-#include "base/error.h"
 #include "lldb/entries/rescue.h"
 
-#include <lldb/API/SBAttachInfo.h>
 #include <lldb/API/SBEvent.h>
 #include <poll.h>
 #include <sys/syscall.h>
@@ -12,8 +10,6 @@
 
 namespace ltui {
 namespace {
-
-constexpr uint32_t STATE_PATIENCE_SECONDS = 20;
 
 /* A descriptor that is readable once the process has ended. */
 int end_of(int pid) {
@@ -30,35 +26,28 @@ lldb::SBError Entry::connect(int socket) {
     process = inferior_.target.ConnectRemote(listener, url.c_str(), "gdb-remote", failure);
     /* The state is out of date until its events are taken. */
     lldb::SBEvent event;
-    while (failure.Success() &&
-           listener.WaitForEventForBroadcaster(
-               process.GetState() == lldb::eStateUnloaded ? STATE_PATIENCE_SECONDS : 0,
-               process.GetBroadcaster(), event)) {
+    while (listener.GetNextEventForBroadcaster(process.GetBroadcaster(), event)) {
     }
     return failure;
 }
 
-bool Entry::connect_to_own_server(GError **error) {
+bool Entry::await_server(GError **error) {
     server_ = inferior_.engine.take_server();
-    int socket = server_->connect(error);
-    if (socket < 0) {
-        return false;
-    }
-    lldb::SBError failure = connect(socket);
-    return failure.Success() ||
-           fail(error, "cannot talk to lldb-server: %s", one_line(failure.GetCString()).c_str());
+    return server_->await_start(error);
 }
 
-lldb::SBError Entry::attach_to(int pid) {
-    lldb::SBAttachInfo request(pid);
-    lldb::SBError failure;
-    inferior_.process = inferior_.target.Attach(request, failure);
-    if (failure.Success()) {
-        inferior_.local_pid = pid;
-        process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
-        watch_server(end_of(tracer_of(pid)), POLLIN);
+std::string Entry::attach_to(int pid) {
+    if (std::string refusal = server_->attach(pid); !refusal.empty()) {
+        return refusal;
     }
-    return failure;
+    if (lldb::SBError failure = connect(server_->take_socket());
+        inferior_.process.GetState() != lldb::eStateStopped) {
+        return one_line(failure.GetCString());
+    }
+    inferior_.local_pid = pid;
+    process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
+    watch_server(end_of(tracer_of(pid)), POLLIN);
+    return "";
 }
 
 void Entry::detach() {

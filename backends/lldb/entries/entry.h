@@ -34,8 +34,9 @@ protected:
     /* Makes the inferior's process, over a socket to a debug server. */
     lldb::SBError connect(int socket);
     /* Both for a process of this machine, in this order. */
-    bool connect_to_own_server(GError **error);
-    lldb::SBError attach_to(int pid);
+    bool await_server(GError **error);
+    /* The reason for a failure, or else empty. */
+    std::string attach_to(int pid);
     void detach();
     /* Takes the descriptor, whose `events` mean that the server is gone. */
     void watch_server(int descriptor, short events);

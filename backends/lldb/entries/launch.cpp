@@ -137,7 +137,7 @@ public:
         std::string path = find_program(inferior_.options().program);
         return check_readable(path.c_str(), error) && check_runnable(path.c_str(), error) &&
                spawn(path.c_str(), error) && inferior_.create_target(path.c_str(), error) &&
-               connect_to_own_server(error) && attach(error);
+               await_server(error) && attach(error);
     }
 
     /* Only SIGKILL ends a stopped process; any other end means that its server let go. */
@@ -232,9 +232,9 @@ private:
     }
 
     bool attach(GError **error) {
-        if (lldb::SBError failure = attach_to(child_); failure.Fail()) {
+        if (std::string refusal = attach_to(child_); !refusal.empty()) {
             return fail(error, "cannot debug %s: %s", inferior_.options().program,
-                        one_line(failure.GetCString()).c_str());
+                        one_line(refusal.c_str()).c_str());
         }
         /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
         kill(child_, SIGCONT);

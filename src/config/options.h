@@ -28,6 +28,7 @@ typedef struct Options {
     char **breakpoints;
     char **commands;
     bool run;
+    bool follow_fork;
 
     bool batch;
     bool json;
@@ -41,6 +42,7 @@ typedef struct Options {
 
     char **symbols;
     char **source_maps; /* each OLD=NEW */
+    const char *sysroot; /* where the files of a core or a remote lie */
     bool system_symbols;
     bool debuginfod;
     bool init_files;

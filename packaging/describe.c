@@ -22,7 +22,8 @@ static void append_roff(GString *text, const char *words) {
 }
 
 static bool takes_file(const OptionHelp *option) {
-    return g_strcmp0(option->argument, "FILE") == 0 || strcmp(option->name, "theme") == 0;
+    return g_strcmp0(option->argument, "FILE") == 0 || g_strcmp0(option->argument, "DIR") == 0 ||
+           strcmp(option->name, "theme") == 0;
 }
 
 static void write_man_option(GString *text, const OptionHelp *option) {

@@ -52,6 +52,11 @@ static bool read_source_map(void *field, const char *argument, GError **error) {
     return read_list(field, argument, error);
 }
 
+static bool read_folder(void *field, const char *argument, GError **error) {
+    return read_text(field, argument, error) && (g_file_test(argument, G_FILE_TEST_IS_DIR) ||
+                                                 fail(error, "'%s' is no folder", argument));
+}
+
 static bool read_endpoint(void *field, const char *argument, GError **error) {
     const char *colon = strrchr(argument, ':');
     if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT16, NULL, NULL)) {
@@ -96,6 +101,7 @@ static const OptionRow table[] = {
     ROW("break", 'b', "LOC", read_breakpoint, breakpoints,
         "stop at FILE:LINE or a function; repeatable"),
     ROW("run", 'r', NULL, read_flag, run, "do not stop at main"),
+    ROW("follow-fork", 0, NULL, read_flag, follow_fork, "at a fork, go with the child"),
     ROW("exec", 'x', "CMD", read_list, commands, "run a command after the first stop; repeatable"),
     ROW("batch", 0, NULL, read_flag, batch, "no screen: print the stacks as text and leave"),
     ROW("json", 0, NULL, read_flag, json, "the same, as JSON"),
@@ -109,6 +115,7 @@ static const OptionRow table[] = {
     ROW("symbols", 0, "FILE", read_list, symbols, "separate debug info, or its folder; repeatable"),
     ROW("source-map", 0, "OLD=NEW", read_source_map, source_maps,
         "sources have moved since the build; repeatable"),
+    ROW("sysroot", 0, "DIR", read_folder, sysroot, "where the files of a core or a remote lie"),
     ROW("system-symbols", 0, NULL, read_flag, system_symbols,
         "read system libraries' debug info from the start"),
     ROW("debuginfod", 0, NULL, read_flag, debuginfod, "ask the servers in DEBUGINFOD_URLS"),
@@ -222,9 +229,25 @@ static bool choose_entry(Options *options, GError **error) {
     if (options->entry == ENTRY_CORE && !options->program) {
         return fail(error, "--core needs the program too: ltui --core CORE PROGRAM");
     }
+    if (options->entry == ENTRY_ATTACH && options->program) {
+        return fail(error, "unexpected '%s' after -p %s; a process needs no program or arguments",
+                    options->program, options->process);
+    }
     if (options->entry != ENTRY_LAUNCH && options->arguments[0]) {
         return fail(error, "unexpected '%s' after the program; options go before it",
                     options->arguments[0]);
+    }
+    return true;
+}
+
+static bool check_options_fit_entry(const Options *options, GError **error) {
+    EntryKind entry = options->entry;
+    if (options->sysroot && entry != ENTRY_CORE && entry != ENTRY_REMOTE) {
+        return fail(error, "--sysroot is for --core and --remote");
+    }
+    if (options->follow_fork && (entry == ENTRY_CORE || entry == ENTRY_SBPF)) {
+        return fail(error, "--follow-fork is for a process that runs, not for %s",
+                    entry == ENTRY_CORE ? "--core" : "--sbpf");
     }
     return true;
 }
@@ -258,7 +281,8 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
     if (options->timeout_seconds > 0 && !options->batch) {
         return fail(error, "--timeout is for --batch and --json; on screen, Ctrl-C interrupts");
     }
-    return choose_entry(options, error) && read_process_id(options, error);
+    return choose_entry(options, error) && check_options_fit_entry(options, error) &&
+           read_process_id(options, error);
 }
 
 void options_clear(Options *options) {

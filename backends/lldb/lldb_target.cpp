@@ -126,7 +126,7 @@ const char *architecture(Debuggee *debuggee) {
 }
 
 const char *working_directory(Debuggee *debuggee, Arena *arena) {
-    int pid = backend(debuggee).run->inferior.local_pid;
+    int pid = backend(debuggee).run->inferior.live_thread();
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", pid);
     g_autofree char *folder = pid != 0 ? g_file_read_link(link, nullptr) : nullptr;
     return arena_string(arena, folder);

@@ -2,14 +2,34 @@
 
 #include "base/path.h"
 
+#include <errno.h>
 #include <pwd.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Another user's thread refuses the link; one that has exited has none. */
+static bool has_exited(int thread) {
+    g_autofree char *link = g_strdup_printf("/proc/%d/root", thread);
+    char first;
+    return readlink(link, &first, 1) < 0 && errno == ENOENT;
+}
+
+int process_live_thread(int id) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", id);
+    g_autoptr(GDir) threads = has_exited(id) ? g_dir_open(path, 0, NULL) : NULL;
+    for (const char *entry; threads && (entry = g_dir_read_name(threads));) {
+        int thread = (int)g_ascii_strtoll(entry, NULL, 10);
+        if (thread != id && !has_exited(thread)) {
+            return thread;
+        }
+    }
+    return id;
+}
+
 char *process_program(int id) {
-    g_autofree char *link = g_strdup_printf("/proc/%d/exe", id);
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", process_live_thread(id));
     return g_file_read_link(link, NULL);
 }
 
@@ -52,8 +72,9 @@ const Process *processes_named(Arena *arena, const char *name, size_t *count) {
     for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
         int id = (int)g_ascii_strtoll(entry, NULL, 10);
         gsize length = 0;
-        g_autofree char *line =
-            id > 0 && id != getpid() ? read_entry(id, "cmdline", &length) : NULL;
+        g_autofree char *line = id > 0 && id != getpid()
+                                    ? read_entry(process_live_thread(id), "cmdline", &length)
+                                    : NULL;
         if (length == 0 || !is_named(id, line, name)) {
             continue;
         }

@@ -1,7 +1,9 @@
-/* Processes of this machine, for `-p NAME`. */
+/* Processes of this machine. */
 #pragma once
 
 #include "base/arena.h"
+
+G_BEGIN_DECLS
 
 typedef struct {
     int id;
@@ -13,3 +15,8 @@ typedef struct {
 const Process *processes_named(Arena *arena, const char *name, size_t *count);
 /* The path of a process's program; NULL where it cannot be read. */
 char *process_program(int id);
+/* The id under which /proc and `process_vm_readv` reach a process's memory and files: its own,
+ * unless its main thread has exited, and then that of a thread that has not. */
+int process_live_thread(int id);
+
+G_END_DECLS

@@ -1,6 +1,7 @@
 #include "lldb/engine/inferior.h"
 
 #include "base/error.h"
+#include "model/process.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,6 +29,10 @@ bool Inferior::create_target(const char *program, GError **error) {
     }
     engine.debugger().SetSelectedTarget(target);
     return true;
+}
+
+int Inferior::live_thread() const {
+    return local_pid != 0 ? process_live_thread(local_pid) : 0;
 }
 
 lldb::SBThread Inferior::thread(ThreadId id) {

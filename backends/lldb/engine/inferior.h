@@ -27,6 +27,10 @@ struct Inferior {
     /* With NULL, the process will name the program. */
     bool create_target(const char *program, GError **error);
 
+    /* For /proc and `process_vm_readv`, in place of `local_pid`: the main thread may have exited.
+     * 0 where the process is not local. */
+    int live_thread() const;
+
     lldb::SBThread thread(ThreadId id);
     Address load_address(const lldb::SBAddress &address) const {
         return address.GetLoadAddress(target);

@@ -20,6 +20,9 @@ size_t Memory::read_uncached(Address address, void *buffer, size_t size) {
         iovec here = {buffer, size};
         iovec there = {reinterpret_cast<void *>(address), size};
         ssize_t count = process_vm_readv(inferior_.local_pid, &here, 1, &there, 1, 0);
+        if (count < 0 && errno == ESRCH) {
+            count = process_vm_readv(inferior_.live_thread(), &here, 1, &there, 1, 0);
+        }
         if (count >= 0 || errno == EFAULT) {
             return std::max<ssize_t>(count, 0);
         }

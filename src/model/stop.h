@@ -31,6 +31,7 @@ typedef struct {
     bool has_result;         /* a VM's return value */
     uint64_t result;
     const char *status; /* the target's own words for the status line, such as compute units */
+    uint32_t frame;     /* the logical frame to select, where an error is reported from a library */
 } Stop;
 
 Stop stop_copy(const Stop *stop, Arena *arena);
@@ -51,6 +52,7 @@ typedef enum {
     MOTION_CONTINUE,
     MOTION_NEXT,
     MOTION_STEP,
+    MOTION_STEP_LIBRARY, /* also into code that is folded */
     MOTION_FINISH,
     MOTION_NEXT_INSTRUCTION,
     MOTION_STEP_INSTRUCTION,

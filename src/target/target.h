@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/progress.h"
 #include "config/options.h"
+#include "model/branch.h"
 #include "model/breakpoint.h"
 #include "model/stop.h"
 #include "model/variable.h"
@@ -100,6 +101,13 @@ typedef struct {
     /* Any motion but MOTION_PROCEED drops an unfinished step. */
     bool (*resume)(Target *target, const Motion *motion, GError **error);
     void (*interrupt)(Target *target);
+    /* For a target with a debuggee, whose steps by line are made by the session. Appends the
+     * instructions from `start` on, as far as the first that branches or a little further. */
+    void (*branches)(Target *target, Address start, GArray *instructions /* Branch */);
+    /* Whether MOTION_FINISH can leave that frame, and so tell what it returns. */
+    bool (*can_finish)(Target *target, ThreadId thread, uint32_t frame);
+    /* Until it moves, the stack of that thread begins so many inlined calls further out. */
+    void (*hide_inlined)(Target *target, ThreadId thread, uint32_t count);
     /* Sleeps, with no timer, until something happens; called while stopped too. */
     TargetEvent (*wait)(Target *target, Arena *arena);
     /* Any thread: makes the current `wait`, or else the next, return. */
@@ -120,6 +128,11 @@ typedef struct {
                                             const Motion *scope, GError **error);
     /* Takes up a new condition or `disabled`. */
     void (*breakpoint_update)(Target *target, TargetBreakpointId id, const BreakpointSpec *spec);
+    /* Fails where that condition can be evaluated at none of the breakpoint's places. */
+    bool (*breakpoint_check)(Target *target, TargetBreakpointId id, const char *condition,
+                             GError **error);
+    /* Why its condition had no value at this stop, which then counts as a hit; else NULL. */
+    const char *(*breakpoint_error)(Target *target, Arena *arena, const Hit *hit);
     void (*breakpoint_remove)(Target *target, TargetBreakpointId id);
     /* Where the target itself resolves it, whatever `breakpoint_move` said; and the first line. */
     Position (*breakpoint_addresses)(Target *target, Arena *arena, TargetBreakpointId id,

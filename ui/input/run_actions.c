@@ -18,6 +18,10 @@ static void step_into(Pane *pane) {
     run_move(pane->ui, MOTION_STEP);
 }
 
+static void step_into_library(Pane *pane) {
+    run_move(pane->ui, MOTION_STEP_LIBRARY);
+}
+
 static void step_out(Pane *pane) {
     run_move(pane->ui, MOTION_FINISH);
 }
@@ -99,6 +103,8 @@ const Action run_actions[] = {
      .offered = action_while_stopped},
     {"step", "s F11", "step into the call or the awaited coroutine", step_into, "step", CAN_RUN,
      .offered = action_while_stopped},
+    {"step-library", "E", "step into the call, even if it is a library's", step_into_library, NULL,
+     CAN_RUN},
     {"finish", "f", "run until the selected frame returns", step_out, "finish", CAN_RUN,
      .offered = action_while_stopped},
     {"continue", "c F5", "run on", go_on, "continue", CAN_RUN, .offered = action_while_stopped},

@@ -23,6 +23,7 @@ constexpr Refusal REFUSALS[] = {
     {"quit", "leave ltui with its own key"},
     {"process detach", "leaving ltui lets an attached process run on"},
     {"process launch", "use ltui's restart"},
+    {"thread step-out", "use ltui's finish"}, /* LLDB overruns a buffer on a Rust result */
     {"process attach", "start ltui with -p"},
     {"process connect", "start ltui with --remote"},
     {"gdb-remote", "start ltui with --remote"},

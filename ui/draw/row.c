@@ -241,12 +241,12 @@ void row_add_tail(Row *row, Role role, const char *text, int width) {
     add_within(row, role, text, width, add_end);
 }
 
-void row_branch(Row *row, int depth, Branch branch) {
+void row_branch(Row *row, int depth, Disclosure branch) {
     row_pad_to(row, row->column + depth * INDENT_COLUMNS);
-    if (branch == BRANCH_LEAF) {
+    if (branch == DISCLOSURE_LEAF) {
         row_add(row, ROLE_TEXT, " ");
     } else {
-        row_glyph(row, ROLE_DIM, branch == BRANCH_OPEN ? GLYPH_OPEN : GLYPH_CLOSED);
+        row_glyph(row, ROLE_DIM, branch == DISCLOSURE_OPEN ? GLYPH_OPEN : GLYPH_CLOSED);
     }
     row_add(row, ROLE_TEXT, " ");
 }

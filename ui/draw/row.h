@@ -11,10 +11,10 @@
 typedef struct Row Row;
 
 typedef enum {
-    BRANCH_LEAF,
-    BRANCH_CLOSED,
-    BRANCH_OPEN,
-} Branch;
+    DISCLOSURE_LEAF,
+    DISCLOSURE_CLOSED,
+    DISCLOSURE_OPEN,
+} Disclosure;
 
 /* The columns that the row has, and those that are taken so far. */
 int row_width(const Row *row);
@@ -37,7 +37,7 @@ void row_add_fitted(Row *row, Role role, const char *text, int width);
 void row_add_tail(Row *row, Role role, const char *text, int width);
 void row_pad_to(Row *row, int column);
 /* A tree's indentation and fold mark. */
-void row_branch(Row *row, int depth, Branch branch);
+void row_branch(Row *row, int depth, Disclosure branch);
 
 /* What follows stands against the right edge; the text before it is cut to make room. */
 void row_align_right(Row *row);

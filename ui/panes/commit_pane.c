@@ -153,7 +153,7 @@ static void draw_author(const Commit *commit, Row *row) {
 }
 
 static void draw_file(const Outline *outline, Row *row) {
-    row_branch(row, 0, outline->hidden ? BRANCH_CLOSED : BRANCH_LEAF);
+    row_branch(row, 0, outline->hidden ? DISCLOSURE_CLOSED : DISCLOSURE_LEAF);
     if (outline->change->old_path) {
         row_printf(row, ROLE_LOCATION, "%s %s ", outline->change->old_path,
                    glyph_text(GLYPH_ARROW));

@@ -132,12 +132,12 @@ static const char *shared_name(const ThreadGroup *group) {
 static void draw_who(ThreadsPane *self, ThreadRow item, Row *row) {
     const char *name;
     if (item.thread) {
-        row_branch(row, item.group->count > 1, BRANCH_LEAF);
+        row_branch(row, item.group->count > 1, DISCLOSURE_LEAF);
         row_printf(row, label_role(&self->pane, ROLE_NUMBER), "%" PRIu64 " ", item.thread->id);
         name = item.thread->name;
     } else {
         g_autofree char *count = label_count(item.group->count);
-        row_branch(row, 0, is_open(self, item.group) ? BRANCH_OPEN : BRANCH_CLOSED);
+        row_branch(row, 0, is_open(self, item.group) ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED);
         row_printf(row, label_role(&self->pane, ROLE_HEADING), "%s %s ", count,
                    glyph_text(GLYPH_TIMES));
         name = shared_name(item.group) ? shared_name(item.group) : "threads";

@@ -212,7 +212,7 @@ static const TaskInstance *instance_of(const TasksPane *self, TaskRow item) {
 static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
     const Pane *pane = &self->pane;
     const TaskInstance *instance = instance_of(self, item);
-    row_branch(row, item.node->depth + 1, BRANCH_LEAF);
+    row_branch(row, item.node->depth + 1, DISCLOSURE_LEAF);
     row_printf(row, label_role(pane, ROLE_NUMBER), "#%u", item.instance + 1);
     if (!instance) {
         return;
@@ -244,9 +244,10 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     if (item.is_instance) {
         draw_instance(self, item, row);
     } else {
-        Branch branch = task_tree_is_open(self->tree, item.node) ? BRANCH_OPEN : BRANCH_CLOSED;
+        Disclosure branch =
+            task_tree_is_open(self->tree, item.node) ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED;
         bool has_vanished = item.node->group && item.node->count == 0;
-        row_branch(row, item.node->depth, has_vanished ? BRANCH_LEAF : branch);
+        row_branch(row, item.node->depth, has_vanished ? DISCLOSURE_LEAF : branch);
         task_rows_draw_node(pane, item.node, row);
     }
 }

@@ -9,11 +9,11 @@ enum {
     DEPTH_SHARE = 6, /* indentation stops growing at a third of the width */
 };
 
-static Branch branch_of(const ValueNode *node) {
+static Disclosure branch_of(const ValueNode *node) {
     if (!node->variable.has_children) {
-        return BRANCH_LEAF;
+        return DISCLOSURE_LEAF;
     }
-    return node->open ? BRANCH_OPEN : BRANCH_CLOSED;
+    return node->open ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED;
 }
 
 static void draw_range(const ValueNode *node, Row *row) {

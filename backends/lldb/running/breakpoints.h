@@ -27,6 +27,9 @@ public:
     int lldb_number(uint32_t number, bool is_watchpoint);
     uint32_t user_number(int lldb_number, bool is_watchpoint) const;
 
+    /* Whether one of the user's is enabled. */
+    bool has_numbered() const;
+
     /* Takes up what the console has made, changed or deleted. */
     void follow_console();
 

@@ -28,6 +28,11 @@ uint32_t Breakpoints::user_number(int lldb_number, bool is_watchpoint) const {
     return found != ids.end() ? records_.at(found->second).number : 0;
 }
 
+bool Breakpoints::has_numbered() const {
+    return std::ranges::any_of(
+        records_, [](const auto &pair) { return pair.second.number && !pair.second.disabled; });
+}
+
 void Breakpoints::adopt(lldb::SBBreakpoint breakpoint) {
     Record record = {.kind = BREAK_AT_FUNCTION, .number = ++last_number_, .breakpoint = breakpoint};
     lldb::SBStream stream;

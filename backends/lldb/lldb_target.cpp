@@ -2,6 +2,7 @@
 #include "lldb/lldb_target.h"
 
 #include "base/intern.h"
+#include "lldb/running/branches.h"
 #include "lldb/running/console.h"
 #include "lldb/stacks/stacks.h"
 
@@ -37,7 +38,7 @@ struct Run {
 
     template <class Part> Part &part() {
         return std::get<Part &>(std::tie(modules, memory, code, types, values, variables, stacks,
-                                         breakpoints, control, console));
+                                         breakpoints, control, console, unwinder, branches));
     }
 
     Inferior inferior;
@@ -52,6 +53,7 @@ struct Run {
     Variables variables{inferior, unwinder, types, values, memory};
     Stacks stacks{inferior, unwinder, modules, code, paths};
     Breakpoints breakpoints{inferior, unwinder, paths};
+    Branches branches{inferior};
     Control control{inferior, unwinder, *entry, modules, memory, variables, breakpoints};
     Console console{inferior, unwinder, control, modules, memory, breakpoints};
 };
@@ -167,6 +169,9 @@ constexpr TargetOps TARGET_OPS = {
     .info = target_info,
     .resume = Forward<&Control::resume>::call,
     .interrupt = Forward<&Control::interrupt>::call,
+    .branches = Forward<&Branches::read>::call,
+    .can_finish = Forward<&Unwinder::can_finish>::call,
+    .hide_inlined = Forward<&Unwinder::hide_inlined>::call,
     .wait = Forward<&Control::wait>::call,
     .wake = [](Target *target) { backend(target).engine.wake(); },
     .abandon = [](Target *target) { backend(target).engine.abandon(); },

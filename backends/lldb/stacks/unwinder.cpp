@@ -1,5 +1,8 @@
 #include "lldb/stacks/unwinder.h"
 
+#include <lldb/API/SBCompileUnit.h>
+#include <lldb/API/SBFunction.h>
+
 namespace ltui {
 namespace {
 
@@ -72,7 +75,18 @@ Unwinder::DeepStack &Unwinder::reach(ThreadId thread, uint32_t index) {
     return stack;
 }
 
+/* A command may have moved the pc out of those calls. */
+uint32_t Unwinder::hidden_in(ThreadId thread) {
+    uint32_t count = 0;
+    while (thread == hiding_thread_ && count < hidden_ &&
+           inferior_.thread(thread).GetFrameAtIndex(count).IsInlined()) {
+        count++;
+    }
+    return count;
+}
+
 std::optional<Unwinder::Caller> Unwinder::caller(ThreadId thread, uint32_t index) {
+    index += hidden_in(thread);
     if (index < LLDB_DEPTH) {
         return std::nullopt;
     }
@@ -102,6 +116,7 @@ lldb::SBFrame Unwinder::find(ThreadId id, const DeepStack &stack, uint32_t index
 }
 
 lldb::SBFrame Unwinder::frame(ThreadId thread, uint32_t index) {
+    index += hidden_in(thread);
     DeepStack *stack = index < LLDB_DEPTH ? nullptr : &reach(thread, index);
     if (!stack || stack->callers.empty() || index < stack->first) {
         return inferior_.thread(thread).GetFrameAtIndex(index);
@@ -122,13 +137,24 @@ lldb::SBFrame Unwinder::frame(ThreadId thread, uint32_t index) {
 
 uint32_t Unwinder::index_of(const lldb::SBFrame &wanted) {
     ThreadId thread = wanted.GetThread().GetThreadID();
-    uint32_t index = wanted.GetFrameID();
+    uint32_t index = wanted.GetFrameID() - std::min(wanted.GetFrameID(), hidden_in(thread));
     /* An invalid frame's number is the largest of all. */
     while (wanted.IsValid() && index > LLDB_DEPTH &&
            frame(thread, index).GetFrameID() > wanted.GetFrameID()) {
         index--;
     }
     return index;
+}
+
+/* LLDB then reads the result as C's convention would have it. Rust's differs for all but numbers
+ * and thin pointers, and on its enums LLDB writes past a buffer of its own. */
+bool Unwinder::can_finish(ThreadId thread, uint32_t index) {
+    lldb::SBFrame leaving = frame(thread, index);
+    lldb::SBType result = leaving.GetFunction().GetType().GetFunctionReturnType();
+    bool is_plain = result.GetTypeFlags() & (lldb::eTypeIsScalar | lldb::eTypeIsPointer) &&
+                    result.GetByteSize() <= sizeof(Address);
+    return leaving.IsValid() && !leaving.IsInlined() && !leaving.IsArtificial() &&
+           (is_plain || leaving.GetCompileUnit().GetLanguage() != lldb::eLanguageTypeRust);
 }
 
 } // namespace ltui

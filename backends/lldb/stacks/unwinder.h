@@ -24,6 +24,13 @@ public:
     /* For a deep caller, LLDB has to unwind every frame before it. */
     lldb::SBFrame frame(ThreadId thread, uint32_t index);
     uint32_t index_of(const lldb::SBFrame &wanted);
+    /* Whether LLDB may be asked to step out of that frame. */
+    bool can_finish(ThreadId thread, uint32_t index);
+    /* Numbers that thread's frames from so many inlined calls further out, and no other's. */
+    void hide_inlined(ThreadId thread, uint32_t count) {
+        hiding_thread_ = thread;
+        hidden_ = count;
+    }
     /* The inferior has run, or a command may have changed its registers. */
     void forget() {
         stacks_.clear();
@@ -38,6 +45,7 @@ private:
         std::optional<uint32_t> lldb_index_of_last;
     };
 
+    uint32_t hidden_in(ThreadId thread);
     DeepStack &reach(ThreadId thread, uint32_t index);
     void begin(DeepStack &stack, lldb::SBThread thread);
     uint32_t inlined_calls_at(Address return_address);
@@ -50,6 +58,8 @@ private:
     std::map<ThreadId, DeepStack> stacks_;
     std::unordered_map<Address, uint32_t> inlined_calls_;
     uint64_t generation_ = 0;
+    ThreadId hiding_thread_ = 0;
+    uint32_t hidden_ = 0;
 };
 
 bool is_inlined_into_next(const lldb::SBFrame &frame);

@@ -8,6 +8,7 @@ if(NOT IBERTY_LIBRARY OR NOT IBERTY_INCLUDE_DIR)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/lldb/server/preload.c$")
 add_library(ltui_backends STATIC ${sources})
 target_include_directories(ltui_backends PUBLIC .)
 target_include_directories(ltui_backends SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})

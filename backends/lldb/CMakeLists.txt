@@ -3,6 +3,15 @@ find_package(LLDB REQUIRED)
 file(READ engine/formatters.py formatters_hex HEX)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/formatters.py)
 
+# It runs inside lldb-server, and travels inside ltui's binary.
+add_library(ltui_preload MODULE server/preload.c)
+target_compile_options(ltui_preload PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE -g0)
+target_link_options(ltui_preload PRIVATE -fno-sanitize=all)
+target_link_libraries(ltui_preload PRIVATE ${CMAKE_DL_LIBS} ltui_warnings)
+set(preload ${CMAKE_CURRENT_BINARY_DIR}/libltui_preload.so)
+set_source_files_properties(engine/server.cpp PROPERTIES OBJECT_DEPENDS ${preload}
+    COMPILE_DEFINITIONS LTUI_PRELOAD="${preload}")
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ltui_lldb STATIC ${sources})
 # One unit builds five times faster, since the time goes on headers that every file includes.
@@ -13,4 +22,5 @@ target_include_directories(ltui_lldb SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}"
     LTUI_FORMATTERS_HEX="${formatters_hex}")
 target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::elf PkgConfig::dw ${IBERTY_LIBRARY} ltui_core
-    ltui_warnings)
+    PkgConfig::jansson ltui_warnings)
+add_dependencies(ltui_lldb ltui_preload)

@@ -17,11 +17,17 @@ static uint8_t checksum(const char *bytes, size_t length) {
     return sum;
 }
 
-void packet_append(GString *output, const char *payload) {
-    g_string_append_printf(output, "$%s#%02x", payload, checksum(payload, strlen(payload)));
+void packet_append_body(GString *output, const char *body, size_t length) {
+    g_string_append_c(output, '$');
+    g_string_append_len(output, body, (gssize)length);
+    g_string_append_printf(output, "#%02x", checksum(body, length));
 }
 
-static bool expand(const char *body, size_t length, GString *payload) {
+void packet_append(GString *output, const char *payload) {
+    packet_append_body(output, payload, strlen(payload));
+}
+
+bool packet_expand(const char *body, size_t length, GString *payload) {
     g_string_truncate(payload, 0);
     for (size_t at = 0; at < length && payload->len <= PACKET_SIZE_LIMIT; at++) {
         char first = body[at];
@@ -63,7 +69,7 @@ PacketStatus packet_parse(const char *input, size_t length, GString *payload, si
     size_t body_length = (size_t)(end - body);
     uint8_t stated;
     if (!hex_decode((const char[]){end[1], end[2], '\0'}, &stated, 1) ||
-        stated != checksum(body, body_length) || !expand(body, body_length, payload)) {
+        stated != checksum(body, body_length) || !packet_expand(body, body_length, payload)) {
         return PACKET_DAMAGED;
     }
     *used = (size_t)(end - input) + TRAILER_SIZE;

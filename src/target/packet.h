@@ -20,6 +20,10 @@ typedef enum {
 
 /* Appends `$payload#checksum`. The payload must need no escapes. */
 void packet_append(GString *output, const char *payload);
+/* The same for a body as it is on the wire, which may be binary. */
+void packet_append_body(GString *output, const char *body, size_t length);
+/* The payload of such a body. False if it is damaged, or past the limit. */
+bool packet_expand(const char *body, size_t length, GString *payload);
 /* Reads the first packet of `input`, past any acknowledgements. Once it is complete, `payload`
  * holds it with runs and escapes expanded, and `used` says how many bytes it took. */
 PacketStatus packet_parse(const char *input, size_t length, GString *payload, size_t *used);

@@ -1,29 +1,50 @@
 #include "lldb/engine/server.h"
 
 #include "base/error.h"
-#include "lldb/engine/exchange.h"
-#include "target/packet.h"
 
 #include <csignal>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* The library that preload.c makes. */
+extern "C" const char ltui_preload_start[], ltui_preload_end[];
+asm(".pushsection .rodata\n"
+    "ltui_preload_start: .incbin \"" LTUI_PRELOAD "\"\n"
+    "ltui_preload_end: .popsection");
 
 namespace ltui {
 namespace {
 
 constexpr const char *SERVER_VARIABLE = "LLDB_DEBUGSERVER_PATH";
 constexpr int SERVER_DESCRIPTOR = 3;
+constexpr int PRELOAD_DESCRIPTOR = 4;
 constexpr int PATIENCE_MS = 120 * 1000;
 
-/* In a session of its own, with no descriptor but its socket. Returns an errno. */
+/* Above the descriptors that the server gets, so that setting one cannot close the other. */
+int open_preload() {
+    int made = memfd_create("ltui-preload", MFD_CLOEXEC);
+    G_GNUC_UNUSED ssize_t written = write(
+        made, ltui_preload_start, uintptr_t(ltui_preload_end) - uintptr_t(ltui_preload_start));
+    int file = fcntl(made, F_DUPFD_CLOEXEC, PRELOAD_DESCRIPTOR + 1);
+    close(made);
+    return file;
+}
+
+/* In a session of its own, with none of ltui's other descriptors. Returns an errno. */
 int spawn_server(const char *path, int socket, int *pid) {
+    int preload = open_preload();
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "LD_PRELOAD",
+                         formatted("/proc/self/fd/%d", PRELOAD_DESCRIPTOR).c_str(), true);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, socket, SERVER_DESCRIPTOR);
-    posix_spawn_file_actions_addclosefrom_np(&files, SERVER_DESCRIPTOR + 1);
+    posix_spawn_file_actions_adddup2(&files, preload, PRELOAD_DESCRIPTOR);
+    posix_spawn_file_actions_addclosefrom_np(&files, PRELOAD_DESCRIPTOR + 1);
     for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
     }
@@ -36,7 +57,8 @@ int spawn_server(const char *path, int socket, int *pid) {
     std::string descriptor = "--fd=" + std::to_string(SERVER_DESCRIPTOR);
     const char *arguments[] = {path, "gdbserver", descriptor.c_str(), nullptr};
     int failure =
-        posix_spawn(pid, path, &files, &settings, const_cast<char **>(arguments), environ);
+        posix_spawn(pid, path, &files, &settings, const_cast<char **>(arguments), environment);
+    close(preload);
     posix_spawnattr_destroy(&settings);
     posix_spawn_file_actions_destroy(&files);
     return failure;
@@ -50,15 +72,14 @@ Server::Server() : path_(g_getenv(SERVER_VARIABLE) ?: LTUI_LLDB_SERVER) {
         spawn_error_ = errno;
         return;
     }
-    socket_ = ends[0];
+    channel_ = std::make_unique<Channel>(ends[0]);
     spawn_error_ = spawn_server(path_, ends[1], &pid_);
     close(ends[1]);
     /* The first answer to this takes a run of lsb_release. */
-    send_question(socket_, "qHostInfo");
+    channel_->send("qHostInfo");
 }
 
 Server::~Server() {
-    close(socket_);
     if (spawn_error_ == 0) {
         kill(pid_, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
@@ -66,17 +87,15 @@ Server::~Server() {
 }
 
 bool Server::await_start(GError **error) {
-    return (spawn_error_ == 0 && await_answer(socket_, PATIENCE_MS)) ||
+    return (spawn_error_ == 0 && channel_->receive(PATIENCE_MS)) ||
            fail(error, "cannot run lldb-server at %s (%s): install LLDB, or set %s", path_,
                 spawn_error_ ? g_strerror(spawn_error_) : "it does not answer", SERVER_VARIABLE);
 }
 
 std::string Server::attach(int process) {
-    send_question(socket_, "QEnableErrorStrings");
-    await_answer(socket_, PATIENCE_MS);
-    g_autofree char *question = g_strdup_printf("vAttach;%x", process);
-    send_question(socket_, question);
-    std::optional<std::string> answer = await_answer(socket_, PATIENCE_MS);
+    channel_->ask("QEnableErrorStrings", PATIENCE_MS);
+    std::optional<std::string> answer =
+        channel_->ask(formatted("vAttach;%x", process), PATIENCE_MS);
     if (!answer) {
         return "lldb-server does not answer";
     }
@@ -84,11 +103,8 @@ std::string Server::attach(int process) {
         return "";
     }
     /* "E", a number, ";", and the reason in hexadecimal. */
-    std::string digits = answer->substr(answer->find(';') + 1);
-    std::string reason(digits.size() / 2, '\0');
-    return hex_decode(digits.c_str(), reason.data(), reason.size()) && !reason.empty()
-               ? reason
-               : "lldb-server answers " + *answer;
+    std::string reason = from_hex(answer->substr(answer->find(';') + 1));
+    return reason.empty() ? "lldb-server answers " + *answer : reason;
 }
 
 } // namespace ltui

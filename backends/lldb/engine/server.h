@@ -2,9 +2,9 @@
  * looks its host up while LLDB is still starting. */
 #pragma once
 
-#include <glib.h>
-#include <string>
-#include <utility>
+#include "lldb/server/channel.h"
+
+#include <memory>
 
 namespace ltui {
 
@@ -19,14 +19,17 @@ public:
     /* Its reason for refusing; empty once it holds the process. LLDB must not be the one to ask:
      * when it is connected already, it can see the stop before it is ready to load the modules. */
     std::string attach(int process);
-    int take_socket() {
-        return std::exchange(socket_, -1);
+    std::unique_ptr<Channel> take_channel() {
+        return std::move(channel_);
+    }
+    int pid() const {
+        return pid_;
     }
 
 private:
     const char *path_;
     int pid_ = 0;
-    int socket_ = -1;
+    std::unique_ptr<Channel> channel_;
     int spawn_error_ = 0;
 };
 

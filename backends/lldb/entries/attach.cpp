@@ -1,9 +1,9 @@
 /* Takes hold of a running process, and says why when that is refused. */
 #include "base/error.h"
 #include "lldb/entries/entry.h"
-#include "lldb/entries/guardian.h"
-#include "lldb/entries/rescue.h"
+#include "model/process.h"
 
+#include <csignal>
 #include <lldb/API/SBModule.h>
 #include <unistd.h>
 
@@ -23,13 +23,14 @@ std::string obstacle(int pid) {
     if (pid == getpid()) {
         return "it is this ltui";
     }
-    if (state[0] == 'Z') {
+    int thread = process_live_thread(pid);
+    if (process_status(thread, "State").starts_with('Z')) {
         return "it has ended, and is a zombie";
     }
     if (int leader = status_number(pid, "Tgid"); leader != pid) {
         return "it is a thread; attach to its process, " + std::to_string(leader);
     }
-    if (int tracer = tracer_of(pid)) {
+    if (int tracer = tracer_of(thread)) {
         return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
     }
     return "";
@@ -57,7 +58,12 @@ public:
     using Entry::Entry;
 
     ~Attach() override {
+        bool is_held = inferior_.local_pid != 0 && !has_followed_fork() && fate() == Fate::ALIVE;
         detach();
+        /* lldb-server ends with a SIGCONT. */
+        if (was_stopped_ && is_held) {
+            kill(inferior_.local_pid, SIGSTOP);
+        }
     }
 
     bool open(GError **error) override {
@@ -65,6 +71,7 @@ public:
         if (std::string cause = obstacle(pid); !cause.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
         }
+        was_stopped_ = process_status(process_live_thread(pid), "State").starts_with('T');
         if (!create_target(pid, error) || !await_server(error)) {
             return false;
         }
@@ -72,7 +79,7 @@ public:
             return fail(error, "cannot attach to process %d: %s", pid,
                         cause_of_refusal(pid, refusal.c_str()).c_str());
         }
-        guardian_.emplace(pid, tracer_of(pid));
+        start_guardian(Rescue::RELEASE);
         return true;
     }
 
@@ -94,7 +101,7 @@ private:
         return true;
     }
 
-    std::optional<Guardian> guardian_;
+    bool was_stopped_ = false;
 };
 
 } // namespace

@@ -1,11 +1,8 @@
 #include "lldb/entries/entry.h"
 
-#include "lldb/entries/rescue.h"
-
 #include <lldb/API/SBEvent.h>
 #include <poll.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace ltui {
@@ -18,8 +15,11 @@ int end_of(int pid) {
 
 } // namespace
 
-lldb::SBError Entry::connect(int socket) {
-    std::string url = "fd://" + std::to_string(socket);
+lldb::SBError Entry::connect(std::unique_ptr<Channel> server) {
+    bool follows = inferior_.options().follow_fork;
+    inferior_.engine.set("target.process.follow-fork-mode", follows ? "child" : "parent");
+    relay_.emplace(std::move(server), follows, [this] { inferior_.engine.wake(); });
+    std::string url = "fd://" + std::to_string(relay_->client_socket());
     lldb::SBListener listener = inferior_.engine.debugger().GetListener();
     lldb::SBError failure;
     lldb::SBProcess &process = inferior_.process;
@@ -40,14 +40,37 @@ std::string Entry::attach_to(int pid) {
     if (std::string refusal = server_->attach(pid); !refusal.empty()) {
         return refusal;
     }
-    if (lldb::SBError failure = connect(server_->take_socket());
+    if (lldb::SBError failure = connect(server_->take_channel());
         inferior_.process.GetState() != lldb::eStateStopped) {
         return one_line(failure.GetCString());
     }
+    watch_process(pid);
+    watch_server(end_of(server_->pid()), POLLIN);
+    return "";
+}
+
+void Entry::watch_process(int pid) {
     inferior_.local_pid = pid;
     process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
-    watch_server(end_of(tracer_of(pid)), POLLIN);
-    return "";
+}
+
+void Entry::start_guardian(Rescue rescue) {
+    guardian_.emplace(server_->pid(), relay_->patches(), rescue);
+}
+
+int Entry::freed_child() const {
+    return relay_ ? relay_->news().freed_child : 0;
+}
+
+int Entry::take_followed_child() {
+    int child = relay_ ? relay_->news().followed_child : 0;
+    if (std::exchange(followed_child_, child) == child) {
+        return 0;
+    }
+    if (inferior_.local_pid != 0) {
+        watch_process(child);
+    }
+    return child;
 }
 
 void Entry::detach() {
@@ -71,19 +94,9 @@ Fate Entry::fate() {
     return hung_up ? Fate::HUNG_UP : Fate::ALIVE;
 }
 
-int Entry::wait_status() {
-    /* LLDB gives one number for an exit and a signal alike, and misreads gdbserver's. The
-     * server's last words have it right: "W" and a code, or "X" and a signal. */
-    lldb::SBCommandReturnObject history = inferior_.engine.run("process plugin packet history");
-    std::string_view packets = view(history.GetOutput());
-    constexpr std::string_view reply = "read packet: $";
-    size_t last = packets.rfind(reply);
-    const char *words = last == packets.npos ? "" : packets.data() + last + reply.size();
-    if (words[0] != 'W' && words[0] != 'X') {
-        return W_EXITCODE(inferior_.process.GetExitStatus(), 0);
-    }
-    int number = int(g_ascii_strtoull(words + 1, nullptr, 16) & UINT8_MAX);
-    return words[0] == 'X' ? W_EXITCODE(0, number) : W_EXITCODE(number, 0);
+/* LLDB gives one number for an exit and a signal alike, and misreads gdbserver's. */
+std::optional<int> Entry::wait_status() {
+    return relay_ ? relay_->news().wait_status : std::nullopt;
 }
 
 } // namespace ltui

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "lldb/engine/inferior.h"
+#include "lldb/entries/guardian.h"
 #include "lldb/entries/sentry.h"
+#include "lldb/server/relay.h"
 
 #include <memory>
 
@@ -27,24 +29,38 @@ public:
     /* Leaves the inferior with a target and a stopped process. */
     virtual bool open(GError **error) = 0;
     virtual Fate fate();
-    /* How the process ended, as `waitpid` has it. */
-    virtual int wait_status();
+    /* How the process ended, as `waitpid` has it; empty where nobody has told. */
+    virtual std::optional<int> wait_status();
+
+    /* The first child that a fork has let run free, or 0. */
+    int freed_child() const;
+    /* Takes up the child that a fork has just been followed into; 0 if there is none. */
+    int take_followed_child();
 
 protected:
-    /* Makes the inferior's process, over a socket to a debug server. */
-    lldb::SBError connect(int socket);
+    /* Makes the inferior's process, over a connection to a debug server. */
+    lldb::SBError connect(std::unique_ptr<Channel> server);
     /* Both for a process of this machine, in this order. */
     bool await_server(GError **error);
     /* The reason for a failure, or else empty. */
     std::string attach_to(int pid);
     void detach();
+    void start_guardian(Rescue rescue);
+    bool has_followed_fork() const {
+        return followed_child_ != 0;
+    }
     /* Takes the descriptor, whose `events` mean that the server is gone. */
     void watch_server(int descriptor, short events);
 
     Inferior &inferior_;
 
 private:
+    void watch_process(int pid);
+
     std::unique_ptr<Server> server_;
+    std::optional<Relay> relay_;
+    std::optional<Guardian> guardian_; /* ends first, while the server still holds the process */
+    int followed_child_ = 0;
     std::optional<Sentry> process_end_;
     std::optional<Sentry> server_end_;
 };

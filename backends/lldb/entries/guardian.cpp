@@ -4,8 +4,7 @@
  * lldb-server, so that a dying one waits, still holding the process, until the rescue is done. */
 #include "lldb/entries/guardian.h"
 
-#include "lldb/entries/rescue.h"
-
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
@@ -23,6 +22,7 @@ namespace {
 enum {
     SETTLE_ATTEMPTS = 2000,
     SETTLE_PAUSE_US = 1000,
+    PROCESS_LIMIT = 256,
     DESCRIPTOR_SEARCH_LIMIT = 1024,
 };
 
@@ -72,9 +72,10 @@ void settle(int process, int server) {
     }
 }
 
-void end_server(int process, int server) {
+void end_server(std::span<int> processes, int server) {
+    auto is_held = [&](int process) { return tracer_of(process) == server; };
     kill(server, SIGKILL);
-    for (int i = 0; i < SETTLE_ATTEMPTS && tracer_of(process) == server; i++) {
+    for (int i = 0; i < SETTLE_ATTEMPTS && std::ranges::any_of(processes, is_held); i++) {
         tend_server(server);
         ptrace(PTRACE_DETACH, server, nullptr, nullptr);
         usleep(SETTLE_PAUSE_US);
@@ -92,7 +93,20 @@ void keep_sockets_only(int lifeline) {
     }
 }
 
-[[noreturn]] void guard(int process, int server, int lifeline, int ready) {
+void release(std::span<int> processes, int server, const Patches &patches, bool server_dying) {
+    for (int process : processes) {
+        if (!server_dying) {
+            settle(process, server);
+        }
+        remove_traps(process, patches);
+        hold_threads(process);
+    }
+    end_server(processes, server);
+    std::ranges::for_each(processes, release_threads);
+}
+
+[[noreturn]] void guard(int server, const Patches &patches, Rescue rescue, int lifeline,
+                        int ready) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -103,21 +117,19 @@ void keep_sockets_only(int lifeline) {
     keep_sockets_only(lifeline);
 
     bool server_dying = stand_watch(server, lifeline);
-    if (tracer_of(process) == server) {
-        if (!server_dying) {
-            settle(process, server);
-        }
-        remove_traps(process);
-        hold_threads(process);
-        end_server(process, server);
-        release_threads(process);
+    int room[PROCESS_LIMIT];
+    std::span<int> processes = processes_traced_by(server, room);
+    if (rescue == Rescue::KILL) {
+        std::ranges::for_each(processes, [](int process) { kill(process, SIGKILL); });
+    } else if (!processes.empty()) {
+        release(processes, server, patches, server_dying);
     }
     _exit(0);
 }
 
 } // namespace
 
-Guardian::Guardian(int process, int server) {
+Guardian::Guardian(int server, const Patches &patches, Rescue rescue) {
     int lifeline[2];
     int ready[2];
     if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(ready, O_CLOEXEC) != 0) {
@@ -126,7 +138,7 @@ Guardian::Guardian(int process, int server) {
     pid_ = fork();
     if (pid_ == 0) {
         close(lifeline[1]);
-        guard(process, server, lifeline[0], ready[1]);
+        guard(server, patches, rescue, lifeline[0], ready[1]);
     }
     lifeline_ = lifeline[1];
     close(lifeline[0]);

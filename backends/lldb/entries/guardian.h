@@ -2,12 +2,20 @@
  * into a breakpoint, a watchpoint or a single step with nobody to catch it, and die of SIGTRAP. */
 #pragma once
 
+#include "lldb/entries/rescue.h"
+
 namespace ltui {
+
+enum class Rescue {
+    RELEASE,
+    KILL, /* for a launched program that cannot be tied to ltui's life, as its parent may run free
+           */
+};
 
 class Guardian {
 public:
-    /* `server` is the lldb-server that traces `process`. */
-    Guardian(int process, int server);
+    /* Of every process that this lldb-server holds. */
+    Guardian(int server, const Patches &patches, Rescue rescue);
     /* Rescues the process first, if it has not been let go by now. */
     ~Guardian();
     Guardian(const Guardian &) = delete;

@@ -32,6 +32,7 @@ struct Recipe {
     char **arguments;
     char **environment;
     const char *terminal;
+    bool dies_with_ltui;
 };
 
 void tell_parent(int pipe_end, Setback::Step step) {
@@ -66,7 +67,9 @@ void reset_signals() {
 /* Runs between fork and exec, so it may make system calls only. */
 [[noreturn]] void become_program(const Recipe &recipe, int pipe_end) {
     setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (recipe.dies_with_ltui) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
     /* Under Yama, lldb-server may attach only as a descendant of the process named here. */
     prctl(PR_SET_PTRACER, getppid());
     reset_signals();
@@ -124,10 +127,11 @@ public:
     using Entry::Entry;
 
     ~Launch() override {
-        if (child_ != 0) {
-            if (Entry::fate() == Fate::ALIVE) {
-                inferior_.process.Kill();
-            }
+        if (Entry::fate() == Fate::ALIVE) {
+            inferior_.process.Kill();
+        }
+        take_followed_child();
+        if (child_ != 0 && !has_followed_fork()) {
             kill(child_, SIGKILL);
             wait_for_child(child_, 0);
         }
@@ -144,15 +148,16 @@ public:
     Fate fate() override {
         siginfo_t end = {};
         Fate seen = Entry::fate();
-        if (seen != Fate::KILLED || child_ == 0 ||
+        if (seen != Fate::KILLED || child_ == 0 || has_followed_fork() ||
             waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) {
             return seen;
         }
         return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Fate::KILLED : Fate::HUNG_UP;
     }
 
-    int wait_status() override {
-        return wait_for_child(std::exchange(child_, 0), 0);
+    std::optional<int> wait_status() override {
+        return has_followed_fork() ? Entry::wait_status()
+                                   : wait_for_child(std::exchange(child_, 0), 0);
     }
 
 private:
@@ -171,7 +176,8 @@ private:
         }
         arguments.push_back(nullptr);
         g_auto(GStrv) environment = program_environment(inferior_);
-        Recipe recipe = {path, arguments.data(), environment, inferior_.setup.terminal};
+        Recipe recipe = {path, arguments.data(), environment, inferior_.setup.terminal,
+                         !inferior_.options().follow_fork};
 
         int ends[2];
         if (pipe2(ends, O_CLOEXEC) != 0) {
@@ -235,6 +241,9 @@ private:
         if (std::string refusal = attach_to(child_); !refusal.empty()) {
             return fail(error, "cannot debug %s: %s", inferior_.options().program,
                         one_line(refusal.c_str()).c_str());
+        }
+        if (inferior_.options().follow_fork) {
+            start_guardian(Rescue::KILL);
         }
         /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
         kill(child_, SIGCONT);

@@ -1,7 +1,6 @@
 /* Connects to an lldb-server or a gdbserver that already holds a process. The socket is ltui's,
  * so that waiting can be cancelled, and a hang-up or a silence seen. */
 #include "base/error.h"
-#include "lldb/engine/exchange.h"
 #include "lldb/entries/entry.h"
 #include "target/dial.h"
 
@@ -35,18 +34,12 @@ void keep_alive(int socket) {
     set(IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
-std::optional<std::string> ask(int socket, const char *question, int patience_ms) {
-    send_question(socket, question);
-    return await_answer(socket, patience_ms);
-}
-
 class Remote : public Entry {
 public:
     using Entry::Entry;
 
     ~Remote() override {
         detach();
-        shutdown(socket_, SHUT_RDWR);
     }
 
     bool open(GError **error) override {
@@ -63,8 +56,9 @@ public:
         if (std::optional<Downloads> &downloads = inferior_.engine.downloads()) {
             downloads->spare(socket_);
         }
+        channel_ = std::make_unique<Channel>(socket_);
         keep_alive(socket_);
-        watch_server(socket_, POLLRDHUP);
+        watch_server(fcntl(socket_, F_DUPFD_CLOEXEC, 0), POLLRDHUP);
         int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
         Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
         /* In this order: after the greeting, gdbserver has no current process to name. */
@@ -98,15 +92,15 @@ private:
 
     /* Unless asked, gdbserver leaves the pc past a breakpoint; LLDB 19 neither asks nor copes. */
     bool greet(GError **error) {
-        return ask(socket_, "qSupported:xmlRegisters=i386;swbreak+;hwbreak+",
-                   first_patience_ms()) ||
+        return channel_->ask("qSupported:xmlRegisters=i386;swbreak+;hwbreak+",
+                             first_patience_ms()) ||
                refuse(error);
     }
 
     /* lldb-server names the program later; gdbserver only if asked, which LLDB never does. */
     bool find_program(GError **error) {
         std::optional<std::string> reply =
-            ask(socket_, "qXfer:exec-file:read::0,fff", first_patience_ms());
+            channel_->ask("qXfer:exec-file:read::0,fff", first_patience_ms());
         if (!reply) {
             return refuse(error);
         }
@@ -124,7 +118,7 @@ private:
         /* LLDB misreads gdbserver's list of libraries; the loader's own is in memory. */
         engine.set("plugin.process.gdb-remote.use-libraries-svr4", "false");
 
-        if (connect(socket_).Fail()) {
+        if (connect(std::move(channel_)).Fail()) {
             return refuse(error);
         }
         return inferior_.process.GetState() == lldb::eStateStopped ||
@@ -132,7 +126,8 @@ private:
                     address);
     }
 
-    int socket_ = -1; /* `watch_server` takes it */
+    std::unique_ptr<Channel> channel_; /* until `connect` takes it */
+    int socket_ = -1;
 };
 
 } // namespace

@@ -20,12 +20,6 @@ enum {
     CHUNK_BYTES = 64 * 1024,
 };
 
-#ifdef __aarch64__
-constexpr unsigned char TRAP[] = {0x00, 0x00, 0x20, 0xd4};
-#else
-constexpr unsigned char TRAP[] = {0xcc};
-#endif
-
 G_GNUC_PRINTF(2, 3) int open_path(int flags, const char *format, ...) {
     char path[2 * PATH_MAX];
     va_list arguments;
@@ -52,20 +46,24 @@ template <class Visit> void each_line(int file, Visit visit) {
     close(file);
 }
 
-template <class Visit> void each_thread(int process, Visit visit) {
-    int folder = open_path(O_RDONLY | O_DIRECTORY, "/proc/%d/task", process);
+/* Closes the folder. */
+template <class Visit> void each_number(int folder, Visit visit) {
     alignas(dirent64) char entries[CHUNK_BYTES];
     for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
         for (char *at = entries; at < entries + size;) {
             unsigned short length = 0;
             memcpy(&length, at + offsetof(dirent64, d_reclen), sizeof length);
-            if (int thread = int(strtol(at + offsetof(dirent64, d_name), nullptr, 10))) {
-                visit(thread);
+            if (int number = int(strtol(at + offsetof(dirent64, d_name), nullptr, 10))) {
+                visit(number);
             }
             at += length;
         }
     }
     close(folder);
+}
+
+template <class Visit> void each_thread(int process, Visit visit) {
+    each_number(open_path(O_RDONLY | O_DIRECTORY, "/proc/%d/task", process), visit);
 }
 
 template <class Visit> void with_status(int thread, const char *label, Visit visit) {
@@ -76,47 +74,34 @@ template <class Visit> void with_status(int thread, const char *label, Visit vis
     });
 }
 
-/* The file that was mapped, though a rebuild or an upgrade may have taken its name since. */
-int open_mapped(int process, unsigned long start, unsigned long end, const char *path) {
-    int file = open_path(O_RDONLY, "/proc/%d/map_files/%lx-%lx", process, start, end);
-    if (file >= 0) {
-        return file;
-    }
-    char link[PATH_MAX];
-    char program[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/%d/exe", process);
-    if (readlink(link, program, sizeof program - 1) > 0 && strcmp(program, path) == 0) {
-        return open(link, O_RDONLY);
-    }
-    return open_path(O_RDONLY, "/proc/%d/root%s", process, path);
-}
-
-void restore_range(int memory, off_t start, off_t end, int file, off_t offset) {
-    unsigned char now[CHUNK_BYTES];
-    unsigned char original[CHUNK_BYTES];
-    for (off_t at = start; at < end; at += CHUNK_BYTES) {
-        size_t size = std::min<off_t>(CHUNK_BYTES, end - at);
-        ssize_t count = std::min(pread(memory, now, size, at),
-                                 pread(file, original, size, at - start + offset));
-        if (count <= 0 || memcmp(now, original, count) == 0) {
-            continue;
+int live_thread(int process) {
+    int live = 0;
+    each_thread(process, [&](int thread) {
+        if (live == 0) {
+            with_status(thread, "State:\t",
+                        [&](const char *value) { live = *value != 'Z' ? thread : 0; });
         }
-        for (ssize_t i = 0; i < count; i += sizeof TRAP) {
-            if (memcmp(now + i, TRAP, sizeof TRAP) == 0 &&
-                memcmp(original + i, TRAP, sizeof TRAP) != 0) {
-                G_GNUC_UNUSED ssize_t written = pwrite(memory, original + i, sizeof TRAP, at + i);
-            }
-        }
-    }
+    });
+    return live;
 }
 
 } // namespace
 
 int tracer_of(int process) {
     int tracer = 0;
-    with_status(process, "TracerPid:\t",
+    with_status(live_thread(process), "TracerPid:\t",
                 [&](const char *value) { tracer = int(strtol(value, nullptr, 10)); });
     return tracer;
+}
+
+std::span<int> processes_traced_by(int tracer, std::span<int> room) {
+    size_t count = 0;
+    each_number(open("/proc", O_RDONLY | O_DIRECTORY), [&](int process) {
+        if (count < room.size() && tracer_of(process) == tracer) {
+            room[count++] = process;
+        }
+    });
+    return room.first(count);
 }
 
 bool all_threads_are(int process, char state) {
@@ -128,21 +113,15 @@ bool all_threads_are(int process, char state) {
     return all;
 }
 
-void remove_traps(int process) {
-    int memory = open_path(O_RDWR, "/proc/%d/mem", process);
-    /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-    each_line(open_path(O_RDONLY, "/proc/%d/maps", process), [&](char *line) {
-        char *rest = line;
-        unsigned long start = strtoul(rest, &rest, 16);
-        unsigned long end = strtoul(rest + 1, &rest, 16);
-        const char *path = strchr(rest, '/');
-        if (path && strncmp(rest, " r-xp ", strlen(" r-xp ")) == 0) {
-            off_t offset = strtol(rest + strlen(" r-xp "), nullptr, 16);
-            int file = open_mapped(process, start, end, path);
-            restore_range(memory, off_t(start), off_t(end), file, offset);
-            close(file);
+void remove_traps(int process, const Patches &patches) {
+    int memory = open_path(O_RDWR, "/proc/%d/mem", live_thread(process));
+    for (const Patch &patch : patches.all()) {
+        Word now;
+        auto at = off_t(patch.address);
+        if (pread(memory, &now, sizeof now, at) == sizeof now && patch.remains_in(now)) {
+            G_GNUC_UNUSED ssize_t written = pwrite(memory, &patch.original, sizeof now, at);
         }
-    });
+    }
     close(memory);
 }
 

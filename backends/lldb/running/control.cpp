@@ -139,6 +139,16 @@ void Control::interrupt() {
     }
 }
 
+void Control::tell_of_free_child() {
+    if (int child = told_of_free_child_ ? 0 : entry_.freed_child();
+        child && breakpoints_.has_numbered()) {
+        told_of_free_child_ = true;
+        inferior_.warn("the child process %d runs free of the breakpoints; --follow-fork goes with "
+                       "the child instead",
+                       child);
+    }
+}
+
 TargetEvent Control::wait(Arena *arena) {
     if (std::exchange(first_stop_due_, false)) {
         return first_stop(arena);
@@ -155,7 +165,9 @@ TargetEvent Control::wait(Arena *arena) {
             return ended(arena, fate);
         }
         lldb::SBEvent event;
-        if (!inferior_.engine.next_event(event)) {
+        bool has_event = inferior_.engine.next_event(event);
+        tell_of_free_child();
+        if (!has_event) {
             return {.kind = TARGET_WOKEN};
         }
         result = interpret(arena, event);
@@ -281,6 +293,9 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
     unwinder_.forget();
     inferior_.engine.forget_abandon();
     Findings findings;
+    if (int child = entry_.take_followed_child(); child && stepping_thread_) {
+        findings.stepped = child;
+    }
     for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
         examine(inferior_.process.GetThreadAtIndex(i), findings);
     }
@@ -392,7 +407,7 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
         return {TARGET_LOST, {.description = cause}};
     }
     /* No other signal ends a process that is stopped. */
-    int status = fate == Fate::KILLED ? W_EXITCODE(0, SIGKILL) : entry_.wait_status();
+    int status = entry_.wait_status().value_or(W_EXITCODE(0, SIGKILL));
     Stop stop = {.reason = STOP_EXIT};
     if (WIFSIGNALED(status)) {
         stop.signal = signal_name(inferior_, WTERMSIG(status));

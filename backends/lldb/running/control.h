@@ -38,6 +38,7 @@ private:
 
     bool start(const Motion &motion, GError **error);
     bool is_step_pending(lldb::SBThread &thread);
+    void tell_of_free_child();
     bool has_run(ThreadId id);
     void examine(lldb::SBThread thread, Findings &findings);
     void examine_hits(lldb::SBThread &thread, Findings &findings);
@@ -62,6 +63,7 @@ private:
     bool running_ = false;
     bool ended_ = false;
     bool interrupt_wanted_ = false;
+    bool told_of_free_child_ = false;
     ThreadId stepping_thread_ = 0;
     /* `next` in an outer frame first returns to it; this is the line to get past there. */
     uint32_t line_to_leave_ = 0;

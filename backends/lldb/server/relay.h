@@ -1,0 +1,80 @@
+/* Stands between LLDB and a debug server, on a thread of its own, and deals with forks in LLDB's
+ * place. LLDB lets every thread run while a vfork has the breakpoints lifted, and loses count of
+ * them when two overlap. Here the other threads wait, and LLDB hears of no fork that it is not to
+ * follow. */
+#pragma once
+
+#include "lldb/server/sites.h"
+#include "lldb/server/stop_reply.h"
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <pthread.h>
+
+namespace ltui {
+
+/* What the relay has seen that LLDB does not tell. */
+struct RelayNews {
+    int freed_child = 0;            /* the first that a fork has let run free */
+    int followed_child = 0;         /* the last */
+    std::optional<int> wait_status; /* once the process has ended */
+};
+
+class Relay {
+public:
+    /* `on_news` is called on the relay's thread. */
+    Relay(std::unique_ptr<Channel> server, bool follows_forks, std::function<void()> on_news);
+    ~Relay();
+    Relay(const Relay &) = delete;
+    Relay &operator=(const Relay &) = delete;
+
+    /* For LLDB, which closes it. */
+    int client_socket() const {
+        return ends_[1];
+    }
+    const Patches &patches() const {
+        return sites_.patches();
+    }
+    RelayNews news() const;
+
+private:
+    void run();
+    void answer(const std::optional<std::string> &body);
+    void from_client(const std::string &packet);
+    void from_server(const std::string &packet);
+    bool serve_while_following(const std::string &packet);
+    void resume(const std::string &packet);
+    void resume_again(const StopReply &reply);
+    void stopped(const StopReply &reply);
+    void report(const StopReply &reply, uint64_t thread);
+    bool free_children(const std::vector<ThreadStop> &stops);
+    void follow(const ThreadStop &fork);
+    void select(uint64_t process);
+    void free_other_processes();
+    void ended(const std::string &packet);
+    void tell(const std::function<void(RelayNews &)> &change);
+
+    std::unique_ptr<Channel> server_;
+    std::array<int, 2> ends_;
+    Channel client_;
+    Sites sites_;
+    bool follows_forks_;
+    std::function<void()> on_news_;
+
+    RemoteThread current_;          /* of the last stop */
+    std::vector<uint64_t> threads_; /* at the last stop that LLDB was told of */
+    std::optional<Resumption> running_;
+    std::set<uint64_t> held_; /* the threads that it leaves still, with their old reasons */
+    bool interrupted_ = false;
+    bool hides_forks_ = false;
+    std::optional<ThreadStop> following_; /* until LLDB has resumed in the child */
+    /* A vfork's parent shares the breakpoints of the child that is followed, so it must wait. */
+    bool holds_parent_ = false;
+
+    mutable std::mutex mutex_;
+    RelayNews news_;
+    pthread_t thread_;
+};
+
+} // namespace ltui

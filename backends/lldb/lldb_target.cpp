@@ -30,6 +30,7 @@ struct Run {
 
     ~Run() {
         inferior.engine.forget_abandon();
+        control.halt();
         entry.reset();
         if (inferior.target.IsValid()) {
             inferior.engine.debugger().DeleteTarget(inferior.target);

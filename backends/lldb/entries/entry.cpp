@@ -58,12 +58,18 @@ void Entry::start_guardian(Rescue rescue) {
     guardian_.emplace(server_->pid(), relay_->patches(), rescue);
 }
 
-int Entry::freed_child() const {
-    return relay_ ? relay_->news().freed_child : 0;
+RelayNews Entry::news() const {
+    return relay_ ? relay_->news() : RelayNews{};
+}
+
+void Entry::want_interrupt(bool wanted) {
+    if (relay_) {
+        relay_->want_interrupt(wanted);
+    }
 }
 
 int Entry::take_followed_child() {
-    int child = relay_ ? relay_->news().followed_child : 0;
+    int child = news().followed_child;
     if (std::exchange(followed_child_, child) == child) {
         return 0;
     }
@@ -96,7 +102,7 @@ Fate Entry::fate() {
 
 /* LLDB gives one number for an exit and a signal alike, and misreads gdbserver's. */
 std::optional<int> Entry::wait_status() {
-    return relay_ ? relay_->news().wait_status : std::nullopt;
+    return news().wait_status;
 }
 
 } // namespace ltui

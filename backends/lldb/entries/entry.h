@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lldb/engine/inferior.h"
+#include "lldb/entries/descriptor_watch.h"
 #include "lldb/entries/guardian.h"
-#include "lldb/entries/sentry.h"
 #include "lldb/server/relay.h"
 
 #include <memory>
@@ -32,8 +32,9 @@ public:
     /* How the process ended, as `waitpid` has it; empty where nobody has told. */
     virtual std::optional<int> wait_status();
 
-    /* The first child that a fork has let run free, or 0. */
-    int freed_child() const;
+    /* Both come to nothing for a core. */
+    RelayNews news() const;
+    void want_interrupt(bool wanted);
     /* Takes up the child that a fork has just been followed into; 0 if there is none. */
     int take_followed_child();
 
@@ -61,8 +62,8 @@ private:
     std::optional<Relay> relay_;
     std::optional<Guardian> guardian_; /* ends first, while the server still holds the process */
     int followed_child_ = 0;
-    std::optional<Sentry> process_end_;
-    std::optional<Sentry> server_end_;
+    std::optional<DescriptorWatch> process_end_;
+    std::optional<DescriptorWatch> server_end_;
 };
 
 std::unique_ptr<Entry> launch_entry(Inferior &inferior);

@@ -60,7 +60,7 @@ public:
         keep_alive(socket_);
         watch_server(fcntl(socket_, F_DUPFD_CLOEXEC, 0), POLLRDHUP);
         int cancel = fcntl(progress_cancel_fd(inferior_.setup.progress), F_DUPFD_CLOEXEC, 0);
-        Sentry canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
+        DescriptorWatch canceller(cancel, POLLIN, [this] { shutdown(socket_, SHUT_RDWR); });
         /* In this order: after the greeting, gdbserver has no current process to name. */
         return (options.program || find_program(error)) && greet(error) && shake_hands(error);
     }

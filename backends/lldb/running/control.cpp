@@ -11,6 +11,7 @@ namespace {
 
 enum {
     DESCRIPTION_LIMIT = 256,
+    HALT_PATIENCE_SECONDS = 4,
 };
 
 TargetEvent stop_event(const Stop &stop) {
@@ -110,7 +111,7 @@ bool Control::resume(const Motion *motion, GError **error) {
         }
     }
     if (motion->kind != MOTION_PROCEED) {
-        interrupt_wanted_ = false;
+        want_interrupt(false);
         drop_step();
     }
     variables_.forget();
@@ -132,20 +133,44 @@ void Control::note_resumed() {
     variables_.forget();
 }
 
+void Control::want_interrupt(bool wanted) {
+    interrupt_wanted_ = wanted;
+    entry_.want_interrupt(wanted);
+}
+
 void Control::interrupt() {
     if (running_) {
-        interrupt_wanted_ = true;
-        inferior_.process.SendAsyncInterrupt();
+        want_interrupt(true);
     }
 }
 
-void Control::tell_of_free_child() {
-    if (int child = told_of_free_child_ ? 0 : entry_.freed_child();
-        child && breakpoints_.has_numbered()) {
-        told_of_free_child_ = true;
+void Control::halt() {
+    running_ &= !postponed_;
+    interrupt();
+    lldb::SBListener listener = inferior_.engine.debugger().GetListener();
+    lldb::SBEvent event;
+    while (running_ && listener.WaitForEventForBroadcasterWithType(
+                           HALT_PATIENCE_SECONDS, inferior_.process.GetBroadcaster(),
+                           lldb::SBProcess::eBroadcastBitStateChanged, event)) {
+        running_ =
+            lldb::SBDebugger::StateIsRunningState(lldb::SBProcess::GetStateFromEvent(event)) ||
+            lldb::SBProcess::GetRestartedFromEvent(event);
+    }
+}
+
+void Control::tell_of_children() {
+    RelayNews news = entry_.news();
+    if (news.freed_child != told_.freed_child && breakpoints_.has_numbered()) {
+        told_.freed_child = news.freed_child;
         inferior_.warn("the child process %d runs free of the breakpoints; --follow-fork goes with "
                        "the child instead",
-                       child);
+                       news.freed_child);
+    }
+    if (news.slow_child != told_.slow_child && breakpoints_.has_numbered()) {
+        told_.slow_child = news.slow_child;
+        inferior_.warn("the child process %d is slow to exec; until it does, no thread stops at a "
+                       "breakpoint",
+                       news.slow_child);
     }
 }
 
@@ -166,7 +191,7 @@ TargetEvent Control::wait(Arena *arena) {
         }
         lldb::SBEvent event;
         bool has_event = inferior_.engine.next_event(event);
-        tell_of_free_child();
+        tell_of_children();
         if (!has_event) {
             return {.kind = TARGET_WOKEN};
         }
@@ -363,7 +388,7 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
         }
         return TargetEvent{TARGET_LOST, {.description = arena_string(arena, error->message)}};
     }
-    interrupt_wanted_ = false;
+    want_interrupt(false);
     inferior_.process.SetSelectedThreadByID(stop.thread);
     const std::vector<Hit> &hits = findings.hits;
     auto *copy = arena_array(arena, Hit, hits.size());

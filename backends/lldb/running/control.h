@@ -18,6 +18,8 @@ public:
     void begin();
     bool resume(const Motion *motion, GError **error);
     void interrupt();
+    /* Before the process is killed or let go: LLDB can crash or stall if a stop comes meanwhile. */
+    void halt();
     TargetEvent wait(Arena *arena);
     /* A console command has set the process running. */
     void note_resumed();
@@ -38,7 +40,8 @@ private:
 
     bool start(const Motion &motion, GError **error);
     bool is_step_pending(lldb::SBThread &thread);
-    void tell_of_free_child();
+    void want_interrupt(bool wanted);
+    void tell_of_children();
     bool has_run(ThreadId id);
     void examine(lldb::SBThread thread, Findings &findings);
     void examine_hits(lldb::SBThread &thread, Findings &findings);
@@ -63,7 +66,7 @@ private:
     bool running_ = false;
     bool ended_ = false;
     bool interrupt_wanted_ = false;
-    bool told_of_free_child_ = false;
+    RelayNews told_;
     ThreadId stepping_thread_ = 0;
     /* `next` in an outer frame first returns to it; this is the line to get past there. */
     uint32_t line_to_leave_ = 0;

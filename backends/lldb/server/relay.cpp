@@ -5,12 +5,18 @@
 #include <algorithm>
 #include <cinttypes>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace ltui {
 namespace {
+
+enum {
+    STEP_PATIENCE_MS = 200,
+    VFORK_PATIENCE_MS = 2000,
+};
 
 std::array<int, 2> socket_pair() {
     std::array<int, 2> ends = {-1, -1};
@@ -30,7 +36,8 @@ std::string stop_without_reason(RemoteThread thread) {
 
 Relay::Relay(std::unique_ptr<Channel> server, bool follows_forks, std::function<void()> on_news)
     : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]), sites_(*server_),
-      follows_forks_(follows_forks), on_news_(std::move(on_news)) {
+      follows_forks_(follows_forks), on_news_(std::move(on_news)),
+      alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     auto start = [](void *self) -> void * {
         static_cast<Relay *>(self)->run();
         return nullptr;
@@ -42,6 +49,14 @@ Relay::~Relay() {
     shutdown(client_.socket(), SHUT_RDWR);
     shutdown(server_->socket(), SHUT_RDWR);
     pthread_join(thread_, nullptr);
+    close(alarm_);
+}
+
+void Relay::want_interrupt(bool wanted) {
+    interrupt_wanted_ = wanted;
+    if (wanted) {
+        eventfd_write(alarm_, 1);
+    }
 }
 
 RelayNews Relay::news() const {
@@ -55,18 +70,35 @@ void Relay::tell(const std::function<void(RelayNews &)> &change) {
 }
 
 void Relay::run() {
-    pollfd sources[] = {{client_.socket(), POLLIN}, {server_->socket(), POLLIN}};
+    pollfd sources[] = {{client_.socket(), POLLIN}, {server_->socket(), POLLIN}, {alarm_, POLLIN}};
     for (bool connected = true; connected;) {
         if (std::optional<std::string> reply = server_->take()) {
             from_server(*reply);
         } else if (std::optional<std::string> packet = client_.take()) {
             from_client(*packet);
+        } else if (interrupt_wanted_ && running_ && !interrupted_) {
+            interrupt();
+        } else if (TEMP_FAILURE_RETRY(poll(sources, 3, -1)) > 0 && sources[2].revents) {
+            eventfd_t count = 0;
+            eventfd_read(alarm_, &count);
         } else {
-            connected = TEMP_FAILURE_RETRY(poll(sources, 2, -1)) > 0 &&
-                        (sources[1].revents ? server_->fill() : client_.fill());
+            connected = sources[1].revents ? server_->fill() : client_.fill();
         }
     }
     shutdown(client_.socket(), SHUT_RDWR);
+}
+
+/* After an interrupt of its own, LLDB continues where it was stepping, even off a breakpoint that
+ * it has lifted; so a step gets time to end. */
+void Relay::interrupt() {
+    interrupted_ = true;
+    std::optional<std::string> reply =
+        running_->stepping.empty() ? std::nullopt : server_->receive(STEP_PATIENCE_MS);
+    if (reply) {
+        from_server(*reply);
+    } else {
+        server_->send(INTERRUPT);
+    }
 }
 
 void Relay::answer(const std::optional<std::string> &body) {
@@ -81,9 +113,8 @@ void Relay::from_client(const std::string &packet) {
     }
     if (packet == INTERRUPT) {
         /* One that has crossed a stop on its way would be taken for the next. */
-        if (running_) {
-            interrupted_ = true;
-            server_->send(packet);
+        if (running_ && !interrupted_) {
+            interrupt();
         }
     } else if (Resumption::is_one(packet)) {
         resume(packet);
@@ -137,24 +168,29 @@ void Relay::resume(const std::string &packet) {
     server_->send(packet);
 }
 
-/* As LLDB last asked, but for the signals, which have been delivered. */
-void Relay::resume_again(const StopReply &reply) {
+/* As LLDB last asked, but for the signals, which have been delivered, and the threads in `still`.
+ */
+void Relay::resume_again(const StopReply &reply, std::set<uint64_t> still) {
+    still.insert(held_.begin(), held_.end());
     std::string packet = "vCont";
     auto add = [&](const char *action, uint64_t thread) {
-        packet += action + RemoteThread{current_.process, thread}.text();
+        if (still.insert(thread).second) {
+            packet += action + RemoteThread{current_.process, thread}.text();
+        }
     };
+    std::vector<uint64_t> others = still.empty() ? std::vector<uint64_t>{0} : reply.threads();
     for (uint64_t thread : running_->stepping) {
         add(";s:", thread);
     }
     if (running_->covers_all || running_->stepping != running_->named) {
-        for (uint64_t thread : held_.empty() ? std::vector<uint64_t>{0} : reply.threads()) {
-            if (!held_.contains(thread) && !running_->stepping.contains(thread)) {
-                add(";c:", thread);
-            }
+        for (uint64_t thread : others) {
+            add(";c:", thread);
         }
     }
-    server_->send(packet);
-    if (interrupted_) {
+    if (packet != "vCont") {
+        server_->send(packet);
+    }
+    if (interrupted_ && !lifted_) {
         server_->send(INTERRUPT);
     }
 }
@@ -164,6 +200,10 @@ void Relay::stopped(const StopReply &reply) {
     if (reply.field("reason") == "exec") {
         free_other_processes();
         sites_.forget();
+    }
+    /* No thread can stop while it waits for its vfork's child. */
+    if (std::exchange(lifted_, false)) {
+        sites_.lay();
     }
     hides_forks_ = reply.may_tell_of_fork();
     if (!hides_forks_ && !interrupted_) {
@@ -177,7 +217,8 @@ void Relay::stopped(const StopReply &reply) {
         follow(*fork);
         return;
     }
-    if (!free_children(stops)) {
+    free_children(stops);
+    if (!await_vforks(reply, stops)) {
         return;
     }
     std::erase_if(stops, [](const ThreadStop &stop) { return stop.is_about_fork(); });
@@ -206,9 +247,7 @@ void Relay::select(uint64_t process) {
         RemoteThread{process, process == current_.process ? current_.thread : process}.text());
 }
 
-/* False if the process has ended meanwhile. */
-bool Relay::free_children(const std::vector<ThreadStop> &stops) {
-    bool lifted = false;
+void Relay::free_children(const std::vector<ThreadStop> &stops) {
     for (const ThreadStop &stop : stops) {
         if (stop.child == 0) {
             continue;
@@ -217,7 +256,7 @@ bool Relay::free_children(const std::vector<ThreadStop> &stops) {
         if (!shares_memory) {
             select(stop.child);
             sites_.lift();
-        } else if (!std::exchange(lifted, true)) {
+        } else if (!std::exchange(lifted_, true)) {
             select(current_.process);
             sites_.lift();
         }
@@ -228,20 +267,38 @@ bool Relay::free_children(const std::vector<ThreadStop> &stops) {
             on_news_();
         }
     }
-    /* The kernel holds each of these threads until its child has memory of its own. */
+}
+
+/* The kernel holds each thread that has called vfork until its child has memory of its own. False
+ * if the process has ended meanwhile, or is running. */
+bool Relay::await_vforks(const StopReply &reply, const std::vector<ThreadStop> &stops) {
+    /* gdbserver, which lists no threads, takes no packet while one runs. */
+    int patience_ms = reply.threads().empty() ? -1 : VFORK_PATIENCE_MS;
     for (const ThreadStop &stop : stops) {
         if (stop.reason != "vfork") {
             continue;
         }
-        std::string reply =
-            server_->ask("vCont;c:" + RemoteThread{current_.process, stop.thread}.text())
-                .value_or("");
-        if (!reply.starts_with('T')) {
-            answer(reply.empty() ? std::nullopt : std::optional(reply));
+        std::optional<std::string> end = server_->ask(
+            "vCont;c:" + RemoteThread{current_.process, stop.thread}.text(), patience_ms);
+        if (end && !end->starts_with('T')) {
+            answer(end);
+            return false;
+        }
+        if (!end) {
+            /* The child may be waiting for one of the threads that are held. */
+            std::set<uint64_t> still = {stop.thread};
+            for (const ThreadStop &other : stops) {
+                if (!other.is_about_fork()) {
+                    still.insert(other.thread);
+                }
+            }
+            resume_again(reply, still);
+            tell([&](RelayNews &news) { news.slow_child = news.slow_child ?: int(stop.child); });
+            on_news_();
             return false;
         }
     }
-    if (lifted) {
+    if (std::exchange(lifted_, false)) {
         sites_.lay();
     }
     return true;

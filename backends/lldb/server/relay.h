@@ -16,8 +16,9 @@ namespace ltui {
 
 /* What the relay has seen that LLDB does not tell. */
 struct RelayNews {
-    int freed_child = 0;            /* the first that a fork has let run free */
-    int followed_child = 0;         /* the last */
+    int freed_child = 0;    /* the first that a fork has let run free */
+    int followed_child = 0; /* the last */
+    int slow_child = 0;     /* the first vfork's for which threads ran without breakpoints */
     std::optional<int> wait_status; /* once the process has ended */
 };
 
@@ -37,6 +38,9 @@ public:
         return sites_.patches();
     }
     RelayNews news() const;
+    /* While it is wanted, every run is stopped, as by SIGSTOP or, under gdbserver, SIGINT. LLDB's
+     * own interrupt is lost when it meets a stop from which LLDB goes on. */
+    void want_interrupt(bool wanted);
 
 private:
     void run();
@@ -44,11 +48,13 @@ private:
     void from_client(const std::string &packet);
     void from_server(const std::string &packet);
     bool serve_while_following(const std::string &packet);
+    void interrupt();
     void resume(const std::string &packet);
-    void resume_again(const StopReply &reply);
+    void resume_again(const StopReply &reply, std::set<uint64_t> still = {});
     void stopped(const StopReply &reply);
     void report(const StopReply &reply, uint64_t thread);
-    bool free_children(const std::vector<ThreadStop> &stops);
+    void free_children(const std::vector<ThreadStop> &stops);
+    bool await_vforks(const StopReply &reply, const std::vector<ThreadStop> &stops);
     void follow(const ThreadStop &fork);
     void select(uint64_t process);
     void free_other_processes();
@@ -68,10 +74,13 @@ private:
     std::set<uint64_t> held_; /* the threads that it leaves still, with their old reasons */
     bool interrupted_ = false;
     bool hides_forks_ = false;
+    bool lifted_ = false;                 /* the breakpoints, for a vfork */
     std::optional<ThreadStop> following_; /* until LLDB has resumed in the child */
     /* A vfork's parent shares the breakpoints of the child that is followed, so it must wait. */
     bool holds_parent_ = false;
 
+    std::atomic<bool> interrupt_wanted_ = false;
+    int alarm_; /* an eventfd, for a change of that */
     mutable std::mutex mutex_;
     RelayNews news_;
     pthread_t thread_;

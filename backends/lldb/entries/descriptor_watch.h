@@ -6,20 +6,20 @@
 
 namespace ltui {
 
-class Sentry {
+class DescriptorWatch {
 public:
     /* Takes the descriptor. Once `poll` gives any of `events` for it, acts on another thread. */
-    Sentry(int descriptor, short events, std::function<void()> action);
-    ~Sentry();
-    Sentry(const Sentry &) = delete;
-    Sentry &operator=(const Sentry &) = delete;
+    DescriptorWatch(int descriptor, short events, std::function<void()> action);
+    ~DescriptorWatch();
+    DescriptorWatch(const DescriptorWatch &) = delete;
+    DescriptorWatch &operator=(const DescriptorWatch &) = delete;
 
     bool has_fired() const;
 
 private:
     int descriptor_;
     short events_;
-    int dismissal_;
+    int cancel_;
     std::thread thread_;
 };
 

@@ -45,6 +45,24 @@ def is_gone(pid: int) -> bool:
         return True
 
 
+def is_free(pid: int) -> bool:
+    """Neither traced nor stopped."""
+    return status(pid, "TracerPid") == "0" and status(pid, "State")[0] not in "tT"
+
+
+def changed_code(pid: int) -> list[str]:
+    """The files whose code in that process differs from the disk's."""
+    changed = []
+    # Opened first, so that after an exec it reads as empty and not as the new program.
+    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        maps = Path(f"/proc/{pid}/maps").read_text()
+        for start, end, offset, path in re.findall(r"(\w+)-(\w+) r-xp (\w+) .* (/.*)", maps):
+            code = os.pread(memory.fileno(), int(end, 16) - int(start, 16), int(start, 16))
+            if not code.startswith(Path(path).read_bytes()[int(offset, 16) :][: len(code)]):
+                changed.append(path)
+    return changed
+
+
 def child_named(pid: int, name: str) -> int | None:
     for entry in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):

@@ -75,11 +75,11 @@ public:
         if (!create_target(pid, error) || !await_server(error)) {
             return false;
         }
+        start_guardian(Rescue::RELEASE);
         if (std::string refusal = attach_to(pid); !refusal.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid,
                         cause_of_refusal(pid, refusal.c_str()).c_str());
         }
-        start_guardian(Rescue::RELEASE);
         return true;
     }
 

@@ -18,7 +18,7 @@ int end_of(int pid) {
 lldb::SBError Entry::connect(std::unique_ptr<Channel> server) {
     bool follows = inferior_.options().follow_fork;
     inferior_.engine.set("target.process.follow-fork-mode", follows ? "child" : "parent");
-    relay_.emplace(std::move(server), follows, [this] { inferior_.engine.wake(); });
+    relay_.emplace(std::move(server), patches_, follows, [this] { inferior_.engine.wake(); });
     std::string url = "fd://" + std::to_string(relay_->client_socket());
     lldb::SBListener listener = inferior_.engine.debugger().GetListener();
     lldb::SBError failure;
@@ -55,7 +55,11 @@ void Entry::watch_process(int pid) {
 }
 
 void Entry::start_guardian(Rescue rescue) {
-    guardian_.emplace(server_->pid(), relay_->patches(), rescue);
+    guardian_.emplace(server_->pid(), patches_, rescue);
+}
+
+void Entry::start_remote_guardian(int socket) {
+    guardian_.emplace(socket, patches_, Rescue::REMOTE);
 }
 
 RelayNews Entry::news() const {

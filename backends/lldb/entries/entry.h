@@ -46,7 +46,9 @@ protected:
     /* The reason for a failure, or else empty. */
     std::string attach_to(int pid);
     void detach();
+    /* Both before the process is touched. */
     void start_guardian(Rescue rescue);
+    void start_remote_guardian(int socket);
     bool has_followed_fork() const {
         return followed_child_ != 0;
     }
@@ -59,6 +61,7 @@ private:
     void watch_process(int pid);
 
     std::unique_ptr<Server> server_;
+    Patches patches_;
     std::optional<Relay> relay_;
     std::optional<Guardian> guardian_; /* ends first, while the server still holds the process */
     int followed_child_ = 0;

@@ -44,7 +44,7 @@ bool tend_server(int server) {
 }
 
 /* True if the server is dying, false if ltui has gone. */
-bool stand_watch(int server, int lifeline) {
+bool await_end(int server, int lifeline) {
     sigset_t children;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
@@ -105,18 +105,13 @@ void release(std::span<int> processes, int server, const Patches &patches, bool 
     std::ranges::for_each(processes, release_threads);
 }
 
-[[noreturn]] void guard(int server, const Patches &patches, Rescue rescue, int lifeline,
-                        int ready) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, nullptr);
-    setsid();
-    prctl(PR_SET_NAME, "ltui-guardian");
-    ptrace(PTRACE_SEIZE, server, nullptr, PTRACE_O_TRACEEXIT);
-    close(ready);
-    keep_sockets_only(lifeline);
-
-    bool server_dying = stand_watch(server, lifeline);
+void guard_local(int server, const Patches &patches, Rescue rescue, int lifeline) {
+    bool server_dying = await_end(server, lifeline);
+    /* It may be about to attach. */
+    for (int i = 0; i < SETTLE_ATTEMPTS && !server_dying && !all_threads_are(server, 'S'); i++) {
+        usleep(SETTLE_PAUSE_US);
+        server_dying = tend_server(server);
+    }
     int room[PROCESS_LIMIT];
     std::span<int> processes = processes_traced_by(server, room);
     if (rescue == Rescue::KILL) {
@@ -124,12 +119,31 @@ void release(std::span<int> processes, int server, const Patches &patches, bool 
     } else if (!processes.empty()) {
         release(processes, server, patches, server_dying);
     }
+}
+
+[[noreturn]] void guard(int server, const Patches &patches, Rescue rescue, int lifeline,
+                        int ready) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, nullptr);
+    setsid();
+    prctl(PR_SET_NAME, "ltui-guardian");
+    if (rescue != Rescue::REMOTE) {
+        ptrace(PTRACE_SEIZE, server, nullptr, PTRACE_O_TRACEEXIT);
+    }
+    close(ready);
+    keep_sockets_only(lifeline);
+    if (char nothing; rescue != Rescue::REMOTE) {
+        guard_local(server, patches, rescue, lifeline);
+    } else if (read(lifeline, &nothing, 1) == 0) {
+        release_remote(server, patches);
+    }
     _exit(0);
 }
 
 } // namespace
 
-Guardian::Guardian(int server, const Patches &patches, Rescue rescue) {
+Guardian::Guardian(int server, const Patches &patches, Rescue rescue) : rescue_(rescue) {
     int lifeline[2];
     int ready[2];
     if (pipe2(lifeline, O_CLOEXEC) != 0 || pipe2(ready, O_CLOEXEC) != 0) {
@@ -149,6 +163,9 @@ Guardian::Guardian(int server, const Patches &patches, Rescue rescue) {
 }
 
 Guardian::~Guardian() {
+    if (pid_ > 0 && rescue_ == Rescue::REMOTE) {
+        kill(pid_, SIGKILL);
+    }
     close(lifeline_);
     if (pid_ > 0) {
         TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));

@@ -238,12 +238,12 @@ private:
     }
 
     bool attach(GError **error) {
+        if (inferior_.options().follow_fork) {
+            start_guardian(Rescue::KILL);
+        }
         if (std::string refusal = attach_to(child_); !refusal.empty()) {
             return fail(error, "cannot debug %s: %s", inferior_.options().program,
                         one_line(refusal.c_str()).c_str());
-        }
-        if (inferior_.options().follow_fork) {
-            start_guardian(Rescue::KILL);
         }
         /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
         kill(child_, SIGCONT);

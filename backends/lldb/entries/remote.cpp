@@ -118,6 +118,7 @@ private:
         /* LLDB misreads gdbserver's list of libraries; the loader's own is in memory. */
         engine.set("plugin.process.gdb-remote.use-libraries-svr4", "false");
 
+        start_remote_guardian(socket_);
         if (connect(std::move(channel_)).Fail()) {
             return refuse(error);
         }

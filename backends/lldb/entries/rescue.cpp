@@ -1,6 +1,7 @@
 #include "lldb/entries/rescue.h"
 
 #include <algorithm>
+#include <cinttypes>
 #include <climits>
 #include <csignal>
 #include <cstdio>
@@ -8,7 +9,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <numeric>
+#include <poll.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +22,8 @@ namespace {
 
 enum {
     CHUNK_BYTES = 64 * 1024,
+    PACKET_BYTES = 128,
+    SILENCE_MS = 500,
 };
 
 G_GNUC_PRINTF(2, 3) int open_path(int flags, const char *format, ...) {
@@ -85,6 +91,26 @@ int live_thread(int process) {
     return live;
 }
 
+/* The last that a server says before it falls silent. */
+void await_silence(int socket, std::span<char> last) {
+    pollfd source = {socket, POLLIN};
+    for (ssize_t count; poll(&source, 1, SILENCE_MS) > 0 &&
+                        (count = read(socket, last.data(), last.size() - 1)) > 0;) {
+        last[count] = '\0';
+    }
+}
+
+G_GNUC_PRINTF(2, 3) void send_packet(int socket, const char *format, ...) {
+    char body[PACKET_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(body, sizeof body, format, arguments);
+    va_end(arguments);
+    uint8_t sum = std::accumulate(body, body + strlen(body), 0);
+    char packet[2 * PACKET_BYTES];
+    send(socket, packet, snprintf(packet, sizeof packet, "$%s#%02x", body, sum), MSG_NOSIGNAL);
+}
+
 } // namespace
 
 int tracer_of(int process) {
@@ -146,6 +172,30 @@ void release_threads(int process) {
         ptrace(PTRACE_DETACH, thread, nullptr, signal);
     });
     kill(process, SIGCONT);
+}
+
+void release_remote(int socket, const Patches &patches) {
+    char reply[PACKET_BYTES] = "";
+    /* A server whose process runs ignores this, or stops at the interrupt and then answers. */
+    send_packet(socket, "qC");
+    await_silence(socket, reply);
+    if (!strstr(reply, "$QC")) {
+        send(socket, "\x03", 1, MSG_NOSIGNAL);
+        await_silence(socket, reply);
+        send_packet(socket, "qC");
+        await_silence(socket, reply);
+    }
+    const char *thread = strstr(reply, "$QCp");
+    unsigned long process = thread ? strtoul(thread + strlen("$QCp"), nullptr, 16) : 0;
+    for (const Patch &patch : patches.all()) {
+        for (size_t i = 0; i < sizeof(Word); i++) {
+            if (patch.starts >> i & 1) {
+                send_packet(socket, "z0,%" PRIx64 ",%x", patch.address + i, patch.size);
+            }
+        }
+    }
+    send_packet(socket, process ? "D;%lx" : "D", process);
+    await_silence(socket, reply);
 }
 
 } // namespace ltui

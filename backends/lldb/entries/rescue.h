@@ -18,4 +18,7 @@ void hold_threads(int process);
 /* Clears single steps and watchpoints, and lets the threads run. */
 void release_threads(int process);
 
+/* Has the server at that socket stop its process, remove the breakpoints, and let go. */
+void release_remote(int socket, const Patches &patches);
+
 } // namespace ltui

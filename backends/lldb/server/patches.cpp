@@ -50,6 +50,8 @@ bool Patches::add(Address address, size_t size, const Word &original) {
     if (trap && address - start + size <= sizeof(Word)) {
         memcpy(&patch.trapped[address - start], trap, size);
     }
+    patch.starts |= 1U << (address - start);
+    patch.size = uint8_t(size);
     indices_[start] = index;
     shared_->count = indices_.size();
     return true;

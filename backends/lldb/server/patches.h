@@ -16,7 +16,9 @@ using Word = std::array<uint8_t, 8>;
 struct Patch {
     Address address; /* a multiple of a word's size */
     Word original;
-    Word trapped; /* with every breakpoint instruction that it has had */
+    Word trapped;   /* with every breakpoint instruction that it has had */
+    uint8_t starts; /* a bit for each byte at which one has begun */
+    uint8_t size;   /* of each */
 
     /* False too where other code has come to lie there. */
     bool remains_in(const Word &now) const;

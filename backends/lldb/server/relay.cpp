@@ -34,8 +34,8 @@ std::string stop_without_reason(RemoteThread thread) {
 
 } // namespace
 
-Relay::Relay(std::unique_ptr<Channel> server, bool follows_forks, std::function<void()> on_news)
-    : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]), sites_(*server_),
+Relay::Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks, std::function<void()> on_news)
+    : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]), sites_(*server_, patches),
       follows_forks_(follows_forks), on_news_(std::move(on_news)),
       alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     auto start = [](void *self) -> void * {

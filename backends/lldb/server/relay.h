@@ -25,7 +25,7 @@ struct RelayNews {
 class Relay {
 public:
     /* `on_news` is called on the relay's thread. */
-    Relay(std::unique_ptr<Channel> server, bool follows_forks, std::function<void()> on_news);
+    Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks, std::function<void()> on_news);
     ~Relay();
     Relay(const Relay &) = delete;
     Relay &operator=(const Relay &) = delete;
@@ -33,9 +33,6 @@ public:
     /* For LLDB, which closes it. */
     int client_socket() const {
         return ends_[1];
-    }
-    const Patches &patches() const {
-        return sites_.patches();
     }
     RelayNews news() const;
     /* While it is wanted, every run is stopped, as by SIGSTOP or, under gdbserver, SIGINT. LLDB's

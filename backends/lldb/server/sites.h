@@ -12,7 +12,7 @@ namespace ltui {
 /* All act on the server's current process. */
 class Sites {
 public:
-    explicit Sites(Channel &server) : server_(server) {}
+    Sites(Channel &server, Patches &patches) : server_(server), patches_(patches) {}
 
     /* Serves LLDB's "Z0" or "z0", and gives the server's answer. */
     std::optional<std::string> serve(const std::string &packet);
@@ -24,16 +24,12 @@ public:
     /* After an exec. */
     void forget();
 
-    const Patches &patches() const {
-        return patches_;
-    }
-
 private:
     std::optional<Word> read(Address address);
     void switch_all(char letter);
 
     Channel &server_;
-    Patches patches_;
+    Patches &patches_;
     std::map<Address, size_t> sizes_; /* of those that are set */
 };
 

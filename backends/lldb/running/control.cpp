@@ -292,6 +292,8 @@ void Control::examine(lldb::SBThread thread, Findings &findings) {
         break;
     }
     case lldb::eStopReasonExec:
+        /* LLDB has gone back to its own defaults. */
+        signals_configure(inferior_);
         findings.modules_may_differ = true;
         break;
     case lldb::eStopReasonException:

@@ -85,6 +85,8 @@ typedef struct PaneClass {
 
     /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */
     bool (*key)(Pane *pane, Key key);
+    /* True takes it; a pane without this ignores pastes. */
+    bool (*paste)(Pane *pane, const char *text);
     /* While the usual keys do not work: what the hint bar says instead of its hints. Else NULL. */
     const char *(*way_out)(const Pane *pane);
 } PaneClass;

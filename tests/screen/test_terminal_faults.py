@@ -26,6 +26,7 @@ def assert_restored(terminal):
     assert terminal.modes() == terminal.first_modes
     assert terminal.output.rfind(LEAVE_SCREEN) > terminal.output.rfind(ENTER_SCREEN) >= 0
     assert terminal.output.rfind(b"1000l") > terminal.output.rfind(b"1000h") >= 0
+    assert terminal.output.rfind(b"2004l") > terminal.output.rfind(b"2004h") >= 0
 
 
 def last_words(terminal):
@@ -43,11 +44,16 @@ def test_a_program_that_cannot_be_opened_leaves_one_line(tmp_path):
         assert last_words(terminal).count("\n") == 1 and "absent" in last_words(terminal)
 
 
-@pytest.mark.parametrize("name", ["dumb", "no-such-terminal"])
+@pytest.mark.parametrize("name", ["dumb", ""])
 def test_a_terminal_that_cannot_show_the_screen_is_refused(name):
     with RawTerminal(build(CALLS), env={"TERM": name}) as terminal:
         assert terminal.end() == 2
         assert f"type '{name}'" in terminal.output.decode()
+
+
+def test_a_terminal_without_a_description_here_is_drawn_on():
+    with RawTerminal("--no-git", build(CALLS), env={"TERM": "xterm-unheard-of"}) as terminal:
+        terminal.await_picture("first in main")
 
 
 def test_a_crash_restores_the_terminal_and_says_what_to_report():

@@ -63,6 +63,11 @@ class Screen:
     def type(self, text: str) -> None:
         self.tmux("send-keys", "-l", "--", text)
 
+    def paste(self, text: str) -> None:
+        file = Path(self._folder.name, "paste")
+        file.write_text(text)
+        self.tmux("load-buffer", str(file), ";", "paste-buffer", "-p")
+
     def resize(self, columns: int, rows: int) -> None:
         self.tmux("resize-window", "-x", str(columns), "-y", str(rows))
 

@@ -69,6 +69,15 @@ static void take_key(Ui *ui, Key key) {
     }
 }
 
+static void take_paste(Ui *ui, const char *text) {
+    Pane *focus = ui->focus;
+    if (line_editor_is_open(ui)) {
+        line_editor_paste(ui, text);
+    } else if (!focus->class->paste || !focus->class->paste(focus, text)) {
+        ui_say(ui, "A paste goes into a prompt or the program's terminal; this one was ignored.");
+    }
+}
+
 static void take_click(Pane *pane, Input click) {
     bool had_focus = pane_has_focus(pane);
     if (!had_focus) {
@@ -95,6 +104,10 @@ void dispatch_input(Ui *ui, Input input) {
     messages_dismiss(ui);
     if (input.kind == INPUT_KEY) {
         take_key(ui, input.key);
+    } else if (input.kind == INPUT_PASTE) {
+        take_paste(ui, input.text);
+    } else if (input.kind == INPUT_LONG_PASTE) {
+        ui_complain(ui, "a paste may have %d MiB; this one was ignored", PASTE_MIB_LIMIT);
     } else if (pointed && input.kind == INPUT_CLICK) {
         take_click(pointed, input);
     } else if (pointed) {

@@ -64,6 +64,11 @@ bool key_parse(const char *name, Key *key, GError **error) {
     if (g_ascii_strncasecmp(dashed, "Ctrl-", strlen("Ctrl-")) == 0) {
         return parse_control(name, dashed + strlen("Ctrl-"), key, error);
     }
+    if (g_ascii_strncasecmp(dashed, "Alt-", strlen("Alt-")) == 0) {
+        bool known = key_parse(name + strlen("Alt-"), key, error);
+        *key |= KEYCODE_ALT;
+        return known;
+    }
     guint64 number = 0;
     if (g_ascii_toupper(*name) == 'F' &&
         g_ascii_string_to_unsigned(name + 1, 10, 1, KEYCODE_F12 - KEYCODE_F1 + 1, &number, NULL)) {
@@ -75,6 +80,10 @@ bool key_parse(const char *name, Key *key, GError **error) {
 }
 
 char *key_label(Key key) {
+    if (key & KEYCODE_ALT) {
+        g_autofree char *plain = key_label(key & ~KEYCODE_ALT);
+        return g_strconcat("Alt-", plain, NULL);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (names[i].key == key) {
             return g_strdup(names[i].name);

@@ -26,10 +26,11 @@ enum {
     KEYCODE_PAGE_DOWN,
     KEYCODE_F1,
     KEYCODE_F12 = KEYCODE_F1 + 11,
+    KEYCODE_ALT = 1 << 24, /* a flag, on any other key */
 };
 
 #define KEYCODE_CONTROL(letter) ((Key)(letter) & 0x1f)
 
-/* Reads `j`, `Enter`, `Ctrl-C`, `Shift-Tab`, `F5`, `Space`. */
+/* Reads `j`, `Enter`, `Ctrl-C`, `Alt-x`, `Shift-Tab`, `F5`, `Space`. */
 bool key_parse(const char *name, Key *key, GError **error);
 char *key_label(Key key);

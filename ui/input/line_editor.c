@@ -209,6 +209,23 @@ bool line_editor_take_key(Ui *ui, Key key) {
     return true;
 }
 
+void line_editor_paste(Ui *ui, const char *text) {
+    Prompt *prompt = ui->prompt;
+    g_autoptr(GString) line = g_string_new(text);
+    while (g_str_has_suffix(line->str, "\n")) {
+        g_string_truncate(line, line->len - 1);
+    }
+    if (prompt->text->len + line->len > LINE_BYTE_LIMIT) {
+        ui_complain(ui, "a prompt holds %d bytes; the paste was ignored", LINE_BYTE_LIMIT);
+        return;
+    }
+    g_string_insert(prompt->text, (gssize)prompt->cursor, g_strdelimit(line->str, "\n\t", ' '));
+    prompt->cursor += line->len;
+    if (prompt->spec.changed) {
+        prompt->spec.changed(prompt->pane, prompt->text->str);
+    }
+}
+
 static char *common_start(const char *const *words, size_t count) {
     size_t length = strlen(words[0]);
     for (size_t i = 1; i < count; i++) {

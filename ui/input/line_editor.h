@@ -11,6 +11,8 @@ void line_editor_free(Prompt *prompt);
 bool line_editor_is_open(const Ui *ui);
 /* False for a key that is of no use to it, such as PgUp. */
 bool line_editor_take_key(Ui *ui, Key key);
+/* Inserts it as one line. */
+void line_editor_paste(Ui *ui, const char *text);
 /* As Escape does; nothing while it is closed. */
 void line_editor_cancel(Ui *ui);
 void line_editor_paint(const Ui *ui, int y);

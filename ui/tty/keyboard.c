@@ -1,11 +1,32 @@
 #include "tty/keyboard.h"
 
+#include "tty/tty.h"
+
 #include <curses.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PASTE_START "200~"
+#define PASTE_END "\033[201~"
 
 enum {
+    SEQUENCE_LIMIT = 32,
+    SEQUENCE_PATIENCE_MS = 500,
+    PASTE_PATIENCE_US = 5 * G_USEC_PER_SEC,
+    PASTE_BYTE_LIMIT = PASTE_MIB_LIMIT << 20,
+    PASTE_SLICE_BYTES = 16 << 10,
     ASCII_ESCAPE = 0x1b,
     ASCII_DELETE = 0x7f,
 };
+
+/* A paste may come in pieces, with the screen painted between them. */
+static struct {
+    bool under_way;
+    int64_t last_piece_time;
+    size_t end_matched; /* bytes of PASTE_END */
+    GString *text;
+} paste;
 
 static Key from_character(wint_t character) {
     switch (character) {
@@ -63,28 +84,88 @@ static Input read_mouse(void) {
     return (Input){kind, KEYCODE_NONE, event.x, event.y};
 }
 
-/* A sequence that the terminal's description lacks, such as Ctrl-Right's, would pass for Esc and
- * some letters, and those are commands. Call after Esc; true where one followed, and is dropped. */
-static bool drop_unknown_sequence(void) {
-    wint_t opener = 0;
-    wint_t code = 0;
-    int status = get_wch(&opener);
-    if (status == OK && (opener == '[' || opener == 'O') && get_wch(&code) == OK) {
-        while (code >= ' ' && code < '@' && get_wch(&code) == OK) {
+static void clean_paste(GString *text) {
+    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
+    g_string_truncate(text, 0);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = *at == '\r' && at[1] != '\n' ? '\n' : g_utf8_get_char(at);
+        if (!g_unichar_iscntrl(character) || character == '\n' || character == '\t') {
+            g_string_append_unichar(text, character);
         }
-        return true;
     }
-    if (status == OK) {
-        unget_wch((wchar_t)opener);
+}
+
+/* Past curses, which would find keys in it, and by the byte, since keys may follow it. */
+static Input read_paste(void) {
+    struct pollfd source = {tty_input_fd(), POLLIN};
+    paste.last_piece_time = g_get_monotonic_time();
+    char byte = 0;
+    for (int i = 0; paste.end_matched < strlen(PASTE_END); i++) {
+        if (i == PASTE_SLICE_BYTES || poll(&source, 1, 0) < 1 || read(source.fd, &byte, 1) < 1) {
+            return (Input){INPUT_NONE};
+        }
+        paste.end_matched =
+            byte == PASTE_END[paste.end_matched] ? paste.end_matched + 1 : byte == ASCII_ESCAPE;
+        if (paste.text->len <= PASTE_BYTE_LIMIT + strlen(PASTE_END)) {
+            g_string_append_c(paste.text, byte);
+        }
+    }
+    paste.under_way = false;
+    if (g_string_truncate(paste.text, paste.text->len - strlen(PASTE_END))->len >
+        PASTE_BYTE_LIMIT) {
+        return (Input){INPUT_LONG_PASTE};
+    }
+    clean_paste(paste.text);
+    return (Input){INPUT_PASTE, .text = paste.text->str};
+}
+
+/* After Esc and `[` or `O`. One that the terminal's description lacks, such as Ctrl-Right's, is
+ * dropped whole, or its letters would be commands. */
+static void read_sequence(wint_t code) {
+    char sequence[SEQUENCE_LIMIT] = {(char)code};
+    timeout(SEQUENCE_PATIENCE_MS);
+    for (size_t i = 1; code >= ' ' && code < '@' && get_wch(&code) == OK; i++) {
+        sequence[MIN(i, sizeof sequence - 2)] = (char)code;
+    }
+    nodelay(stdscr, TRUE);
+    if (strcmp(sequence, PASTE_START) == 0) {
+        paste.under_way = true;
+        paste.end_matched = 0;
+        paste.text = paste.text ? g_string_truncate(paste.text, 0) : g_string_new(NULL);
+    }
+}
+
+/* A terminal sends Alt as Esc, with the key right behind it. */
+static Key read_after_escape(void) {
+    wint_t code = 0;
+    int status = get_wch(&code);
+    if (status == KEY_CODE_YES && code == KEY_MOUSE) {
+        ungetch(KEY_MOUSE);
     } else if (status == KEY_CODE_YES) {
-        ungetch((int)opener);
+        Key key = from_function_key(code);
+        return key == KEYCODE_NONE ? key : key | KEYCODE_ALT;
+    } else if (status == OK && code == ASCII_ESCAPE) {
+        unget_wch(ASCII_ESCAPE);
+    } else if (status == OK) {
+        Key key = from_character(code);
+        if ((key != '[' && key != 'O') || get_wch(&code) != OK) {
+            return key | KEYCODE_ALT;
+        }
+        read_sequence(code);
+        return KEYCODE_NONE;
     }
-    return false;
+    return KEYCODE_ESCAPE;
 }
 
 Input keyboard_read(void) {
+    struct pollfd source = {tty_input_fd(), POLLIN};
+    if (paste.under_way && poll(&source, 1, 0) < 1) {
+        return (Input){INPUT_NONE};
+    }
+    /* A paste whose end was lost must not swallow the keyboard. */
+    paste.under_way &= g_get_monotonic_time() - paste.last_piece_time < PASTE_PATIENCE_US;
     wint_t code = 0;
-    for (int status; (status = get_wch(&code)) != ERR;) {
+    for (int status; !paste.under_way && (status = get_wch(&code)) != ERR;) {
         if (status == KEY_CODE_YES && code == KEY_MOUSE) {
             Input input = read_mouse();
             if (input.kind != INPUT_NONE) {
@@ -93,9 +174,10 @@ Input keyboard_read(void) {
             continue;
         }
         Key key = status == KEY_CODE_YES ? from_function_key(code) : from_character(code);
-        if (key != KEYCODE_NONE && !(key == KEYCODE_ESCAPE && drop_unknown_sequence())) {
+        key = key == KEYCODE_ESCAPE ? read_after_escape() : key;
+        if (key != KEYCODE_NONE) {
             return (Input){INPUT_KEY, key};
         }
     }
-    return (Input){INPUT_NONE};
+    return paste.under_way ? read_paste() : (Input){INPUT_NONE};
 }

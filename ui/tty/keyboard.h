@@ -3,9 +3,15 @@
 
 #include "input/key.h"
 
+enum {
+    PASTE_MIB_LIMIT = 1,
+};
+
 typedef enum {
     INPUT_NONE,
     INPUT_KEY,
+    INPUT_PASTE,
+    INPUT_LONG_PASTE, /* past the limit, and dropped */
     INPUT_CLICK,
     INPUT_WHEEL_UP,
     INPUT_WHEEL_DOWN,
@@ -16,6 +22,8 @@ typedef struct {
     Key key;
     int x;
     int y;
+    /* Of a paste, until the next read: UTF-8, with no control character but tabs and "\n". */
+    const char *text;
 } Input;
 
 /* Never waits, but for the rest of an escape sequence. */

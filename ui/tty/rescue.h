@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <termios.h>
 
+#define PASTE_MARKS_ON "\033[?2004h"
+#define PASTE_MARKS_OFF "\033[?2004l"
+
 typedef struct {
     int terminal_fd;
     int curses_fd;

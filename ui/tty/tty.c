@@ -76,6 +76,11 @@ static void release_descriptors(void) {
     }
 }
 
+static void mark_pastes(bool wanted) {
+    fputs(wanted ? PASTE_MARKS_ON : PASTE_MARKS_OFF, tty.output);
+    fflush(tty.output);
+}
+
 static void set_up_curses(bool mouse) {
     raw();
     noecho();
@@ -98,26 +103,32 @@ static void set_up_curses(bool mouse) {
      * arrives in a hundred pieces. */
     endwin();
     refresh();
+    mark_pastes(true);
 }
 
-static bool terminfo_can_draw(int fd) {
+static bool terminfo_can_draw(const char *type, int fd, bool *known) {
     int reason = 0;
-    if (setupterm(NULL, fd, &reason) != OK) {
-        return false;
+    bool usable = setupterm(type, fd, &reason) == OK;
+    *known = reason == 1;
+    bool moves_cursor = usable && tigetstr("cup") != NULL;
+    if (usable) {
+        del_curterm(cur_term);
     }
-    bool moves_cursor = tigetstr("cup") != NULL;
-    del_curterm(cur_term);
     return moves_cursor;
 }
 
 static bool start_curses(GError **error) {
-    if (terminfo_can_draw(fileno(tty.output))) {
+    const char *type = getenv("TERM");
+    bool known = false;
+    bool can_draw = terminfo_can_draw(type, fileno(tty.output), &known);
+    /* Terminals that bring a description of their own, which ssh leaves behind, follow xterm. */
+    const char *like = type && *type && !known ? "xterm-256color" : type;
+    if (can_draw || terminfo_can_draw(like, fileno(tty.output), &known)) {
         /* The size is the terminal's own, even where LINES and COLUMNS are exported. */
         use_env(FALSE);
         use_tioctl(TRUE);
-        tty.screen = newterm(NULL, tty.output, tty.input);
+        tty.screen = newterm(like, tty.output, tty.input);
     }
-    const char *type = getenv("TERM");
     return tty.screen ||
            fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
                 type ? type : "");
@@ -190,6 +201,7 @@ static void take_size(void) {
 
 /* While another program has the terminal, Ctrl-Z stops ltui along with it. */
 void tty_step_aside(void) {
+    mark_pastes(false);
     endwin();
     rescue_note_screen(false);
     handle(SIGTSTP, SIG_DFL);
@@ -199,6 +211,7 @@ static void come_back(void) {
     handle(SIGTSTP, note_signal);
     rescue_note_screen(true);
     refresh();
+    mark_pastes(true);
     take_size();
 }
 

@@ -260,12 +260,24 @@ static VTermKey special_key(Key key) {
 }
 
 void emulator_press(Emulator *emulator, Key key) {
+    if (key & KEYCODE_ALT) {
+        vterm_keyboard_key(emulator->vterm, VTERM_KEY_ESCAPE, VTERM_MOD_NONE);
+        key &= ~KEYCODE_ALT;
+    }
     if (key < KEYCODE_NONE) {
         vterm_keyboard_unichar(emulator->vterm, key, VTERM_MOD_NONE);
     } else {
         vterm_keyboard_key(emulator->vterm, special_key(key),
                            key == KEYCODE_BACK_TAB ? VTERM_MOD_SHIFT : VTERM_MOD_NONE);
     }
+}
+
+void emulator_paste(Emulator *emulator, const char *text) {
+    vterm_keyboard_start_paste(emulator->vterm);
+    for (; *text; text = g_utf8_next_char(text)) {
+        emulator_press(emulator, *text == '\n' ? KEYCODE_ENTER : g_utf8_get_char(text));
+    }
+    vterm_keyboard_end_paste(emulator->vterm);
 }
 
 static size_t lines_above_screen(const Emulator *emulator) {

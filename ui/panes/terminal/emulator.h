@@ -29,6 +29,7 @@ void emulator_resize(Emulator *emulator, int rows, int columns);
 /* Undoes the modes that a program has left set, and begins a new line. The text stays. */
 void emulator_reset(Emulator *emulator);
 void emulator_press(Emulator *emulator, Key key);
+void emulator_paste(Emulator *emulator, const char *text);
 
 /* The scrollback, then the screen down to its last used row; a full-screen program's screen alone.
  */

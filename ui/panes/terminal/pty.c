@@ -5,17 +5,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum {
     PATH_LIMIT = 64,
+    UNSENT_LIMIT = 2 << 20,
 };
 
 struct Pty {
     int master;
     int slave; /* held open, or the master would report a hang-up between two runs */
+    int ready; /* an epoll set of the master alone */
+    GString *unsent;
     char path[PATH_LIMIT];
     struct termios first_modes;
 };
@@ -31,12 +35,15 @@ static bool open_both_ends(Pty *pty) {
         return false;
     }
     pty->first_modes.c_iflag |= IUTF8;
-    return tcsetattr(pty->slave, TCSANOW, &pty->first_modes) == 0;
+    return tcsetattr(pty->slave, TCSANOW, &pty->first_modes) == 0 &&
+           epoll_ctl(pty->ready, EPOLL_CTL_ADD, pty->master, &(struct epoll_event){EPOLLIN}) == 0;
 }
 
 Pty *pty_open(GError **error) {
     g_autoptr(Pty) pty = g_new0(Pty, 1);
     pty->slave = -1;
+    pty->ready = epoll_create1(EPOLL_CLOEXEC);
+    pty->unsent = g_string_new(NULL);
     if (!open_both_ends(pty)) {
         fail(error, "cannot open a terminal for the program: %s", g_strerror(errno));
         return NULL;
@@ -51,6 +58,8 @@ void pty_close(Pty *pty) {
     if (pty->master >= 0) {
         close(pty->master);
     }
+    close(pty->ready);
+    g_string_free(pty->unsent, TRUE);
     g_free(pty);
 }
 
@@ -59,7 +68,7 @@ const char *pty_path(const Pty *pty) {
 }
 
 int pty_fd(const Pty *pty) {
-    return pty->master;
+    return pty->ready;
 }
 
 void pty_resize(Pty *pty, int rows, int columns) {
@@ -68,6 +77,7 @@ void pty_resize(Pty *pty, int rows, int columns) {
 }
 
 void pty_reset(Pty *pty) {
+    g_string_truncate(pty->unsent, 0);
     tcflush(pty->slave, TCIFLUSH);
     tcsetattr(pty->slave, TCSANOW, &pty->first_modes);
 }
@@ -77,6 +87,23 @@ size_t pty_read(Pty *pty, char *buffer, size_t size) {
     return length > 0 ? (size_t)length : 0;
 }
 
+static void await_room(Pty *pty, bool wanted) {
+    struct epoll_event event = {wanted ? EPOLLIN | EPOLLOUT : EPOLLIN};
+    epoll_ctl(pty->ready, EPOLL_CTL_MOD, pty->master, &event);
+}
+
 bool pty_write(Pty *pty, const char *bytes, size_t length) {
-    return write(pty->master, bytes, length) == (ssize_t)length;
+    if (pty->unsent->len + length > UNSENT_LIMIT) {
+        return false;
+    }
+    if (pty->unsent->len == 0) {
+        await_room(pty, true);
+    }
+    g_string_append_len(pty->unsent, bytes, (gssize)length);
+    return true;
+}
+
+void pty_flush(Pty *pty) {
+    ssize_t count = write(pty->master, pty->unsent->str, pty->unsent->len);
+    await_room(pty, g_string_erase(pty->unsent, 0, MAX(count, 0))->len > 0);
 }

@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pty, pty_close)
 
 /* The program's end. */
 const char *pty_path(const Pty *pty);
-/* Readable while output waits. */
+/* Readable while output waits, or `pty_flush` has work. */
 int pty_fd(const Pty *pty);
 void pty_resize(Pty *pty, int rows, int columns);
 /* Back to its first modes, and without the input that nobody has read. */
@@ -20,5 +20,7 @@ void pty_reset(Pty *pty);
 
 /* 0 when no output waits. */
 size_t pty_read(Pty *pty, char *buffer, size_t size);
-/* False where the program has so much unread input that some was lost. */
+/* Queues input. False where the program has so much unread that this was lost. */
 bool pty_write(Pty *pty, const char *bytes, size_t length);
+/* Gives the program as much of the queue as it has room for. */
+void pty_flush(Pty *pty);

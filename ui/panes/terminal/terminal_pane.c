@@ -20,12 +20,15 @@ typedef struct {
     bool used;
     bool unseen;
     bool typing;
+    bool losing_input;
 } TerminalPane;
 
 static void send_to_program(const char *bytes, size_t length, void *payload) {
     TerminalPane *self = payload;
-    if (!pty_write(self->pty, bytes, length) && self->typing) {
-        ui_complain(self->pane.ui, "the program is not reading its input; a key was lost");
+    bool was_losing = self->losing_input;
+    self->losing_input = !pty_write(self->pty, bytes, length);
+    if (self->losing_input && !was_losing) {
+        ui_complain(self->pane.ui, "the program is not reading its input, so some was lost");
     }
 }
 
@@ -34,6 +37,7 @@ static void read_output(Pane *pane) {
     gint64 deadline = g_get_monotonic_time() + READ_SLICE_MICROSECONDS;
     char buffer[READ_SIZE];
     size_t length;
+    pty_flush(self->pty);
     while (g_get_monotonic_time() < deadline &&
            (length = pty_read(self->pty, buffer, sizeof buffer))) {
         emulator_feed(self->emulator, buffer, length);
@@ -191,6 +195,17 @@ static bool on_key(Pane *pane, Key key) {
     return true;
 }
 
+static bool on_paste(Pane *pane, const char *text) {
+    TerminalPane *self = (TerminalPane *)pane;
+    if (!can_type(pane)) {
+        return false;
+    }
+    self->used = true;
+    emulator_paste(self->emulator, text);
+    pane_follow_end(pane);
+    return true;
+}
+
 static const Action actions[] = {
     {"terminal-type", "Enter i", "type into the program, until Ctrl-]", start_typing, "type",
      .offered = can_type},
@@ -220,5 +235,6 @@ const PaneClass terminal_pane_class = {
     .empty_text = empty_text,
     .draw_footer = draw_footer,
     .key = on_key,
+    .paste = on_paste,
     .way_out = way_out,
 };

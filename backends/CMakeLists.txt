@@ -1,5 +1,4 @@
 require_library(dw libdw libdw-dev)
-require_library(elf libelf libelf-dev)
 require_library(capstone capstone libcapstone-dev)
 find_library(IBERTY_LIBRARY iberty)
 find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h)
@@ -13,7 +12,7 @@ add_library(ltui_backends STATIC ${sources})
 target_include_directories(ltui_backends PUBLIC .)
 target_include_directories(ltui_backends SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(ltui_backends
-    PUBLIC ltui_core PkgConfig::dw PkgConfig::elf
+    PUBLIC ltui_core PkgConfig::dw
     PRIVATE PkgConfig::capstone ${IBERTY_LIBRARY} ltui_warnings)
 
 # A library of its own, so that no other code can include LLDB.

@@ -44,7 +44,9 @@ static bool find_process(Options *options, GError **error) {
     g_autoptr(Arena) arena = arena_new();
     size_t count = 0;
     const Process *found = processes_named(arena, options->process, &count);
-    options->process_id = count == 1 ? found->id : 0;
+    if (count == 1) {
+        options_choose_process(options, found->id);
+    }
     if (count == 0) {
         return fail(error, "no process is named '%s'", options->process);
     }

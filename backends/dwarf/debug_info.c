@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "dwarf/die_names.h"
-#include "dwarf/section.h"
+#include "program/elf_file.h"
 #include "dwarf/source_paths.h"
 
 #include <string.h>
@@ -68,7 +68,7 @@ static int by_start(const void *left, const void *right) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-DebugInfo *debug_info_open(Elf *elf, char *const *source_maps) {
+DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map) {
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (!dwarf) {
         return NULL;
@@ -80,7 +80,7 @@ DebugInfo *debug_info_open(Elf *elf, char *const *source_maps) {
         .units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
         .bare_units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
         .functions = g_array_new(FALSE, FALSE, sizeof(FunctionRange)),
-        .paths = source_paths_new(source_maps),
+        .paths = source_paths_new(source_map),
     };
     Dwarf_Die unit;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "config/source_map.h"
 #include "dwarf/die.h"
 #include "model/variable.h"
 
@@ -15,9 +16,9 @@ typedef struct {
     uint32_t function_line;
 } CodeScope;
 
-/* NULL where there is no usable DWARF. The file's bytes must be writable, and like `source_maps`
+/* NULL where there is no usable DWARF. The file's bytes must be writable, and like `source_map`
  * (each OLD=NEW) must outlive the result. */
-DebugInfo *debug_info_open(Elf *elf, char *const *source_maps);
+DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map);
 void debug_info_free(DebugInfo *info);
 
 /* Every compilation unit, as Dwarf_Die. */

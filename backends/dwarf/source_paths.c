@@ -1,18 +1,17 @@
 #include "dwarf/source_paths.h"
 
 #include "base/intern.h"
-#include "config/source_map.h"
 
 #include <glib.h>
 
 struct SourcePaths {
-    char *const *source_maps;
+    const SourceMap *source_map;
     GHashTable *resolved; /* by the address of libdw's string */
 };
 
-SourcePaths *source_paths_new(char *const *source_maps) {
+SourcePaths *source_paths_new(const SourceMap *source_map) {
     SourcePaths *paths = g_new(SourcePaths, 1);
-    *paths = (SourcePaths){source_maps, g_hash_table_new(NULL, NULL)};
+    *paths = (SourcePaths){source_map, g_hash_table_new(NULL, NULL)};
     return paths;
 }
 
@@ -28,7 +27,7 @@ const char *source_paths_resolve(SourcePaths *paths, Dwarf_Die *unit, const char
     }
     const char *folder = g_path_is_absolute(name) ? NULL : die_string(unit, DW_AT_comp_dir);
     g_autofree char *built = g_build_filename(folder ? folder : "", name, NULL);
-    g_autofree char *path = source_map_on_disk(paths->source_maps, built);
+    g_autofree char *path = source_map_on_disk(paths->source_map, built);
     result = intern(path);
     g_hash_table_insert(paths->resolved, (void *)name, (void *)result);
     return result;

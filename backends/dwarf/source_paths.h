@@ -1,12 +1,13 @@
 /* Where the source files that DWARF names are today. */
 #pragma once
 
+#include "config/source_map.h"
 #include "dwarf/die.h"
 
 typedef struct SourcePaths SourcePaths;
 
-/* Each of `source_maps` is OLD=NEW; the list must outlive the result. */
-SourcePaths *source_paths_new(char *const *source_maps);
+/* The map must outlive the result. */
+SourcePaths *source_paths_new(const SourceMap *source_map);
 void source_paths_free(SourcePaths *paths);
 
 /* `name` is libdw's own string for a file of that unit. The result is interned; NULL stays NULL. */

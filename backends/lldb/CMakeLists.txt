@@ -21,6 +21,6 @@ target_include_directories(ltui_lldb PUBLIC ..)
 target_include_directories(ltui_lldb SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}"
     LTUI_FORMATTERS_HEX="${formatters_hex}")
-target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::elf PkgConfig::dw ${IBERTY_LIBRARY} ltui_core
+target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::dw ${IBERTY_LIBRARY} ltui_core
     PkgConfig::jansson ltui_warnings)
 add_dependencies(ltui_lldb ltui_preload)

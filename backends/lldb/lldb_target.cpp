@@ -2,6 +2,7 @@
 #include "lldb/lldb_target.h"
 
 #include "base/intern.h"
+#include "base/path.h"
 #include "lldb/running/branches.h"
 #include "lldb/running/console.h"
 #include "lldb/stacks/stacks.h"
@@ -45,7 +46,8 @@ struct Run {
     Inferior inferior;
     std::unique_ptr<Entry> entry = entry_for(inferior);
     SourcePaths paths{inferior.options()};
-    Modules modules{inferior};
+    ModuleFiles files{inferior};
+    Modules modules{inferior, files};
     Memory memory{inferior, modules};
     Code code{inferior, modules, paths};
     Unwinder unwinder{inferior, modules, memory, code};
@@ -85,6 +87,7 @@ bool begin_run(Target *target, GError **error) {
     self.run.reset();
     self.run = std::make_unique<Run>(self.engine, self.setup);
     progress_report(self.setup.progress, "opening the program", 0, 0);
+    self.run->files.prepare();
     if (!self.run->entry->open(error)) {
         return false;
     }
@@ -116,7 +119,8 @@ TargetInfo target_info(Target *target) {
         info.abilities |= CAN_RESTART;
     }
     if (self.run) {
-        info.name = self.run->inferior.target.GetExecutable().GetFilename() ?: info.name;
+        const Module *program = self.run->modules.program();
+        info.name = program ? path_base_name(program->path) : info.name;
         info.process_id = int(self.run->inferior.process.GetProcessID());
     }
     info.name = info.name ?: "";
@@ -181,6 +185,7 @@ constexpr TargetOps TARGET_OPS = {
     .load_symbols = Forward<&Modules::load_symbols>::call,
     .breakpoint_insert = Forward<&Breakpoints::insert>::call,
     .breakpoint_update = Forward<&Breakpoints::update>::call,
+    .breakpoint_check = Forward<&Breakpoints::check>::call,
     .breakpoint_remove = Forward<&Breakpoints::remove>::call,
     .breakpoint_addresses = Forward<&Breakpoints::addresses>::call,
     .breakpoint_move = Forward<&Breakpoints::move>::call,

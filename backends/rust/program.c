@@ -1,10 +1,8 @@
 #include "rust/program.h"
 
-#include "dwarf/section.h"
+#include "program/elf_file.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *read_memory(void *payload, Address address, void *buffer, size_t size) {
     Debuggee *debuggee = payload;
@@ -39,18 +37,6 @@ void program_clear(Program *program) {
     die_names_free(program->names);
 }
 
-static Elf *map_elf(const char *path) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        return NULL;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-    elf_cntl(elf, ELF_C_FDDONE);
-    close(fd);
-    return elf;
-}
-
 static bool is_built_by_rustc(Elf *elf) {
     static const char mark[] = "rustc version";
     const Elf_Data *comment = section_contents(elf, ".comment");
@@ -59,7 +45,7 @@ static bool is_built_by_rustc(Elf *elf) {
 
 /* NULL for a module that is not Rust's. */
 static Image *image_new(const Module *module) {
-    Elf *elf = map_elf(module->debug_path ? module->debug_path : module->path);
+    Elf *elf = elf_file_open(module->debug_path ? module->debug_path : module->file);
     if (!is_built_by_rustc(elf)) {
         elf_end(elf);
         return NULL;
@@ -105,7 +91,7 @@ Image *program_image_at(const Program *program, Address code) {
 DebugInfo *image_debug_info(const Program *program, Image *image) {
     if (!image->opened) {
         image->opened = true;
-        image->info = debug_info_open(image->elf, scene_options(program->scene)->source_maps);
+        image->info = debug_info_open(image->elf, &scene_options(program->scene)->source_map);
     }
     return image->info;
 }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "dwarf/demangle.h"
-#include "dwarf/section.h"
+#include "program/elf_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -181,9 +181,9 @@ Program *program_from_memory(int version, Address start, Address entry, GBytes *
     return program;
 }
 
-void program_read_dwarf(Program *program, char *const *source_maps) {
+void program_read_dwarf(Program *program, const SourceMap *source_map) {
     if (program->has_dwarf && !program->info) {
-        program->info = debug_info_open(program->elf, source_maps);
+        program->info = debug_info_open(program->elf, source_map);
     }
 }
 

@@ -35,7 +35,7 @@ Program *program_open(const char *path, GError **error);
 /* Takes `text`, which is as a VM's loader left it, or empty. */
 Program *program_from_memory(int version, Address start, Address entry, GBytes *text);
 void program_free(Program *program);
-void program_read_dwarf(Program *program, char *const *source_maps);
+void program_read_dwarf(Program *program, const SourceMap *source_map);
 /* Gives a file of debug info alone the code of its build; `from` must outlive it. */
 void program_borrow_code(Program *program, const Program *from);
 

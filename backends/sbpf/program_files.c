@@ -146,7 +146,7 @@ static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) 
 }
 
 static size_t richness(ProgramFiles *self, Program *program) {
-    program_read_dwarf(program, self->setup->options->source_maps);
+    program_read_dwarf(program, &self->setup->options->source_map);
     return program->info ? SIZE_MAX : program->symbols->len;
 }
 
@@ -233,7 +233,7 @@ const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest inter
 GPtrArray *program_files_list(ProgramFiles *self) {
     GPtrArray *files = current_files(self);
     for (guint i = 0; i < files->len; i++) {
-        program_read_dwarf(files->pdata[i], self->setup->options->source_maps);
+        program_read_dwarf(files->pdata[i], &self->setup->options->source_map);
     }
     return files;
 }

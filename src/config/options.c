@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/intern.h"
+#include "model/process.h"
 #include "base/spelling.h"
 #include "model/breakpoint.h"
 
@@ -113,7 +115,7 @@ static const OptionRow table[] = {
     ROW("no-git", 0, NULL, read_flag, no_git, "do not annotate frames with commits"),
     ROW("since", 0, "REV", read_text, since, "mark frames that changed since that revision"),
     ROW("symbols", 0, "FILE", read_list, symbols, "separate debug info, or its folder; repeatable"),
-    ROW("source-map", 0, "OLD=NEW", read_source_map, source_maps,
+    ROW("source-map", 0, "OLD=NEW", read_source_map, source_map.pairs,
         "sources have moved since the build; repeatable"),
     ROW("sysroot", 0, "DIR", read_folder, sysroot, "where the files of a core or a remote lie"),
     ROW("system-symbols", 0, NULL, read_flag, system_symbols,
@@ -252,6 +254,12 @@ static bool check_options_fit_entry(const Options *options, GError **error) {
     return true;
 }
 
+void options_choose_process(Options *options, int id) {
+    g_autofree char *root = process_root(id);
+    options->process_id = id;
+    options->source_map.root = intern(root);
+}
+
 static bool read_process_id(Options *options, GError **error) {
     const char *process = options->process;
     guint64 id = 0;
@@ -259,7 +267,9 @@ static bool read_process_id(Options *options, GError **error) {
         !g_ascii_string_to_unsigned(process, 10, 1, G_MAXINT, &id, NULL)) {
         return fail(error, "-p: '%s' is no process id", process);
     }
-    options->process_id = (int)id;
+    if (id) {
+        options_choose_process(options, (int)id);
+    }
     return true;
 }
 
@@ -268,13 +278,15 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         .breakpoints = g_new0(char *, 1),
         .commands = g_new0(char *, 1),
         .symbols = g_new0(char *, 1),
-        .source_maps = g_new0(char *, 1),
+        .source_map.pairs = g_new0(char *, 1),
         .rule_files = g_new0(char *, 1),
     };
     if (!read_options(options, argc, argv, error)) {
         return false;
     }
     options->batch |= options->json;
+    g_autofree char *root = options->sysroot ? realpath(options->sysroot, NULL) : NULL;
+    options->source_map.root = g_strcmp0(root, "/") == 0 ? NULL : intern(root);
     if (options->help || options->list_keys || options->version) {
         return true;
     }
@@ -289,6 +301,6 @@ void options_clear(Options *options) {
     g_free(options->breakpoints);
     g_free(options->commands);
     g_free(options->symbols);
-    g_free(options->source_maps);
+    g_free(options->source_map.pairs);
     g_free(options->rule_files);
 }

@@ -1,6 +1,8 @@
 /* What the command line asked for. Lists are NULL-ended and never NULL themselves. */
 #pragma once
 
+#include "config/source_map.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -41,7 +43,7 @@ typedef struct Options {
     const char *since;
 
     char **symbols;
-    char **source_maps; /* each OLD=NEW */
+    SourceMap source_map;
     const char *sysroot; /* where the files of a core or a remote lie */
     bool system_symbols;
     bool debuginfod;
@@ -65,6 +67,8 @@ typedef struct {
 
 /* Strings point into `argv`. */
 bool options_parse(Options *options, int argc, char **argv, GError **error);
+/* Settles `process_id`, and with it the root. */
+void options_choose_process(Options *options, int id);
 void options_clear(Options *options);
 
 /* The option table, for --help, the man page and completions; NULL past its end. */

@@ -1,6 +1,7 @@
 #include "config/source_map.h"
 
-#include <stdbool.h>
+#include "base/root.h"
+
 #include <string.h>
 
 static const char *without_dots(const char *path) {
@@ -26,6 +27,7 @@ static const char *within(const char *folder, const char *path) {
     return holds ? path + length : NULL;
 }
 
+/* NULL where no pair fits. */
 static char *moved(char *const *maps, const char *path, bool backwards) {
     for (; *maps; maps++) {
         size_t split = strcspn(*maps, "=");
@@ -36,16 +38,28 @@ static char *moved(char *const *maps, const char *path, bool backwards) {
             return g_build_filename(backwards ? built : now, rest, NULL);
         }
     }
-    return g_strdup(path);
+    return NULL;
 }
 
-char *source_map_on_disk(char *const *maps, const char *built_path) {
-    g_autofree char *path = moved(maps, built_path, false);
+/* The root's path for it as written, for the sake of the way back, unless a link leaves the root. */
+static char *in_root(const char *root, const char *path) {
+    g_autofree char *found = root && g_path_is_absolute(path) ? root_resolve(root, path) : NULL;
+    if (!found || strcmp(found, path) == 0) {
+        return g_strdup(path);
+    }
+    g_autofree char *plain = g_build_filename(root, path, NULL);
+    return g_strdup(is_same_file(plain, found) ? plain : found);
+}
+
+char *source_map_on_disk(const SourceMap *map, const char *built_path) {
+    g_autofree char *path = moved(map->pairs, built_path, false);
+    path = path ? path : in_root(map->root, built_path);
     bool is_known = g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS);
     return is_known ? g_canonicalize_filename(path, NULL) : g_steal_pointer(&path);
 }
 
-char *source_map_as_built(char *const *maps, const char *path) {
-    g_autofree char *built = moved(maps, path, true);
-    return g_strdup(without_dots(built));
+char *source_map_as_built(const SourceMap *map, const char *path) {
+    g_autofree char *built = moved(map->pairs, path, true);
+    const char *inside = map->root ? within(map->root, path) : NULL;
+    return g_strdup(without_dots(built ? built : inside ? inside : path));
 }

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 typedef struct Debuggee Debuggee;
 
 typedef struct {
-    const char *path;
+    const char *path;       /* as the target knows it */
+    const char *file;       /* where ltui reads it */
     const char *debug_path; /* the file that holds its DWARF, for libdw; NULL if none does */
     Address bias;           /* load address minus file address */
     bool is_program;

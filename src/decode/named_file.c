@@ -8,7 +8,7 @@ const char *named_file_resolve(Scene *scene, const char *name) {
     bool is_absolute = g_path_is_absolute(name);
     const char *folder = is_absolute ? NULL : debuggee->ops->working_directory(debuggee, arena);
     g_autofree char *absolute = g_canonicalize_filename(name, folder);
-    g_autofree char *path = source_map_on_disk(scene_options(scene)->source_maps, absolute);
+    g_autofree char *path = source_map_on_disk(&scene_options(scene)->source_map, absolute);
     return arena_string(arena,
                         is_absolute || g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : name);
 }

@@ -1,5 +1,6 @@
 #include "git/historian.h"
 
+#include "base/root.h"
 #include "git/blame.h"
 #include "git/change_reader.h"
 #include "source/function.h"
@@ -116,7 +117,8 @@ static Checkout *checkout_around(Historian *historian, const char *real_path) {
 static void file_open(Historian *historian, File *file, const char *name) {
     file->stamp = file_stamp(name);
     g_autofree char *real_path = realpath(name, NULL);
-    file->checkout = real_path ? checkout_around(historian, real_path) : NULL;
+    /* A path through /proc/PID/root resolves to whatever has that name outside the container. */
+    file->checkout = real_path && is_same_file(name, real_path) ? checkout_around(historian, real_path) : NULL;
     Repository *repository = file->checkout ? file->checkout->repository : NULL;
     g_autoptr(GError) error = NULL;
     file->version = repository ? version_on_disk(repository, real_path, &error) : NULL;

@@ -93,6 +93,7 @@ char *breakpoint_spec_format(const BreakpointSpec *spec) {
 BreakpointSpec breakpoint_spec_copy(const BreakpointSpec *spec, Arena *arena) {
     BreakpointSpec copy = *spec;
     copy.subject = arena_string(arena, spec->subject);
+    copy.line_text = arena_string(arena, spec->line_text);
     copy.condition =
         spec->condition && *spec->condition ? arena_string(arena, spec->condition) : NULL;
     return copy;

@@ -18,6 +18,7 @@ typedef struct {
     BreakpointKind kind;
     const char *subject; /* the file, the function, or the variable to watch */
     uint32_t line;
+    const char *line_text; /* what the line read when it was set; NULL where unknown */
     Address address;
     const char *condition; /* NULL for none */
     uint32_t ignore_count; /* hits that pass before the first stop */

@@ -1,6 +1,7 @@
 #include "model/process.h"
 
 #include "base/path.h"
+#include "base/root.h"
 
 #include <errno.h>
 #include <pwd.h>
@@ -30,7 +31,19 @@ int process_live_thread(int id) {
 
 char *process_program(int id) {
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", process_live_thread(id));
-    return g_file_read_link(link, NULL);
+    char *path = g_file_read_link(link, NULL);
+    if (path && g_str_has_suffix(path, PROC_DELETED_MARK)) {
+        path[strlen(path) - strlen(PROC_DELETED_MARK)] = '\0';
+    }
+    return path;
+}
+
+char *process_root(int id) {
+    int thread = process_live_thread(id);
+    g_autofree char *root = g_strdup_printf("/proc/%d/root", thread);
+    g_autofree char *mounts = g_strdup_printf("/proc/%d/ns/mnt", thread);
+    bool is_ours = is_same_file(root, "/") && is_same_file(mounts, "/proc/self/ns/mnt");
+    return is_ours || access(root, X_OK) != 0 ? NULL : g_steal_pointer(&root);
 }
 
 static char *read_entry(int id, const char *entry, gsize *length) {

@@ -5,6 +5,9 @@
 
 G_BEGIN_DECLS
 
+/* What the kernel appends to a path that no longer names the file. */
+#define PROC_DELETED_MARK " (deleted)"
+
 typedef struct {
     int id;
     const char *user;
@@ -15,6 +18,8 @@ typedef struct {
 const Process *processes_named(Arena *arena, const char *name, size_t *count);
 /* The path of a process's program; NULL where it cannot be read. */
 char *process_program(int id);
+/* Where its root lies in /proc; NULL where it sees the same files as ltui. */
+char *process_root(int id);
 /* The id under which /proc and `process_vm_readv` reach a process's memory and files: its own,
  * unless its main thread has exited, and then that of a thread that has not. */
 int process_live_thread(int id);

@@ -2,26 +2,26 @@
 
 #include "base/error.h"
 #include "model/process.h"
-#include "source/source.h"
 #include "source/text_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum {
     FORMAT_VERSION = 1,
     LARGEST_FILE = 16 << 20,
     NAME_DIGEST_LENGTH = 16,
-    FARTHEST_MOVE = 500,
 };
 
 struct BreakpointStore {
     char *program;
     char *path;
-    /* "FILE:LINE" -> its text when it was set: later edits belong to the next build. */
-    GHashTable *line_texts;
+    json_t *known; /* the list that this ltui last read or wrote as its own */
 };
 
 static const char *const kind_names[] = {
@@ -35,27 +35,6 @@ static char *program_path(const Options *options) {
     }
     char *real = realpath(options->program, NULL);
     return real ? real : g_find_program_in_path(options->program);
-}
-
-static char *line_text(const Source *source, uint32_t line) {
-    size_t length = 0;
-    const char *text = source ? source_line(source, line, &length) : NULL;
-    return text ? g_strstrip(g_utf8_make_valid(text, (gssize)length)) : NULL;
-}
-
-/* The nearest line that reads as the saved one did; the same line if none does. */
-static uint32_t follow_edits(const BreakpointSpec *spec, const char *saved_text) {
-    g_autoptr(Source) source = source_load(spec->subject, NULL);
-    for (uint32_t distance = 0; source && distance <= FARTHEST_MOVE; distance++) {
-        uint32_t candidates[] = {spec->line + distance, spec->line - distance};
-        for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
-            g_autofree char *text = line_text(source, candidates[i]);
-            if (g_strcmp0(text, saved_text) == 0) {
-                return candidates[i];
-            }
-        }
-    }
-    return spec->line;
 }
 
 /* JSON holds only UTF-8, and a path need not be that. */
@@ -94,9 +73,7 @@ static bool read_spec(json_t *saved, Arena *arena, BreakpointSpec *spec) {
     spec->line = (uint32_t)line;
     spec->ignore_count = (uint32_t)ignore_count;
     spec->disabled = disabled;
-    if (spec->kind == BREAK_AT_LINE && text) {
-        spec->line = follow_edits(spec, text);
-    }
+    spec->line_text = spec->kind == BREAK_AT_LINE ? arena_string(arena, text) : NULL;
     return true;
 }
 
@@ -125,13 +102,35 @@ bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArra
     return true;
 }
 
-static bool read_file(const char *path, Arena *arena, GArray *specs, GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        return true;
+static json_t *list_json(const GArray *specs, guint first) {
+    json_t *list = json_array();
+    for (guint i = first; i < specs->len; i++) {
+        const BreakpointSpec *spec = &g_array_index(specs, BreakpointSpec, i);
+        if (!kind_names[spec->kind] || (!spec->subject && spec->kind != BREAK_ON_THROW)) {
+            continue;
+        }
+        json_t *line = spec->kind == BREAK_AT_LINE ? json_integer(spec->line) : NULL;
+        json_array_append_new(
+            list, json_pack("{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b}", "kind",
+                            kind_names[spec->kind], "subject", escaped(spec->subject), "line", line,
+                            "text", spec->line_text, "condition", escaped(spec->condition),
+                            "ignore", (int)MIN(spec->ignore_count, G_MAXINT), "disabled",
+                            spec->disabled));
     }
-    size_t length = 0;
-    g_autofree char *text = text_file_read(path, LARGEST_FILE, &length, error);
-    return text && breakpoint_store_parse(text, length, arena, specs, error);
+    return list;
+}
+
+/* Also gives them as they would be written; NULL on failure. */
+static json_t *read_file(const char *path, Arena *arena, GArray *specs, GError **error) {
+    guint first = specs->len;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        size_t length = 0;
+        g_autofree char *text = text_file_read(path, LARGEST_FILE, &length, error);
+        if (!text || !breakpoint_store_parse(text, length, arena, specs, error)) {
+            return NULL;
+        }
+    }
+    return list_json(specs, first);
 }
 
 BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena, GArray *specs,
@@ -145,13 +144,13 @@ BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena, GAr
     g_autofree char *path =
         g_strdup_printf("%s/ltui/breakpoints/%.100s-%.*s.json", g_get_user_state_dir(), base,
                         NAME_DIGEST_LENGTH, digest);
-    if (!read_file(path, arena, specs, error)) {
+    json_t *known = read_file(path, arena, specs, error);
+    if (!known) {
         g_prefix_error(error, "breakpoints will not be saved, as %s is left untouched: ", path);
         return NULL;
     }
     BreakpointStore *store = g_new(BreakpointStore, 1);
-    *store = (BreakpointStore){g_steal_pointer(&program), g_steal_pointer(&path),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *store = (BreakpointStore){g_steal_pointer(&program), g_steal_pointer(&path), known};
     return store;
 }
 
@@ -159,44 +158,73 @@ void breakpoint_store_free(BreakpointStore *store) {
     if (store) {
         g_free(store->program);
         g_free(store->path);
-        g_hash_table_unref(store->line_texts);
+        json_decref(store->known);
         g_free(store);
     }
 }
 
-static const char *remembered_text(BreakpointStore *store, const BreakpointSpec *spec) {
-    g_autofree char *place = breakpoint_spec_format(spec);
-    if (!g_hash_table_contains(store->line_texts, place)) {
-        g_autoptr(Source) source = source_load(spec->subject, NULL);
-        g_hash_table_insert(store->line_texts, g_strdup(place), line_text(source, spec->line));
+static bool take_equal(json_t *list, const json_t *entry) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), entry)) {
+            return json_array_remove(list, i) == 0;
+        }
     }
-    const char *text = g_hash_table_lookup(store->line_texts, place);
-    return text && *text ? text : NULL;
+    return false;
 }
 
-static json_t *spec_json(BreakpointStore *store, const BreakpointSpec *spec) {
-    bool has_line = spec->kind == BREAK_AT_LINE;
-    return json_pack(
-        "{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b}", "kind", kind_names[spec->kind], "subject",
-        escaped(spec->subject), "line", has_line ? json_integer(spec->line) : NULL, "text",
-        has_line ? remembered_text(store, spec) : NULL, "condition", escaped(spec->condition),
-        "ignore", (int)MIN(spec->ignore_count, G_MAXINT), "disabled", spec->disabled);
+/* What is in the file, with the changes that this ltui has made since it had `known`. */
+static json_t *merged(json_t *known, json_t *own, json_t *stored) {
+    json_auto_t *removed = json_copy(known);
+    json_t *list = json_array();
+    size_t i;
+    json_t *entry;
+    json_array_foreach(own, i, entry) {
+        bool is_new = !take_equal(removed, entry);
+        if (take_equal(stored, entry) || is_new) {
+            json_array_append(list, entry);
+        }
+    }
+    json_array_foreach(stored, i, entry) {
+        if (!take_equal(removed, entry)) {
+            json_array_append(list, entry);
+        }
+    }
+    return list;
+}
+
+static bool update_file(BreakpointStore *store, const GArray *specs, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) unused = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
+    json_auto_t *stored = read_file(store->path, arena, unused, error);
+    if (!stored) {
+        g_prefix_error(error, "%s is left untouched: ", store->path);
+        return false;
+    }
+    json_auto_t *own = list_json(specs, 0);
+    /* A file that has gone missing is no other ltui's doing. */
+    json_t *list = g_file_test(store->path, G_FILE_TEST_EXISTS) ? merged(store->known, own, stored)
+                                                                : json_copy(own);
+    json_auto_t *root = json_pack("{s:i, s:o, s:o}", "version", FORMAT_VERSION, "program",
+                                  escaped(store->program), "breakpoints", list);
+    g_autofree char *text = json_dumps(root, JSON_INDENT(2));
+    if (!g_file_set_contents(store->path, text, -1, error)) {
+        return false;
+    }
+    json_decref(store->known);
+    store->known = json_incref(own);
+    return true;
 }
 
 bool breakpoint_store_save(BreakpointStore *store, const GArray *specs, GError **error) {
-    json_t *list = json_array();
-    for (guint i = 0; i < specs->len; i++) {
-        const BreakpointSpec *spec = &g_array_index(specs, BreakpointSpec, i);
-        if (kind_names[spec->kind] && (spec->subject || spec->kind == BREAK_ON_THROW)) {
-            json_array_append_new(list, spec_json(store, spec));
-        }
-    }
-    json_auto_t *root = json_pack("{s:i, s:o, s:o}", "version", FORMAT_VERSION, "program",
-                                  escaped(store->program), "breakpoints", list);
     g_autofree char *folder = g_path_get_dirname(store->path);
     if (g_mkdir_with_parents(folder, 0700) != 0) {
         return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
     }
-    g_autofree char *text = json_dumps(root, JSON_INDENT(2));
-    return g_file_set_contents(store->path, text, -1, error);
+    /* The folder is locked, since the file is replaced. */
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    bool saved = update_file(store, specs, error);
+    flock(lock, LOCK_UN);
+    close(lock);
+    return saved;
 }

@@ -6,7 +6,7 @@
 
 typedef struct BreakpointStore BreakpointStore;
 
-/* Appends the saved ones, each moved to where its line's text now stands. NULL where the options
+/* Appends the saved ones. NULL where the options
  * name no program; also, with an error, where a file is there that this ltui cannot read: that
  * file is then never written over. */
 BreakpointStore *breakpoint_store_open(const Options *options, Arena *arena,
@@ -16,5 +16,5 @@ void breakpoint_store_free(BreakpointStore *store);
 bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArray *specs,
                             GError **error);
 
-/* Replaces the file atomically. Breakpoints on addresses are left out: a rebuild moves those. */
+/* Replaces the file atomically, and keeps what another ltui has done to it meanwhile. Breakpoints on addresses are left out: a rebuild moves those. */
 bool breakpoint_store_save(BreakpointStore *store, const GArray *specs, GError **error);

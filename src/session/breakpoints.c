@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "session/breakpoint_store.h"
 #include "session/control.h"
+#include "session/sources.h"
 #include "session/stacks.h"
+#include "source/line_text.h"
 
 #include <string.h>
 
@@ -81,16 +83,30 @@ static bool same_file(const char *a, const char *b) {
     return path_ends_with(a, b) || path_ends_with(b, a);
 }
 
+/* The whole path of a line breakpoint's file, where that is known. */
+static const char *file_of(const Entry *entry) {
+    const char *subject = entry->shown.spec.subject;
+    const char *landed = entry->shown.position.file;
+    return landed && same_file(landed, subject) ? landed : subject;
+}
+
+/* Only once: later edits belong to the next build. */
+static void note_line_text(Session *session, Entry *entry) {
+    BreakpointSpec *spec = &entry->shown.spec;
+    if (spec->kind == BREAK_AT_LINE && !spec->line_text && is_listed(entry)) {
+        const Source *source = scene_source(session->scene, file_of(entry));
+        g_autofree char *text = line_text_at(source, spec->line);
+        spec->line_text = arena_string(entry->texts, text);
+    }
+}
+
 static void save(Session *session) {
     g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
     EACH_ENTRY(entry, session->breakpoints) {
         if (entry->origin == ORIGIN_USER) {
-            /* With the file's whole path, the store can follow the line through edits. */
+            note_line_text(session, entry);
             BreakpointSpec spec = entry->shown.spec;
-            const char *file = entry->shown.position.file;
-            if (spec.kind == BREAK_AT_LINE && file && same_file(file, spec.subject)) {
-                spec.subject = file;
-            }
+            spec.subject = spec.kind == BREAK_AT_LINE ? file_of(entry) : spec.subject;
             g_array_append_val(specs, spec);
         }
     }
@@ -156,6 +172,9 @@ static void place(Session *session, Entry *entry) {
         g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Address));
         Position landed = target->ops->breakpoint_addresses(target, arena, entry->id, resolved);
         entry->shown.position = (Position){intern(landed.file), landed.line, landed.column};
+        if (landed.file) {
+            note_line_text(session, entry);
+        }
         g_autoptr(GArray) chosen = g_array_copy(resolved);
         if (entry->origin == ORIGIN_MAIN) {
             keep_those_with_source(scene_debuggee(session->scene), chosen);
@@ -198,6 +217,13 @@ static bool check_ability(Session *session, const BreakpointSpec *spec, GError *
     }
     return !spec->condition || (abilities & CAN_EVALUATE) ||
            fail(error, "this target cannot evaluate conditions");
+}
+
+static bool check_condition(Session *session, const Entry *entry, const char *condition,
+                            GError **error) {
+    Target *target = session->target;
+    return !condition || !*condition || !entry->id ||
+           target->ops->breakpoint_check(target, entry->id, condition, error);
 }
 
 /* `frame` is where a watched variable is looked up, or NULL for a global one. */
@@ -278,6 +304,62 @@ static void warn_about(Session *session, Entry *entry, const char *trouble) {
     entry->match_settled = true;
 }
 
+/* Whether the breakpoint is in code that was built before its file was last edited. */
+static bool awaits_rebuild(Session *session, const Entry *entry, const char *file) {
+    Target *target = session->target;
+    Debuggee *debuggee = scene_debuggee(session->scene);
+    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
+    target->ops->breakpoint_addresses(target, scene_arena(session->scene), entry->id, addresses);
+    const Symbol *symbol =
+        debuggee && addresses->len
+            ? debuggee->ops->symbol_at(debuggee, g_array_index(addresses, Address, 0))
+            : NULL;
+    return symbol &&
+           sources_doubt(session, file,
+                         &(NativeFrame){.module = symbol->module->path, .position.file = file}, NULL);
+}
+
+/* Puts it on the line that has its text now; true if it has changed. */
+static bool follow_edits(Session *session, Entry *entry, const char *file) {
+    BreakpointSpec *spec = &entry->shown.spec;
+    const Source *source = spec->line_text ? scene_source(session->scene, file) : NULL;
+    uint32_t line = source ? line_text_find(source, spec->line, spec->line_text) : spec->line;
+    if (line == spec->line || awaits_rebuild(session, entry, file)) {
+        return false;
+    }
+    const char *name = path_base_name(file);
+    if (line == 0) {
+        session_warn(session, "breakpoint %u stays at %s:%u, though its text is gone from the file",
+                     entry->shown.number, name, spec->line);
+        spec->line_text = NULL;
+        note_line_text(session, entry);
+        return true;
+    }
+    session_warn(session, "breakpoint %u moved with its line, from %s:%u to %u",
+                 entry->shown.number, name, spec->line, line);
+    session->target->ops->breakpoint_remove(session->target, entry->id);
+    spec->line = line;
+    entry->id = 0;
+    entry->moved = entry->match_settled = false;
+    arm(session, entry, NULL, NULL);
+    return true;
+}
+
+/* One that was not typed just now is kept, out of force, for the user to put right. */
+static void refuse_faulty_conditions(Session *session) {
+    EACH_ENTRY(entry, session->breakpoints) {
+        BreakpointSpec *spec = &entry->shown.spec;
+        g_autoptr(GError) error = NULL;
+        if (!spec->disabled && !check_condition(session, entry, spec->condition, &error)) {
+            g_autofree char *trouble = g_strconcat("is disabled: ", error->message, NULL);
+            warn_about(session, entry, trouble);
+            spec->disabled = true;
+            session->target->ops->breakpoint_update(session->target, entry->id, spec);
+            session->breakpoints->changed = true;
+        }
+    }
+}
+
 void breakpoints_arm(Session *session) {
     BreakpointTable *table = session->breakpoints;
     if (!table->loaded) {
@@ -285,15 +367,23 @@ void breakpoints_arm(Session *session) {
         load(session);
     }
     table->armed = true;
+    bool edited = false;
     EACH_ENTRY(entry, table) {
         g_autoptr(GError) error = NULL;
+        const char *file = entry->shown.spec.line_text ? file_of(entry) : NULL;
         if (entry->id) {
             place(session, entry);
-        } else if (!arm(session, entry, NULL, &error)) {
+        } else if (arm(session, entry, NULL, &error)) {
+            edited |= file && follow_edits(session, entry, file);
+        } else {
             g_autofree char *trouble = g_strconcat("is not set: ", error->message, NULL);
             warn_about(session, entry, trouble);
         }
     }
+    if (edited) {
+        save(session);
+    }
+    refuse_faulty_conditions(session);
     post_list(session);
 }
 
@@ -314,6 +404,7 @@ void breakpoints_place(Session *session) {
             place(session, entry);
         }
     }
+    refuse_faulty_conditions(session);
 }
 
 void breakpoints_note_stop(Session *session) {
@@ -377,6 +468,7 @@ void breakpoints_adopt(Session *session) {
         }
     }
     if (edited) {
+        refuse_faulty_conditions(session);
         finish_edit(session);
     }
 }
@@ -457,6 +549,12 @@ bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop) {
     }
     session->breakpoints->changed |= is_listed(entry);
     describe_hit(scene_arena(session->scene), entry, stop);
+    if (hit->error) {
+        stop->description =
+            arena_printf(scene_arena(session->scene), "%s: its condition '%s' failed: %s",
+                         stop->description, entry->shown.spec.condition, hit->error);
+        return true;
+    }
     return ++entry->shown.hits > entry->shown.spec.ignore_count;
 }
 
@@ -467,7 +565,8 @@ bool serve_breakpoint_add(Session *session, const Request *request, G_GNUC_UNUSE
         return session_require_stop(session, error);
     }
     Entry *entry = add_entry(table, &request->breakpoint, ORIGIN_USER);
-    if (table->armed && !arm(session, entry, &request->frame, error)) {
+    if (table->armed && !(arm(session, entry, &request->frame, error) &&
+                          check_condition(session, entry, entry->shown.spec.condition, error))) {
         table->last_number--;
         remove_entry(session, entry);
         return false;
@@ -512,7 +611,8 @@ bool serve_breakpoint_change(Session *session, const Request *request, G_GNUC_UN
     spec.condition = arena_string(entry->texts, request->breakpoint.condition);
     spec.ignore_count = request->breakpoint.ignore_count;
     spec.disabled = request->breakpoint.disabled;
-    if (!check_ability(session, &spec, error)) {
+    if (!check_ability(session, &spec, error) ||
+        (!spec.disabled && !check_condition(session, entry, spec.condition, error))) {
         return false;
     }
     entry->shown.spec = spec;

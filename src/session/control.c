@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "session/breakpoints.h"
+#include "session/sources.h"
 #include "session/stacks.h"
 #include "session/traps.h"
 #include "session/values.h"
@@ -365,6 +366,8 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
     stacks_drop_tasks(session->stacks);
     decoder_set_drop(session->decoders, NULL);
     breakpoints_disarm(session);
+    sources_free(session->sources);
+    session->sources = sources_new();
     if (!target->ops->restart(target, error)) {
         /* The earlier process is gone too; another restart can still follow a rebuild. */
         stay(session, &(Stop){.reason = STOP_EXIT, .description = (*error)->message});

@@ -18,6 +18,7 @@ typedef enum {
     REQUEST_NATIVE_FRAMES,  /* frame.stack, first, count -> native_frames */
     REQUEST_LOGICAL_FRAMES, /* frame.stack, first, count -> logical_frames */
     REQUEST_LOAD_SYMBOLS,   /* frame: the user has selected one that has no source */
+    REQUEST_CHECK_SOURCE,   /* frame, text: a file -> the event's `text` says how it differs */
     REQUEST_SET_DETAIL,     /* enable */
     REQUEST_RELOAD_RULES,
 

@@ -6,6 +6,7 @@
 #include "session/control.h"
 #include "session/link.h"
 #include "session/snapshot.h"
+#include "session/sources.h"
 #include "session/stacks.h"
 #include "session/values.h"
 
@@ -52,6 +53,7 @@ static const struct {
     [REQUEST_NATIVE_FRAMES] = {serve_native_frames, STOPPED},
     [REQUEST_LOGICAL_FRAMES] = {serve_logical_frames, STOPPED},
     [REQUEST_LOAD_SYMBOLS] = {serve_load_symbols, STOPPED},
+    [REQUEST_CHECK_SOURCE] = {serve_check_source, STOPPED},
     [REQUEST_SET_DETAIL] = {serve_set_detail, OPEN},
     [REQUEST_RELOAD_RULES] = {serve_reload_rules, STOPPED},
     [REQUEST_VARIABLES] = {serve_variables, STOPPED},
@@ -177,6 +179,7 @@ Session *session_start(const SessionSetup *setup) {
     session->breakpoints = breakpoint_table_new();
     session->stacks = stacks_new();
     session->values = values_new();
+    session->sources = sources_new();
     session->link->thread = thread_start("session", run_session, session);
     return session;
 }
@@ -196,6 +199,7 @@ void session_close(Session *session) {
     }
 
     values_free(session->values);
+    sources_free(session->sources);
     breakpoint_table_free(session->breakpoints);
     scene_free(session->scene);
     progress_free(session->target_setup.progress);

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "report/report.h"
+#include "session/sources.h"
 #include "session/stacks.h"
 #include "session/values.h"
-#include "source/text_file.h"
 #include "tasks/forest.h"
 
 #include <errno.h>
@@ -86,23 +86,27 @@ static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GErro
 }
 
 /* What the source pane says of a file; a report has no pane to say it in. */
-static void warn_of_sources(Session *session, const ThreadSnapshot *thread) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+static void warn_of_sources(Session *session, const ThreadSnapshot *thread, bool tells_of_missing,
+                            GHashTable *seen) {
     for (uint32_t i = 0; i < thread->logical.count; i++) {
         const LogicalFrame *frame = &thread->logical.frames[i];
         const char *file = frame->position.file;
         const NativeFrame *native = frame->on_thread && frame->first_native < thread->native_count
                                         ? &thread->native[frame->first_native]
                                         : NULL;
-        if (!file || !native || g_strcmp0(native->position.file, file) != 0 ||
+        bool is_native = native && g_strcmp0(native->position.file, file) == 0;
+        if (!file || !(is_native || frame->suspension_points) ||
             !g_hash_table_add(seen, (void *)file)) {
             continue;
         }
+        const char *doubt = NULL;
         if (access(file, F_OK) != 0) {
-            session_warn(session, "the source %s cannot be read: %s; see --source-map", file,
-                         g_strerror(errno));
-        } else if (file_is_newer_than_code(file, native->module, INT64_MAX)) {
-            session_warn(session, "%s is newer than the program, so its lines may not match", file);
+            if (tells_of_missing && is_native) {
+                session_warn(session, "the source %s cannot be read: %s; see --source-map", file,
+                             g_strerror(errno));
+            }
+        } else if ((doubt = sources_doubt(session, file, native, frame))) {
+            session_warn(session, "%s is %s, so its lines may not match", file, doubt);
         }
     }
 }
@@ -122,8 +126,12 @@ bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Even
                     GError **error) {
     const Snapshot *snapshot =
         take_snapshot(session, reply->own_arena, session->setup.options->tasks, error);
-    if (snapshot && snapshot->thread_count > 0) {
-        warn_of_sources(session, &snapshot->threads[0]);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; snapshot && i < snapshot->thread_count; i++) {
+        warn_of_sources(session, &snapshot->threads[i], i == 0, seen);
+    }
+    for (uint32_t i = 0; snapshot && i < snapshot->task_count; i++) {
+        warn_of_sources(session, &(ThreadSnapshot){.logical = snapshot->tasks[i].stack}, false, seen);
     }
     reply->page = (Page){.count = 1, .is_last = true, .snapshot = snapshot};
     return snapshot != NULL;

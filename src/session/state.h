@@ -30,6 +30,7 @@ struct Session {
     struct BreakpointTable *breakpoints;
     struct Stacks *stacks;
     struct Values *values;
+    struct Sources *sources;
 };
 
 /* Serves one kind of request by filling in its reply, or fails with the reason. */

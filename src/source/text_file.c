@@ -19,11 +19,6 @@ bool file_stamp_equal(FileStamp a, FileStamp b) {
            a.nanoseconds == b.nanoseconds;
 }
 
-bool file_is_newer_than_code(const char *source, const char *module, int64_t started) {
-    FileStamp code = module ? file_stamp(module) : (FileStamp){0};
-    return code.inode && file_stamp(source).seconds > MIN(code.seconds, started);
-}
-
 static const char *irregular_kind(mode_t mode) {
     if (S_ISDIR(mode)) {
         return "a folder";

@@ -15,9 +15,6 @@ typedef struct {
 
 FileStamp file_stamp(const char *path);
 bool file_stamp_equal(FileStamp a, FileStamp b);
-/* Whether a source was saved after its module (which may be NULL) was built. After a rebuild the
- * module is newer than the code that runs, so the run's start counts too, in Unix seconds. */
-bool file_is_newer_than_code(const char *source, const char *module, int64_t started);
 
 /* The bytes and a NUL. Refuses what is no regular file, or above `limit`: whole MiB. */
 char *text_file_read(const char *path, size_t limit, size_t *length, GError **error);

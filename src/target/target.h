@@ -51,6 +51,7 @@ typedef uint32_t TargetBreakpointId; /* never 0 */
 typedef struct {
     ThreadId thread;
     TargetBreakpointId breakpoint;
+    const char *error; /* why its condition had no value, which counts as a hit; lives for ever */
 } Hit;
 
 typedef enum {
@@ -131,8 +132,6 @@ typedef struct {
     /* Fails where that condition can be evaluated at none of the breakpoint's places. */
     bool (*breakpoint_check)(Target *target, TargetBreakpointId id, const char *condition,
                              GError **error);
-    /* Why its condition had no value at this stop, which then counts as a hit; else NULL. */
-    const char *(*breakpoint_error)(Target *target, Arena *arena, const Hit *hit);
     void (*breakpoint_remove)(Target *target, TargetBreakpointId id);
     /* Where the target itself resolves it, whatever `breakpoint_move` said; and the first line. */
     Position (*breakpoint_addresses)(Target *target, Arena *arena, TargetBreakpointId id,

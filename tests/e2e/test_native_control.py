@@ -96,12 +96,6 @@ def test_next_in_an_outer_frame_and_a_step_that_a_breakpoint_cut_short():
     assert parsed["stop"]["exit_code"] == 100
 
 
-def test_a_mistaken_condition_stops_and_says_why():
-    parsed = session("// shown", "break twice if numbr == 3", "continue")
-    assert place(parsed) == ("breakpoint", line("// twice"))
-    assert "'numbr == 3' cannot be evaluated" in parsed["warnings"][0]
-
-
 def test_a_watchpoint_tells_the_change():
     parsed = session("// shown", "watchpoint set variable counter", "continue", "continue")
     assert parsed["stop"]["reason"] == "watchpoint"

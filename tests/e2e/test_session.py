@@ -231,3 +231,22 @@ def test_leaving_does_not_wait_for_ever_on_a_call_that_is_stuck(orders, tmp_path
         assert stuck.process.wait(batch.PATIENCE_SECONDS / 2) == 1
         wait_until(lambda: is_gone(program), lambda: "the program outlived ltui")
         assert stuck.finish().stderr.endswith("ltui: ended by SIGTERM\n")
+
+
+@pytest.mark.parametrize("flags", [[], ["-gz"], ["-gdwarf64"]])
+def test_a_checksum_tells_whether_a_source_is_what_was_compiled(tmp_path, flags):
+    source = tmp_path / "orders.c"
+    text = (PROGRAMS / SOURCE).read_bytes()
+    source.write_bytes(text)
+    program = build(source, "clang-22", flags)
+
+    def warnings_with(contents, age):
+        source.write_bytes(contents)
+        os.utime(source, (0, program.stat().st_mtime - age))
+        return batch.report("-b", "price", program)["warnings"]
+
+    assert warnings_with(text, age=-5) == []
+    assert warnings_with(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"), age=-5) == []
+    assert warnings_with(b"\n" + text, age=5) == [
+        f"{source} is not the text that was compiled, so its lines may not match"
+    ]

@@ -1,6 +1,7 @@
 """Breakpoints outlast a restart, a rebuild and ltui itself."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -62,6 +63,41 @@ def test_a_breakpoint_follows_its_line_into_the_next_build(screen, orders, priva
     terminal.expect("stopped at breakpoint 1", f"orders.c:{ADDS + 7}")
     enter(terminal, ":", "p item * 111")
     terminal.expect("(int) 222")
+
+
+def test_a_restart_moves_breakpoints_once_their_file_is_rebuilt(screen, orders):
+    terminal = screen("-b", f"orders.c:{ADDS}", orders, size=(120, 30))
+    terminal.expect("stopped at breakpoint 1")
+    source = orders.with_suffix(".c")
+    source.write_text("\n" * 7 + source.read_text())
+    os.utime(orders, (0, source.stat().st_mtime - 5))
+    terminal.press("r")
+    terminal.expect("stopped at breakpoint 1", f"orders.c:{ADDS}", "newer than the program")
+
+    compile_in(orders.parent)
+    terminal.press("r")
+    terminal.expect("stopped at breakpoint 1", f"from orders.c:{ADDS} to {ADDS + 7}")
+    terminal.expect(f"total  orders.c:{ADDS + 7}")
+
+    source.write_text(source.read_text().replace("adds", "sums"))
+    compile_in(orders.parent)
+    terminal.press("r")
+    terminal.expect(f"stays at orders.c:{ADDS + 7}, though its text is gone")
+
+
+def test_two_instances_keep_both_sets(screen, orders, private_home):
+    first = set_one(screen, orders, private_home)
+    second = screen(orders)
+    second.expect("stopped at main")
+    enter(first, ":", "b price")
+    first.expect("breakpoint 2: price")
+    enter(second, ":", "b compare")
+    second.expect("breakpoint 2: compare")
+    leave(first)
+    leave(second)
+    (file,) = saved_files(private_home)
+    subjects = [each["subject"] for each in json.loads(file.read_text())["breakpoints"]]
+    assert sorted(subjects) == [f"{orders}.c", "compare", "price"]
 
 
 def test_format_1_opens_whole_and_other_files_are_left_alone(screen, orders, private_home):

@@ -90,12 +90,52 @@ TEST(a_write_that_finds_no_room_keeps_the_earlier_file) {
     assert_stored(few);
 }
 
+/* Each ltui adds and removes breakpoints of its own, in any order. */
+TEST(instances_keep_what_the_others_have_saved) {
+    enum { INSTANCES = 3 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) none = spec_array();
+    assert_true(save(none, NULL));
+    BreakpointStore *stores[INSTANCES];
+    GArray *sets[INSTANCES];
+    for (int i = 0; i < INSTANCES; i++) {
+        sets[i] = spec_array();
+        stores[i] = breakpoint_store_open(&options, arena, sets[i], NULL);
+    }
+    g_autoptr(GHashTable) expected = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int round = 0; round < 100; round++) {
+        int who = g_rand_int_range(random, 0, INSTANCES);
+        if (sets[who]->len > 0 && g_rand_int_range(random, 0, 3) == 0) {
+            g_hash_table_remove(expected, g_array_index(sets[who], BreakpointSpec, 0).subject);
+            g_array_remove_index(sets[who], 0);
+        } else {
+            BreakpointSpec spec = {BREAK_AT_FUNCTION, arena_printf(arena, "f%d", round)};
+            g_hash_table_add(expected, (void *)spec.subject);
+            g_array_append_val(sets[who], spec);
+        }
+        assert_true(breakpoint_store_save(stores[who], sets[who], NULL));
+        g_autoptr(GArray) found = spec_array();
+        breakpoint_store_free(breakpoint_store_open(&options, arena, found, NULL));
+        assert_int_equal(found->len, g_hash_table_size(expected));
+        for (guint i = 0; i < found->len; i++) {
+            const char *name = g_array_index(found, BreakpointSpec, i).subject;
+            assert_true(g_hash_table_contains(expected, name));
+        }
+    }
+    for (int i = 0; i < INSTANCES; i++) {
+        breakpoint_store_free(stores[i]);
+        g_array_unref(sets[i]);
+    }
+}
+
 int main(void) {
     g_autofree char *home = g_dir_make_tmp("ltui-state-XXXXXX", NULL);
     g_setenv("XDG_STATE_HOME", home, TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_bytes_come_back_as_they_were),
         cmocka_unit_test(a_write_that_finds_no_room_keeps_the_earlier_file),
+        cmocka_unit_test(instances_keep_what_the_others_have_saved),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     g_spawn_sync(NULL, (char *[]){"rm", "-r", home, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,

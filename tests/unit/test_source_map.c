@@ -2,10 +2,11 @@
 
 #include "config/source_map.h"
 
-static char *const maps[] = {"/build/=/home/src", "./lib=/opt/lib", ".=/here", NULL};
+static char *pairs[] = {"/build/=/home/src", "./lib=/opt/lib", ".=/here", NULL};
+static const SourceMap map = {pairs};
 
 static void assert_moves(const char *built, const char *now) {
-    g_autofree char *found = source_map_on_disk(maps, built);
+    g_autofree char *found = source_map_on_disk(&map, built);
     assert_string_equal(found, now);
 }
 
@@ -17,9 +18,9 @@ TEST(a_folder_matches_only_whole) {
 }
 
 TEST(a_breakpoints_path_goes_back) {
-    g_autofree char *absolute = source_map_as_built(maps, "/home/src/b.c");
-    g_autofree char *relative = source_map_as_built(maps, "/here/d.c");
-    g_autofree char *bare = source_map_as_built(maps, "b.c");
+    g_autofree char *absolute = source_map_as_built(&map, "/home/src/b.c");
+    g_autofree char *relative = source_map_as_built(&map, "/here/d.c");
+    g_autofree char *bare = source_map_as_built(&map, "b.c");
     assert_string_equal(absolute, "/build/b.c");
     assert_string_equal(relative, "d.c");
     assert_string_equal(bare, "b.c");

@@ -16,7 +16,6 @@ struct Run {
     RunState state;
     uint64_t stop_number;
     TargetInfo info;
-    int64_t start_time;
     /* The latest of each kind, or NULL. */
     Event *stop;
     Event *breakpoints;
@@ -32,7 +31,6 @@ struct Run {
 
 Run *run_new(void) {
     Run *run = g_new0(Run, 1);
-    run->start_time = g_get_real_time() / G_USEC_PER_SEC;
     return run;
 }
 
@@ -82,12 +80,6 @@ static void take_failure(Ui *ui, const Event *event) {
     ui_complain(ui, "%s", event->error);
 }
 
-static void take_reply(Ui *ui, const Event *reply) {
-    if (reply->request.kind == REQUEST_RESTART && !reply->error) {
-        ui->run->start_time = g_get_real_time() / G_USEC_PER_SEC;
-    }
-}
-
 static Event **slot_for(Run *run, EventKind kind) {
     switch (kind) {
     case EVENT_STOPPED:
@@ -116,7 +108,6 @@ void run_take_event(Ui *ui, Event *event) {
     }
     switch (event->kind) {
     case EVENT_REPLY:
-        take_reply(ui, event);
         break;
     case EVENT_RUNNING:
         enter(ui, RUN_RUNNING, event);
@@ -227,10 +218,6 @@ bool run_may_have_tasks(const Ui *ui) {
 const char *run_loss(const Ui *ui) {
     const Event *failure = ui->run->failure;
     return failure ? failure->error : NULL;
-}
-
-int64_t run_start_time(const Ui *ui) {
-    return ui->run->start_time;
 }
 
 RunState ui_run_state(const Ui *ui) {

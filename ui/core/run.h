@@ -25,5 +25,3 @@ const Event *run_progress(const Ui *ui);
 bool run_may_have_tasks(const Ui *ui);
 /* Why the target was lost; NULL while it is not. */
 const char *run_loss(const Ui *ui);
-/* When the program was last started or attached to, in Unix seconds. */
-int64_t run_start_time(const Ui *ui);

@@ -9,7 +9,6 @@
 #include "frames/source_line.h"
 #include "frames/source_shelf.h"
 #include "input/prompt.h"
-#include "source/text_file.h"
 
 #include <string.h>
 
@@ -19,8 +18,6 @@ enum {
     WIDTH_FOR_BLAME_AUTHOR = 100,
     /* What stays in view after a marked await or call that the pane has scrolled to. */
     COLUMNS_AFTER_MARK = 16,
-    /* How far out a frame is looked for that tells which module a file was compiled into. */
-    MODULE_SEARCH_LIMIT = 256,
 };
 
 typedef struct {
@@ -30,7 +27,7 @@ typedef struct {
     Source *source; /* NULL while it is being read, and with a `problem` */
     char *problem;
     bool in_memory;
-    bool newer_than_program;
+    const char *doubt; /* how it differs from what was compiled; lives for ever */
 
     /* The frame that was last followed. */
     uint64_t serial;
@@ -71,19 +68,9 @@ static void set_string(char **string, const char *value) {
     *string = copy;
 }
 
-/* NULL for a file that no frame shows to be compiled, such as an interpreter's input. */
-static const char *module_of_file(const Ui *ui, const Stack *stack, const char *path) {
-    const NativeFrame *frame = NULL;
-    for (uint32_t i = 0;
-         i < MODULE_SEARCH_LIMIT && (frame = frame_rows_native(&stack->native.rows, i)); i++) {
-        if (g_strcmp0(frame->position.file, path) == 0) {
-            return frame->module;
-        }
-    }
-    const LogicalFrame *logical = stack_selected_logical(stack);
-    return logical && logical->suspension_points && g_strcmp0(logical->position.file, path) == 0
-               ? ui->options->program
-               : NULL;
+static void take_doubt(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ((SourcePane *)pane)->doubt = reply->text;
+    event_free(reply);
 }
 
 /* The file goes by its name alone, so that the cause is not cut off. */
@@ -114,19 +101,19 @@ static void read_text(SourcePane *self, const Stack *stack) {
     if (error) {
         self->problem = describe_problem(self->path, error);
     }
-    if (stack) {
-        const Ui *ui = self->pane.ui;
-        self->newer_than_program =
-            self->source && !from_frame &&
-            file_is_newer_than_code(self->path, module_of_file(ui, stack, self->path),
-                                    run_start_time(ui));
+    pane_forget_requests(&self->pane);
+    if (self->source && !from_frame && stack) {
+        Request request = ui_request_here(self->pane.ui, REQUEST_CHECK_SOURCE);
+        request.text = self->path;
+        pane_request(&self->pane, &request, take_doubt, 0);
     }
 }
 
 static void go_to(SourcePane *self, Position position) {
     if (g_strcmp0(position.file, self->path) != 0) {
         set_string(&self->path, position.file);
-        self->in_memory = self->newer_than_program = false;
+        self->in_memory = false;
+        self->doubt = NULL;
         self->pane.top = 0;
     }
     self->pane.state->sideways = 0;
@@ -286,8 +273,8 @@ static void draw_title(Pane *pane, Row *row) {
     const SourcePane *self = (SourcePane *)pane;
     row_add(row, ROLE_TITLE, self->path ? path_base_name(self->path) : pane->class->title);
     row_add(row, ROLE_DIM, self->in_memory ? "  from the program's memory" : NULL);
-    if (self->newer_than_program) {
-        row_printf(row, ROLE_WARNING, "  %s newer than the program", glyph_text(GLYPH_WARNING));
+    if (self->doubt) {
+        row_printf(row, ROLE_WARNING, "  %s %s", glyph_text(GLYPH_WARNING), self->doubt);
     }
 }
 

@@ -73,7 +73,7 @@ static const char *way_out(const Pane *pane) {
 
 static void activate(Pane *pane, size_t index) {
     ProcessPicker *self = (ProcessPicker *)pane;
-    self->options->process_id = self->processes[index].id;
+    options_choose_process(self->options, self->processes[index].id);
     pane_close(pane);
     ui_start_session(pane->ui);
 }

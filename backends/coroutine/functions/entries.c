@@ -1,11 +1,11 @@
 #include "coroutine/functions/entries.h"
 
-#include <fcntl.h>
+#include "program/elf_file.h"
+
 #include <string.h>
-#include <unistd.h>
 
 struct Entries {
-    int file;
+    Elf *file;
     Dwarf *dwarf;
     Address bias;
     /* The functions of the units that have been walked: a file address to its Dwarf_Die. */
@@ -14,18 +14,14 @@ struct Entries {
 };
 
 Entries *entries_open(const Module *module) {
-    int file = module->debug_path ? open(module->debug_path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0) {
-        return NULL;
-    }
-    Dwarf *dwarf = dwarf_begin(file, DWARF_C_READ);
+    g_autoptr(Elf) file = module->debug_path ? elf_file_open(module->debug_path) : NULL;
+    Dwarf *dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
     if (!dwarf) {
-        close(file);
         return NULL;
     }
     Entries *entries = g_new(Entries, 1);
     *entries = (Entries){
-        .file = file,
+        .file = g_steal_pointer(&file),
         .dwarf = dwarf,
         .bias = module->bias,
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -39,7 +35,7 @@ void entries_close(Entries *entries) {
         g_hash_table_unref(entries->walked_units);
         g_hash_table_unref(entries->functions);
         dwarf_end(entries->dwarf);
-        close(entries->file);
+        elf_end(entries->file);
         g_free(entries);
     }
 }

@@ -1,6 +1,7 @@
 #include "lldb/engine/inferior.h"
 
 #include "base/error.h"
+#include "base/root.h"
 #include "model/process.h"
 
 #include <sys/stat.h>
@@ -22,8 +23,9 @@ bool Inferior::create_target(const char *program, GError **error) {
     }
     /* An absolute path is one that LLDB neither searches for nor expands. */
     g_autofree char *path = program ? realpath(program, nullptr) : nullptr;
+    const char *chosen = path && is_same_file(path, program) ? path : program;
     lldb::SBError failure;
-    target = engine.debugger().CreateTarget(path ?: program ?: "", nullptr, nullptr, false, failure);
+    target = engine.debugger().CreateTarget(chosen ?: "", nullptr, nullptr, false, failure);
     if (!target.IsValid()) {
         return fail(error, "%s is not a program that LLDB can read", program);
     }

@@ -1,5 +1,6 @@
 /* Takes hold of a running process, and says why when that is refused. */
 #include "base/error.h"
+#include "base/root.h"
 #include "lldb/entries/entry.h"
 #include "model/process.h"
 
@@ -84,19 +85,18 @@ public:
     }
 
 private:
-    /* After a rebuild or an upgrade, only the link in /proc leads to the file that is running. */
+    /* After an upgrade, or in a container, only the link in /proc leads to the file that runs. */
     bool create_target(int pid, GError **error) {
-        constexpr const char *mark = " (deleted)";
-        g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
-        g_autofree char *program = g_file_read_link(link, nullptr);
-        if (!view(program).ends_with(mark) || access(link, R_OK) != 0) {
+        int thread = process_live_thread(pid);
+        g_autofree char *link = g_strdup_printf("/proc/%d/exe", thread);
+        g_autofree char *program = process_program(pid);
+        if (!program || access(link, R_OK) != 0) {
             return inferior_.create_target(nullptr, error);
         }
-        if (!inferior_.create_target(link, error)) {
+        if (!inferior_.create_target(is_same_file(link, program) ? program : link, error)) {
             return false;
         }
-        /* Or LLDB would go for the file that has the name now. */
-        program[strlen(program) - strlen(mark)] = '\0';
+        /* Or LLDB would go for the file that has the name here. */
         inferior_.target.GetModuleAtIndex(0).SetPlatformFileSpec(lldb::SBFileSpec(program, false));
         return true;
     }

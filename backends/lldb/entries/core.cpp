@@ -1,21 +1,13 @@
 /* Opens a core file: the kernel's, gcore's, or the minidump that LLDB saves. */
 #include "base/error.h"
 #include "lldb/entries/entry.h"
-#include "lldb/program/source_paths.h"
+#include "program/elf_file.h"
 
 #include <fcntl.h>
-#include <gelf.h>
-#include <lldb/API/SBData.h>
-#include <lldb/API/SBModule.h>
-#include <lldb/API/SBSection.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <vector>
 
 namespace ltui {
 namespace {
-
-constexpr Address SMALLEST_PAGE = 4096;
 
 struct Outline {
     bool is_minidump = false;
@@ -31,16 +23,14 @@ Outline outline_of(const char *path) {
     char magic[4] = {};
     outline.is_minidump = pread(descriptor, magic, sizeof magic, 0) == sizeof magic &&
                           memcmp(magic, "MDMP", sizeof magic) == 0;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ, nullptr);
+    close(descriptor);
+    g_autoptr(Elf) elf = elf_file_open(path);
     gelf_getehdr(elf, &outline.header);
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         outline.promised_size =
             std::max(outline.promised_size, segment.p_offset + segment.p_filesz);
     }
-    elf_end(elf);
-    close(descriptor);
     return outline;
 }
 
@@ -65,15 +55,7 @@ public:
             return fail(error, "%s and %s are for different architectures", options.core,
                         options.program);
         }
-        lldb::SBModule program = inferior_.target.GetModuleAtIndex(0);
-        if (!load(core, error)) {
-            return false;
-        }
-        if (program.IsValid() && !matches(program)) {
-            inferior_.warn("the core file %s does not match %s, so its frames may be wrong",
-                           options.core, options.program);
-        }
-        return true;
+        return load(core, error);
     }
 
 private:
@@ -91,26 +73,6 @@ private:
             inferior_.warn("the core file %s is truncated (%" PRIu64 " of %" PRIu64
                            " bytes), so frames and values may be missing",
                            name, core.size, core.promised_size);
-        }
-        return true;
-    }
-
-    /* A core keeps the first page of each file, which holds the build id. */
-    bool matches(lldb::SBModule &program) {
-        /* LLDB places a program by its entry point, so another one seldom starts on a page. */
-        Address start = inferior_.load_address(program.GetObjectFileHeaderAddress());
-        if (start == LLDB_INVALID_ADDRESS || start % SMALLEST_PAGE != 0) {
-            return false;
-        }
-        lldb::SBSection note = program.FindSection(".note.gnu.build-id");
-        std::vector<char> expected(note.GetByteSize());
-        std::vector<char> found(expected.size());
-        lldb::SBError failure;
-        note.GetSectionData().ReadRawData(failure, 0, expected.data(), expected.size());
-        Address address = note.GetLoadAddress(inferior_.target);
-        if (expected.empty() ||
-            inferior_.process.ReadMemory(address, found.data(), found.size(), failure) > 0) {
-            return found == expected;
         }
         return true;
     }

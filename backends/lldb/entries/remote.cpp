@@ -1,6 +1,7 @@
 /* Connects to an lldb-server or a gdbserver that already holds a process. The socket is ltui's,
  * so that waiting can be cancelled, and a hang-up or a silence seen. */
 #include "base/error.h"
+#include "base/root.h"
 #include "lldb/entries/entry.h"
 #include "target/dial.h"
 
@@ -104,7 +105,9 @@ private:
         if (!reply) {
             return refuse(error);
         }
-        const char *path = reply->starts_with("l/") ? reply->c_str() + 1 : nullptr;
+        const char *root = inferior_.options().source_map.root;
+        g_autofree char *path =
+            reply->starts_with("l/") ? root_resolve(root, reply->c_str() + 1) : nullptr;
         return (path && inferior_.create_target(path, nullptr)) ||
                inferior_.create_target(nullptr, error);
     }

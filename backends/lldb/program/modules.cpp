@@ -1,13 +1,11 @@
 #include "lldb/program/modules.h"
 
 #include "base/intern.h"
+#include "base/root.h"
 #include "lldb/lldb_target.h"
 #include "lldb/program/source_paths.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <lldb/API/SBCompileUnit.h>
-#include <lldb/API/SBModuleSpec.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBSymbol.h>
 #include <unistd.h>
@@ -32,8 +30,8 @@ bool is_system_library(std::string_view name) {
 
 /* Where a folder of debug info may hold a module's. */
 std::vector<std::string> places_in(const std::string &folder, const lldb::SBModule &module) {
-    std::string path = path_of(module.GetFileSpec());
-    std::string name(view(module.GetFileSpec().GetFilename()));
+    std::string path = path_of(module.GetPlatformFileSpec());
+    std::string name(view(module.GetPlatformFileSpec().GetFilename()));
     std::vector<std::string> places = {folder + "/" + name + ".debug", folder + "/" + name,
                                        folder + path + ".debug"};
     std::string id;
@@ -48,26 +46,27 @@ std::vector<std::string> places_in(const std::string &folder, const lldb::SBModu
     return places;
 }
 
-bool describes(const std::string &path, lldb::SBModule module) {
-    if (!g_file_test(path.c_str(), G_FILE_TEST_IS_REGULAR)) {
-        return false;
+bool describes(const std::string &path, const Module &module) {
+    g_autoptr(Elf) candidate = elf_file_open(path.c_str());
+    g_autoptr(Elf) own = candidate ? elf_file_open(module.file) : nullptr;
+    if (const Elf_Data *id = section_contents(own, ".note.gnu.build-id")) {
+        const Elf_Data *other = section_contents(candidate, ".note.gnu.build-id");
+        return other && other->d_size == id->d_size &&
+               memcmp(other->d_buf, id->d_buf, id->d_size) == 0;
     }
-    lldb::SBModuleSpec spec;
-    spec.SetFileSpec(lldb::SBFileSpec(path.c_str(), false));
-    lldb::SBModule candidate(spec);
-    if (module.FindSection(".note.gnu.build-id").IsValid()) {
-        return view(candidate.GetUUIDString()) == view(module.GetUUIDString());
-    }
-    lldb::SBSection code = module.FindSection(".text");
-    lldb::SBSection described = candidate.FindSection(".text");
-    return code.IsValid() && code.GetFileAddress() == described.GetFileAddress() &&
-           code.GetByteSize() == described.GetByteSize();
+    GElf_Shdr code, described;
+    return section_named(own, ".text", &code) && section_named(candidate, ".text", &described) &&
+           code.sh_addr == described.sh_addr && code.sh_size == described.sh_size;
 }
 
 /* A static link brings gcc's runtime along, which no flag of the user's changes. */
 bool is_programmers(const lldb::SBCompileUnit &unit) {
     return unit.IsValid() &&
            !matches(R"((^|/)(libstdc\+\+-v3|libgcc)/)", path_of(unit.GetFileSpec()).c_str());
+}
+
+Address bias_of(const Inferior &inferior, const lldb::SBModule &module) {
+    return module_start(inferior, module) - module.GetObjectFileHeaderAddress().GetFileAddress();
 }
 
 bool is_code(lldb::SBSymbol &symbol) {
@@ -96,39 +95,42 @@ bool visit_symbol_table(Elf *elf, Address bias, SymbolVisitor *visit, void *payl
 
 } // namespace
 
-std::shared_ptr<Elf> map_elf(const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr);
-    elf_cntl(elf, ELF_C_FDDONE);
-    close(descriptor);
-    return {elf, elf_end};
-}
-
 const char *linkage_name(const lldb::SBSymbol &symbol) {
     const char *mangled = symbol.GetMangledName();
     return mangled ? mangled : symbol.GetName();
 }
 
-bool Modules::refresh() {
-    std::vector<Record *> loaded;
-    bool changed = false;
+std::vector<lldb::SBModule> Modules::listed() {
+    std::vector<lldb::SBModule> handles;
     listed_count_ = inferior_.target.GetNumModules();
     for (uint32_t i = 0; i < listed_count_; i++) {
         lldb::SBModule handle = inferior_.target.GetModuleAtIndex(i);
-        lldb::SBAddress header = handle.GetObjectFileHeaderAddress();
-        Address start = inferior_.load_address(header);
-        if (start == LLDB_INVALID_ADDRESS) {
-            continue;
+        if (module_start(inferior_, handle) != LLDB_INVALID_ADDRESS) {
+            handles.push_back(handle);
         }
-        Address bias = start - header.GetFileAddress();
-        auto known = std::ranges::find_if(loaded_, [&](const Record *record) {
-            return record->bias == bias && record->handle == handle;
-        });
-        Record *record = known != loaded_.end() ? *known : add(handle, bias);
-        record->is_program = i == 0;
+    }
+    return handles;
+}
+
+Modules::Record *Modules::known(const lldb::SBModule &handle) {
+    auto found = std::ranges::find_if(
+        loaded_, [&](const Record *record) { return record->handle == handle; });
+    return found != loaded_.end() && (*found)->bias == bias_of(inferior_, handle) ? *found : nullptr;
+}
+
+bool Modules::refresh() {
+    std::vector<lldb::SBModule> fresh = listed();
+    std::erase_if(fresh, [&](const lldb::SBModule &handle) { return known(handle); });
+    files_.correct(fresh);
+
+    std::vector<Record *> loaded;
+    bool changed = false;
+    lldb::SBModule program = files_.program();
+    for (const lldb::SBModule &handle : listed()) {
+        Record *record = known(handle) ?: add(handle);
+        record->is_program = handle == program;
         changed |= note_debug_info(*record);
-        loaded.push_back(record);
+        loaded.insert(record->is_program ? loaded.begin() : loaded.end(), record);
     }
     changed |= loaded != loaded_;
     loaded_ = std::move(loaded);
@@ -136,12 +138,15 @@ bool Modules::refresh() {
     return changed;
 }
 
-Modules::Record *Modules::add(lldb::SBModule handle, Address bias) {
+Modules::Record *Modules::add(lldb::SBModule handle) {
     Record &record = records_.emplace_back();
+    Address bias = bias_of(inferior_, handle);
     record.handle = handle;
-    record.path = ::intern(path_of(handle.GetFileSpec()).c_str());
+    record.path = ::intern(path_of(handle.GetPlatformFileSpec()).c_str());
+    record.file = ::intern(path_of(handle.GetFileSpec()).c_str());
     record.bias = bias;
-    record.is_system = is_system_library(view(handle.GetFileSpec().GetFilename()));
+    record.is_system = is_system_library(view(handle.GetPlatformFileSpec().GetFilename()));
+    record.lacks_code = files_.is_from_memory(handle) && !handle.FindSection(".text").IsValid();
     for (size_t i = 0, count = handle.GetNumSections(); i < count; i++) {
         lldb::SBSection segment = handle.GetSectionAtIndex(i);
         if (segment.GetPermissions() & lldb::ePermissionsExecutable) {
@@ -205,16 +210,33 @@ bool Modules::find_debug_file(Record &record) {
             candidates.emplace_back(*given);
         }
     }
+    /* LLDB has looked beside the file, but by the name under which it reads that. */
+    std::vector<std::string> inside = places_in(SYSTEM_DEBUG_FOLDER, record.handle);
+    if (view(record.file) != record.path) {
+        g_autofree char *folder = g_path_get_dirname(record.path);
+        std::ranges::copy(places_in(folder, record.handle), std::back_inserter(inside));
+        std::ranges::copy(places_in(folder + std::string("/.debug"), record.handle),
+                          std::back_inserter(inside));
+    }
+    for (const std::string &path : inside) {
+        if (g_autofree char *found = root_resolve(inferior_.options().source_map.root, path.c_str())) {
+            candidates.emplace_back(found);
+        }
+    }
     search(SYSTEM_DEBUG_FOLDER);
     return std::ranges::any_of(candidates, [&](const std::string &path) {
-        return describes(path, record.handle) && add_debug_file(record, path);
+        return describes(path, record) && add_debug_file(record, path);
     });
 }
 
 bool Modules::add_debug_file(Record &record, const std::string &path) {
     g_autofree char *absolute = g_canonicalize_filename(path.c_str(), nullptr);
-    inferior_.engine.run("target symbols add --shlib " + quoted(record.path) + " " +
+    inferior_.engine.run("target symbols add --shlib " + quoted(record.file) + " " +
                          quoted(absolute));
+    /* The sections of a whole copy take the place of the module's, and have no address yet. */
+    if (module_start(inferior_, record.handle) == LLDB_INVALID_ADDRESS) {
+        inferior_.target.SetModuleLoadAddress(record.handle, uint64_t{record.bias});
+    }
     return note_debug_info(record);
 }
 
@@ -233,10 +255,10 @@ void Modules::warn_of_missing_debug_info() {
             inferior_.warn("cannot open %s: %s", *given, g_strerror(errno));
         }
     }
-    if (loaded_.empty()) {
+    if (!program()) {
         inferior_.warn("the program's file is not to be found: name a copy of it");
     }
-    if (loaded_.empty() || loaded_[0]->debug_path) {
+    if (!program() || program()->debug_path || files_.is_from_memory(loaded_[0]->handle)) {
         return;
     }
     const Record &program = *loaded_[0];
@@ -272,9 +294,9 @@ void Modules::list(GPtrArray *modules) {
 }
 
 void Modules::each_symbol(const Module *module, SymbolVisitor *visit, void *payload) {
-    const char *path = module->debug_path ?: module->path;
+    const char *path = module->debug_path ?: module->file;
     std::shared_ptr<Elf> &file = symbol_tables_[{module, path}];
-    file = file ? file : map_elf(path);
+    file = file ? file : std::shared_ptr<Elf>(elf_file_open(path), elf_end);
     if (visit_symbol_table(file.get(), module->bias, visit, payload)) {
         return;
     }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "decode/debuggee.h"
-#include "lldb/engine/inferior.h"
+#include "lldb/program/module_files.h"
 
 #include <deque>
-#include <libelf.h>
 #include <lldb/API/SBModule.h>
 #include <map>
 #include <unordered_map>
@@ -15,7 +14,7 @@ namespace ltui {
 
 class Modules {
 public:
-    explicit Modules(Inferior &inferior) : inferior_(inferior) {}
+    Modules(Inferior &inferior, ModuleFiles &files) : inferior_(inferior), files_(files) {}
 
     /* Catches up with LLDB's list; true if it had changed. */
     bool refresh();
@@ -27,6 +26,14 @@ public:
     void warn_of_missing_debug_info();
     bool load_symbols(const NativeFrame *frame);
 
+    /* NULL where it is not known. */
+    const Module *program() const {
+        return !loaded_.empty() && loaded_[0]->is_program ? loaded_[0] : nullptr;
+    }
+    /* Whether its code and unwind tables are unknown, as for a library that a core lacks. */
+    bool lacks_code(const Module *module) const {
+        return static_cast<const Record *>(module)->lacks_code;
+    }
     const Module *find(const lldb::SBModule &handle);
     lldb::SBModule handle(const Module *module) const;
     bool overlaps_code(Address start, size_t size) const;
@@ -45,11 +52,14 @@ private:
         lldb::SBModule handle;
         Address code_start = UINT64_MAX;
         Address code_end = 0;
+        bool lacks_code = false;
         /* LLDB's own index by name would demangle every symbol first. */
         std::unordered_map<std::string_view, uint32_t> symbol_indices;
     };
 
-    Record *add(lldb::SBModule handle, Address bias);
+    std::vector<lldb::SBModule> listed();
+    Record *known(const lldb::SBModule &handle);
+    Record *add(lldb::SBModule handle);
     void warn_of_split_functions(Record &record);
     bool note_debug_info(Record &record);
     bool find_debug_file(Record &record);
@@ -58,6 +68,7 @@ private:
     const Symbol *intern(lldb::SBSymbol symbol);
 
     Inferior &inferior_;
+    ModuleFiles &files_;
     std::deque<Record> records_; /* unloaded ones too: decoders have borrowed them */
     std::vector<Record *> loaded_;
     std::map<std::pair<Address, const char *>, Symbol> symbols_;
@@ -66,9 +77,6 @@ private:
     uint32_t listed_count_ = 0;
     uint64_t generation_ = 0;
 };
-
-/* Null inside where it is no ELF file. */
-std::shared_ptr<Elf> map_elf(const char *path);
 
 /* As it stands in the ELF file. */
 const char *linkage_name(const lldb::SBSymbol &symbol);

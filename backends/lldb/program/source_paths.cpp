@@ -20,7 +20,7 @@ const char *SourcePaths::on_disk(const lldb::SBFileSpec &file) {
     }
     const char *&known = known_[{file.GetDirectory(), name}];
     if (!known) {
-        g_autofree char *path = source_map_on_disk(maps_, path_of(file).c_str());
+        g_autofree char *path = source_map_on_disk(map_, path_of(file).c_str());
         known = intern(path);
     }
     return known;
@@ -34,7 +34,7 @@ Position SourcePaths::position(const lldb::SBLineEntry &entry) {
 }
 
 std::string SourcePaths::as_built(const char *path) const {
-    g_autofree char *built = source_map_as_built(maps_, path);
+    g_autofree char *built = source_map_as_built(map_, path);
     return built;
 }
 

@@ -12,7 +12,7 @@ namespace ltui {
 
 class SourcePaths {
 public:
-    explicit SourcePaths(const Options &options) : maps_(options.source_maps) {}
+    explicit SourcePaths(const Options &options) : map_(&options.source_map) {}
 
     /* The strings live for ever. */
     const char *on_disk(const lldb::SBFileSpec &file);
@@ -20,7 +20,7 @@ public:
     std::string as_built(const char *path) const;
 
 private:
-    char **maps_;
+    const SourceMap *map_;
     /* By folder and name, of which LLDB keeps one copy each. */
     std::map<std::pair<const char *, const char *>, const char *> known_;
 };

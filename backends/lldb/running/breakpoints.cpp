@@ -1,6 +1,8 @@
 #include "lldb/running/breakpoints.h"
 
 #include "base/error.h"
+#include "base/intern.h"
+#include "lldb/running/conditions.h"
 #include "lldb/values/variables.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
@@ -13,6 +15,7 @@ namespace {
 
 enum {
     SCOPE_SEARCH_LIMIT = 10 * 1000, /* frames looked through for that of a watched local */
+    MODULES_AT_LAUNCH = 3, /* the program, the loader and the kernel's */
 };
 
 Address function_of(lldb::SBFrame &frame) {
@@ -124,7 +127,8 @@ TargetBreakpointId Breakpoints::insert(const BreakpointSpec *spec, const Motion 
 }
 
 void Breakpoints::apply(Record &record) {
-    const char *condition = record.condition.c_str();
+    std::string filter = condition_filter(record.condition);
+    const char *condition = filter.c_str();
     if (*condition) {
         inferior_.engine.load_formatters();
     }
@@ -147,6 +151,26 @@ void Breakpoints::update(TargetBreakpointId id, const BreakpointSpec *spec) {
         found->second.disabled = spec->disabled;
         apply(found->second);
     }
+}
+
+bool Breakpoints::check(TargetBreakpointId id, const char *condition, GError **error) {
+    lldb::SBTarget &target = inferior_.target;
+    lldb::SBBreakpoint &breakpoint = records_.at(id).breakpoint;
+    /* While the loader has yet to run, the names of the libraries are missing. */
+    lldb::SBModule running = inferior_.process.GetSelectedThread().GetFrameAtIndex(0).GetModule();
+    if (view(running.GetFileSpec().GetFilename()).starts_with("ld-") &&
+        target.GetNumModules() <= MODULES_AT_LAUNCH) {
+        return true;
+    }
+    std::string fault;
+    for (size_t i = 0, count = breakpoint.GetNumLocations(); i < count; i++) {
+        fault = condition_fault(target, breakpoint.GetLocationAtIndex(i).GetAddress(), condition);
+        if (fault.empty()) {
+            break;
+        }
+    }
+    return fault.empty() ||
+           fail(error, "the condition '%s' cannot be evaluated: %s", condition, fault.c_str());
 }
 
 void Breakpoints::drop(lldb::SBBreakpoint &breakpoint) {
@@ -218,32 +242,19 @@ void Breakpoints::move(TargetBreakpointId id, const Address *addresses, size_t c
     apply(record);
 }
 
-/* As in LLDB, a condition that cannot be evaluated stops the program. */
-bool Breakpoints::condition_holds(const Record &record, lldb::SBThread &thread) {
-    if (record.condition.empty()) {
-        return true;
-    }
-    return evaluate_in(thread.GetFrameAtIndex(0), record.condition.c_str()).GetValueAsUnsigned(1);
-}
-
-/* LLDB stops for a mistaken condition as for a true one, and tells only its own terminal why. */
-void Breakpoints::check_condition(Record &record, lldb::SBThread &thread) {
-    const char *condition = record.condition.c_str();
-    if (record.condition.empty() || record.condition == record.faulty_condition) {
-        return;
-    }
-    /* Inside sizeof it is compiled, but its effects do not happen a second time. */
-    bool may_have_effects = matches(R"(\+\+|--|[^=!<>]=[^=]|<<=|>>=|\w\s*\()", condition);
-    std::string trial = may_have_effects ? "sizeof(!(" + record.condition + "))" : record.condition;
-    lldb::SBValue result = evaluate_in(thread.GetFrameAtIndex(0), trial.c_str());
-    if (std::string cause = unavailability(result); !cause.empty()) {
-        record.faulty_condition = record.condition;
-        inferior_.warn("the condition '%s' cannot be evaluated, so it counts as true: %s",
-                       condition, cause.c_str());
+void Breakpoints::add_hit(TargetBreakpointId id, lldb::SBThread &thread, std::vector<Hit> &hits) {
+    const std::string &condition = records_.at(id).condition;
+    ConditionResult result = condition.empty()
+                                 ? ConditionResult{true}
+                                 : evaluate_condition(thread.GetFrameAtIndex(0), condition);
+    if (result.holds) {
+        const char *error = result.error.empty() ? nullptr : intern(result.error.c_str());
+        hits.push_back({thread.GetThreadID(), id, error});
     }
 }
 
-std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
+std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
+    std::vector<Hit> hits;
     if (thread.GetStopReason() == lldb::eStopReasonWatchpoint) {
         auto found = by_watchpoint_.find(lldb::watch_id_t(thread.GetStopReasonDataAtIndex(0)));
         if (found == by_watchpoint_.end()) {
@@ -257,26 +268,21 @@ std::vector<TargetBreakpointId> Breakpoints::hit_by(lldb::SBThread &thread) {
             apply(record);
             return {};
         }
-        return {found->second};
+        add_hit(found->second, thread, hits);
+        return hits;
     }
-    /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. */
-    std::vector<TargetBreakpointId> hits;
-    size_t count = thread.GetStopReasonDataCount();
-    for (uint32_t i = 0; i < count; i += 2) {
+    /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. They
+     * are read first, as a condition that calls a function changes the thread's reason. */
+    std::vector<TargetBreakpointId> ids;
+    for (uint32_t i = 0; i < thread.GetStopReasonDataCount(); i += 2) {
         auto found = by_breakpoint_.find(lldb::break_id_t(thread.GetStopReasonDataAtIndex(i)));
-        if (found != by_breakpoint_.end()) {
-            hits.push_back(found->second);
-            check_condition(records_.at(found->second), thread);
+        if (found != by_breakpoint_.end() && !std::ranges::count(ids, found->second)) {
+            ids.push_back(found->second);
         }
     }
-    std::erase_if(hits, [&](auto id) {
-        const Record &record = records_.at(id);
-        /* LLDB has also stopped for a condition whose names it does not know. */
-        bool is_open = count > 2 || (!record.condition.empty() &&
-                                     spelt_for(thread.GetFrameAtIndex(0),
-                                               record.condition.c_str()) != record.condition);
-        return is_open && !condition_holds(record, thread);
-    });
+    for (TargetBreakpointId id : ids) {
+        add_hit(id, thread, hits);
+    }
     return hits;
 }
 
@@ -300,12 +306,12 @@ bool Breakpoints::stops_at(Record &record, Address pc) {
            record.breakpoint.FindLocationByAddress(pc).IsEnabled();
 }
 
-std::vector<TargetBreakpointId> Breakpoints::reached_by(lldb::SBThread &thread) {
+std::vector<Hit> Breakpoints::reached_by(lldb::SBThread &thread) {
     Address pc = thread.GetFrameAtIndex(0).GetPC();
-    std::vector<TargetBreakpointId> reached;
+    std::vector<Hit> reached;
     for (auto &[id, record] : records_) {
-        if (stops_at(record, pc) && condition_holds(record, thread)) {
-            reached.push_back(id);
+        if (stops_at(record, pc)) {
+            add_hit(id, thread, reached);
         }
     }
     return reached;

@@ -17,6 +17,7 @@ public:
 
     TargetBreakpointId insert(const BreakpointSpec *spec, const Motion *scope, GError **error);
     void update(TargetBreakpointId id, const BreakpointSpec *spec);
+    bool check(TargetBreakpointId id, const char *condition, GError **error);
     void remove(TargetBreakpointId id);
     Position addresses(Arena *arena, TargetBreakpointId id, GArray *addresses);
     void move(TargetBreakpointId id, const Address *addresses, size_t count);
@@ -34,9 +35,9 @@ public:
     void follow_console();
 
     /* What a thread has hit, when LLDB says that it stopped at a breakpoint or watchpoint. */
-    std::vector<TargetBreakpointId> hit_by(lldb::SBThread &thread);
+    std::vector<Hit> hit_by(lldb::SBThread &thread);
     /* What a thread stands at after a step, whether or not LLDB counts that as a hit. */
-    std::vector<TargetBreakpointId> reached_by(lldb::SBThread &thread);
+    std::vector<Hit> reached_by(lldb::SBThread &thread);
     /* "counter changed from 1 to 2", of a watchpoint that has just been hit. */
     std::string change(TargetBreakpointId id);
     BreakpointKind kind(TargetBreakpointId id) const {
@@ -50,7 +51,6 @@ private:
         uint32_t line = 0;
         Address address = 0;
         std::string condition;
-        std::string faulty_condition; /* the last that the user was warned of */
         bool disabled = false;
         uint32_t number = 0; /* the user's */
 
@@ -75,8 +75,7 @@ private:
     void adopt(lldb::SBBreakpoint breakpoint);
     void adopt(lldb::SBWatchpoint watchpoint);
     static bool stops_at(Record &record, Address pc);
-    void check_condition(Record &record, lldb::SBThread &thread);
-    static bool condition_holds(const Record &record, lldb::SBThread &thread);
+    void add_hit(TargetBreakpointId id, lldb::SBThread &thread, std::vector<Hit> &hits);
 
     Inferior &inferior_;
     Unwinder &unwinder_;

@@ -1,5 +1,6 @@
 /* The side of `Breakpoints` that faces the console, which makes and changes them too. */
 #include "lldb/running/breakpoints.h"
+#include "lldb/running/conditions.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBStream.h>
@@ -82,10 +83,12 @@ void Breakpoints::follow_console() {
             deleted.push_back(id);
             continue;
         }
-        record.condition =
+        std::string_view given =
             view(watches ? record.watchpoint.GetCondition() : record.breakpoint.GetCondition());
+        bool is_changed = given != condition_filter(record.condition);
+        record.condition = is_changed ? given : record.condition;
         record.disabled = watches ? !record.watchpoint.IsEnabled() : !record.breakpoint.IsEnabled();
-        if (!record.extras.empty()) {
+        if (is_changed || !record.extras.empty()) {
             apply(record);
         }
     }

@@ -235,20 +235,17 @@ std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event
 void Control::examine_step_end(lldb::SBThread &thread, Findings &findings) {
     ThreadId id = thread.GetThreadID();
     findings.stepped = id;
-    for (TargetBreakpointId breakpoint : breakpoints_.reached_by(thread)) {
-        findings.hits.push_back({id, breakpoint});
+    for (const Hit &hit : breakpoints_.reached_by(thread)) {
+        findings.hits.push_back(hit);
         told_early_[id] = thread.GetFrameAtIndex(0).GetPC();
     }
 }
 
 void Control::examine_hits(lldb::SBThread &thread, Findings &findings) {
-    ThreadId id = thread.GetThreadID();
-    std::vector<TargetBreakpointId> hits = breakpoints_.hit_by(thread);
+    std::vector<Hit> hits = breakpoints_.hit_by(thread);
     /* The loader's breakpoint is LLDB's own. */
     findings.modules_may_differ |= hits.empty();
-    for (TargetBreakpointId breakpoint : hits) {
-        findings.hits.push_back({id, breakpoint});
-    }
+    findings.hits.insert(findings.hits.end(), hits.begin(), hits.end());
 }
 
 /* A thread that is held while another takes one instruction keeps its old reason for stopping. */

@@ -1,8 +1,6 @@
 #include "lldb/stacks/call_frames.h"
 
 #include <dwarf.h>
-#include <lldb/API/SBSection.h>
-#include <span>
 
 namespace ltui {
 namespace {
@@ -60,29 +58,12 @@ std::optional<CallFrames::Rule> CallFrames::plain_rule(Dwarf_Frame *frame) {
                 fp.kind == Whereabouts::SAVED ? std::optional(fp.offset) : std::nullopt};
 }
 
-/* A rebuild may have put another file under the module's name. */
-bool CallFrames::is_what_runs(const Module *module, Elf *file) {
-    lldb::SBSection section = modules_.handle(module).FindSection(".eh_frame");
-    size_t size = 0;
-    const char *bytes = elf_rawfile(file, &size);
-    uint64_t offset = section.GetFileOffset();
-    if (!bytes || offset > size || section.GetByteSize() > size - offset) {
-        return false;
-    }
-    std::vector<char> loaded(section.GetByteSize());
-    return memory_.read(section.GetLoadAddress(inferior_.target), loaded.data(), loaded.size()) ==
-               loaded.size() &&
-           std::ranges::equal(loaded, std::span(bytes + offset, loaded.size()));
-}
-
 Dwarf_CFI *CallFrames::table_of(const Module *module) {
     auto [known, is_new] = tables_.try_emplace(module);
     Table &table = known->second;
     if (is_new) {
-        table.file = map_elf(module->path);
-        if (is_what_runs(module, table.file.get())) {
-            table.rules = {dwarf_getcfi_elf(table.file.get()), dwarf_cfi_end};
-        }
+        table.file = {elf_file_open(module->file), elf_end};
+        table.rules = {dwarf_getcfi_elf(table.file.get()), dwarf_cfi_end};
     }
     return table.rules.get();
 }

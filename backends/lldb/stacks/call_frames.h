@@ -40,7 +40,6 @@ private:
     static std::optional<Rule> plain_rule(Dwarf_Frame *frame);
     const std::optional<Rule> &rule_at(Address return_address);
     Dwarf_CFI *table_of(const Module *module);
-    bool is_what_runs(const Module *module, Elf *file);
 
     Inferior &inferior_;
     Modules &modules_;

@@ -104,9 +104,8 @@ Variable unavailable(Arena *arena, const char *name, const char *type, const std
             .unavailable = true};
 }
 
-} // namespace
-
-std::string spelt_for(lldb::SBFrame frame, const char *expression) {
+/* g++ 12 describes a running coroutine's parameters only as members of `*frame_ptr`. */
+std::string with_coroutine_members(lldb::SBFrame frame, const char *expression) {
     lldb::SBValue coroutine = unformatted(frame.FindVariable("frame_ptr"));
     if (!view(coroutine.GetType().GetPointeeType().GetName()).ends_with(".Frame")) {
         return expression;
@@ -120,8 +119,30 @@ std::string spelt_for(lldb::SBFrame frame, const char *expression) {
     });
 }
 
-lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written) {
-    std::string spelt = spelt_for(frame, written);
+/* To LLDB a Rust reference is a pointer, and the members of a tuple are __0 and so on. */
+std::string with_pointers_followed(lldb::SBFrame frame, const std::string &expression) {
+    const char *path = R"("(?:\\.|[^"])*"|(?<![\w.]|->)([A-Za-z_]\w*)((?:(?:\.|->)\w+|\[\d+\])+))";
+    return replaced(path, expression, [&](const Captures &found) {
+        if (found.size() < 3) {
+            return found[0];
+        }
+        std::string done = found[1];
+        replaced(R"(\.(\w+)|->\w+|\[\d+\])", found[2], [&](const Captures &step) {
+            if (step.size() < 2) {
+                return done += step[0];
+            }
+            lldb::SBType type = frame.GetValueForVariablePath(done.c_str()).GetType();
+            done += type.GetDereferencedType().IsPointerType() ? "->" : ".";
+            return done += (g_ascii_isdigit(step[1][0]) ? "__" : "") + step[1];
+        });
+        return done;
+    });
+}
+
+} // namespace
+
+lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written, Corrections corrections) {
+    std::string spelt = with_pointers_followed(frame, with_coroutine_members(frame, written));
     const char *expression = spelt.c_str();
     /* LLDB reads "a-1" or "a[i]" as some other path, so only the plainest are taken as one. */
     if (matches(R"(^[A-Za-z_]\w*((\.|->)[A-Za-z_]\w*|\[\d+\])*$)", expression)) {
@@ -132,6 +153,7 @@ lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written) {
     }
     lldb::SBExpressionOptions options;
     options.SetTimeoutInMicroSeconds(EXPRESSION_TIMEOUT_US);
+    options.SetAutoApplyFixIts(corrections == Corrections::ALLOWED);
     options.SetIgnoreBreakpoints(true);
     options.SetUnwindOnError(true);
     options.SetSuppressPersistentResult(true);

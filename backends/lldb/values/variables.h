@@ -37,10 +37,11 @@ private:
     uint64_t first_handle_ = 1; /* never used twice, so that a stale one finds nothing */
 };
 
-/* g++ 12 describes a running coroutine's parameters only as members of `*frame_ptr`. */
-std::string spelt_for(lldb::SBFrame frame, const char *expression);
+/* Whether the compiler may put right what it takes for a slip, such as a misspelt name. */
+enum class Corrections { ALLOWED, NONE };
 
 /* A path through variables is read from memory; anything else is compiled, and may call code. */
-lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written);
+lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written,
+                          Corrections corrections = Corrections::ALLOWED);
 
 } // namespace ltui

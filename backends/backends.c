@@ -6,6 +6,7 @@
 #include "lldb/lldb_target.h"
 #include "rules/rules.h"
 #include "rust/rust.h"
+#include "sanitizer/sanitizer.h"
 #include "sbpf/sbpf_target.h"
 
 TargetFactory *backends_target_for(EntryKind entry) {
@@ -14,7 +15,8 @@ TargetFactory *backends_target_for(EntryKind entry) {
 
 const DecoderClass *const *backends_decoders(void) {
     static const DecoderClass *const decoders[] = {
-        &rules_decoder, &dyno_decoder, &chapel_decoder, &coroutine_decoder, &rust_decoder, NULL,
+        &rules_decoder, &dyno_decoder, &chapel_decoder, &coroutine_decoder, &rust_decoder,
+        &sanitizer_decoder, NULL,
     };
     return decoders;
 }

@@ -1,6 +1,6 @@
 #include "dwarf/inspector.h"
 
-#include "dwarf/die_names.h"
+#include "program/die_names.h"
 
 #include <inttypes.h>
 #include <string.h>

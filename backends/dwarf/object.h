@@ -2,7 +2,7 @@
  * that a chain of them needs one check at its end. */
 #pragma once
 
-#include "dwarf/die.h"
+#include "program/die.h"
 #include "model/frame.h"
 
 typedef struct {

@@ -18,9 +18,7 @@ add_library(ltui_lldb STATIC ${sources})
 set_target_properties(ltui_lldb PROPERTIES
     CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(ltui_lldb PUBLIC ..)
-target_include_directories(ltui_lldb SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}"
     LTUI_FORMATTERS_HEX="${formatters_hex}")
-target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::dw ${IBERTY_LIBRARY} ltui_core
-    PkgConfig::jansson ltui_warnings)
+target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB ltui_core PkgConfig::jansson ltui_warnings)
 add_dependencies(ltui_lldb ltui_preload)

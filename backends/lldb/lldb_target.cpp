@@ -3,7 +3,6 @@
 
 #include "base/intern.h"
 #include "base/path.h"
-#include "lldb/running/branches.h"
 #include "lldb/running/console.h"
 #include "lldb/stacks/stacks.h"
 
@@ -40,7 +39,7 @@ struct Run {
 
     template <class Part> Part &part() {
         return std::get<Part &>(std::tie(modules, memory, code, types, values, variables, stacks,
-                                         breakpoints, control, console, unwinder, branches));
+                                         breakpoints, control, console, unwinder));
     }
 
     Inferior inferior;
@@ -56,7 +55,6 @@ struct Run {
     Variables variables{inferior, unwinder, types, values, memory};
     Stacks stacks{inferior, unwinder, modules, code, paths};
     Breakpoints breakpoints{inferior, unwinder, paths};
-    Branches branches{inferior};
     Control control{inferior, unwinder, *entry, modules, memory, variables, breakpoints};
     Console console{inferior, unwinder, control, modules, memory, breakpoints};
 };
@@ -174,7 +172,7 @@ constexpr TargetOps TARGET_OPS = {
     .info = target_info,
     .resume = Forward<&Control::resume>::call,
     .interrupt = Forward<&Control::interrupt>::call,
-    .branches = Forward<&Branches::read>::call,
+    .release = Forward<&Control::release>::call,
     .can_finish = Forward<&Unwinder::can_finish>::call,
     .hide_inlined = Forward<&Unwinder::hide_inlined>::call,
     .wait = Forward<&Control::wait>::call,

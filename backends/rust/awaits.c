@@ -1,39 +1,7 @@
 #include "rust/awaits.h"
 
+#include "rust/heads.h"
 #include "rust/naming.h"
-
-/* Where the line's first async block or closure begins; 0 if it has none. */
-static uint32_t block_column(const Source *source, uint32_t line) {
-    uint32_t count = 0;
-    const Token *tokens = source_line_tokens(source, line, &count);
-    for (uint32_t i = 0; i + 1 < count; i++) {
-        if (source_token_is(source, &tokens[i], "async") &&
-            !source_token_is(source, &tokens[i + 1], "fn")) {
-            return tokens[i].column;
-        }
-    }
-    return 0;
-}
-
-static bool is_attribute(const Source *source, uint32_t line) {
-    uint32_t count = 0;
-    const Token *tokens = source_line_tokens(source, line, &count);
-    return count > 0 && source_token_is(source, tokens, "#");
-}
-
-/* The block that an attribute such as #[tokio::main] makes of a body is declared at the attribute.
- */
-static uint32_t line_past_attributes(const Source *source, uint32_t line) {
-    uint32_t count = 0;
-    const Token *tokens = source_tokens(source, &count);
-    for (uint32_t i = source_token_index(source, line, 0); i < count && is_attribute(source, line);
-         i++) {
-        if (source_token_is(source, &tokens[i], "fn")) {
-            return tokens[i].line;
-        }
-    }
-    return line;
-}
 
 const Source *awaits_body(const Program *program, const char *key, Position declaration,
                           FunctionBody *body) {
@@ -41,9 +9,13 @@ const Source *awaits_body(const Program *program, const char *key, Position decl
     if (!source) {
         return NULL;
     }
-    uint32_t line = line_past_attributes(source, declaration.line);
-    uint32_t column = key_is_block(key) ? block_column(source, line) : 0;
-    return source_function_body(source, line, column, body) ? source : NULL;
+    const Token *keyword = heads_function_at(source, declaration.line);
+    const Token *block = key_is_block(key) ? heads_async_block(source, declaration.line) : NULL;
+    const Token *from = block ? block : keyword;
+    return source_function_body(source, from ? from->line : declaration.line,
+                                from ? from->column : 0, body)
+               ? source
+               : NULL;
 }
 
 void awaits_describe(const Program *program, const char *key, Position declaration,

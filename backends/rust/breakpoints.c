@@ -1,9 +1,9 @@
 #include "rust/breakpoints.h"
 
-#include "base/intern.h"
-#include "rust/awaits.h"
+#include "base/path.h"
 #include "rust/naming.h"
 #include "rust/statements.h"
+#include "rust/wrappers.h"
 #include "source/source.h"
 
 typedef bool ScopeTest(const Program *program, const GArray *scopes);
@@ -44,92 +44,105 @@ static bool resumes(const Program *program, const GArray *scopes) {
     return innermost(scopes) && is_at_await(program, innermost(scopes)->position);
 }
 
-void breakpoint_leave_generated_code(const Program *program, GArray *addresses) {
+/* The one that has the line, where others are inlined into it. */
+static Entry function_of(const Program *program, const BreakpointSpec *spec, Address address) {
+    Image *image = program_image_at(program, address);
+    g_autoptr(GArray) scopes = scopes_in(program, image, address);
+    for (guint i = 0; i < scopes->len; i++) {
+        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        if (scope->position.file &&
+            g_str_equal(path_base_name(scope->position.file), path_base_name(spec->subject)) &&
+            scope->position.line >= spec->line && scope->function_line <= spec->line) {
+            return (Entry){image, scope->die};
+        }
+    }
+    return (Entry){0};
+}
+
+/* Whether the line is ahead of the function's first statement, or is all that it has. */
+static bool is_head(const Program *program, Entry function, uint32_t line, uint32_t first) {
+    return line < first || (line == first && key_of_function(program, &function.die) &&
+                            debug_info_declaration(function.image->info, &function.die).line == line);
+}
+
+/* Each poll passes the head of an async function, and a wrapper has lines of the body's too. */
+static void leave_heads(const Program *program, const BreakpointSpec *spec, GArray *addresses) {
+    uint32_t line = spec->line;
+    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(Address));
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(Address));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < addresses->len; i++) {
+        Address address = g_array_index(addresses, Address, i);
+        Entry function = function_of(program, spec, address);
+        uint32_t first = function.image ? wrappers_first_line(program, function) : 0;
+        if (!function.image || !is_head(program, function, line, first)) {
+            g_array_append_val(kept, address);
+            continue;
+        }
+        g_autoptr(GArray) own = g_array_new(false, false, sizeof(Address));
+        wrappers_add_starts(program, function, own);
+        /* A one-line block runs apart from the line that makes it. */
+        GArray *list = line == first || own->len == 0 ? kept : starts;
+        g_array_append_vals(own, &address, own->len == 0 && first != UINT32_MAX);
+        for (guint j = 0; j < own->len; j++) {
+            Address start = g_array_index(own, Address, j);
+            g_array_append_vals(list, &start, g_hash_table_add(seen, GSIZE_TO_POINTER(start)));
+        }
+    }
+    const GArray *chosen = kept->len ? kept : starts;
+    if (chosen->len > 0) {
+        g_array_append_vals(g_array_set_size(addresses, 0), chosen->data, chosen->len);
+    }
+}
+
+void breakpoint_leave_generated_code(const Program *program, const BreakpointSpec *spec, GArray *addresses) {
     remove_where(program, addresses, drops_a_value, true);
     remove_where(program, addresses, resumes, true);
+    leave_heads(program, spec, addresses);
 }
 
 static bool has_no_debug_info(G_GNUC_UNUSED const Program *program, const GArray *scopes) {
     return scopes->len == 0;
 }
 
-void breakpoint_leave_c_main(const Program *program, GArray *addresses) {
-    remove_where(program, addresses, has_no_debug_info, true);
-}
-
-static bool makes_a_future(const Program *program, const GArray *scopes) {
-    return innermost(scopes) && function_makes_a_future(program, &innermost(scopes)->die);
-}
-
-/* The first statement of the body's first line that has any, in one copy of the function. */
-static Address first_statement(const Program *program, const GArray *statements, uint32_t head) {
-    const LineRow *first = NULL;
-    for (guint i = 0; i < statements->len; i++) {
-        const LineRow *row = &g_array_index(statements, LineRow, i);
-        if (row->position.line > head && (!first || row->position.line < first->position.line) &&
-            !is_at_await(program, row->position)) {
-            first = row;
+static bool is_replaced(const Program *program, Address address, const GArray *bodies) {
+    Image *image = program_image_at(program, address);
+    g_autoptr(GArray) scopes = scopes_in(program, image, address);
+    for (guint i = 0; i < scopes->len; i++) {
+        const char *name = name_as_written(g_array_index(scopes, CodeScope, i).function);
+        for (guint j = 0; j < bodies->len; j++) {
+            if (name == name_as_written(die_function_name(&g_array_index(bodies, Entry, j).die))) {
+                return true;
+            }
         }
     }
-    return first ? first->start : 0;
+    return false;
 }
 
-static void add_bodies(const Program *program, Entry poll, const char *key, GArray *bodies) {
-    Image *image = poll.image;
-    Position head = debug_info_declaration(image->info, &poll.die);
-    FunctionBody body;
-    uint32_t open = awaits_body(program, key, head, &body) ? body.open->line : head.line;
-    g_autoptr(GArray) holders = poll_holders(program, image, head, key);
-    for (guint i = 0; i < holders->len; i++) {
-        g_autoptr(GArray) statements =
-            poll_statements(program, image, g_array_index(holders, Dwarf_Die, i), key);
-        Address first = first_statement(program, statements, open);
-        if (first) {
-            g_array_append_val(bodies, first);
+/* Whether the target's choice is ahead of the programmer's code, in a macro's or rustc's own. */
+static bool has_preamble(const Program *program, Entry body) {
+    return name_starts_with(&body.die, "{") || wrappers_has_attribute(program, body);
+}
+
+void breakpoint_enter_bodies(const Program *program, const char *name, GArray *addresses) {
+    if (g_str_equal(name, "main")) {
+        remove_where(program, addresses, has_no_debug_info, true);
+    }
+    g_autoptr(GArray) bodies = wrappers_bodies_named(program, name);
+    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(Address));
+    for (guint i = bodies->len; i-- > 0;) {
+        guint before = starts->len;
+        if (has_preamble(program, g_array_index(bodies, Entry, i))) {
+            wrappers_add_starts(program, g_array_index(bodies, Entry, i), starts);
+        }
+        if (starts->len == before) {
+            g_array_remove_index(bodies, i);
         }
     }
-}
-
-void breakpoint_enter_bodies(const Program *program, const Index *index, const char *name,
-                             GArray *addresses) {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Address));
-    index_find_functions(index, name, keys);
-    for (guint i = 0; i < keys->len; i++) {
-        add_bodies(program, *index_poll_function(index, keys->pdata[i]), keys->pdata[i], bodies);
-    }
-    if (bodies->len > 0) {
-        remove_where(program, addresses, makes_a_future, false);
-        g_array_append_vals(addresses, bodies->data, bodies->len);
-    }
-}
-
-const char *breakpoint_main_block(const Program *program, const GArray *addresses) {
-    Address address = addresses->len == 1 ? g_array_index(addresses, Address, 0) : 0;
-    g_autoptr(GArray) scopes = scopes_in(program, program_image_at(program, address), address);
-    CodeScope *main = scopes->len > 0 ? &g_array_index(scopes, CodeScope, scopes->len - 1) : NULL;
-    const Source *source =
-        main && main->position.file ? scene_source(program->scene, main->position.file) : NULL;
-    uint32_t count = 0;
-    const Token *tokens = source ? source_line_tokens(source, main->function_line, &count) : NULL;
-    for (uint32_t i = 0; i + 1 < count; i++) {
-        if (source_token_is(source, &tokens[i], "async") &&
-            source_token_is(source, &tokens[i + 1], "fn")) {
-            g_autofree char *key = g_strconcat(main->function, "::{async_block#0}", NULL);
-            return intern(key);
+    for (guint i = addresses->len; bodies->len > 0 && i-- > 0;) {
+        if (is_replaced(program, g_array_index(addresses, Address, i), bodies)) {
+            g_array_remove_index(addresses, i);
         }
     }
-    return NULL;
-}
-
-void breakpoint_enter_block(const Program *program, const Index *index, const char *key,
-                            GArray *addresses) {
-    const Entry *poll = index_poll_function(index, key);
-    guint before = addresses->len;
-    if (poll) {
-        add_bodies(program, *poll, key, addresses);
-    }
-    if (addresses->len > before) {
-        g_array_remove_range(addresses, 0, before);
-    }
+    g_array_append_vals(addresses, starts->data, starts->len);
 }

@@ -3,6 +3,12 @@
 #include "dwarf/location.h"
 #include "rust/awaits.h"
 #include "rust/naming.h"
+#include "rust/wrappers.h"
+
+enum {
+    /* How many frames of an executor may lie between a wrapper and the body that it runs. */
+    WRAPPER_REACH = 64,
+};
 
 static bool is_inlined(const Program *program, ThreadId thread, uint32_t index) {
     const NativeFrame *frame = scene_frame(program->scene, thread, index);
@@ -176,17 +182,44 @@ bool call_is_scheduler(const Call *call) {
     return g_str_has_prefix(call->scope.function, "tokio::runtime::");
 }
 
+static bool is_library_call(const Call *call) {
+    Dwarf_Die function = call->scope.die;
+    return is_library_code(call->scope.function,
+                           debug_info_declaration(call->image->info, &function).file);
+}
+
+/* Whether it only waits for its own body, which is the next of the programmer's frames inward. */
+static bool runs_its_body(const Call *call) {
+    const Program *program = call->program;
+    uint32_t own = call->native->index;
+    for (uint32_t index = own; index-- > 0 && own - index < WRAPPER_REACH;) {
+        Call inner;
+        if (call_at_frame(program, call->thread, scene_frame(program->scene, call->thread, index),
+                          &inner) &&
+            !is_library_call(&inner)) {
+            return wrappers_wraps(program, (Entry){call->image, call->scope.die},
+                                  (Entry){inner.image, inner.scope.die});
+        }
+    }
+    return false;
+}
+
 LogicalFrame call_frame(const Call *call) {
     Dwarf_Die function = call->scope.die;
-    Position declaration = debug_info_declaration(call->image->info, &function);
     LogicalFrame frame = logical_from_native(call->native);
     frame.decoder = call->program->decoder;
     frame.function = call->scope.function;
-    frame.machinery = is_library_code(frame.function, declaration.file);
+    frame.machinery = is_library_call(call);
     if (call->key) {
-        awaits_describe(call->program, call->key, declaration, &frame);
+        awaits_describe(call->program, call->key,
+                        debug_info_declaration(call->image->info, &function), &frame);
         DwarfObject future = call_future(call);
         frame.address = future.error ? 0 : future.address;
     }
+    if (!frame.machinery && wrappers_is_generated(call->program, (Entry){call->image, function})) {
+        frame.function = name_as_written(frame.function);
+        frame.detail = NULL;
+    }
+    frame.machinery = frame.machinery || runs_its_body(call);
     return frame;
 }

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-/* Each table's values are Entry. */
+/* Each table's values are Entry, or arrays of them. */
 struct Index {
     const Program *program;
+    GHashTable *functions;      /* by the word that follows `fn` */
     GHashTable *poll_functions; /* by key */
     GHashTable *vtables;        /* by address */
     GHashTable *cells;          /* by their type arguments */
@@ -36,7 +37,26 @@ static void add_vtable(Index *index, Image *image, Dwarf_Die *variable) {
     }
 }
 
-static void add_function(Index *index, Image *image, Dwarf_Die *function) {
+/* The names that rustc makes up are in braces, and lie in a namespace named after the function. */
+static const char *written_word(Dwarf_Die *die, const char *outer) {
+    return name_starts_with(die, "{") ? outer : dwarf_diename(die);
+}
+
+static void add_by_word(Index *index, const char *name, Entry entry) {
+    g_autofree char *word = g_strndup(name, strcspn(name, "<"));
+    GArray *namesakes = g_hash_table_lookup(index->functions, word);
+    if (!namesakes) {
+        namesakes = g_array_new(false, false, sizeof(Entry));
+        g_hash_table_insert(index->functions, g_steal_pointer(&word), namesakes);
+    }
+    g_array_append_val(namesakes, entry);
+}
+
+static void add_function(Index *index, Image *image, Dwarf_Die *function, const char *outer) {
+    const char *word = written_word(function, outer);
+    if (word && !dwarf_hasattr(function, DW_AT_abstract_origin)) {
+        add_by_word(index, word, (Entry){image, *function});
+    }
     const char *key = key_of_function(index->program, function);
     Dwarf_Addr start = 0;
     if (key && !dwarf_hasattr(function, DW_AT_abstract_origin)) {
@@ -46,14 +66,14 @@ static void add_function(Index *index, Image *image, Dwarf_Die *function) {
     }
 }
 
-static void add_children(Index *index, Image *image, Dwarf_Die *parent, int depth) {
+static void add_children(Index *index, Image *image, Dwarf_Die *parent, const char *word, int depth) {
     bool is_core = g_strcmp0(dwarf_diename(parent), "core") == 0 && depth > 1;
     FOR_EACH_CHILD(child, parent) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_namespace && depth < DIE_DEPTH_LIMIT) {
-            add_children(index, image, &child, depth + 1);
+            add_children(index, image, &child, written_word(&child, word), depth + 1);
         } else if (tag == DW_TAG_subprogram) {
-            add_function(index, image, &child);
+            add_function(index, image, &child, word);
         } else if (tag == DW_TAG_variable) {
             add_vtable(index, image, &child);
         } else if (tag == DW_TAG_structure_type && is_core && name_starts_with(&child, "Cell<")) {
@@ -74,16 +94,18 @@ static bool add_image(Index *index, Image *image) {
             return false;
         }
         if (die_is_rust(&unit)) {
-            add_children(index, image, &unit, 0);
+            add_children(index, image, &unit, NULL, 0);
         }
     }
     return true;
 }
 
-Index *index_new(const Program *program) {
+static Index *index_new(const Program *program) {
     Index *index = g_new(Index, 1);
     *index = (Index){
         .program = program,
+        .functions =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         .poll_functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .vtables = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .cells = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -98,7 +120,15 @@ Index *index_new(const Program *program) {
     return index;
 }
 
+const Index *index_of(const Program *program) {
+    if (!program->index) {
+        ((Program *)program)->index = index_new(program);
+    }
+    return program->index;
+}
+
 void index_free(Index *index) {
+    g_hash_table_unref(index->functions);
     g_hash_table_unref(index->task_polls);
     g_hash_table_unref(index->cells);
     g_hash_table_unref(index->vtables);
@@ -106,15 +136,8 @@ void index_free(Index *index) {
     g_free(index);
 }
 
-void index_find_functions(const Index *index, const char *name, GPtrArray *keys) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, index->poll_functions);
-    for (void *key, *entry; g_hash_table_iter_next(&iterator, &key, &entry);) {
-        const char *written = name_as_written(die_function_name(&((Entry *)entry)->die));
-        if (!key_is_block(key) && function_name_matches(written, name)) {
-            g_ptr_array_add(keys, key);
-        }
-    }
+const GArray *index_functions(const Index *index, const char *word) {
+    return g_hash_table_lookup(index->functions, word);
 }
 
 const Entry *index_poll_function(const Index *index, const char *key) {

@@ -1,4 +1,4 @@
-/* The entries that a listing of tasks looks up, found in one pass over every Rust module. */
+/* The entries that tasks and breakpoints look up, found in one pass over every Rust module. */
 #pragma once
 
 #include "rust/program.h"
@@ -10,12 +10,13 @@ typedef struct {
 
 typedef struct Index Index;
 
-/* NULL if it was cancelled. */
-Index *index_new(const Program *program);
+/* Made on first use, and kept by the program. NULL if that was cancelled. */
+const Index *index_of(const Program *program);
 void index_free(Index *index);
 
-/* The keys of the async functions that have this name; see `function_name_matches`. */
-void index_find_functions(const Index *index, const char *name, GPtrArray *keys);
+/* The Entry of each function that has this name, without path or type arguments, and of each
+ * closure and async block in those; NULL where there is none. */
+const GArray *index_functions(const Index *index, const char *word);
 
 /* Each gives NULL where there is none. */
 const Entry *index_poll_function(const Index *index, const char *key);

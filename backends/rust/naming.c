@@ -1,7 +1,7 @@
 #include "rust/naming.h"
 
 #include "base/intern.h"
-#include "dwarf/rust_library.h"
+#include "program/rust_library.h"
 
 #include <string.h>
 
@@ -58,6 +58,16 @@ const char *name_as_written(const char *name) {
         *last = '\0';
     }
     return intern(copy);
+}
+
+char *name_last_part(const char *name) {
+    const char *last = name = name_as_written(name);
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<') - (*at == '>' && at > name && at[-1] != '-');
+        last = depth == 0 && g_str_has_prefix(at, "::") && at[2] != '<' ? at + 2 : last;
+    }
+    return g_strndup(last, strcspn(last, ":<"));
 }
 
 bool is_library_code(const char *name, const char *file) {

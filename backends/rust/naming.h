@@ -18,6 +18,8 @@ bool function_makes_a_future(const Program *program, Dwarf_Die *function);
 
 /* The function that the programmer wrote, without the closures that rustc made of it. */
 const char *name_as_written(const char *name);
+/* Its last part, which follows `fn`, without type arguments. The caller frees it. */
+char *name_last_part(const char *name);
 /* Whether code is a dependency's or the standard library's. `file` may be NULL. */
 bool is_library_code(const char *name, const char *file);
 /* Whether it is where Tokio keeps `join!` and its like. `file` may be NULL. */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "rust/awaits.h"
 #include "rust/naming.h"
+#include "rust/wrappers.h"
 
 #include <string.h>
 
@@ -110,6 +111,11 @@ LogicalFrame parked_frame(const Program *program, const Index *index, const Shap
     frame.function_line = frame.position.file == start.file ? start.line : 0;
     frame.machinery = is_library_code(frame.function, start.file);
     awaits_describe(program, future->key, start, &frame);
+    const Entry *poll = index_poll_function(index, future->key);
+    if (poll && !frame.machinery) {
+        frame.detail = wrappers_is_generated(program, *poll) ? NULL : frame.detail;
+        frame.machinery = frame.state == FRAME_WAITING && wrappers_is_wrapper(program, *poll);
+    }
     if (frame.state == FRAME_WAITING) {
         frame.waits_on = waits_on(program, index, future, state);
         find_column(program, index, future, state, &frame);

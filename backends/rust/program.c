@@ -9,15 +9,6 @@ static const char *read_memory(void *payload, Address address, void *buffer, siz
     return debuggee->ops->read(debuggee, address, buffer, size) == size ? NULL : "<unmapped>";
 }
 
-static void image_free(void *data) {
-    Image *image = data;
-    if (image) {
-        g_clear_pointer(&image->info, debug_info_free);
-        elf_end(image->elf);
-        g_free(image);
-    }
-}
-
 void program_init(Program *program, Decoder *decoder, Scene *scene) {
     *program = (Program){
         .decoder = decoder,
@@ -26,7 +17,7 @@ void program_init(Program *program, Decoder *decoder, Scene *scene) {
         .memory = {read_memory, scene_debuggee(scene)},
         .names = die_names_new(),
         .images = g_ptr_array_new(),
-        .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, image_free),
+        .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     program_refresh(program);
 }
@@ -45,12 +36,8 @@ static bool is_built_by_rustc(Elf *elf) {
 
 /* NULL for a module that is not Rust's. */
 static Image *image_new(const Module *module) {
-    Elf *elf = elf_file_open(module->debug_path ? module->debug_path : module->file);
-    if (!is_built_by_rustc(elf)) {
-        elf_end(elf);
-        return NULL;
-    }
-    return g_memdup2(&(Image){module, elf}, sizeof(Image));
+    g_autoptr(Elf) elf = elf_file_open(module->debug_path ? module->debug_path : module->file);
+    return is_built_by_rustc(elf) ? g_memdup2(&(Image){module}, sizeof(Image)) : NULL;
 }
 
 bool program_refresh(Program *program) {
@@ -89,11 +76,7 @@ Image *program_image_at(const Program *program, Address code) {
 }
 
 DebugInfo *image_debug_info(const Program *program, Image *image) {
-    if (!image->opened) {
-        image->opened = true;
-        image->info = debug_info_open(image->elf, &scene_options(program->scene)->source_map);
-    }
-    return image->info;
+    return image->info = code_cache_debug_info(scene_code(program->scene), image->module);
 }
 
 bool program_read(const Program *program, Address address, size_t size, uint64_t *number) {

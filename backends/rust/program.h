@@ -3,17 +3,17 @@
 #pragma once
 
 #include "decode/decoder.h"
-#include "dwarf/debug_info.h"
-#include "dwarf/die_names.h"
+#include "program/debug_info.h"
+#include "program/die_names.h"
 #include "dwarf/object.h"
 
 #define FRAME_KIND_RUST "rust"
 
 typedef struct {
     const Module *module;
-    Elf *elf;
-    bool opened; /* whether `info` has been tried */
-    DebugInfo *info;
+    DebugInfo *info; /* once image_debug_info() was asked */
+    bool is_searched_for_panic;
+    Address panic_start;
 } Image;
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *images; /* those that are loaded now */
     /* Owns all that ever were, since names and shapes point into them; NULL if it is not Rust's. */
     GHashTable *image_by_module;
+    struct Index *index; /* see index_of() */
 } Program;
 
 void program_init(Program *program, Decoder *decoder, Scene *scene);

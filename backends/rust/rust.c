@@ -1,17 +1,18 @@
 #include "rust/rust.h"
 
-#include "dwarf/demangle.h"
+#include "program/demangle.h"
 #include "rust/breakpoints.h"
 #include "rust/locals.h"
 #include "rust/naming.h"
+#include "rust/panics.h"
 #include "rust/stepping.h"
 #include "rust/survey.h"
+#include "rust/wrappers.h"
 
 typedef struct {
     Decoder base;
     Program program;
     Shapes *shapes;
-    Index *index; /* made for the first listing */
 } RustDecoder;
 
 static Program *program_of(Decoder *decoder) {
@@ -20,7 +21,7 @@ static Program *program_of(Decoder *decoder) {
 
 static void free_decoder(Decoder *decoder) {
     RustDecoder *self = (RustDecoder *)decoder;
-    g_clear_pointer(&self->index, index_free);
+    g_clear_pointer(&self->program.index, index_free);
     shapes_free(self->shapes);
     program_clear(&self->program);
     g_free(self);
@@ -44,7 +45,7 @@ static Decoder *create(Scene *scene) {
 static void modules_changed(Decoder *decoder) {
     RustDecoder *self = (RustDecoder *)decoder;
     if (program_refresh(&self->program)) {
-        g_clear_pointer(&self->index, index_free);
+        g_clear_pointer(&self->program.index, index_free);
     }
 }
 
@@ -58,11 +59,13 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     return 1;
 }
 
-/* For frames without debug info, such as the C `main` that rustc writes. */
+/* Without debug info a symbol must do, as for the C `main` that rustc writes. */
 static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
-    if (!frame->symbol || frame->position.file ||
-        !program_image_named(program_of(decoder), frame->module)) {
+    if (!program_image_named(program_of(decoder), frame->module)) {
         return false;
+    }
+    if (frame->position.file || !frame->symbol) {
+        return is_library_code(frame->name, frame->position.file);
     }
     g_autofree char *name = demangled_name(frame->symbol);
     return g_str_equal(name, "main") || is_library_code(name, NULL);
@@ -92,52 +95,37 @@ static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows)
            locals_of_future(program_of(decoder), frame->decoder_data, frame->address, true, rows);
 }
 
-static const Index *index_of(RustDecoder *self) {
-    self->index = self->index ? self->index : index_new(&self->program);
-    return self->index;
-}
-
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
-    RustDecoder *self = (RustDecoder *)decoder;
     if (spec->kind == BREAK_AT_LINE) {
-        breakpoint_leave_generated_code(&self->program, addresses);
-    } else if (spec->kind == BREAK_AT_FUNCTION && g_str_equal(spec->subject, "main")) {
-        breakpoint_leave_c_main(&self->program, addresses);
-        const char *block = breakpoint_main_block(&self->program, addresses);
-        if (block && index_of(self)) {
-            breakpoint_enter_block(&self->program, self->index, block, addresses);
-        }
-    } else if (spec->kind == BREAK_AT_FUNCTION && index_of(self)) {
-        breakpoint_enter_bodies(&self->program, self->index, spec->subject, addresses);
+        breakpoint_leave_generated_code(program_of(decoder), spec, addresses);
+    } else if (spec->kind == BREAK_AT_FUNCTION) {
+        breakpoint_enter_bodies(program_of(decoder), spec->subject, addresses);
     }
-}
-
-/* In optimised code, a line often begins with library code that is inlined into it. This finds the
- * programmer's function around that. */
-static bool call_around_library(const Program *program, const StackRef *stack,
-                                const LogicalFrame *frame, Call *call) {
-    for (uint32_t index = frame->first_native; frame->on_thread && stack->thread; index++) {
-        const NativeFrame *native = scene_frame(program->scene, stack->thread, index);
-        if (!call_at_frame(program, stack->thread, native, call) || call->is_caller) {
-            break;
-        }
-        if (!call_frame(call).machinery) {
-            return index > frame->first_native;
-        }
-    }
-    return false;
 }
 
 static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
                     const LogicalFrame *frame, GError **error) {
     Call call;
-    if ((motion != MOTION_FINISH &&
-         call_around_library(program_of(decoder), stack, frame, &call)) ||
-        call_of_frame(decoder, stack, frame, &call)) {
+    if (call_of_frame(decoder, stack, frame, &call)) {
         return async_step_guide(&call, motion);
     }
     bool is_parked = frame->decoder == decoder && frame->decoder_data;
     return is_parked ? parked_step_guide(program_of(decoder), frame, motion, error) : NULL;
+}
+
+static uint32_t first_line(Decoder *decoder, ThreadId thread, const NativeFrame *frame) {
+    Call call;
+    return call_at_frame(program_of(decoder), thread, frame, &call)
+               ? wrappers_first_line(call.program, (Entry){call.image, call.scope.die})
+               : 0;
+}
+
+static void find_catchpoints(Decoder *decoder, GArray *addresses) {
+    panics_find_starts(program_of(decoder), addresses);
+}
+
+static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address) {
+    return (Catch){panics_describe(program_of(decoder), thread, address)};
 }
 
 static bool list_tasks(Decoder *decoder, TaskCensus *census) {
@@ -152,7 +140,8 @@ static bool list_tasks(Decoder *decoder, TaskCensus *census) {
                        image->module->path);
         }
     }
-    return index_of(self) && survey_futures(program, self->index, self->shapes, census);
+    const Index *index = index_of(program);
+    return index && survey_futures(program, index, self->shapes, census);
 }
 
 const DecoderClass rust_decoder = {
@@ -166,5 +155,8 @@ const DecoderClass rust_decoder = {
     .raw_frame = raw_frame,
     .place_breakpoint = place_breakpoint,
     .guide = guide,
+    .first_line = first_line,
+    .find_catchpoints = find_catchpoints,
+    .judge_catchpoint = judge_catchpoint,
     .list_tasks = list_tasks,
 };

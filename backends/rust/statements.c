@@ -1,5 +1,6 @@
 #include "rust/statements.h"
 
+#include "program/beginnings.h"
 #include "rust/naming.h"
 
 GArray *scopes_in(const Program *program, Image *image, Address address) {
@@ -62,4 +63,61 @@ GArray *poll_statements(const Program *program, Image *image, Dwarf_Die holder, 
         }
     }
     return g_array_set_size(rows, kept);
+}
+
+GArray *poll_line_starts(const Program *program, const Call *call) {
+    Graph *graph = scene_graph(program->scene, call->pc + call->image->module->bias);
+    if (!graph) {
+        return poll_statements(program, call->image, call->holder, call->key);
+    }
+    GArray *rows = g_array_new(false, false, sizeof(LineRow));
+    for (uint32_t scope = 0; scope < graph->scope_count; scope++) {
+        Dwarf_Die function = graph->scopes[scope].die;
+        for (uint32_t node = key_of_function(program, &function) == call->key ? 0 : graph->count;
+             node < graph->count; node++) {
+            LineRow row = {graph->nodes[node].address, 0, graph_position(graph, node, scope)};
+            g_array_append_vals(rows, &row,
+                                row.position.file == graph->scopes[scope].declaration.file &&
+                                    beginnings_include(graph, scope, node));
+        }
+    }
+    return rows;
+}
+
+static Position position_in_named(const Program *program, Image *image, Address address,
+                                  const char *name) {
+    g_autoptr(GArray) scopes = scopes_in(program, image, address);
+    for (guint i = 0; i < scopes->len; i++) {
+        CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        if (scope->function == name && scope->function_line) {
+            return scope->position;
+        }
+    }
+    return (Position){0};
+}
+
+void statements_add_firsts(const Program *program, Image *image, const char *name, Position head,
+                           Position open, GArray *addresses) {
+    Address bias = image->module->bias;
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Address));
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    debug_info_find_line(image->info, head.file, head.line, copies);
+    debug_info_find_line(image->info, head.file, open.line + 1, copies);
+    for (guint i = 0; i < copies->len; i++) {
+        g_autoptr(GArray) scopes = scopes_in(program, image, g_array_index(copies, Address, i) + bias);
+        Dwarf_Die *holder = scopes->len ? &g_array_index(scopes, CodeScope, scopes->len - 1).die : NULL;
+        if (!holder || !g_hash_table_add(done, holder->addr)) {
+            continue;
+        }
+        g_autoptr(GArray) rows = poll_statements(program, image, *holder, NULL);
+        LineRow first = {.position.line = UINT32_MAX};
+        for (guint j = 0; j < rows->len; j++) {
+            LineRow row = g_array_index(rows, LineRow, j);
+            row.position = position_in_named(program, image, row.start, name);
+            bool is_inside = row.position.line > open.line ||
+                             (row.position.line == open.line && row.position.column > open.column);
+            first = is_inside && row.position.line < first.position.line ? row : first;
+        }
+        g_array_append_vals(addresses, &first.start, first.start != 0);
+    }
 }

@@ -1,14 +1,15 @@
 #include "rust/stepping.h"
 
 #include "base/error.h"
+#include "decode/frames.h"
 #include "rust/awaits.h"
 #include "rust/naming.h"
 #include "rust/parked.h"
 #include "rust/statements.h"
+#include "rust/wrappers.h"
 
 enum {
     FRAME_REACH = 256,       /* native frames that are searched for a task's futures */
-    NATIVE_STEP_LIMIT = 400, /* that one `step` spends on looking for a call to enter */
 };
 
 /* The stepped future, or one that awaits it. */
@@ -23,20 +24,17 @@ typedef struct {
     MotionKind motion;
     ThreadId thread;
     uint32_t line; /* the one to leave, in the stepped future */
-    uint32_t native_steps;
-    Address leaving_trap; /* where a call that `step` does not enter returns to */
 
     /* Until a parked future is polled, it is the whole chain, and all of its lines have traps. */
     bool is_parked;
     GArray *chain;       /* Link, innermost first */
     GHashTable *lines;   /* a trap's address -> its link's index plus one */
-    Address return_trap; /* where the outermost future's poll returns to */
+    GHashTable *exits;   /* the addresses at which a poll of the outermost future is over */
     DwarfObject root;
     const char *root_name;
 } Stepper;
 
 static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
-static const GuideOrder arrived = {.arrived = true};
 
 /* The next async frame of the same task, from that native frame outward. */
 static bool next_async(const Program *program, ThreadId thread, uint32_t from, Call *found) {
@@ -63,7 +61,7 @@ static void trap_lines(Stepper *stepper, const GArray *statements, uint32_t firs
         const LineRow *statement = &g_array_index(statements, LineRow, i);
         void *address = GSIZE_TO_POINTER(statement->start);
         uint32_t line = statement->position.line;
-        if (line != previous && line > first && line != last && line != own &&
+        if ((line != previous || !statement->end) && line > first && line != last && line != own &&
             !g_hash_table_contains(stepper->lines, address)) {
             g_hash_table_insert(stepper->lines, address, GUINT_TO_POINTER(stepper->chain->len));
         }
@@ -78,23 +76,33 @@ static void trap_other_lines(Stepper *stepper, const Call *call, uint32_t own) {
     Position declaration = debug_info_declaration(call->image->info, &function);
     FunctionBody body;
     bool has_body = awaits_body(program, call->key, declaration, &body);
-    g_autoptr(GArray) statements = poll_statements(program, call->image, call->holder, call->key);
-    trap_lines(stepper, statements, has_body ? body.open->line : declaration.line, own,
+    g_autoptr(GArray) statements = poll_line_starts(program, call);
+    uint32_t first = wrappers_first_line(program, (Entry){call->image, function});
+    trap_lines(stepper, statements, MAX(first - 1, declaration.line), own,
                has_body ? body.close->line : 0);
 }
 
+/* Its own last instructions keep the stop in its source; an inlined one has none. */
 static void watch_root(Stepper *stepper, const Call *call) {
     Scene *scene = stepper->program->scene;
-    const NativeFrame *frame = call->native;
-    while (frame && frame->inlined) {
-        frame = scene_frame(scene, call->thread, frame->index + 1);
-    }
-    frame = frame ? scene_frame(scene, call->thread, frame->index + 1) : NULL;
     DwarfObject root = call_future(call);
-    if (frame && !root.error) {
-        stepper->return_trap = frame->pc;
-        stepper->root = root;
-        stepper->root_name = name_as_written(call->scope.function);
+    const NativeFrame *caller =
+        scene_frame(scene, call->thread, frames_holder(scene, call->thread, call->native->index) + 1);
+    if (!caller || root.error) {
+        return;
+    }
+    stepper->root = root;
+    stepper->root_name = name_as_written(call->scope.function);
+    g_hash_table_remove_all(stepper->exits);
+    const Graph *graph =
+        call->native->inlined ? NULL : scene_graph(scene, call->pc + call->image->module->bias);
+    for (uint32_t i = 0; graph && i < graph->count; i++) {
+        if (graph->nodes[i].kind == NODE_RETURN) {
+            g_hash_table_add(stepper->exits, GSIZE_TO_POINTER(graph->nodes[i].address));
+        }
+    }
+    if (!graph) {
+        g_hash_table_add(stepper->exits, GSIZE_TO_POINTER(caller->pc));
     }
 }
 
@@ -111,10 +119,13 @@ static bool follow(Stepper *stepper, Call call) {
         g_array_append_val(stepper->chain, link);
         can_tell |= link.address != 0;
         bool is_first = stepper->chain->len == 1;
-        if (is_first ? stepper->motion != MOTION_FINISH : !call_frame(&call).machinery) {
+        bool is_shown = is_first || !call_frame(&call).machinery;
+        if (is_shown && !(is_first && stepper->motion == MOTION_FINISH)) {
             trap_other_lines(stepper, &call, is_first ? stepper->line : call.scope.position.line);
         }
-        watch_root(stepper, &call);
+        if (is_shown) {
+            watch_root(stepper, &call);
+        }
     } while (next_async(call.program, call.thread, call.native->index + 1, &call));
     return can_tell;
 }
@@ -152,109 +163,46 @@ static bool polls_parked_future(const Stepper *stepper, Call call) {
     return !future.error && parked->address - future.address < die_type_size(&future.type);
 }
 
-static bool root_has_ended(const Stepper *stepper) {
-    DwarfObject state = object_variant(&stepper->root);
+static bool has_ended(const DwarfObject *future) {
+    DwarfObject state = object_variant(future);
     return state.error || name_starts_with(&state.type, "Returned") ||
            name_starts_with(&state.type, "Panicked");
 }
 
 static void set_traps(const Stepper *stepper, Traps *traps) {
     traps_clear(traps);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, stepper->lines);
-    for (void *address; g_hash_table_iter_next(&iterator, &address, NULL);) {
-        traps_add(traps, GPOINTER_TO_SIZE(address));
+    GHashTable *tables[] = {stepper->lines, stepper->exits};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, tables[i]);
+        for (void *address; g_hash_table_iter_next(&iterator, &address, NULL);) {
+            traps_add(traps, GPOINTER_TO_SIZE(address));
+        }
     }
-    if (stepper->return_trap) {
-        traps_add(traps, stepper->return_trap);
-    }
-}
-
-static GuideOrder moving(const Stepper *stepper, MotionKind kind) {
-    return (GuideOrder){.motion = {kind, stepper->thread}};
 }
 
 static GuideOrder start(Guide *guide, Traps *traps) {
     const Stepper *stepper = (Stepper *)guide;
     set_traps(stepper, traps);
-    bool enters = stepper->motion == MOTION_STEP && !stepper->is_parked;
-    return moving(stepper, enters ? MOTION_STEP : MOTION_CONTINUE);
+    return (GuideOrder){.motion = {MOTION_CONTINUE, stepper->thread}};
 }
 
 static guint link_at(const Stepper *stepper, Address trap) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(stepper->lines, GSIZE_TO_POINTER(trap)));
 }
 
-/* Not by the target's `finish`: LLDB then reads the result, and overruns a buffer on some of Rust's
- * types. */
-static GuideOrder leave(Stepper *stepper, Traps *traps, const NativeFrame *top) {
-    const NativeFrame *caller = scene_frame(stepper->program->scene, stepper->thread, 1);
-    if (top->inlined || !caller) {
-        return moving(stepper, MOTION_NEXT);
-    }
-    stepper->leaving_trap = caller->pc;
-    traps_add(traps, caller->pc);
-    return moving(stepper, MOTION_CONTINUE);
-}
-
-static bool has_left(Stepper *stepper, Traps *traps, const GuideStop *stop) {
-    if (!stop->trap || stop->trap != stepper->leaving_trap || stop->thread != stepper->thread) {
-        return false;
-    }
-    stepper->leaving_trap = 0;
-    if (!link_at(stepper, stop->trap) && stop->trap != stepper->return_trap) {
-        traps_remove(traps, stop->trap);
-    }
-    return true;
-}
-
-/* As `Pin<Box<F>>`, `timeout` and `join!` do, on the way to the programmer's own. */
-static bool may_poll_a_future(Call *call) {
-    Dwarf_Die *function = &call->scope.die;
-    const char *file = debug_info_declaration(call->image->info, function).file;
-    return call->key || g_strcmp0(dwarf_diename(function), "poll") == 0 ||
-           name_starts_with(function, "poll<") ||
-           (name_starts_with(function, "{closure") && is_macro_file(file));
-}
-
-static bool is_one_line(Call *call) {
-    Position declaration = debug_info_declaration(call->image->info, &call->scope.die);
-    FunctionBody body;
-    return awaits_body(call->program, call->key, declaration, &body) &&
-           body.open->line == body.close->line;
-}
-
-/* A native step of a `step` has ended. Once the task has suspended, the traps do the rest. */
-static GuideOrder judge_landing(Stepper *stepper, Traps *traps) {
-    const Program *program = stepper->program;
-    if (++stepper->native_steps > NATIVE_STEP_LIMIT || !is_own_task(stepper, stepper->thread, 0)) {
-        return moving(stepper, MOTION_CONTINUE);
-    }
-    const NativeFrame *native = scene_frame(program->scene, stepper->thread, 0);
-    Call top;
-    if (!call_at_frame(program, stepper->thread, native, &top)) {
-        bool is_users = native->position.file && !native->in_system_module;
-        return is_users ? arrived : leave(stepper, traps, native);
-    }
-    for (guint i = 0; i < stepper->chain->len; i++) {
-        if (top.key == g_array_index(stepper->chain, Link, i).key) {
-            return moving(stepper, i == 0 ? MOTION_STEP : MOTION_CONTINUE);
+/* The line may begin with a call that is inlined. */
+static GuideOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
+    const char *key = g_array_index(stepper->chain, Link, link - 1).key;
+    uint32_t holder = frames_holder(stepper->program->scene, thread, 0);
+    Call call;
+    for (uint32_t from = 0; next_async(stepper->program, thread, from, &call) && call.native->index <= holder;
+         from = call.native->index + 1) {
+        if (call.key == key) {
+            return (GuideOrder){.arrived = true, .hidden = call.native->index};
         }
     }
-    if (call_frame(&top).machinery) {
-        return may_poll_a_future(&top) ? moving(stepper, MOTION_STEP)
-                                       : leave(stepper, traps, native);
-    }
-    if (function_makes_a_future(program, &top.scope.die)) {
-        return leave(stepper, traps, native);
-    }
-    if (!top.key || is_one_line(&top)) {
-        return arrived;
-    }
-    stepper->line = 0;
-    follow(stepper, top);
-    set_traps(stepper, traps);
-    return moving(stepper, MOTION_CONTINUE);
+    return (GuideOrder){.arrived = true};
 }
 
 static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *stop) {
@@ -265,7 +213,8 @@ static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *st
     }
     follow(stepper, call);
     set_traps(stepper, traps);
-    return link_at(stepper, stop->trap) ? arrived : undecided;
+    guint link = link_at(stepper, stop->trap);
+    return link ? arrive(stepper, stop->thread, link) : undecided;
 }
 
 static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
@@ -275,21 +224,22 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
     }
     guint link = link_at(stepper, stop->trap);
     if (link && is_own_task(stepper, stop->thread, link - 1)) {
-        return arrived;
+        return arrive(stepper, stop->thread, link);
     }
-    if (stop->trap && stop->trap == stepper->return_trap && root_has_ended(stepper)) {
+    if (g_hash_table_contains(stepper->exits, GSIZE_TO_POINTER(stop->trap)) &&
+        has_ended(&stepper->root)) {
         return (GuideOrder){true, arena_printf(scene_arena(stepper->program->scene),
                                                "%s has finished, and no async function awaits it",
                                                stepper->root_name)};
     }
-    return has_left(stepper, traps, stop) || stop->step_ended ? judge_landing(stepper, traps)
-                                                              : undecided;
+    return undecided;
 }
 
 static void free_stepper(Guide *guide) {
     Stepper *stepper = (Stepper *)guide;
     g_array_unref(stepper->chain);
     g_hash_table_unref(stepper->lines);
+    g_hash_table_unref(stepper->exits);
     g_free(stepper);
 }
 
@@ -302,18 +252,19 @@ static Stepper *stepper_new(const Program *program, MotionKind motion, uint32_t 
         .line = line,
         .chain = g_array_new(false, false, sizeof(Link)),
         .lines = g_hash_table_new(NULL, NULL),
+        .exits = g_hash_table_new(NULL, NULL),
     };
     return stepper;
 }
 
 Guide *async_step_guide(const Call *call, MotionKind motion) {
-    if (!call->key || motion == MOTION_AWAIT_RESUME) {
+    const Graph *graph = scene_graph(call->program->scene, call->native->pc);
+    /* What has finished returns as any function does. */
+    if (!call->key || motion == MOTION_AWAIT_RESUME ||
+        (graph && !call->is_caller && graph->nodes[graph_node_at(graph, call->native->pc)].kind == NODE_RETURN)) {
         return NULL;
     }
-    /* A frame that is in a call has nothing left to enter but what comes after that call. */
-    bool is_in_call = motion == MOTION_STEP && call->is_caller;
-    Stepper *stepper =
-        stepper_new(call->program, is_in_call ? MOTION_NEXT : motion, call->scope.position.line);
+    Stepper *stepper = stepper_new(call->program, motion, call->scope.position.line);
     if (!follow(stepper, *call)) {
         scene_warn(call->program->scene, "this future's address is optimised out here, so the step "
                                          "cannot follow it over an await");

@@ -1,6 +1,6 @@
 #include "rust/survey.h"
 
-#include "dwarf/demangle.h"
+#include "program/demangle.h"
 #include "rust/call.h"
 #include "rust/containers.h"
 #include "rust/naming.h"

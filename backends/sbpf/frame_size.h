@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "dwarf/die.h"
+#include "program/die.h"
 #include "sbpf/program.h"
 
 /* Works it out from how the function's code uses its frame. False where nothing fits. */

@@ -1,6 +1,6 @@
 #include "sbpf/machinery.h"
 
-#include "dwarf/rust_library.h"
+#include "program/rust_library.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Which functions are Rust's and Solana's own, rather than the user's. */
 #pragma once
 
-#include "dwarf/debug_info.h"
+#include "program/debug_info.h"
 
 bool scope_is_machinery(const CodeScope *scope);
 /* The innermost of `scopes` that is not machinery; else the outermost. */

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "dwarf/demangle.h"
+#include "program/demangle.h"
 #include "program/elf_file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* An SBPF program: its code, and whatever symbols and DWARF it has. */
 #pragma once
 
-#include "dwarf/debug_info.h"
+#include "program/debug_info.h"
 #include "sbpf/code.h"
 
 typedef struct {

@@ -21,6 +21,11 @@ void **walk_notes(Walk *walk, GDestroyNotify free_notes);
 /* The logical frame of an ordinary call, with `machinery` set by the common rules. */
 LogicalFrame logical_from_native(const NativeFrame *native);
 
+typedef struct {
+    const char *error; /* stop, and say this */
+    bool releases;     /* or: what the program does from here to its exit fails under a debugger */
+} Catch;
+
 typedef struct DecoderClass {
     const char *name;
     /* NULL where the program does not concern it; asked again whenever code is loaded. */
@@ -52,6 +57,14 @@ typedef struct DecoderClass {
      * from all, the target moves natively, unless one has set `error` to refuse. */
     Guide *(*guide)(Decoder *decoder, MotionKind motion, const StackRef *stack,
                     const LogicalFrame *frame, GError **error);
+    /* The first line of that frame's function that is the programmer's code, where the compiler or
+     * a macro has put its own ahead; UINT32_MAX for a mere wrapper. Else 0. */
+    uint32_t (*first_line)(Decoder *decoder, ThreadId thread, const NativeFrame *frame);
+
+    /* Appends the functions in which a runtime reports an error, such as a panic. */
+    void (*find_catchpoints)(Decoder *decoder, GArray *addresses /* Address */);
+    /* What it means that the thread is at the start of one. Nothing, if it is another decoder's. */
+    Catch (*judge_catchpoint)(Decoder *decoder, ThreadId thread, Address address);
 
     /* NULL-ended console words, and what one prints for a thread's whole logical stack. */
     const char *const *commands;

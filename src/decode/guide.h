@@ -12,6 +12,8 @@ typedef struct Traps Traps;
 void traps_add(Traps *traps, Address address);
 void traps_remove(Traps *traps, Address address);
 void traps_clear(Traps *traps);
+/* Leaves just these. */
+void traps_set(Traps *traps, const GArray *addresses /* Address */);
 
 typedef struct {
     ThreadId thread;
@@ -23,6 +25,9 @@ typedef struct {
     bool arrived;        /* stop here, on the thread that was asked about */
     const char *message; /* with `arrived`: what the user should be told, or NULL */
     Motion motion;       /* otherwise */
+    /* With `arrived`: the inlined calls that begin there and are not to be shown as entered. */
+    uint32_t hidden;
+    bool is_exception;
 } GuideOrder;
 
 /* The first member of each guide's own struct. A user's breakpoint, a signal or an interrupt ends
@@ -32,4 +37,6 @@ struct Guide {
     /* Asked once for each thread that reached a trap or ended its step. */
     GuideOrder (*judge)(Guide *guide, Traps *traps, const GuideStop *stop);
     void (*free)(Guide *guide);
+    /* Whether it serves MOTION_STEP whole. If not, the session looks into the calls. */
+    bool enters_calls;
 };

@@ -24,6 +24,7 @@ struct Scene {
     Target *target;
     const TargetSetup *setup;
     bool detail;
+    CodeCache *code;
     GHashTable *sources;     /* path -> KeptSource */
     GPtrArray *every_source; /* owns them, stale ones too: a decoder may point into those */
 
@@ -47,6 +48,7 @@ Scene *scene_new(Target *target, const TargetSetup *setup) {
         .target = target,
         .setup = setup,
         .detail = setup->options->detail,
+        .code = code_cache_new(&setup->options->source_map),
         .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .every_source = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref),
         .generation = 1,
@@ -58,6 +60,7 @@ Scene *scene_new(Target *target, const TargetSetup *setup) {
 }
 
 void scene_free(Scene *scene) {
+    code_cache_free(scene->code);
     g_hash_table_unref(scene->sources);
     g_ptr_array_unref(scene->every_source);
     g_hash_table_unref(scene->stacks);
@@ -73,6 +76,20 @@ void scene_reset(Scene *scene) {
     arena_unref(scene->arena);
     scene->arena = arena_new();
     scene->generation++;
+}
+
+void scene_forget_code(Scene *scene) {
+    code_cache_free(scene->code);
+    scene->code = code_cache_new(&scene->setup->options->source_map);
+}
+
+CodeCache *scene_code(const Scene *scene) {
+    return scene->code;
+}
+
+Graph *scene_graph(Scene *scene, Address address) {
+    Debuggee *debuggee = scene_debuggee(scene);
+    return debuggee ? code_cache_graph(scene->code, debuggee, address) : NULL;
 }
 
 Target *scene_target(const Scene *scene) {

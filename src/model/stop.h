@@ -31,7 +31,6 @@ typedef struct {
     bool has_result;         /* a VM's return value */
     uint64_t result;
     const char *status; /* the target's own words for the status line, such as compute units */
-    uint32_t frame;     /* the logical frame to select, where an error is reported from a library */
 } Stop;
 
 Stop stop_copy(const Stop *stop, Arena *arena);

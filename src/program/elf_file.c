@@ -54,9 +54,9 @@ static FileMatch compare(const MemoryReader *memory, Address address, const void
                          size_t size, FileMatch if_equal) {
     g_autofree char *found = g_malloc(size + 1);
     if (!memory->read(memory->payload, address, found, size)) {
-        return MATCH_UNREADABLE;
+        return FILE_MATCH_UNREADABLE;
     }
-    return memcmp(found, expected, size) == 0 ? if_equal : MATCH_NONE;
+    return memcmp(found, expected, size) == 0 ? if_equal : FILE_MATCH_NONE;
 }
 
 FileMatch elf_file_match(Elf *elf, const MemoryReader *memory, Address start) {
@@ -64,19 +64,19 @@ FileMatch elf_file_match(Elf *elf, const MemoryReader *memory, Address start) {
     const char *bytes = elf_rawfile(elf, &size);
     GElf_Ehdr header;
     if (!bytes || !gelf_getehdr(elf, &header)) {
-        return MATCH_NONE;
+        return FILE_MATCH_NONE;
     }
     GElf_Shdr note;
     bool has_id = section_named(elf, ".note.gnu.build-id", &note) && (note.sh_flags & SHF_ALLOC);
     uint64_t offset = has_id ? note.sh_offset : header.e_phoff;
     uint64_t length = has_id ? note.sh_size : (uint64_t)header.e_phnum * header.e_phentsize;
     if (offset > size || length > size - offset) {
-        return MATCH_NONE;
+        return FILE_MATCH_NONE;
     }
-    FileMatch identity = compare(memory, start, bytes, EI_DATA, MATCH_LAYOUT);
-    if (identity != MATCH_LAYOUT) {
+    FileMatch identity = compare(memory, start, bytes, EI_DATA, FILE_MATCH_LAYOUT);
+    if (identity != FILE_MATCH_LAYOUT) {
         return identity;
     }
     return compare(memory, start + (has_id ? note.sh_addr - elf_file_base(elf) : offset),
-                   bytes + offset, length, has_id ? MATCH_BUILD_ID : MATCH_LAYOUT);
+                   bytes + offset, length, has_id ? FILE_MATCH_BUILD_ID : FILE_MATCH_LAYOUT);
 }

@@ -26,10 +26,10 @@ Elf_Data *section_contents(Elf *elf, const char *name);
 Address elf_file_base(Elf *elf);
 
 typedef enum {
-    MATCH_NONE,
-    MATCH_UNREADABLE, /* the memory that would tell is not there */
-    MATCH_LAYOUT,     /* it has no build id, and its segments agree */
-    MATCH_BUILD_ID,
+    FILE_MATCH_NONE,
+    FILE_MATCH_UNREADABLE, /* the memory that would tell is not there */
+    FILE_MATCH_LAYOUT,     /* it has no build id, and its segments agree */
+    FILE_MATCH_BUILD_ID,
 } FileMatch;
 
 /* Compares a file with the one whose first byte is mapped at `start`. */

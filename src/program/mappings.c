@@ -85,15 +85,15 @@ char *mapping_find_file(const Mapping *mapping, const MemoryReader *memory, int 
         g_strdup_printf("/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", pid,
                         mapping->start, mapping->first_end);
     g_autofree char *program = g_strdup_printf("/proc/%d/exe", pid);
-    FileMatch by_name = mapping->deleted ? MATCH_BUILD_ID : MATCH_UNREADABLE;
+    FileMatch by_name = mapping->deleted ? FILE_MATCH_BUILD_ID : FILE_MATCH_UNREADABLE;
     const struct {
         const char *path;
         FileMatch least;
     } candidates[] = {
         {inside, by_name},
-        {mapping->path, root ? MAX(by_name, MATCH_LAYOUT) : by_name},
-        {pid ? program : NULL, MATCH_LAYOUT},
-        {pid ? mapped : NULL, MATCH_LAYOUT},
+        {mapping->path, root ? MAX(by_name, FILE_MATCH_LAYOUT) : by_name},
+        {pid ? program : NULL, FILE_MATCH_LAYOUT},
+        {pid ? mapped : NULL, FILE_MATCH_LAYOUT},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
         g_autoptr(Elf) elf = candidates[i].path ? elf_file_open(candidates[i].path) : NULL;

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "session/breakpoint_store.h"
 #include "session/control.h"
+#include "session/line_stops.h"
 #include "session/sources.h"
 #include "session/stacks.h"
 #include "source/line_text.h"
@@ -25,6 +26,7 @@ typedef struct {
     TargetBreakpointId id; /* 0 while it is not in the target */
     bool moved;            /* by a decoder */
     bool match_settled;    /* it has matched, or the user was told that it does not */
+    GHashTable *expected_hits; /* line_stops.c keeps it */
     Arena *texts;
 } Entry;
 
@@ -39,6 +41,7 @@ struct BreakpointTable {
 
 static void entry_free(void *data) {
     Entry *entry = data;
+    g_hash_table_unref(entry->expected_hits);
     arena_unref(entry->texts);
     g_free(entry);
 }
@@ -126,6 +129,7 @@ static bool finish_edit(Session *session) {
 static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Origin origin) {
     Entry *entry = g_new0(Entry, 1);
     entry->texts = arena_new();
+    entry->expected_hits = g_hash_table_new(NULL, NULL);
     entry->origin = origin;
     entry->shown.spec = breakpoint_spec_copy(spec, entry->texts);
     if (origin == ORIGIN_USER || origin == ORIGIN_COMMAND_LINE) {
@@ -179,6 +183,7 @@ static void place(Session *session, Entry *entry) {
         if (entry->origin == ORIGIN_MAIN) {
             keep_those_with_source(scene_debuggee(session->scene), chosen);
         }
+        line_stops_place(session->scene, spec, chosen);
         for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
             if ((*at)->class->place_breakpoint) {
                 (*at)->class->place_breakpoint(*at, spec, chosen);
@@ -393,6 +398,7 @@ void breakpoints_disarm(Session *session) {
         entry->id = 0;
         entry->moved = false;
         entry->match_settled = false;
+        g_hash_table_remove_all(entry->expected_hits);
         entry->shown.hits = 0;
         entry->shown.location_count = 0;
     }
@@ -534,7 +540,7 @@ static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
     }
 }
 
-bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop) {
+bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {
     Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
     stop->thread = hit->thread;
     if (!entry) {
@@ -544,9 +550,14 @@ bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop) {
         breakpoints_note_stop(session);
         return false;
     }
-    if (!decoders_accept(session, &entry->shown.spec, hit->thread)) {
+    const BreakpointSpec *spec = &entry->shown.spec;
+    bool has_lines = spec->kind == BREAK_AT_LINE && scene_debuggee(session->scene);
+    if (!decoders_accept(session, spec, hit->thread) ||
+        (has_lines && entry->shown.location_count > 1 &&
+         !line_stops_accept(session->scene, spec, hit->thread, entry->expected_hits))) {
         return false;
     }
+    *hidden = has_lines ? line_stops_frame(session->scene, spec, hit->thread) : 0;
     session->breakpoints->changed |= is_listed(entry);
     describe_hit(scene_arena(session->scene), entry, stop);
     if (hit->error) {

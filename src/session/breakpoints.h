@@ -25,8 +25,9 @@ bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **err
 bool breakpoints_pass_main(Session *session, bool stops);
 void breakpoints_drop_passing(Session *session);
 
-/* Counts a hit. True if the user should see it; `stop` then describes it. */
-bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop);
+/* Counts a hit. True if the user should see it; `stop` then describes it, and `hidden` is as in
+ * a GuideOrder. */
+bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden);
 
 RequestHandler serve_breakpoint_add, serve_breakpoint_toggle, serve_breakpoint_change,
     serve_breakpoint_remove;

@@ -17,7 +17,8 @@ static const struct {
     {"step", MOTION_STEP},           {"s", MOTION_STEP},
     {"finish", MOTION_FINISH},       {"nexti", MOTION_NEXT_INSTRUCTION},
     {"ni", MOTION_NEXT_INSTRUCTION}, {"stepi", MOTION_STEP_INSTRUCTION},
-    {"si", MOTION_STEP_INSTRUCTION},
+    {"si", MOTION_STEP_INSTRUCTION}, {"step-library", MOTION_STEP_LIBRARY},
+    {"sl", MOTION_STEP_LIBRARY},
 };
 
 static bool reply_with(Event *reply, const char *output) {

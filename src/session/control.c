@@ -4,12 +4,14 @@
 #include "session/breakpoints.h"
 #include "session/sources.h"
 #include "session/stacks.h"
+#include "session/steps.h"
 #include "session/traps.h"
 #include "session/values.h"
 
 struct Control {
-    Guide *guide;
-    Traps *traps;
+    Steps *steps;
+    Traps *catchpoints;
+    bool has_catchpoints; /* for the code that is loaded now */
     bool stepping;
     bool interrupt_wanted;
 };
@@ -19,31 +21,26 @@ typedef struct {
     bool stays;
     Stop stop;     /* where it stays */
     Motion motion; /* where it does not */
+    uint32_t hidden; /* as in a GuideOrder */
+    bool releases;
 } Verdict;
 
 Control *control_new(Session *session) {
     Control *control = g_new0(Control, 1);
-    control->traps = traps_new(session->target);
+    control->steps = steps_new(session);
+    control->catchpoints = traps_new(session->target);
     return control;
 }
 
-static void drop_guide(Control *control) {
-    if (control->guide) {
-        control->guide->free(control->guide);
-        control->guide = NULL;
-    }
-}
-
 void control_free(Control *control) {
-    drop_guide(control);
-    traps_free(control->traps);
+    steps_free(control->steps);
+    traps_free(control->catchpoints);
     g_free(control);
 }
 
 static void end_motion(Session *session) {
     Control *control = session->control;
-    drop_guide(control);
-    traps_clear(control->traps);
+    steps_end(control->steps);
     breakpoints_drop_passing(session);
     control->stepping = false;
     control->interrupt_wanted = false;
@@ -81,7 +78,8 @@ void control_fail(Session *session, const char *reason) {
 }
 
 bool control_owns_breakpoint(const Session *session, TargetBreakpointId id) {
-    return traps_address_of(session->control->traps, id) != 0;
+    return steps_own_breakpoint(session->control->steps, id) ||
+           traps_address_of(session->control->catchpoints, id) != 0;
 }
 
 static void stay(Session *session, const Stop *stop) {
@@ -96,6 +94,16 @@ static void stay(Session *session, const Stop *stop) {
     stacks_note_stop(session->stacks);
     breakpoints_note_stop(session);
     control_announce(session, EVENT_STOPPED);
+}
+
+static void stay_as_judged(Session *session, const Verdict *verdict) {
+    g_autoptr(Arena) arena = arena_new();
+    Stop stop = stop_copy(&verdict->stop, arena);
+    if (verdict->hidden > 0) {
+        session->target->ops->hide_inlined(session->target, stop.thread, verdict->hidden);
+        session_forget_stop(session);
+    }
+    stay(session, &stop);
 }
 
 static Verdict staying(const Stop *stop, StopReason reason, ThreadId thread,
@@ -130,51 +138,31 @@ static Verdict judge_first_stop(Session *session, const Stop *stop) {
     return moving(MOTION_CONTINUE, stop->thread);
 }
 
-static void ask_guide(Session *session, const Stop *stop, const GuideStop *at, Verdict *verdict) {
-    Control *control = session->control;
-    if (verdict->stays) {
-        return;
+static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread, GuideOrder order) {
+    if (!order.arrived) {
+        return (Verdict){.motion = order.motion};
     }
-    GuideOrder order = control->guide->judge(control->guide, control->traps, at);
-    if (order.arrived) {
-        const char *message = arena_string(scene_arena(session->scene), order.message);
-        *verdict = staying(stop, STOP_STEP, at->thread, message ? message : "step");
-        if (message) {
-            session_warn(session, "%s", message);
-        }
-    } else if (order.motion.kind != MOTION_PROCEED) {
-        verdict->motion = order.motion;
-    }
-}
-
-static Verdict judge_step(Session *session, const TargetEvent *event) {
-    Control *control = session->control;
-    const Stop *stop = &event->stop;
-    bool step_ended = event->step_ended || stop->reason == STOP_STEP;
-    Verdict verdict = moving(MOTION_PROCEED, stop->thread);
-    if (!control->guide) {
-        const char *description = stop->reason == STOP_STEP ? stop->description : "step";
-        return step_ended ? staying(stop, STOP_STEP, stop->thread, description) : verdict;
-    }
-    /* A guide may remove its traps as it judges, so look them all up first. */
-    g_autoptr(GArray) reached = g_array_new(FALSE, FALSE, sizeof(GuideStop));
-    for (uint32_t i = 0; i < event->hit_count; i++) {
-        const Hit *hit = &event->hits[i];
-        GuideStop at = {hit->thread, traps_address_of(control->traps, hit->breakpoint),
-                        step_ended && hit->thread == stop->thread};
-        if (at.trap) {
-            step_ended &= !at.step_ended;
-            g_array_append_val(reached, at);
-        }
-    }
-    if (step_ended) {
-        GuideStop at = {.thread = stop->thread, .step_ended = true};
-        g_array_append_val(reached, at);
-    }
-    for (guint i = 0; i < reached->len; i++) {
-        ask_guide(session, stop, &g_array_index(reached, GuideStop, i), &verdict);
+    const char *message = arena_string(scene_arena(session->scene), order.message);
+    Verdict verdict = staying(stop, order.is_exception ? STOP_EXCEPTION : STOP_STEP, thread,
+                              message ? message : "step");
+    verdict.hidden = order.hidden;
+    if (message) {
+        session_warn(session, "%s", message);
     }
     return verdict;
+}
+
+static void judge_catchpoint(Session *session, const Stop *stop, const Hit *hit, Verdict *verdict) {
+    Address address = traps_address_of(session->control->catchpoints, hit->breakpoint);
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at && address; at++) {
+        Catch found = (*at)->class->judge_catchpoint
+                          ? (*at)->class->judge_catchpoint(*at, hit->thread, address)
+                          : (Catch){0};
+        if (found.error) {
+            *verdict = staying(stop, STOP_EXCEPTION, hit->thread, found.error);
+        }
+        verdict->releases |= found.releases;
+    }
 }
 
 static Verdict judge_hits(Session *session, const TargetEvent *event) {
@@ -182,16 +170,21 @@ static Verdict judge_hits(Session *session, const TargetEvent *event) {
     for (uint32_t i = 0; i < event->hit_count; i++) {
         const Hit *hit = &event->hits[i];
         Stop stop = event->stop;
+        uint32_t hidden = 0;
+        judge_catchpoint(session, &stop, hit, &user);
         if (!control_owns_breakpoint(session, hit->breakpoint) &&
-            breakpoints_judge_hit(session, hit, &stop) && !user.stays) {
-            user = (Verdict){.stays = true, .stop = stop};
+            breakpoints_judge_hit(session, hit, &stop, &hidden) && !user.stays) {
+            user = (Verdict){.stays = true, .stop = stop, .hidden = hidden};
         }
     }
-    Verdict step = judge_step(session, event);
-    if (user.stays && session->control->stepping && !step.stays) {
+    ThreadId thread = 0;
+    GuideOrder order = steps_judge(session->control->steps, event, &thread);
+    if (user.stays && session->control->stepping && !order.arrived &&
+        user.stop.reason != STOP_EXCEPTION) {
         session_warn(session, "the step ended early, at %s", user.stop.description);
     }
-    return user.stays ? user : step;
+    Verdict step = follow_order(session, &event->stop, thread, order);
+    return user.stays || user.releases ? user : step;
 }
 
 static Verdict judge_stop(Session *session, const TargetEvent *event) {
@@ -202,7 +195,9 @@ static Verdict judge_stop(Session *session, const TargetEvent *event) {
     case STOP_CORE:
         return judge_first_stop(session, stop);
     case STOP_MODULES_CHANGED:
+        code_cache_renew(scene_code(session->scene));
         decoder_set_update(session->decoders);
+        session->control->has_catchpoints = false;
         breakpoints_place(session);
         return judge_hits(session, event);
     case STOP_STEP:
@@ -220,7 +215,22 @@ static Verdict judge_stop(Session *session, const TargetEvent *event) {
     return (Verdict){.stays = true, .stop = *stop};
 }
 
+/* Only a program that is set running gets them: a mere look changes none of its code. */
+static void set_catchpoints(Session *session) {
+    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        if ((*at)->class->find_catchpoints) {
+            (*at)->class->find_catchpoints(*at, addresses);
+        }
+    }
+    traps_set(session->control->catchpoints, addresses);
+    session->control->has_catchpoints = true;
+}
+
 static bool resume(Session *session, const Motion *motion, GError **error) {
+    if (!session->control->has_catchpoints) {
+        set_catchpoints(session);
+    }
     if (!session->target->ops->resume(session->target, motion, error)) {
         return false;
     }
@@ -237,12 +247,13 @@ static void handle_stop(Session *session, const TargetEvent *event) {
         verdict = staying(stop, STOP_INTERRUPT, stop->thread, "interrupted");
     }
     g_autoptr(GError) error = NULL;
-    if (!verdict.stays && !resume(session, &verdict.motion, &error)) {
+    if (!verdict.stays && !(verdict.releases ? session->target->ops->release(session->target, &error)
+                                             : resume(session, &verdict.motion, &error))) {
         session_warn(session, "cannot go on: %s", error->message);
         verdict = staying(stop, STOP_STEP, stop->thread, error->message);
     }
     if (verdict.stays) {
-        stay(session, &verdict.stop);
+        stay_as_judged(session, &verdict);
     }
 }
 
@@ -269,63 +280,21 @@ static bool require_running_ability(Session *session, GError **error) {
            fail(error, "a core file cannot run");
 }
 
-static Guide *ask_for_guide(Decoder *decoder, const Request *request, const LogicalFrame *frame,
-                            GError **error) {
-    return decoder && decoder->class->guide && !*error
-               ? decoder->class->guide(decoder, request->motion, &request->frame.stack, frame,
-                                       error)
-               : NULL;
-}
-
-static Guide *find_guide(Session *session, const Request *request, const LogicalFrame *frame,
-                         GError **error) {
-    Guide *guide = ask_for_guide(frame->decoder, request, frame, error);
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at && !guide; at++) {
-        guide = *at == frame->decoder ? NULL : ask_for_guide(*at, request, frame, error);
-    }
-    return guide;
-}
-
-/* Chooses the first motion of a step, and its guide if it has one. */
-static bool plan_step(Session *session, const Request *request, Verdict *plan, GError **error) {
-    Control *control = session->control;
-    LogicalFrame frame;
-    if (!stacks_find_frame(session, &request->frame, &frame, error)) {
-        return false;
-    }
-    control->guide = find_guide(session, request, &frame, error);
-    if (control->guide) {
-        GuideOrder order = control->guide->start(control->guide, control->traps);
-        const char *message = arena_string(scene_arena(session->scene), order.message);
-        *plan = order.arrived ? staying(&session->stop, STOP_STEP, plan->motion.thread,
-                                        message ? message : "step")
-                              : (Verdict){.motion = order.motion};
-        return true;
-    }
-    if (*error) {
-        return false;
-    }
-    if (request->motion == MOTION_AWAIT_RESUME) {
-        return fail(error, frame.on_thread ? "that frame is not waiting"
-                                           : "ltui cannot tell when that frame resumes");
-    }
-    plan->motion.frame = request->motion == MOTION_FINISH ? frame.last_native : frame.first_native;
-    return frame.on_thread || fail(error, "that frame is on no thread, so it cannot be stepped");
-}
-
 bool serve_move(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
                 GError **error) {
     MotionKind kind = request->motion;
     ThreadId thread = request->frame.stack.thread;
-    Verdict plan = moving(kind, thread ? thread : session->stop.thread);
-    bool is_logical = kind == MOTION_NEXT || kind == MOTION_STEP || kind == MOTION_FINISH ||
-                      kind == MOTION_AWAIT_RESUME;
+    thread = thread ? thread : session->stop.thread;
+    GuideOrder order = {.motion = {kind, thread}};
+    bool is_logical = kind != MOTION_CONTINUE && kind != MOTION_NEXT_INSTRUCTION &&
+                      kind != MOTION_STEP_INSTRUCTION;
     if (!require_running_ability(session, error) ||
-        (is_logical && !plan_step(session, request, &plan, error))) {
+        (is_logical && !steps_begin(session->control->steps, request, &order, error))) {
         return false;
     }
+    Verdict plan = follow_order(session, &session->stop, thread, order);
     if (plan.stays) {
-        stay(session, &plan.stop);
+        stay_as_judged(session, &plan);
         return true;
     }
     if (!plan.motion.thread) {
@@ -365,6 +334,9 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
     session_forget_stop(session);
     stacks_drop_tasks(session->stacks);
     decoder_set_drop(session->decoders, NULL);
+    scene_forget_code(session->scene);
+    traps_clear(session->control->catchpoints);
+    session->control->has_catchpoints = false;
     breakpoints_disarm(session);
     sources_free(session->sources);
     session->sources = sources_new();

@@ -205,6 +205,12 @@ static bool find_logical(Session *session, const FrameRef *ref, LogicalFrame *fr
     return true;
 }
 
+bool stacks_is_folded(Session *session, ThreadId thread, uint32_t index) {
+    FrameRef owner = {0};
+    return stacks_find_owner(session, &(FrameRef){{thread}, FRAME_IN_NATIVE, index}, &owner, NULL) &&
+           owner.list == FRAME_IN_FOLD;
+}
+
 bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *frame, GError **error) {
     if (ref->list != FRAME_IN_NATIVE) {
         return find_logical(session, ref, frame, error);

@@ -35,6 +35,8 @@ struct TaskForest *stacks_tasks(Session *session, GError **error);
 bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *frame, GError **error);
 /* The logical frame that stands for a native one, within its fold if it is in one. */
 bool stacks_find_owner(Session *session, const FrameRef *native, FrameRef *owner, GError **error);
+/* Whether the logical stack has that native frame in a fold. */
+bool stacks_is_folded(Session *session, ThreadId thread, uint32_t index);
 /* The native frame whose variables and registers belong to a reference. */
 bool stacks_find_native(Session *session, const FrameRef *ref, ThreadId *thread, uint32_t *index,
                         GError **error);

@@ -25,6 +25,9 @@ void traps_add(Traps *traps, Address address) {
     }
     BreakpointSpec spec = {.kind = BREAK_AT_ADDRESS, .address = address};
     TargetBreakpointId id = traps->target->ops->breakpoint_insert(traps->target, &spec, NULL, NULL);
+    if (id && traps->target->ops->breakpoint_label) {
+        traps->target->ops->breakpoint_label(traps->target, id, 0);
+    }
     if (id) {
         g_hash_table_insert(traps->id_by_address, key, GUINT_TO_POINTER(id));
         g_hash_table_insert(traps->address_by_id, GUINT_TO_POINTER(id), key);
@@ -39,11 +42,22 @@ void traps_remove(Traps *traps, Address address) {
     }
 }
 
-void traps_clear(Traps *traps) {
-    g_autoptr(GList) addresses = g_hash_table_get_keys(traps->id_by_address);
-    for (const GList *at = addresses; at; at = at->next) {
-        traps_remove(traps, GPOINTER_TO_SIZE(at->data));
+void traps_set(Traps *traps, const GArray *addresses) {
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; addresses && i < addresses->len; i++) {
+        g_hash_table_add(wanted, GSIZE_TO_POINTER(g_array_index(addresses, Address, i)));
+        traps_add(traps, g_array_index(addresses, Address, i));
     }
+    g_autoptr(GList) present = g_hash_table_get_keys(traps->id_by_address);
+    for (const GList *at = present; at; at = at->next) {
+        if (!g_hash_table_contains(wanted, at->data)) {
+            traps_remove(traps, GPOINTER_TO_SIZE(at->data));
+        }
+    }
+}
+
+void traps_clear(Traps *traps) {
+    traps_set(traps, NULL);
 }
 
 Address traps_address_of(const Traps *traps, TargetBreakpointId id) {

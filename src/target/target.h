@@ -6,7 +6,6 @@
 #include "base/arena.h"
 #include "base/progress.h"
 #include "config/options.h"
-#include "model/branch.h"
 #include "model/breakpoint.h"
 #include "model/stop.h"
 #include "model/variable.h"
@@ -102,9 +101,8 @@ typedef struct {
     /* Any motion but MOTION_PROCEED drops an unfinished step. */
     bool (*resume)(Target *target, const Motion *motion, GError **error);
     void (*interrupt)(Target *target);
-    /* For a target with a debuggee, whose steps by line are made by the session. Appends the
-     * instructions from `start` on, as far as the first that branches or a little further. */
-    void (*branches)(Target *target, Address start, GArray *instructions /* Branch */);
+    /* Lets a process that is about to exit do so untraced; `wait` then tells how it ended. */
+    bool (*release)(Target *target, GError **error);
     /* Whether MOTION_FINISH can leave that frame, and so tell what it returns. */
     bool (*can_finish)(Target *target, ThreadId thread, uint32_t frame);
     /* Until it moves, the stack of that thread begins so many inlined calls further out. */
@@ -140,7 +138,7 @@ typedef struct {
     void (*breakpoint_move)(Target *target, TargetBreakpointId id, const Address *addresses,
                             size_t count);
     void (*breakpoint_list)(Target *target, Arena *arena, GArray *list /* TargetBreakpoint */);
-    /* The number that the user knows it by, for the console. */
+    /* The number that the user knows it by, for the console; 0 hides it from that. */
     void (*breakpoint_label)(Target *target, TargetBreakpointId id, uint32_t number);
 
     bool (*variables)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,

@@ -51,3 +51,16 @@ def trace(
     outputs = [entry["output"] for entry in report["commands"] if entry["command"] == "abt"]
     stacks = [_parse_stack(text, PROGRAMS / source) for text in outputs if " at " in text]
     return Trace(stacks, report)
+
+
+def places(
+    program: Path, breakpoints: Sequence[str], motions: Sequence[str], *arguments: object
+) -> tuple[list[tuple[str, int]], batch.Json]:
+    """The file and line of the first stop, and after each motion until the program exits."""
+    options = [word for place in breakpoints for word in ("-b", place)] + ["-x", "frame info"]
+    for motion in motions:
+        options += ["-x", motion, "-x", "frame info"]
+    report = batch.report("--no-git", *options, program, *arguments)
+    outputs = [entry["output"] for entry in report["commands"] if entry["command"] == "frame info"]
+    found = [re.search(r" at ([^\s:]+):(\d+)", text) for text in outputs if "frame #" in text]
+    return [(match[1], int(match[2])) if match else ("", 0) for match in found], report

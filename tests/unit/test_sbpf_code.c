@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "dwarf/debug_info.h"
-#include "dwarf/demangle.h"
+#include "program/debug_info.h"
+#include "program/demangle.h"
 #include "sbpf/machinery.h"
 #include "sbpf/operation.h"
 #include "target/packet.h"

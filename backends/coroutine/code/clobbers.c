@@ -1,6 +1,6 @@
 #include "coroutine/code/clobbers.h"
 
-#include "coroutine/code/x86.h"
+#include "program/x86.h"
 
 enum {
     SIZE_LIMIT = 2048,

@@ -2,7 +2,7 @@
  * led there: constants, and which values point into the coroutine's frame. */
 #pragma once
 
-#include "coroutine/code/x86.h"
+#include "program/x86.h"
 #include "decode/debuggee.h"
 
 typedef enum {

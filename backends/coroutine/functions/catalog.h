@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decode/scene.h"
-#include "dwarf/die.h"
+#include "program/die.h"
 
 typedef struct Catalog Catalog;
 

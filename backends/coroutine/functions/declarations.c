@@ -1,7 +1,7 @@
 #include "coroutine/functions/declarations.h"
 
 #include "coroutine/functions/entries.h"
-#include "dwarf/die.h"
+#include "program/die.h"
 #include "source/source.h"
 
 #include <string.h>

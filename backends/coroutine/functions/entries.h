@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decode/debuggee.h"
-#include "dwarf/die.h"
+#include "program/die.h"
 
 typedef struct Entries Entries;
 

@@ -330,7 +330,7 @@ Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread
     }
     Stepper *stepper = g_new(Stepper, 1);
     *stepper = (Stepper){
-        .base = {start, judge, free_stepper},
+        .base = {start, judge, free_stepper, .enters_calls = true},
         .readers = *readers,
         .motion = motion,
         .thread = thread,

@@ -32,6 +32,12 @@ public:
     /* How the process ended, as `waitpid` has it; empty where nobody has told. */
     virtual std::optional<int> wait_status();
 
+    void detach();
+    /* Of a remote, that is when its server has. */
+    bool has_ended() {
+        return process_end_ ? process_end_->has_fired() : Entry::fate() != Fate::ALIVE;
+    }
+
     /* Both come to nothing for a core. */
     RelayNews news() const;
     void want_interrupt(bool wanted);
@@ -45,7 +51,6 @@ protected:
     bool await_server(GError **error);
     /* The reason for a failure, or else empty. */
     std::string attach_to(int pid);
-    void detach();
     /* Both before the process is touched. */
     void start_guardian(Rescue rescue);
     void start_remote_guardian(int socket);

@@ -79,7 +79,7 @@ std::string ModuleFiles::file_of(const Mapping &mapping) {
     for (char **given = inferior_.options().symbols; *given; given++) {
         g_autoptr(Elf) copy = elf_file_open(*given);
         if (section_contents(copy, ".text") &&
-            elf_file_match(copy, &memory_, mapping.start) == MATCH_BUILD_ID) {
+            elf_file_match(copy, &memory_, mapping.start) == FILE_MATCH_BUILD_ID) {
             g_autofree char *path = g_canonicalize_filename(*given, nullptr);
             return path;
         }
@@ -132,12 +132,12 @@ bool ModuleFiles::is_mapped(const lldb::SBModule &module, Address start) {
     }
     g_autoptr(Elf) elf = elf_file_open(path.c_str());
     /* LLDB places a program by its entry point, so another one seldom starts on a page. */
-    switch (start % SMALLEST_PAGE == 0 ? elf_file_match(elf, &memory_, start) : MATCH_NONE) {
-    case MATCH_NONE:
+    switch (start % SMALLEST_PAGE == 0 ? elf_file_match(elf, &memory_, start) : FILE_MATCH_NONE) {
+    case FILE_MATCH_NONE:
         return !elf && !path.starts_with('/') && !mapping_at(start);
-    case MATCH_UNREADABLE:
+    case FILE_MATCH_UNREADABLE:
         return mappings().empty() || mapping_at(start);
-    case MATCH_LAYOUT:
+    case FILE_MATCH_LAYOUT:
         return !pid() || !mapping_at(start) ||
                is_same_file(path.c_str(), file_of(*mapping_at(start)).c_str());
     default:

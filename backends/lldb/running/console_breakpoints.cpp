@@ -3,12 +3,22 @@
 #include "lldb/running/conditions.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
+#include <lldb/API/SBBreakpointName.h>
 #include <lldb/API/SBStream.h>
 
 namespace ltui {
 
 void Breakpoints::label(TargetBreakpointId id, uint32_t number) {
+    constexpr const char *own = "ltui";
+    if (lldb::SBBreakpointName name(inferior_.target, own); name.GetAllowList()) {
+        name.SetAllowList(false);
+        name.SetAllowDelete(false);
+        name.SetAllowDisable(false);
+    }
     if (auto found = records_.find(id); found != records_.end()) {
+        if (number == 0) {
+            found->second.breakpoint.AddName(own);
+        }
         found->second.number = number;
         last_number_ = std::max(last_number_, number);
     }

@@ -89,6 +89,14 @@ bool Control::start(const Motion &motion, GError **error) {
     shared_motions_ +=
         motion.kind != MOTION_STEP_INSTRUCTION && motion.kind != MOTION_NEXT_INSTRUCTION;
     running_ = true;
+    unwinder_.hide_inlined(0, 0);
+    return true;
+}
+
+bool Control::release(GError **) {
+    running_ = false;
+    released_ = true;
+    entry_.detach();
     return true;
 }
 
@@ -126,6 +134,7 @@ bool Control::resume(const Motion *motion, GError **error) {
 }
 
 void Control::note_resumed() {
+    unwinder_.hide_inlined(0, 0);
     shared_motions_++;
     running_ = true;
     postponed_.reset();
@@ -186,7 +195,11 @@ TargetEvent Control::wait(Arena *arena) {
     }
     while (!result) {
         /* While the process runs, LLDB listens to the server and sees these for itself. */
-        if (Fate fate = running_ || ended_ ? Fate::ALIVE : entry_.fate(); fate != Fate::ALIVE) {
+        if (released_ && !ended_ && entry_.has_ended()) {
+            return ended(arena, Fate::KILLED);
+        }
+        if (Fate fate = running_ || ended_ || released_ ? Fate::ALIVE : entry_.fate();
+            fate != Fate::ALIVE) {
             return ended(arena, fate);
         }
         lldb::SBEvent event;
@@ -203,7 +216,7 @@ TargetEvent Control::wait(Arena *arena) {
 std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event) {
     using Process = lldb::SBProcess;
     /* Events of an earlier run may still be queued. */
-    if (ended_ || !inferior_.process.IsValid() || !Process::EventIsProcessEvent(event) ||
+    if (ended_ || released_ || !inferior_.process.IsValid() || !Process::EventIsProcessEvent(event) ||
         !(event.GetType() & Process::eBroadcastBitStateChanged) ||
         Process::GetProcessFromEvent(event).GetUniqueID() != inferior_.process.GetUniqueID()) {
         return std::nullopt;
@@ -294,7 +307,6 @@ void Control::examine(lldb::SBThread thread, Findings &findings) {
         findings.modules_may_differ = true;
         break;
     case lldb::eStopReasonException:
-    case lldb::eStopReasonInstrumentation:
         findings.troubled = id;
         break;
     default:
@@ -430,8 +442,12 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
         }
         return {TARGET_LOST, {.description = cause}};
     }
+    std::optional<int> known = entry_.wait_status();
+    if (released_ && !known) {
+        return stop_event({.reason = STOP_EXIT, .description = "exited after its leak check, with a code that only its parent knows"});
+    }
     /* No other signal ends a process that is stopped. */
-    int status = entry_.wait_status().value_or(W_EXITCODE(0, SIGKILL));
+    int status = known.value_or(W_EXITCODE(0, SIGKILL));
     Stop stop = {.reason = STOP_EXIT};
     if (WIFSIGNALED(status)) {
         stop.signal = signal_name(inferior_, WTERMSIG(status));

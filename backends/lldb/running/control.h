@@ -18,6 +18,7 @@ public:
     void begin();
     bool resume(const Motion *motion, GError **error);
     void interrupt();
+    bool release(GError **error);
     /* Before the process is killed or let go: LLDB can crash or stall if a stop comes meanwhile. */
     void halt();
     TargetEvent wait(Arena *arena);
@@ -32,7 +33,7 @@ private:
         std::vector<Hit> hits;
         ThreadId signalled = 0;
         int signal = 0;
-        ThreadId troubled = 0; /* by a sanitizer's report, or the like */
+        ThreadId troubled = 0; /* by what LLDB calls an exception */
         ThreadId stepped = 0;
         bool halted = false;
         bool modules_may_differ = false;
@@ -65,6 +66,7 @@ private:
     bool first_stop_due_ = false;
     bool running_ = false;
     bool ended_ = false;
+    bool released_ = false;
     bool interrupt_wanted_ = false;
     RelayNews told_;
     ThreadId stepping_thread_ = 0;

@@ -92,7 +92,10 @@ std::optional<NativeFrame> Stacks::frame_at(ThreadId thread, uint32_t index, Sit
         return describe(*caller);
     }
     lldb::SBFrame frame = unwinder_.frame(thread, index);
-    Address pc = frame.GetPC();
+    /* Around a hidden inlined call, `GetPC` is where that call begins. */
+    Address pc = index == 0 && frame.IsValid() && frame.GetFrameID() > 0
+                     ? unformatted(frame.FindRegister("pc")).GetValueAsUnsigned()
+                     : frame.GetPC();
     if (pc == LLDB_INVALID_ADDRESS) {
         return std::nullopt;
     }

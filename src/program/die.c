@@ -1,4 +1,4 @@
-#include "dwarf/die.h"
+#include "program/die.h"
 
 const char *die_string(Dwarf_Die *die, unsigned attribute) {
     Dwarf_Attribute found;

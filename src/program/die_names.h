@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "dwarf/die.h"
+#include "program/die.h"
 
 #include <glib.h>
 

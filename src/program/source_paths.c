@@ -1,4 +1,4 @@
-#include "dwarf/source_paths.h"
+#include "program/source_paths.h"
 
 #include "base/intern.h"
 

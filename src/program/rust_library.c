@@ -1,4 +1,4 @@
-#include "dwarf/rust_library.h"
+#include "program/rust_library.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "coroutine/code/x86.h"
+#include "program/x86.h"
 
 #include <capstone/capstone.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/source_map.h"
-#include "dwarf/die.h"
+#include "program/die.h"
 
 typedef struct SourcePaths SourcePaths;
 

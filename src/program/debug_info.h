@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/source_map.h"
-#include "dwarf/die.h"
+#include "program/die.h"
 #include "model/variable.h"
 
 typedef struct DebugInfo DebugInfo;
@@ -16,8 +16,16 @@ typedef struct {
     uint32_t function_line;
 } CodeScope;
 
+/* Of a line table. */
+typedef struct {
+    Address address;
+    Position position;
+    bool is_statement;
+    bool ends_prologue;
+} SourceRow;
+
 /* NULL where there is no usable DWARF. The file's bytes must be writable, and like `source_map`
- * (each OLD=NEW) must outlive the result. */
+ * must outlive the result. A unit is read when it is first needed. */
 DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map);
 void debug_info_free(DebugInfo *info);
 
@@ -26,6 +34,12 @@ const GArray *debug_info_units(const DebugInfo *info);
 /* Where any entry is declared; it has no column. */
 Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die);
 
+Position debug_info_call_site(DebugInfo *info, Dwarf_Die *inlined);
+
+/* The function whose code is there, whatever is inlined into it. */
+bool debug_info_function(DebugInfo *info, Address pc, Dwarf_Die *function);
+/* Within one function. */
+void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows /* SourceRow */);
 /* Innermost first. */
 void debug_info_scopes(DebugInfo *info, Address pc, GArray *scopes /* CodeScope */);
 /* The parameters and variables of a scope that are visible at `pc`, outermost first. */

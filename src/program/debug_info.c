@@ -1,9 +1,9 @@
-#include "dwarf/debug_info.h"
+#include "program/debug_info.h"
 
 #include "base/path.h"
-#include "dwarf/die_names.h"
+#include "program/die_names.h"
 #include "program/elf_file.h"
-#include "dwarf/source_paths.h"
+#include "program/source_paths.h"
 
 #include <string.h>
 
@@ -17,6 +17,8 @@ struct DebugInfo {
     Dwarf *dwarf;
     GArray *units;      /* Dwarf_Die */
     GArray *bare_units; /* Dwarf_Die: those with lines but no functions */
+    GArray *unit_ranges; /* FunctionRange, by address, with a unit for a function */
+    GHashTable *indexed; /* the units whose functions are listed */
     GArray *functions;  /* FunctionRange, by address */
     SourcePaths *paths;
 };
@@ -37,13 +39,13 @@ static void move_dead_lines(Elf *elf) {
     }
 }
 
-static void index_function(DebugInfo *info, Dwarf_Die *function) {
+static void add_ranges(GArray *ranges, Dwarf_Die *function) {
     FunctionRange range = {.die = *function};
     Dwarf_Addr base;
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(function, next, &base, &range.start, &range.end)) > 0;) {
         if (range.start != 0 && range.start < range.end) {
-            g_array_append_val(info->functions, range);
+            g_array_append_val(ranges, range);
         }
     }
 }
@@ -53,9 +55,12 @@ static bool index_functions(DebugInfo *info, Dwarf_Die *parent, int depth) {
     bool found = false;
     FOR_EACH_CHILD(child, parent) {
         if (dwarf_tag(&child) == DW_TAG_subprogram) {
-            index_function(info, &child);
+            add_ranges(info->functions, &child);
             found = true;
-        } else if (dwarf_haschildren(&child) > 0 && depth < DIE_DEPTH_LIMIT) {
+        }
+        /* g++ defines a lambda inside the function around it. */
+        if (dwarf_tag(&child) != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) > 0 &&
+            depth < DIE_DEPTH_LIMIT) {
             found |= index_functions(info, &child, depth + 1);
         }
     }
@@ -66,6 +71,22 @@ static int by_start(const void *left, const void *right) {
     const FunctionRange *a = left;
     const FunctionRange *b = right;
     return (a->start > b->start) - (a->start < b->start);
+}
+
+/* False where that was done before. The functions are left to be sorted. */
+static bool index_unit(DebugInfo *info, Dwarf_Die *unit) {
+    bool is_new = g_hash_table_add(info->indexed, unit->addr);
+    if (is_new && !index_functions(info, unit, 0)) {
+        g_array_append_val(info->bare_units, *unit);
+    }
+    return is_new;
+}
+
+static void index_all(DebugInfo *info) {
+    for (guint i = 0; i < info->units->len; i++) {
+        index_unit(info, &g_array_index(info->units, Dwarf_Die, i));
+    }
+    g_array_sort(info->functions, by_start);
 }
 
 DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map) {
@@ -79,6 +100,8 @@ DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map) {
         .dwarf = dwarf,
         .units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
         .bare_units = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
+        .unit_ranges = g_array_new(FALSE, FALSE, sizeof(FunctionRange)),
+        .indexed = g_hash_table_new(NULL, NULL),
         .functions = g_array_new(FALSE, FALSE, sizeof(FunctionRange)),
         .paths = source_paths_new(source_map),
     };
@@ -86,12 +109,10 @@ DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map) {
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
         if (unit.addr && dwarf_tag(&unit) == DW_TAG_compile_unit) {
             g_array_append_val(info->units, unit);
-            if (!index_functions(info, &unit, 0)) {
-                g_array_append_val(info->bare_units, unit);
-            }
+            add_ranges(info->unit_ranges, &unit);
         }
     }
-    g_array_sort(info->functions, by_start);
+    g_array_sort(info->unit_ranges, by_start);
     if (info->units->len == 0) {
         debug_info_free(info);
         return NULL;
@@ -103,6 +124,8 @@ void debug_info_free(DebugInfo *info) {
     source_paths_free(info->paths);
     g_array_unref(info->units);
     g_array_unref(info->bare_units);
+    g_array_unref(info->unit_ranges);
+    g_hash_table_unref(info->indexed);
     g_array_unref(info->functions);
     dwarf_end(info->dwarf);
     g_free(info);
@@ -118,10 +141,24 @@ static int against_range(const void *key, const void *element) {
     return (pc >= range->end) - (pc < range->start);
 }
 
-static FunctionRange *function_at(DebugInfo *info, Address pc) {
-    GArray *all = info->functions;
+static FunctionRange *range_at(GArray *all, Address pc) {
     return all->len ? bsearch(&pc, all->data, all->len, sizeof(FunctionRange), against_range)
                     : NULL;
+}
+
+/* Valid until another unit is read. */
+static FunctionRange *function_at(DebugInfo *info, Address pc) {
+    FunctionRange *unit = range_at(info->unit_ranges, pc);
+    if (unit && index_unit(info, &unit->die)) {
+        g_array_sort(info->functions, by_start);
+    }
+    return range_at(info->functions, pc);
+}
+
+bool debug_info_function(DebugInfo *info, Address pc, Dwarf_Die *function) {
+    const FunctionRange *found = function_at(info, pc);
+    *function = found ? found->die : (Dwarf_Die){0};
+    return found != NULL;
 }
 
 static bool unit_at(DebugInfo *info, Address pc, Dwarf_Die *unit) {
@@ -138,15 +175,8 @@ static bool unit_at(DebugInfo *info, Address pc, Dwarf_Die *unit) {
     return false;
 }
 
-typedef struct {
-    Address address;
-    Position position;
-    bool is_statement;
-    bool ends_prologue;
-} Row;
-
-static Row read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
-    Row row = {0};
+static SourceRow read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
+    SourceRow row = {0};
     int number = 0;
     int column = 0;
     bool ends_sequence = false;
@@ -163,10 +193,10 @@ static Row read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
     return row;
 }
 
-static Row row_at(DebugInfo *info, Address pc) {
+static SourceRow row_at(DebugInfo *info, Address pc) {
     Dwarf_Die unit;
     Dwarf_Line *line = unit_at(info, pc, &unit) ? dwarf_getsrc_die(&unit, pc) : NULL;
-    return line ? read_row(info, &unit, line) : (Row){0};
+    return line ? read_row(info, &unit, line) : (SourceRow){0};
 }
 
 static Position position_in(DebugInfo *info, Dwarf_Die *die, unsigned file_attribute,
@@ -188,6 +218,12 @@ static Position position_in(DebugInfo *info, Dwarf_Die *die, unsigned file_attri
 
 Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die) {
     return position_in(info, die, DW_AT_decl_file, DW_AT_decl_line);
+}
+
+Position debug_info_call_site(DebugInfo *info, Dwarf_Die *inlined) {
+    Position position = position_in(info, inlined, DW_AT_call_file, DW_AT_call_line);
+    position.column = (uint32_t)die_number(inlined, DW_AT_call_column, 0);
+    return position;
 }
 
 static bool find_block(Dwarf_Die *parent, Address pc, Dwarf_Die *block) {
@@ -223,8 +259,7 @@ void debug_info_scopes(DebugInfo *info, Address pc, GArray *scopes) {
             uint32_t function_line = declaration.file == position.file ? declaration.line : 0;
             CodeScope scope = {*die, die_function_name(die), position, function_line};
             g_array_append_val(scopes, scope);
-            position = position_in(info, die, DW_AT_call_file, DW_AT_call_line);
-            position.column = (uint32_t)die_number(die, DW_AT_call_column, 0);
+            position = debug_info_call_site(info, die);
         }
     }
 }
@@ -245,7 +280,7 @@ void debug_info_variables(const CodeScope *scope, Address pc, GArray *variables)
 }
 
 bool debug_info_starts_statement(DebugInfo *info, Address pc) {
-    Row row = row_at(info, pc);
+    SourceRow row = row_at(info, pc);
     return row.is_statement && row.address == pc;
 }
 
@@ -264,21 +299,32 @@ static size_t first_line_from(Dwarf_Lines *lines, size_t count, Address start) {
     return low;
 }
 
-Address debug_info_body(DebugInfo *info, Address pc) {
-    FunctionRange *function = function_at(info, pc);
+void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows) {
     Dwarf_Die unit;
     Dwarf_Lines *lines;
     size_t count;
-    if (!function || !unit_at(info, pc, &unit) || dwarf_getsrclines(&unit, &lines, &count) != 0) {
-        return 0;
+    if (!unit_at(info, start, &unit) || dwarf_getsrclines(&unit, &lines, &count) != 0) {
+        return;
     }
-    for (size_t i = first_line_from(lines, count, function->start); i < count; i++) {
-        Row row = read_row(info, &unit, dwarf_onesrcline(lines, i));
-        if (row.address >= function->end) {
+    for (size_t i = first_line_from(lines, count, start); i < count; i++) {
+        SourceRow row = read_row(info, &unit, dwarf_onesrcline(lines, i));
+        if (row.address >= end) {
             break;
         }
-        if (row.ends_prologue) {
-            return row.address;
+        g_array_append_val(rows, row);
+    }
+}
+
+Address debug_info_body(DebugInfo *info, Address pc) {
+    FunctionRange *function = function_at(info, pc);
+    if (!function) {
+        return 0;
+    }
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(SourceRow));
+    debug_info_rows(info, function->start, function->end, rows);
+    for (guint i = 0; i < rows->len; i++) {
+        if (g_array_index(rows, SourceRow, i).ends_prologue) {
+            return g_array_index(rows, SourceRow, i).address;
         }
     }
     return function->start;
@@ -293,8 +339,8 @@ static void collect_rows(DebugInfo *info, Dwarf_Die *unit, const char *file, uin
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        Row row = read_row(info, unit, dwarf_onesrcline(lines, i));
-        uint32_t best = rows->len ? g_array_index(rows, Row, 0).position.line : UINT32_MAX;
+        SourceRow row = read_row(info, unit, dwarf_onesrcline(lines, i));
+        uint32_t best = rows->len ? g_array_index(rows, SourceRow, 0).position.line : UINT32_MAX;
         Dwarf_Die live_unit;
         if (row.is_statement && row.position.line >= line && row.position.line <= best &&
             row.position.file && path_ends_with(row.position.file, file) &&
@@ -308,13 +354,13 @@ static void collect_rows(DebugInfo *info, Dwarf_Die *unit, const char *file, uin
 void debug_info_find_line(DebugInfo *info, const char *file, uint32_t line, GArray *addresses) {
     g_autofree char *wanted =
         file[0] == '.' && strchr(file, '/') ? g_canonicalize_filename(file, NULL) : g_strdup(file);
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(SourceRow));
     for (guint i = 0; i < info->units->len; i++) {
         collect_rows(info, &g_array_index(info->units, Dwarf_Die, i), wanted, line, rows);
     }
     g_autoptr(GHashTable) served = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const SourceRow *row = &g_array_index(rows, SourceRow, i);
         g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(CodeScope));
         debug_info_scopes(info, row->address, scopes);
         const CodeScope *scope = scopes->len ? &g_array_index(scopes, CodeScope, 0) : NULL;
@@ -363,6 +409,7 @@ static void find_inlined(Dwarf_Die *parent, const char *name, int depth, GArray 
 }
 
 void debug_info_find_function(DebugInfo *info, const char *name, GArray *addresses) {
+    index_all(info);
     for (guint i = 0; i < info->functions->len; i++) {
         FunctionRange *function = &g_array_index(info->functions, FunctionRange, i);
         if (is_function_named(&function->die, name)) {
@@ -374,6 +421,7 @@ void debug_info_find_function(DebugInfo *info, const char *name, GArray *address
 }
 
 void debug_info_functions(DebugInfo *info, GArray *places) {
+    index_all(info);
     for (guint i = 0; i < info->functions->len; i++) {
         Dwarf_Die *die = &g_array_index(info->functions, FunctionRange, i).die;
         Place place = {die_function_name(die), debug_info_declaration(info, die)};

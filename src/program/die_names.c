@@ -1,7 +1,7 @@
-#include "dwarf/die_names.h"
+#include "program/die_names.h"
 
 #include "base/intern.h"
-#include "dwarf/demangle.h"
+#include "program/demangle.h"
 
 #include <inttypes.h>
 

@@ -1,0 +1,157 @@
+#include "sanitizer/sanitizer.h"
+
+#include "base/path.h"
+#include "decode/text.h"
+#include "decode/frames.h"
+
+#include <string.h>
+
+enum {
+    HANDLER_REACH = 16,
+};
+
+typedef enum {
+    /* The runtimes call these two for a program to take over; each report ends with the first. */
+    HOOK_SUMMARY = 1,
+    HOOK_UNDEFINED,
+    /* LeakSanitizer traces the process to stop its threads, and fails if a debugger does already. */
+    HOOK_LEAK_CHECK,
+} Hook;
+
+static const char *const hook_names[] = {
+    [HOOK_SUMMARY] = "__sanitizer_report_error_summary",
+    [HOOK_UNDEFINED] = "__ubsan_on_report",
+    [HOOK_LEAK_CHECK] = "_ZN6__lsan11DoLeakCheckEv",
+};
+
+typedef struct {
+    Decoder base;
+    Scene *scene;
+    GHashTable *searched; /* the modules */
+    GHashTable *hooks;    /* an address to its Hook */
+    /* The starts of the functions that stand in for the C library's. */
+    GHashTable *interceptors;
+} SanitizerDecoder;
+
+static Decoder *create(Scene *scene) {
+    SanitizerDecoder *self = g_new(SanitizerDecoder, 1);
+    *self = (SanitizerDecoder){{&sanitizer_decoder}, scene, g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    return &self->base;
+}
+
+static void free_decoder(Decoder *decoder) {
+    SanitizerDecoder *self = (SanitizerDecoder *)decoder;
+    g_hash_table_unref(self->searched);
+    g_hash_table_unref(self->hooks);
+    g_hash_table_unref(self->interceptors);
+    g_free(self);
+}
+
+static void note_symbol(void *payload, const char *name, Address start, G_GNUC_UNUSED uint64_t size) {
+    SanitizerDecoder *self = payload;
+    for (Hook hook = HOOK_SUMMARY; hook <= HOOK_LEAK_CHECK; hook++) {
+        if (strcmp(name, hook_names[hook]) == 0) {
+            g_hash_table_insert(self->hooks, GSIZE_TO_POINTER(start), GUINT_TO_POINTER(hook));
+        }
+    }
+    if (g_str_has_prefix(name + strspn(name, "_"), "interceptor_")) {
+        g_hash_table_add(self->interceptors, GSIZE_TO_POINTER(start));
+    }
+}
+
+static bool is_runtime_library(const char *path) {
+    return path && g_pattern_match_simple("lib*san*.so*", path_base_name(path));
+}
+
+static void search(SanitizerDecoder *self) {
+    Debuggee *debuggee = scene_debuggee(self->scene);
+    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    debuggee->ops->modules(debuggee, modules);
+    for (guint i = 0; i < modules->len; i++) {
+        const Module *module = modules->pdata[i];
+        if ((module->is_program || is_runtime_library(module->path)) &&
+            g_hash_table_add(self->searched, (void *)module)) {
+            debuggee->ops->each_symbol(debuggee, module, note_symbol, self);
+        }
+    }
+}
+
+static void find_catchpoints(Decoder *decoder, GArray *addresses) {
+    SanitizerDecoder *self = (SanitizerDecoder *)decoder;
+    Debuggee *debuggee = scene_debuggee(self->scene);
+    search(self);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, self->hooks);
+    for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
+        /* After an exec, other code lies there. */
+        Address address = GPOINTER_TO_SIZE(key);
+        const Symbol *symbol = debuggee->ops->symbol_at(debuggee, address);
+        g_array_append_vals(addresses, &address, symbol && symbol->start == address);
+    }
+}
+
+/* The report's text is still to be printed, but the handler that was called names the fault. */
+static const char *describe_undefined(Scene *scene, ThreadId thread) {
+    static const char prefix[] = "__ubsan_handle_";
+    const NativeFrame *frame = NULL;
+    for (uint32_t i = 0; i < HANDLER_REACH && (frame = scene_frame(scene, thread, i)); i++) {
+        if (frame->name && g_str_has_prefix(frame->name, prefix)) {
+            g_autoptr(GString) fault = g_string_new(frame->name + strlen(prefix));
+            g_string_replace(fault, "_abort", "", 1);
+            g_string_replace(fault, "_v1", "", 1);
+            return arena_printf(scene_arena(scene), "UndefinedBehaviorSanitizer: %s",
+                                g_strdelimit(fault->str, "_", ' '));
+        }
+    }
+    return "UndefinedBehaviorSanitizer: undefined behaviour";
+}
+
+static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address) {
+    static const char label[] = "SUMMARY: ";
+    SanitizerDecoder *self = (SanitizerDecoder *)decoder;
+    Scene *scene = self->scene;
+    Hook hook = GPOINTER_TO_UINT(g_hash_table_lookup(self->hooks, GSIZE_TO_POINTER(address)));
+    if (hook != HOOK_SUMMARY) {
+        return (Catch){hook == HOOK_UNDEFINED ? describe_undefined(scene, thread) : NULL,
+                       hook == HOOK_LEAK_CHECK};
+    }
+    g_autofree char *text =
+        text_read(scene_debuggee(scene), frames_argument(scene, thread, 0), TEXT_ENDS_AT_NUL);
+    const char *summary = text && g_str_has_prefix(text, label) ? text + strlen(label) : text;
+    if (summary && strstr(summary, "Sanitizer: undefined-behavior")) {
+        return (Catch){0}; /* the other hook has told of it */
+    }
+    return (Catch){summary ? arena_string(scene_arena(scene), summary) : "a sanitizer's report"};
+}
+
+static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
+    static const char *const patterns[] = {"__sanitizer*", "__?san*", "__ubsan*", "__hwasan*",
+                                           "*interceptor_*"};
+    SanitizerDecoder *self = (SanitizerDecoder *)decoder;
+    const char *file = frame->position.file;
+    if (file) {
+        return strstr(file, "/compiler-rt/") || strstr(file, "/libsanitizer/");
+    }
+    for (size_t i = 0; frame->name && i < G_N_ELEMENTS(patterns); i++) {
+        if (g_pattern_match_simple(patterns[i], frame->name)) {
+            return true;
+        }
+    }
+    /* A runtime that is linked in has `malloc`, `operator new` and local helpers too. */
+    Debuggee *debuggee = scene_debuggee(self->scene);
+    search(self);
+    const Symbol *symbol =
+        g_hash_table_size(self->hooks) ? debuggee->ops->symbol_at(debuggee, frame->pc - 1) : NULL;
+    return symbol && (g_hash_table_contains(self->interceptors, GSIZE_TO_POINTER(symbol->start)) ||
+                      g_regex_match_simple("^_Z(n[wa]|d[la]|L|N12_GLOBAL)", symbol->name, 0, 0));
+}
+
+const DecoderClass sanitizer_decoder = {
+    .name = "sanitizer",
+    .create = create,
+    .free = free_decoder,
+    .is_machinery = is_machinery,
+    .find_catchpoints = find_catchpoints,
+    .judge_catchpoint = judge_catchpoint,
+};

@@ -1,0 +1,302 @@
+/* Makes a Graph of a function's code and debug info. */
+#include "program/graph.h"
+
+#include "program/rust_library.h"
+#include "program/x86.h"
+
+#include <string.h>
+
+enum {
+    CODE_SIZE_LIMIT = 4 << 20,
+    TABLE_LIMIT = 4096,
+};
+
+typedef struct {
+    const GraphSource *source;
+    Graph *graph;
+    GArray *ops; /* one for each node */
+    GArray *scopes;
+    GArray *successors;
+    GHashTable *mentioned; /* the addresses that instructions name: targets, and tables */
+    bool awaits_dispatch;  /* in a poll function, whose first table is indexed by its state */
+} Builder;
+
+static const Op *op_of(const Builder *builder, uint32_t node) {
+    return &g_array_index(builder->ops, Op, node);
+}
+
+static bool fetch(const Builder *builder, Address address, void *buffer, size_t size) {
+    const MemoryReader *memory = &builder->source->memory;
+    return memory->read(memory->payload, address, buffer, size);
+}
+
+static uint32_t node_starting_at(const Graph *graph, Address address) {
+    uint32_t node = graph_node_at(graph, address);
+    return node != GRAPH_NONE && graph->nodes[node].address == address ? node : GRAPH_NONE;
+}
+
+#define FOR_EACH_RANGE(die, start, end)                                                            \
+    for (Dwarf_Addr base_, start, end, next_ = 0;                                                  \
+         (ptrdiff_t)(next_ = (Dwarf_Addr)dwarf_ranges(die, (ptrdiff_t)next_, &base_, &start,       \
+                                                      &end)) > 0;)
+
+static int by_address(const void *left, const void *right) {
+    const Op *a = left;
+    const Op *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* The address of its entry; 0 on failure. */
+static Address decode(Builder *builder, Dwarf_Die *function) {
+    Address entry = 0;
+    uint64_t total = 0;
+    FOR_EACH_RANGE(function, start, end) {
+        Address address = start + builder->source->bias;
+        g_autofree uint8_t *bytes = end - start <= CODE_SIZE_LIMIT - total ? g_malloc(end - start) : NULL;
+        if (!bytes || !fetch(builder, address, bytes, end - start)) {
+            return 0;
+        }
+        x86_decode(bytes, end - start, address, builder->ops);
+        entry = entry ? entry : address;
+        total += end - start;
+    }
+    g_array_sort(builder->ops, by_address);
+    return entry;
+}
+
+static void add_scopes(Builder *builder, Dwarf_Die *parent, uint32_t scope, int depth) {
+    Graph *graph = builder->graph;
+    DebugInfo *info = builder->source->info;
+    FOR_EACH_CHILD(child, parent) {
+        int tag = dwarf_tag(&child);
+        uint32_t inner = scope;
+        if (tag == DW_TAG_inlined_subroutine) {
+            inner = builder->scopes->len;
+            GraphScope call = {child, scope, g_array_index(builder->scopes, GraphScope, scope).depth + 1,
+                               debug_info_call_site(info, &child),
+                               debug_info_declaration(info, &child)};
+            g_array_append_val(builder->scopes, call);
+            FOR_EACH_RANGE(&child, start, end) {
+                for (uint32_t node = graph_node_at(graph, start + builder->source->bias);
+                     node < graph->count && graph->nodes[node].address < end + builder->source->bias;
+                     node++) {
+                    graph->nodes[node].scope = inner;
+                }
+            }
+        }
+        if ((inner != scope || tag == DW_TAG_lexical_block) && depth < DIE_DEPTH_LIMIT) {
+            add_scopes(builder, &child, inner, depth + 1);
+        }
+    }
+}
+
+/* Of several rows at one address the last is shown. One that only changes the column is still part
+ * of its statement. */
+static void add_lines(Builder *builder, const GArray *rows, Address end) {
+    Graph *graph = builder->graph;
+    SourceRow last = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        SourceRow row = g_array_index(rows, SourceRow, i);
+        row.is_statement |= last.is_statement && is_same_line(last.position, row.position);
+        last = row;
+        Address next = i + 1 < rows->len ? g_array_index(rows, SourceRow, i + 1).address : end;
+        uint32_t first = graph_node_at(graph, row.address + builder->source->bias);
+        if (row.ends_prologue && graph->body == GRAPH_NONE) {
+            graph->body = first;
+        }
+        bool is_library = row.position.file && rust_is_library(NULL, row.position.file, NULL);
+        for (uint32_t node = first;
+             node < graph->count && graph->nodes[node].address < next + builder->source->bias; node++) {
+            GraphNode *at = &graph->nodes[node];
+            const char *own_file = graph->scopes[at->scope].declaration.file;
+            at->position = is_library && row.position.file != own_file ? (Position){0} : row.position;
+            at->is_statement = row.is_statement;
+        }
+    }
+}
+
+/* gcc marks no end of the prologue. Where it builds a frame, the second row is past that. */
+static uint32_t find_body(const Builder *builder) {
+    const Graph *graph = builder->graph;
+    uint32_t node = graph->entry + (op_of(builder, graph->entry)->kind == OP_NOTHING);
+    if (node + 2 >= graph->count || op_of(builder, node)->kind != OP_PUSH ||
+        op_of(builder, node + 1)->kind != OP_MOVE ||
+        op_of(builder, node + 1)->target.base != REGISTER_RBP ||
+        op_of(builder, node + 1)->source.base != REGISTER_RSP) {
+        return graph->entry;
+    }
+    Position head = graph->nodes[node].position;
+    while (node < graph->count && is_same_line(graph->nodes[node].position, head) &&
+           graph->nodes[node].position.column == head.column &&
+           op_of(builder, node)->kind < OP_CALL) {
+        node++;
+    }
+    return node < graph->count ? node : graph->entry;
+}
+
+static bool is_absolute(const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_NONE;
+}
+
+/* Where a call or a jump goes, be it through a slot of the linker's; 0 where it is computed. */
+static Address destination_of(const Builder *builder, const Op *op) {
+    Address address = op->target.kind == OPERAND_NUMBER ? (Address)op->target.number : 0;
+    if (is_absolute(&op->target) && op->target.index == REGISTER_NONE &&
+        !fetch(builder, (Address)op->target.number, &address, sizeof address)) {
+        return 0;
+    }
+    return address;
+}
+
+static bool never_returns(const Builder *builder, const Op *call) {
+    static const char *const names[] = {
+        "abort",         "exit",           "_exit",          "__assert_fail",  "__stack_chk_fail",
+        "__cxa_throw",   "__cxa_rethrow",  "_Unwind_Resume", "longjmp",        "siglongjmp",
+        "__longjmp_chk", "pthread_exit",   "_ZSt9terminatev", "_ZSt*__throw_*", 
+        "*4core9panicking*",
+    };
+    const GraphSource *source = builder->source;
+    Address callee = destination_of(builder, call);
+    const char *name = callee ? source->function_name(source->memory.payload, callee) : NULL;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(names); i++) {
+        if (g_pattern_match_simple(names[i], name)) {
+            return true;
+        }
+    }
+    /* Its unit is worth reading only where other code could be taken for what follows. */
+    Dwarf_Die function;
+    return name &&
+           g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(call->address + call->length)) &&
+           debug_info_function(source->info, callee - source->bias, &function) &&
+           dwarf_hasattr_integrate(&function, DW_AT_noreturn);
+}
+
+/* Appends the targets in what may be a table: addresses, or their distances from its start. */
+static void read_table(Builder *builder, Address table, bool is_relative, GArray *targets) {
+    size_t size = is_relative ? sizeof(int32_t) : sizeof(Address);
+    for (Address at = table; targets->len < TABLE_LIMIT; at += size) {
+        int64_t entry = 0;
+        uint32_t node = !fetch(builder, at, &entry, size) ? GRAPH_NONE
+                        : node_starting_at(builder->graph,
+                                           is_relative ? table + (Address)(int32_t)entry : (Address)entry);
+        if (node == GRAPH_NONE ||
+            (at != table && g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(at)))) {
+            return;
+        }
+        g_array_append_val(targets, node);
+    }
+}
+
+/* The jump's table is the nearest that is named before it. */
+static void find_table(Builder *builder, uint32_t jump, GArray *targets) {
+    for (uint32_t node = jump + 1; node-- > 0 && targets->len == 0;) {
+        const Op *op = op_of(builder, node);
+        const Operand *operand = node == jump ? &op->target : &op->source;
+        if (is_absolute(operand) && (op->kind == OP_ADDRESS || operand->scale == sizeof(Address))) {
+            read_table(builder, (Address)operand->number, operand->scale != sizeof(Address), targets);
+        }
+    }
+}
+
+static void add_successor(Builder *builder, GraphNode *node, uint32_t successor) {
+    if (successor != GRAPH_NONE) {
+        g_array_append_val(builder->successors, successor);
+        node->successor_count++;
+    }
+}
+
+static void link_computed_jump(Builder *builder, uint32_t index) {
+    GraphNode *nodes = builder->graph->nodes;
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    nodes[index].kind = NODE_COMPUTED_JUMP;
+    find_table(builder, index, targets);
+    bool dispatches = builder->awaits_dispatch && nodes[index].scope == 0 &&
+                      nodes[index].position.line <= nodes[builder->graph->body].position.line;
+    builder->awaits_dispatch &= !dispatches;
+    for (guint i = 0; i < targets->len; i++) {
+        uint32_t target = g_array_index(targets, uint32_t, i);
+        if (dispatches && i > 0) {
+            nodes[target].is_resumption = true;
+        } else {
+            add_successor(builder, &nodes[index], target);
+        }
+    }
+}
+
+static void link_node(Builder *builder, uint32_t index) {
+    GraphNode *node = &builder->graph->nodes[index];
+    const Op *op = op_of(builder, index);
+    node->first_successor = builder->successors->len;
+    if (op->kind == OP_CALL || op->kind == OP_RETURN) {
+        node->kind = op->kind == OP_CALL ? NODE_CALL : NODE_RETURN;
+    } else if (op->kind == OP_JUMP || op->kind == OP_BRANCH) {
+        Address destination = destination_of(builder, op);
+        uint32_t target = node_starting_at(builder->graph, destination);
+        if (!destination) {
+            link_computed_jump(builder, index);
+        } else if (target == GRAPH_NONE && op->kind == OP_JUMP) {
+            node->kind = NODE_TAIL_CALL;
+        }
+        add_successor(builder, node, target);
+    }
+    if (op->kind != OP_JUMP && op->kind != OP_RETURN && op->kind != OP_TRAP &&
+        !(op->kind == OP_CALL && never_returns(builder, op))) {
+        add_successor(builder, node, node_starting_at(builder->graph, op->address + op->length));
+    }
+}
+
+static void add_nodes(Builder *builder) {
+    Graph *graph = builder->graph;
+    graph->count = builder->ops->len;
+    graph->nodes = arena_array(graph->arena, GraphNode, graph->count);
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const Op *op = op_of(builder, i);
+        graph->nodes[i] = (GraphNode){op->address, .length = op->length};
+        const Operand *named = op->kind >= OP_CALL ? &op->target : &op->source;
+        g_hash_table_add(builder->mentioned, GSIZE_TO_POINTER((Address)named->number));
+    }
+}
+
+Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
+    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(GraphScope));
+    g_autoptr(GArray) successors = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
+    const char *name = dwarf_diename(function);
+    Builder builder = {source, NULL, ops, scopes, successors, mentioned,
+                       name && g_str_has_prefix(name, "{async_")};
+    Address entry = decode(&builder, function);
+    if (!entry || ops->len == 0) {
+        return NULL;
+    }
+    Arena *arena = arena_new();
+    Graph *graph = builder.graph = arena_array(arena, Graph, 1);
+    graph->arena = arena;
+    add_nodes(&builder);
+    graph->entry = graph_node_at(graph, entry);
+
+    GraphScope whole = {*function, GRAPH_NONE,
+                        .declaration = debug_info_declaration(source->info, function)};
+    g_array_append_val(scopes, whole);
+    add_scopes(&builder, function, 0, 0);
+    graph->scopes = arena_elements(arena, scopes);
+    graph->scope_count = scopes->len;
+
+    graph->body = GRAPH_NONE;
+    FOR_EACH_RANGE(function, start, end) {
+        g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(SourceRow));
+        debug_info_rows(source->info, start, end, rows);
+        add_lines(&builder, rows, end);
+    }
+    graph->body = graph->body == GRAPH_NONE ? find_body(&builder) : graph->body;
+    for (uint32_t i = 0; i < graph->count; i++) {
+        link_node(&builder, i);
+    }
+    graph->head = graph->nodes[graph->entry].position;
+    for (uint32_t i = graph->entry; i < graph->body; i++) {
+        graph->nodes[i].position = (Position){0};
+    }
+    graph->successors = arena_elements(arena, successors);
+    graph_traverse(graph);
+    return graph;
+}

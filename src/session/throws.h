@@ -1,0 +1,14 @@
+/* Watches a step for C++ exceptions, so that its end can say what was thrown. */
+#pragma once
+
+#include "decode/guide.h"
+#include "decode/scene.h"
+
+/* The function that each handler calls first; 0 in a program that has none. */
+Address throws_catch_start(Debuggee *debuggee);
+
+/* It arrives only where the program aborts for an exception. NULL where none can be thrown. A
+ * handler in a frame beyond `cfa` means that the exception has left the frame that is stepped. */
+Guide *throws_watch_new(Scene *scene, ThreadId thread, Address cfa);
+/* What to tell of a step that has ended on that thread, or NULL. */
+const char *throws_watch_outcome(Guide *watch, ThreadId thread);

@@ -52,7 +52,7 @@ static Entry function_of(const Program *program, const BreakpointSpec *spec, Add
         const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
         if (scope->position.file &&
             g_str_equal(path_base_name(scope->position.file), path_base_name(spec->subject)) &&
-            scope->position.line >= spec->line && scope->function_line <= spec->line) {
+            scope->function_line <= spec->line) {
             return (Entry){image, scope->die};
         }
     }
@@ -105,6 +105,22 @@ static bool has_no_debug_info(G_GNUC_UNUSED const Program *program, const GArray
     return scopes->len == 0;
 }
 
+static bool is_library_function(Entry function) {
+    return is_library_code(die_function_name(&function.die),
+                           debug_info_declaration(function.image->info, &function.die).file);
+}
+
+/* The user's function may begin with a library's, inlined. */
+static bool is_in_library(G_GNUC_UNUSED const Program *program, const GArray *scopes) {
+    for (guint i = 0; i < scopes->len; i++) {
+        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        if (!is_library_code(scope->function, scope->position.file)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_replaced(const Program *program, Address address, const GArray *bodies) {
     Image *image = program_image_at(program, address);
     g_autoptr(GArray) scopes = scopes_in(program, image, address);
@@ -130,9 +146,17 @@ void breakpoint_enter_bodies(const Program *program, const char *name, GArray *a
     }
     g_autoptr(GArray) bodies = wrappers_bodies_named(program, name);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(Address));
+    /* A name such as `load` is the standard library's too, in a hundred places. */
+    bool is_users = false;
+    for (guint i = 0; i < bodies->len; i++) {
+        is_users |= !is_library_function(g_array_index(bodies, Entry, i));
+    }
+    if (is_users) {
+        remove_where(program, addresses, is_in_library, false);
+    }
     for (guint i = bodies->len; i-- > 0;) {
         guint before = starts->len;
-        if (has_preamble(program, g_array_index(bodies, Entry, i))) {
+        if (is_users != is_library_function(g_array_index(bodies, Entry, i)) && has_preamble(program, g_array_index(bodies, Entry, i))) {
             wrappers_add_starts(program, g_array_index(bodies, Entry, i), starts);
         }
         if (starts->len == before) {

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    CALL_REACH = 64,
+};
+
 /* What a node is to the line; and, as a visit's state, what the last node with a line was. */
 typedef enum {
     NO_LINE,
@@ -72,6 +76,33 @@ static int by_rank(const void *left, const void *right, void *ranks) {
     return (a > b) - (a < b);
 }
 
+/* The first call that is sure to follow within the line, or NULL. */
+static const GraphNode *first_call(const Search *search, uint32_t node) {
+    const Graph *graph = search->graph;
+    for (uint32_t reach = 0; reach < CALL_REACH && search->kinships[node] != OTHER_LINE; reach++) {
+        const GraphNode *at = &graph->nodes[node];
+        if (at->kind == NODE_CALL || at->successor_count != 1) {
+            return at->kind == NODE_CALL ? at : NULL;
+        }
+        node = graph->successors[at->first_successor];
+    }
+    return NULL;
+}
+
+/* An unrolled loop has its lines several times in a row. */
+static bool is_copy(const Search *search, uint32_t node, const GArray *chosen) {
+    const GraphNode *own = first_call(search, node);
+    for (guint i = 0; own && i < chosen->len; i++) {
+        const GraphNode *other = first_call(search, g_array_index(chosen, uint32_t, i));
+        if (other && other != own && other->callee == own->callee &&
+            is_same_line(other->position, own->position) &&
+            other->position.column == own->position.column) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A way into the line counts if it can be taken, or taken again, with no other before it. */
 static void choose(Search *search, Reach reach, GArray *chosen) {
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Visit));
@@ -91,7 +122,7 @@ static void choose(Search *search, Reach reach, GArray *chosen) {
             push_successors(search->graph, node, OWN_LINE, queue);
             spread(search, queue, true);
         }
-        search->is_chosen[node] = was_entered(search, node);
+        search->is_chosen[node] = was_entered(search, node) || is_copy(search, node, chosen);
         g_array_append_vals(chosen, &node, search->is_chosen[node]);
     }
 }
@@ -107,7 +138,7 @@ static Search search_new(const Graph *graph, uint32_t scope, Position line) {
         bool is_own = is_same_line(position, line);
         bool is_outside = graph_scope_at(graph, i, graph->scopes[scope].depth) != scope;
         bool is_dispatch = node->reach == REACHED_BY_RESUMING &&
-                           is_same_line(position, graph->nodes[graph->body].position);
+                           is_same_line(position, graph->scopes[scope].declaration);
         has_statement |= is_own && node->is_statement;
         search.kinships[i] = is_dispatch                                          ? NO_LINE
                              : is_own                                             ? OWN_LINE

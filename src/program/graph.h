@@ -32,10 +32,12 @@ typedef enum {
 
 typedef struct {
     Address address;
+    Address callee; /* of a call, where it is not computed */
     Position position; /* empty in the prologue, and for a library's macro */
     uint32_t scope;    /* the innermost */
     uint32_t first_successor;
     uint32_t successor_count;
+    uint32_t exit_count; /* with the resumptions, which follow the successors */
     uint8_t length;
     uint8_t kind;
     uint8_t reach;

@@ -18,7 +18,7 @@ typedef struct {
     GArray *scopes;
     GArray *successors;
     GHashTable *mentioned; /* the addresses that instructions name: targets, and tables */
-    bool awaits_dispatch;  /* in a poll function, whose first table is indexed by its state */
+    bool *has_branched;    /* for each scope */
 } Builder;
 
 static const Op *op_of(const Builder *builder, uint32_t node) {
@@ -205,22 +205,45 @@ static void add_successor(Builder *builder, GraphNode *node, uint32_t successor)
     }
 }
 
-static void link_computed_jump(Builder *builder, uint32_t index) {
-    GraphNode *nodes = builder->graph->nodes;
-    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    nodes[index].kind = NODE_COMPUTED_JUMP;
-    find_table(builder, index, targets);
-    bool dispatches = builder->awaits_dispatch && nodes[index].scope == 0 &&
-                      nodes[index].position.line <= nodes[builder->graph->body].position.line;
-    builder->awaits_dispatch &= !dispatches;
-    for (guint i = 0; i < targets->len; i++) {
-        uint32_t target = g_array_index(targets, uint32_t, i);
-        if (dispatches && i > 0) {
-            nodes[target].is_resumption = true;
-        } else {
-            add_successor(builder, &nodes[index], target);
-        }
+/* A Rust future's poll function first looks at its state, of which 0 is the start. The optimiser may
+ * copy its jump. */
+static bool is_dispatch(Builder *builder, const GraphNode *node) {
+    const GraphScope *scope = &builder->graph->scopes[node->scope];
+    Dwarf_Die function = scope->die;
+    const char *name = dwarf_diename(&function);
+    if (!name || !g_str_has_prefix(name, "{async_") ||
+        (builder->has_branched[node->scope] && node->kind != NODE_COMPUTED_JUMP) ||
+        !is_same_line(node->position, scope->declaration)) {
+        return false;
     }
+    builder->has_branched[node->scope] = true;
+    return true;
+}
+
+static bool compares_with_zero(const Op *op) {
+    return op->kind == OP_TEST ? op->source.kind == OPERAND_REGISTER && op->source.base == op->target.base
+                               : op->kind == OP_COMPARE && op->source.kind == OPERAND_NUMBER &&
+                                     op->source.number == 0;
+}
+
+/* Keeps the successor for state 0; the others become resumptions. */
+static void cut_resumptions(Builder *builder, uint32_t index) {
+    GraphNode *node = &builder->graph->nodes[index];
+    const Op *op = op_of(builder, index);
+    bool is_test = op->kind == OP_BRANCH && index > 0 && compares_with_zero(op - 1) &&
+                   (op->condition == IF_EQUAL || op->condition == IF_NOT_EQUAL);
+    if (node->successor_count < 2 || !(is_test || node->kind == NODE_COMPUTED_JUMP) ||
+        !is_dispatch(builder, node)) {
+        return;
+    }
+    uint32_t *successors = &g_array_index(builder->successors, uint32_t, node->first_successor);
+    uint32_t start = successors[is_test && op->condition == IF_NOT_EQUAL];
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        builder->graph->nodes[successors[i]].is_resumption |= successors[i] != start;
+    }
+    successors[is_test && op->condition == IF_NOT_EQUAL] = successors[0];
+    successors[0] = start;
+    node->successor_count = 1;
 }
 
 static void link_node(Builder *builder, uint32_t index) {
@@ -229,11 +252,16 @@ static void link_node(Builder *builder, uint32_t index) {
     node->first_successor = builder->successors->len;
     if (op->kind == OP_CALL || op->kind == OP_RETURN) {
         node->kind = op->kind == OP_CALL ? NODE_CALL : NODE_RETURN;
+        node->callee = op->kind == OP_CALL ? destination_of(builder, op) : 0;
     } else if (op->kind == OP_JUMP || op->kind == OP_BRANCH) {
         Address destination = destination_of(builder, op);
         uint32_t target = node_starting_at(builder->graph, destination);
         if (!destination) {
-            link_computed_jump(builder, index);
+            g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            find_table(builder, index, targets);
+            g_array_append_vals(builder->successors, targets->data, targets->len);
+            node->successor_count = targets->len;
+            node->kind = NODE_COMPUTED_JUMP;
         } else if (target == GRAPH_NONE && op->kind == OP_JUMP) {
             node->kind = NODE_TAIL_CALL;
         }
@@ -243,6 +271,8 @@ static void link_node(Builder *builder, uint32_t index) {
         !(op->kind == OP_CALL && never_returns(builder, op))) {
         add_successor(builder, node, node_starting_at(builder->graph, op->address + op->length));
     }
+    node->exit_count = node->successor_count;
+    cut_resumptions(builder, index);
 }
 
 static void add_nodes(Builder *builder) {
@@ -262,9 +292,7 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
     g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(GraphScope));
     g_autoptr(GArray) successors = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
-    const char *name = dwarf_diename(function);
-    Builder builder = {source, NULL, ops, scopes, successors, mentioned,
-                       name && g_str_has_prefix(name, "{async_")};
+    Builder builder = {source, NULL, ops, scopes, successors, mentioned};
     Address entry = decode(&builder, function);
     if (!entry || ops->len == 0) {
         return NULL;
@@ -281,6 +309,7 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
     add_scopes(&builder, function, 0, 0);
     graph->scopes = arena_elements(arena, scopes);
     graph->scope_count = scopes->len;
+    builder.has_branched = arena_array(arena, bool, scopes->len);
 
     graph->body = GRAPH_NONE;
     FOR_EACH_RANGE(function, start, end) {

@@ -99,7 +99,7 @@ static bool follow(Batch *batch, Event **reply, GError **error) {
         break;
     case EVENT_STOPPED:
         *batch = (Batch){batch->options, batch->session, batch->report,
-                         .selection = {{event->stop.thread}, FRAME_IN_NATIVE}};
+                         .selection = {{event->stop.thread}, FRAME_IN_NATIVE, event->stop.frame}};
         break;
     case EVENT_SELECTED:
         batch->selection = event->request.frame;

@@ -112,6 +112,7 @@ static Verdict staying(const Stop *stop, StopReason reason, ThreadId thread,
     verdict.stop.reason = reason;
     verdict.stop.thread = thread;
     verdict.stop.description = description;
+    verdict.stop.frame = 0;
     return verdict;
 }
 
@@ -138,13 +139,22 @@ static Verdict judge_first_stop(Session *session, const Stop *stop) {
     return moving(MOTION_CONTINUE, stop->thread);
 }
 
+static Verdict failing(Session *session, const Stop *stop, ThreadId thread, const char *message) {
+    Verdict verdict = staying(stop, STOP_EXCEPTION, thread, message);
+    const GArray *frames = stacks_logical(session, &(StackRef){thread}, 2, &(bool){false}, NULL);
+    if (frames && frames->len > 1 && g_array_index(frames, LogicalFrame, 0).hidden_count > 0) {
+        verdict.stop.frame = g_array_index(frames, LogicalFrame, 1).first_native;
+    }
+    return verdict;
+}
+
 static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread, GuideOrder order) {
     if (!order.arrived) {
         return (Verdict){.motion = order.motion};
     }
     const char *message = arena_string(scene_arena(session->scene), order.message);
-    Verdict verdict = staying(stop, order.is_exception ? STOP_EXCEPTION : STOP_STEP, thread,
-                              message ? message : "step");
+    Verdict verdict = order.is_exception ? failing(session, stop, thread, message)
+                                         : staying(stop, STOP_STEP, thread, message ? message : "step");
     verdict.hidden = order.hidden;
     if (message) {
         session_warn(session, "%s", message);
@@ -159,7 +169,7 @@ static void judge_catchpoint(Session *session, const Stop *stop, const Hit *hit,
                           ? (*at)->class->judge_catchpoint(*at, hit->thread, address)
                           : (Catch){0};
         if (found.error) {
-            *verdict = staying(stop, STOP_EXCEPTION, hit->thread, found.error);
+            *verdict = failing(session, stop, hit->thread, found.error);
         }
         verdict->releases |= found.releases;
     }

@@ -177,7 +177,7 @@ static void look_ahead(const Stepper *stepper, Activation *call, uint32_t from) 
         if (i > 0 && (needs_running(stepper, node) || stop_at(stepper, call, index, 0) != GRAPH_NONE)) {
             g_array_append_val(call->traps, node->address);
         } else {
-            g_array_append_vals(queue, graph->successors + node->first_successor, node->successor_count);
+            g_array_append_vals(queue, graph->successors + node->first_successor, node->exit_count);
         }
     }
 }

@@ -26,7 +26,10 @@ def test_next_stays_in_one_instance_while_another_runs(build):
     assert marks[14:16] == ["fail", "caught"]
     assert marks[17:20] == ["last", "serve await", "serve last"]
     assert len(instances(stops, "session")) == len(instances(stops, "serve")) == 1
-    assert stops.report["warnings"] == ["serve has finished, and no coroutine of yours awaits it"]
+    assert stops.report["warnings"] == [
+        'std::runtime_error ("refused") was thrown, and is caught here',
+        "serve has finished, and no coroutine of yours awaits it",
+    ]
 
 
 @pytest.mark.parametrize("build", [*PLAIN, *OPTIMISED], ids=str)

@@ -2,7 +2,8 @@
 
 import pytest
 from support import random_lines
-from support.programs import CLANG, GCC
+from support.batch import report
+from support.programs import CLANG, GCC, build
 from support.traces import places
 
 BUILDS = {
@@ -25,9 +26,9 @@ def counting(request):
 def test_a_breakpoint_stops_once_each_time_that_its_line_is_begun(counting):
     source, program, marked, begun = counting
     breakpoints = [f"{source.name}:{line}" for line in marked]
-    stops, report = places(program, breakpoints, ["continue"] * len(begun))
+    stops, parsed = places(program, breakpoints, ["continue"] * len(begun))
     assert [line for _, line in stops] == begun
-    assert (report["stop"]["reason"], report["warnings"]) == ("exit", [])
+    assert (parsed["stop"]["reason"], parsed["warnings"]) == ("exit", [])
 
 
 def test_next_visits_each_line_once(counting):
@@ -35,3 +36,22 @@ def test_next_visits_each_line_once(counting):
     stops, _ = places(program, [f"{source.name}:{begun[0]}"], ["breakpoint delete"] + ["next"] * 5 * len(begun))
     assert {file for file, _ in stops} == {source.name}
     assert [line for _, line in stops[1:] if line in marked] == begun
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
+@pytest.mark.parametrize("seed", range(3))
+def test_so_does_one_in_a_coroutine(seed, compiler, level):
+    source, program = random_lines.build("coroutine", seed, [compiler, "-std=c++20", level])
+    begun = random_lines.begun_lines(program)
+    breakpoints = [f"{source.name}:{line}" for line in random_lines.marked_lines(source)]
+    stops, _ = places(program, breakpoints, ["continue"] * len(begun), probe="abt")
+    assert [line for _, line in stops] == begun
+
+
+def test_a_function_on_one_line_stops_past_its_prologue(tmp_path):
+    source = tmp_path / "short.c"
+    source.write_text("int f(int i) { return i; }\nint main(void) { f(1); f(2); f(3); }\n")
+    for place in "f", "short.c:1":
+        parsed = report("--no-git", "-b", f"{place} if i == 3", build(source))
+        assert parsed["stop"]["reason"] == "breakpoint"

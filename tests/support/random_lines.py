@@ -18,6 +18,7 @@ CPP_STATEMENTS = [
     "assert(@ == 0 && sum > -1);",
     "std::for_each(items + @, items + 3, [&](int item) { sum += item; });",
     "for (int k = @; k < 3; k++) sum += turn();",
+    "for (int k = 0; k < 3; k++) {\nsum += @;\nsum += add(@, k, 1);\n}",
     "if (@ + turn() % 2) {\nBODY\n} else {\nBODY\n}",
     "for (int iN = 0; @ + iN < 2; iN++) {\nBODY\n}",
     "int iN = 0;\nwhile (@ + iN++ < 3) {\nif (@ + turn() % 3 == 0)\ncontinue;\nBODY\n}",
@@ -34,13 +35,45 @@ CPP_FRAME = """#include <algorithm>
 #define APART __attribute__((noinline))
 volatile int zero, turns;
 APART int begin(int line) { std::fprintf(stderr, "begun %d\\n", line); return zero; }
-APART int turn() { return turns = turns + 1; }
+APART int turn() { turns = turns + 1; return turns; }
 APART int add(int a, int b, int c) { return a + b + c + zero; }
 APART void risk(int) { if (turn() % 2) throw 1; }
-int main() {
+"""
+PLAIN_MAIN = """int main() {
 int sum = 0, items[] = {1, 2, 3};
 BODY
 return sum < items[0] - 2;
+}
+"""
+COROUTINE_STATEMENTS = [
+    "co_await Pause{@};",
+    "sum += co_await Pause{@} + co_await Pause{turn()};",
+    "sum += add(@,\nco_await Pause{1},\nturn());",
+    "int iN = 0;\nwhile (co_await Pause{@ + iN++} < 2) {\nBODY\n}",
+]
+COROUTINE_MAIN = """#include <coroutine>
+struct Task {
+struct promise_type {
+Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+std::suspend_always initial_suspend() { return {}; }
+std::suspend_always final_suspend() noexcept { return {}; }
+void return_value(int) {}
+void unhandled_exception() {}
+};
+std::coroutine_handle<> handle;
+};
+struct Pause : std::suspend_always {
+int value;
+Pause(int given) : value(given) {}
+int await_resume() { return value; }
+};
+APART Task work() {
+int sum = 0, items[] = {1, 2, 3};
+BODY
+co_return sum;
+}
+int main() {
+for (Task task = work(); !task.handle.done();) task.handle.resume();
 }
 """
 
@@ -104,11 +137,14 @@ def _fill(template: str, statements: Sequence[str], dice: random.Random, depth: 
 
 
 def build(language: str, seed: int, command: Sequence[str]) -> tuple[Path, Path]:
-    """The source and its program. The language is "c++", "rust" or "async rust"."""
+    """The source and its program. The language is "c++", "coroutine", "rust" or "async rust"."""
     dice = random.Random(seed)
-    if language == "c++":
+    if language in ("c++", "coroutine"):
         name = "lines.cpp"
-        text = _fill(CPP_FRAME, CPP_STATEMENTS, dice).replace("@", "begin(__LINE__)")
+        awaits = language == "coroutine"
+        frame = CPP_FRAME + (COROUTINE_MAIN if awaits else PLAIN_MAIN)
+        text = _fill(frame, CPP_STATEMENTS + COROUTINE_STATEMENTS * awaits, dice)
+        text = text.replace("@", "begin(__LINE__)")
     else:
         name = "lines.rs"
         awaits = language == "async rust"

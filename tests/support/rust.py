@@ -1,5 +1,6 @@
 """Builds tests/programs/rust with cargo, on the real tokio crate."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -28,6 +29,15 @@ def build(profile: str = "debug", program: str = "demo") -> Path:
 
     inputs = [*CRATE.glob("Cargo.*"), *CRATE.glob("src/**/*.rs")]
     return programs.cached(program, inputs, (command, version), make)
+
+
+def build_tests(program: str) -> Path:
+    """The executable that `cargo test` makes of that program."""
+    command = ["cargo", "test", "--no-run", "--locked", "--message-format=json", "--bin", program]
+    command += ["--target-dir", str(CACHE / "cargo")]
+    output = subprocess.run(command, cwd=CRATE, capture_output=True, check=True).stdout
+    paths = [json.loads(message).get("executable") for message in output.splitlines()]
+    return Path(next(filter(None, paths)))
 
 
 def line(module: str, marker: str) -> int:

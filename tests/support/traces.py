@@ -54,13 +54,17 @@ def trace(
 
 
 def places(
-    program: Path, breakpoints: Sequence[str], motions: Sequence[str], *arguments: object
+    program: Path,
+    breakpoints: Sequence[str],
+    motions: Sequence[str],
+    *arguments: object,
+    probe: str = "frame info",
 ) -> tuple[list[tuple[str, int]], batch.Json]:
     """The file and line of the first stop, and after each motion until the program exits."""
-    options = [word for place in breakpoints for word in ("-b", place)] + ["-x", "frame info"]
+    options = [word for place in breakpoints for word in ("-b", place)] + ["-x", probe]
     for motion in motions:
-        options += ["-x", motion, "-x", "frame info"]
+        options += ["-x", motion, "-x", probe]
     report = batch.report("--no-git", *options, program, *arguments)
-    outputs = [entry["output"] for entry in report["commands"] if entry["command"] == "frame info"]
-    found = [re.search(r" at ([^\s:]+):(\d+)", text) for text in outputs if "frame #" in text]
+    outputs = [entry["output"] for entry in report["commands"] if entry["command"] == probe]
+    found = [re.search(r" at ([^\s:]+):(\d+)", text) for text in outputs if "error:" not in text]
     return [(match[1], int(match[2])) if match else ("", 0) for match in found], report

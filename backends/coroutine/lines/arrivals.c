@@ -24,6 +24,7 @@ typedef struct {
     bool *is_arrival;
     bool *is_repeat; /* a suspension point that comes round again with no arrival before it */
     bool finds_repeats;
+    bool takes_moved;
 } Search;
 
 static bool in_statement(const Search *search, uint32_t line) {
@@ -55,10 +56,18 @@ static bool can_begin_line(Body *body, uint32_t node) {
            (protocol != PROTOCOL_SUSPEND && protocol != PROTOCOL_RESUME);
 }
 
+/* What the line table calls no statement was moved there from its line. */
+static bool is_moved(Body *body, uint32_t node) {
+    Address address = body->flow->nodes[node].op.address;
+    const Graph *code = body->is_optimised ? scene_graph(catalog_scene(body->catalog), address) : NULL;
+    return code && !body->steps[node].is_adopted && !body->steps[node].suspends &&
+           !code->nodes[graph_node_at(code, address)].is_statement;
+}
+
 /* The optimiser interleaves neighbouring lines, but hardly across a call. */
 static Presence pass(Search *search, uint32_t node, Presence presence) {
     Body *body = search->body;
-    uint32_t line = body_line(body, node);
+    uint32_t line = !search->takes_moved && is_moved(body, node) ? 0 : body_line(body, node);
     if (is_wanted(search, line) && presence == OUTSIDE && !search->finds_repeats &&
         can_begin_line(body, node)) {
         search->is_arrival[node] = true;
@@ -205,6 +214,44 @@ static void prune(Search *search) {
     }
 }
 
+typedef struct {
+    const bool *is_arrival;
+    uint32_t goal;
+    bool is_reached;
+} Approach;
+
+static Visit approach(void *payload, uint32_t node) {
+    Approach *state = payload;
+    state->is_reached |= node == state->goal;
+    return state->is_arrival[node] ? VISIT_TURN_BACK : VISIT_GO_ON;
+}
+
+/* Whether another way into the line runs before each run of this one. */
+static bool is_second_entry(const Search *search, uint32_t node) {
+    const Body *body = search->body;
+    Approach state = {search->is_arrival, node};
+    Approach after = {search->is_arrival, node};
+    body_search(body, body->starts, approach, &state);
+    body_search(body, body->flow->nodes[node].successors, approach, &state);
+    Position own = body_site(search->body, node)->position;
+    for (uint32_t other = 0; other < body->flow->count && !state.is_reached; other++) {
+        /* A copy in an unrolled loop begins at the same column. */
+        if (other != node && search->is_arrival[other] &&
+            body_site(search->body, other)->position.column != own.column) {
+            body_search(body, body->flow->nodes[other].successors, approach, &after);
+        }
+    }
+    return !state.is_reached && after.is_reached;
+}
+
+/* Its test follows its set-up, and is a new beginning all the same. */
+static bool is_loop_head(const Body *body, uint32_t line) {
+    const Source *source = body->outline->keywords ? body->outline->keywords->source : NULL;
+    uint32_t count = 0;
+    const Token *first = source ? source_line_tokens(source, line, &count) : NULL;
+    return count == 0 || source_token_is(source, first, "for") || source_token_is(source, first, "while");
+}
+
 static const Point *first_point_of(const Search *search) {
     const Points *points = search->body->points;
     const Point *first = NULL;
@@ -223,11 +270,18 @@ static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray 
     Search search = {body, statement, line, NULL, is_arrival, is_repeat};
     search.first_point = first_point_of(&search);
     explore(&search, false);
+    if (!has_arrival(&search)) {
+        search.takes_moved = true;
+        explore(&search, false);
+    }
     bool is_in_handler = !has_arrival(&search);
     if (is_in_handler) {
         explore(&search, true);
     }
     prune(&search);
+    for (uint32_t node = 0; body->is_optimised && !is_loop_head(body, statement) && node < count; node++) {
+        is_arrival[node] = is_arrival[node] && !is_second_entry(&search, node);
+    }
     if (search.first_point) {
         search.finds_repeats = true;
         explore(&search, is_in_handler);

@@ -15,6 +15,7 @@ namespace {
 
 enum {
     SCOPE_SEARCH_LIMIT = 10 * 1000, /* frames looked through for that of a watched local */
+    INTERNAL_SEARCH_LIMIT = 32, /* a sanitizer's runtime is among the first to be loaded */
     MODULES_AT_LAUNCH = 3, /* the program, the loader and the kernel's */
 };
 
@@ -171,6 +172,17 @@ bool Breakpoints::check(TargetBreakpointId id, const char *condition, GError **e
     }
     return fault.empty() ||
            fail(error, "the condition '%s' cannot be evaluated: %s", condition, fault.c_str());
+}
+
+/* LLDB reads a sanitizer's report by calling into the program, which can leave that deadlocked. */
+void Breakpoints::disable_sanitizer_hooks() {
+    for (lldb::break_id_t id = -1; id >= -INTERNAL_SEARCH_LIMIT; id--) {
+        lldb::SBBreakpoint internal = inferior_.target.FindBreakpointByID(id);
+        const char *name = internal.GetLocationAtIndex(0).GetAddress().GetSymbol().GetName();
+        if (name && matches("AsanDie|_on_report$", name)) {
+            internal.SetEnabled(false);
+        }
+    }
 }
 
 void Breakpoints::drop(lldb::SBBreakpoint &breakpoint) {

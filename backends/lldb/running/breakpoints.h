@@ -28,6 +28,9 @@ public:
     int lldb_number(uint32_t number, bool is_watchpoint);
     uint32_t user_number(int lldb_number, bool is_watchpoint) const;
 
+    /* Whenever code has been loaded. */
+    void disable_sanitizer_hooks();
+
     /* Whether one of the user's is enabled. */
     bool has_numbered() const;
 

@@ -33,6 +33,7 @@ uint32_t line_of(const lldb::SBFrame &frame) {
 void Control::begin() {
     signals_configure(inferior_);
     modules_.refresh();
+    breakpoints_.disable_sanitizer_hooks();
     modules_.warn_of_missing_debug_info();
     first_stop_due_ = true;
 }
@@ -346,6 +347,7 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
         }
     }
     if ((findings.modules_may_differ || modules_.count_differs()) && modules_.refresh()) {
+        breakpoints_.disable_sanitizer_hooks();
         postponed_ = std::move(findings);
         return stop_event({.reason = STOP_MODULES_CHANGED,
                            .thread = inferior_.process.GetSelectedThread().GetThreadID(),

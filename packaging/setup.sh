@@ -20,9 +20,6 @@ set -euo pipefail
     package_packages=(dpkg-dev file lintian)
 }
 
-# The tests hold coroutine positions against a g++ far newer than Debian's.
-current_gcc=/opt/ltui-gcc
-
 as_root() {
     if ((EUID == 0)); then
         "$@"
@@ -48,15 +45,15 @@ install_missing() {
     fi
 }
 
-install_current_gcc() {
-    if [[ -n ${LTUI_CURRENT_GXX:-} || -x $current_gcc/bin/x86_64-conda-linux-gnu-g++ ]]; then
+# install_current VARIABLE PREFIX PROGRAM PACKAGE: for the tests that need a newer tool than Debian's.
+install_current() {
+    if [[ -n ${!1:-} || -x $2/bin/$3 ]]; then
         return
     fi
     if command -v micromamba >/dev/null; then
-        as_root "$(command -v micromamba)" create --yes --quiet --prefix "$current_gcc" \
-            --channel conda-forge gxx_linux-64
+        as_root "$(command -v micromamba)" create --yes --quiet --prefix "$2" --channel conda-forge "$4"
     else
-        echo "Without micromamba or LTUI_CURRENT_GXX, the tests leave out the current g++." >&2
+        echo "Some tests need a current $3: install micromamba, or name one in $1." >&2
     fi
 }
 
@@ -72,5 +69,6 @@ for purpose in "${@:-build}"; do
 done
 install_missing "${wanted[@]}"
 if [[ " $* " == *" test "* ]]; then
-    install_current_gcc
+    install_current LTUI_CURRENT_GXX /opt/ltui-gcc x86_64-conda-linux-gnu-g++ gxx_linux-64
+    install_current LTUI_CURRENT_GIT /opt/ltui-git git 'git>=2.54'
 fi

@@ -77,7 +77,7 @@ bool wrappers_is_generated(const Program *program, Entry function) {
 
 bool wrappers_wraps(const Program *program, Entry outer, Entry inner) {
     /* #[test] writes a closure on the function's own line, which calls it. */
-    if (is_directly_in(name_of(outer), name_of(inner))) {
+    if (is_directly_in(name_of(outer), name_of(inner)) && !name_starts_with(&inner.die, "{")) {
         return declaration_of(outer).line <= declaration_of(inner).line;
     }
     return is_directly_in(name_of(inner), name_of(outer)) && wrappers_is_generated(program, inner);

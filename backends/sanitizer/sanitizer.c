@@ -96,8 +96,9 @@ static const char *describe_undefined(Scene *scene, ThreadId thread) {
     static const char prefix[] = "__ubsan_handle_";
     const NativeFrame *frame = NULL;
     for (uint32_t i = 0; i < HANDLER_REACH && (frame = scene_frame(scene, thread, i)); i++) {
-        if (frame->name && g_str_has_prefix(frame->name, prefix)) {
-            g_autoptr(GString) fault = g_string_new(frame->name + strlen(prefix));
+        const char *handler = frame->name ? strstr(frame->name, prefix) : NULL;
+        if (handler) {
+            g_autoptr(GString) fault = g_string_new(handler + strlen(prefix));
             g_string_replace(fault, "_abort", "", 1);
             g_string_replace(fault, "_v1", "", 1);
             return arena_printf(scene_arena(scene), "UndefinedBehaviorSanitizer: %s",

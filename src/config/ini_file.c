@@ -8,18 +8,21 @@
 
 enum {
     LARGEST_FILE = 1024 * 1024,
+    LONGEST_LINE = 16 * 1024,
 };
 
 typedef struct {
     const char *rest;
     int line;
+    char *whole_line;
     IniVisitor *visit;
     void *payload;
     GError *error;
     int error_line;
 } Reader;
 
-/* Feeds inih a line at a time, to count lines, and without indentation, which it would join. */
+/* Feeds inih a line at a time, to count lines, and without indentation, which it would join. Its
+ * buffer is short, so it sees only the start of a line, and the value is taken from the whole. */
 static char *next_line(char *buffer, int size, void *stream) {
     Reader *reader = stream;
     if (!*reader->rest || reader->error) {
@@ -33,18 +36,25 @@ static char *next_line(char *buffer, int size, void *stream) {
     if (*start == '#' || *start == ';') {
         length = 0;
     }
-    if (length >= (size_t)size) {
-        fail(&reader->error, "the line is longer than %d bytes", size - 1);
+    if (length > LONGEST_LINE) {
+        fail(&reader->error, "the line is longer than %d KiB", LONGEST_LINE / 1024);
         reader->error_line = reader->line;
         return NULL;
     }
-    g_strlcpy(buffer, start, length + 1);
+    g_free(reader->whole_line);
+    reader->whole_line = g_strndup(start, length);
+    g_strlcpy(buffer, reader->whole_line, (size_t)size - 1); /* a full buffer is an error to it */
     return buffer;
 }
 
-/* inih knows only " ; " as a comment after a value. A "#ff8700" or a lone "#" is no comment. */
-static char *bare_value(const char *written) {
-    char *value = g_strdup(written);
+/* Without its comment and quotes. A "#ff8700" or a lone "#" is no comment. */
+static char *bare_value(const char *line) {
+    const char *written = strpbrk(line, "=:") + 1;
+    const char *comment = written;
+    while (*comment && !(g_ascii_isspace(comment[0]) && comment[1] == ';')) {
+        comment++;
+    }
+    char *value = g_strchug(g_strndup(written, (size_t)(comment - written)));
     char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
     for (char *at = closing ? closing : value; *at; at++) {
         if (g_ascii_isspace(at[0]) && at[1] == '#' && g_ascii_isspace(at[2])) {
@@ -60,11 +70,11 @@ static char *bare_value(const char *written) {
     return value;
 }
 
-static int on_entry(void *user, const char *section, const char *key, const char *value) {
+static int on_entry(void *user, const char *section, const char *key, G_GNUC_UNUSED const char *start) {
     Reader *reader = user;
     g_autofree char *lower_key = g_ascii_strdown(key, -1);
     g_autofree char *bare_section = g_strstrip(g_strdup(section));
-    g_autofree char *unquoted = bare_value(value);
+    g_autofree char *unquoted = bare_value(reader->whole_line);
     IniEntry entry = {bare_section, lower_key, unquoted, reader->line};
     if (!reader->visit(reader->payload, &entry, &reader->error)) {
         reader->error_line = reader->line;
@@ -78,6 +88,7 @@ bool ini_text_read(const char *name, const char *text, IniVisitor *visit, void *
     g_string_replace(spaced, "\u00a0", " ", 0); /* as pasted from a web page */
     Reader reader = {.rest = spaced->str, .visit = visit, .payload = payload};
     int malformed_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
+    g_free(reader.whole_line);
     g_autoptr(GError) refusal = reader.error;
     if (malformed_line > 0) {
         return fail(error, "%s:%d: expected '[section]' or 'key = value'", name, malformed_line);

@@ -26,16 +26,15 @@ static void add(Ancestry *ancestry, const git_oid *id) {
 }
 
 Ancestry *ancestry_new(Repository *repository, const char *revision, GError **error) {
-    g_autoptr(git_object) named = NULL;
+    g_autoptr(git_object) named = repository_resolve(repository, revision);
     g_autoptr(git_object) commit = NULL;
-    if (git_revparse_single(&named, repository->git, revision) != 0 ||
-        git_object_peel(&commit, named, GIT_OBJECT_COMMIT) != 0) {
+    if (!named || git_object_peel(&commit, named, GIT_OBJECT_COMMIT) != 0) {
         fail(error, "--since: '%s' names no commit in %s", revision, repository->root);
         return NULL;
     }
     Ancestry *ancestry = g_new(Ancestry, 1);
     *ancestry =
-        (Ancestry){repository, id_table_new(), g_sequence_new((GDestroyNotify)git_commit_free)};
+        (Ancestry){repository, id_table_new(NULL), g_sequence_new((GDestroyNotify)git_commit_free)};
     add(ancestry, git_object_id(commit));
     return ancestry;
 }

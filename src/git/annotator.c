@@ -3,8 +3,8 @@
 #include "base/intern.h"
 #include "base/mailbox.h"
 #include "base/thread.h"
-#include "git/historian.h"
-#include "git/library.h"
+#include "git/libgit2.h"
+#include "git/worker.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,7 +13,7 @@
 
 enum {
     NOT_ASKED = -1,
-    LEAVING_PATIENCE_MS = 50,
+    JOIN_TIMEOUT_MS = 50,
 };
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     Entry *entry;
     char *warning;
     const char *outdated_file;
-} Letter;
+} Message;
 
 /* Once the caller has let go, the git thread frees it all. */
 struct Annotator {
@@ -73,21 +73,21 @@ static void entry_free(void *data) {
     g_free(entry);
 }
 
-static void letter_free(void *data) {
-    g_free(((Letter *)data)->warning);
+static void message_free(void *data) {
+    g_free(((Message *)data)->warning);
     g_free(data);
 }
 
-static void post(Annotator *annotator, Letter letter) {
-    mailbox_post(annotator->mailbox, g_memdup2(&letter, sizeof letter));
+static void post(Annotator *annotator, Message message) {
+    mailbox_post(annotator->mailbox, g_memdup2(&message, sizeof message));
 }
 
 static void post_warning(void *annotator, const char *message) {
-    post(annotator, (Letter){.warning = g_strdup(message)});
+    post(annotator, (Message){.warning = g_strdup(message)});
 }
 
 static void post_outdated(void *annotator, const char *file) {
-    post(annotator, (Letter){.outdated_file = file});
+    post(annotator, (Message){.outdated_file = file});
 }
 
 static Entry *most_urgent(const GPtrArray *entries) {
@@ -119,7 +119,7 @@ static void take_batch(Annotator *annotator) {
 }
 
 /* Called with the lock, which it lets go while it works. */
-static void work(Annotator *annotator, Historian *historian) {
+static void work(Annotator *annotator, Worker *worker) {
     GPtrArray *batch = annotator->batch;
     if (annotator->revalidating) {
         annotator->revalidating = false;
@@ -129,13 +129,13 @@ static void work(Annotator *annotator, Historian *historian) {
     progress_reset(annotator->progress);
     pthread_mutex_unlock(&annotator->lock);
     if (batch->len > 0) {
-        historian_answer(historian, (Query *const *)batch->pdata, batch->len);
+        worker_answer(worker, (Query *const *)batch->pdata, batch->len);
     } else {
-        historian_revalidate(historian);
+        worker_revalidate(worker);
     }
     pthread_mutex_lock(&annotator->lock);
     for (guint i = 0; i < batch->len; i++) {
-        post(annotator, (Letter){.entry = batch->pdata[i]});
+        post(annotator, (Message){.entry = batch->pdata[i]});
     }
     g_ptr_array_set_size(batch, 0);
 }
@@ -157,18 +157,18 @@ static void destroy(Annotator *annotator) {
 
 static void *run(void *data) {
     Annotator *annotator = data;
-    HistorianListener listener = {post_warning, post_outdated, annotator};
-    Historian *historian = historian_new(annotator->since, annotator->progress, listener);
+    WorkerListener listener = {post_warning, post_outdated, annotator};
+    Worker *worker = worker_new(annotator->since, annotator->progress, listener);
     pthread_mutex_lock(&annotator->lock);
     while (!annotator->leaving) {
         if (annotator->revalidating || annotator->queue->len > 0) {
-            work(annotator, historian);
+            work(annotator, worker);
         } else {
             pthread_cond_wait(&annotator->wake, &annotator->lock);
         }
     }
     pthread_mutex_unlock(&annotator->lock);
-    historian_free(historian);
+    worker_free(worker);
     destroy(annotator);
     return NULL;
 }
@@ -177,7 +177,7 @@ Annotator *annotator_new(const char *since) {
     Annotator *annotator = g_new(Annotator, 1);
     *annotator = (Annotator){
         .since = g_strdup(since),
-        .mailbox = mailbox_new(letter_free),
+        .mailbox = mailbox_new(message_free),
         .progress = progress_new(NULL, NULL),
         .entries = g_hash_table_new_full(question_hash, question_equal, NULL, entry_free),
         .unfinished = g_ptr_array_new(),
@@ -202,8 +202,8 @@ void annotator_free(Annotator *annotator) {
     pthread_cond_signal(&annotator->wake);
     pthread_mutex_unlock(&annotator->lock);
 
-    if (!thread_ends_within(thread, LEAVING_PATIENCE_MS)) {
-        library_start(); /* the libraries behind libgit2 add their exit handlers as they start */
+    if (!thread_ends_within(thread, JOIN_TIMEOUT_MS)) {
+        libgit2_start(); /* the libraries behind libgit2 add their exit handlers as they start */
         thread_abandon(thread);
     }
 }
@@ -301,27 +301,27 @@ static gboolean is_answer_about(G_GNUC_UNUSED void *key, void *value, void *file
     return entry->ready && entry->query.question.place.file == file;
 }
 
-static void read_letter(Annotator *annotator, Letter *letter) {
-    Entry *entry = letter->entry;
+static void read_message(Annotator *annotator, Message *message) {
+    Entry *entry = message->entry;
     if (entry) {
         entry->taken = false;
         entry->ready = entry->query.answered;
         if (entry->ready) {
             g_ptr_array_remove(annotator->unfinished, entry);
         }
-    } else if (letter->outdated_file) {
+    } else if (message->outdated_file) {
         g_hash_table_foreach_remove(annotator->entries, is_answer_about,
-                                    (void *)letter->outdated_file);
-    } else if (g_hash_table_add(annotator->warnings_seen, g_strdup(letter->warning))) {
-        g_queue_push_tail(&annotator->warnings, g_steal_pointer(&letter->warning));
+                                    (void *)message->outdated_file);
+    } else if (g_hash_table_add(annotator->warnings_seen, g_strdup(message->warning))) {
+        g_queue_push_tail(&annotator->warnings, g_steal_pointer(&message->warning));
     }
 }
 
 bool annotator_collect(Annotator *annotator) {
     bool any = false;
-    for (Letter *letter; (letter = mailbox_take(annotator->mailbox)); any = true) {
-        read_letter(annotator, letter);
-        letter_free(letter);
+    for (Message *message; (message = mailbox_take(annotator->mailbox)); any = true) {
+        read_message(annotator, message);
+        message_free(message);
     }
     return any;
 }

@@ -1,6 +1,6 @@
 #include "git/blame.h"
 
-#include "git/likeness.h"
+#include "git/line_match.h"
 
 #include <string.h>
 
@@ -8,27 +8,27 @@
 typedef struct {
     Version *version;
     GArray *lines; /* of TracedLine */
-} Suspect;
+} Candidate;
 
 typedef struct {
     const Blame *blame;
-    GSequence *suspects; /* latest first, so that lines which parted at a merge meet again */
+    GSequence *candidates; /* latest first, so that lines which parted at a merge meet again */
 } Walk;
 
 static GArray *lines_new(void) {
     return g_array_new(false, false, sizeof(TracedLine));
 }
 
-static void suspect_free(void *data) {
-    Suspect *suspect = data;
-    version_unref(suspect->version);
-    g_array_unref(suspect->lines);
-    g_free(suspect);
+static void candidate_free(void *data) {
+    Candidate *candidate = data;
+    version_unref(candidate->version);
+    g_array_unref(candidate->lines);
+    g_free(candidate);
 }
 
-static int suspect_order(const void *left, const void *right, G_GNUC_UNUSED void *payload) {
-    const Version *a = ((const Suspect *)left)->version;
-    const Version *b = ((const Suspect *)right)->version;
+static int candidate_order(const void *left, const void *right, G_GNUC_UNUSED void *payload) {
+    const Version *a = ((const Candidate *)left)->version;
+    const Version *b = ((const Candidate *)right)->version;
     if (!a->commit || !b->commit) {
         return (a->commit != NULL) - (b->commit != NULL);
     }
@@ -36,29 +36,29 @@ static int suspect_order(const void *left, const void *right, G_GNUC_UNUSED void
     return order ? order : strcmp(a->path, b->path);
 }
 
-static void accuse(Walk *walk, Version *version, GArray *lines) {
+static void add_candidate(Walk *walk, Version *version, GArray *lines) {
     if (lines->len == 0) {
         return;
     }
-    Suspect suspect = {version, lines};
-    GSequenceIter *known = g_sequence_lookup(walk->suspects, &suspect, suspect_order, NULL);
+    Candidate candidate = {version, lines};
+    GSequenceIter *known = g_sequence_lookup(walk->candidates, &candidate, candidate_order, NULL);
     if (known) {
-        g_array_append_vals(((Suspect *)g_sequence_get(known))->lines, lines->data, lines->len);
+        g_array_append_vals(((Candidate *)g_sequence_get(known))->lines, lines->data, lines->len);
         return;
     }
     version_ref(version);
     g_array_ref(lines);
-    g_sequence_insert_sorted(walk->suspects, g_memdup2(&suspect, sizeof suspect), suspect_order,
-                             NULL);
+    g_sequence_insert_sorted(walk->candidates, g_memdup2(&candidate, sizeof candidate),
+                             candidate_order, NULL);
 }
 
 /* Hands on the lines that the parent has too; with `guess`, those that resemble one of its own. */
-static bool pass_to_parent(Walk *walk, const Suspect *suspect, Version *parent, bool guess,
+static bool pass_to_parent(Walk *walk, const Candidate *candidate, Version *parent, bool guess,
                            GError **error) {
     const Blame *blame = walk->blame;
     Text old_text;
     Text new_text;
-    if (!version_text(blame->repository, suspect->version, &new_text, error) ||
+    if (!version_text(blame->repository, candidate->version, &new_text, error) ||
         !version_text(blame->repository, parent, &old_text, error)) {
         return false;
     }
@@ -66,46 +66,46 @@ static bool pass_to_parent(Walk *walk, const Suspect *suspect, Version *parent, 
     if (!hunks) {
         return false;
     }
-    g_autoptr(Likeness) likeness =
-        guess ? likeness_new(old_text, new_text, hunks, blame->progress) : NULL;
-    g_autoptr(GArray) passed = g_array_set_size(lines_new(), suspect->lines->len);
+    g_autoptr(LineMatches) matches =
+        guess ? line_matches_new(old_text, new_text, hunks, blame->progress) : NULL;
+    g_autoptr(GArray) passed = g_array_set_size(lines_new(), candidate->lines->len);
     guint passed_count = 0;
     guint kept_count = 0;
-    for (guint i = 0; i < suspect->lines->len; i++) {
-        TracedLine line = g_array_index(suspect->lines, TracedLine, i);
-        if (!hunks_trace(hunks, &line.here) || (guess && likeness_trace(likeness, &line.here))) {
+    for (guint i = 0; i < candidate->lines->len; i++) {
+        TracedLine line = g_array_index(candidate->lines, TracedLine, i);
+        if (!hunks_trace(hunks, &line.here) || (guess && line_matches_trace(matches, &line.here))) {
             g_array_index(passed, TracedLine, passed_count++) = line;
         } else {
-            g_array_index(suspect->lines, TracedLine, kept_count++) = line;
+            g_array_index(candidate->lines, TracedLine, kept_count++) = line;
         }
     }
-    g_array_set_size(suspect->lines, kept_count);
-    accuse(walk, parent, g_array_set_size(passed, passed_count));
+    g_array_set_size(candidate->lines, kept_count);
+    add_candidate(walk, parent, g_array_set_size(passed, passed_count));
     return !progress_cancelled(blame->progress);
 }
 
-static bool pass_to_parents(Walk *walk, const Suspect *suspect, const GPtrArray *parents,
+static bool pass_to_parents(Walk *walk, const Candidate *candidate, const GPtrArray *parents,
                             bool guess, GError **error) {
-    for (guint i = 0; i < parents->len && suspect->lines->len > 0; i++) {
-        if (!pass_to_parent(walk, suspect, parents->pdata[i], guess, error)) {
+    for (guint i = 0; i < parents->len && candidate->lines->len > 0; i++) {
+        if (!pass_to_parent(walk, candidate, parents->pdata[i], guess, error)) {
             return false;
         }
     }
     return true;
 }
 
-static void convict(const Blame *blame, const Suspect *suspect) {
-    for (guint i = 0; i < suspect->lines->len; i++) {
-        blame->found(blame->payload, suspect->version,
-                     g_array_index(suspect->lines, TracedLine, i));
+static void report_lines(const Blame *blame, const Candidate *candidate) {
+    for (guint i = 0; i < candidate->lines->len; i++) {
+        blame->found(blame->payload, candidate->version,
+                     g_array_index(candidate->lines, TracedLine, i));
     }
 }
 
-static bool examine(Walk *walk, const Suspect *suspect, GError **error) {
+static bool examine(Walk *walk, const Candidate *candidate, GError **error) {
     const Blame *blame = walk->blame;
-    Version *version = suspect->version;
-    if (blame->horizon && ancestry_contains(blame->horizon, version->commit)) {
-        convict(blame, suspect);
+    Version *version = candidate->version;
+    if (blame->limit && ancestry_contains(blame->limit, version->commit)) {
+        report_lines(blame, candidate);
         return true;
     }
     g_autoptr(GPtrArray) parents = version_parents(blame->repository, version, error);
@@ -114,31 +114,31 @@ static bool examine(Walk *walk, const Suspect *suspect, GError **error) {
     }
     Version *first = parents->len > 0 ? parents->pdata[0] : NULL;
     if (first && git_oid_equal(&first->id, &version->id)) {
-        accuse(walk, first, suspect->lines);
+        add_candidate(walk, first, candidate->lines);
         return true;
     }
     bool ignored = version->commit && g_hash_table_contains(blame->repository->ignored,
                                                             git_commit_id(version->commit));
-    if (!pass_to_parents(walk, suspect, parents, false, error) ||
-        (ignored && !pass_to_parents(walk, suspect, parents, true, error))) {
+    if (!pass_to_parents(walk, candidate, parents, false, error) ||
+        (ignored && !pass_to_parents(walk, candidate, parents, true, error))) {
         return false;
     }
-    convict(blame, suspect);
+    report_lines(blame, candidate);
     return true;
 }
 
 bool blame_lines(const Blame *blame, Version *start, const uint32_t *lines, size_t count,
                  GError **error) {
-    g_autoptr(GSequence) suspects = g_sequence_new(suspect_free);
-    Walk walk = {blame, suspects};
+    g_autoptr(GSequence) candidates = g_sequence_new(candidate_free);
+    Walk walk = {blame, candidates};
     g_autoptr(GArray) traced = lines_new();
     for (size_t i = 0; i < count; i++) {
         TracedLine line = {lines[i], lines[i]};
         g_array_append_val(traced, line);
     }
-    accuse(&walk, start, traced);
-    while (!g_sequence_is_empty(suspects)) {
-        GSequenceIter *latest = g_sequence_get_begin_iter(suspects);
+    add_candidate(&walk, start, traced);
+    while (!g_sequence_is_empty(candidates)) {
+        GSequenceIter *latest = g_sequence_get_begin_iter(candidates);
         if (progress_cancelled(blame->progress) || !examine(&walk, g_sequence_get(latest), error)) {
             return false;
         }

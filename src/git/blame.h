@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     Repository *repository;
     const Progress *progress;
-    Ancestry *horizon; /* NULL, or commits at which a line is followed no further */
+    Ancestry *limit; /* NULL, or commits at which a line is followed no further */
     /* Once for each line, as soon as it is known. */
     void (*found)(void *payload, Version *origin, TracedLine line);
     void *payload;

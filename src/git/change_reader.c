@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "git/blame.h"
-#include "git/likeness.h"
+#include "git/line_match.h"
 
 enum {
     CONTEXT_LINES = 3,
@@ -75,7 +75,7 @@ static bool read_diff(Arena *arena, Text old_text, Text new_text, uint32_t line,
     change->lines = arena_elements(arena, lines);
     change->line_count = lines->len;
     change->focus = builder.focus;
-    return library_check(status, error);
+    return libgit2_check(status, error);
 }
 
 /* From 1: the line that it most likely replaced, or where it replaced none, the line above. */
@@ -90,8 +90,8 @@ static uint32_t line_before(const ChangeReader *reader, Text old_text, Text new_
         return MAX(hunk->old_start, 1);
     }
     g_autoptr(GArray) only = g_array_append_vals(g_array_new(false, false, sizeof(Hunk)), hunk, 1);
-    g_autoptr(Likeness) likeness = likeness_new(old_text, new_text, only, reader->progress);
-    if (likeness_trace(likeness, &line)) {
+    g_autoptr(LineMatches) matches = line_matches_new(old_text, new_text, only, reader->progress);
+    if (line_matches_trace(matches, &line)) {
         return line + 1;
     }
     return hunk->old_start + MIN(line - hunk->new_start + 1, hunk->old_count);
@@ -111,8 +111,8 @@ static bool describe(const ChangeReader *reader, Origin origin, Change *change, 
     change->path = version->path;
     change->old_path = parent && parent->path != version->path ? parent->path : NULL;
     if (version->commit) {
-        g_autofree char *message =
-            commit_text(version->commit, git_commit_message(version->commit));
+        const git_commit *content = repository_content(repository, version->commit);
+        g_autofree char *message = commit_text(content, git_commit_message(content));
         change->message = arena_string(reader->arena, g_strchomp(message));
         change->commit = repository_describe(repository, version->commit);
     }

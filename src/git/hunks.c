@@ -47,7 +47,7 @@ GArray *hunks_between(Text old_text, Text new_text, GError **error) {
     int status =
         git_diff_buffers(old_text.bytes, old_text.length - tail, NULL, new_text.bytes,
                          new_text.length - tail, NULL, &options, NULL, NULL, add_hunk, NULL, hunks);
-    return library_check(status, error) ? g_steal_pointer(&hunks) : NULL;
+    return libgit2_check(status, error) ? g_steal_pointer(&hunks) : NULL;
 }
 
 const Hunk *hunks_trace(const GArray *hunks, uint32_t *line) {

@@ -1,7 +1,7 @@
 /* The lines that differ between two texts, found as `git blame` finds them. Lines count from 0. */
 #pragma once
 
-#include "git/library.h"
+#include "git/libgit2.h"
 
 typedef struct {
     uint32_t old_start;

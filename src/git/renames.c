@@ -5,14 +5,14 @@
 enum {
     FULL_SCORE = 60000,
     LEAST_SCORE = FULL_SCORE / 2,
-    NAMESAKE_SCORE = FULL_SCORE * 3 / 4, /* enough to prefer the one file of the same base name */
+    SAME_NAME_SCORE = FULL_SCORE * 3 / 4, /* enough to prefer the one file of the same base name */
     LONGEST_PIECE = 64,
 };
 
 typedef struct {
-    const git_diff_file *file;
+    const DeletedFile *file;
     uint64_t score;
-    bool namesake;
+    bool same_name;
 } Candidate;
 
 /* Cuts the text at each line's end and every LONGEST_PIECE bytes: hash of a piece -> its bytes. */
@@ -52,37 +52,22 @@ static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_pieces)
     return common * FULL_SCORE / larger;
 }
 
-static GArray *deleted_files(const git_diff *changes, const char *path) {
-    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
-    for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(changes, i);
-        const git_diff_file *file = &delta->old_file;
-        if (delta->status == GIT_DELTA_DELETED &&
-            (file->mode == GIT_FILEMODE_BLOB || file->mode == GIT_FILEMODE_BLOB_EXECUTABLE)) {
-            Candidate candidate = {file, 0,
-                                   g_str_equal(path_base_name(file->path), path_base_name(path))};
-            g_array_append_val(candidates, candidate);
-        }
-    }
-    return candidates;
-}
-
-static const git_diff_file *best_of(const GArray *candidates) {
+static const DeletedFile *best_of(const GArray *candidates) {
     Candidate best = {0};
     for (guint i = 0; i < candidates->len; i++) {
         Candidate candidate = g_array_index(candidates, Candidate, i);
         if (candidate.score > best.score ||
-            (candidate.score == best.score && candidate.namesake && !best.namesake)) {
+            (candidate.score == best.score && candidate.same_name && !best.same_name)) {
             best = candidate;
         }
     }
     return best.score >= LEAST_SCORE ? best.file : NULL;
 }
 
-static Candidate *only_namesake(GArray *candidates) {
+static Candidate *only_same_name(GArray *candidates) {
     Candidate *found = NULL;
     for (guint i = 0; i < candidates->len; i++) {
-        if (g_array_index(candidates, Candidate, i).namesake) {
+        if (g_array_index(candidates, Candidate, i).same_name) {
             if (found) {
                 return NULL;
             }
@@ -100,21 +85,23 @@ static uint64_t score(git_repository *git, Candidate *candidate, Text text, GHas
     return candidate->score;
 }
 
-const git_diff_file *rename_source(git_repository *git, const git_diff *changes, const char *path,
-                                   const git_oid *id, Text text) {
-    g_autoptr(GArray) candidates = deleted_files(changes, path);
-    for (guint i = 0; i < candidates->len; i++) {
-        Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        candidate->score = git_oid_equal(&candidate->file->id, id) ? FULL_SCORE : 0;
+const DeletedFile *rename_source(git_repository *git, const GArray *deleted, const char *path,
+                                 const git_oid *id, Text text) {
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    for (guint i = 0; i < deleted->len; i++) {
+        const DeletedFile *file = &g_array_index(deleted, DeletedFile, i);
+        Candidate candidate = {file, git_oid_equal(&file->id, id) ? FULL_SCORE : 0,
+                               g_str_equal(path_base_name(file->path), path_base_name(path))};
+        g_array_append_val(candidates, candidate);
     }
-    const git_diff_file *identical = best_of(candidates);
+    const DeletedFile *identical = best_of(candidates);
     if (identical) {
         return identical;
     }
     g_autoptr(GHashTable) pieces = pieces_of(text);
-    Candidate *namesake = only_namesake(candidates);
-    if (namesake && score(git, namesake, text, pieces) >= NAMESAKE_SCORE) {
-        return namesake->file;
+    Candidate *same_name = only_same_name(candidates);
+    if (same_name && score(git, same_name, text, pieces) >= SAME_NAME_SCORE) {
+        return same_name->file;
     }
     for (guint i = 0; i < candidates->len; i++) {
         score(git, &g_array_index(candidates, Candidate, i), text, pieces);

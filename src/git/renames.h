@@ -2,8 +2,13 @@
  * with git's near the threshold, so git's is used. */
 #pragma once
 
-#include "git/library.h"
+#include "git/libgit2.h"
 
-/* Among the files that `changes` deletes, the one that `text` at `path` came from; else NULL. */
-const git_diff_file *rename_source(git_repository *git, const git_diff *changes, const char *path,
-                                   const git_oid *id, Text text);
+typedef struct {
+    const char *path; /* interned */
+    git_oid id;
+} DeletedFile;
+
+/* The deleted file that `text` at `path` came from; else NULL. */
+const DeletedFile *rename_source(git_repository *git, const GArray *deleted, const char *path,
+                                 const git_oid *id, Text text);

@@ -3,7 +3,8 @@
 
 #include "base/arena.h"
 #include "git/annotation.h"
-#include "git/library.h"
+#include "git/libgit2.h"
+#include "source/text_file.h"
 
 typedef struct Repository {
     git_repository *git;
@@ -13,6 +14,10 @@ typedef struct Repository {
     GHashTable *ignored;    /* by blame.ignoreRevsFile */
     GPtrArray *warnings;    /* about settings that could not be obeyed */
 
+    GHashTable *reftable;     /* NULL where libgit2 reads the references */
+    GHashTable *replacements; /* by `git replace`: id -> git_commit */
+    GHashTable *index;
+    FileStamp index_stamp;
     git_mailmap *mailmap;
     Arena *arena;
     GHashTable *descriptions;
@@ -28,6 +33,13 @@ void repository_free(Repository *repository);
 /* Whether HEAD or a file of settings has changed since. */
 bool repository_is_stale(const Repository *repository);
 
+/* A new object, or NULL. */
+git_object *repository_resolve(const Repository *repository, const char *revision);
+/* The set of paths in the index as it is now; see git/index.h. */
+GHashTable *repository_index(Repository *repository, GError **error);
+
+/* Where a commit's tree, parents, author and message are: in its replacement, or in itself. */
+git_commit *repository_content(const Repository *repository, const git_commit *commit);
 /* `commit` NULL is the work tree, whose parents are the heads. NULL past the last. */
 const git_oid *repository_parent(const Repository *repository, const git_commit *commit,
                                  unsigned index);

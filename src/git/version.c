@@ -38,9 +38,10 @@ static Version *version_new(git_commit *commit, const char *path, const git_oid 
 }
 
 /* `*found` stays NULL where the commit has no such file. */
-static bool find_in_commit(git_commit *commit, const char *path, Version **found, GError **error) {
+static bool find_in_commit(const Repository *repository, git_commit *commit, const char *path,
+                           Version **found, GError **error) {
     g_autoptr(git_tree) tree = NULL;
-    if (!library_check(git_commit_tree(&tree, commit), error)) {
+    if (!libgit2_check(git_commit_tree(&tree, repository_content(repository, commit)), error)) {
         return false;
     }
     g_autoptr(git_tree_entry) entry = NULL;
@@ -49,7 +50,7 @@ static bool find_in_commit(git_commit *commit, const char *path, Version **found
         *found = version_new(commit, path, git_tree_entry_id(entry));
     }
     bool absent = status == GIT_ENOTFOUND && git_error_last()->klass == GIT_ERROR_TREE;
-    return absent || library_check(status, error);
+    return absent || libgit2_check(status, error);
 }
 
 Version *version_in_commit(Repository *repository, const char *commit, const char *path,
@@ -57,27 +58,26 @@ Version *version_in_commit(Repository *repository, const char *commit, const cha
     git_oid id;
     g_autoptr(git_commit) object = NULL;
     Version *found = NULL;
-    if (library_check(git_oid_fromstrp(&id, commit), error) &&
-        library_check(git_commit_lookup(&object, repository->git, &id), error) &&
-        find_in_commit(object, intern(path), &found, error) && !found) {
+    if (libgit2_check(git_oid_fromstrp(&id, commit), error) &&
+        libgit2_check(git_commit_lookup(&object, repository->git, &id), error) &&
+        find_in_commit(repository, object, intern(path), &found, error) && !found) {
         fail(error, "%s has no file %s", commit, path);
     }
     return found;
 }
 
-static bool is_in_index(Repository *repository, const char *path) {
-    g_autoptr(git_index) index = NULL;
-    return git_repository_index(&index, repository->git) == 0 &&
-           git_index_read(index, false) == 0 && git_index_find(NULL, index, path) == 0;
+static bool is_in_index(Repository *repository, const char *path, GError **error) {
+    GHashTable *index = repository_index(repository, error);
+    return index && g_hash_table_contains(index, path);
 }
 
 static bool is_tracked(Repository *repository, const char *path, GError **error) {
     const git_oid *id = repository_parent(repository, NULL, 0);
     g_autoptr(git_commit) head = NULL;
     g_autoptr(Version) committed = NULL;
-    return id && library_check(git_commit_lookup(&head, repository->git, id), error) &&
-           find_in_commit(head, path, &committed, error) &&
-           (committed || is_in_index(repository, path));
+    return id && libgit2_check(git_commit_lookup(&head, repository->git, id), error) &&
+           find_in_commit(repository, head, path, &committed, error) &&
+           (committed || is_in_index(repository, path, error));
 }
 
 /* Line endings and $Id$, as .gitattributes and core.autocrlf ask. No outside filter is run. */
@@ -119,39 +119,77 @@ bool version_text(Repository *repository, Version *version, Text *text, GError *
         return true;
     }
     if (!version->blob &&
-        !library_check(git_blob_lookup(&version->blob, repository->git, &version->id), error)) {
+        !libgit2_check(git_blob_lookup(&version->blob, repository->git, &version->id), error)) {
         return false;
     }
     *text = blob_text(version->blob);
     return true;
 }
 
-/* For the work tree, the index says what was renamed. */
-static git_diff *changes_since(Repository *repository, git_commit *parent, git_commit *commit,
-                               GError **error) {
-    g_autoptr(git_tree) old_tree = NULL;
-    g_autoptr(git_tree) new_tree = NULL;
-    git_diff *changes = NULL;
-    int status = git_commit_tree(&old_tree, parent);
-    if (status == 0 && !commit) {
-        status = git_diff_tree_to_index(&changes, repository->git, old_tree, NULL, NULL);
-    } else if (status == 0 && (status = git_commit_tree(&new_tree, commit)) == 0) {
-        status = git_diff_tree_to_tree(&changes, repository->git, old_tree, new_tree, NULL);
+static void add_deleted(GArray *deleted, const char *path, const git_oid *id, unsigned mode) {
+    if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
+        g_array_append_val(deleted, ((DeletedFile){intern(path), *id}));
     }
-    return library_check(status, error) ? changes : NULL;
+}
+
+typedef struct {
+    GHashTable *index;
+    GArray *deleted;
+} IndexComparison;
+
+static int compare_with_index(const char *folder, const git_tree_entry *entry, void *payload) {
+    const IndexComparison *comparison = payload;
+    git_filemode_t mode = git_tree_entry_filemode(entry);
+    g_autofree char *path =
+        g_strconcat(folder, git_tree_entry_name(entry), mode == GIT_FILEMODE_TREE ? "/" : "", NULL);
+    bool is_kept = g_hash_table_contains(comparison->index, path);
+    if (!is_kept) {
+        add_deleted(comparison->deleted, path, git_tree_entry_id(entry), mode);
+    }
+    return is_kept; /* which skips a folder's files */
+}
+
+/* The parent's files that the commit lacks; for the work tree, those that the index lacks. */
+static bool list_deleted(Repository *repository, git_commit *parent, git_commit *commit,
+                         GArray *deleted, GError **error) {
+    g_autoptr(git_tree) old_tree = NULL;
+    if (!libgit2_check(git_commit_tree(&old_tree, repository_content(repository, parent)), error)) {
+        return false;
+    }
+    if (!commit) {
+        IndexComparison comparison = {repository_index(repository, error), deleted};
+        return comparison.index && libgit2_check(git_tree_walk(old_tree, GIT_TREEWALK_PRE,
+                                                               compare_with_index, &comparison),
+                                                 error);
+    }
+    g_autoptr(git_tree) new_tree = NULL;
+    g_autoptr(git_diff) changes = NULL;
+    if (!libgit2_check(git_commit_tree(&new_tree, repository_content(repository, commit)), error) ||
+        !libgit2_check(git_diff_tree_to_tree(&changes, repository->git, old_tree, new_tree, NULL),
+                       error)) {
+        return false;
+    }
+    for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
+        const git_diff_delta *delta = git_diff_get_delta(changes, i);
+        if (delta->status == GIT_DELTA_DELETED) {
+            add_deleted(deleted, delta->old_file.path, &delta->old_file.id, delta->old_file.mode);
+        }
+    }
+    return true;
 }
 
 static bool find_renamed(Repository *repository, Version *version, git_commit *parent,
                          Version **found, GError **error) {
-    g_autoptr(git_diff) changes = changes_since(repository, parent, version->commit, error);
+    g_autoptr(GArray) deleted = g_array_new(false, false, sizeof(DeletedFile));
     Text text;
-    if (!changes || !version_text(repository, version, &text, error)) {
+    if (!list_deleted(repository, parent, version->commit, deleted, error) ||
+        !version_text(repository, version, &text, error)) {
         return false;
     }
-    const git_diff_file *source =
-        rename_source(repository->git, changes, version->path, &version->id, text);
+    const DeletedFile *source =
+        rename_source(repository->git, deleted, version->path, &version->id, text);
     if (source) {
-        *found = version_new(parent, intern(source->path), &source->id);
+        *found = version_new(parent, source->path, &source->id);
     }
     return true;
 }
@@ -174,9 +212,9 @@ static bool search_parents(Repository *repository, Version *version, bool rename
         if (*slot) {
             continue;
         }
-        if (!library_check(git_commit_lookup(&parent, repository->git, id), error) ||
+        if (!libgit2_check(git_commit_lookup(&parent, repository->git, id), error) ||
             !(renamed ? find_renamed(repository, version, parent, slot, error)
-                      : find_in_commit(parent, version->path, slot, error))) {
+                      : find_in_commit(repository, parent, version->path, slot, error))) {
             return false;
         }
         *identical = *slot && same_content(*slot, version) ? *slot : NULL;

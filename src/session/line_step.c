@@ -326,13 +326,13 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
     if (stop->thread != stepper->thread || !call) {
         return undecided;
     }
+    if (stop->trap && stop->trap == stepper->catch_start) {
+        return judge_catch(stepper, traps);
+    }
     Address sp = register_of(stepper, 0, "sp");
     if (sp >= call->cfa) {
         pop_up_to(stepper, sp);
         return innermost(stepper) ? go_on(stepper, traps, 0) : come_back(stepper, traps);
-    }
-    if (stop->trap && stop->trap == stepper->catch_start) {
-        return judge_catch(stepper, traps);
     }
     bool is_here = register_of(stepper, 0, "cfa") == call->cfa;
     if (call->goal && is_here && stop->trap == call->goal) {

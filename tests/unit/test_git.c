@@ -2,6 +2,9 @@
 #include "git_sandbox.h"
 #include "unit.h"
 
+#include "git/index.h"
+#include "git/reftable.h"
+
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,6 +100,66 @@ TEST(work_in_progress_maps_as_git_maps_it) {
     assert_agrees_with_git("c.c");
 }
 
+TEST(a_staged_rename_is_followed_in_every_kind_of_index) {
+    static const char *const kinds[] = {
+        "git sparse-checkout set --sparse-index in",
+        "git update-index --index-version 4; git add -N in/new.c",
+        "git config splitIndex.maxPercentChange 100; git update-index --split-index",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        sandbox_init((char[]){'i', (char)('0' + i), '\0'});
+        shell("mkdir in out; for n in $(seq 300); do seq $n 400 >out/$n.c; echo $n >in/$n; done");
+        shell("seq 150 399 >in/a.c");
+        commit_all();
+        shell("sed -i 9d in/a.c; git commit -qam 2; touch in/new.c");
+        shell(kinds[i]);
+        shell("git mv in/a.c in/moved.c; seq 150 400 >in/moved.c");
+        assert_agrees_with_git("in/moved.c");
+    }
+}
+
+TEST(replaced_commits_are_read_as_git_reads_them) {
+    sandbox_init("replaced");
+    shell("for n in 1 2 3 4; do echo $n >>a.c; git add a.c; git commit -qm $n; done; "
+          "git replace --graft HEAD~1 HEAD~3");
+    assert_agrees_with_git("a.c");
+    shell("git config core.useReplaceRefs false");
+    assert_agrees_with_git("a.c");
+}
+
+TEST(a_damaged_index_or_reference_table_is_refused_or_read) {
+    sandbox_init("noise");
+    shell("seq 9 >a.c; seq 8 >b.c; git add .; git update-index --index-version 4 --split-index; "
+          "git rm -qf a.c; mkdir table; echo one >table/list");
+    static const char table[] = "REFT\1\0\20\0"
+                                "0123456789abcdef"
+                                "r\0\0\61\0\43HEAD\0\10refs/one\0\0\34\0\1REFT";
+    g_autofree char *index = NULL;
+    size_t index_length = 0;
+    assert_true(g_file_get_contents(".git/index", &index, &index_length, NULL));
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    int refusals = 0;
+    for (int round = 0; round < 1000; round++) {
+        bool of_index = round % 2;
+        int length = of_index ? (int)index_length : (int)sizeof table;
+        g_autofree char *bytes = g_memdup2(of_index ? index : table, (gsize)length);
+        if (round > 1) {
+            bytes[g_rand_int_range(random, 0, length)] = (char)g_rand_int(random);
+        }
+        g_file_set_contents_full(of_index ? ".git/index" : "table/one", bytes, length, 0, 0600,
+                                 NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GHashTable) names =
+            of_index ? index_read_paths(".git", &error)
+                     : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        bool is_read = of_index ? names != NULL : reftable_read("table/list", names, &error);
+        assert_int_equal(is_read, error == NULL);
+        assert_true(round > 1 || g_hash_table_contains(names, of_index ? "b.c" : "HEAD"));
+        refusals += !is_read;
+    }
+    assert_in_range(refusals, 100, 900);
+}
+
 TEST(a_shallow_clone_ends_at_a_boundary) {
     sandbox_init("deep");
     shell("for n in 1 2 3; do echo $n >>a.c; git add a.c; git commit -qm $n; done; "
@@ -153,6 +216,10 @@ TEST(a_repository_of_another_user_is_refused_until_trusted) {
                   : "git config -f .git/config --unset core.worktree");
     g_autoptr(Annotator) trusting = annotator_new(NULL);
     assert_string_equal(id_at(trusting, "a.c", 1), id);
+
+    shell("git config --global safe.directory '*'");
+    g_autoptr(Annotator) trusting_all = annotator_new(NULL);
+    assert_string_equal(id_at(trusting_all, "a.c", 1), id);
 }
 
 TEST(since_marks_changed_lines_and_functions) {
@@ -317,6 +384,9 @@ int main(void) {
         cmocka_unit_test(each_file_uses_its_own_repository),
         cmocka_unit_test(work_in_progress_maps_as_git_maps_it),
         cmocka_unit_test(a_shallow_clone_ends_at_a_boundary),
+        cmocka_unit_test(a_staged_rename_is_followed_in_every_kind_of_index),
+        cmocka_unit_test(replaced_commits_are_read_as_git_reads_them),
+        cmocka_unit_test(a_damaged_index_or_reference_table_is_refused_or_read),
         cmocka_unit_test(settings_files_are_read_as_people_save_them),
         cmocka_unit_test(a_repository_that_cannot_be_read_says_why),
         cmocka_unit_test(a_repository_of_another_user_is_refused_until_trusted),

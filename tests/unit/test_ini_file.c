@@ -35,12 +35,18 @@ TEST(a_mistake_names_the_file_and_the_line) {
 }
 
 TEST(a_long_line_is_whole_or_refused) {
-    g_autofree char *value = g_strnfill(193, 'x');
-    g_autofree char *text = g_strdup_printf("key = %s\n", value);
-    g_autofree char *expected = g_strdup_printf("1 .key=%s|", value);
+    g_autofree char *word = g_strnfill(16378, 'x');
+    g_autofree char *text = g_strdup_printf("[a]\nkey = %s\n#%s%s", word, word, word);
+    g_autofree char *expected = g_strdup_printf("2 a.key=%s|", word);
     assert_reads(text, expected);
-    g_autofree char *huge = g_strnfill(200, 'x');
-    assert_reads(huge, "f.ini:1: the line is longer than 199 bytes");
+    g_autofree char *huge = g_strdup_printf("key = x%s", word);
+    assert_reads(huge, "f.ini:1: the line is longer than 16 KiB");
+}
+
+TEST(a_colon_separates_too_and_a_semicolon_comments_after_a_space) {
+    assert_reads("top=1\n[a] after\nk:x=y\nk=;z\nk = ;z\nk = b;c\t;d\n[]\n= e\nk = f #\n",
+                 "1 .top=1|3 a.k=x=y|4 a.k=;z|5 a.k=|6 a.k=b;c|8 .=e|9 .k=f #|");
+    assert_reads("[a ;]\n", "f.ini:1: expected '[section]' or 'key = value'");
 }
 
 int main(void) {
@@ -48,6 +54,7 @@ int main(void) {
         cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
         cmocka_unit_test(comments_and_quotes_are_not_part_of_a_value),
         cmocka_unit_test(a_mistake_names_the_file_and_the_line),
+        cmocka_unit_test(a_colon_separates_too_and_a_semicolon_comments_after_a_space),
         cmocka_unit_test(a_long_line_is_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

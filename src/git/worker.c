@@ -1,4 +1,4 @@
-#include "git/historian.h"
+#include "git/worker.h"
 
 #include "base/root.h"
 #include "git/blame.h"
@@ -23,10 +23,10 @@ typedef struct {
     Annotation *lines; /* ANNOTATION_NONE until a walk has found the line */
 } File;
 
-struct Historian {
+struct Worker {
     char *since;
     const Progress *progress;
-    HistorianListener listener;
+    WorkerListener listener;
     Arena *commits;
     GHashTable *checkouts; /* by the repository's folder */
     GHashTable *files;     /* by the name that was asked about */
@@ -47,10 +47,10 @@ static void file_free(void *data) {
     g_free(file);
 }
 
-Historian *historian_new(const char *since, const Progress *progress, HistorianListener listener) {
-    library_start();
-    Historian *historian = g_new(Historian, 1);
-    *historian = (Historian){
+Worker *worker_new(const char *since, const Progress *progress, WorkerListener listener) {
+    libgit2_start();
+    Worker *worker = g_new(Worker, 1);
+    *worker = (Worker){
         .since = g_strdup(since),
         .progress = progress,
         .listener = listener,
@@ -58,73 +58,72 @@ Historian *historian_new(const char *since, const Progress *progress, HistorianL
         .checkouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, checkout_free),
         .files = g_hash_table_new_full(NULL, NULL, NULL, file_free),
     };
-    return historian;
+    return worker;
 }
 
-void historian_free(Historian *historian) {
-    g_hash_table_unref(historian->files);
-    g_hash_table_unref(historian->checkouts);
-    arena_unref(historian->commits);
-    g_free(historian->since);
-    g_free(historian);
+void worker_free(Worker *worker) {
+    g_hash_table_unref(worker->files);
+    g_hash_table_unref(worker->checkouts);
+    arena_unref(worker->commits);
+    g_free(worker->since);
+    g_free(worker);
 }
 
-static void warn(const Historian *historian, const char *message) {
-    historian->listener.warn(historian->listener.payload, message);
+static void warn(const Worker *worker, const char *message) {
+    worker->listener.warn(worker->listener.payload, message);
 }
 
-static void warn_of_failure(const Historian *historian, const char *subject, const GError *error) {
+static void warn_of_failure(const Worker *worker, const char *subject, const GError *error) {
     if (error) {
         g_autofree char *message =
             g_strdup_printf("git: cannot read the history of %s: %s", subject, error->message);
-        warn(historian, message);
+        warn(worker, message);
     }
 }
 
-static Checkout *checkout_open(Historian *historian, const char *folder, const char *git_folder) {
+static Checkout *checkout_open(Worker *worker, const char *folder, const char *git_folder) {
     Checkout *checkout = g_new0(Checkout, 1);
     g_autoptr(GError) error = NULL;
-    Repository *repository = repository_open(folder, historian->commits, &error);
+    Repository *repository = repository_open(folder, worker->commits, &error);
     if (!repository) {
-        warn_of_failure(historian, git_folder, error);
+        warn_of_failure(worker, git_folder, error);
         return checkout;
     }
     checkout->repository = repository;
     for (guint i = 0; i < repository->warnings->len; i++) {
-        warn(historian, repository->warnings->pdata[i]);
+        warn(worker, repository->warnings->pdata[i]);
     }
-    if (historian->since &&
-        !(checkout->since = ancestry_new(repository, historian->since, &error))) {
-        warn(historian, error->message);
+    if (worker->since && !(checkout->since = ancestry_new(repository, worker->since, &error))) {
+        warn(worker, error->message);
     }
     return checkout;
 }
 
-static Checkout *checkout_around(Historian *historian, const char *real_path) {
+static Checkout *checkout_around(Worker *worker, const char *real_path) {
     g_autofree char *folder = g_path_get_dirname(real_path);
     g_autofree char *git_folder = repository_discover(folder);
     if (!git_folder) {
         return NULL;
     }
-    Checkout *checkout = g_hash_table_lookup(historian->checkouts, git_folder);
+    Checkout *checkout = g_hash_table_lookup(worker->checkouts, git_folder);
     if (!checkout) {
-        checkout = checkout_open(historian, folder, git_folder);
-        g_hash_table_insert(historian->checkouts, g_steal_pointer(&git_folder), checkout);
+        checkout = checkout_open(worker, folder, git_folder);
+        g_hash_table_insert(worker->checkouts, g_steal_pointer(&git_folder), checkout);
     }
     return checkout;
 }
 
-static void file_open(Historian *historian, File *file, const char *name) {
+static void file_open(Worker *worker, File *file, const char *name) {
     file->stamp = file_stamp(name);
     g_autofree char *real_path = realpath(name, NULL);
     /* A path through /proc/PID/root resolves to whatever has that name outside the container. */
-    file->checkout = real_path && is_same_file(name, real_path) ? checkout_around(historian, real_path) : NULL;
+    file->checkout = real_path && is_same_file(name, real_path) ? checkout_around(worker, real_path) : NULL;
     Repository *repository = file->checkout ? file->checkout->repository : NULL;
     g_autoptr(GError) error = NULL;
     file->version = repository ? version_on_disk(repository, real_path, &error) : NULL;
     Text text;
     if (!file->version || !version_text(repository, file->version, &text, &error)) {
-        warn_of_failure(historian, name, error);
+        warn_of_failure(worker, name, error);
         return;
     }
     g_autoptr(GArray) lines = text_lines(text);
@@ -135,27 +134,27 @@ static void file_open(Historian *historian, File *file, const char *name) {
     }
 }
 
-static File *file_named(Historian *historian, const char *name) {
-    File *file = g_hash_table_lookup(historian->files, name);
+static File *file_named(Worker *worker, const char *name) {
+    File *file = g_hash_table_lookup(worker->files, name);
     if (!file) {
         file = g_new0(File, 1);
-        file_open(historian, file, name);
-        g_hash_table_insert(historian->files, (void *)name, file);
+        file_open(worker, file, name);
+        g_hash_table_insert(worker->files, (void *)name, file);
     }
     return file;
 }
 
 /* False once cancelled. A failure is said, and leaves lines unfound. */
-static bool walk(Historian *historian, File *file, Blame blame, const GArray *lines) {
+static bool walk(Worker *worker, File *file, Blame blame, const GArray *lines) {
     if (lines->len == 0) {
         return true;
     }
     blame.repository = file->checkout->repository;
-    blame.progress = historian->progress;
+    blame.progress = worker->progress;
     g_autoptr(GError) error = NULL;
     bool done =
         blame_lines(&blame, file->version, (const uint32_t *)lines->data, lines->len, &error);
-    warn_of_failure(historian, file->version->path, error);
+    warn_of_failure(worker, file->version->path, error);
     return done || error;
 }
 
@@ -178,8 +177,8 @@ static void want_line(const File *file, GArray *wanted, uint32_t line) {
     }
 }
 
-static bool annotate(Historian *historian, File *file, const GArray *wanted) {
-    return walk(historian, file, (Blame){.found = annotate_line, .payload = file}, wanted);
+static bool annotate(Worker *worker, File *file, const GArray *wanted) {
+    return walk(worker, file, (Blame){.found = annotate_line, .payload = file}, wanted);
 }
 
 typedef struct {
@@ -219,40 +218,40 @@ static GArray *function_lines(const File *file, const Question *question) {
     return lines;
 }
 
-static bool compare_function(Historian *historian, File *file, Query *query) {
+static bool compare_function(Worker *worker, File *file, Query *query) {
     if (!query->line.compared || query->line.line_changed) {
         return true;
     }
     g_autoptr(GArray) lines = function_lines(file, &query->question);
     FunctionCheck check = {.since = file->checkout->since};
-    Blame blame = {.horizon = check.since, .found = check_line, .payload = &check};
-    bool done = walk(historian, file, blame, lines);
+    Blame blame = {.limit = check.since, .found = check_line, .payload = &check};
+    bool done = walk(worker, file, blame, lines);
     g_clear_pointer(&check.origin, version_unref);
     query->line.function_changed = check.changed;
     return done;
 }
 
-static void answer_lines(Historian *historian, File *file, Query *const *queries, size_t count) {
+static void answer_lines(Worker *worker, File *file, Query *const *queries, size_t count) {
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
         want_line(file, wanted, queries[i]->question.place.line - 1);
     }
-    if (!annotate(historian, file, wanted)) {
+    if (!annotate(worker, file, wanted)) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
         uint32_t line = queries[i]->question.place.line;
         queries[i]->line = line <= file->line_count ? file->lines[line - 1] : (Annotation){0};
-        queries[i]->answered = compare_function(historian, file, queries[i]);
+        queries[i]->answered = compare_function(worker, file, queries[i]);
     }
 }
 
-static bool answer_file(Historian *historian, File *file, Query *query) {
+static bool answer_file(Worker *worker, File *file, Query *query) {
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t line = 0; line < file->line_count; line++) {
         want_line(file, wanted, line);
     }
-    if (!annotate(historian, file, wanted)) {
+    if (!annotate(worker, file, wanted)) {
         return false;
     }
     query->file.lines =
@@ -269,7 +268,7 @@ static const char *why_no_history(const File *file) {
                                       : "This file's repository cannot be read";
 }
 
-static bool answer_change(Historian *historian, const File *file, Query *query) {
+static bool answer_change(Worker *worker, const File *file, Query *query) {
     const ChangeRef *place = &query->question.place;
     query->change = (Change){0};
     if (!file->version) {
@@ -281,7 +280,7 @@ static bool answer_change(Historian *historian, const File *file, Query *query) 
     g_autoptr(Version) start =
         place->commit ? version_in_commit(repository, place->commit, place->path, &error)
                       : version_ref(file->version);
-    ChangeReader reader = {repository, historian->progress, query->arena, place->file};
+    ChangeReader reader = {repository, worker->progress, query->arena, place->file};
     bool done = start && change_read(&reader, start, place->line, &query->change, &error);
     if (error) {
         query->change = (Change){.problem = arena_string(query->arena, error->message)};
@@ -289,19 +288,19 @@ static bool answer_change(Historian *historian, const File *file, Query *query) 
     return done || error;
 }
 
-void historian_answer(Historian *historian, Query *const *queries, size_t count) {
+void worker_answer(Worker *worker, Query *const *queries, size_t count) {
     const Question *first = &queries[0]->question;
-    File *file = file_named(historian, first->place.file);
+    File *file = file_named(worker, first->place.file);
     if (first->kind == QUERY_LINE) {
-        answer_lines(historian, file, queries, count);
+        answer_lines(worker, file, queries, count);
         return;
     }
     for (size_t i = 0; i < count; i++) {
         Query *query = queries[i];
         arena_unref(query->arena);
         query->arena = arena_new();
-        query->answered = first->kind == QUERY_FILE ? answer_file(historian, file, query)
-                                                    : answer_change(historian, file, query);
+        query->answered = first->kind == QUERY_FILE ? answer_file(worker, file, query)
+                                                    : answer_change(worker, file, query);
     }
 }
 
@@ -316,18 +315,18 @@ static gboolean checkout_is_stale(G_GNUC_UNUSED void *key, void *value,
 }
 
 static gboolean report_if_outdated(void *name, void *value, void *payload) {
-    const Historian *historian = payload;
+    const Worker *worker = payload;
     const File *file = value;
     if ((!file->checkout || !file->checkout->stale) &&
         file_stamp_equal(file->stamp, file_stamp(name))) {
         return false;
     }
-    historian->listener.outdated(historian->listener.payload, name);
+    worker->listener.outdated(worker->listener.payload, name);
     return true;
 }
 
-void historian_revalidate(Historian *historian) {
-    g_hash_table_foreach(historian->checkouts, check_checkout, NULL);
-    g_hash_table_foreach_remove(historian->files, report_if_outdated, historian);
-    g_hash_table_foreach_remove(historian->checkouts, checkout_is_stale, NULL);
+void worker_revalidate(Worker *worker) {
+    g_hash_table_foreach(worker->checkouts, check_checkout, NULL);
+    g_hash_table_foreach_remove(worker->files, report_if_outdated, worker);
+    g_hash_table_foreach_remove(worker->checkouts, checkout_is_stale, NULL);
 }

@@ -5,12 +5,13 @@
 #include "base/progress.h"
 #include "git/hunks.h"
 
-typedef struct Likeness Likeness;
+typedef struct LineMatches LineMatches;
 
 /* Once `progress` is cancelled, the answers are incomplete. */
-Likeness *likeness_new(Text old_text, Text new_text, const GArray *hunks, const Progress *progress);
-void likeness_free(Likeness *likeness);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Likeness, likeness_free)
+LineMatches *line_matches_new(Text old_text, Text new_text, const GArray *hunks,
+                              const Progress *progress);
+void line_matches_free(LineMatches *matches);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineMatches, line_matches_free)
 
 /* Turns a line inside a hunk into the old one; false where none resembles it. */
-bool likeness_trace(const Likeness *likeness, uint32_t *line);
+bool line_matches_trace(const LineMatches *matches, uint32_t *line);

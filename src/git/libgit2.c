@@ -1,4 +1,4 @@
-#include "git/library.h"
+#include "git/libgit2.h"
 
 #include "base/error.h"
 
@@ -16,17 +16,20 @@ static void start(void) {
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE,
                      (size_t)LARGEST_CACHED_OBJECT);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_SIZE_LIMIT);
-    /* None of these changes how an object that is present is read. */
-    const char *extensions[] = {"partialclone", "preciousobjects", "worktreeconfig"};
+    /* None of these changes how an object that is present is read. The last two can, by their
+     * values, which `repository_open` checks. */
+    const char *extensions[] = {"compatobjectformat", "noop-v1",           "partialclone",
+                                "preciousobjects",    "relativeworktrees", "submodulepathconfig",
+                                "worktreeconfig",     "objectformat",      "refstorage"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
 }
 
-void library_start(void) {
+void libgit2_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
 }
 
-bool library_check(int status, GError **error) {
+bool libgit2_check(int status, GError **error) {
     if (status >= 0) {
         return true;
     }
@@ -50,6 +53,12 @@ GArray *text_lines(Text text) {
     return lines;
 }
 
+const char *id_text(const void *bytes) {
+    git_oid id;
+    git_oid_fromraw(&id, bytes);
+    return git_oid_tostr_s(&id);
+}
+
 static guint id_hash(const void *id) {
     guint hash = 0;
     memcpy(&hash, ((const git_oid *)id)->id, sizeof hash);
@@ -60,8 +69,8 @@ static gboolean id_equal(const void *a, const void *b) {
     return git_oid_equal(a, b);
 }
 
-GHashTable *id_table_new(void) {
-    return g_hash_table_new_full(id_hash, id_equal, g_free, NULL);
+GHashTable *id_table_new(GDestroyNotify free_value) {
+    return g_hash_table_new_full(id_hash, id_equal, g_free, free_value);
 }
 
 void id_table_insert(GHashTable *table, const git_oid *id, const void *value) {

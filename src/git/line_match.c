@@ -1,4 +1,4 @@
-#include "git/likeness.h"
+#include "git/line_match.h"
 
 #include <stdlib.h>
 
@@ -27,10 +27,10 @@ typedef struct {
     int64_t distant; /* the answer where the hunk has none */
 } Match;
 
-struct Likeness {
+struct LineMatches {
     GArray *old_lines; /* of Pairs */
     GArray *new_lines;
-    Match *matches; /* one for each new line */
+    Match *of_line; /* one for each new line */
 };
 
 static int compare_pairs(const void *a, const void *b) {
@@ -67,10 +67,10 @@ static GArray *pairs_of_lines(Text text) {
 }
 
 /* With `use_up`, the old line loses them, so that its other part can match another line. */
-static int64_t shared_pairs(const Likeness *likeness, int64_t old_line, int64_t new_line,
+static int64_t shared_pairs(const LineMatches *matches, int64_t old_line, int64_t new_line,
                             bool use_up) {
-    Pairs *old = &g_array_index(likeness->old_lines, Pairs, old_line);
-    const Pairs *new = &g_array_index(likeness->new_lines, Pairs, new_line);
+    Pairs *old = &g_array_index(matches->old_lines, Pairs, old_line);
+    const Pairs *new = &g_array_index(matches->new_lines, Pairs, new_line);
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < old->count; i++) {
         while (j < new->count && new->pairs[j] < old->pairs[i]) {
@@ -92,18 +92,18 @@ static int64_t search_distance(const Hunk *hunk) {
 }
 
 /* Finds the two best old lines in `part` of the hunk. A clear winner makes a certain match. */
-static void rank(Likeness *likeness, const Hunk *hunk, const Hunk *part, int64_t line) {
+static void rank(LineMatches *matches, const Hunk *hunk, const Hunk *part, int64_t line) {
     int64_t place = hunk->old_start + ((line - hunk->new_start) * 2 + 1) * hunk->old_count /
                                           ((int64_t)hunk->new_count * 2);
     int64_t first = MAX(place - search_distance(hunk), (int64_t)part->old_start);
     int64_t end = MIN(place + search_distance(hunk) + 1, part->old_start + part->old_count);
     int64_t best_score = 0;
     int64_t second_score = 0;
-    Match *match = &likeness->matches[line];
+    Match *match = &matches->of_line[line];
     match->best = match->second = part->old_start;
     for (int64_t old = first; old < end; old++) {
         int64_t score =
-            shared_pairs(likeness, old, line, false) * (NEARNESS_SCALE - ABS(old - place));
+            shared_pairs(matches, old, line, false) * (NEARNESS_SCALE - ABS(old - place));
         if (score > best_score) {
             second_score = best_score;
             match->second = match->best;
@@ -117,15 +117,15 @@ static void rank(Likeness *likeness, const Hunk *hunk, const Hunk *part, int64_t
     match->certainty = best_score ? best_score * 2 - second_score : UNMATCHED;
 }
 
-static int64_t most_certain_line(Likeness *likeness, const Hunk *hunk, const Hunk *part) {
+static int64_t most_certain_line(LineMatches *matches, const Hunk *hunk, const Hunk *part) {
     int64_t chosen = NO_LINE;
     int64_t certainty = NOT_RANKED;
     for (int64_t line = part->new_start; line < part->new_start + part->new_count; line++) {
-        if (likeness->matches[line].certainty == NOT_RANKED) {
-            rank(likeness, hunk, part, line);
+        if (matches->of_line[line].certainty == NOT_RANKED) {
+            rank(matches, hunk, part, line);
         }
-        if (likeness->matches[line].certainty > certainty) {
-            certainty = likeness->matches[line].certainty;
+        if (matches->of_line[line].certainty > certainty) {
+            certainty = matches->of_line[line].certainty;
             chosen = line;
         }
     }
@@ -133,13 +133,13 @@ static int64_t most_certain_line(Likeness *likeness, const Hunk *hunk, const Hun
 }
 
 /* Matches keep their order, so those that cross or touch a settled one are ranked again. */
-static void settle(Likeness *likeness, const Hunk *hunk, const Hunk *part, int64_t settled) {
-    int64_t old = likeness->matches[settled].best;
-    shared_pairs(likeness, old, settled, true);
+static void settle(LineMatches *matches, const Hunk *hunk, const Hunk *part, int64_t settled) {
+    int64_t old = matches->of_line[settled].best;
+    shared_pairs(matches, old, settled, true);
     int64_t reach = ((2 * search_distance(hunk) + 1) * hunk->new_count - 1) / hunk->old_count;
     int64_t end = MIN(settled + reach + 1, part->new_start + part->new_count);
     for (int64_t line = MAX(settled - reach, (int64_t)part->new_start); line < end; line++) {
-        Match *match = &likeness->matches[line];
+        Match *match = &matches->of_line[line];
         bool crosses = line < settled ? MAX(match->best, match->second) >= old
                                       : line > settled && MIN(match->best, match->second) <= old;
         if (crosses && match->certainty >= 0) {
@@ -149,18 +149,18 @@ static void settle(Likeness *likeness, const Hunk *hunk, const Hunk *part, int64
 }
 
 /* Settles the most certain line, then does the same on each side of it. */
-static void match_hunk(Likeness *likeness, const Hunk *hunk) {
+static void match_hunk(LineMatches *matches, const Hunk *hunk) {
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Hunk));
     g_array_append_vals(parts, hunk, 1);
     while (parts->len > 0) {
         Hunk part = g_array_index(parts, Hunk, --parts->len);
-        int64_t chosen = most_certain_line(likeness, hunk, &part);
+        int64_t chosen = most_certain_line(matches, hunk, &part);
         if (chosen == NO_LINE) {
             continue;
         }
-        settle(likeness, hunk, &part, chosen);
+        settle(matches, hunk, &part, chosen);
         uint32_t line = (uint32_t)chosen;
-        uint32_t old = (uint32_t)likeness->matches[line].best;
+        uint32_t old = (uint32_t)matches->of_line[line].best;
         Hunk after_and_before[] = {
             {old, part.old_start + part.old_count - old, line + 1,
              part.new_start + part.new_count - line - 1},
@@ -170,11 +170,11 @@ static void match_hunk(Likeness *likeness, const Hunk *hunk) {
     }
 }
 
-static int64_t match_anywhere(const Likeness *likeness, int64_t line) {
+static int64_t match_anywhere(const LineMatches *matches, int64_t line) {
     int64_t best = NO_LINE;
     int64_t best_shared = LEAST_SHARED_PAIRS;
-    for (int64_t old = 0; old < likeness->old_lines->len; old++) {
-        int64_t shared = shared_pairs(likeness, old, line, false);
+    for (int64_t old = 0; old < matches->old_lines->len; old++) {
+        int64_t shared = shared_pairs(matches, old, line, false);
         bool as_near = best == NO_LINE || ABS(old - line) <= ABS(best - line);
         if (shared > best_shared || (shared == best_shared && as_near)) {
             best = old;
@@ -184,38 +184,38 @@ static int64_t match_anywhere(const Likeness *likeness, int64_t line) {
     return best;
 }
 
-Likeness *likeness_new(Text old_text, Text new_text, const GArray *hunks,
-                       const Progress *progress) {
-    Likeness *likeness = g_new(Likeness, 1);
-    likeness->old_lines = pairs_of_lines(old_text);
-    likeness->new_lines = pairs_of_lines(new_text);
-    likeness->matches = g_new(Match, likeness->new_lines->len);
-    for (guint line = 0; line < likeness->new_lines->len; line++) {
-        likeness->matches[line] = (Match){.certainty = NOT_RANKED, .distant = NO_LINE};
+LineMatches *line_matches_new(Text old_text, Text new_text, const GArray *hunks,
+                              const Progress *progress) {
+    LineMatches *matches = g_new(LineMatches, 1);
+    matches->old_lines = pairs_of_lines(old_text);
+    matches->new_lines = pairs_of_lines(new_text);
+    matches->of_line = g_new(Match, matches->new_lines->len);
+    for (guint line = 0; line < matches->new_lines->len; line++) {
+        matches->of_line[line] = (Match){.certainty = NOT_RANKED, .distant = NO_LINE};
     }
     for (guint i = 0; i < hunks->len; i++) {
         const Hunk *hunk = &g_array_index(hunks, Hunk, i);
         if (hunk->old_count > 0) {
-            match_hunk(likeness, hunk);
+            match_hunk(matches, hunk);
         }
         for (uint32_t line = hunk->new_start; line < hunk->new_start + hunk->new_count; line++) {
-            if (likeness->matches[line].certainty < 0 && !progress_cancelled(progress)) {
-                likeness->matches[line].distant = match_anywhere(likeness, line);
+            if (matches->of_line[line].certainty < 0 && !progress_cancelled(progress)) {
+                matches->of_line[line].distant = match_anywhere(matches, line);
             }
         }
     }
-    return likeness;
+    return matches;
 }
 
-void likeness_free(Likeness *likeness) {
-    g_free(likeness->matches);
-    g_array_unref(likeness->new_lines);
-    g_array_unref(likeness->old_lines);
-    g_free(likeness);
+void line_matches_free(LineMatches *matches) {
+    g_free(matches->of_line);
+    g_array_unref(matches->new_lines);
+    g_array_unref(matches->old_lines);
+    g_free(matches);
 }
 
-bool likeness_trace(const Likeness *likeness, uint32_t *line) {
-    const Match *match = &likeness->matches[*line];
+bool line_matches_trace(const LineMatches *matches, uint32_t *line) {
+    const Match *match = &matches->of_line[*line];
     int64_t old = match->certainty >= 0 ? match->best : match->distant;
     if (old == NO_LINE) {
         return false;

@@ -13,15 +13,15 @@ from support.programs import build, line_of
 from support.screen import wait_until
 from support.targets import DEEDS, free_address, functions, is_free, lldb_tool, running, status
 
-PLUGIN = "targets/plugin.c"
-HOST = "targets/plugin_host.c"
+SERVICE = "targets/service.c"
+HOST = "targets/service_host.c"
 WHOLE_STACK = ["wait_for_line", "serve", "main"]
 NO_BUILD_ID = ["-Wl,--build-id=none"]
 
 
-def compile_plugin(folder, *flags):
+def compile_service(folder, *flags):
     """As a linker does: a new file takes the name."""
-    command = ["gcc-12", "-g", "-shared", "-fPIC", "plugin.c", "-o", "libplugin.so", *flags]
+    command = ["gcc-12", "-g", "-shared", "-fPIC", "service.c", "-o", "libservice.so", *flags]
     subprocess.run(command, cwd=folder, check=True)
 
 
@@ -30,11 +30,11 @@ def install(folder, *flags, place=None):
     folder.mkdir(parents=True, exist_ok=True)
     place = place or folder
     flags = (*flags, f"-fdebug-prefix-map={folder}={place}")
-    for source in PLUGIN, HOST:
+    for source in SERVICE, HOST:
         shutil.copy(PROGRAMS / source, folder)
-    compile_plugin(folder, *flags)
-    link = ["-L.", "-lplugin", f"-Wl,-rpath,{place}"]
-    subprocess.run(["gcc-12", "-g", "plugin_host.c", "-o", "host", *link, *flags], cwd=folder)
+    compile_service(folder, *flags)
+    link = ["-L.", "-lservice", f"-Wl,-rpath,{place}"]
+    subprocess.run(["gcc-12", "-g", "service_host.c", "-o", "host", *link, *flags], cwd=folder)
     return folder / "host"
 
 
@@ -88,10 +88,10 @@ def may_open_mappings():
 @pytest.mark.parametrize("change", ["rebuilt", "deleted"])
 def test_a_library_that_is_gone_lends_no_other_files_names(tmp_path, monkeypatch, flags, change):
     with waiting(install(tmp_path, *flags)) as process:
-        shutil.copy(tmp_path / "libplugin.so", tmp_path / "kept")
-        (tmp_path / "libplugin.so").unlink()
+        shutil.copy(tmp_path / "libservice.so", tmp_path / "kept")
+        (tmp_path / "libservice.so").unlink()
         if change == "rebuilt":
-            compile_plugin(tmp_path, "-DREBUILT", *flags)
+            compile_service(tmp_path, "-DREBUILT", *flags)
         attach = ["--no-git", "-p", process.pid]
         assert names(report(*attach)) == WHOLE_STACK[0 if may_open_mappings() else 1 :]
 
@@ -100,7 +100,7 @@ def test_a_library_that_is_gone_lends_no_other_files_names(tmp_path, monkeypatch
             assert names(parsed) == ["serve", "main"]
             assert logical(parsed)[0]["line"] is None
             (warning,) = parsed["warnings"]
-            assert f"{tmp_path}/libplugin.so was replaced or deleted" in warning
+            assert f"{tmp_path}/libservice.so was replaced or deleted" in warning
 
             missed = report("--timeout", 0.3, "-b", "rebuilt_only", *attach)
             assert any("matches no code" in warning for warning in missed["warnings"])
@@ -113,7 +113,7 @@ def test_a_library_that_is_gone_lends_no_other_files_names(tmp_path, monkeypatch
 
 def test_a_breakpoint_in_a_rebuilt_library_lands_in_the_code_that_runs(tmp_path):
     with waiting(install(tmp_path)) as process:
-        compile_plugin(tmp_path, "-DREBUILT")
+        compile_service(tmp_path, "-DREBUILT")
         parsed = stop_at("count_line", process)
         assert names(parsed) == ["count_line", "serve", "main"]
         assert still_serves(process)
@@ -130,9 +130,9 @@ def test_libraries_are_still_noticed_after_the_loader_is_upgraded(tmp_path):
     )
     install(tmp_path)
     program = build(source, flags=["-std=gnu2x", f"-Wl,--dynamic-linker={loader}"])
-    with waiting(program, tmp_path / "libplugin.so") as process:
+    with waiting(program, tmp_path / "libservice.so") as process:
         loader.unlink()
-        shutil.copy(tmp_path / "libplugin.so", loader)
+        shutil.copy(tmp_path / "libservice.so", loader)
         assert names(stop_at("count_line", process))[0] == "count_line"
 
 
@@ -141,7 +141,7 @@ def test_a_container_is_read_through_its_own_root(tmp_path, flags):
     app, image = tmp_path / "app", tmp_path / "image"
     install(image, *flags, place=app)
     install(app, "-DREBUILT", "-O1", *flags)
-    (app / "plugin.c").write_text("another file\n" * 100)
+    (app / "service.c").write_text("another file\n" * 100)
     enter = f"mount --bind {image} {app} && exec {app}/host"
     with waiting("unshare", "--map-root-user", "--mount", "sh", "-c", enter) as process:
         parsed = report("-p", process.pid)
@@ -150,9 +150,9 @@ def test_a_container_is_read_through_its_own_root(tmp_path, flags):
         frame = logical(parsed)[0]
         assert "/* wait */" in Path(frame["file"]).read_text().split("\n")[frame["line"] - 1]
         modules = {frame["module"] for frame in parsed["threads"][0]["native"]}
-        assert {f"{app}/host", f"{app}/libplugin.so"} <= modules
+        assert {f"{app}/host", f"{app}/libservice.so"} <= modules
 
-        place = f"{frame['file']}:{line_of(PLUGIN, '/* count */')}"
+        place = f"{frame['file']}:{line_of(SERVICE, '/* count */')}"
         assert names(stop_at(place, process))[0] == "count_line"
         assert still_serves(process)
 
@@ -165,9 +165,9 @@ def moved(tmp_path):
         subprocess.run(["gcore", "-o", tmp_path / "core", str(process.pid)], capture_output=True)
     inside = root / app.relative_to("/")
     shutil.copytree(app, inside)
-    (inside / "libplugin.so").rename(root / "libplugin.so.1")
-    (inside / "libplugin.so").symlink_to("/libplugin.so.1")
-    compile_plugin(app, "-DREBUILT")
+    (inside / "libservice.so").rename(root / "libservice.so.1")
+    (inside / "libservice.so").symlink_to("/libservice.so.1")
+    compile_service(app, "-DREBUILT")
     return tmp_path / f"core.{process.pid}", app, root
 
 
@@ -175,19 +175,19 @@ def moved(tmp_path):
 def test_a_core_names_the_library_that_it_lacks(moved, change):
     core, app, root = moved
     if change == "deleted":
-        (app / "libplugin.so").unlink()
+        (app / "libservice.so").unlink()
     parsed = report("--no-git", "--core", core, app / "host")
     assert parsed["warnings"] == [
-        f"{app}/libplugin.so is missing here, or is of another build; see --sysroot"
+        f"{app}/libservice.so is missing here, or is of another build; see --sysroot"
     ]
     native = parsed["threads"][0]["native"]
-    inside = [frame for frame in native if frame["module"] == f"{app}/libplugin.so"]
+    inside = [frame for frame in native if frame["module"] == f"{app}/libservice.so"]
     assert inside and all(frame["line"] is None and frame["note"] for frame in inside)
     assert set(functions(inside)) <= {"serve"}
 
     found = report("--no-git", "--sysroot", root, "--core", core, app / "host")
     assert (names(found), found["warnings"]) == (WHOLE_STACK, [])
-    assert logical(found)[0]["file"] == f"{root}{app}/plugin.c"
+    assert logical(found)[0]["file"] == f"{root}{app}/service.c"
 
 
 def test_the_wrong_program_lends_a_core_no_name(moved):
@@ -204,7 +204,7 @@ def test_a_remotes_library_comes_from_the_sysroot(tmp_path, server, with_sysroot
     address = free_address()
     with waiting(install(app)) as process:
         shutil.copytree(app, root / app.relative_to("/"))
-        compile_plugin(app, "-DREBUILT")
+        compile_service(app, "-DREBUILT")
         command = ["gdbserver"] if server == "gdbserver" else [lldb_tool(server), "gdbserver"]
         with running([*command, address, "--attach", process.pid]):
             sysroot = ["--sysroot", root] if with_sysroot else []

@@ -69,7 +69,8 @@ static void set_string(char **string, const char *value) {
 }
 
 static void take_doubt(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    ((SourcePane *)pane)->doubt = reply->text;
+    SourcePane *self = (SourcePane *)pane;
+    self->doubt = g_strcmp0(reply->request.text, self->path) == 0 && !reply->error ? reply->text : self->doubt;
     event_free(reply);
 }
 
@@ -101,7 +102,6 @@ static void read_text(SourcePane *self, const Stack *stack) {
     if (error) {
         self->problem = describe_problem(self->path, error);
     }
-    pane_forget_requests(&self->pane);
     if (self->source && !from_frame && stack) {
         Request request = ui_request_here(self->pane.ui, REQUEST_CHECK_SOURCE);
         request.text = self->path;

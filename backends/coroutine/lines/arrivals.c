@@ -269,8 +269,9 @@ static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray 
     g_autofree bool *is_repeat = g_new0(bool, count);
     Search search = {body, statement, line, NULL, is_arrival, is_repeat};
     search.first_point = first_point_of(&search);
+    search.takes_moved = line == 0; /* a step had better stop early than skip a line */
     explore(&search, false);
-    if (!has_arrival(&search)) {
+    if (!has_arrival(&search) && !search.takes_moved) {
         search.takes_moved = true;
         explore(&search, false);
     }

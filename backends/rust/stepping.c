@@ -30,6 +30,7 @@ typedef struct {
     GArray *chain;       /* Link, innermost first */
     GHashTable *lines;   /* a trap's address -> its link's index plus one */
     GHashTable *exits;   /* the addresses at which a poll of the outermost future is over */
+    Address root_drop;   /* the function that drops that future, or 0 */
     DwarfObject root;
     const char *root_name;
 } Stepper;
@@ -82,6 +83,22 @@ static void trap_other_lines(Stepper *stepper, const Call *call, uint32_t own) {
                has_body ? body.close->line : 0);
 }
 
+static Address find_drop(const Program *program, const char *key) {
+    const Index *index = index_of(program);
+    const GArray *drops = index ? index_functions(index, "drop_in_place") : NULL;
+    for (guint i = 0; drops && i < drops->len; i++) {
+        Entry drop = g_array_index(drops, Entry, i);
+        Dwarf_Die type;
+        Dwarf_Addr start = 0;
+        if (dwarf_lowpc(&drop.die, &start) == 0 && start != 0 &&
+            die_first_child(&drop.die, DW_TAG_template_type_parameter, &type) &&
+            die_reference(&type, DW_AT_type, &type) && key_of_type(program, &type) == key) {
+            return start + drop.image->module->bias;
+        }
+    }
+    return 0;
+}
+
 /* Its own last instructions keep the stop in its source; an inlined one has none. */
 static void watch_root(Stepper *stepper, const Call *call) {
     Scene *scene = stepper->program->scene;
@@ -92,6 +109,7 @@ static void watch_root(Stepper *stepper, const Call *call) {
         return;
     }
     stepper->root = root;
+    stepper->root_drop = find_drop(call->program, call->key);
     stepper->root_name = name_as_written(call->scope.function);
     g_hash_table_remove_all(stepper->exits);
     const Graph *graph =
@@ -179,6 +197,9 @@ static void set_traps(const Stepper *stepper, Traps *traps) {
             traps_add(traps, GPOINTER_TO_SIZE(address));
         }
     }
+    if (stepper->root_drop) {
+        traps_add(traps, stepper->root_drop);
+    }
 }
 
 static GuideOrder start(Guide *guide, Traps *traps) {
@@ -230,6 +251,13 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
         has_ended(&stepper->root)) {
         return (GuideOrder){true, arena_printf(scene_arena(stepper->program->scene),
                                                "%s has finished, and no async function awaits it",
+                                               stepper->root_name)};
+    }
+    Scene *scene = stepper->program->scene;
+    if (stop->trap == stepper->root_drop &&
+        frames_argument(scene, stop->thread, 0) == stepper->root.address) {
+        return (GuideOrder){true, arena_printf(scene_arena(scene),
+                                               "%s is being dropped, so the step ends here",
                                                stepper->root_name)};
     }
     return undecided;

@@ -105,11 +105,18 @@ DebugInfo *debug_info_open(Elf *elf, const SourceMap *source_map) {
         .functions = g_array_new(FALSE, FALSE, sizeof(FunctionRange)),
         .paths = source_paths_new(source_map),
     };
-    Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+    Dwarf_Die unit, split;
+    uint8_t type = 0;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
+        Dwarf_Die skeleton = unit;
+        unit = type == DW_UT_skeleton ? split : unit;
         if (unit.addr && dwarf_tag(&unit) == DW_TAG_compile_unit) {
             g_array_append_val(info->units, unit);
-            add_ranges(info->unit_ranges, &unit);
+            guint first = info->unit_ranges->len;
+            add_ranges(info->unit_ranges, &skeleton);
+            for (guint i = first; i < info->unit_ranges->len; i++) {
+                g_array_index(info->unit_ranges, FunctionRange, i).die = unit;
+            }
         }
     }
     g_array_sort(info->unit_ranges, by_start);

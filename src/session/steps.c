@@ -11,6 +11,7 @@ struct Steps {
     Session *session;
     Guides *guides;
     Guide *throw_watch; /* one of them, or NULL */
+    bool avoids_folds;
 };
 
 Steps *steps_new(Session *session) {
@@ -78,6 +79,7 @@ bool steps_begin(Steps *steps, const Request *request, GuideOrder *order, GError
     if (!guide && !frame.on_thread) {
         return fail(error, "that frame is on no thread, so it cannot be stepped");
     }
+    steps->avoids_folds = guide && guide->enters_calls && motion.kind == MOTION_STEP && !frame.machinery;
     bool needs_help = !guide || motion.kind == MOTION_STEP_LIBRARY ||
                       (motion.kind == MOTION_STEP && !guide->enters_calls);
     Guide *lines = needs_help && frame.on_thread ? line_step_new(session, &motion, guide) : NULL;
@@ -101,6 +103,11 @@ GuideOrder steps_judge(Steps *steps, const TargetEvent *event, ThreadId *thread)
                             .motion = {MOTION_PROCEED, *thread}};
     }
     GuideOrder order = guides_judge(steps->guides, event, thread);
+    /* A decoder does not know what the user's patterns fold. Its traps will end the step later. */
+    if (order.arrived && !order.message && steps->avoids_folds && event->step_ended &&
+        stacks_is_folded(steps->session, *thread, order.hidden)) {
+        return (GuideOrder){.motion = {MOTION_CONTINUE, *thread}};
+    }
     if (order.arrived && !order.message && steps->throw_watch) {
         order.message = throws_watch_outcome(steps->throw_watch, *thread);
     }

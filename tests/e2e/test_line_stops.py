@@ -10,6 +10,7 @@ BUILDS = {
     "clang": ("c++", [CLANG]),
     "gcc": ("c++", [GCC]),
     "gcc without PIE": ("c++", [GCC, "-fno-pie", "-no-pie"]),
+    "split DWARF": ("c++", [GCC, "-gsplit-dwarf"]),
     "rust": ("rust", ["rustc", "--edition=2021"]),
     "async rust": ("async rust", ["rustc", "--edition=2021"]),
 }

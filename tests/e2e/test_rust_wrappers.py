@@ -51,7 +51,7 @@ def test_only_the_library_step_enters_a_library(program):
 def test_finish_leaves_a_function_whose_result_is_an_enum(program):
     stops, parsed = places(program, ["split"], ["finish"])
     assert stops[0:1] == lines("split first")
-    assert stops[1:] in (lines("calls split"), lines("main last"))
+    assert stops[1][1] - rust.line(SOURCE, "// calls split") in (0, 1)
     assert parsed["stop"]["reason"] == "step"
 
 
@@ -60,3 +60,8 @@ def test_a_breakpoint_on_a_test_stops_in_its_body():
     assert [(frame["function"], frame["line"]) for frame in logical(parsed)] == [
         ("wrapped::charges_a_tenth", rust.line(SOURCE, "// test first"))
     ]
+
+
+def test_a_step_ends_where_its_task_is_aborted(program):
+    _, parsed = places(program, [rust.at(SOURCE, "// never resumes")], ["next"])
+    assert parsed["stop"]["description"] == "wrapped::main is being dropped, so the step ends here"

@@ -1,9 +1,11 @@
 """What the screen does when the process, the terminal or a symbol server fails it."""
 
+import re
 import os
 import signal
 import socket
 
+import pytest
 from support.programs import at, build
 from support.screen import wait_until
 from support.targets import DEEDS, SERVER, child_named, has_debuginfod_client, is_gone, serving
@@ -58,3 +60,12 @@ def test_a_silent_symbol_server_freezes_neither_the_keys_nor_leaving(screen, tmp
             ltui.expect_gone("Help")
             ltui.press("q")
             ltui.expect("ltui ended with 0")
+
+
+@pytest.mark.parametrize("keys", ["cr", "fr"])
+def test_a_restart_may_follow_any_motion_at_once(screen, keys):
+    terminal = screen("--no-git", "-b", "beat", build("targets/helpers.c"), "none", 0)
+    for _ in range(10):
+        pid = re.search(r"pid \d+", terminal.expect("stopped at breakpoint 1", "keep_beating"))[0]
+        terminal.type(keys)
+        terminal.wait(lambda text, old=pid: "pid" in text and old not in text, "another process")

@@ -43,6 +43,13 @@ async fn main() {
     let loaded = store.load(rounded).await; // calls load
     let name = loaded.to_string().clone(); // calls the library
     let parts = split(&name); // calls split
+    let task = tokio::spawn(async {
+        std::future::pending::<()>().await; // never resumes
+        unreachable!()
+    });
+    tokio::task::yield_now().await;
+    task.abort();
+    tokio::task::yield_now().await;
     println!("{parts:?}"); // main last
 }
 

@@ -11,6 +11,11 @@
 namespace ltui {
 namespace {
 
+enum {
+    ATTEMPTS = 6,
+    RETRY_PAUSE_US = 5 * 1000,
+};
+
 int status_number(int pid, const char *field) {
     return (int)g_ascii_strtoll(process_status(pid, field).c_str(), nullptr, 10);
 }
@@ -35,6 +40,11 @@ std::string obstacle(int pid) {
         return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
     }
     return "";
+}
+
+/* In the middle of an exec, a process seems to have ended, or to be another user's. */
+bool may_pass(int pid) {
+    return !process_status(pid, "State").empty() && status_number(pid, "Tgid") == pid;
 }
 
 std::string cause_of_refusal(int pid, const char *message) {
@@ -69,6 +79,20 @@ public:
 
     bool open(GError **error) override {
         int pid = inferior_.options().process_id;
+        for (int left = ATTEMPTS - 1;; left--) {
+            g_autoptr(GError) failure = nullptr;
+            if (try_attach(pid, &failure)) {
+                return true;
+            }
+            if (left == 0 || inferior_.process.IsValid() || !may_pass(pid)) {
+                return fail(error, "%s", failure->message);
+            }
+            g_usleep(RETRY_PAUSE_US);
+        }
+    }
+
+private:
+    bool try_attach(int pid, GError **error) {
         if (std::string cause = obstacle(pid); !cause.empty()) {
             return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
         }
@@ -78,13 +102,14 @@ public:
         }
         start_guardian(Rescue::RELEASE);
         if (std::string refusal = attach_to(pid); !refusal.empty()) {
+            drop_server();
+            inferior_.engine.debugger().DeleteTarget(inferior_.target);
             return fail(error, "cannot attach to process %d: %s", pid,
                         cause_of_refusal(pid, refusal.c_str()).c_str());
         }
         return true;
     }
 
-private:
     /* After an upgrade, or in a container, only the link in /proc leads to the file that runs. */
     bool create_target(int pid, GError **error) {
         int thread = process_live_thread(pid);

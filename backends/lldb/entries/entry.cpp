@@ -1,5 +1,8 @@
 #include "lldb/entries/entry.h"
 
+#include "lldb/entries/rescue.h"
+#include "model/process.h"
+
 #include <lldb/API/SBEvent.h>
 #include <poll.h>
 #include <sys/syscall.h>
@@ -40,6 +43,9 @@ std::string Entry::attach_to(int pid) {
     if (std::string refusal = server_->attach(pid); !refusal.empty()) {
         return refusal;
     }
+    if (tracer_of(process_live_thread(pid)) != server_->pid()) {
+        return "it has just replaced its program";
+    }
     if (lldb::SBError failure = connect(server_->take_channel());
         inferior_.process.GetState() != lldb::eStateStopped) {
         return one_line(failure.GetCString());
@@ -47,6 +53,11 @@ std::string Entry::attach_to(int pid) {
     watch_process(pid);
     watch_server(end_of(server_->pid()), POLLIN);
     return "";
+}
+
+void Entry::drop_server() {
+    guardian_.reset();
+    server_.reset();
 }
 
 void Entry::watch_process(int pid) {

@@ -51,6 +51,8 @@ protected:
     bool await_server(GError **error);
     /* The reason for a failure, or else empty. */
     std::string attach_to(int pid);
+    /* After an attach that has failed. */
+    void drop_server();
     /* Both before the process is touched. */
     void start_guardian(Rescue rescue);
     void start_remote_guardian(int socket);

@@ -22,6 +22,7 @@ namespace {
 enum {
     SETTLE_ATTEMPTS = 2000,
     SETTLE_PAUSE_US = 1000,
+    LET_GO_ATTEMPTS = 200,
     PROCESS_LIMIT = 256,
     DESCRIPTOR_SEARCH_LIMIT = 1024,
 };
@@ -72,6 +73,17 @@ void settle(int process, int server) {
     }
 }
 
+/* See preload.c. */
+void ask_to_let_go(int process, int server) {
+    sigqueue(server, SIGRTMIN, {.sival_int = process});
+    for (int i = 0; i < LET_GO_ATTEMPTS && !tend_server(server); i++) {
+        if (tracer_of(process) != server && all_threads_are(server, 'S')) {
+            return;
+        }
+        usleep(SETTLE_PAUSE_US);
+    }
+}
+
 void end_server(std::span<int> processes, int server) {
     auto is_held = [&](int process) { return tracer_of(process) == server; };
     kill(server, SIGKILL);
@@ -93,13 +105,19 @@ void keep_sockets_only(int lifeline) {
     }
 }
 
-void release(std::span<int> processes, int server, const Patches &patches, bool server_dying) {
+void release(std::span<int> room, int server, const Patches &patches, bool server_dying) {
+    for (int process : server_dying ? std::span<int>() : processes_traced_by(server, room)) {
+        settle(process, server);
+    }
+    /* Children may have been born meanwhile. They go first, as a vfork's parent waits for its. */
+    std::span<int> processes = processes_traced_by(server, room);
+    std::ranges::partition(processes, [&](int process) { return tracer_of(parent_of(process)) == server; });
     for (int process : processes) {
-        if (!server_dying) {
-            settle(process, server);
-        }
         remove_traps(process, patches);
         hold_threads(process);
+    }
+    for (int process : server_dying ? std::span<int>() : processes) {
+        ask_to_let_go(process, server);
     }
     end_server(processes, server);
     std::ranges::for_each(processes, release_threads);
@@ -117,7 +135,7 @@ void guard_local(int server, const Patches &patches, Rescue rescue, int lifeline
     if (rescue == Rescue::KILL) {
         std::ranges::for_each(processes, [](int process) { kill(process, SIGKILL); });
     } else if (!processes.empty()) {
-        release(processes, server, patches, server_dying);
+        release(room, server, patches, server_dying);
     }
 }
 

@@ -120,6 +120,12 @@ int tracer_of(int process) {
     return tracer;
 }
 
+int parent_of(int process) {
+    int parent = 0;
+    with_status(process, "PPid:\t", [&](const char *value) { parent = int(strtol(value, nullptr, 10)); });
+    return parent;
+}
+
 std::span<int> processes_traced_by(int tracer, std::span<int> room) {
     size_t count = 0;
     each_number(open("/proc", O_RDONLY | O_DIRECTORY), [&](int process) {

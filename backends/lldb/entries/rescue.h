@@ -7,6 +7,7 @@ namespace ltui {
 
 /* 0 where there is none. */
 int tracer_of(int process);
+int parent_of(int process);
 /* As many as there is room for. A fork's child is one until it has been let go. */
 std::span<int> processes_traced_by(int tracer, std::span<int> room);
 /* `state` is a letter of /proc/PID/stat. Threads that have ended do not count. */

@@ -373,6 +373,8 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
             return std::nullopt;
         }
     }
+    /* An interrupt also cuts short a condition that is calling a function. */
+    std::erase_if(findings.hits, [&](const Hit &hit) { return hit.error && interrupt_wanted_; });
     Stop stop = {};
     if (findings.signalled) {
         stop = signal_stop(arena, findings.signalled, findings.signal);

@@ -43,6 +43,10 @@ void signals_configure(Inferior &inferior) {
 }
 
 bool signal_is_routine(const Inferior &inferior, int number) {
+    /* LLDB tells of one that it passes if another thread stops at the same time. */
+    if (!lldb::SBProcess(inferior.process).GetUnixSignals().GetShouldStop(number)) {
+        return true;
+    }
     int pid = inferior.local_pid;
     if (pid == 0 || is_fault(number) || number < 1 || number >= NSIG) {
         return false;

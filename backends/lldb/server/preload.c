@@ -7,14 +7,17 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +26,7 @@
 
 enum {
     STEPPING_LIMIT = 64,
+    ATTACH_CHECK_US = 50 * 1000,
 };
 
 #ifdef __aarch64__
@@ -36,16 +40,13 @@ static const uint64_t FAULTS = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL
                                SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS);
 
 static pid_t attaching;
+static pid_t attached_leader;
 static pid_t last_stepped;
 static pid_t ended_leader; /* a main thread that has ended while its process lives */
 static struct {
     pid_t thread;
     uint64_t mask; /* its own */
 } stepping[STEPPING_LIMIT];
-
-__attribute__((constructor)) static void spare_children(void) {
-    unsetenv("LD_PRELOAD");
-}
 
 static long trace(int request, pid_t thread, uintptr_t address, uintptr_t data) {
     return syscall(SYS_ptrace, request, thread, address, data);
@@ -121,6 +122,51 @@ static void admit_signals(pid_t thread) {
     }
 }
 
+/* The guardian asks for this, with the process's id: if the server were just killed, the signals
+ * that its threads were about to take would be lost. */
+static void let_go(int number, siginfo_t *request, void *context) {
+    (void)number, (void)context;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", request->si_value.sival_int);
+    int folder = openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    alignas(struct dirent64) char entries[4096];
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen) {
+            pid_t thread = (pid_t)strtol(at + offsetof(struct dirent64, d_name), NULL, 10);
+            admit_signals(thread);
+            trace(PTRACE_DETACH, thread, 0, (uintptr_t)signal_in_hand(thread));
+        }
+    }
+    close(folder);
+}
+
+__attribute__((constructor)) static void prepare(void) {
+    unsetenv("LD_PRELOAD");
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_sigaction = let_go, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+}
+
+/* An exec by a thread that is not yet attached waits for the server to reap the others, while the
+ * server waits for that thread. Its end frees the process, and ltui starts another. */
+static void give_way_to_exec(int number) {
+    (void)number;
+    int earlier_error = errno;
+    /* Once it is stopped, it has nothing more to tell but its end. */
+    siginfo_t news = {0};
+    if (attached_leader && attached_leader != attaching) {
+        waitid(P_PID, (id_t)attached_leader, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL);
+    }
+    if (attached_leader && (news.si_pid || has_ended(attached_leader))) {
+        _exit(EXIT_FAILURE);
+    }
+    errno = earlier_error;
+}
+
+static void watch_attach(bool is_on) {
+    struct timeval period = {0, is_on ? ATTACH_CHECK_US : 0};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_way_to_exec, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
+
 long ptrace(enum __ptrace_request request, ...) {
     static __typeof__(ptrace) *next;
     next = next ? next : NEXT(ptrace);
@@ -139,9 +185,15 @@ long ptrace(enum __ptrace_request request, ...) {
         defer_signals(thread);
     } else if (request == PTRACE_ATTACH) {
         attaching = thread;
+        watch_attach(true);
     }
     errno = earlier_error;
     long result = next(request, thread, address, data);
+    if (request == PTRACE_ATTACH && result == 0 && is_leader(thread)) {
+        attached_leader = thread;
+    } else if (request == PTRACE_ATTACH && result < 0) {
+        watch_attach(false);
+    }
     if (request == PTRACE_ATTACH && result < 0 && errno == EPERM) {
         bool ended = has_ended(thread);
         ended_leader = ended && is_leader(thread) ? thread : ended_leader;
@@ -200,7 +252,9 @@ static bool is_hidden(pid_t thread, int status) {
 
 pid_t waitpid(pid_t pid, int *stat_loc, int options) {
     if (pid == attaching && !stat_loc) {
-        return await_attach(pid, options);
+        pid_t stopped = await_attach(pid, options);
+        watch_attach(false);
+        return stopped;
     }
     int status = 0;
     pid_t thread = 0;

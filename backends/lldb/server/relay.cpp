@@ -124,6 +124,11 @@ void Relay::from_client(const std::string &packet) {
         sites_.restore_code();
         free_other_processes();
         server_->send(packet);
+    } else if (packet.starts_with("_M") || packet.starts_with("_m")) {
+        /* The server has its current thread make the system call. In one that has stopped halfway
+         * through a fork, the two calls would get each other's results. */
+        server_->ask("Hg" + RemoteThread{current_.process, reported_ ?: current_.thread}.text());
+        server_->send(packet);
     } else if (packet == "jThreadsInfo" && hides_forks_) {
         client_.send("E01");
     } else if (packet == "QStartNoAckMode") {
@@ -232,6 +237,7 @@ void Relay::stopped(const StopReply &reply) {
 
 void Relay::report(const StopReply &reply, uint64_t thread) {
     threads_ = reply.threads();
+    reported_ = thread;
     running_.reset();
     interrupted_ = false;
     if (thread == reply.thread().thread) {
@@ -362,6 +368,7 @@ bool Relay::serve_while_following(const std::string &packet) {
         /* It names the parent's threads; a stop makes LLDB learn the child's. */
         following_.reset();
         threads_ = {child};
+        reported_ = child;
         client_.send(stop_without_reason(current_) + formatted("threads:%" PRIx64 ";", child));
     } else {
         return false;

@@ -67,6 +67,7 @@ private:
 
     RemoteThread current_;          /* of the last stop */
     std::vector<uint64_t> threads_; /* at the last stop that LLDB was told of */
+    uint64_t reported_ = 0; /* the thread that it was told of there */
     std::optional<Resumption> running_;
     std::set<uint64_t> held_; /* the threads that it leaves still, with their old reasons */
     bool interrupted_ = false;

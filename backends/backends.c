@@ -15,7 +15,7 @@ TargetFactory *backends_target_for(EntryKind entry) {
 
 const DecoderClass *const *backends_decoders(void) {
     static const DecoderClass *const decoders[] = {
-        &rules_decoder, &dyno_decoder, &chapel_decoder, &coroutine_decoder, &rust_decoder,
+        &rules_decoder,     &dyno_decoder, &chapel_decoder, &coroutine_decoder, &rust_decoder,
         &sanitizer_decoder, NULL,
     };
     return decoders;

@@ -21,5 +21,5 @@ install_described(bash ${completions}/ltui.bash ltui ${data}/bash-completion/com
 install_described(zsh ${completions}/ltui.zsh _ltui ${LTUI_ZSH_DIR})
 install_described(fish ${completions}/ltui.fish ltui.fish ${data}/fish/vendor_completions.d)
 
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN ltui.1.in EXCLUDE)

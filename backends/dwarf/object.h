@@ -2,8 +2,8 @@
  * that a chain of them needs one check at its end. */
 #pragma once
 
-#include "program/die.h"
 #include "model/frame.h"
+#include "program/die.h"
 
 typedef struct {
     /* All of the bytes, or else the reason why not, such as "<unmapped>", which lives for ever. */

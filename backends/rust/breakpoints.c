@@ -61,8 +61,9 @@ static Entry function_of(const Program *program, const BreakpointSpec *spec, Add
 
 /* Whether the line is ahead of the function's first statement, or is all that it has. */
 static bool is_head(const Program *program, Entry function, uint32_t line, uint32_t first) {
-    return line < first || (line == first && key_of_function(program, &function.die) &&
-                            debug_info_declaration(function.image->info, &function.die).line == line);
+    return line < first ||
+           (line == first && key_of_function(program, &function.die) &&
+            debug_info_declaration(function.image->info, &function.die).line == line);
 }
 
 /* Each poll passes the head of an async function, and a wrapper has lines of the body's too. */
@@ -95,7 +96,8 @@ static void leave_heads(const Program *program, const BreakpointSpec *spec, GArr
     }
 }
 
-void breakpoint_leave_generated_code(const Program *program, const BreakpointSpec *spec, GArray *addresses) {
+void breakpoint_leave_generated_code(const Program *program, const BreakpointSpec *spec,
+                                     GArray *addresses) {
     remove_where(program, addresses, drops_a_value, true);
     remove_where(program, addresses, resumes, true);
     leave_heads(program, spec, addresses);
@@ -156,7 +158,8 @@ void breakpoint_enter_bodies(const Program *program, const char *name, GArray *a
     }
     for (guint i = bodies->len; i-- > 0;) {
         guint before = starts->len;
-        if (is_users != is_library_function(g_array_index(bodies, Entry, i)) && has_preamble(program, g_array_index(bodies, Entry, i))) {
+        if (is_users != is_library_function(g_array_index(bodies, Entry, i)) &&
+            has_preamble(program, g_array_index(bodies, Entry, i))) {
             wrappers_add_starts(program, g_array_index(bodies, Entry, i), starts);
         }
         if (starts->len == before) {

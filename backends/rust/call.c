@@ -192,7 +192,8 @@ static bool is_library_call(const Call *call) {
 static bool runs_its_body(const Call *call) {
     const Program *program = call->program;
     uint32_t own = call->native->index;
-    for (uint32_t index = own; index-- > 0 && own - index < WRAPPER_REACH;) {
+    for (uint32_t distance = 1; distance <= MIN(own, WRAPPER_REACH); distance++) {
+        uint32_t index = own - distance;
         Call inner;
         if (call_at_frame(program, call->thread, scene_frame(program->scene, call->thread, index),
                           &inner) &&

@@ -66,7 +66,8 @@ static void add_function(Index *index, Image *image, Dwarf_Die *function, const 
     }
 }
 
-static void add_children(Index *index, Image *image, Dwarf_Die *parent, const char *word, int depth) {
+static void add_children(Index *index, Image *image, Dwarf_Die *parent, const char *word,
+                         int depth) {
     bool is_core = g_strcmp0(dwarf_diename(parent), "core") == 0 && depth > 1;
     FOR_EACH_CHILD(child, parent) {
         int tag = dwarf_tag(&child);

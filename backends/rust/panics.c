@@ -7,12 +7,14 @@
 
 enum {
     WORD = sizeof(uint64_t),
+    SLICE_BYTES = 2 * WORD,
     PAYLOAD_WORD_LIMIT = 4,
     MESSAGE_LENGTH_LIMIT = 1 << 30,
     CALLER_REACH = 4,
 };
 
-static void note_start(void *payload, const char *name, Address start, G_GNUC_UNUSED uint64_t size) {
+static void note_start(void *payload, const char *name, Address start,
+                       G_GNUC_UNUSED uint64_t size) {
     if (g_str_equal(name, "rust_panic") || g_str_has_suffix(name, "___rustc10rust_panic")) {
         ((Image *)payload)->panic_start = start;
     }
@@ -23,7 +25,8 @@ void panics_find_starts(const Program *program, GArray *addresses) {
         Image *image = program->images->pdata[i];
         if (!image->is_searched_for_panic) {
             image->is_searched_for_panic = true;
-            program->debuggee->ops->each_symbol(program->debuggee, image->module, note_start, image);
+            program->debuggee->ops->each_symbol(program->debuggee, image->module, note_start,
+                                                image);
         }
         g_array_append_vals(addresses, &image->panic_start, image->panic_start != 0);
     }
@@ -35,12 +38,13 @@ static char *read_message(const Program *program, Address payload, Address vtabl
     uint64_t size = 0;
     uint64_t words[PAYLOAD_WORD_LIMIT] = {0};
     program_read(program, vtable + WORD, WORD, &size);
-    if (size > sizeof words || size < 2 * WORD) {
+    if (size > sizeof words || size < SLICE_BYTES) {
         return NULL;
     }
     program->debuggee->ops->read(program->debuggee, payload, words, size);
-    if (size == 2 * WORD) {
-        return words[1] < MESSAGE_LENGTH_LIMIT ? text_read(program->debuggee, words[0], words[1]) : NULL;
+    if (size == SLICE_BYTES) {
+        return words[1] < MESSAGE_LENGTH_LIMIT ? text_read(program->debuggee, words[0], words[1])
+                                               : NULL;
     }
     for (size_t last = 2; last < size / WORD; last++) {
         uint64_t capacity = MIN(words[last - 2], words[last - 1]);
@@ -58,17 +62,20 @@ const char *panics_describe(const Program *program, ThreadId thread, Address add
     }
     bool has_any_payload = false;
     const NativeFrame *caller = NULL;
-    for (uint32_t i = 1; i <= CALLER_REACH && (caller = scene_frame(program->scene, thread, i)); i++) {
+    for (uint32_t i = 1; i <= CALLER_REACH && (caller = scene_frame(program->scene, thread, i));
+         i++) {
         const char *name = caller->function ? caller->function : "";
         if (i == 1 && (strstr(name, "resume_unwind") || strstr(name, "without_hook"))) {
             return NULL;
         }
         /* `panic_any`, and `panic!` before the 2021 edition. */
-        has_any_payload |= strstr(name, "begin_panic") && !strstr(name, "handler") && !strstr(name, "str");
+        has_any_payload |=
+            strstr(name, "begin_panic") && !strstr(name, "handler") && !strstr(name, "str");
     }
     g_autofree char *message =
         has_any_payload ? NULL
                         : read_message(program, frames_argument(program->scene, thread, 0),
                                        frames_argument(program->scene, thread, 1));
-    return message ? arena_printf(scene_arena(program->scene), "panicked: %s", message) : "panicked";
+    return message ? arena_printf(scene_arena(program->scene), "panicked: %s", message)
+                   : "panicked";
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "decode/decoder.h"
+#include "dwarf/object.h"
 #include "program/debug_info.h"
 #include "program/die_names.h"
-#include "dwarf/object.h"
 
 #define FRAME_KIND_RUST "rust"
 

@@ -104,8 +104,10 @@ void statements_add_firsts(const Program *program, Image *image, const char *nam
     debug_info_find_line(image->info, head.file, head.line, copies);
     debug_info_find_line(image->info, head.file, open.line + 1, copies);
     for (guint i = 0; i < copies->len; i++) {
-        g_autoptr(GArray) scopes = scopes_in(program, image, g_array_index(copies, Address, i) + bias);
-        Dwarf_Die *holder = scopes->len ? &g_array_index(scopes, CodeScope, scopes->len - 1).die : NULL;
+        g_autoptr(GArray) scopes =
+            scopes_in(program, image, g_array_index(copies, Address, i) + bias);
+        Dwarf_Die *holder =
+            scopes->len ? &g_array_index(scopes, CodeScope, scopes->len - 1).die : NULL;
         if (!holder || !g_hash_table_add(done, holder->addr)) {
             continue;
         }

@@ -14,7 +14,8 @@ GArray *poll_holders(const Program *program, Image *image, Position head, const 
  * position in the poll function `key`. That is `holder` or is inlined into it. The position is
  * empty for a statement that is no part of it. */
 GArray *poll_statements(const Program *program, Image *image, Dwarf_Die holder, const char *key);
-/* The same for the function of that frame, but only where its lines begin. Each row's `end` is 0. */
+/* The same for the function of that frame, but only where its lines begin. Each row's `end` is 0.
+ */
 GArray *poll_line_starts(const Program *program, const Call *call);
 
 /* Appends the Address of the first statement past `open`, in each copy of the function `name`. */

@@ -9,7 +9,7 @@
 #include "rust/wrappers.h"
 
 enum {
-    FRAME_REACH = 256,       /* native frames that are searched for a task's futures */
+    FRAME_REACH = 256, /* native frames that are searched for a task's futures */
 };
 
 /* The stepped future, or one that awaits it. */
@@ -27,10 +27,10 @@ typedef struct {
 
     /* Until a parked future is polled, it is the whole chain, and all of its lines have traps. */
     bool is_parked;
-    GArray *chain;       /* Link, innermost first */
-    GHashTable *lines;   /* a trap's address -> its link's index plus one */
-    GHashTable *exits;   /* the addresses at which a poll of the outermost future is over */
-    Address root_drop;   /* the function that drops that future, or 0 */
+    GArray *chain;     /* Link, innermost first */
+    GHashTable *lines; /* a trap's address -> its link's index plus one */
+    GHashTable *exits; /* the addresses at which a poll of the outermost future is over */
+    Address root_drop; /* the function that drops that future, or 0 */
     DwarfObject root;
     const char *root_name;
 } Stepper;
@@ -103,8 +103,8 @@ static Address find_drop(const Program *program, const char *key) {
 static void watch_root(Stepper *stepper, const Call *call) {
     Scene *scene = stepper->program->scene;
     DwarfObject root = call_future(call);
-    const NativeFrame *caller =
-        scene_frame(scene, call->thread, frames_holder(scene, call->thread, call->native->index) + 1);
+    const NativeFrame *caller = scene_frame(
+        scene, call->thread, frames_holder(scene, call->thread, call->native->index) + 1);
     if (!caller || root.error) {
         return;
     }
@@ -217,7 +217,8 @@ static GuideOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
     const char *key = g_array_index(stepper->chain, Link, link - 1).key;
     uint32_t holder = frames_holder(stepper->program->scene, thread, 0);
     Call call;
-    for (uint32_t from = 0; next_async(stepper->program, thread, from, &call) && call.native->index <= holder;
+    for (uint32_t from = 0;
+         next_async(stepper->program, thread, from, &call) && call.native->index <= holder;
          from = call.native->index + 1) {
         if (call.key == key) {
             return (GuideOrder){.arrived = true, .hidden = call.native->index};
@@ -289,7 +290,8 @@ Guide *async_step_guide(const Call *call, MotionKind motion) {
     const Graph *graph = scene_graph(call->program->scene, call->native->pc);
     /* What has finished returns as any function does. */
     if (!call->key || motion == MOTION_AWAIT_RESUME ||
-        (graph && !call->is_caller && graph->nodes[graph_node_at(graph, call->native->pc)].kind == NODE_RETURN)) {
+        (graph && !call->is_caller &&
+         graph->nodes[graph_node_at(graph, call->native->pc)].kind == NODE_RETURN)) {
         return NULL;
     }
     Stepper *stepper = stepper_new(call->program, motion, call->scope.position.line);

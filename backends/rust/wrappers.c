@@ -119,7 +119,8 @@ static bool answers_to(const char *name, const char *wanted) {
     const char *trait = as + strlen(" as ");
     g_autofree char *by_type =
         g_strdup_printf("%.*s%s", (int)strcspn(name + 1, "< "), name + 1, method + 1);
-    g_autofree char *by_trait = g_strdup_printf("%.*s%s", (int)strcspn(trait, "<>"), trait, method + 1);
+    g_autofree char *by_trait =
+        g_strdup_printf("%.*s%s", (int)strcspn(trait, "<>"), trait, method + 1);
     return function_name_matches(name, wanted) || function_name_matches(by_type, wanted) ||
            function_name_matches(by_trait, wanted);
 }

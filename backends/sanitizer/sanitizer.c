@@ -1,8 +1,8 @@
 #include "sanitizer/sanitizer.h"
 
 #include "base/path.h"
-#include "decode/text.h"
 #include "decode/frames.h"
+#include "decode/text.h"
 
 #include <string.h>
 
@@ -14,7 +14,8 @@ typedef enum {
     /* The runtimes call these two for a program to take over; each report ends with the first. */
     HOOK_SUMMARY = 1,
     HOOK_UNDEFINED,
-    /* LeakSanitizer traces the process to stop its threads, and fails if a debugger does already. */
+    /* LeakSanitizer traces the process to stop its threads, and fails if a debugger does already.
+     */
     HOOK_LEAK_CHECK,
 } Hook;
 
@@ -35,8 +36,11 @@ typedef struct {
 
 static Decoder *create(Scene *scene) {
     SanitizerDecoder *self = g_new(SanitizerDecoder, 1);
-    *self = (SanitizerDecoder){{&sanitizer_decoder}, scene, g_hash_table_new(NULL, NULL),
-                               g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    *self = (SanitizerDecoder){{&sanitizer_decoder},
+                               scene,
+                               g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL),
+                               g_hash_table_new(NULL, NULL)};
     return &self->base;
 }
 
@@ -48,7 +52,8 @@ static void free_decoder(Decoder *decoder) {
     g_free(self);
 }
 
-static void note_symbol(void *payload, const char *name, Address start, G_GNUC_UNUSED uint64_t size) {
+static void note_symbol(void *payload, const char *name, Address start,
+                        G_GNUC_UNUSED uint64_t size) {
     SanitizerDecoder *self = payload;
     for (Hook hook = HOOK_SUMMARY; hook <= HOOK_LEAK_CHECK; hook++) {
         if (strcmp(name, hook_names[hook]) == 0) {

@@ -70,7 +70,8 @@ static char *bare_value(const char *line) {
     return value;
 }
 
-static int on_entry(void *user, const char *section, const char *key, G_GNUC_UNUSED const char *start) {
+static int on_entry(void *user, const char *section, const char *key,
+                    G_GNUC_UNUSED const char *start) {
     Reader *reader = user;
     g_autofree char *lower_key = g_ascii_strdown(key, -1);
     g_autofree char *bare_section = g_strstrip(g_strdup(section));

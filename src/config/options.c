@@ -3,9 +3,9 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/intern.h"
-#include "model/process.h"
 #include "base/spelling.h"
 #include "model/breakpoint.h"
+#include "model/process.h"
 
 #include <getopt.h>
 #include <stddef.h>

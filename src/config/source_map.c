@@ -41,7 +41,8 @@ static char *moved(char *const *maps, const char *path, bool backwards) {
     return NULL;
 }
 
-/* The root's path for it as written, for the sake of the way back, unless a link leaves the root. */
+/* The root's path for it as written, for the sake of the way back, unless a link leaves the root.
+ */
 static char *in_root(const char *root, const char *path) {
     g_autofree char *found = root && g_path_is_absolute(path) ? root_resolve(root, path) : NULL;
     if (!found || strcmp(found, path) == 0) {

@@ -150,7 +150,8 @@ typedef struct {
     void (*frame_variables)(Debuggee *debuggee, Arena *arena, ThreadId thread, uint32_t frame,
                             GArray *values /* NamedValue */);
     Value (*global_variable)(Debuggee *debuggee, Arena *arena, const char *name);
-    /* By the processor's name for it, or "pc", "sp", "fp", "cfa", "arg1" and so on. False where it is lost. */
+    /* By the processor's name for it, or "pc", "sp", "fp", "cfa", "arg1" and so on. False where it
+     * is lost. */
     bool (*frame_register)(Debuggee *debuggee, ThreadId thread, uint32_t frame, const char *name,
                            uint64_t *value);
 

@@ -56,11 +56,13 @@ char *thrown_describe(Debuggee *debuggee, Address header) {
     Address object = header + OBJECT_OFFSET;
     if (class & 1) {
         bool is_gnu = class >> 32 == 0x474e5543;
-        object = word_at(debuggee, header + (Address)(is_gnu ? GNU_OBJECT_OFFSET : LLVM_OBJECT_OFFSET));
+        object =
+            word_at(debuggee, header + (Address)(is_gnu ? GNU_OBJECT_OFFSET : LLVM_OBJECT_OFFSET));
     }
     Address type = word_at(debuggee, object - OBJECT_OFFSET + (Address)TYPE_OFFSET);
     g_autofree char *mangled = mangled_name(debuggee, type);
-    g_autofree char *name = mangled ? demangled_type(mangled + (*mangled == '*')) : g_strdup("an exception");
+    g_autofree char *name =
+        mangled ? demangled_type(mangled + (*mangled == '*')) : g_strdup("an exception");
     g_autofree char *message =
         text_read(debuggee, find_message(debuggee, type, object), TEXT_ENDS_AT_NUL);
     return message ? g_strdup_printf("%s (\"%s\")", name, message) : g_steal_pointer(&name);

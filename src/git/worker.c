@@ -117,7 +117,8 @@ static void file_open(Worker *worker, File *file, const char *name) {
     file->stamp = file_stamp(name);
     g_autofree char *real_path = realpath(name, NULL);
     /* A path through /proc/PID/root resolves to whatever has that name outside the container. */
-    file->checkout = real_path && is_same_file(name, real_path) ? checkout_around(worker, real_path) : NULL;
+    file->checkout =
+        real_path && is_same_file(name, real_path) ? checkout_around(worker, real_path) : NULL;
     Repository *repository = file->checkout ? file->checkout->repository : NULL;
     g_autoptr(GError) error = NULL;
     file->version = repository ? version_on_disk(repository, real_path, &error) : NULL;

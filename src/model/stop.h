@@ -22,6 +22,10 @@ typedef enum {
     STOP_MODULES_CHANGED,
 } StopReason;
 
+enum {
+    EXIT_CODE_UNKNOWN = -1,
+};
+
 typedef struct {
     StopReason reason;
     ThreadId thread;
@@ -31,7 +35,7 @@ typedef struct {
     bool has_result;         /* a VM's return value */
     uint64_t result;
     const char *status; /* the target's own words for the status line, such as compute units */
-    uint32_t frame;     /* the native frame to select: the user's, where a runtime reports an error */
+    uint32_t frame; /* the native frame to select: the user's, where a runtime reports an error */
 } Stop;
 
 Stop stop_copy(const Stop *stop, Arena *arena);

@@ -140,8 +140,8 @@ static Search search_new(const Graph *graph, uint32_t scope, Position line) {
         bool is_dispatch = node->reach == REACHED_BY_RESUMING &&
                            is_same_line(position, graph->scopes[scope].declaration);
         has_statement |= is_own && node->is_statement;
-        search.kinships[i] = is_dispatch                                          ? NO_LINE
-                             : is_own                                             ? OWN_LINE
+        search.kinships[i] = is_dispatch                                           ? NO_LINE
+                             : is_own                                              ? OWN_LINE
                              : node->is_statement && (position.line || is_outside) ? OTHER_LINE
                                                                                    : NO_LINE;
     }
@@ -162,7 +162,8 @@ const GArray *beginnings_of_line(Graph *graph, uint32_t scope, Position line) {
         graph->beginnings =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     }
-    g_autofree char *key = g_strdup_printf("%u %u %s", scope, line.line, line.file ? line.file : "");
+    g_autofree char *key =
+        g_strdup_printf("%u %u %s", scope, line.line, line.file ? line.file : "");
     GArray *chosen = g_hash_table_lookup(graph->beginnings, key);
     if (chosen) {
         return chosen;

@@ -15,11 +15,11 @@ typedef struct {
 
 struct DebugInfo {
     Dwarf *dwarf;
-    GArray *units;      /* Dwarf_Die */
-    GArray *bare_units; /* Dwarf_Die: those with lines but no functions */
+    GArray *units;       /* Dwarf_Die */
+    GArray *bare_units;  /* Dwarf_Die: those with lines but no functions */
     GArray *unit_ranges; /* FunctionRange, by address, with a unit for a function */
     GHashTable *indexed; /* the units whose functions are listed */
-    GArray *functions;  /* FunctionRange, by address */
+    GArray *functions;   /* FunctionRange, by address */
     SourcePaths *paths;
 };
 

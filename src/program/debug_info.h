@@ -3,8 +3,8 @@
 #pragma once
 
 #include "config/source_map.h"
-#include "program/die.h"
 #include "model/variable.h"
+#include "program/die.h"
 
 typedef struct DebugInfo DebugInfo;
 

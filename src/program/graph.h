@@ -32,7 +32,7 @@ typedef enum {
 
 typedef struct {
     Address address;
-    Address callee; /* of a call, where it is not computed */
+    Address callee;    /* of a call, where it is not computed */
     Position position; /* empty in the prologue, and for a library's macro */
     uint32_t scope;    /* the innermost */
     uint32_t first_successor;

@@ -52,7 +52,8 @@ static Address decode(Builder *builder, Dwarf_Die *function) {
     uint64_t total = 0;
     FOR_EACH_RANGE(function, start, end) {
         Address address = start + builder->source->bias;
-        g_autofree uint8_t *bytes = end - start <= CODE_SIZE_LIMIT - total ? g_malloc(end - start) : NULL;
+        g_autofree uint8_t *bytes =
+            end - start <= CODE_SIZE_LIMIT - total ? g_malloc(end - start) : NULL;
         if (!bytes || !fetch(builder, address, bytes, end - start)) {
             return 0;
         }
@@ -72,13 +73,14 @@ static void add_scopes(Builder *builder, Dwarf_Die *parent, uint32_t scope, int 
         uint32_t inner = scope;
         if (tag == DW_TAG_inlined_subroutine) {
             inner = builder->scopes->len;
-            GraphScope call = {child, scope, g_array_index(builder->scopes, GraphScope, scope).depth + 1,
-                               debug_info_call_site(info, &child),
-                               debug_info_declaration(info, &child)};
+            GraphScope call = {
+                child, scope, g_array_index(builder->scopes, GraphScope, scope).depth + 1,
+                debug_info_call_site(info, &child), debug_info_declaration(info, &child)};
             g_array_append_val(builder->scopes, call);
             FOR_EACH_RANGE(&child, start, end) {
                 for (uint32_t node = graph_node_at(graph, start + builder->source->bias);
-                     node < graph->count && graph->nodes[node].address < end + builder->source->bias;
+                     node < graph->count &&
+                     graph->nodes[node].address < end + builder->source->bias;
                      node++) {
                     graph->nodes[node].scope = inner;
                 }
@@ -106,10 +108,12 @@ static void add_lines(Builder *builder, const GArray *rows, Address end) {
         }
         bool is_library = row.position.file && rust_is_library(NULL, row.position.file, NULL);
         for (uint32_t node = first;
-             node < graph->count && graph->nodes[node].address < next + builder->source->bias; node++) {
+             node < graph->count && graph->nodes[node].address < next + builder->source->bias;
+             node++) {
             GraphNode *at = &graph->nodes[node];
             const char *own_file = graph->scopes[at->scope].declaration.file;
-            at->position = is_library && row.position.file != own_file ? (Position){0} : row.position;
+            at->position =
+                is_library && row.position.file != own_file ? (Position){0} : row.position;
             at->is_statement = row.is_statement;
         }
     }
@@ -150,10 +154,9 @@ static Address destination_of(const Builder *builder, const Op *op) {
 
 static bool never_returns(const Builder *builder, const Op *call) {
     static const char *const names[] = {
-        "abort",         "exit",           "_exit",          "__assert_fail",  "__stack_chk_fail",
-        "__cxa_throw",   "__cxa_rethrow",  "_Unwind_Resume", "longjmp",        "siglongjmp",
-        "__longjmp_chk", "pthread_exit",   "_ZSt9terminatev", "_ZSt*__throw_*", 
-        "*4core9panicking*",
+        "abort",         "exit",          "_exit",           "__assert_fail",  "__stack_chk_fail",
+        "__cxa_throw",   "__cxa_rethrow", "_Unwind_Resume",  "longjmp",        "siglongjmp",
+        "__longjmp_chk", "pthread_exit",  "_ZSt9terminatev", "_ZSt*__throw_*", "*4core9panicking*",
     };
     const GraphSource *source = builder->source;
     Address callee = destination_of(builder, call);
@@ -166,7 +169,8 @@ static bool never_returns(const Builder *builder, const Op *call) {
     /* Its unit is worth reading only where other code could be taken for what follows. */
     Dwarf_Die function;
     return name &&
-           g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(call->address + call->length)) &&
+           g_hash_table_contains(builder->mentioned,
+                                 GSIZE_TO_POINTER(call->address + call->length)) &&
            debug_info_function(source->info, callee - source->bias, &function) &&
            dwarf_hasattr_integrate(&function, DW_AT_noreturn);
 }
@@ -176,9 +180,11 @@ static void read_table(Builder *builder, Address table, bool is_relative, GArray
     size_t size = is_relative ? sizeof(int32_t) : sizeof(Address);
     for (Address at = table; targets->len < TABLE_LIMIT; at += size) {
         int64_t entry = 0;
-        uint32_t node = !fetch(builder, at, &entry, size) ? GRAPH_NONE
-                        : node_starting_at(builder->graph,
-                                           is_relative ? table + (Address)(int32_t)entry : (Address)entry);
+        uint32_t node =
+            !fetch(builder, at, &entry, size)
+                ? GRAPH_NONE
+                : node_starting_at(builder->graph,
+                                   is_relative ? table + (Address)(int32_t)entry : (Address)entry);
         if (node == GRAPH_NONE ||
             (at != table && g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(at)))) {
             return;
@@ -193,7 +199,8 @@ static void find_table(Builder *builder, uint32_t jump, GArray *targets) {
         const Op *op = op_of(builder, node);
         const Operand *operand = node == jump ? &op->target : &op->source;
         if (is_absolute(operand) && (op->kind == OP_ADDRESS || operand->scale == sizeof(Address))) {
-            read_table(builder, (Address)operand->number, operand->scale != sizeof(Address), targets);
+            read_table(builder, (Address)operand->number, operand->scale != sizeof(Address),
+                       targets);
         }
     }
 }
@@ -205,8 +212,8 @@ static void add_successor(Builder *builder, GraphNode *node, uint32_t successor)
     }
 }
 
-/* A Rust future's poll function first looks at its state, of which 0 is the start. The optimiser may
- * copy its jump. */
+/* A Rust future's poll function first looks at its state, of which 0 is the start. The optimiser
+ * may copy its jump. */
 static bool is_dispatch(Builder *builder, const GraphNode *node) {
     const GraphScope *scope = &builder->graph->scopes[node->scope];
     Dwarf_Die function = scope->die;
@@ -221,9 +228,10 @@ static bool is_dispatch(Builder *builder, const GraphNode *node) {
 }
 
 static bool compares_with_zero(const Op *op) {
-    return op->kind == OP_TEST ? op->source.kind == OPERAND_REGISTER && op->source.base == op->target.base
-                               : op->kind == OP_COMPARE && op->source.kind == OPERAND_NUMBER &&
-                                     op->source.number == 0;
+    return op->kind == OP_TEST
+               ? op->source.kind == OPERAND_REGISTER && op->source.base == op->target.base
+               : op->kind == OP_COMPARE && op->source.kind == OPERAND_NUMBER &&
+                     op->source.number == 0;
 }
 
 /* Keeps the successor for state 0; the others become resumptions. */

@@ -9,7 +9,8 @@
 static void note_mapping(Arena *arena, GArray *mappings, Address start, Address end,
                          uint64_t offset, const char *name) {
     bool deleted = g_str_has_suffix(name, PROC_DELETED_MARK);
-    g_autofree char *path = g_strndup(name, strlen(name) - (deleted ? strlen(PROC_DELETED_MARK) : 0));
+    g_autofree char *path =
+        g_strndup(name, strlen(name) - (deleted ? strlen(PROC_DELETED_MARK) : 0));
     Mapping *last = mappings->len ? &g_array_index(mappings, Mapping, mappings->len - 1) : NULL;
     /* In a small file several segments begin on its first page, so offset 0 may come again. */
     if (last && last->deleted == deleted && strcmp(last->path, path) == 0 &&

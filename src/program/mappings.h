@@ -12,7 +12,7 @@ typedef struct {
     Address first_end; /* of the first mapping, by which /proc names it */
     Address end;
     const char *path;
-    bool deleted; /* the path names another file by now, or none */
+    bool deleted;      /* the path names another file by now, or none */
     bool has_segments; /* mapped in parts, as the loader does and a reader of data does not */
 } Mapping;
 

@@ -146,7 +146,8 @@ static void add_symbols(Image *image, const Elf64_Phdr *dynamic) {
         return;
     }
     Elf64_Sym symbol;
-    for (Address at = symbols; at + sizeof symbol <= end && fetch(image, at, &symbol, sizeof symbol);
+    for (Address at = symbols;
+         at + sizeof symbol <= end && fetch(image, at, &symbol, sizeof symbol);
          at += sizeof symbol) {
         if (symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE) {
             symbol.st_shndx = section_around(image, symbol.st_value);
@@ -158,9 +159,9 @@ static void add_symbols(Image *image, const Elf64_Phdr *dynamic) {
 static void add_sections(Image *image, const Elf64_Phdr *segments, size_t count) {
     for (const Elf64_Phdr *at = segments; at < segments + count; at++) {
         if (at->p_type == PT_LOAD && (at->p_flags & PF_X)) {
-            add_section(image, ".text",
-                        section_at(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, at->p_vaddr,
-                                   at->p_filesz));
+            add_section(
+                image, ".text",
+                section_at(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, at->p_vaddr, at->p_filesz));
         } else if (at->p_type == PT_LOAD && (at->p_flags & PF_W)) {
             add_section(image, ".bss",
                         section_at(SHT_NOBITS, SHF_ALLOC | SHF_WRITE, at->p_vaddr, at->p_memsz));

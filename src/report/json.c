@@ -215,7 +215,7 @@ static json_t *stop_json(const Stop *stop) {
     put(object, "description", text_or_null(stop->description));
     if (stop->signal) {
         put(object, "signal", text_or_null(stop->signal));
-    } else if (exited) {
+    } else if (exited && stop->exit_code != EXIT_CODE_UNKNOWN) {
         put(object, "exit_code", json_integer(stop->exit_code));
     }
     if (stop->has_result) {

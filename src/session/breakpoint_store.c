@@ -111,11 +111,11 @@ static json_t *list_json(const GArray *specs, guint first) {
         }
         json_t *line = spec->kind == BREAK_AT_LINE ? json_integer(spec->line) : NULL;
         json_array_append_new(
-            list, json_pack("{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b}", "kind",
-                            kind_names[spec->kind], "subject", escaped(spec->subject), "line", line,
-                            "text", spec->line_text, "condition", escaped(spec->condition),
-                            "ignore", (int)MIN(spec->ignore_count, G_MAXINT), "disabled",
-                            spec->disabled));
+            list,
+            json_pack("{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b}", "kind", kind_names[spec->kind],
+                      "subject", escaped(spec->subject), "line", line, "text", spec->line_text,
+                      "condition", escaped(spec->condition), "ignore",
+                      (int)MIN(spec->ignore_count, G_MAXINT), "disabled", spec->disabled));
     }
     return list;
 }

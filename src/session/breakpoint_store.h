@@ -16,5 +16,6 @@ void breakpoint_store_free(BreakpointStore *store);
 bool breakpoint_store_parse(const char *text, size_t length, Arena *arena, GArray *specs,
                             GError **error);
 
-/* Replaces the file atomically, and keeps what another ltui has done to it meanwhile. Breakpoints on addresses are left out: a rebuild moves those. */
+/* Replaces the file atomically, and keeps what another ltui has done to it meanwhile. Breakpoints
+ * on addresses are left out: a rebuild moves those. */
 bool breakpoint_store_save(BreakpointStore *store, const GArray *specs, GError **error);

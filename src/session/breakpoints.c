@@ -23,9 +23,9 @@ typedef enum {
 typedef struct {
     Breakpoint shown;
     Origin origin;
-    TargetBreakpointId id; /* 0 while it is not in the target */
-    bool moved;            /* by a decoder */
-    bool match_settled;    /* it has matched, or the user was told that it does not */
+    TargetBreakpointId id;     /* 0 while it is not in the target */
+    bool moved;                /* by a decoder */
+    bool match_settled;        /* it has matched, or the user was told that it does not */
     GHashTable *expected_hits; /* line_stops.c keeps it */
     Arena *texts;
 } Entry;
@@ -321,7 +321,8 @@ static bool awaits_rebuild(Session *session, const Entry *entry, const char *fil
             : NULL;
     return symbol &&
            sources_doubt(session, file,
-                         &(NativeFrame){.module = symbol->module->path, .position.file = file}, NULL);
+                         &(NativeFrame){.module = symbol->module->path, .position.file = file},
+                         NULL);
 }
 
 /* Puts it on the line that has its text now; true if it has changed. */

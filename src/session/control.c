@@ -19,8 +19,8 @@ struct Control {
 /* What to do about one of the target's stops. */
 typedef struct {
     bool stays;
-    Stop stop;     /* where it stays */
-    Motion motion; /* where it does not */
+    Stop stop;       /* where it stays */
+    Motion motion;   /* where it does not */
     uint32_t hidden; /* as in a GuideOrder */
     bool releases;
 } Verdict;
@@ -153,8 +153,9 @@ static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread,
         return (Verdict){.motion = order.motion};
     }
     const char *message = arena_string(scene_arena(session->scene), order.message);
-    Verdict verdict = order.is_exception ? failing(session, stop, thread, message)
-                                         : staying(stop, STOP_STEP, thread, message ? message : "step");
+    Verdict verdict = order.is_exception
+                          ? failing(session, stop, thread, message)
+                          : staying(stop, STOP_STEP, thread, message ? message : "step");
     verdict.hidden = order.hidden;
     if (message) {
         session_warn(session, "%s", message);
@@ -257,8 +258,9 @@ static void handle_stop(Session *session, const TargetEvent *event) {
         verdict = staying(stop, STOP_INTERRUPT, stop->thread, "interrupted");
     }
     g_autoptr(GError) error = NULL;
-    if (!verdict.stays && !(verdict.releases ? session->target->ops->release(session->target, &error)
-                                             : resume(session, &verdict.motion, &error))) {
+    if (!verdict.stays &&
+        !(verdict.releases ? session->target->ops->release(session->target, &error)
+                           : resume(session, &verdict.motion, &error))) {
         session_warn(session, "cannot go on: %s", error->message);
         verdict = staying(stop, STOP_STEP, stop->thread, error->message);
     }

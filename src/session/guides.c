@@ -77,7 +77,7 @@ GuideOrder guides_judge(Guides *guides, const TargetEvent *event, ThreadId *thre
         Running each = *running_at(guides, i);
         /* A guide may remove its traps as it judges, so look them all up first. */
         g_autoptr(GArray) reached = g_array_new(FALSE, FALSE, sizeof(GuideStop));
-        bool step_ended = each.guide == mover;
+        bool step_ended = mover && each.guide == mover;
         for (const Hit *hit = event->hits; hit < event->hits + event->hit_count; hit++) {
             GuideStop at = {hit->thread, traps_address_of(each.traps, hit->breakpoint),
                             step_ended && hit->thread == stop->thread};

@@ -37,7 +37,7 @@ typedef struct {
     bool only_enters;
     bool stops_in_folds;
     Activation origin;
-    GArray *calls; /* Activation, outermost first */
+    GArray *calls;       /* Activation, outermost first */
     GArray *outer_traps; /* Address: where an exception or a panic may come down */
     Address catch_start;
     uint32_t library_calls;
@@ -97,7 +97,8 @@ static bool is_folded(const Stepper *stepper, uint32_t index) {
 static uint32_t first_line_of(const Stepper *stepper, uint32_t index) {
     uint32_t line = 0;
     const NativeFrame *frame = frame_at(stepper, index);
-    for (Decoder *const *at = decoder_set_all(stepper->session->decoders); *at && frame && !line; at++) {
+    for (Decoder *const *at = decoder_set_all(stepper->session->decoders); *at && frame && !line;
+         at++) {
         line = (*at)->class->first_line ? (*at)->class->first_line(*at, stepper->thread, frame) : 0;
     }
     return line;
@@ -124,23 +125,27 @@ static bool is_library_file(Position position) {
            rust_is_library(NULL, position.file, NULL);
 }
 
-static bool is_new_line(const Stepper *stepper, const Activation *call, uint32_t scope, Position line) {
+static bool is_new_line(const Stepper *stepper, const Activation *call, uint32_t scope,
+                        Position line) {
     /* A closure on the line that is being left, as a macro makes them, is part of that. */
     bool is_origins_part = call->graph != stepper->origin.graph || scope != stepper->origin.scope;
     return line.line && (stepper->stops_in_folds || !is_library_file(line)) &&
            !(is_origins_part && is_same_line(line, stepper->origin.line)) &&
-           !(scope == call->scope && (is_same_line(line, call->line) || line.line < call->first_line));
+           !(scope == call->scope &&
+             (is_same_line(line, call->line) || line.line < call->first_line));
 }
 
 /* The outermost scope in which the node is a place to stop, from `depth` on; else GRAPH_NONE. */
-static uint32_t stop_at(const Stepper *stepper, const Activation *call, uint32_t node, uint32_t depth) {
+static uint32_t stop_at(const Stepper *stepper, const Activation *call, uint32_t node,
+                        uint32_t depth) {
     Graph *graph = call->graph;
     uint32_t shared = call->scope;
     while (graph_scope_at(graph, node, graph->scopes[shared].depth) != shared) {
         shared = graph->scopes[shared].parent;
     }
     if (stepper->motion == MOTION_FINISH) {
-        return shared != call->scope && graph_position(graph, node, shared).line ? shared : GRAPH_NONE;
+        return shared != call->scope && graph_position(graph, node, shared).line ? shared
+                                                                                 : GRAPH_NONE;
     }
     uint32_t deepest = graph->scopes[enters(stepper) ? graph->nodes[node].scope : shared].depth;
     for (depth = MAX(depth, graph->scopes[shared].depth); depth <= deepest; depth++) {
@@ -157,7 +162,8 @@ static uint32_t stop_at(const Stepper *stepper, const Activation *call, uint32_t
 static bool needs_running(const Stepper *stepper, const GraphNode *node) {
     bool may_enter = enters(stepper) &&
                      (stepper->calls->len == 1 || stepper->library_calls < LIBRARY_CALL_LIMIT);
-    return node->kind == NODE_COMPUTED_JUMP || (may_enter && (node->kind == NODE_CALL || node->kind == NODE_TAIL_CALL));
+    return node->kind == NODE_COMPUTED_JUMP ||
+           (may_enter && (node->kind == NODE_CALL || node->kind == NODE_TAIL_CALL));
 }
 
 /* Traps the nearest nodes at which something is to be decided. */
@@ -174,7 +180,8 @@ static void look_ahead(const Stepper *stepper, Activation *call, uint32_t from) 
             continue;
         }
         seen[index] = i > 0;
-        if (i > 0 && (needs_running(stepper, node) || stop_at(stepper, call, index, 0) != GRAPH_NONE)) {
+        if (i > 0 &&
+            (needs_running(stepper, node) || stop_at(stepper, call, index, 0) != GRAPH_NONE)) {
             g_array_append_val(call->traps, node->address);
         } else {
             g_array_append_vals(queue, graph->successors + node->first_successor, node->exit_count);
@@ -205,7 +212,8 @@ static GuideOrder retire(Stepper *stepper, Traps *traps) {
 /* The thread stands in the innermost call. No scope above `depth` is a place to stop. */
 static GuideOrder go_on(Stepper *stepper, Traps *traps, uint32_t depth) {
     Activation *call = innermost(stepper);
-    uint32_t node = call->graph ? graph_node_at(call->graph, register_of(stepper, 0, "pc")) : GRAPH_NONE;
+    uint32_t node =
+        call->graph ? graph_node_at(call->graph, register_of(stepper, 0, "pc")) : GRAPH_NONE;
     if (node == GRAPH_NONE) {
         return run_to_traps(stepper, traps);
     }
@@ -229,8 +237,9 @@ static GuideOrder go_on(Stepper *stepper, Traps *traps, uint32_t depth) {
 
 /* By its name and its type arguments. */
 static bool may_call_back(const Graph *graph, const NativeFrame *frame) {
-    static const char *const signs[] = {"lambda", "$_",   "{closure", "{async",    "poll", "invoke",
-                                        "call",   "(*)(", "operator()", "construct", "make_", "emplace"};
+    static const char *const signs[] = {"lambda",     "$_",        "{closure", "{async",
+                                        "poll",       "invoke",    "call",     "(*)(",
+                                        "operator()", "construct", "make_",    "emplace"};
     Dwarf_Die function = graph->scopes[0].die;
     g_autofree char *names = g_strjoin(" ", "", frame->function, dwarf_diename(&function), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
@@ -309,7 +318,8 @@ static GuideOrder come_back(Stepper *stepper, Traps *traps) {
 /* The thread is about to begin a handler, which is in its caller. */
 static GuideOrder judge_catch(Stepper *stepper, Traps *traps) {
     Address sp = register_of(stepper, 0, "sp") + sizeof(Address);
-    Address handler = register_of(stepper, frames_holder(stepper->scene, stepper->thread, 0) + 1, "cfa");
+    Address handler =
+        register_of(stepper, frames_holder(stepper->scene, stepper->thread, 0) + 1, "cfa");
     bool ends_step = handler >= stepper->origin.cfa + (stepper->motion == MOTION_FINISH);
     if (!ends_step && handler < innermost(stepper)->cfa) {
         return undecided;
@@ -339,7 +349,8 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
         g_array_set_size(stepper->calls, stepper->calls->len - 1);
         return enter(stepper, traps);
     }
-    if (is_here && call->graph && graph_node_at(call->graph, register_of(stepper, 0, "pc")) != GRAPH_NONE) {
+    if (is_here && call->graph &&
+        graph_node_at(call->graph, register_of(stepper, 0, "pc")) != GRAPH_NONE) {
         return go_on(stepper, traps, 0);
     }
     return stop->step_ended ? enter(stepper, traps) : undecided;
@@ -393,8 +404,13 @@ Guide *line_step_new(Session *session, const Motion *motion, bool only_enters) {
     if (!debuggee || !g_str_equal(debuggee->ops->architecture(debuggee), "x86_64")) {
         return NULL;
     }
-    Stepper stepper = {{start, judge, free_stepper}, session, session->scene, motion->kind,
-                       motion->thread, motion->frame, only_enters};
+    Stepper stepper = {{start, judge, free_stepper},
+                       session,
+                       session->scene,
+                       motion->kind,
+                       motion->thread,
+                       motion->frame,
+                       only_enters};
     const NativeFrame *frame = frame_at(&stepper, motion->frame);
     bool leaves = frame && motion->kind == MOTION_FINISH && !frame->inlined &&
                   frame_at(&stepper, motion->frame + 1);
@@ -403,8 +419,10 @@ Guide *line_step_new(Session *session, const Motion *motion, bool only_enters) {
         return NULL;
     }
     /* Whoever steps in a wrapper has asked for its lines. */
-    stepper.origin.first_line = stepper.origin.first_line == UINT32_MAX ? 0 : stepper.origin.first_line;
-    stepper.stops_in_folds = motion->kind == MOTION_STEP_LIBRARY || is_folded(&stepper, motion->frame);
+    stepper.origin.first_line =
+        stepper.origin.first_line == UINT32_MAX ? 0 : stepper.origin.first_line;
+    stepper.stops_in_folds =
+        motion->kind == MOTION_STEP_LIBRARY || is_folded(&stepper, motion->frame);
     stepper.catch_start = throws_catch_start(debuggee);
     stepper.calls = g_array_new(FALSE, FALSE, sizeof(Activation));
     stepper.outer_traps = g_array_new(FALSE, FALSE, sizeof(Address));

@@ -17,10 +17,12 @@ typedef struct {
 } Site;
 
 static bool is_in_file(Position position, const BreakpointSpec *spec) {
-    return position.file && g_str_equal(path_base_name(position.file), path_base_name(spec->subject));
+    return position.file &&
+           g_str_equal(path_base_name(position.file), path_base_name(spec->subject));
 }
 
-/* Of the inlined calls at an address, the one whose line is the breakpoint's or comes soonest after. */
+/* Of the inlined calls at an address, the one whose line is the breakpoint's or comes soonest
+ * after. */
 static Site site_at(Scene *scene, const BreakpointSpec *spec, Address address) {
     Site site = {scene_graph(scene, address)};
     site.node = site.graph ? graph_node_at(site.graph, address) : GRAPH_NONE;
@@ -28,7 +30,8 @@ static Site site_at(Scene *scene, const BreakpointSpec *spec, Address address) {
         return (Site){0};
     }
     for (uint32_t scope = site.graph->nodes[site.node].scope;
-         scope != GRAPH_NONE && spec->kind == BREAK_AT_LINE; scope = site.graph->scopes[scope].parent) {
+         scope != GRAPH_NONE && spec->kind == BREAK_AT_LINE;
+         scope = site.graph->scopes[scope].parent) {
         Position line = graph_position(site.graph, site.node, scope);
         if (is_in_file(line, spec) && line.line >= spec->line &&
             (!site.line.line || line.line <= site.line.line)) {
@@ -50,7 +53,8 @@ static void add_once(GArray *addresses, Address address) {
 
 static bool means_function(const Site *site, const BreakpointSpec *spec) {
     const Graph *graph = site->graph;
-    return (site->node >= graph->entry && site->node < graph->body && graph->nodes[site->node].scope == 0) ||
+    return (site->node >= graph->entry && site->node < graph->body &&
+            graph->nodes[site->node].scope == 0) ||
            (spec->kind == BREAK_AT_LINE && site->scope == 0 && is_in_file(graph->head, spec) &&
             spec->line <= graph->head.line &&
             (site->node == graph->body || site->line.line == graph->head.line));
@@ -66,7 +70,8 @@ void line_stops_place(Scene *scene, const BreakpointSpec *spec, GArray *addresse
             add_once(addresses, site.graph->nodes[site.graph->body].address);
             continue;
         }
-        const GArray *nodes = site.graph ? beginnings_of_line(site.graph, site.scope, site.line) : NULL;
+        const GArray *nodes =
+            site.graph ? beginnings_of_line(site.graph, site.scope, site.line) : NULL;
         for (guint j = 0; nodes && j < nodes->len; j++) {
             add_once(addresses, site.graph->nodes[g_array_index(nodes, uint32_t, j)].address);
         }
@@ -85,7 +90,8 @@ static bool is_run_by_its_line(Scene *scene, const Site *site, ThreadId thread) 
         return false;
     }
     const NativeFrame *caller = NULL;
-    for (uint32_t i = own + 1; i < own + CLOSURE_REACH && (caller = scene_frame(scene, thread, i)); i++) {
+    for (uint32_t i = own + 1; i < own + CLOSURE_REACH && (caller = scene_frame(scene, thread, i));
+         i++) {
         if (is_same_line(caller->position, site->line) && caller->function_line < site->line.line &&
             g_strcmp0(caller->name, closure->name) != 0) {
             return true;
@@ -106,7 +112,8 @@ bool line_stops_accept(Scene *scene, const BreakpointSpec *spec, ThreadId thread
     uint32_t sequel = beginnings_sequel(site.graph, site.scope, site.node);
     g_hash_table_remove(expected, activation);
     if (sequel != GRAPH_NONE) {
-        g_hash_table_insert(expected, activation, GSIZE_TO_POINTER(site.graph->nodes[sequel].address));
+        g_hash_table_insert(expected, activation,
+                            GSIZE_TO_POINTER(site.graph->nodes[sequel].address));
     }
     /* A condition may well be about the closure's parameters. */
     return !is_sequel && (spec->condition || !is_run_by_its_line(scene, &site, thread));

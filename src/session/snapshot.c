@@ -131,7 +131,8 @@ bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Even
         warn_of_sources(session, &snapshot->threads[i], i == 0, seen);
     }
     for (uint32_t i = 0; snapshot && i < snapshot->task_count; i++) {
-        warn_of_sources(session, &(ThreadSnapshot){.logical = snapshot->tasks[i].stack}, false, seen);
+        warn_of_sources(session, &(ThreadSnapshot){.logical = snapshot->tasks[i].stack}, false,
+                        seen);
     }
     reply->page = (Page){.count = 1, .is_last = true, .snapshot = snapshot};
     return snapshot != NULL;

@@ -207,7 +207,8 @@ static bool find_logical(Session *session, const FrameRef *ref, LogicalFrame *fr
 
 bool stacks_is_folded(Session *session, ThreadId thread, uint32_t index) {
     FrameRef owner = {0};
-    return stacks_find_owner(session, &(FrameRef){{thread}, FRAME_IN_NATIVE, index}, &owner, NULL) &&
+    return stacks_find_owner(session, &(FrameRef){{thread}, FRAME_IN_NATIVE, index}, &owner,
+                             NULL) &&
            owner.list == FRAME_IN_FOLD;
 }
 

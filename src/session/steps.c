@@ -46,7 +46,8 @@ static Guide *find_guide(Session *session, MotionKind motion, const StackRef *st
     return guide;
 }
 
-static void watch_throws(Steps *steps, const Motion *motion, bool stays_in_frame, GuideOrder *order) {
+static void watch_throws(Steps *steps, const Motion *motion, bool stays_in_frame,
+                         GuideOrder *order) {
     Scene *scene = steps->session->scene;
     if (scene_debuggee(scene)) {
         Address cfa = stays_in_frame ? frames_register(scene, motion->thread, motion->frame, "cfa")
@@ -79,7 +80,8 @@ bool steps_begin(Steps *steps, const Request *request, GuideOrder *order, GError
     if (!guide && !frame.on_thread) {
         return fail(error, "that frame is on no thread, so it cannot be stepped");
     }
-    steps->avoids_folds = guide && guide->enters_calls && motion.kind == MOTION_STEP && !frame.machinery;
+    steps->avoids_folds =
+        guide && guide->enters_calls && motion.kind == MOTION_STEP && !frame.machinery;
     bool needs_help = !guide || motion.kind == MOTION_STEP_LIBRARY ||
                       (motion.kind == MOTION_STEP && !guide->enters_calls);
     Guide *lines = needs_help && frame.on_thread ? line_step_new(session, &motion, guide) : NULL;

@@ -43,15 +43,16 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
         watch->handler_cfa =
             frames_register(scene, stop->thread, frames_holder(scene, stop->thread, 0) + 1, "cfa");
         g_free(watch->thrown);
-        watch->thrown = thrown_describe(scene_debuggee(scene), frames_argument(scene, stop->thread, 0));
+        watch->thrown =
+            thrown_describe(scene_debuggee(scene), frames_argument(scene, stop->thread, 0));
         traps_add(traps, watch->end_catch);
         traps_add(traps, watch->abort);
     } else if (stop->trap == watch->end_catch && watch->depth > 0) {
         watch->depth--;
     } else if (stop->trap == watch->abort && watch->depth > 0) {
         return (GuideOrder){true,
-                            arena_printf(scene_arena(scene), "%s was thrown, and the program aborts",
-                                         watch->thrown),
+                            arena_printf(scene_arena(scene),
+                                         "%s was thrown, and the program aborts", watch->thrown),
                             .is_exception = true};
     }
     return (GuideOrder){.motion.kind = MOTION_PROCEED};

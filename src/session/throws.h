@@ -11,4 +11,4 @@ Address throws_catch_start(Debuggee *debuggee);
  * handler in a frame beyond `cfa` means that the exception has left the frame that is stepped. */
 Guide *throws_watch_new(Scene *scene, ThreadId thread, Address cfa);
 /* What to tell of a step that has ended on that thread, or NULL. */
-const char *throws_watch_outcome(Guide *watch, ThreadId thread);
+const char *throws_watch_outcome(Guide *guide, ThreadId thread);

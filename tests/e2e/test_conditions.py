@@ -57,7 +57,9 @@ def test_one_that_can_have_no_value_is_refused(program, condition, cause):
     (warning,) = parsed["warnings"]
     assert "is disabled" in warning and cause in warning
 
-    typed = report("--no-git", "-b", "main", "-x", f"b by_pointer if {condition}", "-x", "c", program)
+    typed = report(
+        "--no-git", "-b", "main", "-x", f"b by_pointer if {condition}", "-x", "c", program
+    )
     assert cause in typed["commands"][0]["output"]
     assert typed["stop"]["reason"] == "exit"
 
@@ -65,6 +67,10 @@ def test_one_that_can_have_no_value_is_refused(program, condition, cause):
 @pytest.mark.parametrize("condition, calls", [("job->id == 9", 4), ("*job == 2", 0), ("JOB", 0)])
 def test_one_that_fails_at_a_hit_stops_there_with_the_error(program, condition, calls):
     counter = ["-b", "by_reference if take_ticket() < 0"]
-    parsed = report("--no-git", "-b", f"by_pointer if {condition}", *counter, "-x", "p tickets", program)
-    assert parsed["stop"]["description"].startswith(f"breakpoint 1: its condition '{condition}' failed: ")
+    parsed = report(
+        "--no-git", "-b", f"by_pointer if {condition}", *counter, "-x", "p tickets", program
+    )
+    assert parsed["stop"]["description"].startswith(
+        f"breakpoint 1: its condition '{condition}' failed: "
+    )
     assert parsed["commands"][0]["output"].split()[-1] == str(calls)

@@ -1,11 +1,14 @@
 """Steps over what throws, and the stops for panics and sanitizers' reports."""
 
+import json
 import subprocess
 
 import pytest
 from support.batch import logical, report, run
-from support.paths import PROGRAMS
+from support.paths import LTUI, PROGRAMS
 from support.programs import CLANG, GCC, at, build, cached, line_of
+from support.screen import wait_until
+from support.targets import SERVER, Server, changed_code, running
 
 THROWS = "stops/throws.cpp"
 PANICS = "stops/panics.rs"
@@ -92,7 +95,10 @@ def panicker(*flags):
         ("literal", ": asked to"),
         ("formatted", ": 1 items left"),
         ("index", ": index out of bounds: the len is 1 but the index is 7"),
-        ("unwrap", ": called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }"),
+        (
+            "unwrap",
+            ": called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }",
+        ),
         ("any", ""),
     ],
 )
@@ -102,7 +108,9 @@ def test_a_panic_stops_the_program(flags, way, message):
 
 
 def test_a_panic_stops_once_and_a_step_from_it_ends_where_it_is_caught():
-    assert "panics::fail" in report("-x", "frame info", panicker(), "literal")["commands"][0]["output"]
+    assert (
+        "panics::fail" in report("-x", "frame info", panicker(), "literal")["commands"][0]["output"]
+    )
     assert report("-x", "continue", panicker(), "literal")["stop"]["exit_code"] == 101
     parsed = after(PANICS, "// literal", ["next", "next"], panicker(), "literal")
     assert parsed["threads"][0]["logical"][0]["function"] == "panics::main"
@@ -132,3 +140,14 @@ def test_leaks_are_checked_as_without_a_debugger(compiler):
     assert report("-b", "main", "-x", "continue", program)["stop"]["exit_code"] == 0
     leaky = run("--batch", program, "leak")
     assert "detected memory leaks" in leaky.stderr and "exited with 1" in leaky.stdout
+
+
+def test_an_attached_process_keeps_its_leak_check():
+    with running([build(SERVER, flags=["-fsanitize=address"]), 0]) as process:
+        server = Server(process)
+        with running([LTUI, "--json", "-b", "main", "-p", server.pid]) as ltui:
+            wait_until(lambda: changed_code(server.pid), lambda: "no breakpoint is set")
+            process.stdin.close()
+            stop = json.load(ltui.stdout)["stop"]
+        assert (process.wait(), process.stderr.read()) == (0, "")
+    assert stop["reason"] == "exit" and "exit_code" not in stop

@@ -30,7 +30,9 @@ def unharmed(way, threads):
 def test_a_server_that_runs_helpers_is_left_as_it_was(way):
     with unharmed(way, 4) as pid:
         for _ in ROUNDS:
-            parsed = report("--no-git", "-b", "beat", "-b", "in_child", "-x", "c", "-x", "c", "-p", pid)
+            parsed = report(
+                "--no-git", "-b", "beat", "-b", "in_child", "-x", "c", "-x", "c", "-p", pid
+            )
             assert functions(logical(parsed))[0] == "beat"
 
 
@@ -51,7 +53,9 @@ def test_no_stop_is_lost_while_helpers_start(way):
 
 
 def test_follow_fork_goes_with_the_child():
-    parsed = report("--follow-fork", "--no-git", "-b", "in_child", build(HELPERS), "fork", 1, "once")
+    parsed = report(
+        "--follow-fork", "--no-git", "-b", "in_child", build(HELPERS), "fork", 1, "once"
+    )
     assert logical(parsed)[0]["line"] == line_of(HELPERS, "/* in child */")
     assert (len(parsed["threads"]), parsed["warnings"]) == (1, [])
 
@@ -78,3 +82,16 @@ def test_threads_that_come_and_go_do_not_foil_an_attach():
 @pytest.mark.parametrize("seed", range(24))
 def test_soak(seed):
     soak(seed)
+
+
+def test_a_vforks_child_may_wait_for_another_thread(tmp_path):
+    source = tmp_path / "slow.c"
+    source.write_text(
+        "#include <pthread.h>\n#include <unistd.h>\nvolatile int born, fed;\nvoid done(void) {}\n"
+        "void *feed(void *none) { while (!born) {} fed = 1; return none; }\n"
+        "int main(void) { pthread_t thread; pthread_create(&thread, 0, feed, 0);\n"
+        "if (vfork() == 0) { born = 1; while (!fed) {} _exit(0); } done(); }\n"
+    )
+    parsed = report("--no-git", "-b", "done", build(source))
+    assert functions(logical(parsed)) == ["done", "main"]
+    assert any("slow to exec" in warning for warning in parsed["warnings"])

@@ -34,7 +34,9 @@ def test_a_breakpoint_stops_once_each_time_that_its_line_is_begun(counting):
 
 def test_next_visits_each_line_once(counting):
     source, program, marked, begun = counting
-    stops, _ = places(program, [f"{source.name}:{begun[0]}"], ["breakpoint delete"] + ["next"] * 5 * len(begun))
+    stops, _ = places(
+        program, [f"{source.name}:{begun[0]}"], ["breakpoint delete"] + ["next"] * 5 * len(begun)
+    )
     assert {file for file, _ in stops} == {source.name}
     assert [line for _, line in stops[1:] if line in marked] == begun
 

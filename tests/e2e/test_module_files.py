@@ -54,7 +54,9 @@ def still_serves(process):
 
 def stop_at(place, process):
     """The report of an attach with that breakpoint, while lines keep coming."""
-    with subprocess.Popen(["sh", "-c", "while echo; do sleep 0.1; done"], stdout=process.stdin) as feed:
+    with subprocess.Popen(
+        ["sh", "-c", "while echo; do sleep 0.1; done"], stdout=process.stdin
+    ) as feed:
         try:
             return report("-b", place, "-p", process.pid)
         finally:

@@ -10,6 +10,7 @@ from support.programs import at, build
 from support.targets import (
     DEEDS,
     SERVER,
+    changed_code,
     free_address,
     functions,
     held,
@@ -112,3 +113,14 @@ def test_an_address_that_is_no_debug_server():
     assert "Connection refused" in refusal(free_address())
     with socket.create_server(("127.0.0.1", 0)) as mute:
         assert "does not answer" in refusal(f"127.0.0.1:{mute.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("server", ["lldb-server", "gdbserver"])
+def test_a_remote_process_outlives_an_ltui_that_is_killed(server, tmp_path):
+    address = free_address()
+    command = ["gdbserver"] if server == "gdbserver" else [lldb_tool(server), "gdbserver"]
+    with serving() as process, running([*command, address, "--attach", process.pid]):
+        with held(tmp_path, [*remote(address), "-x", "b handle"]) as ltui:
+            assert changed_code(process.pid)
+            ltui.process.kill()
+        assert process.total_after(2) == 2

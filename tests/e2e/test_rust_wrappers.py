@@ -25,7 +25,11 @@ def lines(*marks):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_function_is_one_frame_and_begins_at_its_first_line(program, name):
     first = lines(f"{name} first")
-    for place in name, rust.at(SOURCE, f"// {name} first"), rust.at(SOURCE, f"fn {name}(" + "&self, key: u32) -> u32 {" * (name == "load")):
+    for place in (
+        name,
+        rust.at(SOURCE, f"// {name} first"),
+        rust.at(SOURCE, f"fn {name}(" + "&self, key: u32) -> u32 {" * (name == "load")),
+    ):
         assert places(program, [place], ["continue"])[0] == first
     stepped, parsed = places(program, [rust.at(SOURCE, f"// calls {name}")], ["step"])
     assert stepped[1:] == first
@@ -56,7 +60,9 @@ def test_finish_leaves_a_function_whose_result_is_an_enum(program):
 
 
 def test_a_breakpoint_on_a_test_stops_in_its_body():
-    parsed = report("--no-git", "-b", "charges_a_tenth", "-x", "frame info", rust.build_tests("wrapped"))
+    parsed = report(
+        "--no-git", "-b", "charges_a_tenth", "-x", "frame info", rust.build_tests("wrapped")
+    )
     assert [(frame["function"], frame["line"]) for frame in logical(parsed)] == [
         ("wrapped::charges_a_tenth", rust.line(SOURCE, "// test first"))
     ]

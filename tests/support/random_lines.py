@@ -1,12 +1,20 @@
-"""Seeded programs that print each line's number as they begin it."""
+"""Seeded programs that print each line's number as they begin it.
+
+To count the breakpoints that stop wrongly, in tests/:
+
+    python3 -m support.random_lines FIRST_SEED COUNT
+"""
 
 import random
 import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 from typing import Sequence
 
 from support import programs
 from support.paths import CACHE
+from support.traces import places
 
 # `@` is a call that prints its line and gives 0. BODY is more statements.
 CPP_STATEMENTS = [
@@ -86,10 +94,11 @@ RUST_STATEMENTS = [
     "sum += (@..3).map(|x| x * 2).sum::<u32>();",
     "sum += vec![@, 1].len() as u32 + turn().to_string().parse::<u32>().ok()?;",
     "if @ + turn() % 2 == 0 {\nBODY\n} else {\nBODY\n}",
-    "let mut iN = 0;\nwhile @ + iN < 3 {\niN += 1;\nif @ + turn() % 3 == 0 {\ncontinue;\n}\nBODY\n}",
+    "let mut iN = 0;\nwhile @ + iN < 3 {\niN += 1;\n"
+    "if @ + turn() % 3 == 0 {\ncontinue;\n}\nBODY\n}",
     "for _ in (0..2).chain(0..1) {\nBODY\n}",
-    "match @ + turn() % 5 {\n0 => sum += @,\n1 => {\nBODY\n}\n2 => sum ^= @ + 1,\n3 => sum += @ + 2,\n"
-    "_ => {}\n}",
+    "match @ + turn() % 5 {\n0 => sum += @,\n1 => {\nBODY\n}\n2 => sum ^= @ + 1,\n"
+    "3 => sum += @ + 2,\n_ => {}\n}",
 ]
 ASYNC_STATEMENTS = [
     "Pause(@ == 1).await;",
@@ -172,3 +181,36 @@ def marked_lines(source: Path) -> list[int]:
 def begun_lines(program: Path) -> list[int]:
     printed = subprocess.run([program], capture_output=True, text=True, check=True).stderr
     return [int(line.split()[1]) for line in printed.splitlines()]
+
+
+def count_wrong(language: str, command: Sequence[str], seeds: range) -> str:
+    wrong = total = 0
+    for seed in seeds:
+        source, program = build(language, seed, command)
+        marked, begun = marked_lines(source), begun_lines(program)
+        stops, _ = places(
+            program,
+            [f"{source.name}:{line}" for line in marked],
+            ["continue"] * (2 * len(begun) + 20),
+            probe="abt" if language == "coroutine" else "frame info",
+        )
+        stopped = Counter(line for _, line in stops)
+        wrong += sum(stopped[line] != begun.count(line) for line in marked)
+        total += len(marked)
+    return f"{wrong} of {total}"
+
+
+def main(first: int, count: int) -> None:
+    compilers = [[name, "-std=c++20"] for name in (programs.CLANG, programs.GCC)]
+    builds = [(language, each, "-O") for language in ("c++", "coroutine") for each in compilers]
+    rustc = ["rustc", "--edition=2021"]
+    builds += [(language, rustc, "-Copt-level=") for language in ("rust", "async rust")]
+    print("| code | compiler | unoptimised | at level 2 |\n| --- | --- | --- | --- |")
+    for language, command, flag in builds:
+        seeds = range(first, first + count)
+        cells = [count_wrong(language, [*command, flag + level], seeds) for level in "02"]
+        print(f"| {language} | {command[0]} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

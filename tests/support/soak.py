@@ -43,7 +43,7 @@ def visits(chance: random.Random, count: int) -> list[str]:
     """Commands for that many stops. Steps stay in the function, so they pass no other stop."""
     lines = []
     for _ in range(count):
-        steps = chance.choice([[], [], ["next"], ["stepi"], ["finish"], ["next", "stepi"]])
+        steps = chance.choice(["", "", "next", "stepi", "finish", "next stepi"]).split()
         lines += [ASK, *steps, "continue"]
     return lines
 
@@ -83,7 +83,9 @@ def visit_and_leave(chance: random.Random, pid: int) -> None:
 
 def interrupt_and_leave(chance: random.Random, pid: int) -> None:
     timeout = f"{chance.uniform(0.3, 0.8):.3f}"
-    parsed, _ = numbers_seen(run("--json", "--no-git", "--timeout", timeout, *NEVER_TRUE, "-p", pid))
+    parsed, _ = numbers_seen(
+        run("--json", "--no-git", "--timeout", timeout, *NEVER_TRUE, "-p", pid)
+    )
     assert parsed["stop"]["reason"] == "interrupt", parsed["stop"]
 
 
@@ -107,7 +109,10 @@ def attach(chance: random.Random) -> None:
             with suppress(OSError):
                 assert not changed_code(program.pid), use.__name__
         output = program.communicate("", timeout=PATIENCE_SECONDS)
-        assert (program.returncode, output) == (STATUS, ("done\n", "")), (program.returncode, output)
+        assert (program.returncode, output) == (STATUS, ("done\n", "")), (
+            program.returncode,
+            output,
+        )
 
 
 def soak(seed: int) -> None:

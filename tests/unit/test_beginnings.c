@@ -20,8 +20,10 @@ typedef struct {
 /* It falls through to the next one. */
 static uint32_t emit(Function *function, uint32_t line, bool begins) {
     uint32_t node = function->count++;
-    function->nodes[node] = (GraphNode){.position.line = line, .first_successor = 2 * node,
-                                        .successor_count = 1, .is_statement = true};
+    function->nodes[node] = (GraphNode){.position.line = line,
+                                        .first_successor = 2 * node,
+                                        .successor_count = 1,
+                                        .is_statement = true};
     function->successors[2 * (size_t)node] = node + 1;
     function->begins[node] = begins;
     return node;

@@ -92,7 +92,9 @@ TEST(a_write_that_finds_no_room_keeps_the_earlier_file) {
 
 /* Each ltui adds and removes breakpoints of its own, in any order. */
 TEST(instances_keep_what_the_others_have_saved) {
-    enum { INSTANCES = 3 };
+    enum {
+        INSTANCES = 3
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GArray) none = spec_array();

@@ -70,7 +70,8 @@ static void set_string(char **string, const char *value) {
 
 static void take_doubt(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     SourcePane *self = (SourcePane *)pane;
-    self->doubt = g_strcmp0(reply->request.text, self->path) == 0 && !reply->error ? reply->text : self->doubt;
+    self->doubt = g_strcmp0(reply->request.text, self->path) == 0 && !reply->error ? reply->text
+                                                                                   : self->doubt;
     event_free(reply);
 }
 

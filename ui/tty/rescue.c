@@ -102,7 +102,8 @@ static void start_watcher(void) {
 
 static void remember_leaving_sequence(void) {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
-    g_strlcpy(leaving_sequence, has_mouse() ? MOUSE_OFF PASTE_MARKS_OFF : PASTE_MARKS_OFF, sizeof leaving_sequence);
+    g_strlcpy(leaving_sequence, has_mouse() ? MOUSE_OFF PASTE_MARKS_OFF : PASTE_MARKS_OFF,
+              sizeof leaving_sequence);
     for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
         const char *sequence = tigetstr(capabilities[i]);
         g_strlcat(leaving_sequence, sequence ? sequence : "", sizeof leaving_sequence);

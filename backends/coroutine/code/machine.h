@@ -2,8 +2,8 @@
  * led there: constants, and which values point into the coroutine's frame. */
 #pragma once
 
-#include "program/x86.h"
 #include "decode/debuggee.h"
+#include "program/x86.h"
 
 typedef enum {
     TERM_UNKNOWN,

@@ -59,7 +59,8 @@ static bool can_begin_line(Body *body, uint32_t node) {
 /* What the line table calls no statement was moved there from its line. */
 static bool is_moved(Body *body, uint32_t node) {
     Address address = body->flow->nodes[node].op.address;
-    const Graph *code = body->is_optimised ? scene_graph(catalog_scene(body->catalog), address) : NULL;
+    const Graph *code =
+        body->is_optimised ? scene_graph(catalog_scene(body->catalog), address) : NULL;
     return code && !body->steps[node].is_adopted && !body->steps[node].suspends &&
            !code->nodes[graph_node_at(code, address)].is_statement;
 }
@@ -249,7 +250,8 @@ static bool is_loop_head(const Body *body, uint32_t line) {
     const Source *source = body->outline->keywords ? body->outline->keywords->source : NULL;
     uint32_t count = 0;
     const Token *first = source ? source_line_tokens(source, line, &count) : NULL;
-    return count == 0 || source_token_is(source, first, "for") || source_token_is(source, first, "while");
+    return count == 0 || source_token_is(source, first, "for") ||
+           source_token_is(source, first, "while");
 }
 
 static const Point *first_point_of(const Search *search) {
@@ -280,7 +282,8 @@ static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray 
         explore(&search, true);
     }
     prune(&search);
-    for (uint32_t node = 0; body->is_optimised && !is_loop_head(body, statement) && node < count; node++) {
+    for (uint32_t node = 0; body->is_optimised && !is_loop_head(body, statement) && node < count;
+         node++) {
         is_arrival[node] = is_arrival[node] && !is_second_entry(&search, node);
     }
     if (search.first_point) {

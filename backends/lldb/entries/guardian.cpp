@@ -111,7 +111,8 @@ void release(std::span<int> room, int server, const Patches &patches, bool serve
     }
     /* Children may have been born meanwhile. They go first, as a vfork's parent waits for its. */
     std::span<int> processes = processes_traced_by(server, room);
-    std::ranges::partition(processes, [&](int process) { return tracer_of(parent_of(process)) == server; });
+    std::ranges::partition(processes,
+                           [&](int process) { return tracer_of(parent_of(process)) == server; });
     for (int process : processes) {
         remove_traps(process, patches);
         hold_threads(process);

@@ -8,7 +8,8 @@ namespace ltui {
 
 enum class Rescue {
     RELEASE,
-    KILL,   /* for a launched program that cannot be tied to ltui's life, as its parent may run free */
+    KILL,   /* for a launched program that cannot be tied to ltui's life, as its parent may run free
+             */
     REMOTE, /* has a remote server let go */
 };
 

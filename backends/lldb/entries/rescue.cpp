@@ -122,7 +122,8 @@ int tracer_of(int process) {
 
 int parent_of(int process) {
     int parent = 0;
-    with_status(process, "PPid:\t", [&](const char *value) { parent = int(strtol(value, nullptr, 10)); });
+    with_status(process, "PPid:\t",
+                [&](const char *value) { parent = int(strtol(value, nullptr, 10)); });
     return parent;
 }
 

@@ -176,7 +176,7 @@ void ModuleFiles::warn_of_lack(const lldb::SBModule &module) {
     }
 }
 
-void ModuleFiles::replace(lldb::SBModule module, Address start) {
+void ModuleFiles::replace(const lldb::SBModule &module, Address start) {
     const Options &options = inferior_.options();
     std::string name = path_of(module.GetPlatformFileSpec());
     bool is_program = module == program();
@@ -187,11 +187,12 @@ void ModuleFiles::replace(lldb::SBModule module, Address start) {
                        options.program);
     }
     const Mapping *known = mapping_at(start);
-    Mapping mapping = known ?*known : Mapping{.path = name.c_str()};
+    Mapping mapping = known ? *known : Mapping{.path = name.c_str()};
     mapping.start = start;
-    lldb::SBModule right = start % SMALLEST_PAGE != 0 || (known && known->start != start && is_program)
-                               ? lldb::SBModule()
-                               : add(mapping, is_program ? mapping.path : name);
+    lldb::SBModule right =
+        start % SMALLEST_PAGE != 0 || (known && known->start != start && is_program)
+            ? lldb::SBModule()
+            : add(mapping, is_program ? mapping.path : name);
     if (is_program) {
         program_ = right;
         lacks_program_ = !right.IsValid();

@@ -30,9 +30,9 @@ public:
     bool is_from_memory(const lldb::SBModule &module) const;
 
 private:
-    static lldb::SBError locate(void *self, const lldb::SBModuleSpec &wanted, lldb::SBFileSpec &file,
-                                lldb::SBFileSpec &debug_file);
-    static bool read(void *self, Address address, void *buffer, size_t size);
+    static lldb::SBError locate(void *payload, const lldb::SBModuleSpec &wanted,
+                                lldb::SBFileSpec &file, lldb::SBFileSpec &debug_file);
+    static bool read(void *payload, Address address, void *buffer, size_t size);
 
     int pid() const;
     std::span<const Mapping> mappings();
@@ -40,7 +40,7 @@ private:
     bool is_mapped(const lldb::SBModule &module, Address start);
     std::string file_of(const Mapping &mapping);
     lldb::SBModule add(const Mapping &mapping, const std::string &name);
-    void replace(lldb::SBModule module, Address start);
+    void replace(const lldb::SBModule &module, Address start);
     void add_missing();
     void warn_of_lack(const lldb::SBModule &module);
 
@@ -55,8 +55,9 @@ private:
     std::span<const Mapping> mappings_; /* in the arena; read when first needed at a stop */
     std::map<std::pair<Address, std::string>, int> images_; /* descriptors */
 
-    std::mutex mutex_;                           /* LLDB's own thread locates modules too */
-    std::map<std::string, std::string> deleted_; /* a path to the file that had it, for the attach */
+    std::mutex mutex_; /* LLDB's own thread locates modules too */
+    std::map<std::string, std::string>
+        deleted_; /* a path to the file that had it, for the attach */
 };
 
 /* Where the module's first byte is loaded; LLDB_INVALID_ADDRESS where it is not. */

@@ -115,7 +115,8 @@ std::vector<lldb::SBModule> Modules::listed() {
 Modules::Record *Modules::known(const lldb::SBModule &handle) {
     auto found = std::ranges::find_if(
         loaded_, [&](const Record *record) { return record->handle == handle; });
-    return found != loaded_.end() && (*found)->bias == bias_of(inferior_, handle) ? *found : nullptr;
+    return found != loaded_.end() && (*found)->bias == bias_of(inferior_, handle) ? *found
+                                                                                  : nullptr;
 }
 
 bool Modules::refresh() {
@@ -219,7 +220,8 @@ bool Modules::find_debug_file(Record &record) {
                           std::back_inserter(inside));
     }
     for (const std::string &path : inside) {
-        if (g_autofree char *found = root_resolve(inferior_.options().source_map.root, path.c_str())) {
+        if (g_autofree char *found =
+                root_resolve(inferior_.options().source_map.root, path.c_str())) {
             candidates.emplace_back(found);
         }
     }

@@ -15,8 +15,8 @@ namespace {
 
 enum {
     SCOPE_SEARCH_LIMIT = 10 * 1000, /* frames looked through for that of a watched local */
-    INTERNAL_SEARCH_LIMIT = 32, /* a sanitizer's runtime is among the first to be loaded */
-    MODULES_AT_LAUNCH = 3, /* the program, the loader and the kernel's */
+    INTERNAL_SEARCH_LIMIT = 32,     /* a sanitizer's runtime is among the first to be loaded */
+    MODULES_AT_LAUNCH = 3,          /* the program, the loader and the kernel's */
 };
 
 Address function_of(lldb::SBFrame &frame) {

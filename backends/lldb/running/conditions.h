@@ -13,10 +13,10 @@ struct ConditionResult {
     bool holds;
     std::string error; /* why it has no value; it then holds */
 };
-ConditionResult evaluate_condition(lldb::SBFrame frame, const std::string &condition);
+ConditionResult evaluate_condition(const lldb::SBFrame &frame, const std::string &condition);
 
 /* Why the condition can have no value at that address; empty unless that is certain. */
-std::string condition_fault(lldb::SBTarget &target, lldb::SBAddress place,
+std::string condition_fault(lldb::SBTarget &target, const lldb::SBAddress &place,
                             const std::string &condition);
 
 } // namespace ltui

@@ -217,7 +217,8 @@ TargetEvent Control::wait(Arena *arena) {
 std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event) {
     using Process = lldb::SBProcess;
     /* Events of an earlier run may still be queued. */
-    if (ended_ || released_ || !inferior_.process.IsValid() || !Process::EventIsProcessEvent(event) ||
+    if (ended_ || released_ || !inferior_.process.IsValid() ||
+        !Process::EventIsProcessEvent(event) ||
         !(event.GetType() & Process::eBroadcastBitStateChanged) ||
         Process::GetProcessFromEvent(event).GetUniqueID() != inferior_.process.GetUniqueID()) {
         return std::nullopt;
@@ -448,7 +449,9 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
     }
     std::optional<int> known = entry_.wait_status();
     if (released_ && !known) {
-        return stop_event({.reason = STOP_EXIT, .description = "exited after its leak check, with a code that only its parent knows"});
+        return stop_event(
+            {.reason = STOP_EXIT,
+             .description = "exited after its leak check, with a code that only its parent knows", .exit_code = EXIT_CODE_UNKNOWN});
     }
     /* No other signal ends a process that is stopped. */
     int status = known.value_or(W_EXITCODE(0, SIGKILL));

@@ -131,7 +131,8 @@ static void let_go(int number, siginfo_t *request, void *context) {
     int folder = openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     alignas(struct dirent64) char entries[4096];
     for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (const char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen) {
+        for (const char *at = entries; at < entries + size;
+             at += ((struct dirent64 *)at)->d_reclen) {
             pid_t thread = (pid_t)strtol(at + offsetof(struct dirent64, d_name), NULL, 10);
             admit_signals(thread);
             trace(PTRACE_DETACH, thread, 0, (uintptr_t)signal_in_hand(thread));
@@ -142,7 +143,9 @@ static void let_go(int number, siginfo_t *request, void *context) {
 
 __attribute__((constructor)) static void prepare(void) {
     unsetenv("LD_PRELOAD");
-    sigaction(SIGRTMIN, &(struct sigaction){.sa_sigaction = let_go, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+    sigaction(SIGRTMIN,
+              &(struct sigaction){.sa_sigaction = let_go, .sa_flags = SA_SIGINFO | SA_RESTART},
+              NULL);
 }
 
 /* An exec by a thread that is not yet attached waits for the server to reap the others, while the
@@ -153,7 +156,8 @@ static void give_way_to_exec(int number) {
     /* Once it is stopped, it has nothing more to tell but its end. */
     siginfo_t news = {0};
     if (attached_leader && attached_leader != attaching) {
-        waitid(P_PID, (id_t)attached_leader, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL);
+        waitid(P_PID, (id_t)attached_leader, &news,
+               WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL);
     }
     if (attached_leader && (news.si_pid || has_ended(attached_leader))) {
         _exit(EXIT_FAILURE);
@@ -163,7 +167,8 @@ static void give_way_to_exec(int number) {
 
 static void watch_attach(bool is_on) {
     struct timeval period = {0, is_on ? ATTACH_CHECK_US : 0};
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_way_to_exec, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_way_to_exec, .sa_flags = SA_RESTART},
+              NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
 
@@ -252,6 +257,7 @@ static bool is_hidden(pid_t thread, int status) {
 
 pid_t waitpid(pid_t pid, int *stat_loc, int options) {
     if (pid == attaching && !stat_loc) {
+        watch_attach(true); /* again, if a signal has cut the last wait short */
         pid_t stopped = await_attach(pid, options);
         watch_attach(false);
         return stopped;

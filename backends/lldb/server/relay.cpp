@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 namespace ltui {
 namespace {
@@ -34,9 +35,10 @@ std::string stop_without_reason(RemoteThread thread) {
 
 } // namespace
 
-Relay::Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks, std::function<void()> on_news)
-    : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]), sites_(*server_, patches),
-      follows_forks_(follows_forks), on_news_(std::move(on_news)),
+Relay::Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks,
+             std::function<void()> on_news)
+    : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]),
+      sites_(*server_, patches), follows_forks_(follows_forks), on_news_(std::move(on_news)),
       alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     auto start = [](void *self) -> void * {
         static_cast<Relay *>(self)->run();

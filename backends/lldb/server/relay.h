@@ -25,7 +25,8 @@ struct RelayNews {
 class Relay {
 public:
     /* `on_news` is called on the relay's thread. */
-    Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks, std::function<void()> on_news);
+    Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks,
+          std::function<void()> on_news);
     ~Relay();
     Relay(const Relay &) = delete;
     Relay &operator=(const Relay &) = delete;
@@ -67,7 +68,7 @@ private:
 
     RemoteThread current_;          /* of the last stop */
     std::vector<uint64_t> threads_; /* at the last stop that LLDB was told of */
-    uint64_t reported_ = 0; /* the thread that it was told of there */
+    uint64_t reported_ = 0;         /* the thread that it was told of there */
     std::optional<Resumption> running_;
     std::set<uint64_t> held_; /* the threads that it leaves still, with their old reasons */
     bool interrupted_ = false;

@@ -51,7 +51,8 @@ NativeFrame Stacks::describe(Address pc, const Code::Level &level, lldb::SBSymbo
         result.module_offset = pc - module->bias;
         result.in_system_module = module->is_system;
         if (modules_.lacks_code(module)) {
-            result.note = "its file is missing, so the frames after it are inferred and may lack some";
+            result.note =
+                "its file is missing, so the frames after it are inferred and may lack some";
         }
     }
     const Function *function = is_inlined_call ? nullptr : code_.intern(context.GetFunction());

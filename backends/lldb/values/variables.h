@@ -38,7 +38,10 @@ private:
 };
 
 /* Whether the compiler may put right what it takes for a slip, such as a misspelt name. */
-enum class Corrections { ALLOWED, NONE };
+enum class Corrections {
+    ALLOWED,
+    NONE
+};
 
 /* A path through variables is read from memory; anything else is compiled, and may call code. */
 lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written,

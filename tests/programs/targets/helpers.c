@@ -1,5 +1,6 @@
 /* helpers WAY THREADS: each thread runs helper processes in that way, while `main` calls `beat`.
- * With a third argument `main` calls `once` instead, and ends. It prints each helper that failed. */
+ * With a third argument `main` calls `once` instead, and ends. It prints each helper that failed.
+ */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 /* restless LIBRARY ROUNDS SCRIPT...: each script is a thread's, and each of its letters an action.
- * A capital letter is done inside `mark`, which one thread is in at a time. With ROUNDS of 0 it goes
- * on until its input ends. It prints what went wrong, and "done" at the end. */
+ * A capital letter is done inside `mark`, which one thread is in at a time. With ROUNDS of 0 it
+ * goes on until its input ends. It prints what went wrong, and "done" at the end. */
 #define _GNU_SOURCE
 #include <ctype.h>
 #include <dlfcn.h>
@@ -137,7 +137,8 @@ static void *begin_again(void *unused) {
     return unused;
 }
 
-/* An 'e' in the first script ends each round with an exec, and an 'x' with one by another thread. */
+/* An 'e' in the first script ends each round with an exec, and an 'x' with one by another thread.
+ */
 static void end_round(void) {
     for (int i = 0; i < 30000 && signals_taken < signals_sent; i++) {
         usleep(1000);

@@ -84,13 +84,11 @@ def test_soak(seed):
     soak(seed)
 
 
-def test_a_vforks_child_may_wait_for_another_thread(tmp_path):
+def test_a_vforks_child_may_be_slow(tmp_path):
     source = tmp_path / "slow.c"
     source.write_text(
-        "#include <pthread.h>\n#include <unistd.h>\nvolatile int born, fed;\nvoid done(void) {}\n"
-        "void *feed(void *none) { while (!born) {} fed = 1; return none; }\n"
-        "int main(void) { pthread_t thread; pthread_create(&thread, 0, feed, 0);\n"
-        "if (vfork() == 0) { born = 1; while (!fed) {} _exit(0); } done(); }\n"
+        "#include <unistd.h>\nvoid done(void) {}\n"
+        "int main(void) { if (vfork() == 0) { sleep(3); _exit(0); } done(); }\n"
     )
     parsed = report("--no-git", "-b", "done", build(source))
     assert functions(logical(parsed)) == ["done", "main"]

@@ -176,10 +176,8 @@ void Control::tell_of_children() {
                        "the child instead",
                        news.freed_child);
     }
-    if (news.slow_child != told_.slow_child && breakpoints_.has_numbered()) {
-        told_.slow_child = news.slow_child;
-        inferior_.warn("the child process %d is slow to exec; until it does, no thread stops at a "
-                       "breakpoint",
+    if (std::exchange(told_.slow_child, news.slow_child) != news.slow_child) {
+        inferior_.warn("the child process %d is slow to exec; until it does, every thread waits",
                        news.slow_child);
     }
 }
@@ -451,7 +449,8 @@ TargetEvent Control::ended(Arena *arena, Fate fate) {
     if (released_ && !known) {
         return stop_event(
             {.reason = STOP_EXIT,
-             .description = "exited after its leak check, with a code that only its parent knows", .exit_code = EXIT_CODE_UNKNOWN});
+             .description = "exited after its leak check, with a code that only its parent knows",
+             .exit_code = EXIT_CODE_UNKNOWN});
     }
     /* No other signal ends a process that is stopped. */
     int status = known.value_or(W_EXITCODE(0, SIGKILL));

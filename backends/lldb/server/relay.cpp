@@ -175,10 +175,9 @@ void Relay::resume(const std::string &packet) {
     server_->send(packet);
 }
 
-/* As LLDB last asked, but for the signals, which have been delivered, and the threads in `still`.
- */
-void Relay::resume_again(const StopReply &reply, std::set<uint64_t> still) {
-    still.insert(held_.begin(), held_.end());
+/* As LLDB last asked, but for the signals, which have been delivered. */
+void Relay::resume_again(const StopReply &reply) {
+    std::set<uint64_t> still = held_;
     std::string packet = "vCont";
     auto add = [&](const char *action, uint64_t thread) {
         if (still.insert(thread).second) {
@@ -225,7 +224,7 @@ void Relay::stopped(const StopReply &reply) {
         return;
     }
     free_children(stops);
-    if (!await_vforks(reply, stops)) {
+    if (!await_vforks(stops)) {
         return;
     }
     std::erase_if(stops, [](const ThreadStop &stop) { return stop.is_about_fork(); });
@@ -278,31 +277,22 @@ void Relay::free_children(const std::vector<ThreadStop> &stops) {
 }
 
 /* The kernel holds each thread that has called vfork until its child has memory of its own. False
- * if the process has ended meanwhile, or is running. */
-bool Relay::await_vforks(const StopReply &reply, const std::vector<ThreadStop> &stops) {
-    /* gdbserver, which lists no threads, takes no packet while one runs. */
-    int patience_ms = reply.threads().empty() ? -1 : VFORK_PATIENCE_MS;
+ * if the process has ended meanwhile. */
+bool Relay::await_vforks(const std::vector<ThreadStop> &stops) {
     for (const ThreadStop &stop : stops) {
         if (stop.reason != "vfork") {
             continue;
         }
         std::optional<std::string> end = server_->ask(
-            "vCont;c:" + RemoteThread{current_.process, stop.thread}.text(), patience_ms);
-        if (end && !end->starts_with('T')) {
-            answer(end);
-            return false;
-        }
+            "vCont;c:" + RemoteThread{current_.process, stop.thread}.text(), VFORK_PATIENCE_MS);
+        /* No server resumes more threads while one runs, so there is nothing to do but tell. */
         if (!end) {
-            /* The child may be waiting for one of the threads that are held. */
-            std::set<uint64_t> still = {stop.thread};
-            for (const ThreadStop &other : stops) {
-                if (!other.is_about_fork()) {
-                    still.insert(other.thread);
-                }
-            }
-            resume_again(reply, still);
             tell([&](RelayNews &news) { news.slow_child = news.slow_child ?: int(stop.child); });
             on_news_();
+            end = server_->receive(-1);
+        }
+        if (!end || !end->starts_with('T')) {
+            answer(end);
             return false;
         }
     }

@@ -16,9 +16,9 @@ namespace ltui {
 
 /* What the relay has seen that LLDB does not tell. */
 struct RelayNews {
-    int freed_child = 0;    /* the first that a fork has let run free */
-    int followed_child = 0; /* the last */
-    int slow_child = 0;     /* the first vfork's for which threads ran without breakpoints */
+    int freed_child = 0;            /* the first that a fork has let run free */
+    int followed_child = 0;         /* the last */
+    int slow_child = 0;             /* the first vfork's that kept the threads waiting for long */
     std::optional<int> wait_status; /* once the process has ended */
 };
 
@@ -48,11 +48,11 @@ private:
     bool serve_while_following(const std::string &packet);
     void interrupt();
     void resume(const std::string &packet);
-    void resume_again(const StopReply &reply, std::set<uint64_t> still = {});
+    void resume_again(const StopReply &reply);
     void stopped(const StopReply &reply);
     void report(const StopReply &reply, uint64_t thread);
     void free_children(const std::vector<ThreadStop> &stops);
-    bool await_vforks(const StopReply &reply, const std::vector<ThreadStop> &stops);
+    bool await_vforks(const std::vector<ThreadStop> &stops);
     void follow(const ThreadStop &fork);
     void select(uint64_t process);
     void free_other_processes();

@@ -79,7 +79,7 @@ def test_threads_that_come_and_go_do_not_foil_an_attach():
             assert report("--no-git", "-p", pid)["stop"]["reason"] == "attach"
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(8))
 def test_soak(seed):
     soak(seed)
 

@@ -176,6 +176,12 @@ void ModuleFiles::warn_of_lack(const lldb::SBModule &module) {
     }
 }
 
+void ModuleFiles::warn_of_wrong_program() {
+    const Options &options = inferior_.options();
+    inferior_.warn("%s does not match %s, which is left out", options.core ?: options.remote,
+                   options.program);
+}
+
 void ModuleFiles::replace(const lldb::SBModule &module, Address start) {
     const Options &options = inferior_.options();
     std::string name = path_of(module.GetPlatformFileSpec());
@@ -183,8 +189,7 @@ void ModuleFiles::replace(const lldb::SBModule &module, Address start) {
     inferior_.target.ClearModuleLoadAddress(module);
     inferior_.target.RemoveModule(module);
     if (is_program && options.program && options.entry != ENTRY_LAUNCH) {
-        inferior_.warn("%s does not match %s, which is left out", options.core ?: options.remote,
-                       options.program);
+        warn_of_wrong_program();
     }
     const Mapping *known = mapping_at(start);
     Mapping mapping = known ? *known : Mapping{.path = name.c_str()};
@@ -216,6 +221,14 @@ void ModuleFiles::add_missing() {
 
 void ModuleFiles::correct(const std::vector<lldb::SBModule> &modules) {
     arena_.reset();
+    const Options &options = inferior_.options();
+    auto is_given = [&](const lldb::SBModule &module) {
+        return is_same_file(path_of(module.GetFileSpec()).c_str(), options.program);
+    };
+    /* A minidump has build ids, by which LLDB may have passed the program over already. */
+    if (is_first_ && options.core && std::ranges::none_of(modules, is_given)) {
+        warn_of_wrong_program();
+    }
     for (const lldb::SBModule &module : modules) {
         if (Address start = module_start(inferior_, module); !is_mapped(module, start)) {
             replace(module, start);

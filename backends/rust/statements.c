@@ -32,13 +32,15 @@ GArray *poll_holders(const Program *program, Image *image, Position head, const 
     return holders;
 }
 
+/* The function is known by its key, or by its name. */
 static Position position_within(const Program *program, Image *image, Address address,
                                 const char *key) {
     g_autoptr(GArray) scopes = scopes_in(program, image, address);
     for (guint i = 0; i < scopes->len; i++) {
         CodeScope *scope = &g_array_index(scopes, CodeScope, i);
         /* Without a function line, the position is in a macro's file. */
-        if (key_of_function(program, &scope->die) == key && scope->function_line) {
+        if ((scope->function == key || key_of_function(program, &scope->die) == key) &&
+            scope->function_line) {
             return scope->position;
         }
     }
@@ -84,18 +86,6 @@ GArray *poll_line_starts(const Program *program, const Call *call) {
     return rows;
 }
 
-static Position position_in_named(const Program *program, Image *image, Address address,
-                                  const char *name) {
-    g_autoptr(GArray) scopes = scopes_in(program, image, address);
-    for (guint i = 0; i < scopes->len; i++) {
-        CodeScope *scope = &g_array_index(scopes, CodeScope, i);
-        if (scope->function == name && scope->function_line) {
-            return scope->position;
-        }
-    }
-    return (Position){0};
-}
-
 void statements_add_firsts(const Program *program, Image *image, const char *name, Position head,
                            Position open, GArray *addresses) {
     Address bias = image->module->bias;
@@ -115,7 +105,7 @@ void statements_add_firsts(const Program *program, Image *image, const char *nam
         LineRow first = {.position.line = UINT32_MAX};
         for (guint j = 0; j < rows->len; j++) {
             LineRow row = g_array_index(rows, LineRow, j);
-            row.position = position_in_named(program, image, row.start, name);
+            row.position = position_within(program, image, row.start, name);
             bool is_inside = row.position.line > open.line ||
                              (row.position.line == open.line && row.position.column > open.column);
             first = is_inside && row.position.line < first.position.line ? row : first;

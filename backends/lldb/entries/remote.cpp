@@ -76,7 +76,8 @@ public:
         /* Between calls, a question that came long after the last answer is one that got none. */
         uint32_t patience_ms = REPLY_PATIENCE_SECONDS * 1000;
         bool unanswered = state.tcpi_last_data_recv > state.tcpi_last_data_sent + patience_ms;
-        return unanswered ? Fate::SILENT : Fate::ALIVE;
+        /* While the relay waits, LLDB asks again in vain, and nothing more is sent. */
+        return unanswered || news().awaits_answer ? Fate::SILENT : Fate::ALIVE;
     }
 
 private:

@@ -121,7 +121,10 @@ void Relay::from_client(const std::string &packet) {
     } else if (Resumption::is_one(packet)) {
         resume(packet);
     } else if (packet.starts_with("Z0,") || packet.starts_with("z0,")) {
-        answer(sites_.serve(packet));
+        tell([](RelayNews &news) { news.awaits_answer = true; });
+        std::optional<std::string> reply = sites_.serve(packet);
+        tell([](RelayNews &news) { news.awaits_answer = false; });
+        answer(reply);
     } else if (packet.starts_with('D') || (packet == "k" && holds_parent_)) {
         sites_.restore_code();
         free_other_processes();

@@ -19,6 +19,7 @@ struct RelayNews {
     int freed_child = 0;            /* the first that a fork has let run free */
     int followed_child = 0;         /* the last */
     int slow_child = 0;             /* the first vfork's that kept the threads waiting for long */
+    bool awaits_answer = false;     /* to a question that LLDB has put */
     std::optional<int> wait_status; /* once the process has ended */
 };
 

@@ -95,7 +95,7 @@ void Relay::run() {
 void Relay::interrupt() {
     interrupted_ = true;
     std::optional<std::string> reply =
-        running_->stepping.empty() ? std::nullopt : server_->receive(STEP_PATIENCE_MS);
+        !running_ || running_->stepping.empty() ? std::nullopt : server_->receive(STEP_PATIENCE_MS);
     if (reply) {
         from_server(*reply);
     } else {
@@ -110,7 +110,7 @@ void Relay::answer(const std::optional<std::string> &body) {
 }
 
 void Relay::from_client(const std::string &packet) {
-    if (following_ && serve_while_following(packet)) {
+    if (following_ && serve_while_following(*following_, packet)) {
         return;
     }
     if (packet == INTERRUPT) {
@@ -179,7 +179,7 @@ void Relay::resume(const std::string &packet) {
 }
 
 /* As LLDB last asked, but for the signals, which have been delivered. */
-void Relay::resume_again(const StopReply &reply) {
+void Relay::resume_again(const Resumption &asked, const StopReply &reply) {
     std::set<uint64_t> still = held_;
     std::string packet = "vCont";
     auto add = [&](const char *action, uint64_t thread) {
@@ -188,10 +188,10 @@ void Relay::resume_again(const StopReply &reply) {
         }
     };
     std::vector<uint64_t> others = still.empty() ? std::vector<uint64_t>{0} : reply.threads();
-    for (uint64_t thread : running_->stepping) {
+    for (uint64_t thread : asked.stepping) {
         add(";s:", thread);
     }
-    if (running_->covers_all || running_->stepping != running_->named) {
+    if (asked.covers_all || asked.stepping != asked.named) {
         for (uint64_t thread : others) {
             add(";c:", thread);
         }
@@ -232,7 +232,7 @@ void Relay::stopped(const StopReply &reply) {
     }
     std::erase_if(stops, [](const ThreadStop &stop) { return stop.is_about_fork(); });
     if (stops.empty()) {
-        resume_again(reply);
+        resume_again(running_.value_or(Resumption{}), reply);
         return;
     }
     /* After an interrupt of its own, LLDB would resume without a look at the other threads. */
@@ -339,13 +339,13 @@ void Relay::follow(const ThreadStop &fork) {
                            RemoteThread{fork.child, fork.child}.text().c_str()));
 }
 
-bool Relay::serve_while_following(const std::string &packet) {
-    uint64_t child = following_->child;
+bool Relay::serve_while_following(const ThreadStop &fork, const std::string &packet) {
+    uint64_t child = fork.child;
     bool has_switched = current_.process == child;
     if (!has_switched && packet.starts_with("z0,")) {
         client_.send("OK");
     } else if (!has_switched && packet.starts_with('D')) {
-        holds_parent_ = following_->reason == "vfork";
+        holds_parent_ = fork.reason == "vfork";
         if (holds_parent_) {
             select(current_.process);
             sites_.lift();

@@ -46,10 +46,10 @@ private:
     void answer(const std::optional<std::string> &body);
     void from_client(const std::string &packet);
     void from_server(const std::string &packet);
-    bool serve_while_following(const std::string &packet);
+    bool serve_while_following(const ThreadStop &fork, const std::string &packet);
     void interrupt();
     void resume(const std::string &packet);
-    void resume_again(const StopReply &reply);
+    void resume_again(const Resumption &asked, const StopReply &reply);
     void stopped(const StopReply &reply);
     void report(const StopReply &reply, uint64_t thread);
     void free_children(const std::vector<ThreadStop> &stops);

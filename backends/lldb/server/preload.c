@@ -42,7 +42,8 @@ static const uint64_t FAULTS = SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL
 static pid_t attaching;
 static pid_t attached_leader;
 static pid_t last_stepped;
-static pid_t ended_leader; /* a main thread that has ended while its process lives */
+static siginfo_t displaced; /* the signal that this thread had in hand, if any */
+static pid_t ended_leader;  /* a main thread that has ended while its process lives */
 static struct {
     pid_t thread;
     uint64_t mask; /* its own */
@@ -184,6 +185,10 @@ long ptrace(enum __ptrace_request request, ...) {
 
     int earlier_error = errno;
     last_stepped = request == PTRACE_SINGLESTEP ? thread : 0;
+    displaced.si_signo = 0;
+    if (request == PTRACE_SINGLESTEP && data == 0 && signal_in_hand(thread)) {
+        trace(PTRACE_GETSIGINFO, thread, 0, (uintptr_t)&displaced);
+    }
     if (request == PTRACE_DETACH && data == 0) {
         data = (uintptr_t)signal_in_hand(thread);
     } else if (request == PTRACE_SINGLESTEP && data == 0 && !may_enter_kernel(thread)) {
@@ -269,6 +274,10 @@ pid_t waitpid(pid_t pid, int *stat_loc, int options) {
         if (!is_hidden(thread, status) && !(pid == last_stepped && steps_again(thread, status))) {
             break;
         }
+    }
+    /* The server's own system call must not cost the thread its signal, if it is let go next. */
+    if (thread > 0 && pid == last_stepped && displaced.si_signo) {
+        trace(PTRACE_SETSIGINFO, thread, 0, (uintptr_t)&displaced);
     }
     if (stat_loc && thread > 0) {
         *stat_loc = status;

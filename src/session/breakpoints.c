@@ -5,10 +5,9 @@
 #include "base/path.h"
 #include "session/breakpoint_store.h"
 #include "session/control.h"
+#include "session/line_edits.h"
 #include "session/line_stops.h"
-#include "session/sources.h"
 #include "session/stacks.h"
-#include "source/line_text.h"
 
 #include <string.h>
 
@@ -93,13 +92,9 @@ static const char *file_of(const Entry *entry) {
     return landed && same_file(landed, subject) ? landed : subject;
 }
 
-/* Only once: later edits belong to the next build. */
 static void note_line_text(Session *session, Entry *entry) {
-    BreakpointSpec *spec = &entry->shown.spec;
-    if (spec->kind == BREAK_AT_LINE && !spec->line_text && is_listed(entry)) {
-        const Source *source = scene_source(session->scene, file_of(entry));
-        g_autofree char *text = line_text_at(source, spec->line);
-        spec->line_text = arena_string(entry->texts, text);
+    if (entry->shown.spec.kind == BREAK_AT_LINE && is_listed(entry)) {
+        line_edits_note_text(session, &entry->shown.spec, file_of(entry), entry->texts);
     }
 }
 
@@ -309,46 +304,17 @@ static void warn_about(Session *session, Entry *entry, const char *trouble) {
     entry->match_settled = true;
 }
 
-/* Whether the breakpoint is in code that was built before its file was last edited. */
-static bool awaits_rebuild(Session *session, const Entry *entry, const char *file) {
-    Target *target = session->target;
-    Debuggee *debuggee = scene_debuggee(session->scene);
-    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
-    target->ops->breakpoint_addresses(target, scene_arena(session->scene), entry->id, addresses);
-    const Symbol *symbol =
-        debuggee && addresses->len
-            ? debuggee->ops->symbol_at(debuggee, g_array_index(addresses, Address, 0))
-            : NULL;
-    return symbol &&
-           sources_doubt(session, file,
-                         &(NativeFrame){.module = symbol->module->path, .position.file = file},
-                         NULL);
-}
-
-/* Puts it on the line that has its text now; true if it has changed. */
+/* True if it has changed. */
 static bool follow_edits(Session *session, Entry *entry, const char *file) {
-    BreakpointSpec *spec = &entry->shown.spec;
-    const Source *source = spec->line_text ? scene_source(session->scene, file) : NULL;
-    uint32_t line = source ? line_text_find(source, spec->line, spec->line_text) : spec->line;
-    if (line == spec->line || awaits_rebuild(session, entry, file)) {
-        return false;
+    uint32_t line = entry->shown.spec.line;
+    bool changed = line_edits_follow(session, &entry->shown, entry->id, file, entry->texts);
+    if (entry->shown.spec.line != line) {
+        session->target->ops->breakpoint_remove(session->target, entry->id);
+        entry->id = 0;
+        entry->moved = entry->match_settled = false;
+        arm(session, entry, NULL, NULL);
     }
-    const char *name = path_base_name(file);
-    if (line == 0) {
-        session_warn(session, "breakpoint %u stays at %s:%u, though its text is gone from the file",
-                     entry->shown.number, name, spec->line);
-        spec->line_text = NULL;
-        note_line_text(session, entry);
-        return true;
-    }
-    session_warn(session, "breakpoint %u moved with its line, from %s:%u to %u",
-                 entry->shown.number, name, spec->line, line);
-    session->target->ops->breakpoint_remove(session->target, entry->id);
-    spec->line = line;
-    entry->id = 0;
-    entry->moved = entry->match_settled = false;
-    arm(session, entry, NULL, NULL);
-    return true;
+    return changed;
 }
 
 /* One that was not typed just now is kept, out of force, for the user to put right. */

@@ -29,7 +29,7 @@ static char *next_line(char *buffer, int size, void *stream) {
         return NULL;
     }
     reader->line++;
-    const char *start = reader->rest + strspn(reader->rest, " \t");
+    const char *start = reader->rest + strspn(reader->rest, " \t\f\v");
     size_t length = strcspn(start, "\r\n");
     reader->rest =
         start + length + (g_str_has_prefix(start + length, "\r\n") ? 2 : !!start[length]);

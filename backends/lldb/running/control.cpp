@@ -411,6 +411,10 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
 }
 
 TargetEvent Control::first_stop(Arena *arena) {
+    /* LLDB takes the lowest id, which is not the main thread's once ids have wrapped around. */
+    if (inferior_.options().entry == ENTRY_ATTACH) {
+        inferior_.process.SetSelectedThreadByID(inferior_.process.GetProcessID());
+    }
     lldb::SBThread thread = inferior_.process.GetSelectedThread();
     ThreadId id = thread.GetThreadID();
     switch (inferior_.options().entry) {

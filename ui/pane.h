@@ -4,8 +4,8 @@
 
 #include "draw/row.h"
 #include "input/action.h"
-#include "input/key.h"
 #include "session/session.h"
+#include "tty/key.h"
 
 typedef struct Ui Ui;
 typedef struct Pane Pane;
@@ -102,21 +102,21 @@ struct Pane {
     struct PaneState *state;
 };
 
-void pane_open(Pane *pane, bool focus);
-void pane_close(Pane *pane);
+void layout_open(Pane *pane, bool focus);
+void layout_close(Pane *pane);
 bool pane_is_visible(const Pane *pane);
 bool pane_has_focus(const Pane *pane);
 /* Has `refresh` called before the pane is next painted. */
 void pane_invalidate(Pane *pane);
 
 /* Moves the cursor, without a call of `moved`; the next paint scrolls as little as shows it. */
-void pane_set_cursor(Pane *pane, size_t index);
+void list_set_cursor(Pane *pane, size_t index);
 /* The same, but a row that is out of view comes to the middle. */
-void pane_jump_to(Pane *pane, size_t index);
+void list_jump_to(Pane *pane, size_t index);
 /* The same, but the row comes to the top. */
-void pane_show_from(Pane *pane, size_t index);
+void list_show_from(Pane *pane, size_t index);
 /* Puts a log back at rest, at its end. */
-void pane_follow_end(Pane *pane);
+void list_follow_end(Pane *pane);
 
 /* Owns the reply, which may hold an error. */
 typedef void ReplyHandler(Pane *pane, Event *reply, uint64_t tag);

@@ -3,22 +3,22 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "base/spelling.h"
-#include "core/catalog.h"
-#include "core/layout.h"
-#include "core/loop.h"
-#include "core/messages.h"
-#include "core/paint.h"
-#include "core/requests.h"
-#include "core/run.h"
 #include "core/state.h"
 #include "draw/surface.h"
-#include "frames/selection.h"
-#include "frames/source_pane.h"
-#include "frames/stack_pane.h"
 #include "git/annotator.h"
 #include "input/line_editor.h"
-#include "input/search.h"
+#include "loop/catalog.h"
+#include "loop/loop.h"
+#include "loop/paint.h"
+#include "panes/source/source_pane.h"
+#include "panes/stacks/stack_pane.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
 #include "tty/tty.h"
+#include "widgets/layout.h"
+#include "widgets/messages.h"
+#include "widgets/search.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,7 +87,7 @@ static void make_panes(Ui *ui) {
             if (class->place == place) {
                 Pane *pane = g_malloc0(MAX(class->size, sizeof(Pane)));
                 *pane = (Pane){class, ui, .state = g_new0(PaneState, 1)};
-                pane->state->at_rest = class->follows_end;
+                pane->state->at_end = class->follows_end;
                 g_ptr_array_add(ui->panes, pane);
             }
         }
@@ -120,7 +120,7 @@ static void set_up(Ui *ui) {
     for (guint i = 0; i < ui->panes->len; i++) {
         Pane *pane = ui->panes->pdata[i];
         if (g_strv_contains((const char *const *)ui->config->open_panes, pane->class->name)) {
-            pane_open(pane, false);
+            layout_open(pane, false);
         }
     }
 }
@@ -189,7 +189,7 @@ int ui_run(Options *options, SessionSetup setup, const Config *config) {
     paint_screen(&ui);
     start_session(&ui);
     loop_run(&ui);
-    tty_step_aside();
+    tty_leave_screen();
     tear_down(&ui);
     tty_close();
     g_autofree char *failure = ui.failure;

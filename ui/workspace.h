@@ -49,8 +49,8 @@ void ui_select_frame(Ui *ui, FrameRef frame);
 void ui_show_position(Ui *ui, Position position, bool focus);
 
 /* One line in the status bar, until the next key. */
-void ui_say(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void ui_complain(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void messages_info(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void messages_error(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Does what that action's key would; false where there is no such action. */
 bool ui_perform(Pane *pane, const char *action_name);

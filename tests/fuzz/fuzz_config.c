@@ -1,6 +1,6 @@
 /* Any bytes as config.ini, its keys included. */
 #include "../unit/memory_file.h"
-#include "core/catalog.h"
+#include "loop/catalog.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

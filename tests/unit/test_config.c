@@ -1,9 +1,9 @@
 /* config.ini, the keys that it sets, and themes. */
-#include "core/catalog.h"
 #include "draw/palette.h"
 #include "draw/theme.h"
-#include "frames/stack_pane.h"
+#include "loop/catalog.h"
 #include "memory_file.h"
+#include "panes/stacks/stack_pane.h"
 
 #include "unit.h"
 

@@ -1,5 +1,5 @@
 /* What the prompts recall, from one run to the next. */
-#include "input/history.h"
+#include "widgets/history.h"
 
 #include "unit.h"
 

@@ -1,9 +1,9 @@
 /* Rows of text, and the rows of a stack. */
 #include "draw/cells.h"
+#include "draw/short_name.h"
 #include "draw/wrap.h"
-#include "frames/frame_rows.h"
-#include "frames/short_name.h"
-#include "frames/stack.h"
+#include "state/frame_rows.h"
+#include "state/stack.h"
 
 #include "unit.h"
 
@@ -205,7 +205,7 @@ TEST(the_selected_frame_stays_selected_when_symbols_add_inlined_ones) {
         {.pc = 1, .inlined = true}, {.pc = 1}, {.pc = 2, .inlined = true}, {.pc = 2}, {.pc = 3}};
     Stack *earlier = native_stack(before, G_N_ELEMENTS(before), 1);
     Stack *stack = native_stack(after, G_N_ELEMENTS(after), 1);
-    stack_select_like(stack, earlier);
+    stack_restore_selection(stack, earlier);
     assert_int_equal(stack->selected.index, 3);
     stack_free(earlier);
     stack_free(stack);

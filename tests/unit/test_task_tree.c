@@ -61,7 +61,7 @@ static void assert_rows(const Fixture *fixture, const char *expected) {
         for (uint32_t j = node->inherited; j < node->frame_count; j++) {
             g_string_append(text, node->frames[j]->function);
         }
-        g_string_append(text, node->has_namesake ? "!;" : ";");
+        g_string_append(text, node->is_ambiguous ? "!;" : ";");
     }
     assert_string_equal(text->str, expected);
 }

@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 #include "draw/surface.h"
-#include "input/keymap.h"
+#include "keymap.h"
 #include "workspace.h"
 
 typedef enum {
@@ -21,8 +21,8 @@ typedef struct PaneState {
 
     Reveal reveal;    /* how the next paint brings the cursor into view */
     int sideways;     /* columns scrolled out to the left */
-    bool at_rest;     /* a log that shows its end */
-    bool chasing_end; /* of a list that is still being read */
+    bool at_end;      /* a log that shows its end */
+    bool seeking_end; /* of a list that is still being read */
 } PaneState;
 
 typedef struct {

@@ -22,8 +22,8 @@ struct Row {
     int scroll;     /* how many of its columns are out of view to the left */
     int right_from; /* the first cell that stands against the right edge; -1 for none */
     bool cut;
-    bool has_backdrop;
-    Role backdrop;
+    bool has_background;
+    Role background;
     GString *words;                   /* where set, it gets the text, and no cell is made */
     Cell cells[2 * ROW_COLUMN_LIMIT]; /* the left part and the right one may each fill the width */
 };
@@ -36,7 +36,7 @@ void row_begin_search(Row *row, GString *words);
 void row_finish(Row *row);
 /* Finishes it, no wider than its text. */
 void row_shrink(Row *row);
-void row_recast(Row *row, Role from, Role to);
+void row_replace_role(Row *row, Role from, Role to);
 /* Gives each occurrence of `text` that role. */
 void row_highlight(Row *row, const char *text, bool ignore_case, Role role);
 

@@ -241,12 +241,12 @@ void row_add_tail(Row *row, Role role, const char *text, int width) {
     add_within(row, role, text, width, add_end);
 }
 
-void row_branch(Row *row, int depth, Disclosure branch) {
+void row_add_fold_mark(Row *row, int depth, FoldMark mark) {
     row_pad_to(row, row->column + depth * INDENT_COLUMNS);
-    if (branch == DISCLOSURE_LEAF) {
+    if (mark == FOLD_NONE) {
         row_add(row, ROLE_TEXT, " ");
     } else {
-        row_glyph(row, ROLE_DIM, branch == DISCLOSURE_OPEN ? GLYPH_OPEN : GLYPH_CLOSED);
+        row_glyph(row, ROLE_DIM, mark == FOLD_OPEN ? GLYPH_OPEN : GLYPH_CLOSED);
     }
     row_add(row, ROLE_TEXT, " ");
 }
@@ -286,9 +286,9 @@ void row_end_gutter(Row *row) {
     row->gutter = row->column;
 }
 
-void row_set_backdrop(Row *row, Role role) {
-    row->has_backdrop = true;
-    row->backdrop = role;
+void row_set_background(Row *row, Role role) {
+    row->has_background = true;
+    row->background = role;
 }
 
 void row_finish(Row *row) {
@@ -347,7 +347,7 @@ void row_shrink(Row *row) {
     row->width = row->length;
 }
 
-void row_recast(Row *row, Role from, Role to) {
+void row_replace_role(Row *row, Role from, Role to) {
     for (int at = 0; at < row->length; at++) {
         if (row->cells[at].role == from) {
             row->cells[at].role = to;

@@ -11,10 +11,10 @@
 typedef struct Row Row;
 
 typedef enum {
-    DISCLOSURE_LEAF,
-    DISCLOSURE_CLOSED,
-    DISCLOSURE_OPEN,
-} Disclosure;
+    FOLD_NONE,
+    FOLD_CLOSED,
+    FOLD_OPEN,
+} FoldMark;
 
 /* The columns that the row has, and those that are taken so far. */
 int row_width(const Row *row);
@@ -37,11 +37,11 @@ void row_add_fitted(Row *row, Role role, const char *text, int width);
 void row_add_tail(Row *row, Role role, const char *text, int width);
 void row_pad_to(Row *row, int column);
 /* A tree's indentation and fold mark. */
-void row_branch(Row *row, int depth, Disclosure branch);
+void row_add_fold_mark(Row *row, int depth, FoldMark mark);
 
 /* What follows stands against the right edge; the text before it is cut to make room. */
 void row_align_right(Row *row);
 /* What came before stays in place when the pane scrolls sideways. */
 void row_end_gutter(Row *row);
 /* A look for the whole row, under that of its pieces. */
-void row_set_backdrop(Row *row, Role role);
+void row_set_background(Row *row, Role role);

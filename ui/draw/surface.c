@@ -35,47 +35,48 @@ static int available(short colour) {
 typedef struct {
     attr_t attributes;
     int pair;
-} Ink;
+} Rendition;
 
-static Ink ink_for(Style style) {
+static Rendition rendition_of(Style style) {
     static const attr_t by_bit[] = {A_BOLD, A_DIM, A_ITALIC, A_UNDERLINE, A_REVERSE};
-    Ink ink = {A_NORMAL, 0};
+    Rendition rendition = {A_NORMAL, 0};
     for (size_t bit = 0; bit < G_N_ELEMENTS(by_bit); bit++) {
-        ink.attributes |= style.flags & 1U << bit ? by_bit[bit] : 0;
+        rendition.attributes |= style.flags & 1U << bit ? by_bit[bit] : 0;
     }
     if (surface.colour &&
         (style.foreground != COLOUR_DEFAULT || style.background != COLOUR_DEFAULT)) {
         int pair = alloc_pair(available(style.foreground), available(style.background));
-        ink.pair = MAX(pair, 0);
+        rendition.pair = MAX(pair, 0);
     }
-    return ink;
+    return rendition;
 }
 
-static cchar_t inked(const wchar_t *characters, Ink ink) {
+static cchar_t curses_cell(const wchar_t *characters, Rendition rendition) {
     cchar_t cell;
-    setcchar(&cell, characters, ink.attributes, 0, &ink.pair);
+    setcchar(&cell, characters, rendition.attributes, 0, &rendition.pair);
     return cell;
 }
 
-/* A piece with a background of its own stands out from the backdrop; any other takes its colours.
+/* A piece with a background of its own stands out from the background; any other takes its colours.
  */
-static Style over_backdrop(Style piece, Style backdrop) {
+static Style over_background(Style piece, Style background) {
     if (piece.background != COLOUR_DEFAULT) {
         return piece;
     }
-    if (backdrop.foreground != COLOUR_DEFAULT || backdrop.flags & STYLE_REVERSE) {
-        piece.foreground = backdrop.foreground;
+    if (background.foreground != COLOUR_DEFAULT || background.flags & STYLE_REVERSE) {
+        piece.foreground = background.foreground;
         piece.flags &= ~(unsigned)STYLE_DIM;
     }
-    piece.background = backdrop.background;
-    unsigned both_reversed = piece.flags & backdrop.flags & STYLE_REVERSE;
-    piece.flags = (piece.flags | backdrop.flags) & ~both_reversed;
+    piece.background = background.background;
+    unsigned both_reversed = piece.flags & background.flags & STYLE_REVERSE;
+    piece.flags = (piece.flags | background.flags) & ~both_reversed;
     return piece;
 }
 
-static Ink ink_in_row(const Row *row, const Cell *cell) {
+static Rendition rendition_in_row(const Row *row, const Cell *cell) {
     Style style = cell->role == ROLE_COUNT ? cell->style : surface.styles[cell->role];
-    return ink_for(row->has_backdrop ? over_backdrop(style, surface.styles[row->backdrop]) : style);
+    return rendition_of(
+        row->has_background ? over_background(style, surface.styles[row->background]) : style);
 }
 
 void surface_put_row(Row *row, int x, int y) {
@@ -83,16 +84,16 @@ void surface_put_row(Row *row, int x, int y) {
     cchar_t line[ROW_COLUMN_LIMIT];
     int count = 0;
     Role role = ROLE_COUNT;
-    Ink ink = {0};
+    Rendition rendition = {0};
     for (int column = 0; column < row->width; column++) {
         Cell cell = column < row->length ? row->cells[column] : (Cell){' ', 0, ROLE_TEXT};
         if (cell.role != role || role == ROLE_COUNT) {
             role = cell.role;
-            ink = ink_in_row(row, &cell);
+            rendition = rendition_in_row(row, &cell);
         }
         if (cell.character) {
             const wchar_t characters[] = {(wchar_t)cell.character, (wchar_t)cell.combining, 0};
-            line[count++] = inked(characters, ink);
+            line[count++] = curses_cell(characters, rendition);
         }
     }
     if (count > 0) {
@@ -102,7 +103,7 @@ void surface_put_row(Row *row, int x, int y) {
 
 void surface_put_glyph(Glyph glyph, Role role, int x, int y) {
     const wchar_t characters[] = {(wchar_t)g_utf8_get_char(glyph_text(glyph)), 0};
-    cchar_t cell = inked(characters, ink_for(surface.styles[role]));
+    cchar_t cell = curses_cell(characters, rendition_of(surface.styles[role]));
     mvadd_wchnstr(y, x, &cell, 1);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
     Theme *theme;
     bool has_roles;
     bool has_basic[ROLE_COUNT];
-} Reading;
+} Parser;
 
 static int index_of(const char *word, const char *const *list) {
     for (int i = 0; list[i]; i++) {
@@ -119,21 +119,21 @@ static bool parse_style(const char *text, Style *style, GError **error) {
     return !after_on || fail(error, "'on' needs a colour after it");
 }
 
-static bool read_base(Reading *reading, const IniEntry *entry, GError **error) {
+static bool read_base(Parser *parser, const IniEntry *entry, GError **error) {
     if (strcmp(entry->key, "base") != 0) {
         return fail(error, "unknown setting '%s'; [theme] has only 'base'", entry->key);
     }
     if (!built_in_text(entry->value)) {
         return refuse_theme_name(entry->value, error);
     }
-    if (reading->has_roles) {
+    if (parser->has_roles) {
         return fail(error, "'base' must come before the roles");
     }
-    theme_read_built_in(reading->theme, entry->value);
+    theme_read_built_in(parser->theme, entry->value);
     return true;
 }
 
-static bool read_role(Reading *reading, const IniEntry *entry, bool basic, GError **error) {
+static bool read_role(Parser *parser, const IniEntry *entry, bool basic, GError **error) {
     g_autofree char *key = g_strdelimit(g_strdup(entry->key), "_", '-');
     int role = index_of(key, role_keys);
     if (role < 0) {
@@ -145,13 +145,13 @@ static bool read_role(Reading *reading, const IniEntry *entry, bool basic, GErro
         return false;
     }
     if (!basic) {
-        reading->theme->rich[role] = style;
+        parser->theme->rich[role] = style;
     }
-    if (basic || !reading->has_basic[role]) {
-        reading->theme->basic[role] = style;
+    if (basic || !parser->has_basic[role]) {
+        parser->theme->basic[role] = style;
     }
-    reading->has_basic[role] |= basic;
-    reading->has_roles = true;
+    parser->has_basic[role] |= basic;
+    parser->has_roles = true;
     return true;
 }
 
@@ -178,16 +178,16 @@ void theme_read_built_in(Theme *theme, const char *name) {
     for (int role = 0; role < ROLE_COUNT; role++) {
         theme->rich[role] = theme->basic[role] = (Style){COLOUR_DEFAULT, COLOUR_DEFAULT, 0};
     }
-    Reading reading = {theme};
+    Parser parser = {theme};
     g_autoptr(GError) error = NULL;
-    if (!ini_text_read(name, built_in_text(name), read_entry, &reading, &error)) {
+    if (!ini_text_read(name, built_in_text(name), read_entry, &parser, &error)) {
         g_error("the built-in theme %s", error->message);
     }
 }
 
 bool theme_read_file(Theme *theme, const char *path, GError **error) {
-    Reading reading = {theme};
-    return ini_file_read(path, read_entry, &reading, error);
+    Parser parser = {theme};
+    return ini_file_read(path, read_entry, &parser, error);
 }
 
 char *theme_locate(const char *name, const char *folder, GError **error) {

@@ -17,5 +17,5 @@ typedef struct {
      * With this it works from any pane, and while its own is closed. */
     bool anywhere;
     /* Whether the hint is of use just now; NULL for always. */
-    bool (*offered)(const Pane *pane);
+    bool (*hint_applies)(const Pane *pane);
 } Action;

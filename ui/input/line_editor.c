@@ -3,13 +3,13 @@
 #include "base/intern.h"
 #include "core/state.h"
 #include "draw/surface.h"
-#include "input/history.h"
+#include "widgets/history.h"
 
 #include <string.h>
 
 enum {
     LINE_BYTE_LIMIT = 4000,
-    OFFERS_SHOWN = 60,
+    COMPLETIONS_SHOWN = 60,
 };
 
 struct Prompt {
@@ -216,7 +216,7 @@ void line_editor_paste(Ui *ui, const char *text) {
         g_string_truncate(line, line->len - 1);
     }
     if (prompt->text->len + line->len > LINE_BYTE_LIMIT) {
-        ui_complain(ui, "a prompt holds %d bytes; the paste was ignored", LINE_BYTE_LIMIT);
+        messages_error(ui, "a prompt holds %d bytes; the paste was ignored", LINE_BYTE_LIMIT);
         return;
     }
     g_string_insert(prompt->text, (gssize)prompt->cursor, g_strdelimit(line->str, "\n\t", ' '));
@@ -240,15 +240,16 @@ static char *common_start(const char *const *words, size_t count) {
     return g_strndup(words[0], (size_t)(end - words[0]));
 }
 
-static void list_offers(Ui *ui, const char *const *words, size_t count) {
+static void list_completions(Ui *ui, const char *const *words, size_t count) {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(count, OFFERS_SHOWN); i++) {
+    for (size_t i = 0; i < MIN(count, COMPLETIONS_SHOWN); i++) {
         g_string_append_printf(list, "%s  ", words[i]);
     }
-    ui_say(ui, "%s%s", list->str, count > OFFERS_SHOWN ? glyph_text(GLYPH_ELLIPSIS) : "");
+    messages_info(ui, "%s%s", list->str,
+                  count > COMPLETIONS_SHOWN ? glyph_text(GLYPH_ELLIPSIS) : "");
 }
 
-void prompt_offer(Ui *ui, const char *text, const char *const *words, size_t count) {
+void prompt_complete(Ui *ui, const char *text, const char *const *words, size_t count) {
     Prompt *prompt = ui->prompt;
     if (!prompt->pane || count == 0 || strlen(text) != prompt->cursor ||
         !g_str_has_prefix(prompt->text->str, text)) {
@@ -262,7 +263,7 @@ void prompt_offer(Ui *ui, const char *text, const char *const *words, size_t cou
         prompt->cursor += strlen(common);
     }
     if (count > 1) {
-        list_offers(ui, words, count);
+        list_completions(ui, words, count);
     } else if (*common && !strchr("/.>: ", common[strlen(common) - 1])) {
         insert(prompt, ' ');
     }

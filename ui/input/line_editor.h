@@ -1,7 +1,7 @@
 /* The screen's side of the prompt: its keys and its picture. */
 #pragma once
 
-#include "input/prompt.h"
+#include "widgets/prompt.h"
 
 typedef struct Prompt Prompt;
 

@@ -1,7 +1,7 @@
 /* The list of breakpoints and watchpoints, and every way to make or change one by typing. */
-#include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ static void on_event(Pane *pane, const Event *event) {
     for (uint32_t i = 0; event->kind == EVENT_BREAKPOINTS && i < event->page.count; i++) {
         if (event->page.breakpoints[i].number > self->last_number) {
             self->last_number = event->page.breakpoints[i].number;
-            pane_set_cursor(pane, i);
+            list_set_cursor(pane, i);
         }
     }
 }
@@ -98,7 +98,7 @@ static void show_line(Pane *pane, size_t index, bool focus) {
     if (breakpoint->position.file) {
         ui_show_position(pane->ui, breakpoint->position, focus);
     } else if (focus) {
-        ui_complain(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
+        messages_error(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
     }
 }
 
@@ -112,7 +112,7 @@ static void activate(Pane *pane, size_t index) {
 
 static const Breakpoint *chosen(Pane *pane) {
     if (pane->cursor >= row_count(pane)) {
-        ui_complain(pane->ui, "there are no breakpoints");
+        messages_error(pane->ui, "there are no breakpoints");
         return NULL;
     }
     return breakpoint_at(pane, pane->cursor);
@@ -158,9 +158,9 @@ static void add_typed(Pane *pane, const char *text) {
     }
     if (parse_typed(pane->ui, typed, arena, &spec, &error)) {
         send(pane, REQUEST_BREAKPOINT_ADD, 0, spec);
-        pane_open(pane, false);
+        layout_open(pane, false);
     } else {
-        ui_complain(pane->ui, "%s", error->message);
+        messages_error(pane->ui, "%s", error->message);
     }
 }
 
@@ -196,7 +196,7 @@ static const Breakpoint *edited(Pane *pane) {
             return breakpoint_at(pane, i);
         }
     }
-    ui_complain(pane->ui, "breakpoint %u is gone", number);
+    messages_error(pane->ui, "breakpoint %u is gone", number);
     return NULL;
 }
 
@@ -243,7 +243,7 @@ static void edit_condition_at_line(Pane *pane) {
         return;
     }
     if (!line.file || !line.line) {
-        ui_complain(pane->ui, "there is no source line here");
+        messages_error(pane->ui, "there is no source line here");
         return;
     }
     for (size_t i = 0; i < row_count(pane); i++) {
@@ -264,7 +264,7 @@ static void set_ignore_count(Pane *pane, const char *text) {
     guint64 count = 0;
     const Breakpoint *breakpoint;
     if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT32_MAX, &count, NULL)) {
-        ui_complain(pane->ui, "'%s' is not a number of hits", typed);
+        messages_error(pane->ui, "'%s' is not a number of hits", typed);
     } else if ((breakpoint = edited(pane))) {
         BreakpointSpec spec = breakpoint->spec;
         spec.ignore_count = (uint32_t)count;

@@ -1,8 +1,8 @@
 /* The commit that wrote a line: its message, then its diff there, and the changes before it. */
 #include "base/intern.h"
 #include "draw/wrap.h"
-#include "frames/history_marks.h"
 #include "panes/classes.h"
+#include "panes/git_marks.h"
 #include "workspace.h"
 
 enum {
@@ -12,8 +12,8 @@ enum {
 
 typedef struct {
     Pane pane;
-    GArray *trail; /* ChangeRef, with interned strings: the line itself, then each step back */
-    Position frame_position; /* where the selected frame stood when the trail began */
+    GArray *visited; /* ChangeRef, with interned strings: the line itself, then each step back */
+    Position frame_position; /* where the selected frame stood when the visited began */
     bool unfolded;
     bool placed; /* whether the cursor has been put on the line */
     GPtrArray *message;
@@ -28,64 +28,64 @@ typedef struct {
     size_t diff;
     size_t end;
     uint32_t hidden; /* lines at the diff's start, for which the file's row stands */
-} Outline;
+} Sections;
 
 static void init(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    self->trail = g_array_new(false, false, sizeof(ChangeRef));
+    self->visited = g_array_new(false, false, sizeof(ChangeRef));
     self->message = g_ptr_array_new_with_free_func(g_free);
 }
 
 static void destroy(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    g_array_unref(self->trail);
+    g_array_unref(self->visited);
     g_ptr_array_unref(self->message);
 }
 
 static const Change *current_change(const CommitPane *self) {
     Annotator *annotator = ui_annotator(self->pane.ui);
-    if (!annotator || self->trail->len == 0) {
+    if (!annotator || self->visited->len == 0) {
         return NULL;
     }
     return annotator_change(annotator,
-                            &g_array_index(self->trail, ChangeRef, self->trail->len - 1));
+                            &g_array_index(self->visited, ChangeRef, self->visited->len - 1));
 }
 
-static void start_afresh(CommitPane *self) {
+static void reset_view(CommitPane *self) {
     self->unfolded = self->placed = false;
     self->wrapped_width = 0;
 }
 
-static void extend_trail(CommitPane *self, ChangeRef ref) {
+static void visit(CommitPane *self, ChangeRef ref) {
     ref.file = intern(ref.file);
     ref.commit = intern(ref.commit);
     ref.path = intern(ref.path);
-    g_array_append_val(self->trail, ref);
-    start_afresh(self);
+    g_array_append_val(self->visited, ref);
+    reset_view(self);
 }
 
-static void begin_trail(CommitPane *self, Position position) {
+static void start_at(CommitPane *self, Position position) {
     self->frame_position = ui_selected_position(self->pane.ui);
     self->frame_position.file = intern(self->frame_position.file);
-    g_array_set_size(self->trail, 0);
-    extend_trail(self, (ChangeRef){.file = position.file, .line = position.line});
+    g_array_set_size(self->visited, 0);
+    visit(self, (ChangeRef){.file = position.file, .line = position.line});
 }
 
 /* An action of its own, since the source's cursor counts only while the source has the focus. */
 static void toggle(Pane *pane) {
     if (pane_has_focus(pane)) {
-        pane_close(pane);
+        layout_close(pane);
         return;
     }
-    begin_trail((CommitPane *)pane, ui_pointed_position(pane->ui));
-    pane_open(pane, true);
+    start_at((CommitPane *)pane, ui_pointed_position(pane->ui));
+    layout_open(pane, true);
 }
 
 static void refresh(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
     Position now = ui_selected_position(pane->ui);
     if (now.line != self->frame_position.line || g_strcmp0(now.file, self->frame_position.file)) {
-        begin_trail(self, now);
+        start_at(self, now);
     }
 }
 
@@ -102,33 +102,33 @@ static void wrap_message(CommitPane *self, const Change *change) {
     }
 }
 
-static Outline outline_of(CommitPane *self) {
+static Sections sections_of(CommitPane *self) {
     const Change *change = current_change(self);
     if (!change || change->problem) {
-        start_afresh(self);
-        return (Outline){0};
+        reset_view(self);
+        return (Sections){0};
     }
     if (self->wrapped_width != self->pane.width) {
         wrap_message(self, change);
     }
-    Outline outline = {.change = change, .message = 1, .file = 1 + self->message->len};
+    Sections sections = {.change = change, .message = 1, .file = 1 + self->message->len};
     if (!self->unfolded && change->focus > LEAD_LINES + 1) {
-        outline.hidden = change->focus - LEAD_LINES;
+        sections.hidden = change->focus - LEAD_LINES;
     }
-    outline.diff = outline.file + 1;
-    outline.end = outline.diff + change->line_count - outline.hidden;
-    return outline;
+    sections.diff = sections.file + 1;
+    sections.end = sections.diff + change->line_count - sections.hidden;
+    return sections;
 }
 
 static size_t row_count(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    Outline outline = outline_of(self);
-    if (outline.change && !self->placed) {
+    Sections sections = sections_of(self);
+    if (sections.change && !self->placed) {
         self->placed = true;
         pane->top = 0;
-        pane_set_cursor(pane, outline.diff + outline.change->focus - outline.hidden);
+        list_set_cursor(pane, sections.diff + sections.change->focus - sections.hidden);
     }
-    return outline.end;
+    return sections.end;
 }
 
 static const char *empty_text(Pane *pane) {
@@ -152,15 +152,15 @@ static void draw_author(const Commit *commit, Row *row) {
     row_add(row, ROLE_COMMIT, commit->id);
 }
 
-static void draw_file(const Outline *outline, Row *row) {
-    row_branch(row, 0, outline->hidden ? DISCLOSURE_CLOSED : DISCLOSURE_LEAF);
-    if (outline->change->old_path) {
-        row_printf(row, ROLE_LOCATION, "%s %s ", outline->change->old_path,
+static void draw_file(const Sections *sections, Row *row) {
+    row_add_fold_mark(row, 0, sections->hidden ? FOLD_CLOSED : FOLD_NONE);
+    if (sections->change->old_path) {
+        row_printf(row, ROLE_LOCATION, "%s %s ", sections->change->old_path,
                    glyph_text(GLYPH_ARROW));
     }
-    row_add(row, ROLE_LOCATION, outline->change->path);
-    if (outline->hidden) {
-        row_printf(row, ROLE_DIM, "  %u earlier lines of its diff", outline->hidden);
+    row_add(row, ROLE_LOCATION, sections->change->path);
+    if (sections->hidden) {
+        row_printf(row, ROLE_DIM, "  %u earlier lines of its diff", sections->hidden);
     }
 }
 
@@ -189,42 +189,42 @@ static void draw_diff_line(const DiffLine *line, bool is_focus, Row *row) {
 
 static void draw_row(Pane *pane, size_t index, Row *row) {
     CommitPane *self = (CommitPane *)pane;
-    Outline outline = outline_of(self);
-    if (index >= outline.end) {
+    Sections sections = sections_of(self);
+    if (index >= sections.end) {
         return;
     }
-    if (index < outline.message) {
-        draw_author(outline.change->commit, row);
-    } else if (index < outline.file) {
+    if (index < sections.message) {
+        draw_author(sections.change->commit, row);
+    } else if (index < sections.file) {
         row_pad_to(row, 2);
-        row_add(row, index == outline.message ? ROLE_HEADING : ROLE_TEXT,
-                self->message->pdata[index - outline.message]);
-    } else if (index < outline.diff) {
-        draw_file(&outline, row);
+        row_add(row, index == sections.message ? ROLE_HEADING : ROLE_TEXT,
+                self->message->pdata[index - sections.message]);
+    } else if (index < sections.diff) {
+        draw_file(&sections, row);
     } else {
-        size_t line = index - outline.diff + outline.hidden;
-        draw_diff_line(&outline.change->lines[line], line == outline.change->focus, row);
+        size_t line = index - sections.diff + sections.hidden;
+        draw_diff_line(&sections.change->lines[line], line == sections.change->focus, row);
     }
 }
 
 static void activate(Pane *pane, size_t index) {
     CommitPane *self = (CommitPane *)pane;
-    self->unfolded ^= index == outline_of(self).file;
+    self->unfolded ^= index == sections_of(self).file;
 }
 
 static void draw_title(Pane *pane, Row *row) {
     row_add(row, ROLE_TEXT, pane->class->title);
-    const Change *change = outline_of((CommitPane *)pane).change;
+    const Change *change = sections_of((CommitPane *)pane).change;
     if (change) {
         row_add(row, ROLE_TEXT, " ");
-        history_add_sentence(
+        git_marks_add_summary(
             row, &(Annotation){change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
                                change->commit});
     }
 }
 
 static void draw_footer(Pane *pane, Row *row) {
-    guint steps = ((CommitPane *)pane)->trail->len;
+    guint steps = ((CommitPane *)pane)->visited->len;
     if (steps > 1) {
         row_printf(row, ROLE_DIM, "%u change%s back", steps - 1, steps == 2 ? "" : "s");
     }
@@ -232,24 +232,24 @@ static void draw_footer(Pane *pane, Row *row) {
 
 static void go_earlier(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    const Change *change = outline_of(self).change;
+    const Change *change = sections_of(self).change;
     if (change && change->before) {
-        extend_trail(self, *change->before);
+        visit(self, *change->before);
     } else if (change) {
-        ui_say(pane->ui, change->commit && change->commit->boundary
-                             ? "The shallow clone has no earlier history"
-                             : "The file began with this change");
+        messages_info(pane->ui, change->commit && change->commit->boundary
+                                    ? "The shallow clone has no earlier history"
+                                    : "The file began with this change");
     }
 }
 
 static void go_later(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    if (self->trail->len <= 1) {
-        ui_say(pane->ui, "This is the line's latest change");
+    if (self->visited->len <= 1) {
+        messages_info(pane->ui, "This is the line's latest change");
         return;
     }
-    g_array_set_size(self->trail, self->trail->len - 1);
-    start_afresh(self);
+    g_array_set_size(self->visited, self->visited->len - 1);
+    reset_view(self);
 }
 
 static const Action actions[] = {

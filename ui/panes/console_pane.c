@@ -1,7 +1,7 @@
 /* The `:` prompt, and the log of what its commands printed. */
-#include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 #include <string.h>
@@ -60,9 +60,9 @@ static void show_last_lines(ConsolePane *self, guint count) {
         g_ptr_array_remove_range(lines, 0, lines->len - CONSOLE_LINE_LIMIT);
     }
     if (count > (guint)self->pane.height) {
-        pane_show_from(&self->pane, lines->len - MIN(count, lines->len));
+        list_show_from(&self->pane, lines->len - MIN(count, lines->len));
     } else {
-        pane_follow_end(&self->pane);
+        list_follow_end(&self->pane);
     }
 }
 
@@ -81,7 +81,7 @@ static void on_event(Pane *pane, const Event *event) {
     log_text(self, ROLE_TEXT, output);
     log_text(self, ROLE_ERROR, event->error);
     if ((output && *output && !was_shown) || event->error) {
-        pane_open(pane, false);
+        layout_open(pane, false);
     }
     show_last_lines(self, self->lines->len - earlier_count);
 }
@@ -126,14 +126,14 @@ static void run_command(Pane *pane, const char *text) {
     }
 }
 
-static void offer_words(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    prompt_offer(pane->ui, reply->request.text, reply->page.lines, reply->page.count);
+static void take_completions(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    prompt_complete(pane->ui, reply->request.text, reply->page.lines, reply->page.count);
     event_free(reply);
 }
 
 static void complete(Pane *pane, const char *text) {
     Request request = {REQUEST_COMPLETE, .frame = ui_selected_frame(pane->ui), .text = text};
-    pane_request(pane, &request, offer_words, 0);
+    pane_request(pane, &request, take_completions, 0);
 }
 
 static void ask_for_command(Pane *pane) {

@@ -1,7 +1,7 @@
 /* The selected frame's machine code, with a heading where each source line begins. */
-#include "frames/source_line.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
+#include "panes/source/source_line.h"
 #include "workspace.h"
 
 #include <inttypes.h>
@@ -51,7 +51,7 @@ static void take_code(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
         }
         g_array_append_vals(self->rows, &(CodeRow){instruction, false}, 1);
     }
-    pane_jump_to(pane, current);
+    list_jump_to(pane, current);
 }
 
 static void refresh(Pane *pane) {
@@ -97,7 +97,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
     row_pad_to(row, 1);
     if (instruction->current && ui_run_state(pane->ui) == RUN_STOPPED) {
-        row_set_backdrop(row, ROLE_CURRENT);
+        row_set_background(row, ROLE_CURRENT);
         row_glyph(row, ROLE_TEXT, GLYPH_SELECTED);
     }
     row_pad_to(row, 3);
@@ -126,7 +126,7 @@ static void draw_footer(Pane *pane, Row *row) {
 static void send_for_cursor(Pane *pane, RequestKind kind) {
     DisassemblyPane *self = (DisassemblyPane *)pane;
     if (pane->cursor >= row_count(pane)) {
-        ui_complain(pane->ui, "the cursor is on no instruction");
+        messages_error(pane->ui, "the cursor is on no instruction");
         return;
     }
     Address address = g_array_index(self->rows, CodeRow, pane->cursor).instruction->address;

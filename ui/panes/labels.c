@@ -1,7 +1,7 @@
 #include "panes/labels.h"
 
 #include "base/path.h"
-#include "frames/short_name.h"
+#include "draw/short_name.h"
 #include "workspace.h"
 
 #include <inttypes.h>

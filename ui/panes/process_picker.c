@@ -27,7 +27,7 @@ static bool before_session(Pane *pane, Options *options, G_GNUC_UNUSED SessionSe
     self->processes = processes_named(self->arena, options->process, &self->count);
     self->hint = arena_printf(self->arena, "%s attaches, %s leaves",
                               ui_key_for(pane->ui, "activate"), ui_key_for(pane->ui, "cancel"));
-    pane_open(pane, true);
+    layout_open(pane, true);
     return false;
 }
 
@@ -74,7 +74,7 @@ static const char *way_out(const Pane *pane) {
 static void activate(Pane *pane, size_t index) {
     ProcessPicker *self = (ProcessPicker *)pane;
     options_choose_process(self->options, self->processes[index].id);
-    pane_close(pane);
+    layout_close(pane);
     ui_start_session(pane->ui);
 }
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    WHO_COLUMNS = 32, /* the marks, then a count or an id, then a name */
+    IDENTITY_COLUMNS = 32, /* the marks, then a count or an id, then a name */
 };
 
 typedef struct {
@@ -74,7 +74,7 @@ static void follow_selection(ThreadsPane *self) {
     self->followed = ui_selected_frame(self->pane.ui).stack.thread;
     for (guint i = 0; i < self->rows->len; i++) {
         if (stands_for(self, row_at(self, i), self->followed)) {
-            pane_set_cursor(&self->pane, i);
+            list_set_cursor(&self->pane, i);
         }
     }
 }
@@ -129,21 +129,21 @@ static const char *shared_name(const ThreadGroup *group) {
     return group->threads[0].name;
 }
 
-static void draw_who(ThreadsPane *self, ThreadRow item, Row *row) {
+static void draw_identity(ThreadsPane *self, ThreadRow item, Row *row) {
     const char *name;
     if (item.thread) {
-        row_branch(row, item.group->count > 1, DISCLOSURE_LEAF);
+        row_add_fold_mark(row, item.group->count > 1, FOLD_NONE);
         row_printf(row, label_role(&self->pane, ROLE_NUMBER), "%" PRIu64 " ", item.thread->id);
         name = item.thread->name;
     } else {
         g_autofree char *count = label_count(item.group->count);
-        row_branch(row, 0, is_open(self, item.group) ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED);
+        row_add_fold_mark(row, 0, is_open(self, item.group) ? FOLD_OPEN : FOLD_CLOSED);
         row_printf(row, label_role(&self->pane, ROLE_HEADING), "%s %s ", count,
                    glyph_text(GLYPH_TIMES));
         name = shared_name(item.group) ? shared_name(item.group) : "threads";
     }
     row_add_fitted(row, label_role(&self->pane, ROLE_TEXT), name ? name : "",
-                   MAX(WHO_COLUMNS - row_column(row) - 1, 1));
+                   MAX(IDENTITY_COLUMNS - row_column(row) - 1, 1));
     row_add(row, ROLE_TEXT, " ");
 }
 
@@ -154,7 +154,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
         row_glyph(row, label_role(pane, ROLE_TEXT), GLYPH_SELECTED);
     }
     row_pad_to(row, 1);
-    draw_who(self, item, row);
+    draw_identity(self, item, row);
     const LogicalFrame *top = item.group->top;
     if (!top || (item.thread && item.group->count > 1)) {
         return;
@@ -213,7 +213,7 @@ static void set_open(Pane *pane, size_t index, bool open) {
         index--;
     }
     list_rows(self);
-    pane_set_cursor(pane, index);
+    list_set_cursor(pane, index);
 }
 
 static void activate(Pane *pane, size_t index) {

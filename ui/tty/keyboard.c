@@ -12,8 +12,8 @@
 
 enum {
     SEQUENCE_LIMIT = 32,
-    SEQUENCE_PATIENCE_MS = 500,
-    PASTE_PATIENCE_US = 5 * G_USEC_PER_SEC,
+    SEQUENCE_TIMEOUT_MS = 500,
+    PASTE_TIMEOUT_US = 5 * G_USEC_PER_SEC,
     PASTE_BYTE_LIMIT = PASTE_MIB_LIMIT << 20,
     PASTE_SLICE_BYTES = 16 << 10,
     ASCII_ESCAPE = 0x1b,
@@ -123,7 +123,7 @@ static Input read_paste(void) {
  * dropped whole, or its letters would be commands. */
 static void read_sequence(wint_t code) {
     char sequence[SEQUENCE_LIMIT] = {(char)code};
-    timeout(SEQUENCE_PATIENCE_MS);
+    timeout(SEQUENCE_TIMEOUT_MS);
     for (size_t i = 1; code >= ' ' && code < '@' && get_wch(&code) == OK; i++) {
         sequence[MIN(i, sizeof sequence - 2)] = (char)code;
     }
@@ -163,7 +163,7 @@ Input keyboard_read(void) {
         return (Input){INPUT_NONE};
     }
     /* A paste whose end was lost must not swallow the keyboard. */
-    paste.under_way &= g_get_monotonic_time() - paste.last_piece_time < PASTE_PATIENCE_US;
+    paste.under_way &= g_get_monotonic_time() - paste.last_piece_time < PASTE_TIMEOUT_US;
     wint_t code = 0;
     for (int status; !paste.under_way && (status = get_wch(&code)) != ERR;) {
         if (status == KEY_CODE_YES && code == KEY_MOUSE) {

@@ -1,7 +1,7 @@
 /* Keys and the mouse, as curses reads them from the open terminal. */
 #pragma once
 
-#include "input/key.h"
+#include "tty/key.h"
 
 enum {
     PASTE_MIB_LIMIT = 1,

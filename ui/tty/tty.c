@@ -1,7 +1,7 @@
 #include "tty/tty.h"
 
 #include "base/error.h"
-#include "tty/rescue.h"
+#include "tty/restore.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -27,7 +27,7 @@ static struct {
     FILE *output;
     SCREEN *screen;
     int signals[2];
-    int stray[2];
+    int captured[2];
 } tty;
 
 static void note_signal(int number) {
@@ -53,8 +53,8 @@ static void divert_streams(void) {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     dup2(nothing, STDIN_FILENO);
     close(nothing);
-    dup2(tty.stray[1], STDOUT_FILENO);
-    dup2(tty.stray[1], STDERR_FILENO);
+    dup2(tty.captured[1], STDOUT_FILENO);
+    dup2(tty.captured[1], STDERR_FILENO);
 }
 
 static void restore_streams(void) {
@@ -72,7 +72,7 @@ static void release_descriptors(void) {
     fclose(tty.output);
     for (int end = 0; end < 2; end++) {
         close(tty.signals[end]);
-        close(tty.stray[end]);
+        close(tty.captured[end]);
     }
 }
 
@@ -140,7 +140,7 @@ bool tty_open(bool mouse, GError **error) {
         return fail(error, "the screen needs a terminal; use --batch or --json without one");
     }
     if (pipe2(tty.signals, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        pipe2(tty.stray, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        pipe2(tty.captured, O_CLOEXEC | O_NONBLOCK) != 0 ||
         !(tty.input = fdopen(private_copy(STDIN_FILENO), "r")) ||
         !(tty.output = fdopen(private_copy(STDOUT_FILENO), "w"))) {
         return fail(error, "cannot set up the terminal: %s", g_strerror(errno));
@@ -155,13 +155,13 @@ bool tty_open(bool mouse, GError **error) {
     }
     set_up_curses(mouse);
     divert_streams();
-    rescue_arm(&(Rescue){tty.streams[STDOUT_FILENO], fileno(tty.output), tty.streams[STDERR_FILENO],
-                         tty.stray[0], modes});
+    restore_arm(&(SavedTerminal){tty.streams[STDOUT_FILENO], fileno(tty.output),
+                                 tty.streams[STDERR_FILENO], tty.captured[0], modes});
     return true;
 }
 
 void tty_close(void) {
-    rescue_disarm();
+    restore_disarm();
     delscreen(tty.screen);
     restore_streams();
     release_descriptors();
@@ -183,11 +183,11 @@ int tty_signal_fd(void) {
     return tty.signals[0];
 }
 
-int tty_stray_fd(void) {
-    return tty.stray[0];
+int tty_captured_fd(void) {
+    return tty.captured[0];
 }
 
-void tty_forget_picture(void) {
+void tty_force_redraw(void) {
     clearok(curscr, TRUE);
 }
 
@@ -196,29 +196,29 @@ static void take_size(void) {
     if (ioctl(fileno(tty.output), TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
         resize_term(size.ws_row, size.ws_col);
     }
-    tty_forget_picture();
+    tty_force_redraw();
 }
 
 /* While another program has the terminal, Ctrl-Z stops ltui along with it. */
-void tty_step_aside(void) {
+void tty_leave_screen(void) {
     mark_pastes(false);
     endwin();
-    rescue_note_screen(false);
+    restore_note_screen(false);
     handle(SIGTSTP, SIG_DFL);
 }
 
-static void come_back(void) {
+static void return_to_screen(void) {
     handle(SIGTSTP, note_signal);
-    rescue_note_screen(true);
+    restore_note_screen(true);
     refresh();
     mark_pastes(true);
     take_size();
 }
 
 void tty_suspend(void) {
-    tty_step_aside();
+    tty_leave_screen();
     kill(0, SIGTSTP);
-    come_back();
+    return_to_screen();
 }
 
 void tty_serve_signals(void) {
@@ -240,7 +240,7 @@ bool tty_run(char **arguments, GError **error) {
     struct sigaction on_quit;
     sigaction(SIGINT, &quiet, &on_interrupt);
     sigaction(SIGQUIT, &quiet, &on_quit);
-    tty_step_aside();
+    tty_leave_screen();
 
     GPid child = 0;
     int status = 0;
@@ -251,7 +251,7 @@ bool tty_run(char **arguments, GError **error) {
         TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     }
 
-    come_back();
+    return_to_screen();
     sigaction(SIGINT, &on_interrupt, NULL);
     sigaction(SIGQUIT, &on_quit, NULL);
     return started && g_spawn_check_wait_status(status, error);

@@ -7,7 +7,7 @@
 
 bool tty_open(bool mouse, GError **error);
 /* Restores the terminal; the streams stay diverted until `tty_close`. */
-void tty_step_aside(void);
+void tty_leave_screen(void);
 void tty_close(void);
 bool tty_has_colour(void);
 bool tty_has_unicode(void);
@@ -20,10 +20,10 @@ int tty_signal_fd(void);
 void tty_serve_signals(void);
 
 /* Readable, without blocking, for what was written to standard output or error. */
-int tty_stray_fd(void);
+int tty_captured_fd(void);
 
 /* Has the next paint send every cell again. */
-void tty_forget_picture(void);
+void tty_force_redraw(void);
 /* Stops ltui as Ctrl-Z would, and returns after `fg`. */
 void tty_suspend(void);
 /* Gives the terminal to a program, and waits for its end. */

@@ -1,10 +1,10 @@
 /* Opens a file or function of the program by a few letters of its name. */
 #include "base/mailbox.h"
 #include "base/path.h"
-#include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/finder/place_search.h"
 #include "panes/labels.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 enum {
@@ -26,7 +26,7 @@ static void go_to(Pane *pane, size_t index) {
     position.line = MAX(self->search.line ? self->search.line : position.line, 1);
     g_autofree char *file = g_strdup(position.file);
     position.file = file;
-    pane_close(pane);
+    layout_close(pane);
     ui_show_position(pane->ui, position, true);
 }
 
@@ -38,8 +38,8 @@ static void finish_if_accepted(FinderPane *self) {
     if (self->search.best_count > 0) {
         go_to(pane, MIN(pane->cursor, self->search.best_count - 1));
     } else {
-        ui_complain(pane->ui, "no file or function matches '%s'", self->typed);
-        pane_close(pane);
+        messages_error(pane->ui, "no file or function matches '%s'", self->typed);
+        layout_close(pane);
     }
 }
 
@@ -55,7 +55,7 @@ static void search_a_slice(Pane *pane) {
 static void start_search(FinderPane *self) {
     Page page = self->places ? self->places->page : (Page){0};
     place_search_start(&self->search, page.places, page.count, self->typed);
-    pane_set_cursor(&self->pane, 0);
+    list_set_cursor(&self->pane, 0);
     search_a_slice(&self->pane);
 }
 
@@ -83,7 +83,7 @@ static bool move_choice(Pane *pane, Key key) {
     bool down = key == KEYCODE_DOWN || key == KEYCODE_TAB || key == KEYCODE_CONTROL('n');
     bool up = key == KEYCODE_UP || key == KEYCODE_BACK_TAB || key == KEYCODE_CONTROL('p');
     if ((down || up) && count > 0) {
-        pane_set_cursor(pane, (pane->cursor + (down ? 1 : count - 1)) % count);
+        list_set_cursor(pane, (pane->cursor + (down ? 1 : count - 1)) % count);
     }
     return down || up;
 }
@@ -114,7 +114,7 @@ static void opened(Pane *pane) {
     prompt_open(pane, &(PromptSpec){
                           .label = "open: ",
                           .accept = accept_choice,
-                          .cancel = pane_close,
+                          .cancel = layout_close,
                           .changed = typed_more,
                           .key = move_choice,
                       });

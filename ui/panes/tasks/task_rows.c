@@ -1,6 +1,6 @@
 #include "panes/tasks/task_rows.h"
 
-#include "frames/short_name.h"
+#include "draw/short_name.h"
 #include "panes/labels.h"
 
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static const StateText states[] = {
 static char *name_of(const TaskNode *node, uint32_t index, const Row *row) {
     const LogicalFrame *frame = node->frames[index];
     g_autofree char *name = short_name(label_function(frame), row_width(row) / NAME_SHARE);
-    if (node->has_namesake && index >= node->inherited && index + 1 < node->frame_count) {
+    if (node->is_ambiguous && index >= node->inherited && index + 1 < node->frame_count) {
         return g_strdup_printf("%s:%u", name, frame->position.line);
     }
     return g_steal_pointer(&name);

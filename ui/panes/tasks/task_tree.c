@@ -132,14 +132,14 @@ static guint hash_label(const void *pointer) {
     return (guint)(hash ^ hash >> 32);
 }
 
-static void mark_namesakes(const GPtrArray *siblings) {
+static void mark_ambiguous(const GPtrArray *siblings) {
     g_autoptr(GHashTable) by_label = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < siblings->len; i++) {
         TaskNode *node = siblings->pdata[i];
         void *label = GUINT_TO_POINTER(hash_label(node));
-        TaskNode *namesake = g_hash_table_lookup(by_label, label);
-        if (namesake) {
-            namesake->has_namesake = node->has_namesake = true;
+        TaskNode *same_label = g_hash_table_lookup(by_label, label);
+        if (same_label) {
+            same_label->is_ambiguous = node->is_ambiguous = true;
         }
         g_hash_table_insert(by_label, label, node);
     }
@@ -188,7 +188,7 @@ static void add_children(TaskTree *tree, TaskNode *node, const Chain *chains, si
         g_ptr_array_add(node->children, child);
     }
     g_ptr_array_sort(node->children, most_numerous_first);
-    mark_namesakes(node->children);
+    mark_ambiguous(node->children);
 }
 
 static void number_rows_below(TaskTree *tree, const TaskNode *parent) {

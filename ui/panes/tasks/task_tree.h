@@ -21,7 +21,7 @@ struct TaskNode {
     const LogicalFrame *const *frames;
     uint32_t frame_count;
     uint32_t inherited;
-    bool has_namesake; /* a sibling differs only in the lines at which its callers wait */
+    bool is_ambiguous; /* a sibling differs only in the lines at which its callers wait */
 
     /* Over all the groups below. */
     uint64_t count;

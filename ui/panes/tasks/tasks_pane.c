@@ -1,8 +1,8 @@
 /* Every parked task, as a tree whose groups open to their instances. */
-#include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/tasks/task_rows.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 #include <inttypes.h>
@@ -67,7 +67,7 @@ static void build_tree(TasksPane *self) {
     const TaskNode *node = task_tree_find(self->tree, self->chosen_identity);
     uint64_t offset =
         node && task_tree_is_open(self->tree, node) ? MIN(self->chosen_offset, node->count) : 0;
-    pane_set_cursor(&self->pane, node ? node->first_row + offset : 0);
+    list_set_cursor(&self->pane, node ? node->first_row + offset : 0);
 }
 
 static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
@@ -212,7 +212,7 @@ static const TaskInstance *instance_of(const TasksPane *self, TaskRow item) {
 static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
     const Pane *pane = &self->pane;
     const TaskInstance *instance = instance_of(self, item);
-    row_branch(row, item.node->depth + 1, DISCLOSURE_LEAF);
+    row_add_fold_mark(row, item.node->depth + 1, FOLD_NONE);
     row_printf(row, label_role(pane, ROLE_NUMBER), "#%u", item.instance + 1);
     if (!instance) {
         return;
@@ -244,10 +244,9 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     if (item.is_instance) {
         draw_instance(self, item, row);
     } else {
-        Disclosure branch =
-            task_tree_is_open(self->tree, item.node) ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED;
+        FoldMark mark = task_tree_is_open(self->tree, item.node) ? FOLD_OPEN : FOLD_CLOSED;
         bool has_vanished = item.node->group && item.node->count == 0;
-        row_branch(row, item.node->depth, has_vanished ? DISCLOSURE_LEAF : branch);
+        row_add_fold_mark(row, item.node->depth, has_vanished ? FOLD_NONE : mark);
         task_rows_draw_node(pane, item.node, row);
     }
 }
@@ -305,7 +304,7 @@ static void set_open(Pane *pane, size_t index, bool open) {
     } else {
         return;
     }
-    pane_set_cursor(pane, node->first_row);
+    list_set_cursor(pane, node->first_row);
     moved(pane, node->first_row);
 }
 
@@ -323,7 +322,7 @@ static void run_until_resumed(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     if (pane->cursor >= row_count(pane) || !is_current(self) ||
         task_tree_row(self->tree, pane->cursor).node->count == 0) {
-        ui_complain(pane->ui, "the cursor is on no task of this stop");
+        messages_error(pane->ui, "the cursor is on no task of this stop");
         return;
     }
     moved(pane, pane->cursor);
@@ -359,7 +358,7 @@ static const Action actions[] = {
     {"tasks-filter", "&", "filter by function or file", ask_for_filter, "filter"},
     {"tasks-run-to", "u C", "run until this task resumes", run_until_resumed, "run to it", CAN_RUN},
     {"tasks-scan", "Ctrl-R", "scan again after a cancelled scan", scan_again, "scan",
-     .offered = has_failed},
+     .hint_applies = has_failed},
     {NULL},
 };
 

@@ -13,7 +13,7 @@ typedef struct {
     int columns;
     bool continues; /* it was wrapped here by a resize, and the next line is its rest */
     EmulatorCell cells[];
-} KeptLine;
+} ScrollbackLine;
 
 struct Emulator {
     VTerm *vterm;
@@ -24,8 +24,8 @@ struct Emulator {
     bool full_screen;
     bool cursor_hidden;
 
-    KeptLine *kept[EMULATOR_SCROLLBACK_LIMIT]; /* a ring */
-    size_t kept_count;
+    ScrollbackLine *scrollback[EMULATOR_SCROLLBACK_LIMIT]; /* a ring */
+    size_t scrollback_count;
     size_t oldest;
     GArray *scratch; /* EmulatorCell */
 };
@@ -58,25 +58,25 @@ static bool is_blank(const VTermScreenCell *cell) {
     return !cell->chars[0] && !cell->attrs.reverse && VTERM_COLOR_IS_DEFAULT_BG(&cell->bg);
 }
 
-static KeptLine **kept_slot(Emulator *emulator, size_t index) {
-    return &emulator->kept[(emulator->oldest + index) % EMULATOR_SCROLLBACK_LIMIT];
+static ScrollbackLine **scrollback_slot(Emulator *emulator, size_t index) {
+    return &emulator->scrollback[(emulator->oldest + index) % EMULATOR_SCROLLBACK_LIMIT];
 }
 
-static void keep_line(Emulator *emulator, KeptLine *line) {
-    if (emulator->kept_count == EMULATOR_SCROLLBACK_LIMIT) {
-        g_free(*kept_slot(emulator, 0));
+static void push_line(Emulator *emulator, ScrollbackLine *line) {
+    if (emulator->scrollback_count == EMULATOR_SCROLLBACK_LIMIT) {
+        g_free(*scrollback_slot(emulator, 0));
         emulator->oldest++;
-        emulator->kept_count--;
+        emulator->scrollback_count--;
     }
-    *kept_slot(emulator, emulator->kept_count++) = line;
+    *scrollback_slot(emulator, emulator->scrollback_count++) = line;
 }
 
 /* Its cells are the caller's to fill. */
-static KeptLine *keep_new_line(Emulator *emulator, int columns) {
-    KeptLine *line = g_malloc(sizeof *line + (size_t)columns * sizeof(EmulatorCell));
+static ScrollbackLine *push_new_line(Emulator *emulator, int columns) {
+    ScrollbackLine *line = g_malloc(sizeof *line + (size_t)columns * sizeof(EmulatorCell));
     line->columns = columns;
     line->continues = false;
-    keep_line(emulator, line);
+    push_line(emulator, line);
     return line;
 }
 
@@ -84,7 +84,7 @@ static int on_line_scrolled_off(int columns, const VTermScreenCell *cells, void 
     while (columns > 0 && is_blank(&cells[columns - 1])) {
         columns--;
     }
-    KeptLine *line = keep_new_line(payload, columns);
+    ScrollbackLine *line = push_new_line(payload, columns);
     for (int i = 0; i < columns; i++) {
         line->cells[i] = convert_cell(&cells[i]);
     }
@@ -121,8 +121,8 @@ Emulator *emulator_new(int rows, int columns, EmulatorAnswer *answer, void *payl
 }
 
 void emulator_free(Emulator *emulator) {
-    for (size_t i = 0; i < emulator->kept_count; i++) {
-        g_free(*kept_slot(emulator, i));
+    for (size_t i = 0; i < emulator->scrollback_count; i++) {
+        g_free(*scrollback_slot(emulator, i));
     }
     vterm_free(emulator->vterm);
     g_array_unref(emulator->scratch);
@@ -150,13 +150,13 @@ static int last_used_row(const Emulator *emulator) {
     return row;
 }
 
-static void keep_wrapped(Emulator *emulator, const EmulatorCell *cells, int count) {
+static void push_wrapped(Emulator *emulator, const EmulatorCell *cells, int count) {
     do {
         int taken = MIN(count, emulator->columns);
         if (taken < count && !cells[taken].character) {
             taken--;
         }
-        KeptLine *line = keep_new_line(emulator, taken);
+        ScrollbackLine *line = push_new_line(emulator, taken);
         for (int i = 0; i < taken; i++) {
             line->cells[i] = *cells++;
         }
@@ -166,21 +166,21 @@ static void keep_wrapped(Emulator *emulator, const EmulatorCell *cells, int coun
 }
 
 static void rewrap_scrollback(Emulator *emulator) {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_full((guint)emulator->kept_count, g_free);
-    for (size_t i = 0; i < emulator->kept_count; i++) {
-        g_ptr_array_add(lines, *kept_slot(emulator, i));
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_full((guint)emulator->scrollback_count, g_free);
+    for (size_t i = 0; i < emulator->scrollback_count; i++) {
+        g_ptr_array_add(lines, *scrollback_slot(emulator, i));
     }
-    emulator->kept_count = 0;
+    emulator->scrollback_count = 0;
     GArray *whole = g_array_set_size(emulator->scratch, 0);
     for (guint i = 0; i < lines->len; i++) {
-        const KeptLine *line = lines->pdata[i];
+        const ScrollbackLine *line = lines->pdata[i];
         if (whole->len == 0 && !line->continues && line->columns <= emulator->columns) {
-            keep_line(emulator, g_steal_pointer(&lines->pdata[i]));
+            push_line(emulator, g_steal_pointer(&lines->pdata[i]));
             continue;
         }
         g_array_append_vals(whole, line->cells, (guint)line->columns);
         if (!line->continues) {
-            keep_wrapped(emulator, (const EmulatorCell *)whole->data, (int)whole->len);
+            push_wrapped(emulator, (const EmulatorCell *)whole->data, (int)whole->len);
             g_array_set_size(whole, 0);
         }
     }
@@ -281,7 +281,7 @@ void emulator_paste(Emulator *emulator, const char *text) {
 }
 
 static size_t lines_above_screen(const Emulator *emulator) {
-    return emulator->full_screen ? 0 : emulator->kept_count;
+    return emulator->full_screen ? 0 : emulator->scrollback_count;
 }
 
 size_t emulator_line_count(const Emulator *emulator) {
@@ -291,7 +291,7 @@ size_t emulator_line_count(const Emulator *emulator) {
 
 const EmulatorCell *emulator_line(Emulator *emulator, size_t index, int *columns) {
     if (index < lines_above_screen(emulator)) {
-        const KeptLine *line = *kept_slot(emulator, index);
+        const ScrollbackLine *line = *scrollback_slot(emulator, index);
         *columns = line->columns;
         return line->cells;
     }

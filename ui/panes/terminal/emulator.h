@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/style.h"
-#include "input/key.h"
+#include "tty/key.h"
 
 enum {
     EMULATOR_SCROLLBACK_LIMIT = 10000, /* lines */

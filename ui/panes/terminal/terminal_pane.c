@@ -28,7 +28,7 @@ static void send_to_program(const char *bytes, size_t length, void *payload) {
     bool was_losing = self->losing_input;
     self->losing_input = !pty_write(self->pty, bytes, length);
     if (self->losing_input && !was_losing) {
-        ui_complain(self->pane.ui, "the program is not reading its input, so some was lost");
+        messages_error(self->pane.ui, "the program is not reading its input, so some was lost");
     }
 }
 
@@ -171,13 +171,13 @@ static void draw_footer(Pane *pane, Row *row) {
 static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     if (!self->pty) {
-        ui_complain(pane->ui, "only a program that ltui has launched can be typed into");
+        messages_error(pane->ui, "only a program that ltui has launched can be typed into");
     } else if (ui_run_state(pane->ui) >= RUN_EXITED) {
-        ui_complain(pane->ui, "%s", ui_why_not_stopped(pane->ui));
+        messages_error(pane->ui, "%s", ui_why_not_stopped(pane->ui));
     } else {
         self->typing = true;
         self->used = true;
-        pane_follow_end(pane);
+        list_follow_end(pane);
     }
 }
 
@@ -190,7 +190,7 @@ static bool on_key(Pane *pane, Key key) {
         self->typing = false;
     } else {
         emulator_press(self->emulator, key);
-        pane_follow_end(pane);
+        list_follow_end(pane);
     }
     return true;
 }
@@ -202,13 +202,13 @@ static bool on_paste(Pane *pane, const char *text) {
     }
     self->used = true;
     emulator_paste(self->emulator, text);
-    pane_follow_end(pane);
+    list_follow_end(pane);
     return true;
 }
 
 static const Action actions[] = {
     {"terminal-type", "Enter i", "type into the program, until Ctrl-]", start_typing, "type",
-     .offered = can_type},
+     .hint_applies = can_type},
     {NULL},
 };
 

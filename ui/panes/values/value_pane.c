@@ -1,7 +1,7 @@
 #include "panes/values/value_pane.h"
 
-#include "input/prompt.h"
 #include "panes/labels.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 enum {
@@ -56,14 +56,14 @@ static void list_rows(ValuePane *self) {
     for (guint step = 0; self->cursor_path && step < self->rows->len; step++) {
         size_t index = (self->pane.cursor + step) % self->rows->len;
         if (is_at_path(self->rows->pdata[index], self->cursor_path)) {
-            pane_set_cursor(&self->pane, index);
+            list_set_cursor(&self->pane, index);
             break;
         }
     }
     ask_for_open_pages(self);
 }
 
-/* A node that has a value of this reading lives until the next, so a tag can lead back to it. */
+/* A node that has a value of this generation lives until the next, so a tag can lead back to it. */
 static void ask_about(ValuePane *self, ValueNode *node, const Request *request,
                       ReplyHandler *handler) {
     g_ptr_array_add(self->asked, node);
@@ -73,7 +73,7 @@ static void ask_about(ValuePane *self, ValueNode *node, const Request *request,
 static void take_page(Pane *pane, Event *reply, uint64_t tag) {
     ValuePane *self = (ValuePane *)pane;
     if (reply->error) {
-        ui_complain(pane->ui, "%s", reply->error);
+        messages_error(pane->ui, "%s", reply->error);
     }
     value_node_set_page(self->asked->pdata[tag], reply->page.variables, reply->page.count);
     list_rows(self);
@@ -86,7 +86,7 @@ static void ask_for_open_pages(ValuePane *self) {
     }
     for (guint i = 0; i < self->rows->len; i++) {
         ValueNode *node = self->rows->pdata[i];
-        if (value_node_claim_page(node, self->reading)) {
+        if (value_node_claim_page(node, self->generation)) {
             Request request = ui_request_here(self->pane.ui, REQUEST_CHILDREN);
             request.handle = node->variable.handle;
             request.first = node->first;
@@ -115,7 +115,8 @@ static void take_values(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     g_free(self->failure);
     self->failure = g_strdup(reply->error);
     self->values = tree_for(self, function && !of_registers ? function : "");
-    value_node_set_children(self->values, reply->page.variables, reply->page.count, self->reading);
+    value_node_set_children(self->values, reply->page.variables, reply->page.count,
+                            self->generation);
     list_rows(self);
     event_free(reply);
 }
@@ -124,20 +125,20 @@ static void take_watch(Pane *pane, Event *reply, uint64_t tag) {
     ValuePane *self = (ValuePane *)pane;
     Variable failed = {.value = reply->error, .unavailable = true};
     value_node_set(self->asked->pdata[tag], reply->page.count ? reply->page.variables : &failed,
-                   self->reading);
+                   self->generation);
     list_rows(self);
     event_free(reply);
 }
 
-static void start_reading(ValuePane *self) {
+static void start_generation(ValuePane *self) {
     pane_forget_requests(&self->pane);
     g_ptr_array_set_size(self->asked, 0);
-    self->reading++;
+    self->generation++;
 }
 
 void value_pane_refresh(Pane *pane) {
     ValuePane *self = (ValuePane *)pane;
-    start_reading(self);
+    start_generation(self);
     if (ui_run_state(pane->ui) != RUN_STOPPED) {
         return;
     }
@@ -179,7 +180,7 @@ void value_pane_activate(Pane *pane, size_t index) {
     if (node->variable.has_children) {
         value_pane_set_open(pane, index, !node->open);
     } else if (node->variable.value) {
-        ui_say(pane->ui, "%s", node->variable.value);
+        messages_info(pane->ui, "%s", node->variable.value);
     }
 }
 
@@ -193,7 +194,7 @@ void value_pane_add_watch(Pane *pane, const char *expression) {
 
 void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
     ValuePane *self = (ValuePane *)pane;
-    start_reading(self);
+    start_generation(self);
     g_ptr_array_remove(self->watches->children, watch);
     value_node_free(watch);
     list_rows(self);
@@ -210,7 +211,7 @@ ValueNode *value_pane_chosen(Pane *pane) {
     const char *why_not = ui_why_not_stopped(pane->ui);
     ValueNode *node = pane->cursor < self->rows->len ? self->rows->pdata[pane->cursor] : NULL;
     if (why_not || !node || node->is_range) {
-        ui_complain(pane->ui, "%s", why_not ? why_not : "the cursor is on no variable");
+        messages_error(pane->ui, "%s", why_not ? why_not : "the cursor is on no variable");
         return NULL;
     }
     return node;
@@ -222,8 +223,8 @@ static void assign(Pane *pane, const char *text) {
     if (!node || !*text) {
         return;
     }
-    if (node->reading != self->reading || !is_at_path(node, self->cursor_path)) {
-        ui_complain(pane->ui, "nothing was changed: that variable is not read yet, or is gone");
+    if (node->generation != self->generation || !is_at_path(node, self->cursor_path)) {
+        messages_error(pane->ui, "nothing was changed: that variable is not read yet, or is gone");
         return;
     }
     Request request = ui_request_here(pane->ui, REQUEST_ASSIGN);
@@ -241,7 +242,7 @@ void value_pane_change_value(Pane *pane) {
                                 ? g_strdup(node->variable.name)
                                 : value_node_expression(node);
     if (!node->variable.handle || node->variable.unavailable) {
-        ui_complain(pane->ui, "%s cannot be changed", name);
+        messages_error(pane->ui, "%s cannot be changed", name);
         return;
     }
     value_pane_moved(pane, pane->cursor);

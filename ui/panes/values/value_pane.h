@@ -15,9 +15,9 @@ typedef struct {
     GPtrArray *rows;    /* ValueNode */
     char *cursor_path;  /* the row that the user chose, even while it is absent */
 
-    uint64_t reading; /* grows with each stop or frame that is asked about */
-    GPtrArray *asked; /* ValueNode: those of this reading; a request's tag indexes it */
-    char *failure;    /* why the frame has no values */
+    uint64_t generation; /* grows with each stop or frame that is asked about */
+    GPtrArray *asked;    /* ValueNode: those of this generation; a request's tag indexes it */
+    char *failure;       /* why the frame has no values */
 } ValuePane;
 
 void value_pane_init(Pane *pane, RequestKind source);

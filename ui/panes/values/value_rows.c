@@ -9,11 +9,11 @@ enum {
     DEPTH_SHARE = 6, /* indentation stops growing at a third of the width */
 };
 
-static Disclosure branch_of(const ValueNode *node) {
+static FoldMark fold_mark_of(const ValueNode *node) {
     if (!node->variable.has_children) {
-        return DISCLOSURE_LEAF;
+        return FOLD_NONE;
     }
-    return node->open ? DISCLOSURE_OPEN : DISCLOSURE_CLOSED;
+    return node->open ? FOLD_OPEN : FOLD_CLOSED;
 }
 
 static void draw_range(const ValueNode *node, Row *row) {
@@ -63,7 +63,8 @@ void value_pane_draw_row(Pane *pane, size_t index, Row *row) {
         row_glyph(row, label_role(pane, ROLE_CHANGED), GLYPH_CHANGED);
     }
     row_pad_to(row, 1);
-    row_branch(row, MIN(value_node_depth(node), row_width(row) / DEPTH_SHARE), branch_of(node));
+    row_add_fold_mark(row, MIN(value_node_depth(node), row_width(row) / DEPTH_SHARE),
+                      fold_mark_of(node));
     if (node->is_range) {
         draw_range(node, row);
         return;
@@ -109,7 +110,7 @@ const char *value_pane_empty_text(Pane *pane) {
     if (why_not) {
         return why_not;
     }
-    if (!self->values || self->values->reading != self->reading) {
+    if (!self->values || self->values->generation != self->generation) {
         return "Reading...";
     }
     if (self->failure) {

@@ -43,7 +43,7 @@ ValueNode *value_node_append(ValueNode *parent, const char *name) {
     return adopt(parent, value_node_new(name));
 }
 
-void value_node_set(ValueNode *node, const Variable *variable, uint64_t reading) {
+void value_node_set(ValueNode *node, const Variable *variable, uint64_t generation) {
     Variable copy = *variable;
     copy.name = node->variable.name;
     copy.type = g_strdup(variable->type);
@@ -53,9 +53,9 @@ void value_node_set(ValueNode *node, const Variable *variable, uint64_t reading)
     copy.has_children |= variable->children != NULL;
     free_value(&node->variable);
     node->variable = copy;
-    node->reading = reading;
+    node->generation = generation;
     if (variable->children) {
-        value_node_set_children(node, variable->children, variable->child_count, reading);
+        value_node_set_children(node, variable->children, variable->child_count, generation);
     }
 }
 
@@ -78,23 +78,23 @@ static GPtrArray *merge_children(ValueNode *node, const Variable *children, uint
     GPtrArray *old = node->children;
     node->children = g_ptr_array_sized_new(count);
     for (uint32_t i = 0; i < count; i++) {
-        value_node_set(reuse_child(node, old, children[i].name), &children[i], node->reading);
+        value_node_set(reuse_child(node, old, children[i].name), &children[i], node->generation);
     }
     return old;
 }
 
 void value_node_set_children(ValueNode *node, const Variable *children, uint32_t count,
-                             uint64_t reading) {
-    node->reading = node->children_reading = reading;
+                             uint64_t generation) {
+    node->generation = node->children_generation = generation;
     free_nodes(merge_children(node, children, count));
 }
 
-bool value_node_claim_page(ValueNode *node, uint64_t reading) {
-    if (!node->open || !node->variable.has_children || node->reading != reading ||
-        node->children_reading == reading) {
+bool value_node_claim_page(ValueNode *node, uint64_t generation) {
+    if (!node->open || !node->variable.has_children || node->generation != generation ||
+        node->children_generation == generation) {
         return false;
     }
-    node->children_reading = reading;
+    node->children_generation = generation;
     return true;
 }
 
@@ -108,7 +108,7 @@ static void add_range(ValueNode *node, GPtrArray *old, uint64_t first, uint64_t 
         .handle = node->variable.handle,
         .child_count = (uint32_t)count,
     };
-    value_node_set(range, &span, node->reading);
+    value_node_set(range, &span, node->generation);
 }
 
 /* Ranges grow tenfold with their distance from the start: nine of 100, nine of 1,000, and so on.

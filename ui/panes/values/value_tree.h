@@ -22,8 +22,9 @@ struct ValueNode {
     bool is_range;
     uint32_t first;
 
-    uint64_t reading;          /* the merge that gave it this value */
-    uint64_t children_reading; /* equals `reading` once the children are there, or asked for */
+    uint64_t generation; /* the merge that gave it this value */
+    uint64_t
+        children_generation; /* equals `generation` once the children are there, or asked for */
 };
 
 ValueNode *value_node_new(const char *name);
@@ -32,15 +33,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueNode, value_node_free)
 
 /* A new last child, which has no value yet. */
 ValueNode *value_node_append(ValueNode *parent, const char *name);
-/* Takes the value but keeps the name. `reading` tells one stop and frame from another; never 0. */
-void value_node_set(ValueNode *node, const Variable *variable, uint64_t reading);
+/* Takes the value but keeps the name. `generation` tells one stop and frame from another; never 0.
+ */
+void value_node_set(ValueNode *node, const Variable *variable, uint64_t generation);
 /* Replaces all the children, keeping the nodes of those whose names stay. */
 void value_node_set_children(ValueNode *node, const Variable *children, uint32_t count,
-                             uint64_t reading);
+                             uint64_t generation);
 
-/* Whether the node is open and lacks its children of this reading. If so, the caller must fetch
+/* Whether the node is open and lacks its children of this generation. If so, the caller must fetch
  * VALUE_PAGE_SIZE + 1 of them from `first` and hand them to `value_node_set_page`. */
-bool value_node_claim_page(ValueNode *node, uint64_t reading);
+bool value_node_claim_page(ValueNode *node, uint64_t generation);
 void value_node_set_page(ValueNode *node, const Variable *children, uint32_t count);
 
 /* Appends the descendants that the open nodes show, in order. */

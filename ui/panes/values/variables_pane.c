@@ -1,7 +1,7 @@
 /* The selected frame's variables, under the user's watch expressions. */
-#include "input/prompt.h"
 #include "panes/classes.h"
 #include "panes/values/value_pane.h"
+#include "widgets/prompt.h"
 #include "workspace.h"
 
 static void init(Pane *pane) {
@@ -12,7 +12,7 @@ static void add_watch(Pane *pane, const char *text) {
     g_autofree char *expression = g_strstrip(g_strdup(text));
     if (*expression) {
         value_pane_add_watch(pane, expression);
-        pane_open(pane, false);
+        layout_open(pane, false);
     }
 }
 
@@ -27,16 +27,16 @@ static void remove_watch(Pane *pane) {
     if (node && node->parent == self->watches) {
         value_pane_remove_watch(pane, node);
     } else {
-        ui_complain(pane->ui, "the cursor is on no watch expression");
+        messages_error(pane->ui, "the cursor is on no watch expression");
     }
 }
 
 static void confirm_watchpoint(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     if (reply->error) {
-        ui_complain(pane->ui, "%s", reply->error);
+        messages_error(pane->ui, "%s", reply->error);
     } else {
-        ui_say(pane->ui, "the program will stop when %s changes",
-               reply->request.breakpoint.subject);
+        messages_info(pane->ui, "the program will stop when %s changes",
+                      reply->request.breakpoint.subject);
     }
     event_free(reply);
 }
@@ -55,7 +55,7 @@ static const Action actions[] = {
     {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_EVALUATE},
     {"variables-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
     {"watch", "w", "watch an expression", ask_for_watch, "watch", .anywhere = true,
-     .offered = pane_has_focus},
+     .hint_applies = pane_has_focus},
     {"variables-unwatch", "d Delete", "delete the watch expression", remove_watch},
     {"variables-watchpoint", "b", "stop when the variable changes", add_watchpoint, "watchpoint",
      CAN_WATCH},

@@ -1,0 +1,87 @@
+#include "draw/short_name.h"
+
+#include "draw/row.h"
+
+#include <string.h>
+
+enum {
+    NAME_BYTE_LIMIT = 8192,
+    /* Fewer letters of a class say nothing. */
+    SHORTEST_CLASS = 4,
+};
+
+#define SEPARATOR "::"
+
+/* Brackets that begin a part, as in Rust's `<T as Trait>` or `(anonymous class)`, are its name. */
+static bool drops_brackets(const GString *part, char bracket) {
+    bool is_operator =
+        g_str_has_prefix(part->str, "operator") &&
+        strspn(part->str + strlen("operator"), "<") + strlen("operator") == part->len;
+    return part->len > 0 && !(is_operator && (bracket != '<' || part->len < strlen("operator<<")));
+}
+
+/* `a<b::c>::d[abi:e]` gives `a` and `d`. */
+static GStrv split_scopes(const char *name) {
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    g_autoptr(GString) part = g_string_new(NULL);
+    int depth = 0;
+    bool dropping = false;
+    for (const char *at = name; *at && at - name < NAME_BYTE_LIMIT; at++) {
+        if (depth == 0 && at[0] == ':' && at[1] == ':') {
+            g_strv_builder_add(parts, part->str);
+            g_string_truncate(part, 0);
+            at++;
+            continue;
+        }
+        if ((*at == '<' || *at == '(' || *at == '[') && depth++ == 0) {
+            dropping = drops_brackets(part, *at);
+        }
+        if (depth == 0 || !dropping) {
+            g_string_append_c(part, *at);
+        }
+        depth -= depth > 0 && (*at == '>' || *at == ')' || *at == ']') && at[-1] != '-';
+    }
+    g_strv_builder_add(parts, part->str);
+    return g_strv_builder_end(parts);
+}
+
+static char *cut_class(const char *class, const char *method, int columns) {
+    int room = columns - row_measure(method) - (int)strlen(SEPARATOR) - 1;
+    if (room < SHORTEST_CLASS) {
+        return g_strdup(method);
+    }
+    return g_strdup_printf("%.*s%s" SEPARATOR "%s", room, class, glyph_text(GLYPH_ELLIPSIS),
+                           method);
+}
+
+char *short_name(const char *name, int columns) {
+    if (row_measure(name) <= columns) {
+        return g_strdup(name);
+    }
+    g_auto(GStrv) parts = split_scopes(name);
+    char **first = parts;
+    for (; first[1]; first++) {
+        g_autofree char *joined = g_strjoinv(SEPARATOR, first);
+        if (row_measure(joined) <= columns) {
+            return g_steal_pointer(&joined);
+        }
+    }
+    return first > parts && g_str_is_ascii(first[-1]) ? cut_class(first[-1], *first, columns)
+                                                      : g_strdup(*first);
+}
+
+int short_name_least(const char *name) {
+    g_auto(GStrv) parts = split_scopes(name);
+    guint count = g_strv_length(parts);
+    g_autofree char *last_two = g_strjoinv(SEPARATOR, parts + (count > 2 ? count - 2 : 0));
+    return row_measure(last_two);
+}
+
+char *short_name_library(const char *name) {
+    g_auto(GStrv) parts = split_scopes(name + (*name == '<'));
+    if (!parts[1] || !g_ascii_isalpha(*parts[0])) {
+        return NULL;
+    }
+    bool umbrella = strcmp(parts[0], "boost") == 0 && parts[2];
+    return g_strjoin(SEPARATOR, parts[0], umbrella ? parts[1] : NULL, NULL);
+}

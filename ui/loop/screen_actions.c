@@ -1,0 +1,156 @@
+/* The actions on the screen as a whole, and on what lies outside it. */
+#include "loop/actions.h"
+
+#include "base/error.h"
+#include "core/state.h"
+#include "git/annotator.h"
+#include "state/run.h"
+#include "tty/tty.h"
+#include "widgets/layout.h"
+#include "widgets/messages.h"
+#include "widgets/prompt.h"
+#include "widgets/search.h"
+
+#include <stdlib.h>
+
+static void leave_now(Pane *pane, G_GNUC_UNUSED const char *answer) {
+    const char *loss = run_loss(pane->ui);
+    ui_quit(pane->ui, loss ? EXIT_TARGET_FAILED : EXIT_SUCCESS, loss);
+}
+
+static bool answer_leave_warning(Pane *pane, Key key) {
+    Ui *ui = pane->ui;
+    prompt_close(ui);
+    if (key == 'q' || key == 'y' || key == KEYCODE_ENTER) {
+        leave_now(pane, NULL);
+    } else if (key == 's') {
+        run_send(ui, &(Request){.kind = REQUEST_LET_RUN}, NULL, 0);
+        messages_info(ui, "Letting every run through. %s leaves.", ui_key_for(ui, "quit"));
+    }
+    return true;
+}
+
+static void quit(Pane *pane) {
+    const char *warning = ui_target(pane->ui)->leave_warning;
+    if (!warning || run_loss(pane->ui)) {
+        leave_now(pane, NULL);
+        return;
+    }
+    messages_warn(pane->ui, warning);
+    prompt_open(pane, &(PromptSpec){.label = " q leave  s stay and let each run through  Esc back ",
+                                    .accept = leave_now,
+                                    .key = answer_leave_warning});
+}
+
+/* Undoes one thing, the most passing first. */
+static void cancel(Pane *pane) {
+    Ui *ui = pane->ui;
+    if (run_progress(ui)) {
+        ui_cancel(ui);
+    } else if (search_dismiss(ui)) {
+        return;
+    } else if (ui->maximised && pane->class->place != PLACE_OVERLAY) {
+        ui->maximised = false;
+    } else {
+        layout_close_last(ui);
+    }
+}
+
+static void maximise(Pane *pane) {
+    pane->ui->maximised = !pane->ui->maximised;
+}
+
+static const char *editor_command(void) {
+    const char *choices[] = {getenv("VISUAL"), getenv("EDITOR"), "vi"};
+    const char *const *choice = choices;
+    while (!*choice || !**choice) {
+        choice++;
+    }
+    return *choice;
+}
+
+/* No shell sees the path, and being absolute it cannot pass for an option. */
+static bool run_editor(const char *path, uint32_t line, GError **error) {
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(editor_command(), NULL, &words, error)) {
+        return false;
+    }
+    g_autofree char *place = g_strdup_printf("+%u", MAX(line, 1));
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)words);
+    g_strv_builder_add_many(builder, place, *path == '/' ? path : absolute, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return tty_run(arguments, error);
+}
+
+static void edit(Pane *pane) {
+    Ui *ui = pane->ui;
+    Position position = ui_pointed_position(ui);
+    g_autoptr(GError) error = NULL;
+    if (!position.file || !g_file_test(position.file, G_FILE_TEST_IS_REGULAR)) {
+        messages_info(ui, "There is no file on disk to edit here.");
+    } else if (!run_editor(position.file, position.line, &error)) {
+        messages_error(ui, "the editor '%s' failed: %s", editor_command(), error->message);
+    }
+    pane_invalidate(ui->source);
+    if (ui->annotator) {
+        annotator_revalidate(ui->annotator);
+    }
+}
+
+static void on_report_saved(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    if (reply->error) {
+        messages_error(pane->ui, "%s", reply->error);
+    } else {
+        messages_info(pane->ui, "Saved the report as %s", reply->request.text);
+    }
+    event_free(reply);
+}
+
+static char *unused_report_name(void) {
+    char *name = g_strdup("ltui-report.txt");
+    for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        name = g_strdup_printf("ltui-report-%u.txt", number);
+    }
+    return name;
+}
+
+static void save_report_as(Pane *pane, const char *name) {
+    g_autofree char *path = !*name ? unused_report_name()
+                            : g_str_has_prefix(name, "~/")
+                                ? g_build_filename(g_get_home_dir(), name + 2, NULL)
+                                : g_strdup(name);
+    run_send(pane->ui, &(Request){.kind = REQUEST_SAVE_REPORT, .text = path}, on_report_saved, 0);
+}
+
+static void save_report(Pane *pane) {
+    g_autofree char *name = unused_report_name();
+    g_autofree char *label = g_strdup_printf("Save as (.txt or .json) [%s]: ", name);
+    prompt_open(pane, &(PromptSpec){.label = label, .history = "report", .accept = save_report_as});
+}
+
+static void suspend(G_GNUC_UNUSED Pane *pane) {
+    tty_suspend();
+}
+
+static void redraw(G_GNUC_UNUSED Pane *pane) {
+    tty_force_redraw();
+}
+
+static bool while_no_stack(const Pane *pane) {
+    return !action_while_stopped(pane);
+}
+
+const Action screen_actions[] = {
+    {"quit", "q", "leave; ends what ltui launched, lets what it attached to run on", quit, "leave",
+     .hint_applies = while_no_stack},
+    {"cancel", "Esc", "close a pane, end a search, or cancel slow work", cancel},
+    {"maximise", "O", "give the focused pane the whole screen, and back", maximise},
+    {"edit", "e", "open $EDITOR at the line", edit},
+    {"save-report", "W", "save the report to a file", save_report},
+    {"suspend", "Ctrl-Z", "back to the shell, until fg", suspend},
+    {"redraw", "Ctrl-L", "paint the screen afresh", redraw},
+    {NULL},
+};

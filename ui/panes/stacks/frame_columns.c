@@ -1,0 +1,169 @@
+#include "panes/stacks/frame_columns.h"
+
+#include "base/path.h"
+#include "draw/short_name.h"
+#include "workspace.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    GAP = 1,
+    /* What a name and a place may claim before the commit and the author get any room. */
+    FAIR_NAME = 26,
+    FAIR_PLACE = 24,
+    /* What a place keeps even from the age. */
+    LEAST_PLACE = 16,
+    NARROWEST_AUTHOR = 6,
+    WIDEST_AUTHOR = 16,
+    SHORTEST_FILE = 5,
+};
+
+typedef struct {
+    int name;
+    int place;
+    bool age;
+    bool commit;
+    int author;
+} Columns;
+
+void frame_text_set_position(FrameText *text, Position position, bool with_column) {
+    if (!position.file) {
+        return;
+    }
+    int length =
+        g_snprintf(text->place, sizeof text->place, "%.255s", path_base_name(position.file));
+    char *end = text->place + length;
+    size_t room = sizeof text->place - (size_t)length;
+    if (position.line && position.column && with_column) {
+        g_snprintf(end, room, ":%u:%u", position.line, position.column);
+    } else if (position.line) {
+        g_snprintf(end, room, ":%u", position.line);
+    }
+    text->file_length = (size_t)length;
+    text->has_source = true;
+}
+
+void frame_text_set_code(FrameText *text, const NativeFrame *frame) {
+    if (text->name) {
+        g_strlcpy(text->place, frame->module ? path_base_name(frame->module) : "",
+                  sizeof text->place);
+        text->file_length = strlen(text->place);
+        return;
+    }
+    if (frame->module) {
+        g_snprintf(text->address, sizeof text->address, "%.255s+0x%" PRIx64,
+                   path_base_name(frame->module), frame->module_offset);
+    } else {
+        g_snprintf(text->address, sizeof text->address, "0x%" PRIx64, frame->pc);
+    }
+}
+
+static const char *shown_name(const FrameText *text) {
+    return text->name ? text->name : *text->address ? text->address : "??";
+}
+
+static int name_width(const FrameText *text) {
+    return text->indent + row_measure(shown_name(text)) + row_measure(text->detail) +
+           row_measure(text->remark);
+}
+
+void frame_widths_take(FrameWidths *widths, const FrameText *text) {
+    widths->name = MAX(widths->name, name_width(text));
+    widths->place = MAX(widths->place, row_measure(text->place));
+    widths->has_history |= text->annotation != NULL;
+    if (text->annotation && text->annotation->commit) {
+        int author = row_measure(text->annotation->commit->author);
+        widths->author = MAX(widths->author, MIN(author, WIDEST_AUTHOR));
+    }
+}
+
+static Columns plan(const FrameWidths *widths, int room, int marks) {
+    Columns columns = {0};
+    int spare = room - MIN(widths->name, FAIR_NAME) - GAP - MIN(widths->place, FAIR_PLACE) - marks;
+    int age = git_marks_columns(false, 0);
+    int place_could_give = MAX(MIN(widths->place, FAIR_PLACE) - LEAST_PLACE, 0);
+    columns.age = widths->has_history && spare + place_could_give >= age;
+    if (columns.age) {
+        columns.commit = spare >= git_marks_columns(true, 0);
+        int author = MIN(spare - git_marks_columns(true, 0) - 1, widths->author);
+        columns.author = author >= MIN(NARROWEST_AUTHOR, widths->author) ? author : 0;
+        room -= git_marks_columns(columns.commit, columns.author) + marks;
+    }
+    room -= GAP;
+    int place_share = MAX(room - widths->name, MIN(FAIR_PLACE, (room + 1) / 2));
+    columns.place = MAX(MIN(widths->place, place_share), 0);
+    /* One more than it needs, where there is room, sets the columns further apart. */
+    columns.name = MAX(MIN(widths->name + 1, room - columns.place), 0);
+    return columns;
+}
+
+static void add_name(Row *row, const FrameText *text, int width) {
+    int end = row_column(row) + width;
+    row_pad_to(row, MIN(row_column(row) + text->indent, end));
+    int room = end - row_column(row);
+    g_autofree char *name = short_name(shown_name(text), room);
+    row_add_fitted(row, text->role, name, MIN(row_measure(name), room));
+    row_add_fitted(row, ROLE_TYPE, text->detail,
+                   MIN(row_measure(text->detail), end - row_column(row)));
+    room = end - row_column(row);
+    row_add_fitted(row, ROLE_DIM, row_measure(text->remark) <= room ? text->remark : NULL, room);
+}
+
+/* A place that is too long loses the end of the file's name, and keeps its line. */
+static void add_place(Row *row, const FrameText *text, int width) {
+    Role role = text->has_source ? ROLE_LOCATION : ROLE_DIM;
+    const char *line = text->place + text->file_length;
+    int end = row_column(row) + width;
+    int room = width - row_measure(line);
+    g_autofree char *file = g_strndup(text->place, text->file_length);
+    if (room >= MIN(row_measure(file), SHORTEST_FILE)) {
+        if (text->place_at_right) {
+            row_pad_to(row, end - row_measure(text->place));
+        }
+        row_add_fitted(row, role, file, MIN(row_measure(file), room));
+        row_add(row, role, line);
+    }
+    row_pad_to(row, end);
+}
+
+/* How many columns of this row pass from the place to the name, or with a negative number back.
+ * Each takes what the other leaves, and the name even more, for its class and method. */
+static int lent_to_name(const FrameText *text, Columns columns) {
+    int name_lacks = name_width(text) - columns.name;
+    int place_lacks = row_measure(text->place) - columns.place;
+    if (name_lacks <= 0) {
+        return -CLAMP(place_lacks, 0, -name_lacks);
+    }
+    int least = text->indent + MIN(short_name_least(shown_name(text)), FAIR_NAME);
+    int lent = MAX(MIN(name_lacks, -place_lacks), least - columns.name);
+    return CLAMP(lent, 0, columns.place);
+}
+
+void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text) {
+    if (row_is_searched(row)) {
+        row_add(row, ROLE_TEXT, shown_name(text));
+        row_add(row, ROLE_TEXT, text->detail);
+        row_align_right(row);
+        row_add(row, ROLE_TEXT, text->place);
+        return;
+    }
+    bool since = ui_options(ui)->since != NULL;
+    Columns columns = plan(widths, row_width(row) - row_column(row), since ? 2 : 1);
+    int lent = lent_to_name(text, columns);
+    add_name(row, text, columns.name + lent);
+    row_pad_to(row, row_column(row) + GAP);
+    add_place(row, text, columns.place - lent);
+    if (!columns.age) {
+        return;
+    }
+    int history = git_marks_columns(columns.commit, columns.author);
+    row_pad_to(row, row_width(row) - history - (since ? 2 : 1));
+    git_marks_add_columns(row, text->annotation, columns.commit, columns.author);
+    if (since) {
+        git_marks_add_change_mark(row, text->annotation);
+    }
+    if (text->newest) {
+        row_glyph(row, ROLE_AGE_FRESH, GLYPH_NEWEST);
+    }
+}

@@ -1,0 +1,197 @@
+/* The stack that the programmer wrote. */
+#include "panes/stacks/stack_pane.h"
+
+#include "draw/short_name.h"
+#include "panes/stacks/fold_label.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "workspace.h"
+
+enum {
+    FOLD_INDENT = 1,
+    /* How far out a running coroutine is looked for, before the hint about parked ones. */
+    RUNNING_SEARCH_LIMIT = 256,
+};
+
+typedef struct {
+    StackPane stack_pane;
+    bool detail;
+} LogicalPane;
+
+static const struct {
+    Glyph glyph;
+    const char *remark;
+} states[] = {
+    [FRAME_WAITING] = {GLYPH_WAITING, NULL},
+    [FRAME_NOT_STARTED] = {GLYPH_NOT_STARTED, " not started"},
+    [FRAME_FINISHED] = {GLYPH_FINISHED, " finished"},
+};
+
+static void init(Pane *pane) {
+    ((LogicalPane *)pane)->detail = ui_options(pane->ui)->detail;
+}
+
+static bool describe(Pane *pane, const FrameLine *line, bool with_history, FrameText *text) {
+    const Stack *stack = selection_stack(pane->ui);
+    const LogicalFrame *frame = stack_logical_at(stack, line);
+    if (line->kind == LINE_REPEAT || frame->hidden_count > 0) {
+        return false;
+    }
+    bool hidden = line->kind == LINE_HIDDEN;
+    *text = (FrameText){
+        .name = frame->function,
+        .detail = frame->function ? frame->detail : NULL,
+        .remark = states[frame->state].remark,
+        .role = hidden || !frame->function ? ROLE_DIM : ROLE_FUNCTION,
+        .indent = hidden ? FOLD_INDENT : 0,
+    };
+    frame_text_set_position(text, frame->position,
+                            frame->state == FRAME_WAITING || frame->end_column > 0);
+    const NativeFrame *native =
+        frame->on_thread ? frame_rows_native(&stack->native.rows, frame->first_native) : NULL;
+    if (!text->has_source && native && !native->position.file) {
+        frame_text_set_code(text, native);
+    }
+    if (with_history) {
+        stack_pane_add_history(pane, text, git_marks_position(frame), frame->function_line);
+    }
+    return true;
+}
+
+static void prepare(Pane *pane) {
+    stack_pane_prepare(pane, describe);
+}
+
+static void add_fold(const Stack *stack, const FrameLine *line, Row *row) {
+    const LogicalFrame *fold = stack_logical_at(stack, line);
+    bool open = frame_rows_is_open(&stack->logical.rows, line);
+    g_autofree char *label = fold_label(stack, fold);
+    row_glyph(row, ROLE_DIM, open ? GLYPH_OPEN : GLYPH_CLOSED);
+    row_printf(row, ROLE_DIM, " %s", label);
+    /* A search finds the fold that hides a function. */
+    for (uint32_t i = 0; row_is_searched(row) && !open && i < fold->hidden_count; i++) {
+        row_align_right(row);
+        row_add(row, ROLE_DIM, fold->hidden[i].function);
+    }
+}
+
+static void add_state(const LogicalFrame *frame, Row *row) {
+    if (frame->state != FRAME_RUNNING) {
+        row_glyph(row, ROLE_WAITING, states[frame->state].glyph);
+    }
+    row_pad_to(row, 2);
+    if (frame->inferred) {
+        row_glyph(row, ROLE_WARNING, GLYPH_INFERRED);
+    }
+    row_pad_to(row, 3);
+}
+
+static void draw_row(Pane *pane, size_t index, Row *row) {
+    const Stack *stack = selection_stack(pane->ui);
+    const FrameRows *rows = &stack->logical.rows;
+    const FrameLine *line = frame_rows_line(rows, index);
+    FrameLine selected;
+    stack_pane_add_mark(pane, row, index == pane->cursor && stack_selected_line(stack, &selected));
+    FrameText text;
+    if (describe(pane, line, !row_is_searched(row), &text)) {
+        add_state(stack_logical_at(stack, line), row);
+        frame_columns_add(pane->ui, row, &((StackPane *)pane)->widths, &text);
+    } else if (line->kind == LINE_REPEAT) {
+        stack_pane_add_repeat(pane, line, row);
+    } else {
+        add_fold(stack, line, row);
+    }
+}
+
+static void draw_title(Pane *pane, Row *row) {
+    const Stack *stack = selection_stack(pane->ui);
+    row_add(row, ROLE_TITLE, pane->class->title);
+    row_add(row, ROLE_TITLE, stack && !stack->selected.stack.thread ? ": a parked task" : NULL);
+    row_add(row, ROLE_TITLE, ((LogicalPane *)pane)->detail ? ", in detail" : NULL);
+}
+
+static bool shows_a_task(const Stack *stack) {
+    const LogicalFrame *frame = NULL;
+    for (uint32_t i = 0;
+         i < RUNNING_SEARCH_LIMIT && (frame = frame_rows_logical(&stack->logical.rows, i)); i++) {
+        if (frame->suspension_points) {
+            return true;
+        }
+    }
+    return stack->selected.stack.thread == 0;
+}
+
+static void draw_footer(Pane *pane, Row *row) {
+    const Stack *stack = selection_stack(pane->ui);
+    const LogicalFrame *frame = stack ? stack_selected_logical(stack) : NULL;
+    if (!frame) {
+        return;
+    }
+    if (stack->logical.problem) {
+        row_add(row, ROLE_WARNING, stack->logical.problem);
+    } else if (run_may_have_tasks(pane->ui) && !shows_a_task(stack)) {
+        row_add(row, ROLE_WAITING, "tasks may be parked: ");
+        row_add(row, ROLE_KEY, ui_key_for(pane->ui, "tasks"));
+        row_add(row, ROLE_WAITING, " shows them");
+    } else if (frame->note) {
+        row_add(row, ROLE_WARNING, frame->note);
+    } else if (frame->waits_on) {
+        row_add(row, ROLE_DIM, "waits on ");
+        g_autofree char *type = short_name(frame->waits_on, row_width(row) - row_column(row));
+        row_add(row, ROLE_TYPE, type);
+    }
+}
+
+/* A note that the footer has to cut is told in full. */
+static void moved(Pane *pane, size_t index) {
+    stack_pane_moved(pane, index);
+    const LogicalFrame *frame = stack_selected_logical(selection_stack(pane->ui));
+    if (row_measure(frame->note) > pane->width - 2) {
+        messages_info(pane->ui, "%s", frame->note);
+    }
+}
+
+static void toggle_detail(Pane *pane) {
+    LogicalPane *self = (LogicalPane *)pane;
+    self->detail = !self->detail;
+    run_send(pane->ui, &(Request){.kind = REQUEST_SET_DETAIL, .enable = self->detail}, NULL, 0);
+}
+
+static void on_rules_reloaded(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    if (reply->error) {
+        messages_error(pane->ui, "%s", reply->error);
+    } else {
+        messages_info(pane->ui, "The rule files were read again.");
+    }
+    event_free(reply);
+}
+
+static void reload_rules(Pane *pane) {
+    run_send(pane->ui, &(Request){.kind = REQUEST_RELOAD_RULES}, on_rules_reloaded, 0);
+}
+
+static const Action actions[] = {
+    {"detail", "i", "show or hide detail, such as Dyno's candidates and queries", toggle_detail,
+     .anywhere = true},
+    {"reload-rules", "Ctrl-R", "read the rule files again", reload_rules, .anywhere = true},
+    {NULL},
+};
+
+const PaneClass logical_pane_class = {
+    .name = "logical",
+    .title = "Logical",
+    .place = PLACE_LOGICAL,
+    .size = sizeof(LogicalPane),
+    .actions = actions,
+    .init = init,
+    .row_count = stack_pane_row_count,
+    .prepare = prepare,
+    .draw_row = draw_row,
+    .load_more = stack_pane_load_more,
+    .empty_text = stack_pane_empty_text,
+    .moved = moved,
+    .activate = stack_pane_activate,
+    .set_open = stack_pane_set_open,
+    .draw_title = draw_title,
+    .draw_footer = draw_footer,
+};

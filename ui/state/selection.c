@@ -1,0 +1,324 @@
+#include "state/selection.h"
+
+#include "core/state.h"
+#include "panes/stacks/stack_pane.h"
+#include "state/run.h"
+
+enum {
+    FIRST_PAGE = 64,
+    /* Small enough that other requests, and keys, get their turn while a deep stack is read. */
+    LARGEST_PAGE = 1024,
+    KEEP_AFTER_RESUME_US = 200 * 1000,
+};
+
+/* How the frame to select is found once a stack has come. */
+typedef enum {
+    CHOOSE_AS_GIVEN,
+    CHOOSE_FIRST_UNFOLDED, /* the innermost that is not folded */
+    CHOOSE_INNERMOST,      /* even in machinery: the user has asked to stop just there */
+} Choice;
+
+struct Selection {
+    Stack *shown;
+    Stack *incoming;
+    Choice choice;
+    bool keeps_place; /* the incoming stack is the shown one, read again */
+    bool begins_stop;
+    int64_t deadline;
+    uint64_t serial;
+    Event *threads;
+};
+
+Selection *selection_new(void) {
+    return g_new0(Selection, 1);
+}
+
+void selection_free(Selection *selection) {
+    g_clear_pointer(&selection->shown, stack_free);
+    g_clear_pointer(&selection->incoming, stack_free);
+    g_clear_pointer(&selection->threads, event_free);
+    g_free(selection);
+}
+
+/* The stack that requests are about. */
+static Stack *current(const Ui *ui) {
+    return ui->selection->incoming ? ui->selection->incoming : ui->selection->shown;
+}
+
+static bool same_stack(StackRef a, StackRef b) {
+    return a.thread == b.thread && a.task_group == b.task_group &&
+           a.task_instance == b.task_instance;
+}
+
+static void on_page(Pane *pane, Event *reply, uint64_t tag);
+
+static bool ask_for_page(Ui *ui, StackList *list) {
+    if (!list->whole && !list->asked) {
+        list->asked = true;
+        Request request = ui_request_here(ui, list->rows.logical ? REQUEST_LOGICAL_FRAMES
+                                                                 : REQUEST_NATIVE_FRAMES);
+        request.first = list->rows.frames->len;
+        request.count = CLAMP(request.first, FIRST_PAGE, LARGEST_PAGE);
+        pane_request(ui->logical, &request, on_page, 0);
+    }
+    return !list->whole;
+}
+
+/* Reads on until the selected frame is known in both lists. True while it is not. */
+static bool read_to_selected(Ui *ui, Stack *stack) {
+    bool by_native = stack->selected.list == FRAME_IN_NATIVE;
+    StackList *own = by_native ? &stack->native : &stack->logical;
+    uint32_t count = own->rows.frames->len;
+    if (own->whole && stack->selected.index >= count) {
+        stack->selected.index = count > 0 ? count - 1 : 0;
+    }
+    FrameLine line;
+    uint32_t first = 0;
+    uint32_t last = 0;
+    bool lacks_native = !stack->native.begun || (stack_selected_range(stack, &first, &last) &&
+                                                 first >= stack->native.rows.frames->len);
+    bool awaits_logical = !stack_selected_line(stack, &line) && ask_for_page(ui, &stack->logical);
+    bool awaits_native = lacks_native && ask_for_page(ui, &stack->native);
+    return awaits_logical || awaits_native;
+}
+
+static void make_choice(Selection *selection, Stack *stack) {
+    const FrameRows *rows = &stack->logical.rows;
+    const LogicalFrame *frame = frame_rows_logical(rows, 0);
+    if (frame && frame->hidden_count > 0) {
+        if (selection->choice == CHOOSE_INNERMOST) {
+            stack->selected.list = FRAME_IN_NATIVE;
+        } else if (selection->choice == CHOOSE_FIRST_UNFOLDED && frame_rows_logical(rows, 1)) {
+            stack->selected.index = 1;
+        }
+    }
+    selection->choice = CHOOSE_AS_GIVEN;
+}
+
+static void on_threads(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Selection *selection = pane->ui->selection;
+    g_clear_pointer(&selection->threads, event_free);
+    selection->threads = reply;
+}
+
+static void note_change(Ui *ui, bool chosen) {
+    ui->view_serial++;
+    ui->selection->serial += chosen;
+    stack_pane_follow(ui->native, chosen);
+    stack_pane_follow(ui->logical, chosen);
+}
+
+static void show_incoming(Ui *ui) {
+    Selection *selection = ui->selection;
+    if (selection->keeps_place) {
+        stack_restore_selection(selection->incoming, selection->shown);
+        read_to_selected(ui, selection->incoming);
+    }
+    g_clear_pointer(&selection->shown, stack_free);
+    selection->shown = g_steal_pointer(&selection->incoming);
+    selection->deadline = 0;
+    if (!selection->keeps_place) {
+        stack_pane_reset(ui->native);
+        stack_pane_reset(ui->logical);
+    }
+    note_change(ui, !selection->keeps_place);
+    if (selection->begins_stop) {
+        selection->begins_stop = false;
+        run_send(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, 0);
+    }
+}
+
+static void on_page(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Ui *ui = pane->ui;
+    Stack *stack = current(ui);
+    bool was_known = stack_selected_logical(stack) != NULL;
+    stack_add_page(stack, reply);
+    event_free(reply);
+    if (stack->logical.begun) {
+        make_choice(ui->selection, stack);
+    }
+    bool reading = read_to_selected(ui, stack);
+    if (stack == ui->selection->incoming) {
+        if (!reading) {
+            show_incoming(ui);
+        }
+        return;
+    }
+    ui->view_serial += !was_known && stack_selected_logical(stack);
+    stack_pane_follow(ui->native, false);
+    stack_pane_follow(ui->logical, false);
+}
+
+static void stop_reading(Ui *ui) {
+    pane_forget_requests(ui->logical);
+    g_clear_pointer(&ui->selection->incoming, stack_free);
+}
+
+static void read_stack(Ui *ui, FrameRef selected, Choice choice, bool keeps_place) {
+    Selection *selection = ui->selection;
+    stop_reading(ui);
+    Stack *stack = selection->incoming = stack_new(selected.stack);
+    stack->selected = selected;
+    selection->choice = choice;
+    selection->keeps_place = keeps_place;
+    if (keeps_place) {
+        frame_rows_share_folds(&stack->native.rows, &selection->shown->native.rows);
+        frame_rows_share_folds(&stack->logical.rows, &selection->shown->logical.rows);
+    }
+    read_to_selected(ui, stack);
+}
+
+void selection_take_stop(Ui *ui, const Stop *stop) {
+    bool asked_for = stop->reason == STOP_STEP || stop->reason == STOP_BREAKPOINT;
+    ui->selection->begins_stop = true;
+    read_stack(ui, (FrameRef){{stop->thread}}, asked_for ? CHOOSE_INNERMOST : CHOOSE_FIRST_UNFOLDED,
+               false);
+}
+
+void selection_take_refresh(Ui *ui) {
+    Selection *selection = ui->selection;
+    if (current(ui)) {
+        read_stack(ui, current(ui)->selected, selection->choice,
+                   selection->shown && (!selection->incoming || selection->keeps_place));
+    }
+}
+
+void selection_take_resume(Ui *ui) {
+    stop_reading(ui);
+    ui->selection->deadline = g_get_monotonic_time() + KEEP_AFTER_RESUME_US;
+}
+
+static void drop_shown(Ui *ui) {
+    g_clear_pointer(&ui->selection->shown, stack_free);
+    ui->selection->keeps_place = false;
+    ui->selection->deadline = 0;
+    ui->view_serial++;
+}
+
+void selection_clear(Ui *ui) {
+    stop_reading(ui);
+    drop_shown(ui);
+}
+
+int64_t selection_deadline(const Ui *ui) {
+    return ui->selection->deadline;
+}
+
+void selection_pass_time(Ui *ui) {
+    if (ui->selection->deadline && g_get_monotonic_time() >= ui->selection->deadline) {
+        drop_shown(ui);
+    }
+}
+
+Stack *selection_stack(const Ui *ui) {
+    return ui->selection->shown;
+}
+
+bool selection_is_read(const Ui *ui) {
+    return !ui->selection->incoming;
+}
+
+bool selection_awaits_stop(const Ui *ui) {
+    return ui->selection->incoming && ui->selection->begins_stop;
+}
+
+uint64_t selection_serial(const Ui *ui) {
+    return ui->selection->serial;
+}
+
+static bool shown_is_current(const Ui *ui) {
+    return ui->selection->shown && !ui->selection->incoming && ui_run_state(ui) == RUN_STOPPED;
+}
+
+bool selection_load_more(Ui *ui, bool logical) {
+    Stack *stack = ui->selection->shown;
+    if (!shown_is_current(ui)) {
+        return ui->selection->incoming && ui->selection->keeps_place;
+    }
+    return ask_for_page(ui, logical ? &stack->logical : &stack->native);
+}
+
+/* Debug info of system libraries is read only once the user shows an interest in one. */
+static void ask_for_symbols(Ui *ui, const Stack *stack) {
+    FrameLine line;
+    bool is_fold = stack->selected.list == FRAME_IN_LOGICAL && stack_selected_line(stack, &line) &&
+                   stack_logical_at(stack, &line)->hidden_count > 0;
+    if (!is_fold && stack_selected_native(stack) && !stack_selected_position(stack).file) {
+        Request request = ui_request_here(ui, REQUEST_LOAD_SYMBOLS);
+        run_send(ui, &request, NULL, 0);
+    }
+}
+
+void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_index) {
+    Selection *selection = ui->selection;
+    Stack *stack = selection->shown;
+    FrameRef *selected = &stack->selected;
+    bool same = selected->list == list && selected->index == index &&
+                selected->hidden_index == hidden_index;
+    *selected = (FrameRef){selected->stack, list, index, hidden_index};
+    if (selection->incoming && selection->keeps_place) {
+        selection->incoming->selected = *selected;
+    }
+    if (shown_is_current(ui) && !same) {
+        read_to_selected(ui, stack);
+        ask_for_symbols(ui, stack);
+    }
+    note_change(ui, true);
+}
+
+void ui_select_frame(Ui *ui, FrameRef frame) {
+    if (shown_is_current(ui) && same_stack(frame.stack, ui->selection->shown->selected.stack)) {
+        selection_choose(ui, frame.list, frame.index, frame.hidden_index);
+    } else if (ui_run_state(ui) == RUN_STOPPED) {
+        read_stack(ui, frame, CHOOSE_AS_GIVEN, false);
+    }
+}
+
+void ui_select_stack(Ui *ui, StackRef stack) {
+    if (ui_run_state(ui) == RUN_STOPPED) {
+        read_stack(ui, (FrameRef){stack}, CHOOSE_FIRST_UNFOLDED, false);
+    }
+}
+
+FrameRef ui_selected_frame(const Ui *ui) {
+    return current(ui) ? current(ui)->selected : (FrameRef){0};
+}
+
+Position ui_selected_position(const Ui *ui) {
+    return ui->selection->shown ? stack_selected_position(ui->selection->shown) : (Position){0};
+}
+
+const char *ui_selected_function(const Ui *ui) {
+    const Stack *stack = ui->selection->shown;
+    if (stack && stack->selected.list == FRAME_IN_NATIVE) {
+        const NativeFrame *native = stack_selected_native(stack);
+        return native ? native->name : NULL;
+    }
+    const LogicalFrame *logical = stack ? stack_selected_logical(stack) : NULL;
+    return logical ? logical->function : NULL;
+}
+
+const Thread *selection_thread(const Ui *ui, uint32_t *place, uint32_t *count) {
+    const Event *threads = ui->selection->threads;
+    *count = threads && current(ui) ? threads->page.count : 0;
+    for (*place = 0; *place < *count; ++*place) {
+        if (threads->page.threads[*place].id == current(ui)->selected.stack.thread) {
+            return &threads->page.threads[*place];
+        }
+    }
+    return NULL;
+}
+
+void selection_step_thread(Ui *ui, int step) {
+    uint32_t place = 0;
+    uint32_t count = 0;
+    const Thread *thread = selection_thread(ui, &place, &count);
+    if (ui_why_not_stopped(ui)) {
+        messages_info(ui, "%s", ui_why_not_stopped(ui));
+    } else if (thread && count == 1) {
+        messages_info(ui, "There is only one thread.");
+    } else if (count > 0) {
+        place = thread ? (place + count + (uint32_t)step) % count : 0;
+        ui_select_stack(ui, (StackRef){ui->selection->threads->page.threads[place].id});
+    }
+}

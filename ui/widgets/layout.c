@@ -1,0 +1,356 @@
+#include "widgets/layout.h"
+
+#include "core/state.h"
+#include "draw/surface.h"
+#include "panes/source/source_pane.h"
+#include "state/selection.h"
+
+enum {
+    BORDERS = 2,
+    /* A smaller screen shows the focused pane alone. */
+    FEWEST_COLUMNS = 40,
+    FEWEST_ROWS = 12,
+    SHORTEST_PANE = 3,
+    SHORTEST_SIDE_PANE = 6,
+    SHORTEST_STACKS = 6,
+    SHORTEST_BOTTOM = 9,
+    BOTTOM_PERCENT = 33,
+    LARGEST_BOTTOM_PERCENT = 42, /* on a low screen, where the source needs its rows too */
+    WIDEST_OVERLAY = 110,
+};
+
+static Pane *pane_at(const Ui *ui, guint index) {
+    return index < ui->panes->len ? ui->panes->pdata[index] : NULL;
+}
+
+static bool is_main(const Pane *pane) {
+    return pane == pane->ui->native || pane == pane->ui->logical || pane == pane->ui->source;
+}
+
+/* The open pane in that place that was opened last, the main ones apart; or NULL. */
+static Pane *newest_in(const Ui *ui, PanePlace place) {
+    Pane *newest = NULL;
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        if (pane->class->place == place && pane->state->open && !is_main(pane) &&
+            (!newest || pane->state->opened_at > newest->state->opened_at)) {
+            newest = pane;
+        }
+    }
+    return newest;
+}
+
+static Pane *pane_in_source_place(const Ui *ui) {
+    Pane *pane = newest_in(ui, PLACE_SOURCE);
+    if (pane) {
+        return pane;
+    }
+    for (guint i = 0; source_pane_lack(ui->source) && (pane = pane_at(ui, i)); i++) {
+        if (pane->class->stands_in_for_source) {
+            return pane;
+        }
+    }
+    return ui->source;
+}
+
+/* Whether it would be in sight on a large screen with nothing maximised. */
+static bool is_reachable(const Pane *pane) {
+    return pane->class->place == PLACE_SOURCE ? pane == pane_in_source_place(pane->ui)
+                                              : pane->state->open;
+}
+
+static int share(int whole, int percent, int least) {
+    return MIN(MAX((whole * percent + 50) / 100, least), whole - SHORTEST_PANE);
+}
+
+static Rect cut_top(Rect *area, int height) {
+    Rect part = {area->x, area->y, area->width, height};
+    *area = (Rect){area->x, area->y + height, area->width, area->height - height};
+    return part;
+}
+
+static Rect cut_left(Rect *area, int width) {
+    Rect part = {area->x, area->y, width, area->height};
+    *area = (Rect){area->x + width, area->y, area->width - width, area->height};
+    return part;
+}
+
+/* Between the top bar and the hint bar. */
+static Rect body(void) {
+    Rect screen = surface_area();
+    return (Rect){0, 1, screen.width, MAX(screen.height - 2, 0)};
+}
+
+static Rect overlay_box(void) {
+    Rect area = body();
+    int margin = area.height >= 2 * FEWEST_ROWS ? area.height / 12 : 0;
+    int width = MIN(area.width, WIDEST_OVERLAY);
+    return (Rect){(area.width - width) / 2, area.y + margin, width, area.height - 2 * margin};
+}
+
+/* A box for every place, as if it were in use; the side's is the whole column. */
+static void divide(const Ui *ui, Rect boxes[]) {
+    const Config *config = ui->config;
+    Rect area = body();
+    Rect bottom = area;
+    int least = MIN(SHORTEST_BOTTOM, area.height * LARGEST_BOTTOM_PERCENT / 100);
+    Rect above = cut_top(&bottom, area.height - share(area.height, BOTTOM_PERCENT, least));
+    area = newest_in(ui, PLACE_BOTTOM) ? above : area;
+    if (config->stacks == STACKS_LEFT) {
+        Rect stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));
+        boxes[PLACE_NATIVE] =
+            cut_top(&stacks, share(stacks.height, config->native_percent, SHORTEST_PANE));
+        boxes[PLACE_LOGICAL] = stacks;
+    } else {
+        least = MIN(SHORTEST_STACKS, area.height / 2);
+        Rect stacks = cut_top(&area, share(area.height, config->stacks_percent, least));
+        boxes[PLACE_NATIVE] =
+            cut_left(&stacks, share(stacks.width, config->native_percent, SHORTEST_PANE));
+        boxes[PLACE_LOGICAL] = stacks;
+    }
+    Rect side = area;
+    Rect beside = cut_left(&side, area.width - share(area.width, config->side_percent, 0));
+    boxes[PLACE_SOURCE] = newest_in(ui, PLACE_SIDE) ? beside : area;
+    boxes[PLACE_SIDE] = side;
+    boxes[PLACE_BOTTOM] = bottom;
+    boxes[PLACE_OVERLAY] = overlay_box();
+}
+
+static bool is_open_at_side(const Pane *pane) {
+    return pane->class->place == PLACE_SIDE && pane->state->open;
+}
+
+/* How many side panes were opened or focused after this one. */
+static int count_newer(const Pane *pane) {
+    int newer = 0;
+    Pane *other = NULL;
+    for (guint i = 0; (other = pane_at(pane->ui, i)); i++) {
+        newer += is_open_at_side(other) && other->state->opened_at > pane->state->opened_at;
+    }
+    return newer;
+}
+
+/* Where not all fit, those that were used last are shown. */
+static void share_side(const Ui *ui, Rect column) {
+    int room = MAX(column.height / SHORTEST_SIDE_PANE, 1);
+    int left = 0;
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        if (is_open_at_side(pane)) {
+            pane->state->visible = count_newer(pane) < room;
+            left += pane->state->visible;
+        }
+    }
+    for (guint i = 0; left > 0 && (pane = pane_at(ui, i)); i++) {
+        if (is_open_at_side(pane) && pane->state->visible) {
+            pane->state->box = cut_top(&column, column.height / left--);
+        }
+    }
+}
+
+static void place_panes(const Ui *ui) {
+    Rect boxes[PLACE_OVERLAY + 1];
+    divide(ui, boxes);
+    Rect screen = surface_area();
+    bool tiny = screen.width < FEWEST_COLUMNS || screen.height < FEWEST_ROWS;
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        pane->state->visible = is_reachable(pane);
+        pane->state->box = tiny ? body() : boxes[pane->class->place];
+    }
+    if (!tiny && !ui->maximised) {
+        share_side(ui, boxes[PLACE_SIDE]);
+        return;
+    }
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        pane->state->visible = pane == ui->focus;
+    }
+    ui->focus->state->box = body();
+}
+
+static void tell_size(Pane *pane) {
+    int width = MAX(pane->state->box.width - BORDERS, 1);
+    int height = MAX(pane->state->box.height - BORDERS, 1);
+    if (width == pane->width && height == pane->height) {
+        return;
+    }
+    pane->width = width;
+    pane->height = height;
+    pane->state->reveal = MAX(pane->state->reveal, REVEAL_NEAREST);
+    if (pane->class->resized) {
+        pane->class->resized(pane);
+    }
+}
+
+static void fix_focus(Ui *ui) {
+    if (is_reachable(ui->focus)) {
+        return;
+    }
+    if (ui->focus->class->place == PLACE_SOURCE) {
+        ui->focus = pane_in_source_place(ui);
+    } else {
+        ui->focus = ui->logical;
+    }
+}
+
+void layout_refresh(Pane *pane) {
+    Ui *ui = pane->ui;
+    bool invalidated = pane->state->refreshed_at == 0;
+    if (invalidated || (pane->state->refreshed_at != ui->view_serial && selection_is_read(ui))) {
+        pane->state->refreshed_at = ui->view_serial;
+        if (pane->class->refresh) {
+            pane->class->refresh(pane);
+        }
+    }
+}
+
+void layout_update(Ui *ui) {
+    /* Even out of sight, since it is the one to find whether there is source. */
+    layout_refresh(ui->source);
+    fix_focus(ui);
+    place_panes(ui);
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        tell_size(pane);
+    }
+}
+
+static bool is_blocked_by_modal(const Pane *pane) {
+    return pane->ui->focus->class->modal && !pane_has_focus(pane);
+}
+
+void layout_focus(Pane *pane) {
+    if (is_blocked_by_modal(pane)) {
+        return;
+    }
+    Ui *ui = pane->ui;
+    Pane *left = ui->focus;
+    pane->state->opened_at = ++ui->openings;
+    if (left == pane) {
+        return;
+    }
+    ui->focus = pane;
+    if (left->class->place == PLACE_OVERLAY) {
+        layout_close(left);
+    } else {
+        ui->earlier_focus = left;
+    }
+}
+
+int layout_number_of(const Pane *pane) {
+    if (pane->class->place == PLACE_OVERLAY || !is_reachable(pane)) {
+        return 0;
+    }
+    int number = 1;
+    for (guint i = 0; pane_at(pane->ui, i) != pane; i++) {
+        number += is_reachable(pane_at(pane->ui, i));
+    }
+    return number;
+}
+
+void layout_focus_number(Ui *ui, int number) {
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        if (layout_number_of(pane) == number) {
+            layout_focus(pane);
+            return;
+        }
+    }
+}
+
+void layout_focus_next(Ui *ui, int step) {
+    int count = 1;
+    Pane *pane = NULL;
+    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+        count = MAX(count, layout_number_of(pane));
+    }
+    layout_focus_number(ui, (layout_number_of(ui->focus) - 1 + step + count) % count + 1);
+}
+
+Pane *layout_pane_at(const Ui *ui, int x, int y) {
+    for (guint i = ui->panes->len; i-- > 0;) {
+        Pane *pane = ui->panes->pdata[i];
+        Rect box = pane->state->box;
+        if (pane->state->visible && x >= box.x && x < box.x + box.width && y >= box.y &&
+            y < box.y + box.height) {
+            return pane;
+        }
+    }
+    return NULL;
+}
+
+void layout_open(Pane *pane, bool focus) {
+    if (is_blocked_by_modal(pane)) {
+        return;
+    }
+    Ui *ui = pane->ui;
+    PanePlace place = pane->class->place;
+    Pane *replaced = place == PLACE_SIDE ? NULL : newest_in(ui, place);
+    if (replaced && replaced != pane) {
+        focus |= replaced == ui->focus;
+        layout_close(replaced);
+    }
+    bool was_open = pane->state->open;
+    pane->state->open = true;
+    pane->state->opened_at = ++ui->openings;
+    if (focus || place == PLACE_OVERLAY) {
+        layout_focus(pane);
+    }
+    /* What opens beside the focus has something to show, such as a command's output. */
+    ui->maximised &= pane_has_focus(pane) || is_main(pane);
+    layout_update(ui);
+    if (!was_open && pane->class->opened) {
+        pane->class->opened(pane);
+    }
+}
+
+void layout_close(Pane *pane) {
+    Ui *ui = pane->ui;
+    if (!pane->state->open || is_main(pane)) {
+        return;
+    }
+    pane->state->open = false;
+    pane->state->visible = false;
+    if (ui->focus == pane) {
+        ui->focus = ui->earlier_focus;
+        ui->earlier_focus = ui->logical;
+        ui->maximised &= pane->class->place == PLACE_OVERLAY;
+        fix_focus(ui);
+    }
+    if (pane->class->closed) {
+        pane->class->closed(pane);
+    }
+}
+
+void layout_toggle(Pane *pane) {
+    if (pane->state->open && pane_has_focus(pane)) {
+        layout_close(pane);
+    } else {
+        layout_open(pane, true);
+    }
+}
+
+void layout_close_last(Ui *ui) {
+    Pane *last = is_main(ui->focus) ? NULL : ui->focus;
+    for (PanePlace place = PLACE_SOURCE; last != ui->focus && place <= PLACE_BOTTOM; place++) {
+        Pane *pane = newest_in(ui, place);
+        if (pane && (!last || pane->state->opened_at > last->state->opened_at)) {
+            last = pane;
+        }
+    }
+    if (last) {
+        layout_close(last);
+    }
+}
+
+bool pane_is_visible(const Pane *pane) {
+    return pane->state->visible;
+}
+
+bool pane_has_focus(const Pane *pane) {
+    return pane->ui->focus == pane;
+}
+
+void pane_invalidate(Pane *pane) {
+    pane->state->refreshed_at = 0;
+}

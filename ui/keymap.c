@@ -79,26 +79,18 @@ void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const
     g_ptr_array_add(keymap->bindings, binding);
 }
 
-static Binding *binding_at(const Keymap *keymap, size_t index) {
+const Binding *keymap_at(const Keymap *keymap, size_t index) {
     return index < keymap->bindings->len ? keymap->bindings->pdata[index] : NULL;
 }
 
-static Binding *binding_named(const Keymap *keymap, const char *name) {
-    Binding *binding = NULL;
-    for (size_t i = 0; (binding = binding_at(keymap, i)); i++) {
+const Binding *keymap_named(const Keymap *keymap, const char *name) {
+    const Binding *binding = NULL;
+    for (size_t i = 0; (binding = keymap_at(keymap, i)); i++) {
         if (strcmp(binding->action.name, name) == 0) {
             break;
         }
     }
     return binding;
-}
-
-const Binding *keymap_at(const Keymap *keymap, size_t index) {
-    return binding_at(keymap, index);
-}
-
-const Binding *keymap_named(const Keymap *keymap, const char *name) {
-    return binding_named(keymap, name);
 }
 
 size_t binding_place_of(const Binding *binding, Key key) {
@@ -112,7 +104,7 @@ size_t binding_place_of(const Binding *binding, Key key) {
 const Binding *keymap_find(const Keymap *keymap, const PaneClass *focused, Key key) {
     const Binding *general = NULL;
     const Binding *binding = NULL;
-    for (size_t i = 0; (binding = binding_at(keymap, i)); i++) {
+    for (size_t i = 0; (binding = keymap_at(keymap, i)); i++) {
         if (binding_place_of(binding, key) == binding->key_count) {
             continue;
         }
@@ -127,8 +119,8 @@ const Binding *keymap_find(const Keymap *keymap, const PaneClass *focused, Key k
 }
 
 static bool take_key(Keymap *keymap, const Binding *taker, Key key, GError **error) {
-    Binding *other = NULL;
-    for (size_t i = 0; (other = binding_at(keymap, i)); i++) {
+    for (guint i = 0; i < keymap->bindings->len; i++) {
+        Binding *other = keymap->bindings->pdata[i];
         size_t place = binding_place_of(other, key);
         if (other == taker || place == other->key_count ||
             binding_scope(other) != binding_scope(taker)) {
@@ -148,20 +140,20 @@ static bool take_key(Keymap *keymap, const Binding *taker, Key key, GError **err
 }
 
 static bool refuse_action(const Keymap *keymap, const KeySetting *setting, GError **error) {
-    if (binding_named(keymap, setting->keys)) {
+    if (keymap_named(keymap, setting->keys)) {
         return fail(error, "the action comes first, as in '%s = %s'", setting->keys,
                     setting->action);
     }
     g_autofree const char **names = g_new0(const char *, keymap->bindings->len + 1);
     for (size_t i = 0; i < keymap->bindings->len; i++) {
-        names[i] = binding_at(keymap, i)->action.name;
+        names[i] = keymap_at(keymap, i)->action.name;
     }
     g_autofree char *hint = spelling_hint(setting->action, names);
     return fail(error, "unknown action '%s'%s", setting->action, hint);
 }
 
 static bool apply(Keymap *keymap, const KeySetting *setting, GError **error) {
-    Binding *binding = binding_named(keymap, setting->action);
+    Binding *binding = (Binding *)keymap_named(keymap, setting->action);
     if (!binding) {
         return refuse_action(keymap, setting, error);
     }

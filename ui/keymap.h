@@ -3,13 +3,14 @@
 
 #include "config/config.h"
 #include "pane.h"
+#include "tty/key.h"
 
 enum {
     KEYS_PER_ACTION = 12,
 };
 
 typedef struct {
-    Action action; /* without `run` where it opens `owner` */
+    Action action;
     const char *group;
     const PaneClass *owner; /* NULL for the screen's own */
     Key keys[KEYS_PER_ACTION];

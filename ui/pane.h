@@ -1,14 +1,29 @@
-/* A pane supplies rows and actions. Borders, titles, scrolling, search and the mouse are shared.
+/* A pane supplies rows and actions. Borders, scrolling, search, keys and the mouse are shared.
  * The whole screen is painted again after each key, reply or ready descriptor. */
 #pragma once
 
-#include "draw/row.h"
-#include "input/action.h"
-#include "session/session.h"
-#include "tty/key.h"
+#include "draw/surface.h"
+
+#include <stdint.h>
 
 typedef struct Ui Ui;
 typedef struct Pane Pane;
+
+/* A row of the one table that feeds the keys, the help, the hint bar, config.ini and the manual. */
+typedef struct {
+    const char *name; /* in config.ini; unique, such as "variables-hex" */
+    const char *keys; /* the defaults, apart by spaces: "d Delete" */
+    const char *help; /* a short phrase in lower case */
+    /* Given the pane whose class lists it; the screen's own actions get the focused pane. */
+    void (*run)(Pane *pane);
+    const char *hint; /* a word for the hint bar; NULL to stay out of it */
+    unsigned needs;   /* Ability flags; without them it is greyed out, and says so */
+    /* A pane's action works while that pane has the focus, where its keys hide the screen's own.
+     * With this it works from any pane, and while its own is closed. */
+    bool anywhere;
+    /* NULL for always. */
+    bool (*hint_applies)(const Pane *pane);
+} Action;
 
 typedef enum {
     PLACE_NATIVE,
@@ -19,8 +34,23 @@ typedef enum {
     PLACE_OVERLAY, /* over the others; it closes when it loses the focus */
 } PanePlace;
 
+/* What a key or a click asks of the cursor's row. */
+typedef enum {
+    PANE_ACTIVATE,     /* Enter, or a second click */
+    PANE_UNFOLD,       /* Right; passed on, it scrolls sideways */
+    PANE_FOLD,         /* Left; the same */
+    PANE_CLICK_MARGIN, /* passed on, it is a click like any other */
+} PaneRequest;
+
+/* The text around a pane's rows. */
+typedef struct {
+    Row title; /* has the pane's title so far */
+    Row footer;
+    const char *empty_text; /* shown if there is no row */
+} PaneLabels;
+
 /* Every function is optional but `row_count` and `draw_row`. */
-typedef struct PaneClass {
+typedef struct {
     const char *name;  /* in config.ini, and that of the action that opens it */
     const char *title; /* also heads its actions in the help */
     PanePlace place;
@@ -33,9 +63,9 @@ typedef struct PaneClass {
     unsigned needs;
     const Action *actions; /* ended by a row without a name */
 
-    /* Shown by itself in the source's place while the selected frame has no source. */
+    /* Shown by itself in the source's place while the source is `unavailable`. */
     bool stands_in_for_source;
-    /* A log: it has no cursor at rest, and keeps its last row in view until the user moves up. */
+    /* A log: it keeps its last row in view, with no cursor, until the user moves up. */
     bool follows_end;
     /* A question: until it closes, no other pane opens or takes the focus. */
     bool modal;
@@ -43,88 +73,58 @@ typedef struct PaneClass {
     /* Each pane is made once, before the session starts, and lives until the screen ends. */
     void (*init)(Pane *pane);
     void (*destroy)(Pane *pane);
-    /* After the first paint. False holds the session back until `ui_start_session`. */
-    bool (*before_session)(Pane *pane, Options *options, SessionSetup *setup);
-    /* The user has asked for a restart, which the session has yet to hear of. */
-    void (*before_restart)(Pane *pane);
-    void (*opened)(Pane *pane);
-    void (*closed)(Pane *pane);
-    /* `width` or `height` has changed. A closed pane is told the size that it would have. */
-    void (*resized)(Pane *pane);
-
-    /* Before a paint that shows it, if the stop number or the selected frame has changed since the
-     * last call, or `pane_invalidate` was called: the time to ask for what it shows. */
-    void (*refresh)(Pane *pane);
-    /* Every event, open or closed, replies to others included, once the screen has taken it in. */
-    void (*event)(Pane *pane, const Event *event);
+    /* Catches up with the stop, the selected frame, and its own size and state. Called as it opens
+     * or closes, and before each paint, in sight or not; for the stacks and the source also after
+     * each key, since the next key may be about their cursors. */
+    void (*update)(Pane *pane);
 
     size_t (*row_count)(Pane *pane);
-    /* Before each paint, once `top` is settled: the time to measure columns. */
-    void (*prepare)(Pane *pane);
+    /* The view or a search nears the last row. False once there are no more to ask for. */
+    bool (*load_more)(Pane *pane);
+    /* Before its rows are painted, once `top` is final: the time to measure and to label them. */
+    void (*prepare)(Pane *pane, PaneLabels *labels);
     /* Also called for rows out of view, to search them. */
     void (*draw_row)(Pane *pane, size_t index, Row *row);
-    /* The view or a search nears the last row: ask for more, unless that is under way. False once
-     * the list is whole. */
-    bool (*load_more)(Pane *pane);
-    /* Why there is no row. */
-    const char *(*empty_text)(Pane *pane);
-    /* The user has put the cursor on that row. */
-    void (*moved)(Pane *pane, size_t index);
-    /* Enter, or a click on the cursor's row. */
-    void (*activate)(Pane *pane, size_t index);
-    /* A click has put the cursor on its row; then a second click does not activate. */
-    void (*clicked)(Pane *pane, int column);
-    /* Right and Left in a tree; without it they scroll sideways. */
-    void (*set_open)(Pane *pane, size_t index, bool open);
 
-    /* The text in the top border, instead of `title`, and that in the bottom border. */
-    void (*draw_title)(Pane *pane, Row *row);
-    void (*draw_footer)(Pane *pane, Row *row);
-    /* A few words for the top bar while the pane is out of sight, such as "new output"; or NULL. */
-    const char *(*badge)(Pane *pane);
-
-    /* With the focus it sees each key before any action, Ctrl-C and Ctrl-Z too; true takes it. */
-    bool (*key)(Pane *pane, Key key);
-    /* True takes it; a pane without this ignores pastes. */
-    bool (*paste)(Pane *pane, const char *text);
-    /* While the usual keys do not work: what the hint bar says instead of its hints. Else NULL. */
-    const char *(*way_out)(const Pane *pane);
+    /* For these two the cursor is on a row. The user has put it there. */
+    void (*select)(Pane *pane);
+    /* False passes the request on. */
+    bool (*handle)(Pane *pane, PaneRequest request);
 } PaneClass;
 
-/* The first member of each pane's own struct. Panes read it, and the screen writes it. */
+/* How the next paint brings the cursor into view. */
+typedef enum {
+    REVEAL_NOTHING,
+    REVEAL_NEAREST,
+    REVEAL_CENTRED,
+} Reveal;
+
+/* The first member of each pane's own struct. */
 struct Pane {
     const PaneClass *class;
     Ui *ui;
-    int width; /* inside the border */
+    Pane *next; /* in the order in which Tab visits them */
+
+    /* Written by the pane. All but the title may be NULL. */
+    const char *title;
+    const char *badge;       /* for the top bar while it is out of sight, such as "new output" */
+    const char *key_hint;    /* replaces the hint bar, while the usual keys do not work */
+    const char *unavailable; /* why another pane has to stand in for it */
+    uint64_t shown_version;  /* see `selection_claim_refresh` */
+
+    /* Written by widgets/layout.c. A closed pane has the size that it would have if open. */
+    bool open;
+    bool visible;
+    uint64_t used_at; /* among all panes: the later it was opened or focused, the larger */
+    Rect box;         /* with the border */
+    int width;        /* inside the border */
     int height;
+
+    /* Written by widgets/list.c. */
     size_t cursor;
     size_t top;
-    struct PaneState *state;
+    int sideways; /* columns scrolled out to the left */
+    Reveal reveal;
+    bool at_end;      /* a log that shows its end */
+    bool seeking_end; /* of a list that is still being read */
 };
-
-void layout_open(Pane *pane, bool focus);
-void layout_close(Pane *pane);
-bool pane_is_visible(const Pane *pane);
-bool pane_has_focus(const Pane *pane);
-/* Has `refresh` called before the pane is next painted. */
-void pane_invalidate(Pane *pane);
-
-/* Moves the cursor, without a call of `moved`; the next paint scrolls as little as shows it. */
-void list_set_cursor(Pane *pane, size_t index);
-/* The same, but a row that is out of view comes to the middle. */
-void list_jump_to(Pane *pane, size_t index);
-/* The same, but the row comes to the top. */
-void list_show_from(Pane *pane, size_t index);
-/* Puts a log back at rest, at its end. */
-void list_follow_end(Pane *pane);
-
-/* Owns the reply, which may hold an error. */
-typedef void ReplyHandler(Pane *pane, Event *reply, uint64_t tag);
-
-/* A stale reply never reaches the handler. With a NULL handler an error goes to the status line. */
-void pane_request(Pane *pane, const Request *request, ReplyHandler *handler, uint64_t tag);
-/* Drops the replies that this pane still waits for. */
-void pane_forget_requests(Pane *pane);
-
-/* From now on the poll loop calls `ready` while the descriptor is readable. */
-void pane_watch(Pane *pane, int fd, void (*ready)(Pane *pane));

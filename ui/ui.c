@@ -3,21 +3,22 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "base/spelling.h"
-#include "core/state.h"
 #include "draw/surface.h"
 #include "git/annotator.h"
-#include "input/line_editor.h"
 #include "loop/catalog.h"
+#include "loop/execution.h"
 #include "loop/loop.h"
 #include "loop/paint.h"
-#include "panes/source/source_pane.h"
-#include "panes/stacks/stack_pane.h"
+#include "panes/classes.h"
+#include "panes/process_picker.h"
+#include "panes/terminal/terminal_pane.h"
 #include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
 #include "tty/tty.h"
 #include "widgets/layout.h"
 #include "widgets/messages.h"
+#include "widgets/prompt.h"
 #include "widgets/search.h"
 
 #include <stdio.h>
@@ -50,15 +51,11 @@ static bool load_theme(const Ui *ui, Theme *theme, GError **error) {
     return !*error;
 }
 
-static bool can_stay_open(const PaneClass *class) {
-    return class->keys && class->place != PLACE_OVERLAY;
-}
-
 static bool check_open_panes(const Config *config, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    const PaneClass *class = NULL;
-    for (size_t i = 0; (class = catalog_class_at(i)); i++) {
-        if (can_stay_open(class)) {
+    for (size_t i = 0; catalog_classes[i]; i++) {
+        const PaneClass *class = catalog_classes[i];
+        if (class->keys && class->place != PLACE_OVERLAY) {
             g_strv_builder_add(builder, class->name);
         }
     }
@@ -73,52 +70,44 @@ static bool check_open_panes(const Config *config, GError **error) {
     return true;
 }
 
-static void free_pane(void *element) {
-    Pane *pane = element;
-    g_free(pane->state);
-    g_free(pane);
+static Pane *new_pane(Ui *ui, const PaneClass *class) {
+    Pane *pane = g_malloc0(class->size);
+    *pane = (Pane){class, ui, .title = class->title, .at_end = class->follows_end};
+    if (class->init) {
+        class->init(pane);
+    }
+    return pane;
 }
 
 static void make_panes(Ui *ui) {
-    ui->panes = g_ptr_array_new_with_free_func(free_pane);
-    const PaneClass *class = NULL;
+    Pane **end = &ui->panes;
     for (PanePlace place = 0; place <= PLACE_OVERLAY; place++) {
-        for (size_t i = 0; (class = catalog_class_at(i)); i++) {
-            if (class->place == place) {
-                Pane *pane = g_malloc0(MAX(class->size, sizeof(Pane)));
-                *pane = (Pane){class, ui, .state = g_new0(PaneState, 1)};
-                pane->state->at_end = class->follows_end;
-                g_ptr_array_add(ui->panes, pane);
+        for (size_t i = 0; catalog_classes[i]; i++) {
+            if (catalog_classes[i]->place == place) {
+                *end = new_pane(ui, catalog_classes[i]);
+                end = &(*end)->next;
             }
         }
     }
     ui->native = ui_pane(ui, &native_pane_class);
     ui->logical = ui_pane(ui, &logical_pane_class);
     ui->source = ui_pane(ui, &source_pane_class);
-    ui->native->state->open = ui->logical->state->open = ui->source->state->open = true;
+    ui->native->open = ui->logical->open = ui->source->open = true;
     ui->focus = ui->earlier_focus = ui->logical;
 }
 
 static void set_up(Ui *ui) {
-    ui->view_serial = 1;
     ui->watches = g_array_new(FALSE, FALSE, sizeof(Watch));
     ui->annotator = ui->options->no_git ? NULL : annotator_new(ui->options->since);
-    ui->run = run_new();
-    ui->requests = requests_new();
-    ui->selection = selection_new();
+    ui->run = g_new0(Run, 1);
+    ui->selection = selection_new(ui);
+    ui->execution = execution_new(ui->options);
     ui->messages = messages_new();
-    ui->prompt = line_editor_new();
+    ui->prompt = prompt_new();
     ui->search = search_new();
     make_panes(ui);
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
-        if (pane->class->init) {
-            pane->class->init(pane);
-        }
-    }
     layout_update(ui);
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
         if (g_strv_contains((const char *const *)ui->config->open_panes, pane->class->name)) {
             layout_open(pane, false);
         }
@@ -127,34 +116,35 @@ static void set_up(Ui *ui) {
 
 /* The session goes first: a launched program still has the terminal that a pane owns. */
 static void tear_down(Ui *ui) {
-    requests_close(ui);
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
+    requests_close_session(ui);
+    for (Pane *pane = ui->panes, *next = NULL; pane; pane = next) {
+        next = pane->next;
         if (pane->class->destroy) {
             pane->class->destroy(pane);
         }
+        g_free(pane);
     }
-    g_ptr_array_unref(ui->panes);
     search_free(ui->search);
-    line_editor_free(ui->prompt);
+    prompt_free(ui->prompt);
     messages_free(ui->messages);
+    execution_free(ui->execution);
     selection_free(ui->selection);
-    requests_free(ui->requests);
     run_free(ui->run);
     g_clear_pointer(&ui->annotator, annotator_free);
     g_array_unref(ui->watches);
 }
 
 static void start_session(Ui *ui) {
-    bool ready = true;
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
-        if (pane->class->before_session) {
-            ready &= pane->class->before_session(pane, ui->options, &ui->setup);
-        }
+    g_autoptr(GError) error = NULL;
+    if (ui->options->entry == ENTRY_LAUNCH) {
+        ui->setup.terminal = terminal_pane_open_pty(ui, &error);
     }
-    if (ready) {
-        ui_start_session(ui);
+    if (error) {
+        ui_quit(ui, EXIT_TARGET_FAILED, error->message);
+    } else if (ui->options->entry == ENTRY_ATTACH && ui->options->process_id == 0) {
+        process_picker_open(ui);
+    } else {
+        requests_start_session(ui);
     }
 }
 
@@ -177,7 +167,7 @@ static int report(int status, const char *failure) {
 
 int ui_run(Options *options, SessionSetup setup, const Config *config) {
     g_autoptr(Keymap) keymap = catalog_keymap_new();
-    Ui ui = {options, setup, config, keymap};
+    Ui ui = {options, config, keymap, setup};
     Theme theme;
     g_autoptr(GError) error = NULL;
     if (!keymap_configure(keymap, config, &error) || !load_theme(&ui, &theme, &error) ||
@@ -196,33 +186,11 @@ int ui_run(Options *options, SessionSetup setup, const Config *config) {
     return report(ui.exit_status, failure);
 }
 
-void ui_quit(Ui *ui, int status, const char *message) {
-    if (!ui->leaving) {
-        ui->leaving = true;
-        ui->exit_status = status;
-        ui->failure = g_strdup(message);
+void ui_list_keys(KeyVisitor *visit, void *payload) {
+    g_autoptr(Keymap) keymap = catalog_keymap_new();
+    const Binding *binding = NULL;
+    for (size_t i = 0; (binding = keymap_at(keymap, i)); i++) {
+        visit(payload, binding->group, binding->action.name, binding->all_names,
+              binding->action.help);
     }
-}
-
-const Options *ui_options(const Ui *ui) {
-    return ui->options;
-}
-
-Annotator *ui_annotator(const Ui *ui) {
-    return ui->annotator;
-}
-
-Pane *ui_pane(const Ui *ui, const PaneClass *class) {
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
-        if (pane->class == class) {
-            return pane;
-        }
-    }
-    return NULL;
-}
-
-const char *ui_key_for(const Ui *ui, const char *action) {
-    const Binding *binding = keymap_named(ui->keymap, action);
-    return binding && binding->key_count > 0 ? binding->first_name : "(no key)";
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/quit_signals.h"
 #include "report/report.h"
+#include "session/script.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -20,6 +21,7 @@ typedef struct {
     const Options *options;
     Session *session;
     Report *report;
+    Script script;
     bool running;
     FrameRef selection;
     gint64 deadline_us; /* 0 for none */
@@ -80,16 +82,29 @@ static Event *await_event(Batch *batch, GError **error) {
     return event;
 }
 
-/* Takes in one event. A reply is handed on through `reply`. */
-static bool follow(Batch *batch, Event **reply, GError **error) {
+static void note_command(Batch *batch, const Event *reply) {
+    if (!batch->running) {
+        batch->deadline_us = 0;
+        batch->interrupted = false;
+    }
+    g_autofree char *refusal = reply->error ? g_strdup_printf("error: %s\n", reply->error) : NULL;
+    report_add_command(batch->report, reply->request.text,
+                       refusal ? refusal : reply->page.lines[0]);
+}
+
+/* Takes in one event. The reply that holds the snapshot is handed on. */
+static bool follow(Batch *batch, Event **snapshot, GError **error) {
     g_autoptr(Event) event = await_event(batch, error);
     if (!event) {
         return false;
     }
+    if (script_take_event(&batch->script, event)) {
+        note_command(batch, event);
+    }
     switch (event->kind) {
     case EVENT_REPLY:
-        if (reply && event->request.kind != REQUEST_INTERRUPT) {
-            *reply = g_steal_pointer(&event);
+        if (event->request.kind == REQUEST_SNAPSHOT) {
+            *snapshot = g_steal_pointer(&event);
         }
         break;
     case EVENT_RUNNING:
@@ -98,7 +113,7 @@ static bool follow(Batch *batch, Event **reply, GError **error) {
         note_running(batch);
         break;
     case EVENT_STOPPED:
-        *batch = (Batch){batch->options, batch->session, batch->report,
+        *batch = (Batch){batch->options, batch->session, batch->report, batch->script,
                          .selection = {{event->stop.thread}, FRAME_IN_NATIVE, event->stop.frame}};
         break;
     case EVENT_SELECTED:
@@ -115,54 +130,24 @@ static bool follow(Batch *batch, Event **reply, GError **error) {
     return true;
 }
 
-static bool await_stop(Batch *batch, GError **error) {
-    while (batch->running) {
-        if (!follow(batch, NULL, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static Event *ask(Batch *batch, const Request *request, GError **error) {
-    Event *reply = NULL;
-    session_send(batch->session, request);
-    while (!reply && follow(batch, &reply, error)) {
-    }
-    return reply;
-}
-
-static bool run_command(Batch *batch, const char *command, GError **error) {
-    Request request = {.kind = REQUEST_COMMAND, .frame = batch->selection, .text = command};
-    start_clock(batch);
-    g_autoptr(Event) reply = ask(batch, &request, error);
-    if (!reply) {
-        return false;
-    }
-    if (!batch->running) {
-        batch->deadline_us = 0;
-        batch->interrupted = false;
-    }
-    g_autofree char *refusal = reply->error ? g_strdup_printf("error: %s\n", reply->error) : NULL;
-    report_add_command(batch->report, command, refusal ? refusal : reply->page.lines[0]);
-    return await_stop(batch, error);
-}
-
 static Event *reach_snapshot(Batch *batch, GError **error) {
     note_running(batch);
     if (batch->deadline_us && batch->options->entry == ENTRY_LAUNCH) {
         /* Reading a large program's debug info is no part of its run. */
         batch->deadline_us += (gint64)LOAD_PATIENCE_SECONDS * G_USEC_PER_SEC;
     }
-    if (!await_stop(batch, error)) {
-        return NULL;
-    }
-    for (char **command = batch->options->commands; *command; command++) {
-        if (!run_command(batch, *command, error)) {
+    g_autoptr(Event) reply = NULL;
+    while (!script_is_done(&batch->script)) {
+        if (script_send_next(&batch->script, batch->session, batch->selection)) {
+            start_clock(batch);
+        }
+        if (!follow(batch, &reply, error)) {
             return NULL;
         }
     }
-    g_autoptr(Event) reply = ask(batch, &(Request){.kind = REQUEST_SNAPSHOT}, error);
+    session_send(batch->session, &(Request){.kind = REQUEST_SNAPSHOT});
+    while (!reply && follow(batch, &reply, error)) {
+    }
     if (reply && reply->error) {
         fail(error, "%s", reply->error);
         return NULL;
@@ -187,7 +172,7 @@ bool batch_run(const SessionSetup *setup, GError **error) {
     }
     Session *session = session_start(setup);
     g_autoptr(Report) report = report_new(setup->options);
-    Batch batch = {setup->options, session, report};
+    Batch batch = {setup->options, session, report, {setup->options->commands}};
     g_autoptr(Event) reply = reach_snapshot(&batch, error);
     /* Before git is asked, so that an attached process stands still no longer than it must. */
     session_close(batch.session);

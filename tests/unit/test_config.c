@@ -3,7 +3,7 @@
 #include "draw/theme.h"
 #include "loop/catalog.h"
 #include "memory_file.h"
-#include "panes/stacks/stack_pane.h"
+#include "panes/classes.h"
 
 #include "unit.h"
 

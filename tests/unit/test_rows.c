@@ -1,5 +1,5 @@
 /* Rows of text, and the rows of a stack. */
-#include "draw/cells.h"
+#include "draw/row.h"
 #include "draw/short_name.h"
 #include "draw/wrap.h"
 #include "state/frame_rows.h"

@@ -1,4 +1,4 @@
-#include "draw/cells.h"
+#include "draw/row.h"
 
 #include "base/printable.h"
 
@@ -33,14 +33,6 @@ void row_begin_scrolled(Row *row, int width, int gutter, int scroll) {
 void row_begin_search(Row *row, GString *words) {
     row_begin(row, ROW_COLUMN_LIMIT);
     row->words = g_string_truncate(words, 0);
-}
-
-int row_width(const Row *row) {
-    return row->width;
-}
-
-int row_column(const Row *row) {
-    return row->column;
 }
 
 bool row_is_searched(const Row *row) {

@@ -8,7 +8,30 @@
 
 #include <glib.h>
 
-typedef struct Row Row;
+enum {
+    ROW_COLUMN_LIMIT = 1024,
+};
+
+typedef struct {
+    gunichar character; /* 0 in the second column of a wide one */
+    gunichar combining;
+    Role role; /* ROLE_COUNT where it has a style of its own */
+    Style style;
+} Cell;
+
+typedef struct {
+    int width;
+    int column;     /* taken so far, with those that are scrolled out of view */
+    int length;     /* of `cells` */
+    int gutter;     /* the column where the text that scrolls begins */
+    int scroll;     /* how many of its columns are out of view to the left */
+    int right_from; /* the first cell that stands against the right edge; -1 for none */
+    bool cut;
+    bool has_background;
+    Role background;
+    GString *words;                   /* see `row_begin_search` */
+    Cell cells[2 * ROW_COLUMN_LIMIT]; /* the left part and the right one may each fill the width */
+} Row;
 
 typedef enum {
     FOLD_NONE,
@@ -16,9 +39,12 @@ typedef enum {
     FOLD_OPEN,
 } FoldMark;
 
-/* The columns that the row has, and those that are taken so far. */
-int row_width(const Row *row);
-int row_column(const Row *row);
+void row_begin(Row *row, int width);
+/* `gutter` is what the same row had when it was drawn without a scroll. */
+void row_begin_scrolled(Row *row, int width, int gutter, int scroll);
+/* Gathers the text in `words`, and makes no cell. */
+void row_begin_search(Row *row, GString *words);
+
 /* Whether only the row's words are wanted, for a search, so that decoration can be left out. */
 bool row_is_searched(const Row *row);
 /* The columns that `text` would take. */
@@ -45,3 +71,13 @@ void row_align_right(Row *row);
 void row_end_gutter(Row *row);
 /* A look for the whole row, under that of its pieces. */
 void row_set_background(Row *row, Role role);
+
+/* Joins the two parts and marks a cut: afterwards `length` is at most `width`. */
+void row_finish(Row *row);
+/* Finishes it, no wider than its text. */
+void row_shrink(Row *row);
+void row_replace_role(Row *row, Role from, Role to);
+/* Gives each occurrence of `text` that role. */
+void row_highlight(Row *row, const char *text, bool ignore_case, Role role);
+
+void row_set_tab_width(int columns);

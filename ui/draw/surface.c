@@ -57,8 +57,7 @@ static cchar_t curses_cell(const wchar_t *characters, Rendition rendition) {
     return cell;
 }
 
-/* A piece with a background of its own stands out from the background; any other takes its colours.
- */
+/* A piece with a background of its own stands out from the row's; any other takes that. */
 static Style over_background(Style piece, Style background) {
     if (piece.background != COLOUR_DEFAULT) {
         return piece;

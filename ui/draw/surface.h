@@ -1,7 +1,7 @@
 /* The whole screen as something to paint on. It needs the terminal to be open. */
 #pragma once
 
-#include "draw/cells.h"
+#include "draw/row.h"
 #include "draw/theme.h"
 
 typedef struct {

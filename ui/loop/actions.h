@@ -1,11 +1,11 @@
 /* The actions that belong to no pane. Each list ends with a row without a name. */
 #pragma once
 
-#include "input/action.h"
+#include "pane.h"
 
 extern const Action run_actions[];
 extern const Action move_actions[];
 extern const Action screen_actions[];
 
-/* For `offered`. It holds through a quick step, so that the hints do not flicker. */
+/* For `hint_applies`. It holds through a quick step, so that the hints do not flicker. */
 bool action_while_stopped(const Pane *pane);

@@ -1,12 +1,11 @@
 #include "loop/bars.h"
 
 #include "base/path.h"
-#include "core/state.h"
 #include "draw/surface.h"
-#include "input/line_editor.h"
 #include "state/run.h"
 #include "state/selection.h"
 #include "widgets/messages.h"
+#include "widgets/prompt.h"
 
 enum {
     GAP = 2,
@@ -16,8 +15,8 @@ enum {
 
 static void add_target_name(const Ui *ui, Row *row) {
     const Options *options = ui->options;
-    const char *names[] = {ui_target(ui)->name, options->program, options->process,
-                           options->remote,     options->sbpf,    "ltui"};
+    const char *names[] = {ui->run->target.name, options->program, options->process,
+                           options->remote,      options->sbpf,    "ltui"};
     const char *const *name = names;
     while (!*name) {
         name++;
@@ -36,7 +35,7 @@ static void add_stop(const Stop *stop, Row *row) {
 }
 
 static void add_state(const Ui *ui, Row *row) {
-    switch (ui_run_state(ui)) {
+    switch (ui->run->state) {
     case RUN_STARTING:
         row_add(row, ROLE_TEXT, "starting");
         break;
@@ -48,29 +47,26 @@ static void add_state(const Ui *ui, Row *row) {
         if (selection_awaits_stop(ui)) {
             row_add(row, ROLE_TEXT, "reading the stack");
         } else {
-            add_stop(ui_stop(ui), row);
+            add_stop(&ui->run->stop->stop, row);
         }
         break;
     case RUN_LOST:
-        row_printf(row, ROLE_ERROR, "lost: %s", run_loss(ui));
+        row_printf(row, ROLE_ERROR, "lost: %s", ui->run->failure->error);
         break;
     }
 }
 
 /* The details give way to the state, and to those before them. */
 static void add_detail(Row *row, Role role, const char *text) {
-    if (text && row_column(row) + row_measure(text) + 1 + GAP <= row_width(row)) {
+    if (text && row->column + row_measure(text) + 1 + GAP <= row->width) {
         row_printf(row, role, "  %s", text);
     }
 }
 
-static void add_badge(Pane *pane, Row *row) {
-    const char *words = pane->class->badge(pane);
-    if (words) {
-        g_autofree char *badge =
-            g_strdup_printf("%s (%s)", words, ui_key_for(pane->ui, pane->class->name));
-        add_detail(row, ROLE_WARNING, badge);
-    }
+static void add_badge(const Pane *pane, Row *row) {
+    g_autofree char *badge =
+        g_strdup_printf("%s (%s)", pane->badge, ui_key_for(pane->ui, pane->class->name));
+    add_detail(row, ROLE_WARNING, badge);
 }
 
 static char *describe_thread(const Ui *ui) {
@@ -80,7 +76,7 @@ static char *describe_thread(const Ui *ui) {
     if (!thread || count < 2) {
         return NULL;
     }
-    bool named = thread->name && g_strcmp0(thread->name, ui_target(ui)->name) != 0;
+    bool named = thread->name && g_strcmp0(thread->name, ui->run->target.name) != 0;
     return g_strdup_printf("thread %u/%u%s%.*s", place + 1, count, named ? " " : "",
                            WIDEST_THREAD_NAME, named ? thread->name : "");
 }
@@ -91,26 +87,25 @@ static void paint_top_bar(Ui *ui, bool hints_hidden) {
     row_set_background(&row, ROLE_BAR);
     row_add(&row, ROLE_TEXT, " ");
     add_target_name(ui, &row);
-    row_pad_to(&row, row_column(&row) + GAP);
+    row_pad_to(&row, row.column + GAP);
     add_state(ui, &row);
 
     row_align_right(&row);
-    bool at_rest = ui_run_state(ui) == RUN_STOPPED || ui_run_state(ui) == RUN_EXITED;
-    add_detail(&row, ROLE_TEXT, at_rest ? ui_stop(ui)->status : NULL);
-    for (guint i = 0; i < ui->panes->len; i++) {
-        Pane *pane = ui->panes->pdata[i];
-        if (pane->class->badge && !pane_is_visible(pane)) {
+    bool has_stop = ui->run->state == RUN_STOPPED || ui->run->state == RUN_EXITED;
+    add_detail(&row, ROLE_TEXT, has_stop ? ui->run->stop->stop.status : NULL);
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        if (pane->badge && !pane->visible) {
             add_badge(pane, &row);
         }
     }
     g_autofree char *thread = describe_thread(ui);
     add_detail(&row, ROLE_TEXT, thread);
-    int process_id = ui_target(ui)->process_id;
+    int process_id = ui->run->target.process_id;
     g_autofree char *process = process_id ? g_strdup_printf("pid %d", process_id) : NULL;
     add_detail(&row, ROLE_DIM, process);
     g_autofree char *help = g_strdup_printf("%s help", ui_key_for(ui, "help"));
     add_detail(&row, ROLE_KEY, hints_hidden ? help : NULL);
-    if (row_column(&row) + 1 < row_width(&row)) {
+    if (row.column + 1 < row.width) {
         row_add(&row, ROLE_TEXT, " ");
     }
     surface_put_row(&row, 0, 0);
@@ -131,7 +126,7 @@ static int hint_width(const Binding *binding) {
 }
 
 static void add_hint(const Ui *ui, const Binding *binding, Row *row) {
-    bool usable = ui_can(ui, binding->action.needs);
+    bool usable = run_can(ui, binding->action.needs);
     row_printf(row, usable ? ROLE_KEY : ROLE_DIM, " %s", binding->first_name);
     row_printf(row, usable ? ROLE_TEXT : ROLE_DIM, " %s ", binding->action.hint);
 }
@@ -139,13 +134,13 @@ static void add_hint(const Ui *ui, const Binding *binding, Row *row) {
 /* The focused pane's own come first, and the way to the help is always there. */
 static void add_hints(const Ui *ui, Row *row) {
     const Binding *help = keymap_named(ui->keymap, "help");
-    int room = row_width(row) + 1 - hint_width(help);
+    int room = row->width + 1 - hint_width(help);
     const PaneClass *scopes[] = {ui->focus->class, NULL};
     for (size_t scope = 0; scope < G_N_ELEMENTS(scopes); scope++) {
         const Binding *binding = NULL;
         for (size_t i = 0; (binding = keymap_at(ui->keymap, i)); i++) {
             if (binding != help && binding_scope(binding) == scopes[scope] &&
-                is_hinted(ui, binding) && row_column(row) + hint_width(binding) <= room) {
+                is_hinted(ui, binding) && row->column + hint_width(binding) <= room) {
                 add_hint(ui, binding, row);
             }
         }
@@ -171,22 +166,20 @@ static void add_progress(const Ui *ui, const Event *progress, Row *row) {
 void bars_paint(Ui *ui) {
     Rect screen = surface_area();
     int foot = screen.height - 1;
-    const Event *progress = run_progress(ui);
-    bool foot_is_taken = line_editor_is_open(ui) || progress;
-    paint_top_bar(ui, !line_editor_is_open(ui) && (progress || messages_are_shown(ui)));
+    const Event *progress = ui->run->progress;
+    bool foot_is_taken = prompt_is_open(ui) || progress;
+    paint_top_bar(ui, !prompt_is_open(ui) && (progress || ui->messages->shown->len > 0));
 
     Row row;
     row_begin(&row, screen.width);
-    const PaneClass *focused = ui->focus->class;
-    const char *way_out = focused->way_out ? focused->way_out(ui->focus) : NULL;
-    if (way_out) {
-        row_printf(&row, ROLE_KEY, " %s", way_out);
+    if (ui->focus->key_hint) {
+        row_printf(&row, ROLE_KEY, " %s", ui->focus->key_hint);
     } else if (progress) {
         add_progress(ui, progress, &row);
     } else {
         add_hints(ui, &row);
     }
     surface_put_row(&row, 0, foot);
-    line_editor_paint(ui, foot);
+    prompt_paint(ui, foot);
     messages_paint(ui, foot - foot_is_taken);
 }

@@ -3,7 +3,8 @@
 
 #include "keymap.h"
 
-/* NULL past the end. */
-const PaneClass *catalog_class_at(size_t index);
+/* In the order of the help; NULL-ended. */
+extern const PaneClass *const catalog_classes[];
+
 /* With the default keys. */
 Keymap *catalog_keymap_new(void);

@@ -1,11 +1,13 @@
 #include "loop/dispatch.h"
 
-#include "core/state.h"
-#include "input/line_editor.h"
+#include "action.h"
+#include "panes/classes.h"
+#include "panes/terminal/terminal_pane.h"
 #include "state/run.h"
 #include "widgets/layout.h"
 #include "widgets/list.h"
 #include "widgets/messages.h"
+#include "widgets/prompt.h"
 
 #include <string.h>
 
@@ -13,67 +15,49 @@ enum {
     WHEEL_ROWS = 3,
 };
 
-static void perform(Ui *ui, const Binding *binding, Key key) {
-    const Action *action = &binding->action;
-    Pane *pane = binding->owner ? ui_pane(ui, binding->owner) : ui->focus;
-    /* A pane can always be closed, and be opened before it is known what the target can do. */
-    bool is_free = !action->run && (pane_has_focus(pane) || ui_run_state(ui) == RUN_STARTING);
-    if (!is_free && !ui_can(ui, action->needs)) {
-        messages_info(ui, "%s (%s)",
-                      ui_run_state(ui) == RUN_STARTING ? ui_why_not_stopped(ui)
-                                                       : "This kind of target cannot do that.",
-                      action->name);
-    } else if (action->run) {
-        ui->key = key;
-        action->run(pane);
-    } else {
-        layout_toggle(pane);
-    }
-}
-
-bool ui_perform(Pane *pane, const char *action_name) {
-    const Binding *binding = keymap_named(pane->ui->keymap, action_name);
-    if (binding) {
-        perform(pane->ui, binding, binding->keys[0]);
-    }
-    return binding != NULL;
-}
-
 /* A prompt leaves these to the screen: Ctrl-C while there is something to interrupt, too. */
 static bool passes_prompt(const Ui *ui, const Binding *binding) {
     static const char *const always[] = {"page-up", "page-down", "suspend", "redraw", NULL};
-    bool busy = ui_run_state(ui) == RUN_RUNNING || run_progress(ui);
+    bool busy = ui->run->state == RUN_RUNNING || ui->run->progress;
     return binding && (g_strv_contains(always, binding->action.name) ||
                        (busy && strcmp(binding->action.name, "interrupt") == 0));
 }
 
-static void take_key(Ui *ui, Key key) {
-    Pane *focus = ui->focus;
-    const Binding *binding = keymap_find(ui->keymap, focus->class, key);
-    if (line_editor_is_open(ui)) {
-        if (line_editor_take_key(ui, key)) {
-            return;
-        }
-        if (passes_prompt(ui, binding)) {
-            perform(ui, binding, key);
-        } else if (key == KEYCODE_CONTROL('C')) {
-            line_editor_cancel(ui);
-        }
-    } else if (focus->class->key && focus->class->key(focus, key)) {
+static void take_prompt_key(Ui *ui, Key key) {
+    const Binding *binding = keymap_find(ui->keymap, ui->focus->class, key);
+    if (prompt_take_key(ui, key)) {
         return;
+    }
+    if (passes_prompt(ui, binding)) {
+        action_perform(ui, binding, key);
+    } else if (key == KEYCODE_CONTROL('C')) {
+        prompt_cancel(ui);
+    }
+}
+
+static void take_key(Ui *ui, Key key) {
+    const Binding *binding = keymap_find(ui->keymap, ui->focus->class, key);
+    if (key == 'q' && ui->focus->class == &help_pane_class) {
+        /* Whoever presses q there means the help, and would be sorry to lose the session. */
+        layout_close(ui->focus);
     } else if (binding) {
-        perform(ui, binding, key);
+        action_perform(ui, binding, key);
     } else {
         g_autofree char *name = key_label(key);
         messages_info(ui, "%s does nothing here. %s lists the keys.", name, ui_key_for(ui, "help"));
     }
 }
 
-static void take_paste(Ui *ui, const char *text) {
-    Pane *focus = ui->focus;
-    if (line_editor_is_open(ui)) {
-        line_editor_paste(ui, text);
-    } else if (!focus->class->paste || !focus->class->paste(focus, text)) {
+static void take_typed(Ui *ui, Input input) {
+    if (prompt_is_open(ui) && input.kind == INPUT_KEY) {
+        take_prompt_key(ui, input.key);
+    } else if (prompt_is_open(ui)) {
+        prompt_paste(ui, input.text);
+    } else if (terminal_pane_take_input(ui, input)) {
+        return;
+    } else if (input.kind == INPUT_KEY) {
+        take_key(ui, input.key);
+    } else {
         messages_info(
             ui, "A paste goes into a prompt or the program's terminal; this one was ignored.");
     }
@@ -82,31 +66,17 @@ static void take_paste(Ui *ui, const char *text) {
 static void take_click(Pane *pane, Input click) {
     bool had_focus = pane_has_focus(pane);
     if (!had_focus) {
-        line_editor_cancel(pane->ui);
+        prompt_cancel(pane->ui);
         layout_focus(pane);
     }
-    int y = click.y - pane->state->box.y - 1;
-    size_t index = pane->top + (size_t)y;
-    if (y < 0 || y >= pane->height || index >= list_count(pane)) {
-        return;
-    }
-    bool again = had_focus && index == pane->cursor;
-    list_move_to(pane, index);
-    pane->state->reveal = REVEAL_NOTHING;
-    if (pane->class->clicked) {
-        pane->class->clicked(pane, click.x - pane->state->box.x - 1);
-    } else if (again && pane->class->activate) {
-        pane->class->activate(pane, index);
-    }
+    list_click(pane, click.x, click.y, had_focus);
 }
 
 void dispatch_input(Ui *ui, Input input) {
     Pane *pointed = layout_pane_at(ui, input.x, input.y);
     messages_dismiss(ui);
-    if (input.kind == INPUT_KEY) {
-        take_key(ui, input.key);
-    } else if (input.kind == INPUT_PASTE) {
-        take_paste(ui, input.text);
+    if (input.kind == INPUT_KEY || input.kind == INPUT_PASTE) {
+        take_typed(ui, input);
     } else if (input.kind == INPUT_LONG_PASTE) {
         messages_error(ui, "a paste may have %d MiB; this one was ignored", PASTE_MIB_LIMIT);
     } else if (pointed && input.kind == INPUT_CLICK) {

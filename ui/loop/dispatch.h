@@ -1,4 +1,4 @@
-/* Gives each key and click to the prompt, the focused pane or the action that it is for. */
+/* Gives each key and click to the prompt, the program's terminal, an action or a list. */
 #pragma once
 
 #include "pane.h"

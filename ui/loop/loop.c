@@ -1,11 +1,13 @@
 #include "loop/loop.h"
 
 #include "base/quit_signals.h"
-#include "core/state.h"
 #include "git/annotator.h"
 #include "loop/dispatch.h"
+#include "loop/execution.h"
 #include "loop/paint.h"
+#include "panes/console_pane.h"
 #include "state/requests.h"
+#include "state/run.h"
 #include "state/selection.h"
 #include "tty/tty.h"
 #include "widgets/layout.h"
@@ -18,7 +20,9 @@
 enum {
     /* What no key has caused is painted no more often than this. */
     FRAME_US = 16000,
+    /* Keys and events take turns, so that a flood of one does not hold up the other. */
     INPUT_SLICE_US = 8000,
+    EVENT_SLICE_US = 4000,
 };
 
 enum {
@@ -38,15 +42,11 @@ typedef struct {
     bool searching;
 } Loop;
 
-void pane_watch(Pane *pane, int fd, void (*ready)(Pane *pane)) {
-    g_array_append_val(pane->ui->watches, ((Watch){fd, pane, ready}));
-}
-
 static GArray *list_descriptors(const Ui *ui) {
     const struct pollfd own[FD_FIRST_WATCH] = {
         [FD_QUIT] = {quit_signals_fd(), POLLIN},
         [FD_SIGNALS] = {tty_signal_fd(), POLLIN},
-        [FD_SESSION] = {requests_fd(ui), POLLIN},
+        [FD_SESSION] = {ui->session ? session_fd(ui->session) : -1, POLLIN},
         [FD_GIT] = {ui->annotator ? annotator_fd(ui->annotator) : -1, POLLIN},
         [FD_CAPTURED] = {tty_captured_fd(), POLLIN},
         [FD_INPUT] = {tty_input_fd(), POLLIN},
@@ -68,6 +68,20 @@ static int timeout_ms(const Ui *ui, const Loop *loop) {
     return deadline ? (int)((MAX(deadline - g_get_monotonic_time(), 0) + 999) / 1000) : -1;
 }
 
+static void take_events(Ui *ui) {
+    int64_t deadline = g_get_monotonic_time() + EVENT_SLICE_US;
+    for (Event *event; g_get_monotonic_time() < deadline && (event = session_take(ui->session));) {
+        run_take_event(ui, event);
+        selection_take_event(ui, event);
+        execution_take_event(ui, event);
+        console_pane_take_event(ui, event);
+        if (event->kind == EVENT_REPLY) {
+            requests_deliver(ui, event);
+        }
+    }
+    execution_proceed(ui);
+}
+
 static void take_annotations(Ui *ui) {
     annotator_collect(ui->annotator);
     for (char *warning; (warning = annotator_take_warning(ui->annotator)); g_free(warning)) {
@@ -80,7 +94,7 @@ static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
         tty_serve_signals();
     }
     if (ready[FD_SESSION].revents) {
-        requests_take_events(ui);
+        take_events(ui);
     }
     if (ready[FD_GIT].revents) {
         take_annotations(ui);

@@ -1,16 +1,11 @@
 /* The actions that move about in a pane, between panes, and between frames and threads. */
 #include "loop/actions.h"
 
-#include "core/state.h"
 #include "panes/stacks/stack_pane.h"
 #include "state/selection.h"
 #include "widgets/layout.h"
 #include "widgets/list.h"
 #include "widgets/search.h"
-
-enum {
-    SIDEWAYS_STEP = 8,
-};
 
 static void next_pane(Pane *pane) {
     layout_focus_next(pane->ui, 1);
@@ -57,26 +52,15 @@ static void first_row(Pane *pane) {
 }
 
 static void activate(Pane *pane) {
-    if (pane->class->activate && pane->cursor < list_count(pane)) {
-        pane->class->activate(pane, pane->cursor);
-    }
-}
-
-static void go_sideways(Pane *pane, bool right) {
-    if (!pane->class->set_open) {
-        int step = right ? SIDEWAYS_STEP : -SIDEWAYS_STEP;
-        pane->state->sideways = MAX(pane->state->sideways + step, 0);
-    } else if (pane->cursor < list_count(pane)) {
-        pane->class->set_open(pane, pane->cursor, right);
-    }
+    list_request(pane, PANE_ACTIVATE);
 }
 
 static void right(Pane *pane) {
-    go_sideways(pane, true);
+    list_request(pane, PANE_UNFOLD);
 }
 
 static void left(Pane *pane) {
-    go_sideways(pane, false);
+    list_request(pane, PANE_FOLD);
 }
 
 static void next_match(Pane *pane) {
@@ -88,7 +72,7 @@ static void previous_match(Pane *pane) {
 }
 
 static Pane *selected_stack_pane(const Ui *ui) {
-    return ui_selected_frame(ui).list == FRAME_IN_NATIVE ? ui->native : ui->logical;
+    return selection_frame(ui).list == FRAME_IN_NATIVE ? ui->native : ui->logical;
 }
 
 static void outer_frame(Pane *pane) {

@@ -1,14 +1,13 @@
 #include "loop/paint.h"
 
-#include "core/state.h"
 #include "draw/surface.h"
 #include "draw/wrap.h"
 #include "git/annotator.h"
 #include "loop/bars.h"
-#include "panes/source/source_pane.h"
 #include "widgets/layout.h"
 #include "widgets/list.h"
 #include "widgets/search.h"
+#include "workspace.h"
 
 enum {
     /* A corner, and a space or bracket, at each end. */
@@ -20,7 +19,7 @@ static Role border_role(const Pane *pane) {
 }
 
 static void paint_border(const Pane *pane) {
-    Rect box = pane->state->box;
+    Rect box = pane->box;
     Role role = border_role(pane);
     int right = box.x + box.width - 1;
     int bottom = box.y + box.height - 1;
@@ -43,7 +42,7 @@ static void paint_thumb(const Pane *pane, size_t count) {
     if (count <= height) {
         return;
     }
-    Rect box = pane->state->box;
+    Rect box = pane->box;
     size_t length = MAX(height * height / count, 1);
     size_t start = (height - length) * MIN(pane->top, count - height) / (count - height);
     for (size_t i = start; i < start + length; i++) {
@@ -62,62 +61,49 @@ static void put_text(const char *text, Role role, int x, int y) {
 /* Sets a row into the border, no wider than its text. */
 static void paint_label(const Pane *pane, Row *row, int y, const char *before, const char *after) {
     row_shrink(row);
-    if (row_width(row) > 0) {
-        int x = pane->state->box.x + 1;
+    if (row->width > 0) {
+        int x = pane->box.x + 1;
         put_text(before, border_role(pane), x, y);
         surface_put_row(row, x + 1, y);
-        put_text(after, border_role(pane), x + 1 + row_width(row), y);
+        put_text(after, border_role(pane), x + 1 + row->width, y);
     }
+}
+
+static void begin_labels(const Pane *pane, PaneLabels *labels) {
+    row_begin(&labels->title, pane->box.width - LABEL_MARGIN);
+    row_begin(&labels->footer, pane->box.width - LABEL_MARGIN);
+    labels->empty_text = NULL;
+    int number = layout_number_of(pane);
+    if (number > 0) {
+        row_printf(&labels->title, pane_has_focus(pane) ? ROLE_TITLE : ROLE_DIM, "%d ", number);
+    }
+    row_add(&labels->title, ROLE_TITLE, pane->title);
 }
 
 /* Brackets tell the focused pane where there is no colour or attribute to do it. */
-static void paint_title(Pane *pane) {
+static void paint_title(const Pane *pane, Row *title) {
     bool focused = pane_has_focus(pane);
     Role role = focused ? ROLE_TITLE_FOCUSED : ROLE_TITLE;
-    Row row;
-    row_begin(&row, pane->state->box.width - LABEL_MARGIN);
-    int number = layout_number_of(pane);
-    if (number > 0) {
-        row_printf(&row, focused ? role : ROLE_DIM, "%d ", number);
-    }
-    if (pane->class->draw_title) {
-        pane->class->draw_title(pane, &row);
-    } else {
-        row_add(&row, ROLE_TITLE, pane->class->title);
-    }
-    row_replace_role(&row, ROLE_TITLE, role);
-    row_replace_role(&row, ROLE_TEXT, role);
-    paint_label(pane, &row, pane->state->box.y, focused ? "[" : " ", focused ? "]" : " ");
-}
-
-static void paint_footer(Pane *pane) {
-    Rect box = pane->state->box;
-    Row row;
-    row_begin(&row, box.width - LABEL_MARGIN);
-    if (pane->class->stands_in_for_source && !pane->state->open) {
-        row_add(&row, ROLE_WARNING, source_pane_lack(pane->ui->source));
-    } else if (pane->class->draw_footer) {
-        pane->class->draw_footer(pane, &row);
-    }
-    paint_label(pane, &row, box.y + box.height - 1, " ", " ");
+    row_replace_role(title, ROLE_TITLE, role);
+    row_replace_role(title, ROLE_TEXT, role);
+    paint_label(pane, title, pane->box.y, focused ? "[" : " ", focused ? "]" : " ");
 }
 
 static void draw_list_row(Pane *pane, size_t index, Row *row) {
     pane->class->draw_row(pane, index, row);
-    if (pane->state->sideways > 0) {
-        row_begin_scrolled(row, pane->width, row->gutter, pane->state->sideways);
+    if (pane->sideways > 0) {
+        row_begin_scrolled(row, pane->width, row->gutter, pane->sideways);
         pane->class->draw_row(pane, index, row);
     }
-    if (index == pane->cursor && pane_has_focus(pane) && !pane->state->at_end) {
+    if (index == pane->cursor && pane_has_focus(pane) && !pane->at_end) {
         row_set_background(row, ROLE_CURSOR);
     }
     search_highlight(pane, row);
 }
 
-static void paint_rows(Pane *pane, Rect inside, size_t count) {
+static void paint_rows(Pane *pane, Rect inside, size_t count, const char *empty_text) {
     g_autoptr(GPtrArray) reason = g_ptr_array_new_with_free_func(g_free);
-    const char *why = count == 0 && pane->class->empty_text ? pane->class->empty_text(pane) : NULL;
-    wrap_text(reason, why ? why : "", inside.width - 2);
+    wrap_text(reason, count == 0 && empty_text ? empty_text : "", inside.width - 2);
     for (int y = 0; y < inside.height; y++) {
         Row row;
         row_begin(&row, inside.width);
@@ -131,45 +117,46 @@ static void paint_rows(Pane *pane, Rect inside, size_t count) {
 }
 
 static void paint_pane(Pane *pane) {
-    Rect box = pane->state->box;
-    Rect inside = {box.x + 1, box.y + 1, box.width - 2, box.height - 2};
+    PaneLabels labels;
+    begin_labels(pane, &labels);
     if (pane->class->prepare) {
-        pane->class->prepare(pane);
+        pane->class->prepare(pane, &labels);
     }
+    Rect box = pane->box;
     if (box.height > 0) {
         paint_border(pane);
-        paint_title(pane);
+        paint_title(pane, &labels.title);
     }
-    if (inside.width <= 0 || inside.height <= 0) {
-        return;
+    Rect inside = {box.x + 1, box.y + 1, box.width - 2, box.height - 2};
+    if (inside.width > 0 && inside.height > 0) {
+        size_t count = list_count(pane);
+        paint_label(pane, &labels.footer, box.y + box.height - 1, " ", " ");
+        paint_rows(pane, inside, count, labels.empty_text);
+        paint_thumb(pane, count);
     }
-    paint_footer(pane);
-    size_t count = list_count(pane);
-    paint_rows(pane, inside, count);
-    paint_thumb(pane, count);
 }
 
-static void settle_pane(Pane *pane) {
-    layout_refresh(pane);
-    list_settle(pane);
-}
-
-static void for_visible_panes(Ui *ui, void (*visit)(Pane *pane)) {
-    for (guint i = 0; i < ui->panes->len; i++) {
-        if (pane_is_visible(ui->panes->pdata[i])) {
-            visit(ui->panes->pdata[i]);
-        }
+static void update_pane(Pane *pane) {
+    layout_update_pane(pane);
+    if (pane->visible) {
+        list_fit_view(pane);
     }
 }
 
 void paint_screen(Ui *ui) {
     /* The focused pane may still move the selection, which the others follow. */
-    settle_pane(ui->focus);
+    update_pane(ui->focus);
     layout_update(ui);
-    for_visible_panes(ui, settle_pane);
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        update_pane(pane);
+    }
 
     surface_begin();
-    for_visible_panes(ui, paint_pane);
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        if (pane->visible) {
+            paint_pane(pane);
+        }
+    }
     bars_paint(ui);
     surface_flush();
     if (ui->annotator) {

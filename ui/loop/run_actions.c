@@ -1,53 +1,57 @@
 /* The actions that move the debuggee, or set where it stops. */
 #include "loop/actions.h"
 
+#include "action.h"
+#include "loop/execution.h"
 #include "panes/labels.h"
+#include "panes/source/source_pane.h"
+#include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
-#include "workspace.h"
+#include "widgets/messages.h"
 
 static void resume(Pane *pane) {
-    run_move(pane->ui, MOTION_CONTINUE);
+    execution_move(pane->ui, MOTION_CONTINUE);
 }
 
 static void step_over(Pane *pane) {
-    run_move(pane->ui, MOTION_NEXT);
+    execution_move(pane->ui, MOTION_NEXT);
 }
 
 static void step_into(Pane *pane) {
-    run_move(pane->ui, MOTION_STEP);
+    execution_move(pane->ui, MOTION_STEP);
 }
 
 static void step_into_library(Pane *pane) {
-    run_move(pane->ui, MOTION_STEP_LIBRARY);
+    execution_move(pane->ui, MOTION_STEP_LIBRARY);
 }
 
 static void step_out(Pane *pane) {
-    run_move(pane->ui, MOTION_FINISH);
+    execution_move(pane->ui, MOTION_FINISH);
 }
 
 static void step_over_instruction(Pane *pane) {
-    run_move(pane->ui, MOTION_NEXT_INSTRUCTION);
+    execution_move(pane->ui, MOTION_NEXT_INSTRUCTION);
 }
 
 static void step_into_instruction(Pane *pane) {
-    run_move(pane->ui, MOTION_STEP_INSTRUCTION);
+    execution_move(pane->ui, MOTION_STEP_INSTRUCTION);
 }
 
 static void await_resume(Pane *pane) {
-    run_move(pane->ui, MOTION_AWAIT_RESUME);
+    execution_move(pane->ui, MOTION_AWAIT_RESUME);
 }
 
 static void interrupt(Pane *pane) {
-    run_interrupt(pane->ui);
+    execution_interrupt(pane->ui);
 }
 
 static void restart(Pane *pane) {
-    run_restart(pane->ui);
+    execution_restart(pane->ui);
 }
 
 static bool point_at_line(const Ui *ui, Request *request) {
-    Position position = ui_pointed_position(ui);
+    Position position = source_pane_position(ui);
     request->breakpoint = (BreakpointSpec){BREAK_AT_LINE, position.file, position.line};
     return position.file && position.line;
 }
@@ -55,23 +59,24 @@ static bool point_at_line(const Ui *ui, Request *request) {
 static void run_to_cursor(Pane *pane) {
     Request request = {.kind = REQUEST_RUN_TO};
     if (point_at_line(pane->ui, &request)) {
-        run_send(pane->ui, &request, NULL, 0);
+        requests_send(pane->ui, &request, NULL);
     } else {
         messages_info(pane->ui, "There is no line here to run to.");
     }
 }
 
-static void on_breakpoints_changed(Pane *pane, Event *reply, uint64_t earlier_count) {
-    const Page *list = ui_breakpoints(pane->ui);
+static void on_breakpoints_changed(void *owner, Event *reply, uint64_t earlier_count) {
+    Ui *ui = owner;
+    const Page *list = run_breakpoints(ui);
     if (reply->error) {
-        messages_error(pane->ui, "%s", reply->error);
+        messages_error(ui, "%s", reply->error);
     } else if (list->count < earlier_count) {
-        messages_info(pane->ui, "Breakpoint removed.");
+        messages_info(ui, "Breakpoint removed.");
     } else if (list->count > earlier_count) {
         const Breakpoint *added = &list->breakpoints[list->count - 1];
         if (added->position.file) {
             g_autofree char *location = label_location(added->position);
-            messages_info(pane->ui, "Breakpoint %u set at %s.", added->number, location);
+            messages_info(ui, "Breakpoint %u set at %s.", added->number, location);
         }
     }
     event_free(reply);
@@ -80,22 +85,23 @@ static void on_breakpoints_changed(Pane *pane, Event *reply, uint64_t earlier_co
 static void toggle_breakpoint(Pane *pane) {
     Request request = {.kind = REQUEST_BREAKPOINT_TOGGLE};
     if (point_at_line(pane->ui, &request)) {
-        run_send(pane->ui, &request, on_breakpoints_changed, ui_breakpoints(pane->ui)->count);
+        requests_ask(pane->ui, &request, on_breakpoints_changed, pane->ui,
+                     run_breakpoints(pane->ui)->count);
     } else {
-        ui_perform(pane, "break-at");
+        action_perform_named(pane->ui, "break-at");
     }
 }
 
 bool action_while_stopped(const Pane *pane) {
-    return ui_run_state(pane->ui) == RUN_STOPPED || selection_stack(pane->ui);
+    return pane->ui->run->state == RUN_STOPPED || selection_stack(pane->ui);
 }
 
 static bool while_running(const Pane *pane) {
-    return ui_run_state(pane->ui) == RUN_RUNNING && !action_while_stopped(pane);
+    return pane->ui->run->state == RUN_RUNNING && !action_while_stopped(pane);
 }
 
 static bool while_ended(const Pane *pane) {
-    return ui_run_state(pane->ui) == RUN_EXITED && ui_can(pane->ui, CAN_RESTART);
+    return pane->ui->run->state == RUN_EXITED && run_can(pane->ui, CAN_RESTART);
 }
 
 const Action run_actions[] = {

@@ -2,9 +2,11 @@
 #include "loop/actions.h"
 
 #include "base/error.h"
-#include "core/state.h"
 #include "git/annotator.h"
+#include "panes/source/source_pane.h"
+#include "state/requests.h"
 #include "state/run.h"
+#include "state/selection.h"
 #include "tty/tty.h"
 #include "widgets/layout.h"
 #include "widgets/messages.h"
@@ -14,8 +16,8 @@
 #include <stdlib.h>
 
 static void leave_now(Pane *pane, G_GNUC_UNUSED const char *answer) {
-    const char *loss = run_loss(pane->ui);
-    ui_quit(pane->ui, loss ? EXIT_TARGET_FAILED : EXIT_SUCCESS, loss);
+    const Event *failure = pane->ui->run->failure;
+    ui_quit(pane->ui, failure ? EXIT_TARGET_FAILED : EXIT_SUCCESS, failure ? failure->error : NULL);
 }
 
 static bool answer_leave_warning(Pane *pane, Key key) {
@@ -24,15 +26,15 @@ static bool answer_leave_warning(Pane *pane, Key key) {
     if (key == 'q' || key == 'y' || key == KEYCODE_ENTER) {
         leave_now(pane, NULL);
     } else if (key == 's') {
-        run_send(ui, &(Request){.kind = REQUEST_LET_RUN}, NULL, 0);
+        requests_send(ui, &(Request){.kind = REQUEST_LET_RUN}, NULL);
         messages_info(ui, "Letting every run through. %s leaves.", ui_key_for(ui, "quit"));
     }
     return true;
 }
 
 static void quit(Pane *pane) {
-    const char *warning = ui_target(pane->ui)->leave_warning;
-    if (!warning || run_loss(pane->ui)) {
+    const char *warning = pane->ui->run->target.leave_warning;
+    if (!warning || pane->ui->run->failure) {
         leave_now(pane, NULL);
         return;
     }
@@ -45,8 +47,8 @@ static void quit(Pane *pane) {
 /* Undoes one thing, the most passing first. */
 static void cancel(Pane *pane) {
     Ui *ui = pane->ui;
-    if (run_progress(ui)) {
-        ui_cancel(ui);
+    if (ui->run->progress) {
+        requests_cancel(ui);
     } else if (search_dismiss(ui)) {
         return;
     } else if (ui->maximised && pane->class->place != PLACE_OVERLAY) {
@@ -86,26 +88,17 @@ static bool run_editor(const char *path, uint32_t line, GError **error) {
 
 static void edit(Pane *pane) {
     Ui *ui = pane->ui;
-    Position position = ui_pointed_position(ui);
+    Position position = source_pane_position(ui);
     g_autoptr(GError) error = NULL;
     if (!position.file || !g_file_test(position.file, G_FILE_TEST_IS_REGULAR)) {
         messages_info(ui, "There is no file on disk to edit here.");
     } else if (!run_editor(position.file, position.line, &error)) {
         messages_error(ui, "the editor '%s' failed: %s", editor_command(), error->message);
     }
-    pane_invalidate(ui->source);
+    selection_force_refresh(ui->source);
     if (ui->annotator) {
         annotator_revalidate(ui->annotator);
     }
-}
-
-static void on_report_saved(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    if (reply->error) {
-        messages_error(pane->ui, "%s", reply->error);
-    } else {
-        messages_info(pane->ui, "Saved the report as %s", reply->request.text);
-    }
-    event_free(reply);
 }
 
 static char *unused_report_name(void) {
@@ -122,7 +115,8 @@ static void save_report_as(Pane *pane, const char *name) {
                             : g_str_has_prefix(name, "~/")
                                 ? g_build_filename(g_get_home_dir(), name + 2, NULL)
                                 : g_strdup(name);
-    run_send(pane->ui, &(Request){.kind = REQUEST_SAVE_REPORT, .text = path}, on_report_saved, 0);
+    g_autofree char *saved = g_strconcat("Saved the report as ", path, NULL);
+    requests_send(pane->ui, &(Request){.kind = REQUEST_SAVE_REPORT, .text = path}, saved);
 }
 
 static void save_report(Pane *pane) {

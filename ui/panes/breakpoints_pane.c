@@ -1,8 +1,14 @@
 /* The list of breakpoints and watchpoints, and every way to make or change one by typing. */
 #include "panes/classes.h"
 #include "panes/labels.h"
+#include "panes/source/source_pane.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "widgets/layout.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 #include <string.h>
 
@@ -19,24 +25,25 @@ static void destroy(Pane *pane) {
 }
 
 static size_t row_count(Pane *pane) {
-    return ui_breakpoints(pane->ui)->count;
+    return run_breakpoints(pane->ui)->count;
 }
 
 static const Breakpoint *breakpoint_at(const Pane *pane, size_t index) {
-    return &ui_breakpoints(pane->ui)->breakpoints[index];
+    return &run_breakpoints(pane->ui)->breakpoints[index];
 }
 
-static const char *empty_text(Pane *pane) {
-    return ui_can(pane->ui, CAN_RUN) ? "There are no breakpoints yet."
-                                     : "There are no breakpoints: this program cannot run.";
+static void prepare(Pane *pane, PaneLabels *labels) {
+    labels->empty_text = run_can(pane->ui, CAN_RUN)
+                             ? "There are no breakpoints yet."
+                             : "There are no breakpoints: this program cannot run.";
 }
 
 /* The cursor goes to a new breakpoint, which is the likely one to be given a condition. */
-static void on_event(Pane *pane, const Event *event) {
+static void update(Pane *pane) {
     BreakpointsPane *self = (BreakpointsPane *)pane;
-    for (uint32_t i = 0; event->kind == EVENT_BREAKPOINTS && i < event->page.count; i++) {
-        if (event->page.breakpoints[i].number > self->last_number) {
-            self->last_number = event->page.breakpoints[i].number;
+    for (size_t i = 0; i < row_count(pane); i++) {
+        if (breakpoint_at(pane, i)->number > self->last_number) {
+            self->last_number = breakpoint_at(pane, i)->number;
             list_set_cursor(pane, i);
         }
     }
@@ -93,21 +100,24 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     draw_counts(breakpoint, row);
 }
 
-static void show_line(Pane *pane, size_t index, bool focus) {
-    const Breakpoint *breakpoint = breakpoint_at(pane, index);
-    if (breakpoint->position.file) {
-        ui_show_position(pane->ui, breakpoint->position, focus);
-    } else if (focus) {
-        messages_error(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
+static void select_row(Pane *pane) {
+    Position position = breakpoint_at(pane, pane->cursor)->position;
+    if (position.file) {
+        source_pane_show(pane->ui, position, false);
     }
 }
 
-static void moved(Pane *pane, size_t index) {
-    show_line(pane, index, false);
-}
-
-static void activate(Pane *pane, size_t index) {
-    show_line(pane, index, true);
+static bool handle(Pane *pane, PaneRequest request) {
+    const Breakpoint *breakpoint = breakpoint_at(pane, pane->cursor);
+    if (request != PANE_ACTIVATE) {
+        return false;
+    }
+    if (breakpoint->position.file) {
+        source_pane_show(pane->ui, breakpoint->position, true);
+    } else {
+        messages_error(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
+    }
+    return true;
 }
 
 static const Breakpoint *chosen(Pane *pane) {
@@ -122,11 +132,11 @@ static const Breakpoint *chosen(Pane *pane) {
 static void send(Pane *pane, RequestKind kind, uint32_t number, BreakpointSpec spec) {
     Request request = {
         .kind = kind,
-        .frame = ui_selected_frame(pane->ui),
+        .frame = selection_frame(pane->ui),
         .number = number,
         .breakpoint = spec,
     };
-    pane_request(pane, &request, NULL, 0);
+    requests_send(pane->ui, &request, NULL);
 }
 
 static char *trimmed_or_null(const char *text) {
@@ -137,7 +147,7 @@ static char *trimmed_or_null(const char *text) {
 /* A bare number is a line of the file on screen. That file's name is not for the parser to read. */
 static bool parse_typed(const Ui *ui, const char *typed, Arena *arena, BreakpointSpec *spec,
                         GError **error) {
-    const char *file = ui_pointed_position(ui).file;
+    const char *file = source_pane_position(ui).file;
     char after_digits = typed[strspn(typed, "0123456789")];
     if (!file || (after_digits && after_digits != ' ')) {
         return breakpoint_spec_parse(spec, arena, typed, error);
@@ -237,7 +247,7 @@ static void edit_condition(Pane *pane) {
 
 static void edit_condition_at_line(Pane *pane) {
     BreakpointsPane *self = (BreakpointsPane *)pane;
-    Position line = ui_pointed_position(pane->ui);
+    Position line = source_pane_position(pane->ui);
     if (pane_has_focus(pane) && row_count(pane) > 0) {
         edit_condition(pane);
         return;
@@ -335,10 +345,10 @@ const PaneClass breakpoints_pane_class = {
     .help = "the list of breakpoints and watchpoints",
     .actions = actions,
     .destroy = destroy,
-    .event = on_event,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .moved = moved,
-    .activate = activate,
+    .select = select_row,
+    .handle = handle,
 };

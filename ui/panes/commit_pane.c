@@ -3,7 +3,11 @@
 #include "draw/wrap.h"
 #include "panes/classes.h"
 #include "panes/git_marks.h"
-#include "workspace.h"
+#include "panes/source/source_pane.h"
+#include "state/selection.h"
+#include "widgets/layout.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 
 enum {
     LEAD_LINES = 6, /* of the diff, shown above the line until the rest is unfolded */
@@ -13,7 +17,7 @@ enum {
 typedef struct {
     Pane pane;
     GArray *visited; /* ChangeRef, with interned strings: the line itself, then each step back */
-    Position frame_position; /* where the selected frame stood when the visited began */
+    Position frame_position; /* where the selected frame stood when the first was visited */
     bool unfolded;
     bool placed; /* whether the cursor has been put on the line */
     GPtrArray *message;
@@ -43,7 +47,7 @@ static void destroy(Pane *pane) {
 }
 
 static const Change *current_change(const CommitPane *self) {
-    Annotator *annotator = ui_annotator(self->pane.ui);
+    Annotator *annotator = self->pane.ui->annotator;
     if (!annotator || self->visited->len == 0) {
         return NULL;
     }
@@ -65,7 +69,7 @@ static void visit(CommitPane *self, ChangeRef ref) {
 }
 
 static void start_at(CommitPane *self, Position position) {
-    self->frame_position = ui_selected_position(self->pane.ui);
+    self->frame_position = selection_position(self->pane.ui);
     self->frame_position.file = intern(self->frame_position.file);
     g_array_set_size(self->visited, 0);
     visit(self, (ChangeRef){.file = position.file, .line = position.line});
@@ -77,13 +81,16 @@ static void toggle(Pane *pane) {
         layout_close(pane);
         return;
     }
-    start_at((CommitPane *)pane, ui_pointed_position(pane->ui));
+    start_at((CommitPane *)pane, source_pane_position(pane->ui));
     layout_open(pane, true);
 }
 
-static void refresh(Pane *pane) {
+static void update(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    Position now = ui_selected_position(pane->ui);
+    if (!pane->visible || !selection_claim_refresh(pane)) {
+        return;
+    }
+    Position now = selection_position(pane->ui);
     if (now.line != self->frame_position.line || g_strcmp0(now.file, self->frame_position.file)) {
         start_at(self, now);
     }
@@ -129,14 +136,6 @@ static size_t row_count(Pane *pane) {
         list_set_cursor(pane, sections.diff + sections.change->focus - sections.hidden);
     }
     return sections.end;
-}
-
-static const char *empty_text(Pane *pane) {
-    if (!ui_annotator(pane->ui)) {
-        return "History is off: ltui was started with --no-git.";
-    }
-    const Change *change = current_change((CommitPane *)pane);
-    return change ? change->problem : "Reading the history...";
 }
 
 static void draw_author(const Commit *commit, Row *row) {
@@ -207,26 +206,30 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static void activate(Pane *pane, size_t index) {
+static bool handle(Pane *pane, PaneRequest request) {
     CommitPane *self = (CommitPane *)pane;
-    self->unfolded ^= index == sections_of(self).file;
-}
-
-static void draw_title(Pane *pane, Row *row) {
-    row_add(row, ROLE_TEXT, pane->class->title);
-    const Change *change = sections_of((CommitPane *)pane).change;
-    if (change) {
-        row_add(row, ROLE_TEXT, " ");
-        git_marks_add_summary(
-            row, &(Annotation){change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
-                               change->commit});
+    if (request == PANE_ACTIVATE && pane->cursor == sections_of(self).file) {
+        self->unfolded = !self->unfolded;
     }
+    return request == PANE_ACTIVATE;
 }
 
-static void draw_footer(Pane *pane, Row *row) {
-    guint steps = ((CommitPane *)pane)->visited->len;
+static void prepare(Pane *pane, PaneLabels *labels) {
+    CommitPane *self = (CommitPane *)pane;
+    const Change *change = current_change(self);
+    if (!pane->ui->annotator) {
+        labels->empty_text = "History is off: ltui was started with --no-git.";
+    } else if (!change || change->problem) {
+        labels->empty_text = change ? change->problem : "Reading the history...";
+    } else {
+        Annotation annotation = {change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
+                                 change->commit};
+        row_add(&labels->title, ROLE_TEXT, " ");
+        git_marks_add_summary(&labels->title, &annotation);
+    }
+    guint steps = self->visited->len;
     if (steps > 1) {
-        row_printf(row, ROLE_DIM, "%u change%s back", steps - 1, steps == 2 ? "" : "s");
+        row_printf(&labels->footer, ROLE_DIM, "%u change%s back", steps - 1, steps == 2 ? "" : "s");
     }
 }
 
@@ -268,11 +271,9 @@ const PaneClass commit_pane_class = {
     .actions = actions,
     .init = init,
     .destroy = destroy,
-    .refresh = refresh,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .activate = activate,
-    .draw_title = draw_title,
-    .draw_footer = draw_footer,
+    .handle = handle,
 };

@@ -1,8 +1,13 @@
-/* The `:` prompt, and the log of what its commands printed. */
+#include "panes/console_pane.h"
+
+#include "action.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
+#include "state/requests.h"
+#include "state/selection.h"
+#include "widgets/layout.h"
+#include "widgets/list.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 #include <string.h>
 
@@ -66,8 +71,8 @@ static void show_last_lines(ConsolePane *self, guint count) {
     }
 }
 
-/* Commands also come from -x, so the log is kept from the events. */
-static void on_event(Pane *pane, const Event *event) {
+void console_pane_take_event(Ui *ui, const Event *event) {
+    Pane *pane = ui_pane(ui, &console_pane_class);
     ConsolePane *self = (ConsolePane *)pane;
     bool was_shown = self->has_shown;
     self->has_shown = event->kind == EVENT_SELECTED || event->kind == EVENT_RUNNING;
@@ -95,45 +100,43 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     row_add(row, line->role, line->text);
 }
 
-static const char *empty_text(G_GNUC_UNUSED Pane *pane) {
-    return "No command has run yet. `help` lists them, and Tab completes one.";
-}
-
-static void draw_footer(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
+    labels->empty_text = "No command has run yet. `help` lists them, and Tab completes one.";
     if (((ConsolePane *)pane)->running > 0) {
-        row_add(row, ROLE_WARNING, "working...");
+        row_add(&labels->footer, ROLE_WARNING, "working...");
     } else {
-        label_add_key(row, pane, pane->class->name,
+        label_add_key(&labels->footer, pane, pane->class->name,
                       pane_has_focus(pane) ? "closes" : "to scroll, twice to close");
     }
 }
 
-static void command_ended(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    ((ConsolePane *)pane)->running--;
+static void command_ended(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ((ConsolePane *)owner)->running--;
     event_free(reply);
 }
 
 static void run_command(Pane *pane, const char *text) {
     g_autofree char *command = g_strstrip(g_strdup(text));
     if (g_strv_contains((const char *[]){"q", "quit", "exit", NULL}, command)) {
-        ui_perform(pane, "quit");
+        action_perform_named(pane->ui, "quit");
     } else if (g_strv_contains((const char *[]){"r", "run", NULL}, command)) {
-        ui_perform(pane, "restart");
+        action_perform_named(pane->ui, "restart");
     } else if (*command) {
-        Request request = {REQUEST_COMMAND, .frame = ui_selected_frame(pane->ui), .text = command};
+        Request request = {REQUEST_COMMAND, .frame = selection_frame(pane->ui), .text = command};
         ((ConsolePane *)pane)->running++;
-        pane_request(pane, &request, command_ended, 0);
+        requests_ask(pane->ui, &request, command_ended, pane, 0);
     }
 }
 
-static void take_completions(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_completions(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Pane *pane = owner;
     prompt_complete(pane->ui, reply->request.text, reply->page.lines, reply->page.count);
     event_free(reply);
 }
 
 static void complete(Pane *pane, const char *text) {
-    Request request = {REQUEST_COMPLETE, .frame = ui_selected_frame(pane->ui), .text = text};
-    pane_request(pane, &request, take_completions, 0);
+    Request request = {REQUEST_COMPLETE, .frame = selection_frame(pane->ui), .text = text};
+    requests_ask(pane->ui, &request, take_completions, pane, 0);
 }
 
 static void ask_for_command(Pane *pane) {
@@ -162,9 +165,7 @@ const PaneClass console_pane_class = {
     .follows_end = true,
     .init = init,
     .destroy = destroy,
-    .event = on_event,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .draw_footer = draw_footer,
 };

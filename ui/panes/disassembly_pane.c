@@ -1,8 +1,11 @@
 /* The selected frame's machine code, with a heading where each source line begins. */
 #include "panes/classes.h"
 #include "panes/labels.h"
-#include "panes/source/source_line.h"
-#include "workspace.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 
 #include <inttypes.h>
 
@@ -29,12 +32,13 @@ static void destroy(Pane *pane) {
     g_free(self->function);
 }
 
-static void take_code(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_code(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Pane *pane = owner;
     DisassemblyPane *self = (DisassemblyPane *)pane;
     g_clear_pointer(&self->code, event_free);
     self->code = reply;
     g_free(self->function);
-    self->function = g_strdup(ui_selected_function(pane->ui));
+    self->function = g_strdup(selection_function(pane->ui));
     g_array_set_size(self->rows, 0);
     size_t current = 0;
     Position last = {0};
@@ -54,25 +58,23 @@ static void take_code(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     list_jump_to(pane, current);
 }
 
-static void refresh(Pane *pane) {
-    pane_forget_requests(pane);
-    if (ui_run_state(pane->ui) == RUN_STOPPED) {
-        Request request = ui_request_here(pane->ui, REQUEST_DISASSEMBLY);
-        pane_request(pane, &request, take_code, 0);
+static void update(Pane *pane) {
+    if (!pane->visible || !selection_claim_refresh(pane)) {
+        return;
+    }
+    requests_forget(pane->ui, pane);
+    if (pane->ui->run->state == RUN_STOPPED) {
+        Request request = selection_request(pane->ui, REQUEST_DISASSEMBLY);
+        requests_ask(pane->ui, &request, take_code, pane, 0);
     }
 }
 
 static size_t row_count(Pane *pane) {
-    return label_has_program(pane) ? ((DisassemblyPane *)pane)->rows->len : 0;
-}
-
-static const char *empty_text(Pane *pane) {
-    const Event *code = ((DisassemblyPane *)pane)->code;
-    return label_why_empty(pane, code, "There is no code at this frame's address.");
+    return run_has_program(pane->ui) ? ((DisassemblyPane *)pane)->rows->len : 0;
 }
 
 static const Breakpoint *breakpoint_at(const Pane *pane, Address address) {
-    const Page *list = ui_breakpoints(pane->ui);
+    const Page *list = run_breakpoints(pane->ui);
     for (uint32_t i = 0; i < list->count; i++) {
         const BreakpointSpec *spec = &list->breakpoints[i].spec;
         if (spec->kind == BREAK_AT_ADDRESS && spec->address == address) {
@@ -87,7 +89,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     const Instruction *instruction = code.instruction;
     if (code.is_heading) {
         g_autofree char *location = label_location(instruction->position);
-        source_line_add_breakpoint(row, instruction->position, ui_breakpoints(pane->ui));
+        label_add_breakpoint(row, instruction->position, run_breakpoints(pane->ui));
         row_add(row, ROLE_LOCATION, location);
         return;
     }
@@ -96,7 +98,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
         row_glyph(row, ROLE_BREAKPOINT, label_breakpoint(breakpoint));
     }
     row_pad_to(row, 1);
-    if (instruction->current && ui_run_state(pane->ui) == RUN_STOPPED) {
+    if (instruction->current && pane->ui->run->state == RUN_STOPPED) {
         row_set_background(row, ROLE_CURRENT);
         row_glyph(row, ROLE_TEXT, GLYPH_SELECTED);
     }
@@ -109,17 +111,17 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static void draw_title(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
     DisassemblyPane *self = (DisassemblyPane *)pane;
-    row_add(row, ROLE_TEXT, pane->class->title);
+    labels->empty_text =
+        label_why_empty(pane, self->code, "There is no code at this frame's address.");
     if (self->function && row_count(pane) > 0) {
-        label_add_owner(row, self->function);
+        label_add_owner(&labels->title, self->function);
     }
-}
-
-static void draw_footer(Pane *pane, Row *row) {
-    if (row_count(pane) > 0 && !ui_selected_position(pane->ui).file) {
-        row_add(row, ROLE_DIM, "no source: this frame has no debug info");
+    if (!pane->open) {
+        row_add(&labels->footer, ROLE_WARNING, pane->ui->source->unavailable);
+    } else if (row_count(pane) > 0 && !selection_position(pane->ui).file) {
+        row_add(&labels->footer, ROLE_DIM, "no source: this frame has no debug info");
     }
 }
 
@@ -136,7 +138,7 @@ static void send_for_cursor(Pane *pane, RequestKind kind) {
         request.kind = REQUEST_BREAKPOINT_REMOVE;
         request.number = existing->number;
     }
-    pane_request(pane, &request, NULL, 0);
+    requests_send(pane->ui, &request, NULL);
 }
 
 static void toggle_breakpoint(Pane *pane) {
@@ -165,10 +167,8 @@ const PaneClass disassembly_pane_class = {
     .stands_in_for_source = true,
     .init = init,
     .destroy = destroy,
-    .refresh = refresh,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .draw_title = draw_title,
-    .draw_footer = draw_footer,
 };

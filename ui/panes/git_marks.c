@@ -13,7 +13,7 @@ enum {
 
 const Annotation *git_marks_lookup(const Ui *ui, Position position, uint32_t function_line,
                                    GitPriority priority) {
-    Annotator *annotator = ui_annotator(ui);
+    Annotator *annotator = ui->annotator;
     const Annotation *annotation =
         annotator ? annotator_line(annotator, position.file, position.line, function_line, priority)
                   : NULL;
@@ -40,7 +40,7 @@ int git_marks_columns(bool commit, int author_width) {
 
 void git_marks_add_columns(Row *row, const Annotation *annotation, bool commit, int author_width) {
     int width = git_marks_columns(commit, author_width);
-    int end = row_column(row) + width;
+    int end = row->column + width;
     if (annotation && annotation->kind == ANNOTATION_UNCOMMITTED) {
         const char *words = width > (int)strlen("not committed") ? "not committed"
                             : commit                             ? "uncommitted"

@@ -1,8 +1,8 @@
 /* How git's annotations look in the stacks and the source. */
 #pragma once
 
-#include "draw/row.h"
 #include "git/annotator.h"
+#include "model/frame.h"
 #include "pane.h"
 
 enum {

@@ -1,6 +1,7 @@
-#include "panes/help_pane.h"
-
-#include "core/state.h"
+/* The list of keys and marks. */
+#include "panes/classes.h"
+#include "state/run.h"
+#include "widgets/list.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Pane pane;
-    GArray *lines;
+    GArray *lines; /* HelpLine; NULL while it is closed */
 } HelpPane;
 
 static void add_heading(GArray *lines, const char *text) {
@@ -50,9 +51,8 @@ static void destroy(Pane *pane) {
 }
 
 /* The keys of the pane that the user comes from stand first. */
-static void opened(Pane *pane) {
+static void list_lines(Pane *pane) {
     const Ui *ui = pane->ui;
-    destroy(pane);
     GArray *lines = ((HelpPane *)pane)->lines = g_array_new(FALSE, FALSE, sizeof(HelpLine));
     g_array_append_val(lines, ((HelpLine){.is_introduction = true}));
     add_bindings(lines, ui->keymap, ui->earlier_focus->class, true);
@@ -64,6 +64,14 @@ static void opened(Pane *pane) {
         }
     }
     list_set_cursor(pane, 0);
+}
+
+static void update(Pane *pane) {
+    if (!pane->open) {
+        destroy(pane);
+    } else if (!((HelpPane *)pane)->lines) {
+        list_lines(pane);
+    }
 }
 
 static size_t row_count(Pane *pane) {
@@ -93,29 +101,21 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
         row_add(row, ROLE_HEADING, line->text);
         return;
     }
-    bool usable = !line->action || ui_can(pane->ui, line->action->needs);
+    bool usable = !line->action || run_can(pane->ui, line->action->needs);
     row_printf(row, usable ? ROLE_KEY : ROLE_DIM, " %s ", *line->keys ? line->keys : "(no key)");
     row_pad_to(row, KEY_COLUMNS + 2);
     row_add(row, usable ? ROLE_TEXT : ROLE_DIM, line->text);
-    if (line->action && row_width(row) >= WIDTH_FOR_NAMES) {
+    if (line->action && row->width >= WIDTH_FOR_NAMES) {
         row_align_right(row);
         row_printf(row, ROLE_DIM, "%s ", line->action->name);
     }
 }
 
-static void draw_footer(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
     const Ui *ui = pane->ui;
-    row_printf(row, ROLE_TEXT, "%s and %s page, %s searches, %s closes",
+    row_printf(&labels->footer, ROLE_TEXT, "%s and %s page, %s searches, %s closes",
                ui_key_for(ui, "page-down"), ui_key_for(ui, "page-up"), ui_key_for(ui, "search"),
                ui_key_for(ui, "cancel"));
-}
-
-/* Whoever presses q here means the help, and would be sorry to lose the session. */
-static bool take_key(Pane *pane, Key key) {
-    if (key == 'q') {
-        layout_close(pane);
-    }
-    return key == 'q';
 }
 
 const PaneClass help_pane_class = {
@@ -127,9 +127,8 @@ const PaneClass help_pane_class = {
     .help = "the keys, and what the marks mean",
     .hint = "help",
     .destroy = destroy,
-    .opened = opened,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .draw_footer = draw_footer,
-    .key = take_key,
 };

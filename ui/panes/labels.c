@@ -2,9 +2,10 @@
 
 #include "base/path.h"
 #include "draw/short_name.h"
-#include "workspace.h"
+#include "state/run.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 char *label_count(uint64_t count) {
     GString *text = g_string_new(NULL);
@@ -37,6 +38,36 @@ Glyph label_breakpoint(const Breakpoint *breakpoint) {
     return breakpoint->spec.condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
 }
 
+/* One that matches nothing yet has only the file's name as the user typed it. */
+static bool is_on_line(const Breakpoint *breakpoint, const char *path, uint32_t line) {
+    if (breakpoint->position.file) {
+        return breakpoint->position.line == line && strcmp(breakpoint->position.file, path) == 0;
+    }
+    const BreakpointSpec *spec = &breakpoint->spec;
+    if (spec->kind != BREAK_AT_LINE || spec->line != line ||
+        !g_str_has_suffix(path, spec->subject)) {
+        return false;
+    }
+    size_t before = strlen(path) - strlen(spec->subject);
+    return before == 0 || path[before - 1] == '/';
+}
+
+void label_add_breakpoint(Row *row, Position position, const Page *breakpoints) {
+    /* The glyphs stand in order of how surely they stop the program. */
+    Glyph shown = GLYPH_COUNT;
+    for (uint32_t i = 0; i < breakpoints->count; i++) {
+        const Breakpoint *breakpoint = &breakpoints->breakpoints[i];
+        if (is_on_line(breakpoint, position.file, position.line)) {
+            shown = MIN(shown, label_breakpoint(breakpoint));
+        }
+    }
+    if (shown == GLYPH_COUNT) {
+        row_add(row, ROLE_TEXT, " ");
+    } else {
+        row_glyph(row, ROLE_BREAKPOINT, shown);
+    }
+}
+
 void label_add_name(Row *row, Role role, const char *name, int columns) {
     columns = MAX(columns, 1);
     g_autofree char *shortened = short_name(name, columns);
@@ -45,7 +76,7 @@ void label_add_name(Row *row, Role role, const char *name, int columns) {
 
 void label_add_owner(Row *row, const char *function) {
     row_add(row, ROLE_DIM, " of ");
-    label_add_name(row, ROLE_DIM, function, row_width(row) - row_column(row));
+    label_add_name(row, ROLE_DIM, function, row->width - row->column);
 }
 
 void label_add_key(Row *row, const Pane *pane, const char *action, const char *what) {
@@ -54,20 +85,15 @@ void label_add_key(Row *row, const Pane *pane, const char *action, const char *w
 }
 
 Role label_role(const Pane *pane, Role role) {
-    return ui_run_state(pane->ui) == RUN_STOPPED ? role : ROLE_DIM;
-}
-
-bool label_has_program(const Pane *pane) {
-    RunState state = ui_run_state(pane->ui);
-    return state == RUN_STOPPED || state == RUN_RUNNING;
+    return pane->ui->run->state == RUN_STOPPED ? role : ROLE_DIM;
 }
 
 const char *label_why_empty(const Pane *pane, const Event *reply, const char *nothing) {
-    const char *why_not = ui_why_not_stopped(pane->ui);
+    const char *why_not = run_why_not_stopped(pane->ui);
     if (why_not) {
         return why_not;
     }
-    if (!reply || reply->stop_number != ui_stop_number(pane->ui)) {
+    if (!reply || reply->stop_number != pane->ui->run->stop_number) {
         return "Reading...";
     }
     return reply->error ? reply->error : nothing;

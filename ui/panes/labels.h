@@ -1,8 +1,8 @@
 /* Pieces of text that several panes show alike. */
 #pragma once
 
-#include "model/frame.h"
 #include "pane.h"
+#include "session/request.h"
 
 /* "9,998" */
 char *label_count(uint64_t count);
@@ -11,6 +11,8 @@ char *label_location(Position position);
 const char *label_function(const LogicalFrame *frame);
 Glyph label_breakpoint(const Breakpoint *breakpoint);
 
+/* One column: the mark of the breakpoint on that line, or a space. */
+void label_add_breakpoint(Row *row, Position position, const Page *breakpoints);
 /* A function's or type's name in at most `columns`, giving up its least telling parts first. */
 void label_add_name(Row *row, Role role, const char *name, int columns);
 /* " of FUNCTION", to end a title. */
@@ -19,7 +21,5 @@ void label_add_owner(Row *row, const char *function);
 void label_add_key(Row *row, const Pane *pane, const char *action, const char *what);
 /* `role` while the debuggee is stopped; dim while what a pane shows is out of date. */
 Role label_role(const Pane *pane, Role role);
-/* Whether the last stop's data is still worth showing: the debuggee is stopped, or runs on. */
-bool label_has_program(const Pane *pane);
 /* Why a pane that shows `reply` is empty: it is not stopped, it waits, it failed, or `nothing`. */
 const char *label_why_empty(const Pane *pane, const Event *reply, const char *nothing);

@@ -1,8 +1,10 @@
-/* Asks which process is meant, where several have the name given with -p. */
+#include "panes/process_picker.h"
+
 #include "base/error.h"
 #include "model/process.h"
 #include "panes/classes.h"
-#include "workspace.h"
+#include "state/requests.h"
+#include "widgets/layout.h"
 
 enum {
     USER_COLUMNS = 10,
@@ -10,34 +12,29 @@ enum {
 
 typedef struct {
     Pane pane;
-    Options *options;
-    Arena *arena;
+    Arena *arena; /* NULL until it has asked */
     const Process *processes;
     size_t count;
-    const char *hint;
 } ProcessPicker;
 
-static bool before_session(Pane *pane, Options *options, G_GNUC_UNUSED SessionSetup *setup) {
+void process_picker_open(Ui *ui) {
+    Pane *pane = ui_pane(ui, &process_picker_class);
     ProcessPicker *self = (ProcessPicker *)pane;
-    if (options->entry != ENTRY_ATTACH || options->process_id != 0) {
-        return true;
-    }
-    self->options = options;
+    const char *name = ui->options->process;
     self->arena = arena_new();
-    self->processes = processes_named(self->arena, options->process, &self->count);
-    self->hint = arena_printf(self->arena, "%s attaches, %s leaves",
-                              ui_key_for(pane->ui, "activate"), ui_key_for(pane->ui, "cancel"));
+    self->processes = processes_named(self->arena, name, &self->count);
+    pane->title = arena_printf(self->arena, "%zu processes are named %s", self->count, name);
+    pane->key_hint = arena_printf(self->arena, "%s attaches, %s leaves", ui_key_for(ui, "activate"),
+                                  ui_key_for(ui, "cancel"));
     layout_open(pane, true);
-    return false;
 }
 
 static void destroy(Pane *pane) {
     g_clear_pointer(&((ProcessPicker *)pane)->arena, arena_unref);
 }
 
-static void closed(Pane *pane) {
-    ProcessPicker *self = (ProcessPicker *)pane;
-    if (self->options->process_id == 0) {
+static void update(Pane *pane) {
+    if (((ProcessPicker *)pane)->arena && !pane->open && pane->ui->options->process_id == 0) {
         ui_quit(pane->ui, EXIT_TARGET_FAILED, "no process was chosen");
     }
 }
@@ -53,29 +50,23 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     row_add(row, ROLE_TEXT, " ");
     row_end_gutter(row);
     /* Processes of one name differ in their arguments, which come last. */
-    int room = row_width(row) - row_column(row);
+    int room = row->width - row->column;
     row_add_tail(row, ROLE_TEXT, process->command_line,
                  CLAMP(room, 1, row_measure(process->command_line)));
 }
 
-static const char *empty_text(G_GNUC_UNUSED Pane *pane) {
-    return "Those processes have ended.";
+static void prepare(G_GNUC_UNUSED Pane *pane, PaneLabels *labels) {
+    labels->empty_text = "Those processes have ended.";
 }
 
-static void draw_title(Pane *pane, Row *row) {
-    ProcessPicker *self = (ProcessPicker *)pane;
-    row_printf(row, ROLE_TEXT, "%zu processes are named %s", self->count, self->options->process);
-}
-
-static const char *way_out(const Pane *pane) {
-    return ((const ProcessPicker *)pane)->hint;
-}
-
-static void activate(Pane *pane, size_t index) {
-    ProcessPicker *self = (ProcessPicker *)pane;
-    options_choose_process(self->options, self->processes[index].id);
+static bool handle(Pane *pane, PaneRequest request) {
+    if (request != PANE_ACTIVATE) {
+        return false;
+    }
+    options_choose_process(pane->ui->options, ((ProcessPicker *)pane)->processes[pane->cursor].id);
     layout_close(pane);
-    ui_start_session(pane->ui);
+    requests_start_session(pane->ui);
+    return true;
 }
 
 const PaneClass process_picker_class = {
@@ -85,12 +76,9 @@ const PaneClass process_picker_class = {
     .size = sizeof(ProcessPicker),
     .modal = true,
     .destroy = destroy,
-    .before_session = before_session,
-    .closed = closed,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .activate = activate,
-    .draw_title = draw_title,
-    .way_out = way_out,
+    .handle = handle,
 };

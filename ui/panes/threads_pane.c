@@ -1,7 +1,10 @@
 /* Every thread's top logical frame, with identical stacks grouped and counted. */
 #include "panes/classes.h"
 #include "panes/labels.h"
-#include "workspace.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "widgets/list.h"
 
 #include <inttypes.h>
 
@@ -71,7 +74,7 @@ static void list_rows(ThreadsPane *self) {
 }
 
 static void follow_selection(ThreadsPane *self) {
-    self->followed = ui_selected_frame(self->pane.ui).stack.thread;
+    self->followed = selection_frame(self->pane.ui).stack.thread;
     for (guint i = 0; i < self->rows->len; i++) {
         if (stands_for(self, row_at(self, i), self->followed)) {
             list_set_cursor(&self->pane, i);
@@ -79,44 +82,35 @@ static void follow_selection(ThreadsPane *self) {
     }
 }
 
-static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    ThreadsPane *self = (ThreadsPane *)pane;
+static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    ThreadsPane *self = owner;
     g_clear_pointer(&self->groups, event_free);
     self->groups = reply;
     list_rows(self);
     follow_selection(self);
 }
 
-static void refresh(Pane *pane) {
+static void update(Pane *pane) {
     ThreadsPane *self = (ThreadsPane *)pane;
-    if (ui_run_state(pane->ui) != RUN_STOPPED) {
+    /* A listing that failed or was cancelled is tried again at the next opening. */
+    if (!pane->open && self->groups && self->groups->error) {
+        g_clear_pointer(&self->groups, event_free);
+        self->asked_at = 0;
+    }
+    if (!pane->visible || pane->ui->run->state != RUN_STOPPED || !selection_is_read(pane->ui)) {
         return;
     }
-    if (self->asked_at != ui_stop_number(pane->ui)) {
-        self->asked_at = ui_stop_number(pane->ui);
-        Request request = ui_request_here(pane->ui, REQUEST_THREAD_GROUPS);
-        pane_request(pane, &request, take_groups, 0);
-    } else if (self->followed != ui_selected_frame(pane->ui).stack.thread) {
+    if (self->asked_at != pane->ui->run->stop_number) {
+        self->asked_at = pane->ui->run->stop_number;
+        Request request = selection_request(pane->ui, REQUEST_THREAD_GROUPS);
+        requests_ask(pane->ui, &request, take_groups, pane, 0);
+    } else if (self->followed != selection_frame(pane->ui).stack.thread) {
         follow_selection(self);
     }
 }
 
-/* A listing that failed or was cancelled is tried again. */
-static void opened(Pane *pane) {
-    ThreadsPane *self = (ThreadsPane *)pane;
-    if (self->groups && self->groups->error) {
-        g_clear_pointer(&self->groups, event_free);
-        self->asked_at = 0;
-        pane_invalidate(pane);
-    }
-}
-
 static size_t row_count(Pane *pane) {
-    return label_has_program(pane) ? ((ThreadsPane *)pane)->rows->len : 0;
-}
-
-static const char *empty_text(Pane *pane) {
-    return label_why_empty(pane, ((ThreadsPane *)pane)->groups, "The program has no threads.");
+    return run_has_program(pane->ui) ? ((ThreadsPane *)pane)->rows->len : 0;
 }
 
 /* The name that all of a group's threads have; NULL if they differ. */
@@ -143,14 +137,14 @@ static void draw_identity(ThreadsPane *self, ThreadRow item, Row *row) {
         name = shared_name(item.group) ? shared_name(item.group) : "threads";
     }
     row_add_fitted(row, label_role(&self->pane, ROLE_TEXT), name ? name : "",
-                   MAX(IDENTITY_COLUMNS - row_column(row) - 1, 1));
+                   MAX(IDENTITY_COLUMNS - row->column - 1, 1));
     row_add(row, ROLE_TEXT, " ");
 }
 
 static void draw_row(Pane *pane, size_t index, Row *row) {
     ThreadsPane *self = (ThreadsPane *)pane;
     ThreadRow item = row_at(self, index);
-    if (stands_for(self, item, ui_selected_frame(pane->ui).stack.thread)) {
+    if (stands_for(self, item, selection_frame(pane->ui).stack.thread)) {
         row_glyph(row, label_role(pane, ROLE_TEXT), GLYPH_SELECTED);
     }
     row_pad_to(row, 1);
@@ -160,7 +154,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
         return;
     }
     g_autofree char *location = label_location(top->position);
-    int room = row_width(row) - row_column(row) - row_measure(location) - (int)sizeof " at";
+    int room = row->width - row->column - row_measure(location) - (int)sizeof " at";
     label_add_name(row, label_role(pane, ROLE_FUNCTION), label_function(top), room);
     if (*location) {
         row_add(row, ROLE_DIM, " at ");
@@ -168,9 +162,9 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static void draw_title(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
     ThreadsPane *self = (ThreadsPane *)pane;
-    row_add(row, ROLE_TEXT, pane->class->title);
+    labels->empty_text = label_why_empty(pane, self->groups, "The program has no threads.");
     if (row_count(pane) == 0) {
         return;
     }
@@ -179,23 +173,24 @@ static void draw_title(Pane *pane, Row *row) {
         total += self->groups->page.thread_groups[i].count;
     }
     g_autofree char *count = label_count(total);
-    row_printf(row, ROLE_DIM, " %s%s", count,
-               ui_run_state(pane->ui) == RUN_RUNNING ? " at the last stop" : "");
+    row_printf(&labels->title, ROLE_DIM, " %s%s", count,
+               pane->ui->run->state == RUN_RUNNING ? " at the last stop" : "");
 }
 
-static void moved(Pane *pane, size_t index) {
+static void select_row(Pane *pane) {
     ThreadsPane *self = (ThreadsPane *)pane;
-    ThreadRow item = row_at(self, index);
-    ThreadId selected = ui_selected_frame(pane->ui).stack.thread;
+    ThreadRow item = row_at(self, pane->cursor);
+    ThreadId selected = selection_frame(pane->ui).stack.thread;
     bool is_selected = item.thread ? item.thread->id == selected : holds(item.group, selected);
-    if (!is_selected && self->groups->stop_number == ui_stop_number(pane->ui)) {
+    if (!is_selected && self->groups->stop_number == pane->ui->run->stop_number) {
         self->followed = (item.thread ? item.thread : item.group->threads)->id;
-        ui_select_stack(pane->ui, (StackRef){.thread = self->followed});
+        selection_choose_stack(pane->ui, (StackRef){.thread = self->followed});
     }
 }
 
-static void set_open(Pane *pane, size_t index, bool open) {
+static void set_open(Pane *pane, bool open) {
     ThreadsPane *self = (ThreadsPane *)pane;
+    size_t index = pane->cursor;
     const ThreadGroup *group = row_at(self, index).group;
     if (group->count == 1 || open == is_open(self, group)) {
         return;
@@ -216,13 +211,20 @@ static void set_open(Pane *pane, size_t index, bool open) {
     list_set_cursor(pane, index);
 }
 
-static void activate(Pane *pane, size_t index) {
+static bool handle(Pane *pane, PaneRequest request) {
     ThreadsPane *self = (ThreadsPane *)pane;
-    ThreadRow item = row_at(self, index);
-    moved(pane, index);
-    if (!item.thread) {
-        set_open(pane, index, !is_open(self, item.group));
+    ThreadRow item = row_at(self, pane->cursor);
+    if (request == PANE_UNFOLD || request == PANE_FOLD) {
+        set_open(pane, request == PANE_UNFOLD);
+    } else if (request == PANE_ACTIVATE) {
+        select_row(pane);
+        if (!item.thread) {
+            set_open(pane, !is_open(self, item.group));
+        }
+    } else {
+        return false;
     }
+    return true;
 }
 
 const PaneClass threads_pane_class = {
@@ -235,13 +237,10 @@ const PaneClass threads_pane_class = {
     .hint = "threads",
     .init = init,
     .destroy = destroy,
-    .opened = opened,
-    .refresh = refresh,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .moved = moved,
-    .activate = activate,
-    .set_open = set_open,
-    .draw_title = draw_title,
+    .select = select_row,
+    .handle = handle,
 };

@@ -1,19 +1,23 @@
-/* The way to the session: it starts it, and hands each reply to the pane that asked. */
+/* The way to the session: it starts it, and hands each reply to whoever asked. */
 #pragma once
 
-#include "pane.h"
+#include "workspace.h"
 
-typedef struct Requests Requests;
+/* Owns the reply, which may hold an error. A stale reply never reaches it. */
+typedef void ReplyHandler(void *owner, Event *reply, uint64_t tag);
 
-Requests *requests_new(void);
-void requests_free(Requests *requests);
+void requests_start_session(Ui *ui);
 /* Lets the target go, and waits for that. */
-void requests_close(Ui *ui);
+void requests_close_session(Ui *ui);
 
-/* Whether the session still owes a pane a reply. */
-bool requests_are_awaited(const Ui *ui);
+void requests_ask(Ui *ui, const Request *request, ReplyHandler *handler, void *owner, uint64_t tag);
+/* Tells the user of an error, or else gives the confirmation, unless that is NULL. */
+void requests_send(Ui *ui, const Request *request, const char *confirmation);
+/* Drops the replies that this owner still waits for. */
+void requests_forget(Ui *ui, const void *owner);
+/* Cancels the session's slow work. */
+void requests_cancel(Ui *ui);
 
-/* -1 until the session has started. */
-int requests_fd(const Ui *ui);
-/* Takes in the events that wait, or as many as leave time for the next key. */
-void requests_take_events(Ui *ui);
+/* Takes the reply over. */
+void requests_deliver(Ui *ui, Event *reply);
+bool requests_are_pending(const Ui *ui);

@@ -1,27 +1,39 @@
-/* What the screen knows of the debuggee's run, and the steps and commands that wait their turn. */
+/* What the screen knows of the debuggee's run. */
 #pragma once
 
-#include "pane.h"
+#include "workspace.h"
 
-typedef struct Run Run;
+typedef enum {
+    RUN_STARTING,
+    RUN_RUNNING,
+    RUN_STOPPED,
+    RUN_EXITED,
+    RUN_LOST,
+} RunState;
 
-Run *run_new(void);
+/* Starts zeroed. */
+typedef struct Run {
+    RunState state;
+    uint64_t stop_number;
+    uint64_t resumed_at; /* the stop number under which it last ran */
+    TargetInfo target;
+
+    /* The latest event of each kind, or NULL. */
+    Event *stop;
+    Event *breakpoints;
+    Event *progress; /* only while that work is under way */
+    Event *failure;
+    Event *other;
+} Run;
+
 void run_free(Run *run);
-
 /* Borrows a reply. It owns any other event, and keeps it at least until the next. */
 void run_take_event(Ui *ui, Event *event);
-/* Sends the next -x command, or the next step that was typed ahead, if its turn has come. */
-void run_proceed(Ui *ui);
 
-/* A request of the screen's own, which no pane can forget. */
-void run_send(Ui *ui, const Request *request, ReplyHandler *handler, uint64_t tag);
-/* Moves the selected frame. A step that is asked for during another follows it. */
-void run_move(Ui *ui, MotionKind motion);
-void run_interrupt(Ui *ui);
-void run_restart(Ui *ui);
-
-/* The EVENT_PROGRESS of the slow work that is under way, or NULL. */
-const Event *run_progress(const Ui *ui);
-bool run_may_have_tasks(const Ui *ui);
-/* Why the target was lost; NULL while it is not. */
-const char *run_loss(const Ui *ui);
+bool run_can(const Ui *ui, unsigned abilities);
+/* Whether the last stop's data is still worth showing: the debuggee is stopped, or runs on. */
+bool run_has_program(const Ui *ui);
+/* Why there are no frames to ask about, for an empty pane; NULL while the debuggee is stopped. */
+const char *run_why_not_stopped(const Ui *ui);
+/* The latest list, in `breakpoints`; valid until the next EVENT_BREAKPOINTS. */
+const Page *run_breakpoints(const Ui *ui);

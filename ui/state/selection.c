@@ -1,8 +1,8 @@
 #include "state/selection.h"
 
-#include "core/state.h"
-#include "panes/stacks/stack_pane.h"
+#include "state/requests.h"
 #include "state/run.h"
+#include "widgets/messages.h"
 
 enum {
     FIRST_PAGE = 64,
@@ -19,18 +19,22 @@ typedef enum {
 } Choice;
 
 struct Selection {
+    Ui *ui;
     Stack *shown;
     Stack *incoming;
     Choice choice;
     bool keeps_place; /* the incoming stack is the shown one, read again */
     bool begins_stop;
     int64_t deadline;
-    uint64_t serial;
+    SelectionChanges changes;
+    uint64_t version; /* grows with the stop number, and with any change of the selected frame */
     Event *threads;
 };
 
-Selection *selection_new(void) {
-    return g_new0(Selection, 1);
+Selection *selection_new(Ui *ui) {
+    Selection *selection = g_new(Selection, 1);
+    *selection = (Selection){.ui = ui, .version = 1};
+    return selection;
 }
 
 void selection_free(Selection *selection) {
@@ -50,16 +54,16 @@ static bool same_stack(StackRef a, StackRef b) {
            a.task_instance == b.task_instance;
 }
 
-static void on_page(Pane *pane, Event *reply, uint64_t tag);
+static ReplyHandler on_page;
 
 static bool ask_for_page(Ui *ui, StackList *list) {
     if (!list->whole && !list->asked) {
         list->asked = true;
-        Request request = ui_request_here(ui, list->rows.logical ? REQUEST_LOGICAL_FRAMES
-                                                                 : REQUEST_NATIVE_FRAMES);
+        Request request = selection_request(ui, list->rows.logical ? REQUEST_LOGICAL_FRAMES
+                                                                   : REQUEST_NATIVE_FRAMES);
         request.first = list->rows.frames->len;
         request.count = CLAMP(request.first, FIRST_PAGE, LARGEST_PAGE);
-        pane_request(ui->logical, &request, on_page, 0);
+        requests_ask(ui, &request, on_page, ui->selection, 0);
     }
     return !list->whole;
 }
@@ -95,17 +99,10 @@ static void make_choice(Selection *selection, Stack *stack) {
     selection->choice = CHOOSE_AS_GIVEN;
 }
 
-static void on_threads(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    Selection *selection = pane->ui->selection;
+static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Selection *selection = ((Ui *)owner)->selection;
     g_clear_pointer(&selection->threads, event_free);
     selection->threads = reply;
-}
-
-static void note_change(Ui *ui, bool chosen) {
-    ui->view_serial++;
-    ui->selection->serial += chosen;
-    stack_pane_follow(ui->native, chosen);
-    stack_pane_follow(ui->logical, chosen);
 }
 
 static void show_incoming(Ui *ui) {
@@ -117,40 +114,37 @@ static void show_incoming(Ui *ui) {
     g_clear_pointer(&selection->shown, stack_free);
     selection->shown = g_steal_pointer(&selection->incoming);
     selection->deadline = 0;
+    selection->version++;
     if (!selection->keeps_place) {
-        stack_pane_reset(ui->native);
-        stack_pane_reset(ui->logical);
+        selection->changes.stacks++;
+        selection->changes.choices++;
     }
-    note_change(ui, !selection->keeps_place);
     if (selection->begins_stop) {
         selection->begins_stop = false;
-        run_send(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, 0);
+        requests_ask(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, ui, 0);
     }
 }
 
-static void on_page(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    Ui *ui = pane->ui;
+static void on_page(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Selection *selection = owner;
+    Ui *ui = selection->ui;
     Stack *stack = current(ui);
     bool was_known = stack_selected_logical(stack) != NULL;
     stack_add_page(stack, reply);
     event_free(reply);
     if (stack->logical.begun) {
-        make_choice(ui->selection, stack);
+        make_choice(selection, stack);
     }
     bool reading = read_to_selected(ui, stack);
-    if (stack == ui->selection->incoming) {
-        if (!reading) {
-            show_incoming(ui);
-        }
-        return;
+    if (stack == selection->shown) {
+        selection->version += !was_known && stack_selected_logical(stack);
+    } else if (!reading) {
+        show_incoming(ui);
     }
-    ui->view_serial += !was_known && stack_selected_logical(stack);
-    stack_pane_follow(ui->native, false);
-    stack_pane_follow(ui->logical, false);
 }
 
 static void stop_reading(Ui *ui) {
-    pane_forget_requests(ui->logical);
+    requests_forget(ui, ui->selection);
     g_clear_pointer(&ui->selection->incoming, stack_free);
 }
 
@@ -168,36 +162,11 @@ static void read_stack(Ui *ui, FrameRef selected, Choice choice, bool keeps_plac
     read_to_selected(ui, stack);
 }
 
-void selection_take_stop(Ui *ui, const Stop *stop) {
-    bool asked_for = stop->reason == STOP_STEP || stop->reason == STOP_BREAKPOINT;
-    ui->selection->begins_stop = true;
-    read_stack(ui, (FrameRef){{stop->thread}}, asked_for ? CHOOSE_INNERMOST : CHOOSE_FIRST_UNFOLDED,
-               false);
-}
-
-void selection_take_refresh(Ui *ui) {
-    Selection *selection = ui->selection;
-    if (current(ui)) {
-        read_stack(ui, current(ui)->selected, selection->choice,
-                   selection->shown && (!selection->incoming || selection->keeps_place));
-    }
-}
-
-void selection_take_resume(Ui *ui) {
-    stop_reading(ui);
-    ui->selection->deadline = g_get_monotonic_time() + KEEP_AFTER_RESUME_US;
-}
-
 static void drop_shown(Ui *ui) {
     g_clear_pointer(&ui->selection->shown, stack_free);
     ui->selection->keeps_place = false;
     ui->selection->deadline = 0;
-    ui->view_serial++;
-}
-
-void selection_clear(Ui *ui) {
-    stop_reading(ui);
-    drop_shown(ui);
+    ui->selection->version++;
 }
 
 int64_t selection_deadline(const Ui *ui) {
@@ -222,12 +191,26 @@ bool selection_awaits_stop(const Ui *ui) {
     return ui->selection->incoming && ui->selection->begins_stop;
 }
 
-uint64_t selection_serial(const Ui *ui) {
-    return ui->selection->serial;
+SelectionChanges selection_changes(const Ui *ui) {
+    return ui->selection->changes;
+}
+
+bool selection_claim_refresh(Pane *pane) {
+    uint64_t version = pane->ui->selection->version;
+    bool forced = pane->shown_version == 0;
+    bool due = forced || (pane->shown_version != version && selection_is_read(pane->ui));
+    if (due) {
+        pane->shown_version = version;
+    }
+    return due;
+}
+
+void selection_force_refresh(Pane *pane) {
+    pane->shown_version = 0;
 }
 
 static bool shown_is_current(const Ui *ui) {
-    return ui->selection->shown && !ui->selection->incoming && ui_run_state(ui) == RUN_STOPPED;
+    return ui->selection->shown && !ui->selection->incoming && ui->run->state == RUN_STOPPED;
 }
 
 bool selection_load_more(Ui *ui, bool logical) {
@@ -244,8 +227,8 @@ static void ask_for_symbols(Ui *ui, const Stack *stack) {
     bool is_fold = stack->selected.list == FRAME_IN_LOGICAL && stack_selected_line(stack, &line) &&
                    stack_logical_at(stack, &line)->hidden_count > 0;
     if (!is_fold && stack_selected_native(stack) && !stack_selected_position(stack).file) {
-        Request request = ui_request_here(ui, REQUEST_LOAD_SYMBOLS);
-        run_send(ui, &request, NULL, 0);
+        Request request = selection_request(ui, REQUEST_LOAD_SYMBOLS);
+        requests_send(ui, &request, NULL);
     }
 }
 
@@ -263,32 +246,61 @@ void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_in
         read_to_selected(ui, stack);
         ask_for_symbols(ui, stack);
     }
-    note_change(ui, true);
+    selection->version++;
+    selection->changes.choices++;
 }
 
-void ui_select_frame(Ui *ui, FrameRef frame) {
+static void choose_frame(Ui *ui, FrameRef frame) {
     if (shown_is_current(ui) && same_stack(frame.stack, ui->selection->shown->selected.stack)) {
         selection_choose(ui, frame.list, frame.index, frame.hidden_index);
-    } else if (ui_run_state(ui) == RUN_STOPPED) {
+    } else if (ui->run->state == RUN_STOPPED) {
         read_stack(ui, frame, CHOOSE_AS_GIVEN, false);
     }
 }
 
-void ui_select_stack(Ui *ui, StackRef stack) {
-    if (ui_run_state(ui) == RUN_STOPPED) {
+static void read_stopped_thread(Ui *ui, const Stop *stop) {
+    bool asked_for = stop->reason == STOP_STEP || stop->reason == STOP_BREAKPOINT;
+    ui->selection->begins_stop = true;
+    read_stack(ui, (FrameRef){{stop->thread}}, asked_for ? CHOOSE_INNERMOST : CHOOSE_FIRST_UNFOLDED,
+               false);
+}
+
+void selection_take_event(Ui *ui, const Event *event) {
+    Selection *selection = ui->selection;
+    if (event->kind == EVENT_SELECTED) {
+        choose_frame(ui, event->request.frame);
+    } else if (event->kind == EVENT_RUNNING) {
+        selection->version++;
+        stop_reading(ui);
+        selection->deadline = g_get_monotonic_time() + KEEP_AFTER_RESUME_US;
+    } else if (event->kind == EVENT_STOPPED && event->stop.reason != STOP_EXIT) {
+        selection->version++;
+        read_stopped_thread(ui, &event->stop);
+    } else if (event->kind == EVENT_STOPPED || event->kind == EVENT_FAILED) {
+        stop_reading(ui);
+        drop_shown(ui);
+    } else if (event->kind == EVENT_REFRESHED && current(ui)) {
+        selection->version++;
+        read_stack(ui, current(ui)->selected, selection->choice,
+                   selection->shown && (!selection->incoming || selection->keeps_place));
+    }
+}
+
+void selection_choose_stack(Ui *ui, StackRef stack) {
+    if (ui->run->state == RUN_STOPPED) {
         read_stack(ui, (FrameRef){stack}, CHOOSE_FIRST_UNFOLDED, false);
     }
 }
 
-FrameRef ui_selected_frame(const Ui *ui) {
+FrameRef selection_frame(const Ui *ui) {
     return current(ui) ? current(ui)->selected : (FrameRef){0};
 }
 
-Position ui_selected_position(const Ui *ui) {
+Position selection_position(const Ui *ui) {
     return ui->selection->shown ? stack_selected_position(ui->selection->shown) : (Position){0};
 }
 
-const char *ui_selected_function(const Ui *ui) {
+const char *selection_function(const Ui *ui) {
     const Stack *stack = ui->selection->shown;
     if (stack && stack->selected.list == FRAME_IN_NATIVE) {
         const NativeFrame *native = stack_selected_native(stack);
@@ -296,6 +308,10 @@ const char *ui_selected_function(const Ui *ui) {
     }
     const LogicalFrame *logical = stack ? stack_selected_logical(stack) : NULL;
     return logical ? logical->function : NULL;
+}
+
+Request selection_request(const Ui *ui, RequestKind kind) {
+    return (Request){kind, ui->run->stop_number, selection_frame(ui)};
 }
 
 const Thread *selection_thread(const Ui *ui, uint32_t *place, uint32_t *count) {
@@ -313,12 +329,12 @@ void selection_step_thread(Ui *ui, int step) {
     uint32_t place = 0;
     uint32_t count = 0;
     const Thread *thread = selection_thread(ui, &place, &count);
-    if (ui_why_not_stopped(ui)) {
-        messages_info(ui, "%s", ui_why_not_stopped(ui));
+    if (run_why_not_stopped(ui)) {
+        messages_info(ui, "%s", run_why_not_stopped(ui));
     } else if (thread && count == 1) {
         messages_info(ui, "There is only one thread.");
     } else if (count > 0) {
         place = thread ? (place + count + (uint32_t)step) % count : 0;
-        ui_select_stack(ui, (StackRef){ui->selection->threads->page.threads[place].id});
+        selection_choose_stack(ui, (StackRef){ui->selection->threads->page.threads[place].id});
     }
 }

@@ -2,19 +2,22 @@
  * is read, so that a step does not flicker. */
 #pragma once
 
-#include "pane.h"
 #include "state/stack.h"
+#include "workspace.h"
 
 typedef struct Selection Selection;
 
-Selection *selection_new(void);
+/* Counters, by which a pane tells what has happened since it last looked. */
+typedef struct {
+    uint64_t stacks;  /* another stack has come on screen, which a refresh is not */
+    uint64_t choices; /* a frame was chosen, by the user or by a stop */
+} SelectionChanges;
+
+Selection *selection_new(Ui *ui);
 void selection_free(Selection *selection);
 
-void selection_take_stop(Ui *ui, const Stop *stop);
-void selection_take_refresh(Ui *ui);
-void selection_take_resume(Ui *ui);
-void selection_clear(Ui *ui);
-
+/* Call once the run has taken it. */
+void selection_take_event(Ui *ui, const Event *event);
 /* When a stack that the debuggee has left is to be taken down; 0 for never. */
 int64_t selection_deadline(const Ui *ui);
 void selection_pass_time(Ui *ui);
@@ -25,9 +28,22 @@ Stack *selection_stack(const Ui *ui);
 bool selection_is_read(const Ui *ui);
 /* Whether that is the first stack of a stop. */
 bool selection_awaits_stop(const Ui *ui);
-/* Grows whenever a frame is chosen, by the user or by a stop, but not with a refresh. */
-uint64_t selection_serial(const Ui *ui);
+SelectionChanges selection_changes(const Ui *ui);
+/* True once for each stop and selected frame, and once after `selection_force_refresh`: the time
+ * for the pane to ask for what it shows. */
+bool selection_claim_refresh(Pane *pane);
+void selection_force_refresh(Pane *pane);
 
+FrameRef selection_frame(const Ui *ui);
+/* Where the selected frame stands; empty until that is known. */
+Position selection_position(const Ui *ui);
+/* The selected frame's name; NULL until it is known. */
+const char *selection_function(const Ui *ui);
+/* A request about this stop and the selected frame, to fill in further. */
+Request selection_request(const Ui *ui, RequestKind kind);
+
+/* Reads a thread or a parked task, and selects its first frame that is not folded. */
+void selection_choose_stack(Ui *ui, StackRef stack);
 /* The user's choice of a frame of the stack on screen. */
 void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_index);
 /* Asks for another page of a list on screen; false once it is whole. */

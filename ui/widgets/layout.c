@@ -1,9 +1,7 @@
 #include "widgets/layout.h"
 
-#include "core/state.h"
 #include "draw/surface.h"
-#include "panes/source/source_pane.h"
-#include "state/selection.h"
+#include "workspace.h"
 
 enum {
     BORDERS = 2,
@@ -19,10 +17,6 @@ enum {
     WIDEST_OVERLAY = 110,
 };
 
-static Pane *pane_at(const Ui *ui, guint index) {
-    return index < ui->panes->len ? ui->panes->pdata[index] : NULL;
-}
-
 static bool is_main(const Pane *pane) {
     return pane == pane->ui->native || pane == pane->ui->logical || pane == pane->ui->source;
 }
@@ -30,10 +24,9 @@ static bool is_main(const Pane *pane) {
 /* The open pane in that place that was opened last, the main ones apart; or NULL. */
 static Pane *newest_in(const Ui *ui, PanePlace place) {
     Pane *newest = NULL;
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
-        if (pane->class->place == place && pane->state->open && !is_main(pane) &&
-            (!newest || pane->state->opened_at > newest->state->opened_at)) {
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        if (pane->class->place == place && pane->open && !is_main(pane) &&
+            (!newest || pane->used_at > newest->used_at)) {
             newest = pane;
         }
     }
@@ -41,11 +34,11 @@ static Pane *newest_in(const Ui *ui, PanePlace place) {
 }
 
 static Pane *pane_in_source_place(const Ui *ui) {
-    Pane *pane = newest_in(ui, PLACE_SOURCE);
-    if (pane) {
-        return pane;
+    Pane *opened = newest_in(ui, PLACE_SOURCE);
+    if (opened) {
+        return opened;
     }
-    for (guint i = 0; source_pane_lack(ui->source) && (pane = pane_at(ui, i)); i++) {
+    for (Pane *pane = ui->panes; pane && ui->source->unavailable; pane = pane->next) {
         if (pane->class->stands_in_for_source) {
             return pane;
         }
@@ -55,8 +48,7 @@ static Pane *pane_in_source_place(const Ui *ui) {
 
 /* Whether it would be in sight on a large screen with nothing maximised. */
 static bool is_reachable(const Pane *pane) {
-    return pane->class->place == PLACE_SOURCE ? pane == pane_in_source_place(pane->ui)
-                                              : pane->state->open;
+    return pane->class->place == PLACE_SOURCE ? pane == pane_in_source_place(pane->ui) : pane->open;
 }
 
 static int share(int whole, int percent, int least) {
@@ -117,15 +109,14 @@ static void divide(const Ui *ui, Rect boxes[]) {
 }
 
 static bool is_open_at_side(const Pane *pane) {
-    return pane->class->place == PLACE_SIDE && pane->state->open;
+    return pane->class->place == PLACE_SIDE && pane->open;
 }
 
 /* How many side panes were opened or focused after this one. */
 static int count_newer(const Pane *pane) {
     int newer = 0;
-    Pane *other = NULL;
-    for (guint i = 0; (other = pane_at(pane->ui, i)); i++) {
-        newer += is_open_at_side(other) && other->state->opened_at > pane->state->opened_at;
+    for (const Pane *other = pane->ui->panes; other; other = other->next) {
+        newer += is_open_at_side(other) && other->used_at > pane->used_at;
     }
     return newer;
 }
@@ -134,16 +125,15 @@ static int count_newer(const Pane *pane) {
 static void share_side(const Ui *ui, Rect column) {
     int room = MAX(column.height / SHORTEST_SIDE_PANE, 1);
     int left = 0;
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
         if (is_open_at_side(pane)) {
-            pane->state->visible = count_newer(pane) < room;
-            left += pane->state->visible;
+            pane->visible = count_newer(pane) < room;
+            left += pane->visible;
         }
     }
-    for (guint i = 0; left > 0 && (pane = pane_at(ui, i)); i++) {
-        if (is_open_at_side(pane) && pane->state->visible) {
-            pane->state->box = cut_top(&column, column.height / left--);
+    for (Pane *pane = ui->panes; pane && left > 0; pane = pane->next) {
+        if (is_open_at_side(pane) && pane->visible) {
+            pane->box = cut_top(&column, column.height / left--);
         }
     }
 }
@@ -153,32 +143,27 @@ static void place_panes(const Ui *ui) {
     divide(ui, boxes);
     Rect screen = surface_area();
     bool tiny = screen.width < FEWEST_COLUMNS || screen.height < FEWEST_ROWS;
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
-        pane->state->visible = is_reachable(pane);
-        pane->state->box = tiny ? body() : boxes[pane->class->place];
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        pane->visible = is_reachable(pane);
+        pane->box = tiny ? body() : boxes[pane->class->place];
     }
     if (!tiny && !ui->maximised) {
         share_side(ui, boxes[PLACE_SIDE]);
         return;
     }
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
-        pane->state->visible = pane == ui->focus;
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        pane->visible = pane == ui->focus;
     }
-    ui->focus->state->box = body();
+    ui->focus->box = body();
 }
 
-static void tell_size(Pane *pane) {
-    int width = MAX(pane->state->box.width - BORDERS, 1);
-    int height = MAX(pane->state->box.height - BORDERS, 1);
-    if (width == pane->width && height == pane->height) {
-        return;
-    }
-    pane->width = width;
-    pane->height = height;
-    pane->state->reveal = MAX(pane->state->reveal, REVEAL_NEAREST);
-    if (pane->class->resized) {
-        pane->class->resized(pane);
+static void set_size(Pane *pane) {
+    int width = MAX(pane->box.width - BORDERS, 1);
+    int height = MAX(pane->box.height - BORDERS, 1);
+    if (width != pane->width || height != pane->height) {
+        pane->width = width;
+        pane->height = height;
+        pane->reveal = MAX(pane->reveal, REVEAL_NEAREST);
     }
 }
 
@@ -193,25 +178,20 @@ static void fix_focus(Ui *ui) {
     }
 }
 
-void layout_refresh(Pane *pane) {
-    Ui *ui = pane->ui;
-    bool invalidated = pane->state->refreshed_at == 0;
-    if (invalidated || (pane->state->refreshed_at != ui->view_serial && selection_is_read(ui))) {
-        pane->state->refreshed_at = ui->view_serial;
-        if (pane->class->refresh) {
-            pane->class->refresh(pane);
-        }
+void layout_update_pane(Pane *pane) {
+    if (pane->class->update) {
+        pane->class->update(pane);
     }
 }
 
 void layout_update(Ui *ui) {
-    /* Even out of sight, since it is the one to find whether there is source. */
-    layout_refresh(ui->source);
+    layout_update_pane(ui->native);
+    layout_update_pane(ui->logical);
+    layout_update_pane(ui->source);
     fix_focus(ui);
     place_panes(ui);
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
-        tell_size(pane);
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        set_size(pane);
     }
 }
 
@@ -225,7 +205,7 @@ void layout_focus(Pane *pane) {
     }
     Ui *ui = pane->ui;
     Pane *left = ui->focus;
-    pane->state->opened_at = ++ui->openings;
+    pane->used_at = ++ui->last_use;
     if (left == pane) {
         return;
     }
@@ -242,15 +222,14 @@ int layout_number_of(const Pane *pane) {
         return 0;
     }
     int number = 1;
-    for (guint i = 0; pane_at(pane->ui, i) != pane; i++) {
-        number += is_reachable(pane_at(pane->ui, i));
+    for (const Pane *other = pane->ui->panes; other != pane; other = other->next) {
+        number += is_reachable(other);
     }
     return number;
 }
 
 void layout_focus_number(Ui *ui, int number) {
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
         if (layout_number_of(pane) == number) {
             layout_focus(pane);
             return;
@@ -260,23 +239,22 @@ void layout_focus_number(Ui *ui, int number) {
 
 void layout_focus_next(Ui *ui, int step) {
     int count = 1;
-    Pane *pane = NULL;
-    for (guint i = 0; (pane = pane_at(ui, i)); i++) {
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
         count = MAX(count, layout_number_of(pane));
     }
     layout_focus_number(ui, (layout_number_of(ui->focus) - 1 + step + count) % count + 1);
 }
 
 Pane *layout_pane_at(const Ui *ui, int x, int y) {
-    for (guint i = ui->panes->len; i-- > 0;) {
-        Pane *pane = ui->panes->pdata[i];
-        Rect box = pane->state->box;
-        if (pane->state->visible && x >= box.x && x < box.x + box.width && y >= box.y &&
+    Pane *topmost = NULL;
+    for (Pane *pane = ui->panes; pane; pane = pane->next) {
+        Rect box = pane->box;
+        if (pane->visible && x >= box.x && x < box.x + box.width && y >= box.y &&
             y < box.y + box.height) {
-            return pane;
+            topmost = pane;
         }
     }
-    return NULL;
+    return topmost;
 }
 
 void layout_open(Pane *pane, bool focus) {
@@ -290,40 +268,35 @@ void layout_open(Pane *pane, bool focus) {
         focus |= replaced == ui->focus;
         layout_close(replaced);
     }
-    bool was_open = pane->state->open;
-    pane->state->open = true;
-    pane->state->opened_at = ++ui->openings;
+    pane->open = true;
+    pane->used_at = ++ui->last_use;
     if (focus || place == PLACE_OVERLAY) {
         layout_focus(pane);
     }
     /* What opens beside the focus has something to show, such as a command's output. */
     ui->maximised &= pane_has_focus(pane) || is_main(pane);
     layout_update(ui);
-    if (!was_open && pane->class->opened) {
-        pane->class->opened(pane);
-    }
+    layout_update_pane(pane);
 }
 
 void layout_close(Pane *pane) {
     Ui *ui = pane->ui;
-    if (!pane->state->open || is_main(pane)) {
+    if (!pane->open || is_main(pane)) {
         return;
     }
-    pane->state->open = false;
-    pane->state->visible = false;
+    pane->open = false;
+    pane->visible = false;
     if (ui->focus == pane) {
         ui->focus = ui->earlier_focus;
         ui->earlier_focus = ui->logical;
         ui->maximised &= pane->class->place == PLACE_OVERLAY;
         fix_focus(ui);
     }
-    if (pane->class->closed) {
-        pane->class->closed(pane);
-    }
+    layout_update_pane(pane);
 }
 
 void layout_toggle(Pane *pane) {
-    if (pane->state->open && pane_has_focus(pane)) {
+    if (pane->open && pane_has_focus(pane)) {
         layout_close(pane);
     } else {
         layout_open(pane, true);
@@ -334,23 +307,11 @@ void layout_close_last(Ui *ui) {
     Pane *last = is_main(ui->focus) ? NULL : ui->focus;
     for (PanePlace place = PLACE_SOURCE; last != ui->focus && place <= PLACE_BOTTOM; place++) {
         Pane *pane = newest_in(ui, place);
-        if (pane && (!last || pane->state->opened_at > last->state->opened_at)) {
+        if (pane && (!last || pane->used_at > last->used_at)) {
             last = pane;
         }
     }
     if (last) {
         layout_close(last);
     }
-}
-
-bool pane_is_visible(const Pane *pane) {
-    return pane->state->visible;
-}
-
-bool pane_has_focus(const Pane *pane) {
-    return pane->ui->focus == pane;
-}
-
-void pane_invalidate(Pane *pane) {
-    pane->state->refreshed_at = 0;
 }

@@ -1,9 +1,11 @@
 #include "widgets/list.h"
 
-#include "core/state.h"
+#include "workspace.h"
 
 enum {
-    WIDEST_MARGIN = 3,
+    CONTEXT_ROWS = 3, /* kept in view beyond the cursor */
+    MARGIN_COLUMNS = 2,
+    SIDEWAYS_STEP = 8,
 };
 
 size_t list_count(Pane *pane) {
@@ -24,43 +26,43 @@ static size_t moved_by(size_t index, long rows, size_t last) {
 
 void list_set_cursor(Pane *pane, size_t index) {
     pane->cursor = index;
-    pane->state->reveal = MAX(pane->state->reveal, REVEAL_NEAREST);
-    pane->state->at_end = false;
+    pane->reveal = MAX(pane->reveal, REVEAL_NEAREST);
+    pane->at_end = false;
 }
 
 void list_jump_to(Pane *pane, size_t index) {
     list_set_cursor(pane, index);
-    pane->state->reveal = REVEAL_CENTRED;
+    pane->reveal = REVEAL_CENTRED;
 }
 
 void list_show_from(Pane *pane, size_t index) {
     list_set_cursor(pane, index);
     pane->top = index;
-    pane->state->reveal = REVEAL_NOTHING;
+    pane->reveal = REVEAL_NOTHING;
 }
 
 void list_follow_end(Pane *pane) {
-    pane->state->at_end = true;
+    pane->at_end = true;
 }
 
 void list_move_to(Pane *pane, size_t index) {
     size_t count = list_count(pane);
-    pane->state->seeking_end = false;
+    pane->seeking_end = false;
     if (count == 0) {
         return;
     }
     list_set_cursor(pane, MIN(index, count - 1));
-    if (pane->class->moved) {
-        pane->class->moved(pane, pane->cursor);
+    if (pane->class->select) {
+        pane->class->select(pane);
     }
 }
 
 void list_move_by(Pane *pane, long rows) {
     size_t count = list_count(pane);
     if (count > 0) {
-        size_t from = pane->state->at_end ? count - 1 : pane->cursor;
+        size_t from = pane->at_end ? count - 1 : pane->cursor;
         list_move_to(pane, moved_by(from, rows, count - 1));
-        pane->state->at_end = pane->class->follows_end && rows > 0 && pane->cursor == count - 1;
+        pane->at_end = pane->class->follows_end && rows > 0 && pane->cursor == count - 1;
     }
 }
 
@@ -71,41 +73,72 @@ void list_page_by(Pane *pane, long rows) {
 
 void list_move_to_end(Pane *pane) {
     list_move_to(pane, SIZE_MAX);
-    pane->state->at_end = pane->class->follows_end;
-    pane->state->seeking_end = list_load_more(pane);
+    pane->at_end = pane->class->follows_end;
+    pane->seeking_end = list_load_more(pane);
+}
+
+static bool offer(Pane *pane, PaneRequest request) {
+    return pane->class->handle && pane->class->handle(pane, request);
+}
+
+void list_request(Pane *pane, PaneRequest request) {
+    if (pane->cursor >= list_count(pane) || offer(pane, request)) {
+        return;
+    }
+    if (request == PANE_UNFOLD) {
+        pane->sideways += SIDEWAYS_STEP;
+    } else if (request == PANE_FOLD) {
+        pane->sideways = MAX(pane->sideways - SIDEWAYS_STEP, 0);
+    }
+}
+
+void list_click(Pane *pane, int x, int y, bool had_focus) {
+    int column = x - pane->box.x - 1;
+    int line = y - pane->box.y - 1;
+    size_t index = pane->top + (size_t)line;
+    if (line < 0 || line >= pane->height || index >= list_count(pane)) {
+        return;
+    }
+    bool again = had_focus && index == pane->cursor;
+    list_move_to(pane, index);
+    pane->reveal = REVEAL_NOTHING;
+    bool taken = column < MARGIN_COLUMNS && offer(pane, PANE_CLICK_MARGIN);
+    if (again && !taken) {
+        list_request(pane, PANE_ACTIVATE);
+    }
 }
 
 void list_scroll_by(Pane *pane, long rows) {
     size_t last = last_top(pane, list_count(pane));
     pane->top = moved_by(pane->top, rows, last);
-    pane->state->reveal = REVEAL_NOTHING;
-    pane->state->at_end = pane->class->follows_end && pane->top == last;
+    pane->reveal = REVEAL_NOTHING;
+    pane->at_end = pane->class->follows_end && pane->top == last;
 }
 
 static void reveal_cursor(Pane *pane) {
     size_t height = (size_t)pane->height;
-    size_t margin = MIN(height / 4, WIDEST_MARGIN);
+    size_t margin = MIN(height / 4, CONTEXT_ROWS);
     bool above = pane->cursor < pane->top + margin;
     bool below = pane->cursor + margin >= pane->top + height;
     size_t rows_before = above ? margin : height - 1 - margin;
-    if (pane->state->reveal == REVEAL_CENTRED) {
+    if (pane->reveal == REVEAL_CENTRED) {
         rows_before = height / 2;
     }
     if (above || below) {
         pane->top = pane->cursor - MIN(pane->cursor, rows_before);
     }
-    pane->state->reveal = REVEAL_NOTHING;
+    pane->reveal = REVEAL_NOTHING;
 }
 
-void list_settle(Pane *pane) {
-    if (pane->state->seeking_end && pane_has_focus(pane)) {
+void list_fit_view(Pane *pane) {
+    if (pane->seeking_end && pane_has_focus(pane)) {
         list_move_to_end(pane);
     }
     size_t count = list_count(pane);
     /* An empty list may be on its way back, so it keeps its place. */
     if (count > 0) {
-        pane->cursor = pane->state->at_end ? count - 1 : MIN(pane->cursor, count - 1);
-        if (pane->state->at_end || pane->state->reveal != REVEAL_NOTHING) {
+        pane->cursor = pane->at_end ? count - 1 : MIN(pane->cursor, count - 1);
+        if (pane->at_end || pane->reveal != REVEAL_NOTHING) {
             reveal_cursor(pane);
         }
         pane->top = MIN(pane->top, last_top(pane, count));

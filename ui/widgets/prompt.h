@@ -1,10 +1,9 @@
 /* The one-line editor at the foot of the screen. It takes every key while it is open. */
 #pragma once
 
-#include "tty/key.h"
+#include "workspace.h"
 
-typedef struct Pane Pane;
-typedef struct Ui Ui;
+typedef struct Prompt Prompt;
 
 /* Only `label` and `accept` are required. Each function is given the pane that opened it. */
 typedef struct {
@@ -20,9 +19,21 @@ typedef struct {
     bool (*key)(Pane *pane, Key key);
 } PromptSpec;
 
+Prompt *prompt_new(void);
+void prompt_free(Prompt *prompt);
+
 /* Copies the spec and its strings. */
 void prompt_open(Pane *pane, const PromptSpec *spec);
 /* Calls neither `accept` nor `cancel`. */
 void prompt_close(Ui *ui);
+/* As Escape does; nothing while it is closed. */
+void prompt_cancel(Ui *ui);
+bool prompt_is_open(const Ui *ui);
+
+/* False for a key that is of no use to it, such as PgUp. */
+bool prompt_take_key(Ui *ui, Key key);
+/* Inserts it as one line. */
+void prompt_paste(Ui *ui, const char *text);
 /* Words that could replace the last word of `text`; dropped if the user has typed on since. */
 void prompt_complete(Ui *ui, const char *text, const char *const *words, size_t count);
+void prompt_paint(const Ui *ui, int y);

@@ -1,8 +1,7 @@
 #include "widgets/search.h"
 
-#include "core/state.h"
-#include "draw/cells.h"
 #include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
 
 #include <string.h>

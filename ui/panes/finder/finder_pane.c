@@ -4,8 +4,12 @@
 #include "panes/classes.h"
 #include "panes/finder/place_search.h"
 #include "panes/labels.h"
+#include "panes/source/source_pane.h"
+#include "state/requests.h"
+#include "widgets/layout.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 enum {
     PLACES_PER_SLICE = 2000, /* a few milliseconds, after which keys are served again */
@@ -14,9 +18,9 @@ enum {
 typedef struct {
     Pane pane;
     Event *places; /* NULL until they have come */
-    char *typed;
+    char *typed;   /* NULL while it is closed */
     PlaceSearch search;
-    Mailbox *unfinished; /* holds a letter while the search has more to do */
+    Mailbox *unfinished; /* keeps the loop awake while the search has more to do */
     bool accepted;       /* Enter came before the search had ended */
 } FinderPane;
 
@@ -27,7 +31,7 @@ static void go_to(Pane *pane, size_t index) {
     g_autofree char *file = g_strdup(position.file);
     position.file = file;
     layout_close(pane);
-    ui_show_position(pane->ui, position, true);
+    source_pane_show(pane->ui, position, true);
 }
 
 static void finish_if_accepted(FinderPane *self) {
@@ -66,8 +70,8 @@ static void typed_more(Pane *pane, const char *text) {
     start_search(self);
 }
 
-static void take_places(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    FinderPane *self = (FinderPane *)pane;
+static void take_places(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    FinderPane *self = owner;
     self->places = reply;
     start_search(self);
 }
@@ -108,9 +112,9 @@ static void destroy(Pane *pane) {
     mailbox_free(self->unfinished);
 }
 
-static void opened(Pane *pane) {
+static void begin(Pane *pane) {
     typed_more(pane, "");
-    pane_request(pane, &(Request){REQUEST_PLACES}, take_places, 0);
+    requests_ask(pane->ui, &(Request){REQUEST_PLACES}, take_places, pane, 0);
     prompt_open(pane, &(PromptSpec){
                           .label = "open: ",
                           .accept = accept_choice,
@@ -120,10 +124,15 @@ static void opened(Pane *pane) {
                       });
 }
 
-static void closed(Pane *pane) {
-    pane_forget_requests(pane);
-    prompt_close(pane->ui);
-    forget_places((FinderPane *)pane);
+static void update(Pane *pane) {
+    FinderPane *self = (FinderPane *)pane;
+    if (pane->open && !self->typed) {
+        begin(pane);
+    } else if (!pane->open && self->typed) {
+        requests_forget(pane->ui, pane);
+        prompt_close(pane->ui);
+        forget_places(self);
+    }
 }
 
 static size_t row_count(Pane *pane) {
@@ -136,20 +145,19 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     row_add(row, ROLE_TEXT, " ");
     if (place->function) {
         label_add_name(row, ROLE_FUNCTION, place->function,
-                       row_width(row) - row_measure(location) - (int)sizeof "  ");
+                       row->width - row_measure(location) - (int)sizeof "  ");
         row_align_right(row);
         row_printf(row, ROLE_LOCATION, "  %s", location);
         return;
     }
     g_autofree char *folder = g_path_get_dirname(place->position.file);
     row_printf(row, ROLE_LOCATION, "%s  ", path_base_name(place->position.file));
-    int room = row_width(row) - row_column(row);
+    int room = row->width - row->column;
     row_align_right(row);
     row_add_tail(row, ROLE_DIM, folder, CLAMP(room, 1, row_measure(folder)));
 }
 
-static const char *empty_text(Pane *pane) {
-    const Event *places = ((FinderPane *)pane)->places;
+static const char *empty_text(const Event *places) {
     if (!places) {
         return "Reading the program's files and functions...";
     }
@@ -160,13 +168,21 @@ static const char *empty_text(Pane *pane) {
                                   : "The program has no debug info that names its files.";
 }
 
-static void draw_footer(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
     FinderPane *self = (FinderPane *)pane;
+    labels->empty_text = empty_text(self->places);
     if (self->search.place_count > 0) {
         g_autofree char *matches = label_count(self->search.match_count);
         g_autofree char *all = label_count(self->search.place_count);
-        row_printf(row, ROLE_DIM, "%s of %s", matches, all);
+        row_printf(&labels->footer, ROLE_DIM, "%s of %s", matches, all);
     }
+}
+
+static bool handle(Pane *pane, PaneRequest request) {
+    if (request == PANE_ACTIVATE) {
+        go_to(pane, pane->cursor);
+    }
+    return request == PANE_ACTIVATE;
 }
 
 const PaneClass finder_pane_class = {
@@ -178,11 +194,9 @@ const PaneClass finder_pane_class = {
     .help = "open a file or function by a few letters of its name",
     .init = init,
     .destroy = destroy,
-    .opened = opened,
-    .closed = closed,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .activate = go_to,
-    .draw_footer = draw_footer,
+    .handle = handle,
 };

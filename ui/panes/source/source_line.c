@@ -1,9 +1,6 @@
 #include "panes/source/source_line.h"
 
-#include "draw/cells.h"
 #include "panes/labels.h"
-
-#include <string.h>
 
 static const Role token_roles[] = {
     [TOKEN_IDENTIFIER] = ROLE_TEXT, [TOKEN_PUNCTUATION] = ROLE_TEXT,
@@ -12,36 +9,6 @@ static const Role token_roles[] = {
     [TOKEN_COMMENT] = ROLE_COMMENT, [TOKEN_PREPROCESSOR] = ROLE_DIRECTIVE,
     [TOKEN_LIFETIME] = ROLE_TYPE,   [TOKEN_SUSPENSION] = ROLE_KEYWORD,
 };
-
-/* One that matches nothing yet has only the file's name as the user typed it. */
-static bool is_on_line(const Breakpoint *breakpoint, const char *path, uint32_t line) {
-    if (breakpoint->position.file) {
-        return breakpoint->position.line == line && strcmp(breakpoint->position.file, path) == 0;
-    }
-    const BreakpointSpec *spec = &breakpoint->spec;
-    if (spec->kind != BREAK_AT_LINE || spec->line != line ||
-        !g_str_has_suffix(path, spec->subject)) {
-        return false;
-    }
-    size_t before = strlen(path) - strlen(spec->subject);
-    return before == 0 || path[before - 1] == '/';
-}
-
-void source_line_add_breakpoint(Row *row, Position position, const Page *breakpoints) {
-    /* The glyphs stand in order of how surely they stop the program. */
-    Glyph shown = GLYPH_COUNT;
-    for (uint32_t i = 0; i < breakpoints->count; i++) {
-        const Breakpoint *breakpoint = &breakpoints->breakpoints[i];
-        if (is_on_line(breakpoint, position.file, position.line)) {
-            shown = MIN(shown, label_breakpoint(breakpoint));
-        }
-    }
-    if (shown == GLYPH_COUNT) {
-        row_add(row, ROLE_TEXT, " ");
-    } else {
-        row_glyph(row, ROLE_BREAKPOINT, shown);
-    }
-}
 
 static bool has_point_within(const SourceMarks *marks, uint32_t line, uint32_t column,
                              uint32_t end_column) {
@@ -56,7 +23,7 @@ static bool has_point_within(const SourceMarks *marks, uint32_t line, uint32_t c
 
 void source_line_add_marks(Row *row, const Source *source, uint32_t line, const SourceMarks *marks,
                            const Page *breakpoints) {
-    source_line_add_breakpoint(row, (Position){source_name(source), line}, breakpoints);
+    label_add_breakpoint(row, (Position){source_name(source), line}, breakpoints);
     if (line == marks->line) {
         row_set_background(row, ROLE_LINKED);
         row_glyph(row, ROLE_CURRENT, marks->waiting ? GLYPH_SUSPENDED_HERE : GLYPH_SELECTED);

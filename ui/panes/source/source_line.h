@@ -16,8 +16,6 @@ typedef struct {
     uint32_t point_count;
 } SourceMarks;
 
-/* One column: the mark of the breakpoint on that line, or a space. */
-void source_line_add_breakpoint(Row *row, Position position, const Page *breakpoints);
 /* Two columns: the breakpoint, and what the frame does on that line. */
 void source_line_add_marks(Row *row, const Source *source, uint32_t line, const SourceMarks *marks,
                            const Page *breakpoints);

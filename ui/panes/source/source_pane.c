@@ -1,19 +1,22 @@
 #include "panes/source/source_pane.h"
 
+#include "action.h"
 #include "base/path.h"
-#include "core/state.h"
-#include "draw/cells.h"
+#include "panes/classes.h"
 #include "panes/git_marks.h"
 #include "panes/source/source_cache.h"
 #include "panes/source/source_line.h"
+#include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
+#include "widgets/layout.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
 
 #include <string.h>
 
 enum {
-    MARK_COLUMNS = 2,
     BLAME_AUTHOR_COLUMNS = 12,
     WIDTH_FOR_BLAME_AUTHOR = 100,
     /* What stays in view after a marked await or call that the pane has scrolled to. */
@@ -30,7 +33,7 @@ typedef struct {
     const char *mismatch; /* how it differs from what was compiled; lives for ever */
 
     /* The frame that was last followed. */
-    uint64_t serial;
+    uint64_t choices; /* of SelectionChanges */
     uint32_t followed_line;
     char *followed_path;
     bool browsing; /* the user has opened another place since */
@@ -44,7 +47,7 @@ typedef struct {
 
 static void on_file_read(Pane *pane) {
     source_cache_collect(((SourcePane *)pane)->cache);
-    pane_invalidate(pane);
+    selection_force_refresh(pane);
 }
 
 static void init(Pane *pane) {
@@ -68,11 +71,11 @@ static void set_string(char **string, const char *value) {
     *string = copy;
 }
 
-static void take_mismatch(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    SourcePane *self = (SourcePane *)pane;
-    self->mismatch = g_strcmp0(reply->request.text, self->path) == 0 && !reply->error
-                         ? reply->text
-                         : self->mismatch;
+static void take_mismatch(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    SourcePane *self = owner;
+    if (!reply->error && g_strcmp0(reply->request.text, self->path) == 0) {
+        self->mismatch = reply->text;
+    }
     event_free(reply);
 }
 
@@ -105,29 +108,30 @@ static void read_text(SourcePane *self, const Stack *stack) {
         self->problem = describe_problem(self->path, error);
     }
     if (self->source && !from_frame && stack) {
-        Request request = ui_request_here(self->pane.ui, REQUEST_CHECK_SOURCE);
+        Request request = selection_request(self->pane.ui, REQUEST_CHECK_SOURCE);
         request.text = self->path;
-        pane_request(&self->pane, &request, take_mismatch, 0);
+        requests_ask(self->pane.ui, &request, take_mismatch, self, 0);
     }
 }
 
 static void go_to(SourcePane *self, Position position) {
     if (g_strcmp0(position.file, self->path) != 0) {
         set_string(&self->path, position.file);
+        self->pane.title = self->path ? path_base_name(self->path) : self->pane.class->title;
         self->in_memory = false;
         self->mismatch = NULL;
         self->pane.top = 0;
     }
-    self->pane.state->sideways = 0;
+    self->pane.sideways = 0;
     list_jump_to(&self->pane, position.line > 0 ? position.line - 1 : 0);
 }
 
 static void follow(SourcePane *self, const Stack *stack) {
     Position position = stack_selected_position(stack);
-    uint64_t serial = selection_serial(self->pane.ui);
-    if (serial != self->serial || position.line != self->followed_line ||
+    uint64_t choices = selection_changes(self->pane.ui).choices;
+    if (choices != self->choices || position.line != self->followed_line ||
         g_strcmp0(position.file, self->followed_path) != 0) {
-        self->serial = serial;
+        self->choices = choices;
         self->followed_line = position.line;
         set_string(&self->followed_path, position.file);
         self->browsing = false;
@@ -144,7 +148,7 @@ static void refresh(Pane *pane) {
     read_text((SourcePane *)pane, stack);
 }
 
-void ui_show_position(Ui *ui, Position position, bool focus) {
+void source_pane_show(Ui *ui, Position position, bool focus) {
     SourcePane *self = (SourcePane *)ui->source;
     refresh(ui->source);
     self->browsing = true;
@@ -153,25 +157,30 @@ void ui_show_position(Ui *ui, Position position, bool focus) {
     layout_open(ui->source, focus);
 }
 
-Position ui_pointed_position(const Ui *ui) {
+Position source_pane_position(const Ui *ui) {
     const SourcePane *self = (const SourcePane *)ui->source;
     bool at_cursor = pane_has_focus(ui->source) || self->browsing || !selection_stack(ui);
     return at_cursor && self->source ? (Position){self->path, (uint32_t)self->pane.cursor + 1}
-                                     : ui_selected_position(ui);
+                                     : selection_position(ui);
 }
 
-const char *source_pane_lack(const Pane *pane) {
-    const SourcePane *self = (const SourcePane *)pane;
+/* Even out of sight, since it is the one to find whether there is source. */
+static void update(Pane *pane) {
+    const SourcePane *self = (SourcePane *)pane;
+    if (selection_claim_refresh(pane)) {
+        refresh(pane);
+    }
     const Stack *stack = selection_stack(pane->ui);
     if (self->browsing || !stack || !stack_selected_native(stack)) {
-        return NULL;
+        pane->unavailable = NULL;
+    } else {
+        pane->unavailable = self->path ? self->problem : "no source: this code has no debug info";
     }
-    return self->path ? self->problem : "no source: this code has no debug info";
 }
 
 static SourceMarks find_marks(const SourcePane *self) {
     const Stack *stack = selection_stack(self->pane.ui);
-    Position position = ui_selected_position(self->pane.ui);
+    Position position = selection_position(self->pane.ui);
     if (!self->source || g_strcmp0(position.file, self->path) != 0) {
         return (SourceMarks){0};
     }
@@ -204,12 +213,12 @@ static size_t row_count(Pane *pane) {
 }
 
 static void add_gutter(const SourcePane *self, uint32_t line, Row *row) {
-    source_line_add_marks(row, self->source, line, &self->marks, ui_breakpoints(self->pane.ui));
+    source_line_add_marks(row, self->source, line, &self->marks, run_breakpoints(self->pane.ui));
     if (self->blame_wanted) {
         const FileBlame *blame = self->blame;
         git_marks_add_columns(
             row, blame && line <= blame->line_count ? &blame->lines[line - 1] : NULL, true,
-            row_width(row) >= WIDTH_FOR_BLAME_AUTHOR ? BLAME_AUTHOR_COLUMNS : 0);
+            row->width >= WIDTH_FOR_BLAME_AUTHOR ? BLAME_AUTHOR_COLUMNS : 0);
     }
     int digits = g_snprintf(NULL, 0, "%u", source_line_count(self->source));
     row_printf(row, line == self->marks.line ? ROLE_CURRENT : ROLE_LINE_NUMBER, " %*u ", digits,
@@ -240,26 +249,13 @@ static void reveal_mark(SourcePane *self) {
     Row row;
     row_begin(&row, self->pane.width);
     add_gutter(self, self->marks.line, &row);
-    int gutter = row_column(&row);
+    int gutter = row.column;
     row_begin_scrolled(&row, self->pane.width, 0, INT_MAX / 2);
     row_add_bytes(&row, ROLE_TEXT, text, MIN(length, self->marks.column - 1));
-    int start = row_column(&row);
+    int start = row.column;
     int room = self->pane.width - gutter;
     if (start + MIN((int)(self->marks.end_column - self->marks.column), room / 2) >= room) {
-        self->pane.state->sideways = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
-    }
-}
-
-static void prepare(Pane *pane) {
-    SourcePane *self = (SourcePane *)pane;
-    Annotator *annotator = ui_annotator(pane->ui);
-    self->marks = find_marks(self);
-    self->blame = self->blame_wanted && self->source && !self->in_memory
-                      ? annotator_file(annotator, self->path, GIT_PRIORITY_VISIBLE)
-                      : NULL;
-    if (self->reveal_mark && self->source) {
-        self->reveal_mark = false;
-        reveal_mark(self);
+        self->pane.sideways = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
     }
 }
 
@@ -269,15 +265,6 @@ static const char *empty_text(Pane *pane) {
         return self->problem ? self->problem : self->source ? "The file is empty." : "Reading...";
     }
     return selection_stack(pane->ui) ? "This frame has no source position." : NULL;
-}
-
-static void draw_title(Pane *pane, Row *row) {
-    const SourcePane *self = (SourcePane *)pane;
-    row_add(row, ROLE_TITLE, self->path ? path_base_name(self->path) : pane->class->title);
-    row_add(row, ROLE_DIM, self->in_memory ? "  from the program's memory" : NULL);
-    if (self->mismatch) {
-        row_printf(row, ROLE_WARNING, "  %s %s", glyph_text(GLYPH_WARNING), self->mismatch);
-    }
 }
 
 /* The function's line makes it the same question as the stack panes ask. */
@@ -295,7 +282,7 @@ static void draw_footer(Pane *pane, Row *row) {
     if (!self->source || self->in_memory) {
         return;
     }
-    Position position = ui_pointed_position(pane->ui);
+    Position position = source_pane_position(pane->ui);
     uint32_t function_line =
         position.line == self->marks.line ? selected_function_line(selection_stack(pane->ui)) : 0;
     const Annotation *annotation =
@@ -305,10 +292,30 @@ static void draw_footer(Pane *pane, Row *row) {
     }
 }
 
-static void clicked(Pane *pane, int column) {
-    if (column < MARK_COLUMNS) {
-        ui_perform(pane, "break");
+static void prepare(Pane *pane, PaneLabels *labels) {
+    SourcePane *self = (SourcePane *)pane;
+    self->marks = find_marks(self);
+    self->blame = self->blame_wanted && self->source && !self->in_memory
+                      ? annotator_file(pane->ui->annotator, self->path, GIT_PRIORITY_VISIBLE)
+                      : NULL;
+    if (self->reveal_mark && self->source) {
+        self->reveal_mark = false;
+        reveal_mark(self);
     }
+    row_add(&labels->title, ROLE_DIM, self->in_memory ? "  from the program's memory" : NULL);
+    if (self->mismatch) {
+        row_printf(&labels->title, ROLE_WARNING, "  %s %s", glyph_text(GLYPH_WARNING),
+                   self->mismatch);
+    }
+    draw_footer(pane, &labels->footer);
+    labels->empty_text = empty_text(pane);
+}
+
+static bool handle(Pane *pane, PaneRequest request) {
+    if (request == PANE_CLICK_MARGIN) {
+        action_perform_named(pane->ui, "break");
+    }
+    return request == PANE_CLICK_MARGIN;
 }
 
 static void go_to_typed_line(Pane *pane, const char *text) {
@@ -328,7 +335,7 @@ static void ask_for_line(Pane *pane) {
 
 static void toggle_blame(Pane *pane) {
     SourcePane *self = (SourcePane *)pane;
-    if (ui_annotator(pane->ui)) {
+    if (pane->ui->annotator) {
         self->blame_wanted = !self->blame_wanted;
     } else {
         messages_info(pane->ui, "There is no history with --no-git.");
@@ -350,12 +357,9 @@ const PaneClass source_pane_class = {
     .actions = actions,
     .init = init,
     .destroy = destroy,
-    .refresh = refresh,
+    .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .clicked = clicked,
-    .draw_title = draw_title,
-    .draw_footer = draw_footer,
+    .handle = handle,
 };

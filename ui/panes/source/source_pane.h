@@ -1,9 +1,11 @@
 /* The source of the selected frame, or of a place that the user has opened. */
 #pragma once
 
+#include "model/frame.h"
 #include "pane.h"
 
-extern const PaneClass source_pane_class;
-
-/* Why the selected frame has no source to show; NULL where it has, or there is no such frame. */
-const char *source_pane_lack(const Pane *pane);
+/* Shows a place until the selected frame changes. Copies the position. */
+void source_pane_show(Ui *ui, Position position, bool focus);
+/* The line that the user points at: the cursor's while the source has the focus, else the selected
+ * frame's. */
+Position source_pane_position(const Ui *ui);

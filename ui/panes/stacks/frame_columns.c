@@ -99,14 +99,13 @@ static Columns plan(const FrameWidths *widths, int room, int marks) {
 }
 
 static void add_name(Row *row, const FrameText *text, int width) {
-    int end = row_column(row) + width;
-    row_pad_to(row, MIN(row_column(row) + text->indent, end));
-    int room = end - row_column(row);
+    int end = row->column + width;
+    row_pad_to(row, MIN(row->column + text->indent, end));
+    int room = end - row->column;
     g_autofree char *name = short_name(shown_name(text), room);
     row_add_fitted(row, text->role, name, MIN(row_measure(name), room));
-    row_add_fitted(row, ROLE_TYPE, text->detail,
-                   MIN(row_measure(text->detail), end - row_column(row)));
-    room = end - row_column(row);
+    row_add_fitted(row, ROLE_TYPE, text->detail, MIN(row_measure(text->detail), end - row->column));
+    room = end - row->column;
     row_add_fitted(row, ROLE_DIM, row_measure(text->remark) <= room ? text->remark : NULL, room);
 }
 
@@ -114,7 +113,7 @@ static void add_name(Row *row, const FrameText *text, int width) {
 static void add_place(Row *row, const FrameText *text, int width) {
     Role role = text->has_source ? ROLE_LOCATION : ROLE_DIM;
     const char *line = text->place + text->file_length;
-    int end = row_column(row) + width;
+    int end = row->column + width;
     int room = width - row_measure(line);
     g_autofree char *file = g_strndup(text->place, text->file_length);
     if (room >= MIN(row_measure(file), SHORTEST_FILE)) {
@@ -148,17 +147,17 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
         row_add(row, ROLE_TEXT, text->place);
         return;
     }
-    bool since = ui_options(ui)->since != NULL;
-    Columns columns = plan(widths, row_width(row) - row_column(row), since ? 2 : 1);
+    bool since = ui->options->since != NULL;
+    Columns columns = plan(widths, row->width - row->column, since ? 2 : 1);
     int lent = lent_to_name(text, columns);
     add_name(row, text, columns.name + lent);
-    row_pad_to(row, row_column(row) + GAP);
+    row_pad_to(row, row->column + GAP);
     add_place(row, text, columns.place - lent);
     if (!columns.age) {
         return;
     }
     int history = git_marks_columns(columns.commit, columns.author);
-    row_pad_to(row, row_width(row) - history - (since ? 2 : 1));
+    row_pad_to(row, row->width - history - (since ? 2 : 1));
     git_marks_add_columns(row, text->annotation, columns.commit, columns.author);
     if (since) {
         git_marks_add_change_mark(row, text->annotation);

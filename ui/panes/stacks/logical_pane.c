@@ -2,10 +2,12 @@
 #include "panes/stacks/stack_pane.h"
 
 #include "draw/short_name.h"
+#include "panes/classes.h"
 #include "panes/stacks/fold_label.h"
+#include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
-#include "workspace.h"
+#include "widgets/messages.h"
 
 enum {
     FOLD_INDENT = 1,
@@ -28,7 +30,7 @@ static const struct {
 };
 
 static void init(Pane *pane) {
-    ((LogicalPane *)pane)->detail = ui_options(pane->ui)->detail;
+    ((LogicalPane *)pane)->detail = pane->ui->options->detail;
 }
 
 static bool describe(Pane *pane, const FrameLine *line, bool with_history, FrameText *text) {
@@ -56,10 +58,6 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
         stack_pane_add_history(pane, text, git_marks_position(frame), frame->function_line);
     }
     return true;
-}
-
-static void prepare(Pane *pane) {
-    stack_pane_prepare(pane, describe);
 }
 
 static void add_fold(const Stack *stack, const FrameLine *line, Row *row) {
@@ -103,13 +101,6 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static void draw_title(Pane *pane, Row *row) {
-    const Stack *stack = selection_stack(pane->ui);
-    row_add(row, ROLE_TITLE, pane->class->title);
-    row_add(row, ROLE_TITLE, stack && !stack->selected.stack.thread ? ": a parked task" : NULL);
-    row_add(row, ROLE_TITLE, ((LogicalPane *)pane)->detail ? ", in detail" : NULL);
-}
-
 static bool shows_a_task(const Stack *stack) {
     const LogicalFrame *frame = NULL;
     for (uint32_t i = 0;
@@ -122,6 +113,7 @@ static bool shows_a_task(const Stack *stack) {
 }
 
 static void draw_footer(Pane *pane, Row *row) {
+    const Run *run = pane->ui->run;
     const Stack *stack = selection_stack(pane->ui);
     const LogicalFrame *frame = stack ? stack_selected_logical(stack) : NULL;
     if (!frame) {
@@ -129,7 +121,7 @@ static void draw_footer(Pane *pane, Row *row) {
     }
     if (stack->logical.problem) {
         row_add(row, ROLE_WARNING, stack->logical.problem);
-    } else if (run_may_have_tasks(pane->ui) && !shows_a_task(stack)) {
+    } else if (run->state == RUN_STOPPED && run->stop->may_have_tasks && !shows_a_task(stack)) {
         row_add(row, ROLE_WAITING, "tasks may be parked: ");
         row_add(row, ROLE_KEY, ui_key_for(pane->ui, "tasks"));
         row_add(row, ROLE_WAITING, " shows them");
@@ -137,14 +129,23 @@ static void draw_footer(Pane *pane, Row *row) {
         row_add(row, ROLE_WARNING, frame->note);
     } else if (frame->waits_on) {
         row_add(row, ROLE_DIM, "waits on ");
-        g_autofree char *type = short_name(frame->waits_on, row_width(row) - row_column(row));
+        g_autofree char *type = short_name(frame->waits_on, row->width - row->column);
         row_add(row, ROLE_TYPE, type);
     }
 }
 
+static void prepare(Pane *pane, PaneLabels *labels) {
+    const Stack *stack = selection_stack(pane->ui);
+    stack_pane_prepare(pane, labels, describe);
+    bool parked = stack && !stack->selected.stack.thread;
+    row_add(&labels->title, ROLE_TITLE, parked ? ": a parked task" : NULL);
+    row_add(&labels->title, ROLE_TITLE, ((LogicalPane *)pane)->detail ? ", in detail" : NULL);
+    draw_footer(pane, &labels->footer);
+}
+
 /* A note that the footer has to cut is told in full. */
-static void moved(Pane *pane, size_t index) {
-    stack_pane_moved(pane, index);
+static void select_row(Pane *pane) {
+    stack_pane_select(pane);
     const LogicalFrame *frame = stack_selected_logical(selection_stack(pane->ui));
     if (row_measure(frame->note) > pane->width - 2) {
         messages_info(pane->ui, "%s", frame->note);
@@ -154,20 +155,12 @@ static void moved(Pane *pane, size_t index) {
 static void toggle_detail(Pane *pane) {
     LogicalPane *self = (LogicalPane *)pane;
     self->detail = !self->detail;
-    run_send(pane->ui, &(Request){.kind = REQUEST_SET_DETAIL, .enable = self->detail}, NULL, 0);
-}
-
-static void on_rules_reloaded(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    if (reply->error) {
-        messages_error(pane->ui, "%s", reply->error);
-    } else {
-        messages_info(pane->ui, "The rule files were read again.");
-    }
-    event_free(reply);
+    requests_send(pane->ui, &(Request){.kind = REQUEST_SET_DETAIL, .enable = self->detail}, NULL);
 }
 
 static void reload_rules(Pane *pane) {
-    run_send(pane->ui, &(Request){.kind = REQUEST_RELOAD_RULES}, on_rules_reloaded, 0);
+    requests_send(pane->ui, &(Request){.kind = REQUEST_RELOAD_RULES},
+                  "The rule files were read again.");
 }
 
 static const Action actions[] = {
@@ -184,14 +177,11 @@ const PaneClass logical_pane_class = {
     .size = sizeof(LogicalPane),
     .actions = actions,
     .init = init,
+    .update = stack_pane_update,
     .row_count = stack_pane_row_count,
+    .load_more = stack_pane_load_more,
     .prepare = prepare,
     .draw_row = draw_row,
-    .load_more = stack_pane_load_more,
-    .empty_text = stack_pane_empty_text,
-    .moved = moved,
-    .activate = stack_pane_activate,
-    .set_open = stack_pane_set_open,
-    .draw_title = draw_title,
-    .draw_footer = draw_footer,
+    .select = select_row,
+    .handle = stack_pane_handle,
 };

@@ -1,8 +1,8 @@
 /* The stack that the machine ran. */
 #include "panes/stacks/stack_pane.h"
 
+#include "panes/classes.h"
 #include "state/selection.h"
-#include "workspace.h"
 
 #include <inttypes.h>
 
@@ -36,10 +36,6 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
         stack_pane_add_history(pane, text, frame->position, frame->function_line);
     }
     return true;
-}
-
-static void prepare(Pane *pane) {
-    stack_pane_prepare(pane, describe);
 }
 
 static bool is_selected(const Pane *pane, const FrameLine *line) {
@@ -82,14 +78,16 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
     const NativeFrame *frame = frame_at(pane, line);
     row_printf(row, ROLE_LINE_NUMBER, "%*u ", index_digits(pane), line->index);
-    if (frame->frame_pointer && row_width(row) >= WIDTH_FOR_REGISTERS) {
+    if (frame->frame_pointer && row->width >= WIDTH_FOR_REGISTERS) {
         add_registers(row, frame, PC_DIGITS);
         row_add(row, ROLE_TEXT, "  ");
     }
     frame_columns_add(pane->ui, row, &((StackPane *)pane)->widths, &text);
 }
 
-static void draw_footer(Pane *pane, Row *row) {
+static void prepare(Pane *pane, PaneLabels *labels) {
+    stack_pane_prepare(pane, labels, describe);
+    Row *row = &labels->footer;
     const Stack *stack = selection_stack(pane->ui);
     const NativeFrame *frame = stack ? stack_selected_native(stack) : NULL;
     if (stack && stack->native.problem) {
@@ -106,13 +104,11 @@ const PaneClass native_pane_class = {
     .title = "Native",
     .place = PLACE_NATIVE,
     .size = sizeof(StackPane),
+    .update = stack_pane_update,
     .row_count = stack_pane_row_count,
+    .load_more = stack_pane_load_more,
     .prepare = prepare,
     .draw_row = draw_row,
-    .load_more = stack_pane_load_more,
-    .empty_text = stack_pane_empty_text,
-    .moved = stack_pane_moved,
-    .activate = stack_pane_activate,
-    .set_open = stack_pane_set_open,
-    .draw_footer = draw_footer,
+    .select = stack_pane_select,
+    .handle = stack_pane_handle,
 };

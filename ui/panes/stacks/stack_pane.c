@@ -1,9 +1,10 @@
 #include "panes/stacks/stack_pane.h"
 
 #include "panes/labels.h"
+#include "state/run.h"
 #include "state/selection.h"
 #include "widgets/list.h"
-#include "workspace.h"
+#include "widgets/messages.h"
 
 enum {
     /* The rows of the logical stack among which the latest change is looked for. */
@@ -11,7 +12,7 @@ enum {
 };
 
 static bool is_logical(const Pane *pane) {
-    return pane->class == &logical_pane_class;
+    return pane->class->place == PLACE_LOGICAL;
 }
 
 static StackList *list_of(const Pane *pane) {
@@ -48,10 +49,10 @@ bool stack_pane_load_more(Pane *pane) {
     return selection_load_more(pane->ui, is_logical(pane));
 }
 
-const char *stack_pane_empty_text(Pane *pane) {
+static const char *empty_text(Pane *pane) {
     const StackList *list = list_of(pane);
     if (!list) {
-        const char *why = ui_why_not_stopped(pane->ui);
+        const char *why = run_why_not_stopped(pane->ui);
         return why ? why : "Reading the stack.";
     }
     if (list->problem) {
@@ -59,12 +60,6 @@ const char *stack_pane_empty_text(Pane *pane) {
     }
     bool parked = selection_stack(pane->ui)->selected.stack.thread == 0;
     return parked && !is_logical(pane) ? "A parked task is on no thread." : "There is no frame.";
-}
-
-void stack_pane_reset(Pane *pane) {
-    ((StackPane *)pane)->widths = (FrameWidths){0};
-    pane->top = 0;
-    list_set_cursor(pane, 0);
 }
 
 /* This pane's side of the selected frame. */
@@ -79,7 +74,8 @@ static bool find_selected(const Pane *pane, FrameLine *line) {
            line->index < stack->native.rows.frames->len;
 }
 
-void stack_pane_follow(Pane *pane, bool reveal) {
+/* Puts the cursor on the selected frame; with `reveal` the view goes there too. */
+static void follow(Pane *pane, bool reveal) {
     FrameLine wanted;
     if (!find_selected(pane, &wanted)) {
         return;
@@ -93,16 +89,28 @@ void stack_pane_follow(Pane *pane, bool reveal) {
     }
 }
 
+void stack_pane_update(Pane *pane) {
+    StackPane *self = (StackPane *)pane;
+    SelectionChanges changes = selection_changes(pane->ui);
+    if (changes.stacks != self->seen.stacks) {
+        self->widths = (FrameWidths){0};
+        list_show_from(pane, 0);
+    }
+    follow(pane, changes.choices != self->seen.choices);
+    self->seen = changes;
+}
+
 static void choose(Pane *pane, FrameLine line) {
     bool hidden = line.kind == LINE_HIDDEN;
     FrameList list = !is_logical(pane) ? FRAME_IN_NATIVE
                      : hidden          ? FRAME_IN_FOLD
                                        : FRAME_IN_LOGICAL;
     selection_choose(pane->ui, list, line.index, hidden ? line.part : 0);
+    stack_pane_update(pane);
 }
 
-void stack_pane_moved(Pane *pane, size_t index) {
-    choose(pane, *frame_rows_line(stack_pane_rows(pane), index));
+void stack_pane_select(Pane *pane) {
+    choose(pane, *frame_rows_line(stack_pane_rows(pane), pane->cursor));
 }
 
 void stack_pane_step(Pane *pane, int step) {
@@ -122,7 +130,7 @@ void stack_pane_step(Pane *pane, int step) {
 bool stack_pane_take_selection(Pane *pane) {
     FrameLine line;
     if (!find_selected(pane, &line)) {
-        const char *why = ui_why_not_stopped(pane->ui);
+        const char *why = run_why_not_stopped(pane->ui);
         messages_info(pane->ui, "%s",
                       why ? why : "That frame is on no thread: it has no native frame.");
         return false;
@@ -135,7 +143,8 @@ bool stack_pane_take_selection(Pane *pane) {
     return true;
 }
 
-void stack_pane_set_open(Pane *pane, size_t index, bool open) {
+static void set_open(Pane *pane, bool open) {
+    size_t index = pane->cursor;
     FrameRows *rows = &list_of(pane)->rows;
     FrameLine line = *frame_rows_line(rows, index);
     if (line.kind == LINE_HIDDEN && !open) {
@@ -166,15 +175,20 @@ static void tell_full_name(Pane *pane) {
     messages_info(pane->ui, "%s%s%s", note ? note : "", note ? "\n" : "", text->str);
 }
 
-void stack_pane_activate(Pane *pane, size_t index) {
+bool stack_pane_handle(Pane *pane, PaneRequest request) {
     const FrameRows *rows = stack_pane_rows(pane);
-    const FrameLine *line = frame_rows_line(rows, index);
-    if (frame_rows_can_open(rows, line)) {
-        stack_pane_set_open(pane, index, !frame_rows_is_open(rows, line));
+    const FrameLine *line = frame_rows_line(rows, pane->cursor);
+    if (request == PANE_UNFOLD || request == PANE_FOLD) {
+        set_open(pane, request == PANE_UNFOLD);
+    } else if (request != PANE_ACTIVATE) {
+        return false;
+    } else if (frame_rows_can_open(rows, line)) {
+        set_open(pane, !frame_rows_is_open(rows, line));
     } else {
-        list_move_to(pane, index);
+        list_move_to(pane, pane->cursor);
         tell_full_name(pane);
     }
+    return true;
 }
 
 /* Where every frame is as old as the others, none stands out. */
@@ -198,9 +212,10 @@ static const Annotation *find_newest(const Ui *ui, const Stack *stack) {
     return differ ? newest : NULL;
 }
 
-void stack_pane_prepare(Pane *pane, FrameDescriber *describe) {
+void stack_pane_prepare(Pane *pane, PaneLabels *labels, FrameDescriber *describe) {
     StackPane *self = (StackPane *)pane;
     const Stack *stack = selection_stack(pane->ui);
+    labels->empty_text = empty_text(pane);
     self->newest = stack ? find_newest(pane->ui, stack) : NULL;
     size_t end = MIN(pane->top + (size_t)pane->height, stack_pane_row_count(pane));
     for (size_t row = pane->top; row < end; row++) {

@@ -30,7 +30,7 @@ static const StateText states[] = {
 
 static char *name_of(const TaskNode *node, uint32_t index, const Row *row) {
     const LogicalFrame *frame = node->frames[index];
-    g_autofree char *name = short_name(label_function(frame), row_width(row) / NAME_SHARE);
+    g_autofree char *name = short_name(label_function(frame), row->width / NAME_SHARE);
     if (node->is_ambiguous && index >= node->inherited && index + 1 < node->frame_count) {
         return g_strdup_printf("%s:%u", name, frame->position.line);
     }
@@ -88,9 +88,9 @@ static void draw_chain(const Pane *pane, const TaskNode *node, int right_edge, R
                                          last->inferred ? glyph_text(GLYPH_INFERRED) : "", NULL);
     g_autofree char *name = name_of(node, node->frame_count - 1, row);
     right_edge -= row_measure(place);
-    draw_callers(pane, node, right_edge - row_column(row) - row_measure(name), row);
+    draw_callers(pane, node, right_edge - row->column - row_measure(name), row);
     label_add_name(row, label_role(pane, ROLE_FUNCTION), name,
-                   MAX(right_edge - row_column(row), NAME_MINIMUM));
+                   MAX(right_edge - row->column, NAME_MINIMUM));
     row_add(row, label_role(pane, ROLE_LOCATION), place);
 }
 
@@ -128,13 +128,12 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     g_autofree char *change = describe_change(node->count_change);
     g_autofree char *bytes = describe_bytes(node->bytes);
     g_autofree char *size = node->bytes ? g_strdup_printf(" %8s", bytes) : g_strdup("");
-    int right_edge =
-        row_width(row) - 1 - row_measure(flags) - row_measure(change) - row_measure(size);
+    int right_edge = row->width - 1 - row_measure(flags) - row_measure(change) - row_measure(size);
 
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
     draw_chain(pane, node, right_edge, row);
     const char *awaiter = group ? group->waits_on : NULL;
-    int room = right_edge - row_column(row) - row_measure(before_awaiter);
+    int room = right_edge - row->column - row_measure(before_awaiter);
     if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {
         /* What it waits on tells more than its size, which the details have too. */
         room += row_measure(size);
@@ -170,6 +169,6 @@ void task_rows_draw_details(const TaskGroup *group, Row *row) {
     row_add(row, states[group->state].role, states[group->state].meaning);
     if (group->waits_on) {
         row_add(row, ROLE_DIM, " on ");
-        label_add_name(row, ROLE_DIM, group->waits_on, row_width(row) - row_column(row));
+        label_add_name(row, ROLE_DIM, group->waits_on, row->width - row->column);
     }
 }

@@ -1,15 +1,21 @@
-/* Every parked task, as a tree whose groups open to their instances. */
+#include "panes/tasks/tasks_pane.h"
+
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/tasks/task_rows.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 #include <inttypes.h>
 
 enum {
     INSTANCE_PAGE_SIZE = 256,
     INSTANCE_PAGE_LIMIT = 256, /* pages kept */
+    SCAN_TEXT_BYTES = 128,
 };
 
 typedef struct {
@@ -20,10 +26,9 @@ typedef struct {
     GHashTable *instances; /* page_key -> Event, or NULL while it is asked for */
     char *filter;          /* NULL for none */
 
-    uint64_t asked_at; /* a stop's number */
-    bool has_run;      /* since the last listing */
+    uint64_t asked_at; /* a stop's number; 0 to ask again */
     bool scanning;
-    char *progress;
+    char scan_text[SCAN_TEXT_BYTES];
 
     /* The row that the user chose, to find it again at the next stop. */
     uint64_t chosen_identity;
@@ -49,12 +54,11 @@ static void destroy(Pane *pane) {
     g_clear_pointer(&self->earlier, event_free);
     g_hash_table_unref(self->instances);
     g_free(self->filter);
-    g_free(self->progress);
 }
 
 /* Whether the listing is of this stop; only then do its numbers lead to tasks. */
 static bool is_current(const TasksPane *self) {
-    return self->groups && self->groups->stop_number == ui_stop_number(self->pane.ui);
+    return self->groups && self->groups->stop_number == self->pane.ui->run->stop_number;
 }
 
 static TaskListing listing_of(const Event *reply) {
@@ -70,41 +74,36 @@ static void build_tree(TasksPane *self) {
     list_set_cursor(&self->pane, node ? node->first_row + offset : 0);
 }
 
-static void take_groups(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    TasksPane *self = (TasksPane *)pane;
+static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    TasksPane *self = owner;
     g_autoptr(Event) old = self->groups;
-    if (self->has_run && old && !old->error) {
+    if (old && !old->error && old->stop_number < self->pane.ui->run->resumed_at) {
         g_clear_pointer(&self->earlier, event_free);
         self->earlier = g_steal_pointer(&old);
     }
-    self->has_run = false;
     self->groups = reply;
     self->scanning = false;
     g_hash_table_remove_all(self->instances);
     build_tree(self);
 }
 
-static void before_restart(Pane *pane) {
-    TasksPane *self = (TasksPane *)pane;
-    pane_forget_requests(pane);
+void tasks_pane_forget(Ui *ui) {
+    TasksPane *self = (TasksPane *)ui_pane(ui, &tasks_pane_class);
+    requests_forget(ui, self);
     g_clear_pointer(&self->groups, event_free);
     g_clear_pointer(&self->earlier, event_free);
     build_tree(self);
 }
 
-static void refresh(Pane *pane) {
+static void scan(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
-    if (self->asked_at == ui_stop_number(pane->ui)) {
-        return;
-    }
-    self->asked_at = ui_stop_number(pane->ui);
-    self->scanning = ui_run_state(pane->ui) == RUN_STOPPED;
-    g_clear_pointer(&self->progress, g_free);
-    pane_forget_requests(pane);
+    self->asked_at = pane->ui->run->stop_number;
+    self->scanning = pane->ui->run->state == RUN_STOPPED;
+    requests_forget(pane->ui, pane);
     if (self->scanning) {
-        Request request = ui_request_here(pane->ui, REQUEST_TASK_GROUPS);
+        Request request = selection_request(pane->ui, REQUEST_TASK_GROUPS);
         request.count = G_MAXINT32;
-        pane_request(pane, &request, take_groups, 0);
+        requests_ask(pane->ui, &request, take_groups, pane, 0);
     }
 }
 
@@ -115,55 +114,47 @@ static bool has_failed(const Pane *pane) {
 
 static void scan_again(Pane *pane) {
     ((TasksPane *)pane)->asked_at = 0;
-    pane_invalidate(pane);
 }
 
-static void opened(Pane *pane) {
+static void update(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
-    if (!is_current(self) || self->groups->error) {
+    bool has_asked = self->asked_at == pane->ui->run->stop_number;
+    if (!pane->open && (self->scanning || has_failed(pane))) {
+        if (self->scanning && has_asked) {
+            requests_cancel(pane->ui);
+        }
         scan_again(pane);
-    }
-}
-
-static void closed(Pane *pane) {
-    TasksPane *self = (TasksPane *)pane;
-    if (self->scanning && self->asked_at == ui_stop_number(pane->ui)) {
-        ui_cancel(pane->ui);
-    }
-}
-
-static void on_event(Pane *pane, const Event *event) {
-    TasksPane *self = (TasksPane *)pane;
-    self->has_run |= event->kind == EVENT_RUNNING;
-    if (event->kind == EVENT_PROGRESS && self->scanning) {
-        g_free(self->progress);
-        self->progress = event->total ? g_strdup_printf("%s: %" PRIu64 "%%", event->text,
-                                                        event->done * 100 / event->total)
-                                      : g_strdup(event->text);
+    } else if (pane->visible && !has_asked && selection_is_read(pane->ui)) {
+        scan(pane);
     }
 }
 
 static size_t row_count(Pane *pane) {
-    return label_has_program(pane) ? task_tree_row_count(((TasksPane *)pane)->tree) : 0;
+    return run_has_program(pane->ui) ? task_tree_row_count(((TasksPane *)pane)->tree) : 0;
 }
 
-static const char *scan_text(const TasksPane *self) {
-    return self->progress ? self->progress : "Looking for tasks...";
+static const char *describe_scan(TasksPane *self) {
+    const Event *progress = self->pane.ui->run->progress;
+    if (!progress || !progress->total) {
+        return progress ? progress->text : "Looking for tasks...";
+    }
+    g_snprintf(self->scan_text, sizeof self->scan_text, "%s: %" PRIu64 "%%", progress->text,
+               progress->done * 100 / progress->total);
+    return self->scan_text;
 }
 
-static const char *empty_text(Pane *pane) {
-    TasksPane *self = (TasksPane *)pane;
+static const char *empty_text(TasksPane *self) {
     if (self->scanning) {
-        return scan_text(self);
+        return describe_scan(self);
     }
     bool all_filtered = self->groups && self->groups->page.count > 0;
-    return label_why_empty(pane, self->groups,
+    return label_why_empty(&self->pane, self->groups,
                            all_filtered ? "No task matches the filter."
                                         : "No parked task was found.");
 }
 
-static void take_instances(Pane *pane, Event *reply, uint64_t key) {
-    g_hash_table_insert(((TasksPane *)pane)->instances, g_memdup2(&key, sizeof key), reply);
+static void take_instances(void *owner, Event *reply, uint64_t key) {
+    g_hash_table_insert(((TasksPane *)owner)->instances, g_memdup2(&key, sizeof key), reply);
 }
 
 static uint32_t page_start(TaskRow item) {
@@ -183,11 +174,11 @@ static void ask_for_page_of(TasksPane *self, TaskRow item) {
         g_hash_table_remove_all(self->instances);
     }
     g_hash_table_insert(self->instances, g_memdup2(&key, sizeof key), NULL);
-    Request request = ui_request_here(self->pane.ui, REQUEST_TASK_INSTANCES);
+    Request request = selection_request(self->pane.ui, REQUEST_TASK_INSTANCES);
     request.frame = (FrameRef){.stack.task_group = item.node->group->index};
     request.first = page_start(item);
     request.count = INSTANCE_PAGE_SIZE;
-    pane_request(&self->pane, &request, take_instances, key);
+    requests_ask(self->pane.ui, &request, take_instances, self, key);
 }
 
 static void ask_for_instances_in_view(Pane *pane) {
@@ -225,7 +216,7 @@ static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
 }
 
 static bool is_selected(const TasksPane *self, TaskRow item) {
-    StackRef stack = ui_selected_frame(self->pane.ui).stack;
+    StackRef stack = selection_frame(self->pane.ui).stack;
     if (stack.thread || !is_current(self) || !item.node->group ||
         item.node->group->index != stack.task_group) {
         return false;
@@ -253,7 +244,6 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
 
 static void draw_title(Pane *pane, Row *row) {
     TasksPane *self = (TasksPane *)pane;
-    row_add(row, ROLE_TEXT, pane->class->title);
     if (row_count(pane) > 0) {
         g_autofree char *total = label_count(task_tree_total(self->tree));
         row_printf(row, ROLE_DIM, " %s%s", total, is_current(self) ? "" : " at an earlier stop");
@@ -266,7 +256,7 @@ static void draw_title(Pane *pane, Row *row) {
 static void draw_footer(Pane *pane, Row *row) {
     TasksPane *self = (TasksPane *)pane;
     if (self->scanning) {
-        row_printf(row, ROLE_WARNING, "%s%s%s cancels", row_count(pane) ? scan_text(self) : "",
+        row_printf(row, ROLE_WARNING, "%s%s%s cancels", row_count(pane) ? describe_scan(self) : "",
                    row_count(pane) ? "  " : "", ui_key_for(pane->ui, "cancel"));
     } else if (has_failed(pane)) {
         label_add_key(row, pane, "tasks-scan", "scans again");
@@ -278,25 +268,32 @@ static void draw_footer(Pane *pane, Row *row) {
     }
 }
 
+static void prepare(Pane *pane, PaneLabels *labels) {
+    ask_for_instances_in_view(pane);
+    draw_title(pane, &labels->title);
+    draw_footer(pane, &labels->footer);
+    labels->empty_text = empty_text((TasksPane *)pane);
+}
+
 /* A row that stands for many tasks shows the first of them. */
-static void moved(Pane *pane, size_t index) {
+static void select_row(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
-    TaskRow item = task_tree_row(self->tree, index);
+    TaskRow item = task_tree_row(self->tree, pane->cursor);
     self->chosen_identity = item.node->identity;
-    self->chosen_offset = index - item.node->first_row;
+    self->chosen_offset = pane->cursor - item.node->first_row;
     const TaskNode *node = item.node;
     while (!node->group) {
         node = node->children->pdata[0];
     }
     if (is_current(self) && node->count > 0) {
-        ui_select_stack(
+        selection_choose_stack(
             pane->ui, (StackRef){.task_group = node->group->index, .task_instance = item.instance});
     }
 }
 
-static void set_open(Pane *pane, size_t index, bool open) {
+static void set_open(Pane *pane, bool open) {
     TasksPane *self = (TasksPane *)pane;
-    const TaskNode *node = task_tree_row(self->tree, index).node;
+    const TaskNode *node = task_tree_row(self->tree, pane->cursor).node;
     if (open != task_tree_is_open(self->tree, node)) {
         task_tree_set_open(self->tree, node, open);
     } else if (!open && node->parent) {
@@ -304,18 +301,22 @@ static void set_open(Pane *pane, size_t index, bool open) {
     } else {
         return;
     }
-    list_set_cursor(pane, node->first_row);
-    moved(pane, node->first_row);
+    list_move_to(pane, node->first_row);
 }
 
-static void activate(Pane *pane, size_t index) {
+static bool handle(Pane *pane, PaneRequest request) {
     TasksPane *self = (TasksPane *)pane;
-    TaskRow item = task_tree_row(self->tree, index);
-    if (item.is_instance) {
-        moved(pane, index);
+    TaskRow item = task_tree_row(self->tree, pane->cursor);
+    if (request == PANE_UNFOLD || request == PANE_FOLD) {
+        set_open(pane, request == PANE_UNFOLD);
+    } else if (request != PANE_ACTIVATE) {
+        return false;
+    } else if (item.is_instance) {
+        select_row(pane);
     } else {
-        set_open(pane, index, !task_tree_is_open(self->tree, item.node));
+        set_open(pane, !task_tree_is_open(self->tree, item.node));
     }
+    return true;
 }
 
 static void run_until_resumed(Pane *pane) {
@@ -325,10 +326,10 @@ static void run_until_resumed(Pane *pane) {
         messages_error(pane->ui, "the cursor is on no task of this stop");
         return;
     }
-    moved(pane, pane->cursor);
-    Request request = ui_request_here(pane->ui, REQUEST_MOVE);
+    select_row(pane);
+    Request request = selection_request(pane->ui, REQUEST_MOVE);
     request.motion = MOTION_AWAIT_RESUME;
-    pane_request(pane, &request, NULL, 0);
+    requests_send(pane->ui, &request, NULL);
 }
 
 static void set_filter(Pane *pane, const char *text) {
@@ -374,18 +375,10 @@ const PaneClass tasks_pane_class = {
     .actions = actions,
     .init = init,
     .destroy = destroy,
-    .before_restart = before_restart,
-    .opened = opened,
-    .closed = closed,
-    .refresh = refresh,
-    .event = on_event,
-    .prepare = ask_for_instances_in_view,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .moved = moved,
-    .activate = activate,
-    .set_open = set_open,
-    .draw_title = draw_title,
-    .draw_footer = draw_footer,
+    .select = select_row,
+    .handle = handle,
 };

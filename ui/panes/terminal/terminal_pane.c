@@ -1,10 +1,12 @@
-/* The launched program's terminal: what it has printed, and a way to type into it. */
-#include "base/error.h"
+#include "panes/terminal/terminal_pane.h"
+
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/terminal/emulator.h"
 #include "panes/terminal/pty.h"
-#include "workspace.h"
+#include "state/run.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 
 enum {
     READ_SIZE = 256,
@@ -17,8 +19,9 @@ typedef struct {
     Pane pane;
     Pty *pty; /* NULL unless ltui launches the program */
     Emulator *emulator;
-    bool used;
-    bool unseen;
+    int rows; /* as the program was last told */
+    int columns;
+    bool used; /* it has printed something, or been typed into */
     bool typing;
     bool losing_input;
 } TerminalPane;
@@ -42,41 +45,45 @@ static void read_output(Pane *pane) {
            (length = pty_read(self->pty, buffer, sizeof buffer))) {
         emulator_feed(self->emulator, buffer, length);
         self->used = true;
-        self->unseen = !pane_is_visible(pane);
+        pane->badge = pane->visible ? NULL : "new output";
     }
 }
 
-static void resized(Pane *pane) {
+static void update(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
-    if (self->pty) {
-        emulator_resize(self->emulator, pane->height, pane->width);
-        pty_resize(self->pty, pane->height, pane->width);
+    if (self->pty && (self->rows != pane->height || self->columns != pane->width)) {
+        self->rows = pane->height;
+        self->columns = pane->width;
+        emulator_resize(self->emulator, self->rows, self->columns);
+        pty_resize(self->pty, self->rows, self->columns);
     }
+    if (pane->visible) {
+        pane->badge = NULL;
+    }
+    if (!pane->open || pane->ui->run->state >= RUN_EXITED) {
+        self->typing = false;
+    }
+    pane->key_hint =
+        self->typing ? "Keys go to the program. Ctrl-] gives them back to ltui." : NULL;
 }
 
-static bool before_session(Pane *pane, Options *options, SessionSetup *setup) {
+const char *terminal_pane_open_pty(Ui *ui, GError **error) {
+    Pane *pane = ui_pane(ui, &terminal_pane_class);
     TerminalPane *self = (TerminalPane *)pane;
-    if (options->entry != ENTRY_LAUNCH) {
-        return true;
-    }
-    g_autoptr(GError) error = NULL;
-    self->pty = pty_open(&error);
+    self->pty = pty_open(error);
     if (!self->pty) {
-        ui_quit(pane->ui, EXIT_TARGET_FAILED, error->message);
-        return false;
+        return NULL;
     }
     self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
-    resized(pane);
+    update(pane);
     pane_watch(pane, pty_fd(self->pty), read_output);
-    setup->terminal = pty_path(self->pty);
-    return true;
+    return pty_path(self->pty);
 }
 
-/* A program that is killed leaves its terminal as it was using it. */
-static void before_restart(Pane *pane) {
-    TerminalPane *self = (TerminalPane *)pane;
+void terminal_pane_reset(Ui *ui) {
+    TerminalPane *self = (TerminalPane *)ui_pane(ui, &terminal_pane_class);
     if (self->pty) {
-        read_output(pane);
+        read_output(&self->pane);
         emulator_reset(self->emulator);
         pty_reset(self->pty);
     }
@@ -88,23 +95,6 @@ static void destroy(Pane *pane) {
     g_clear_pointer(&self->pty, pty_close);
 }
 
-static void opened_or_closed(Pane *pane) {
-    TerminalPane *self = (TerminalPane *)pane;
-    self->unseen = false;
-    self->typing = false;
-}
-
-static void on_event(Pane *pane, const Event *event) {
-    if (event->kind == EVENT_FAILED ||
-        (event->kind == EVENT_STOPPED && event->stop.reason == STOP_EXIT)) {
-        ((TerminalPane *)pane)->typing = false;
-    }
-}
-
-static const char *badge(Pane *pane) {
-    return ((TerminalPane *)pane)->unseen ? "new output" : NULL;
-}
-
 static bool is_typing(const TerminalPane *self) {
     return self->typing && pane_has_focus(&self->pane);
 }
@@ -112,12 +102,6 @@ static bool is_typing(const TerminalPane *self) {
 static size_t row_count(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     return self->used ? emulator_line_count(self->emulator) : 0;
-}
-
-static const char *empty_text(Pane *pane) {
-    return ((TerminalPane *)pane)->pty
-               ? "The program has printed nothing yet."
-               : "ltui did not launch this program, so its output goes where it went before.";
 }
 
 static void draw_cell(Row *row, EmulatorCell cell) {
@@ -151,20 +135,18 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
 }
 
 static bool can_type(const Pane *pane) {
-    return ((const TerminalPane *)pane)->pty && label_has_program(pane);
+    return ((const TerminalPane *)pane)->pty && run_has_program(pane->ui);
 }
 
-static const char *way_out(const Pane *pane) {
-    return ((const TerminalPane *)pane)->typing
-               ? "Keys go to the program. Ctrl-] gives them back to ltui."
-               : NULL;
-}
-
-static void draw_footer(Pane *pane, Row *row) {
-    if (is_typing((TerminalPane *)pane)) {
-        row_add(row, ROLE_WARNING, "typing, until Ctrl-]");
+static void prepare(Pane *pane, PaneLabels *labels) {
+    TerminalPane *self = (TerminalPane *)pane;
+    labels->empty_text =
+        self->pty ? "The program has printed nothing yet."
+                  : "ltui did not launch this program, so its output goes where it went before.";
+    if (is_typing(self)) {
+        row_add(&labels->footer, ROLE_WARNING, "typing, until Ctrl-]");
     } else if (can_type(pane) && pane_has_focus(pane)) {
-        label_add_key(row, pane, "terminal-type", "to type into the program");
+        label_add_key(&labels->footer, pane, "terminal-type", "to type into the program");
     }
 }
 
@@ -172,8 +154,8 @@ static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     if (!self->pty) {
         messages_error(pane->ui, "only a program that ltui has launched can be typed into");
-    } else if (ui_run_state(pane->ui) >= RUN_EXITED) {
-        messages_error(pane->ui, "%s", ui_why_not_stopped(pane->ui));
+    } else if (pane->ui->run->state >= RUN_EXITED) {
+        messages_error(pane->ui, "%s", run_why_not_stopped(pane->ui));
     } else {
         self->typing = true;
         self->used = true;
@@ -181,27 +163,21 @@ static void start_typing(Pane *pane) {
     }
 }
 
-static bool on_key(Pane *pane, Key key) {
+bool terminal_pane_take_input(Ui *ui, Input input) {
+    Pane *pane = ui_pane(ui, &terminal_pane_class);
     TerminalPane *self = (TerminalPane *)pane;
-    if (!self->typing) {
+    if (!pane_has_focus(pane) || !(input.kind == INPUT_PASTE ? can_type(pane) : self->typing)) {
         return false;
     }
-    if (key == STOP_TYPING_KEY) {
+    if (input.kind == INPUT_PASTE) {
+        self->used = true;
+        emulator_paste(self->emulator, input.text);
+    } else if (input.key == STOP_TYPING_KEY) {
         self->typing = false;
+        return true;
     } else {
-        emulator_press(self->emulator, key);
-        list_follow_end(pane);
+        emulator_press(self->emulator, input.key);
     }
-    return true;
-}
-
-static bool on_paste(Pane *pane, const char *text) {
-    TerminalPane *self = (TerminalPane *)pane;
-    if (!can_type(pane)) {
-        return false;
-    }
-    self->used = true;
-    emulator_paste(self->emulator, text);
     list_follow_end(pane);
     return true;
 }
@@ -223,18 +199,8 @@ const PaneClass terminal_pane_class = {
     .actions = actions,
     .follows_end = true,
     .destroy = destroy,
-    .before_session = before_session,
-    .before_restart = before_restart,
-    .opened = opened_or_closed,
-    .closed = opened_or_closed,
-    .resized = resized,
-    .event = on_event,
-    .badge = badge,
+    .update = update,
     .row_count = row_count,
+    .prepare = prepare,
     .draw_row = draw_row,
-    .empty_text = empty_text,
-    .draw_footer = draw_footer,
-    .key = on_key,
-    .paste = on_paste,
-    .way_out = way_out,
 };

@@ -1,8 +1,11 @@
 #include "panes/values/value_pane.h"
 
-#include "panes/labels.h"
+#include "state/requests.h"
+#include "state/run.h"
+#include "state/selection.h"
+#include "widgets/list.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 enum {
     REMEMBERED_FUNCTION_LIMIT = 256,
@@ -67,10 +70,11 @@ static void list_rows(ValuePane *self) {
 static void ask_about(ValuePane *self, ValueNode *node, const Request *request,
                       ReplyHandler *handler) {
     g_ptr_array_add(self->asked, node);
-    pane_request(&self->pane, request, handler, self->asked->len - 1);
+    requests_ask(self->pane.ui, request, handler, self, self->asked->len - 1);
 }
 
-static void take_page(Pane *pane, Event *reply, uint64_t tag) {
+static void take_page(void *owner, Event *reply, uint64_t tag) {
+    Pane *pane = owner;
     ValuePane *self = (ValuePane *)pane;
     if (reply->error) {
         messages_error(pane->ui, "%s", reply->error);
@@ -81,13 +85,13 @@ static void take_page(Pane *pane, Event *reply, uint64_t tag) {
 }
 
 static void ask_for_open_pages(ValuePane *self) {
-    if (ui_run_state(self->pane.ui) != RUN_STOPPED) {
+    if (self->pane.ui->run->state != RUN_STOPPED) {
         return;
     }
     for (guint i = 0; i < self->rows->len; i++) {
         ValueNode *node = self->rows->pdata[i];
         if (value_node_claim_page(node, self->generation)) {
-            Request request = ui_request_here(self->pane.ui, REQUEST_CHILDREN);
+            Request request = selection_request(self->pane.ui, REQUEST_CHILDREN);
             request.handle = node->variable.handle;
             request.first = node->first;
             request.count = VALUE_PAGE_SIZE + 1;
@@ -108,10 +112,11 @@ static ValueNode *tree_for(ValuePane *self, const char *function) {
     return root;
 }
 
-static void take_values(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_values(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+    Pane *pane = owner;
     ValuePane *self = (ValuePane *)pane;
     bool of_registers = self->source == REQUEST_REGISTERS;
-    const char *function = ui_selected_function(pane->ui);
+    const char *function = selection_function(pane->ui);
     g_free(self->failure);
     self->failure = g_strdup(reply->error);
     self->values = tree_for(self, function && !of_registers ? function : "");
@@ -121,8 +126,8 @@ static void take_values(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     event_free(reply);
 }
 
-static void take_watch(Pane *pane, Event *reply, uint64_t tag) {
-    ValuePane *self = (ValuePane *)pane;
+static void take_watch(void *owner, Event *reply, uint64_t tag) {
+    ValuePane *self = owner;
     Variable failed = {.value = reply->error, .unavailable = true};
     value_node_set(self->asked->pdata[tag], reply->page.count ? reply->page.variables : &failed,
                    self->generation);
@@ -131,19 +136,22 @@ static void take_watch(Pane *pane, Event *reply, uint64_t tag) {
 }
 
 static void start_generation(ValuePane *self) {
-    pane_forget_requests(&self->pane);
+    requests_forget(self->pane.ui, self);
     g_ptr_array_set_size(self->asked, 0);
     self->generation++;
 }
 
-void value_pane_refresh(Pane *pane) {
+void value_pane_update(Pane *pane) {
     ValuePane *self = (ValuePane *)pane;
-    start_generation(self);
-    if (ui_run_state(pane->ui) != RUN_STOPPED) {
+    if (!pane->visible || !selection_claim_refresh(pane)) {
         return;
     }
-    Request request = ui_request_here(pane->ui, self->source);
-    pane_request(pane, &request, take_values, 0);
+    start_generation(self);
+    if (pane->ui->run->state != RUN_STOPPED) {
+        return;
+    }
+    Request request = selection_request(pane->ui, self->source);
+    requests_ask(pane->ui, &request, take_values, pane, 0);
     request.kind = REQUEST_EVALUATE;
     for (guint i = 0; i < self->watches->children->len; i++) {
         ValueNode *watch = self->watches->children->pdata[i];
@@ -153,43 +161,49 @@ void value_pane_refresh(Pane *pane) {
 }
 
 size_t value_pane_row_count(Pane *pane) {
-    return label_has_program(pane) ? ((ValuePane *)pane)->rows->len : 0;
+    return run_has_program(pane->ui) ? ((ValuePane *)pane)->rows->len : 0;
 }
 
-void value_pane_moved(Pane *pane, size_t index) {
-    ValuePane *self = (ValuePane *)pane;
+static void remember_cursor(ValuePane *self, const ValueNode *node) {
     g_free(self->cursor_path);
-    self->cursor_path = path_of(self->rows->pdata[index]);
+    self->cursor_path = path_of(node);
 }
 
-void value_pane_set_open(Pane *pane, size_t index, bool open) {
+void value_pane_select(Pane *pane) {
     ValuePane *self = (ValuePane *)pane;
-    ValueNode *node = self->rows->pdata[index];
+    remember_cursor(self, self->rows->pdata[pane->cursor]);
+}
+
+static void set_open(ValuePane *self, ValueNode *node, bool open) {
     if (node->variable.has_children && node->open != open) {
         node->open = open;
     } else if (!open && node->parent->parent) {
         node = node->parent;
     }
-    g_free(self->cursor_path);
-    self->cursor_path = path_of(node);
+    remember_cursor(self, node);
     list_rows(self);
 }
 
-void value_pane_activate(Pane *pane, size_t index) {
-    const ValueNode *node = ((ValuePane *)pane)->rows->pdata[index];
-    if (node->variable.has_children) {
-        value_pane_set_open(pane, index, !node->open);
+bool value_pane_handle(Pane *pane, PaneRequest request) {
+    ValuePane *self = (ValuePane *)pane;
+    ValueNode *node = self->rows->pdata[pane->cursor];
+    if (request == PANE_UNFOLD || request == PANE_FOLD) {
+        set_open(self, node, request == PANE_UNFOLD);
+    } else if (request != PANE_ACTIVATE) {
+        return false;
+    } else if (node->variable.has_children) {
+        set_open(self, node, !node->open);
     } else if (node->variable.value) {
         messages_info(pane->ui, "%s", node->variable.value);
     }
+    return true;
 }
 
 void value_pane_add_watch(Pane *pane, const char *expression) {
     ValuePane *self = (ValuePane *)pane;
-    g_free(self->cursor_path);
-    self->cursor_path = path_of(value_node_append(self->watches, expression));
+    remember_cursor(self, value_node_append(self->watches, expression));
     list_rows(self);
-    pane_invalidate(pane);
+    selection_force_refresh(pane);
 }
 
 void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
@@ -198,7 +212,7 @@ void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
     g_ptr_array_remove(self->watches->children, watch);
     value_node_free(watch);
     list_rows(self);
-    pane_invalidate(pane);
+    selection_force_refresh(pane);
 }
 
 void value_pane_toggle_hex(Pane *pane) {
@@ -208,7 +222,7 @@ void value_pane_toggle_hex(Pane *pane) {
 
 ValueNode *value_pane_chosen(Pane *pane) {
     ValuePane *self = (ValuePane *)pane;
-    const char *why_not = ui_why_not_stopped(pane->ui);
+    const char *why_not = run_why_not_stopped(pane->ui);
     ValueNode *node = pane->cursor < self->rows->len ? self->rows->pdata[pane->cursor] : NULL;
     if (why_not || !node || node->is_range) {
         messages_error(pane->ui, "%s", why_not ? why_not : "the cursor is on no variable");
@@ -227,10 +241,10 @@ static void assign(Pane *pane, const char *text) {
         messages_error(pane->ui, "nothing was changed: that variable is not read yet, or is gone");
         return;
     }
-    Request request = ui_request_here(pane->ui, REQUEST_ASSIGN);
+    Request request = selection_request(pane->ui, REQUEST_ASSIGN);
     request.handle = node->variable.handle;
     request.text = text;
-    pane_request(pane, &request, NULL, 0);
+    requests_send(pane->ui, &request, NULL);
 }
 
 void value_pane_change_value(Pane *pane) {
@@ -245,7 +259,7 @@ void value_pane_change_value(Pane *pane) {
         messages_error(pane->ui, "%s cannot be changed", name);
         return;
     }
-    value_pane_moved(pane, pane->cursor);
+    value_pane_select(pane);
     g_autofree char *label = g_strdup_printf("set %s = ", name);
     prompt_open(pane, &(PromptSpec){.label = label, .history = "value", .accept = assign});
 }

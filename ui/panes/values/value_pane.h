@@ -3,6 +3,7 @@
 
 #include "pane.h"
 #include "panes/values/value_tree.h"
+#include "session/request.h"
 
 typedef struct {
     Pane pane;
@@ -22,22 +23,17 @@ typedef struct {
 
 void value_pane_init(Pane *pane, RequestKind source);
 void value_pane_destroy(Pane *pane);
-void value_pane_refresh(Pane *pane);
+void value_pane_update(Pane *pane);
 size_t value_pane_row_count(Pane *pane);
+void value_pane_prepare(Pane *pane, PaneLabels *labels);
 void value_pane_draw_row(Pane *pane, size_t index, Row *row);
-void value_pane_draw_title(Pane *pane, Row *row);
-void value_pane_draw_footer(Pane *pane, Row *row);
-const char *value_pane_empty_text(Pane *pane);
-void value_pane_moved(Pane *pane, size_t index);
-void value_pane_activate(Pane *pane, size_t index);
-void value_pane_set_open(Pane *pane, size_t index, bool open);
+void value_pane_select(Pane *pane);
+bool value_pane_handle(Pane *pane, PaneRequest request);
 
 #define VALUE_PANE_METHODS                                                                         \
     .place = PLACE_SIDE, .size = sizeof(ValuePane), .destroy = value_pane_destroy,                 \
-    .refresh = value_pane_refresh, .row_count = value_pane_row_count,                              \
-    .draw_row = value_pane_draw_row, .draw_title = value_pane_draw_title,                          \
-    .draw_footer = value_pane_draw_footer, .empty_text = value_pane_empty_text,                    \
-    .moved = value_pane_moved, .activate = value_pane_activate, .set_open = value_pane_set_open
+    .update = value_pane_update, .row_count = value_pane_row_count, .prepare = value_pane_prepare, \
+    .draw_row = value_pane_draw_row, .select = value_pane_select, .handle = value_pane_handle
 
 /* The variable under the cursor; NULL, with a complaint, where there is none to act on now. */
 ValueNode *value_pane_chosen(Pane *pane);

@@ -1,7 +1,8 @@
 /* How a pane of values looks. */
 #include "panes/labels.h"
 #include "panes/values/value_pane.h"
-#include "workspace.h"
+#include "state/run.h"
+#include "state/selection.h"
 
 enum {
     NAME_MINIMUM_COLUMNS = 12,
@@ -26,7 +27,7 @@ static void draw_range(const ValueNode *node, Row *row) {
 }
 
 static void draw_name(const Pane *pane, const Variable *variable, Row *row) {
-    int room = MAX((row_width(row) - row_column(row)) / 2, NAME_MINIMUM_COLUMNS);
+    int room = MAX((row->width - row->column) / 2, NAME_MINIMUM_COLUMNS);
     Role role = label_role(pane, variable->out_of_scope ? ROLE_DIM : ROLE_VARIABLE);
     bool is_base_class = g_strcmp0(variable->name, variable->type) == 0;
     if (is_base_class) {
@@ -49,7 +50,7 @@ static void draw_remark(const ValuePane *self, const ValueNode *node, Row *row) 
         row_align_right(row);
         row_add(row, ROLE_DIM, variable->out_of_scope ? " out of scope" : " watch");
     } else if (variable->type && self->source != REQUEST_REGISTERS &&
-               row_column(row) + TYPE_GAP + row_measure(variable->type) <= row_width(row)) {
+               row->column + TYPE_GAP + row_measure(variable->type) <= row->width) {
         row_align_right(row);
         row_add(row, ROLE_DIM, variable->type);
     }
@@ -63,7 +64,7 @@ void value_pane_draw_row(Pane *pane, size_t index, Row *row) {
         row_glyph(row, label_role(pane, ROLE_CHANGED), GLYPH_CHANGED);
     }
     row_pad_to(row, 1);
-    row_add_fold_mark(row, MIN(value_node_depth(node), row_width(row) / DEPTH_SHARE),
+    row_add_fold_mark(row, MIN(value_node_depth(node), row->width / DEPTH_SHARE),
                       fold_mark_of(node));
     if (node->is_range) {
         draw_range(node, row);
@@ -78,21 +79,20 @@ void value_pane_draw_row(Pane *pane, size_t index, Row *row) {
     draw_remark(self, node, row);
 }
 
-void value_pane_draw_title(Pane *pane, Row *row) {
+static void draw_title(Pane *pane, Row *row) {
     ValuePane *self = (ValuePane *)pane;
-    row_add(row, ROLE_TEXT, pane->class->title);
     if (self->hex) {
         row_add(row, ROLE_TEXT, " in hex");
     }
-    if (ui_run_state(pane->ui) == RUN_RUNNING && self->rows->len > 0) {
+    if (pane->ui->run->state == RUN_RUNNING && self->rows->len > 0) {
         row_add(row, ROLE_DIM, " at the last stop");
-    } else if (ui_run_state(pane->ui) == RUN_STOPPED && self->values &&
+    } else if (pane->ui->run->state == RUN_STOPPED && self->values &&
                *self->values->variable.name) {
         label_add_owner(row, self->values->variable.name);
     }
 }
 
-void value_pane_draw_footer(Pane *pane, Row *row) {
+static void draw_footer(Pane *pane, Row *row) {
     ValuePane *self = (ValuePane *)pane;
     if (pane->cursor >= value_pane_row_count(pane)) {
         return;
@@ -104,9 +104,9 @@ void value_pane_draw_footer(Pane *pane, Row *row) {
     }
 }
 
-const char *value_pane_empty_text(Pane *pane) {
+static const char *empty_text(Pane *pane) {
     ValuePane *self = (ValuePane *)pane;
-    const char *why_not = ui_why_not_stopped(pane->ui);
+    const char *why_not = run_why_not_stopped(pane->ui);
     if (why_not) {
         return why_not;
     }
@@ -116,6 +116,12 @@ const char *value_pane_empty_text(Pane *pane) {
     if (self->failure) {
         return self->failure;
     }
-    return ui_selected_position(pane->ui).file ? "This frame has no variables."
-                                               : "This frame has no debug info.";
+    return selection_position(pane->ui).file ? "This frame has no variables."
+                                             : "This frame has no debug info.";
+}
+
+void value_pane_prepare(Pane *pane, PaneLabels *labels) {
+    draw_title(pane, &labels->title);
+    draw_footer(pane, &labels->footer);
+    labels->empty_text = empty_text(pane);
 }

@@ -1,8 +1,11 @@
 /* The selected frame's variables, under the user's watch expressions. */
 #include "panes/classes.h"
 #include "panes/values/value_pane.h"
+#include "state/requests.h"
+#include "state/selection.h"
+#include "widgets/layout.h"
+#include "widgets/messages.h"
 #include "widgets/prompt.h"
-#include "workspace.h"
 
 static void init(Pane *pane) {
     value_pane_init(pane, REQUEST_VARIABLES);
@@ -31,23 +34,15 @@ static void remove_watch(Pane *pane) {
     }
 }
 
-static void confirm_watchpoint(Pane *pane, Event *reply, G_GNUC_UNUSED uint64_t tag) {
-    if (reply->error) {
-        messages_error(pane->ui, "%s", reply->error);
-    } else {
-        messages_info(pane->ui, "the program will stop when %s changes",
-                      reply->request.breakpoint.subject);
-    }
-    event_free(reply);
-}
-
 static void add_watchpoint(Pane *pane) {
     const ValueNode *node = value_pane_chosen(pane);
     if (node) {
         g_autofree char *expression = value_node_expression(node);
-        Request request = ui_request_here(pane->ui, REQUEST_BREAKPOINT_ADD);
+        Request request = selection_request(pane->ui, REQUEST_BREAKPOINT_ADD);
         request.breakpoint = (BreakpointSpec){.kind = BREAK_ON_WRITE, .subject = expression};
-        pane_request(pane, &request, confirm_watchpoint, 0);
+        g_autofree char *done =
+            g_strdup_printf("the program will stop when %s changes", expression);
+        requests_send(pane->ui, &request, done);
     }
 }
 

@@ -1,9 +1,9 @@
-#include "input/line_editor.h"
+#include "widgets/prompt.h"
 
 #include "base/intern.h"
-#include "core/state.h"
 #include "draw/surface.h"
 #include "widgets/history.h"
+#include "widgets/messages.h"
 
 #include <string.h>
 
@@ -24,14 +24,14 @@ struct Prompt {
     char *draft;
 };
 
-Prompt *line_editor_new(void) {
+Prompt *prompt_new(void) {
     Prompt *prompt = g_new0(Prompt, 1);
     prompt->text = g_string_new(NULL);
     prompt->history = history_new();
     return prompt;
 }
 
-void line_editor_free(Prompt *prompt) {
+void prompt_free(Prompt *prompt) {
     history_free(prompt->history);
     g_string_free(prompt->text, TRUE);
     g_free(prompt->label);
@@ -59,11 +59,11 @@ void prompt_close(Ui *ui) {
     ui->prompt->pane = NULL;
 }
 
-bool line_editor_is_open(const Ui *ui) {
+bool prompt_is_open(const Ui *ui) {
     return ui->prompt->pane != NULL;
 }
 
-void line_editor_cancel(Ui *ui) {
+void prompt_cancel(Ui *ui) {
     Pane *pane = ui->prompt->pane;
     prompt_close(ui);
     if (pane && ui->prompt->spec.cancel) {
@@ -187,7 +187,7 @@ static bool edit(Prompt *prompt, Key key) {
     return true;
 }
 
-bool line_editor_take_key(Ui *ui, Key key) {
+bool prompt_take_key(Ui *ui, Key key) {
     Prompt *prompt = ui->prompt;
     const PromptSpec *spec = &prompt->spec;
     if ((spec->key && spec->key(prompt->pane, key)) || !prompt->pane) {
@@ -197,7 +197,7 @@ bool line_editor_take_key(Ui *ui, Key key) {
     if (key == KEYCODE_ENTER) {
         accept_line(prompt);
     } else if (key == KEYCODE_ESCAPE) {
-        line_editor_cancel(ui);
+        prompt_cancel(ui);
     } else if (key == KEYCODE_TAB && spec->complete) {
         before[prompt->cursor] = '\0';
         spec->complete(prompt->pane, before);
@@ -209,7 +209,7 @@ bool line_editor_take_key(Ui *ui, Key key) {
     return true;
 }
 
-void line_editor_paste(Ui *ui, const char *text) {
+void prompt_paste(Ui *ui, const char *text) {
     Prompt *prompt = ui->prompt;
     g_autoptr(GString) line = g_string_new(text);
     while (g_str_has_suffix(line->str, "\n")) {
@@ -269,7 +269,7 @@ void prompt_complete(Ui *ui, const char *text, const char *const *words, size_t 
     }
 }
 
-void line_editor_paint(const Ui *ui, int y) {
+void prompt_paint(const Ui *ui, int y) {
     const Prompt *prompt = ui->prompt;
     if (!prompt->pane) {
         return;

@@ -21,8 +21,7 @@ typedef struct {
     /* A pane's action works while that pane has the focus, where its keys hide the screen's own.
      * With this it works from any pane, and while its own is closed. */
     bool anywhere;
-    /* NULL for always. */
-    bool (*hint_applies)(const Pane *pane);
+    bool (*hint_applies)(const Pane *pane); /* NULL for always */
 } Action;
 
 typedef enum {
@@ -86,9 +85,9 @@ typedef struct {
     /* Also called for rows out of view, to search them. */
     void (*draw_row)(Pane *pane, size_t index, Row *row);
 
-    /* For these two the cursor is on a row. The user has put it there. */
+    /* The user has put the cursor on a row. */
     void (*select)(Pane *pane);
-    /* False passes the request on. */
+    /* Only while the cursor is on a row. False passes the request on. */
     bool (*handle)(Pane *pane, PaneRequest request);
 } PaneClass;
 

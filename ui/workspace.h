@@ -1,4 +1,4 @@
-/* The parts of the screen. Each is private to the module of its name, or declared there. */
+/* The parts of the screen, each of which belongs to the module of its name. */
 #pragma once
 
 #include "keymap.h"
@@ -34,7 +34,7 @@ struct Ui {
     struct Run *run;
     struct Selection *selection;
     struct Execution *execution;
-    GQueue requests;
+    GQueue requests; /* see state/requests.h */
     GArray *watches;
     Key key; /* the one that called the running action */
 

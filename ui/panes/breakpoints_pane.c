@@ -1,4 +1,5 @@
 /* The list of breakpoints and watchpoints, and every way to make or change one by typing. */
+#include "base/intern.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/source/source_pane.h"
@@ -14,15 +15,10 @@
 
 typedef struct {
     Pane pane;
-    uint32_t edited; /* the breakpoint that the prompt is about; 0 for a new one at... */
-    char *new_file;  /* ...this line */
-    uint32_t new_line;
+    uint32_t edited; /* the breakpoint that the prompt is about; 0 for a new one */
+    Position new_place; /* its file is interned */
     uint32_t last_number; /* the newest that was seen */
 } BreakpointsPane;
-
-static void destroy(Pane *pane) {
-    g_free(((BreakpointsPane *)pane)->new_file);
-}
 
 static size_t row_count(Pane *pane) {
     return run_breakpoints(pane->ui)->count;
@@ -139,11 +135,6 @@ static void send(Pane *pane, RequestKind kind, uint32_t number, BreakpointSpec s
     requests_send(pane->ui, &request, NULL);
 }
 
-static char *trimmed_or_null(const char *text) {
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    return *trimmed ? g_steal_pointer(&trimmed) : NULL;
-}
-
 /* A bare number is a line of the file on screen. That file's name is not for the parser to read. */
 static bool parse_typed(const Ui *ui, const char *typed, Arena *arena, BreakpointSpec *spec,
                         GError **error) {
@@ -158,12 +149,11 @@ static bool parse_typed(const Ui *ui, const char *typed, Arena *arena, Breakpoin
     return parsed;
 }
 
-static void add_typed(Pane *pane, const char *text) {
-    g_autofree char *typed = trimmed_or_null(text);
+static void add_typed(Pane *pane, const char *typed) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     BreakpointSpec spec;
-    if (!typed) {
+    if (!*typed) {
         return;
     }
     if (parse_typed(pane->ui, typed, arena, &spec, &error)) {
@@ -182,9 +172,8 @@ static void ask_for_place(Pane *pane) {
                       });
 }
 
-static void add_watchpoint(Pane *pane, const char *text) {
-    g_autofree char *variable = trimmed_or_null(text);
-    if (variable) {
+static void add_watchpoint(Pane *pane, const char *variable) {
+    if (*variable) {
         send(pane, REQUEST_BREAKPOINT_ADD, 0,
              (BreakpointSpec){.kind = BREAK_ON_WRITE, .subject = variable});
     }
@@ -212,11 +201,11 @@ static const Breakpoint *edited(Pane *pane) {
 
 static void set_condition(Pane *pane, const char *text) {
     BreakpointsPane *self = (BreakpointsPane *)pane;
-    g_autofree char *condition = trimmed_or_null(text);
+    const char *condition = *text ? text : NULL;
     const Breakpoint *breakpoint;
     if (!self->edited) {
         send(pane, REQUEST_BREAKPOINT_ADD, 0,
-             (BreakpointSpec){BREAK_AT_LINE, self->new_file, self->new_line,
+             (BreakpointSpec){BREAK_AT_LINE, self->new_place.file, self->new_place.line,
                               .condition = condition});
     } else if ((breakpoint = edited(pane))) {
         BreakpointSpec spec = breakpoint->spec;
@@ -263,17 +252,14 @@ static void edit_condition_at_line(Pane *pane) {
             return;
         }
     }
-    g_free(self->new_file);
-    self->new_file = g_strdup(line.file);
-    self->new_line = line.line;
+    self->new_place = (Position){intern(line.file), line.line};
     ask_for_condition(pane, &(Breakpoint){.spec.kind = BREAK_AT_LINE, .position = line});
 }
 
-static void set_ignore_count(Pane *pane, const char *text) {
-    g_autofree char *typed = trimmed_or_null(text);
+static void set_ignore_count(Pane *pane, const char *typed) {
     guint64 count = 0;
     const Breakpoint *breakpoint;
-    if (typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT32_MAX, &count, NULL)) {
+    if (*typed && !g_ascii_string_to_unsigned(typed, 10, 0, UINT32_MAX, &count, NULL)) {
         messages_error(pane->ui, "'%s' is not a number of hits", typed);
     } else if ((breakpoint = edited(pane))) {
         BreakpointSpec spec = breakpoint->spec;
@@ -344,7 +330,6 @@ const PaneClass breakpoints_pane_class = {
     .keys = "B",
     .help = "the list of breakpoints and watchpoints",
     .actions = actions,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,

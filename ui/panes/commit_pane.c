@@ -17,7 +17,7 @@ enum {
 typedef struct {
     Pane pane;
     GArray *visited; /* ChangeRef, with interned strings: the line itself, then each step back */
-    Position frame_position; /* where the selected frame stood when the first was visited */
+    Position frame_position; /* where the selected frame stood at the first of them */
     bool unfolded;
     bool placed; /* whether the cursor has been put on the line */
     GPtrArray *message;
@@ -69,7 +69,7 @@ static void visit(CommitPane *self, ChangeRef ref) {
 }
 
 static void start_at(CommitPane *self, Position position) {
-    self->frame_position = selection_position(self->pane.ui);
+    self->frame_position = selection_location(self->pane.ui).position;
     self->frame_position.file = intern(self->frame_position.file);
     g_array_set_size(self->visited, 0);
     visit(self, (ChangeRef){.file = position.file, .line = position.line});
@@ -90,7 +90,7 @@ static void update(Pane *pane) {
     if (!pane->visible || !selection_claim_refresh(pane)) {
         return;
     }
-    Position now = selection_position(pane->ui);
+    Position now = selection_location(pane->ui).position;
     if (now.line != self->frame_position.line || g_strcmp0(now.file, self->frame_position.file)) {
         start_at(self, now);
     }

@@ -115,8 +115,7 @@ static void command_ended(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag)
     event_free(reply);
 }
 
-static void run_command(Pane *pane, const char *text) {
-    g_autofree char *command = g_strstrip(g_strdup(text));
+static void run_command(Pane *pane, const char *command) {
     if (g_strv_contains((const char *[]){"q", "quit", "exit", NULL}, command)) {
         action_perform_named(pane->ui, "quit");
     } else if (g_strv_contains((const char *[]){"r", "run", NULL}, command)) {

@@ -38,7 +38,7 @@ static void take_code(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     g_clear_pointer(&self->code, event_free);
     self->code = reply;
     g_free(self->function);
-    self->function = g_strdup(selection_function(pane->ui));
+    self->function = g_strdup(selection_location(pane->ui).function);
     g_array_set_size(self->rows, 0);
     size_t current = 0;
     Position last = {0};
@@ -120,7 +120,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     }
     if (!pane->open) {
         row_add(&labels->footer, ROLE_WARNING, pane->ui->source->unavailable);
-    } else if (row_count(pane) > 0 && !selection_position(pane->ui).file) {
+    } else if (row_count(pane) > 0 && !selection_location(pane->ui).position.file) {
         row_add(&labels->footer, ROLE_DIM, "no source: this frame has no debug info");
     }
 }

@@ -226,7 +226,7 @@ static void ask_for_symbols(Ui *ui, const Stack *stack) {
     FrameLine line;
     bool is_fold = stack->selected.list == FRAME_IN_LOGICAL && stack_selected_line(stack, &line) &&
                    stack_logical_at(stack, &line)->hidden_count > 0;
-    if (!is_fold && stack_selected_native(stack) && !stack_selected_position(stack).file) {
+    if (!is_fold && stack_selected_native(stack) && !stack_selected_location(stack).position.file) {
         Request request = selection_request(ui, REQUEST_LOAD_SYMBOLS);
         requests_send(ui, &request, NULL);
     }
@@ -296,18 +296,9 @@ FrameRef selection_frame(const Ui *ui) {
     return current(ui) ? current(ui)->selected : (FrameRef){0};
 }
 
-Position selection_position(const Ui *ui) {
-    return ui->selection->shown ? stack_selected_position(ui->selection->shown) : (Position){0};
-}
-
-const char *selection_function(const Ui *ui) {
+FrameLocation selection_location(const Ui *ui) {
     const Stack *stack = ui->selection->shown;
-    if (stack && stack->selected.list == FRAME_IN_NATIVE) {
-        const NativeFrame *native = stack_selected_native(stack);
-        return native ? native->name : NULL;
-    }
-    const LogicalFrame *logical = stack ? stack_selected_logical(stack) : NULL;
-    return logical ? logical->function : NULL;
+    return stack ? stack_selected_location(stack) : (FrameLocation){0};
 }
 
 Request selection_request(const Ui *ui, RequestKind kind) {

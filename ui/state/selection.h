@@ -35,10 +35,7 @@ bool selection_claim_refresh(Pane *pane);
 void selection_force_refresh(Pane *pane);
 
 FrameRef selection_frame(const Ui *ui);
-/* Where the selected frame stands; empty until that is known. */
-Position selection_position(const Ui *ui);
-/* The selected frame's name; NULL until it is known. */
-const char *selection_function(const Ui *ui);
+FrameLocation selection_location(const Ui *ui);
 /* A request about this stop and the selected frame, to fill in further. */
 Request selection_request(const Ui *ui, RequestKind kind);
 

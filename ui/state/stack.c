@@ -121,13 +121,16 @@ const NativeFrame *stack_selected_native(const Stack *stack) {
                : NULL;
 }
 
-Position stack_selected_position(const Stack *stack) {
-    if (stack->selected.list == FRAME_IN_NATIVE) {
-        const NativeFrame *native = stack_selected_native(stack);
-        return native ? native->position : (Position){0};
-    }
+FrameLocation stack_selected_location(const Stack *stack) {
+    const NativeFrame *native = stack_selected_native(stack);
     const LogicalFrame *logical = stack_selected_logical(stack);
-    return logical ? logical->position : (Position){0};
+    if (stack->selected.list == FRAME_IN_NATIVE && native) {
+        return (FrameLocation){native->name, native->function_line, native->position};
+    }
+    if (stack->selected.list != FRAME_IN_NATIVE && logical) {
+        return (FrameLocation){logical->function, logical->function_line, logical->position};
+    }
+    return (FrameLocation){0};
 }
 
 static bool matches_native(const Stack *stack, uint32_t index, const Stack *earlier) {

@@ -20,6 +20,13 @@ typedef struct {
     Arena *arena;
 } Stack;
 
+/* What is not known is NULL or 0. */
+typedef struct {
+    const char *function;
+    uint32_t function_line;
+    Position position;
+} FrameLocation;
+
 Stack *stack_new(StackRef ref);
 void stack_free(Stack *stack);
 /* Takes in the reply to REQUEST_NATIVE_FRAMES or REQUEST_LOGICAL_FRAMES. */
@@ -35,7 +42,8 @@ bool stack_selected_line(const Stack *stack, FrameLine *logical_line);
 const LogicalFrame *stack_selected_logical(const Stack *stack);
 bool stack_selected_range(const Stack *stack, uint32_t *first_native, uint32_t *last_native);
 const NativeFrame *stack_selected_native(const Stack *stack);
-Position stack_selected_position(const Stack *stack);
+/* In the list in which it was chosen. */
+FrameLocation stack_selected_location(const Stack *stack);
 
 /* The frame that a row of the logical list shows. */
 const LogicalFrame *stack_logical_at(const Stack *stack, const FrameLine *line);

@@ -275,8 +275,9 @@ void layout_open(Pane *pane, bool focus) {
     }
     /* What opens beside the focus has something to show, such as a command's output. */
     ui->maximised &= pane_has_focus(pane) || is_main(pane);
-    layout_update(ui);
+    /* Before it is in sight, so that a pane that is closed again at once asks for nothing. */
     layout_update_pane(pane);
+    layout_update(ui);
 }
 
 void layout_close(Pane *pane) {

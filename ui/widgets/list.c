@@ -117,10 +117,10 @@ void list_scroll_by(Pane *pane, long rows) {
 
 static void reveal_cursor(Pane *pane) {
     size_t height = (size_t)pane->height;
-    size_t margin = MIN(height / 4, CONTEXT_ROWS);
-    bool above = pane->cursor < pane->top + margin;
-    bool below = pane->cursor + margin >= pane->top + height;
-    size_t rows_before = above ? margin : height - 1 - margin;
+    size_t context = MIN(height / 4, CONTEXT_ROWS);
+    bool above = pane->cursor < pane->top + context;
+    bool below = pane->cursor + context >= pane->top + height;
+    size_t rows_before = above ? context : height - 1 - context;
     if (pane->reveal == REVEAL_CENTRED) {
         rows_before = height / 2;
     }

@@ -78,7 +78,7 @@ static void accept_line(Prompt *prompt) {
         history_add(prompt->history, prompt->spec.history, line);
     }
     prompt_close(pane->ui);
-    prompt->spec.accept(pane, line);
+    prompt->spec.accept(pane, prompt->spec.verbatim ? line : g_strstrip(line));
 }
 
 static void recall(Prompt *prompt, int step) {

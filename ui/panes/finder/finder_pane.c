@@ -1,4 +1,5 @@
 /* Opens a file or function of the program by a few letters of its name. */
+#include "base/intern.h"
 #include "base/mailbox.h"
 #include "base/path.h"
 #include "panes/classes.h"
@@ -28,8 +29,7 @@ static void go_to(Pane *pane, size_t index) {
     FinderPane *self = (FinderPane *)pane;
     Position position = self->search.best[index].place->position;
     position.line = MAX(self->search.line ? self->search.line : position.line, 1);
-    g_autofree char *file = g_strdup(position.file);
-    position.file = file;
+    position.file = intern(position.file); /* closing frees the places */
     layout_close(pane);
     source_pane_show(pane->ui, position, true);
 }

@@ -1,6 +1,7 @@
 #include "panes/source/source_pane.h"
 
 #include "action.h"
+#include "base/intern.h"
 #include "base/path.h"
 #include "panes/classes.h"
 #include "panes/git_marks.h"
@@ -26,7 +27,7 @@ enum {
 typedef struct {
     Pane pane;
     SourceCache *cache;
-    char *path;
+    const char *path; /* interned */
     Source *source; /* NULL while it is being read, and with a `problem` */
     char *problem;
     bool in_memory;
@@ -34,8 +35,7 @@ typedef struct {
 
     /* The frame that was last followed. */
     uint64_t choices; /* of SelectionChanges */
-    uint32_t followed_line;
-    char *followed_path;
+    Position followed; /* its file is interned */
     bool browsing; /* the user has opened another place since */
     bool reveal_mark;
 
@@ -60,15 +60,7 @@ static void destroy(Pane *pane) {
     SourcePane *self = (SourcePane *)pane;
     source_cache_free(self->cache);
     g_clear_pointer(&self->source, source_unref);
-    g_free(self->path);
     g_free(self->problem);
-    g_free(self->followed_path);
-}
-
-static void set_string(char **string, const char *value) {
-    char *copy = g_strdup(value);
-    g_free(*string);
-    *string = copy;
 }
 
 static void take_mismatch(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
@@ -116,7 +108,7 @@ static void read_text(SourcePane *self, const Stack *stack) {
 
 static void go_to(SourcePane *self, Position position) {
     if (g_strcmp0(position.file, self->path) != 0) {
-        set_string(&self->path, position.file);
+        self->path = intern(position.file);
         self->pane.title = self->path ? path_base_name(self->path) : self->pane.class->title;
         self->in_memory = false;
         self->mismatch = NULL;
@@ -127,13 +119,12 @@ static void go_to(SourcePane *self, Position position) {
 }
 
 static void follow(SourcePane *self, const Stack *stack) {
-    Position position = stack_selected_position(stack);
+    Position position = stack_selected_location(stack).position;
     uint64_t choices = selection_changes(self->pane.ui).choices;
-    if (choices != self->choices || position.line != self->followed_line ||
-        g_strcmp0(position.file, self->followed_path) != 0) {
+    if (choices != self->choices || position.line != self->followed.line ||
+        g_strcmp0(position.file, self->followed.file) != 0) {
         self->choices = choices;
-        self->followed_line = position.line;
-        set_string(&self->followed_path, position.file);
+        self->followed = (Position){intern(position.file), position.line};
         self->browsing = false;
         self->reveal_mark = true;
         go_to(self, position);
@@ -161,7 +152,7 @@ Position source_pane_position(const Ui *ui) {
     const SourcePane *self = (const SourcePane *)ui->source;
     bool at_cursor = pane_has_focus(ui->source) || self->browsing || !selection_stack(ui);
     return at_cursor && self->source ? (Position){self->path, (uint32_t)self->pane.cursor + 1}
-                                     : selection_position(ui);
+                                     : selection_location(ui).position;
 }
 
 /* Even out of sight, since it is the one to find whether there is source. */
@@ -180,7 +171,7 @@ static void update(Pane *pane) {
 
 static SourceMarks find_marks(const SourcePane *self) {
     const Stack *stack = selection_stack(self->pane.ui);
-    Position position = selection_position(self->pane.ui);
+    Position position = selection_location(self->pane.ui).position;
     if (!self->source || g_strcmp0(position.file, self->path) != 0) {
         return (SourceMarks){0};
     }
@@ -191,11 +182,10 @@ static SourceMarks find_marks(const SourcePane *self) {
     }
     marks.points = frame->suspension_points;
     marks.point_count = frame->suspension_point_count;
+    marks.waiting = stack->selected.list != FRAME_IN_NATIVE && frame->state == FRAME_WAITING;
     if (stack->selected.list == FRAME_IN_NATIVE || position.column == 0) {
-        marks.waiting = stack->selected.list != FRAME_IN_NATIVE && frame->state == FRAME_WAITING;
         return marks;
     }
-    marks.waiting = frame->state == FRAME_WAITING;
     const Token *token = source_token_at(self->source, position.line, position.column);
     bool is_ordinary = frame->suspension_points || strcmp(frame->kind, FRAME_KIND_NATIVE) == 0;
     if (frame->end_column > 0) {
@@ -267,24 +257,14 @@ static const char *empty_text(Pane *pane) {
     return selection_stack(pane->ui) ? "This frame has no source position." : NULL;
 }
 
-/* The function's line makes it the same question as the stack panes ask. */
-static uint32_t selected_function_line(const Stack *stack) {
-    if (stack && stack->selected.list == FRAME_IN_NATIVE) {
-        const NativeFrame *native = stack_selected_native(stack);
-        return native ? native->function_line : 0;
-    }
-    const LogicalFrame *logical = stack ? stack_selected_logical(stack) : NULL;
-    return logical ? logical->function_line : 0;
-}
-
 static void draw_footer(Pane *pane, Row *row) {
     const SourcePane *self = (SourcePane *)pane;
     if (!self->source || self->in_memory) {
         return;
     }
     Position position = source_pane_position(pane->ui);
-    uint32_t function_line =
-        position.line == self->marks.line ? selected_function_line(selection_stack(pane->ui)) : 0;
+    /* The function's line makes it the same question as the stack panes ask. */
+    uint32_t function_line = position.line == self->marks.line ? selection_location(pane->ui).function_line : 0;
     const Annotation *annotation =
         git_marks_lookup(pane->ui, position, function_line, GIT_PRIORITY_SELECTED);
     if (annotation) {
@@ -318,9 +298,8 @@ static bool handle(Pane *pane, PaneRequest request) {
     return request == PANE_CLICK_MARGIN;
 }
 
-static void go_to_typed_line(Pane *pane, const char *text) {
+static void go_to_typed_line(Pane *pane, const char *digits) {
     guint64 line = 0;
-    g_autofree char *digits = g_strstrip(g_strdup(text));
     if (g_ascii_string_to_unsigned(digits, 10, 1, UINT32_MAX, &line, NULL)) {
         layout_open(pane, true);
         list_jump_to(pane, MIN(line, MAX(row_count(pane), 1)) - 1);

@@ -164,7 +164,7 @@ static void tell_full_name(Pane *pane) {
     const NativeFrame *native = stack_selected_native(stack);
     const char *name = logical ? logical->function : native ? native->function : NULL;
     const char *note = logical ? logical->note : native ? native->note : NULL;
-    Position position = stack_selected_position(stack);
+    Position position = stack_selected_location(stack).position;
     g_autoptr(GString) text = g_string_new(name ? name : "(no symbol)");
     g_string_append(text, logical && logical->detail ? logical->detail : "");
     if (position.file) {

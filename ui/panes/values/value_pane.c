@@ -116,7 +116,7 @@ static void take_values(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     Pane *pane = owner;
     ValuePane *self = (ValuePane *)pane;
     bool of_registers = self->source == REQUEST_REGISTERS;
-    const char *function = selection_function(pane->ui);
+    const char *function = selection_location(pane->ui).function;
     g_free(self->failure);
     self->failure = g_strdup(reply->error);
     self->values = tree_for(self, function && !of_registers ? function : "");
@@ -261,5 +261,5 @@ void value_pane_change_value(Pane *pane) {
     }
     value_pane_select(pane);
     g_autofree char *label = g_strdup_printf("set %s = ", name);
-    prompt_open(pane, &(PromptSpec){.label = label, .history = "value", .accept = assign});
+    prompt_open(pane, &(PromptSpec){.label = label, .history = "value", .verbatim = true, .accept = assign});
 }

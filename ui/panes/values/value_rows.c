@@ -116,7 +116,7 @@ static const char *empty_text(Pane *pane) {
     if (self->failure) {
         return self->failure;
     }
-    return selection_position(pane->ui).file ? "This frame has no variables."
+    return selection_location(pane->ui).position.file ? "This frame has no variables."
                                              : "This frame has no debug info.";
 }
 

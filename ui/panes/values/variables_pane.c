@@ -11,8 +11,7 @@ static void init(Pane *pane) {
     value_pane_init(pane, REQUEST_VARIABLES);
 }
 
-static void add_watch(Pane *pane, const char *text) {
-    g_autofree char *expression = g_strstrip(g_strdup(text));
+static void add_watch(Pane *pane, const char *expression) {
     if (*expression) {
         value_pane_add_watch(pane, expression);
         layout_open(pane, false);

@@ -104,14 +104,15 @@ struct Pane {
     Ui *ui;
     Pane *next; /* in the order in which Tab visits them */
 
-    /* Written by the pane. All but the title may be NULL. */
+    /* Set by the pane. All but the title may be NULL. */
     const char *title;
     const char *badge;       /* for the top bar while it is out of sight, such as "new output" */
     const char *key_hint;    /* replaces the hint bar, while the usual keys do not work */
     const char *unavailable; /* why another pane has to stand in for it */
-    uint64_t shown_version;  /* see `selection_claim_refresh` */
 
-    /* Written by widgets/layout.c. A closed pane has the size that it would have if open. */
+    uint64_t shown_version; /* see `selection_claim_refresh` */
+
+    /* The layout's. A closed pane has the size that it would have if open. */
     bool open;
     bool visible;
     uint64_t used_at; /* among all panes: the later it was opened or focused, the larger */
@@ -119,7 +120,7 @@ struct Pane {
     int width;        /* inside the border */
     int height;
 
-    /* Written by widgets/list.c. */
+    /* The list widget's. */
     size_t cursor;
     size_t top;
     int sideways; /* columns scrolled out to the left */

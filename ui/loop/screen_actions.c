@@ -122,7 +122,9 @@ static void save_report_as(Pane *pane, const char *name) {
 static void save_report(Pane *pane) {
     g_autofree char *name = unused_report_name();
     g_autofree char *label = g_strdup_printf("Save as (.txt or .json) [%s]: ", name);
-    prompt_open(pane, &(PromptSpec){.label = label, .history = "report", .verbatim = true, .accept = save_report_as});
+    prompt_open(
+        pane, &(PromptSpec){
+                  .label = label, .history = "report", .verbatim = true, .accept = save_report_as});
 }
 
 static void suspend(G_GNUC_UNUSED Pane *pane) {

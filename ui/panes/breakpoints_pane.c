@@ -15,8 +15,8 @@
 
 typedef struct {
     Pane pane;
-    uint32_t edited; /* the breakpoint that the prompt is about; 0 for a new one */
-    Position new_place; /* its file is interned */
+    uint32_t edited;      /* the breakpoint that the prompt is about; 0 for a new one */
+    Position new_place;   /* its file is interned */
     uint32_t last_number; /* the newest that was seen */
 } BreakpointsPane;
 

@@ -13,7 +13,7 @@ typedef struct {
     int terminal_fd;
     int curses_fd;
     int error_fd;
-    int captured_fd; /* holds any last words, such as those of a failed assertion */
+    int captured_fd; /* what was printed last, such as a failed assertion */
     struct termios modes;
 } SavedTerminal;
 

@@ -10,7 +10,7 @@ typedef struct {
     const char *label;   /* with its own colon or space */
     const char *initial; /* text to start from */
     const char *history; /* prompts of the same name share what Up and Down recall */
-    bool verbatim; /* else `accept` gets the line without the spaces around it */
+    bool verbatim;       /* else `accept` gets the line without the spaces around it */
     void (*accept)(Pane *pane, const char *text);
     void (*cancel)(Pane *pane);
     void (*changed)(Pane *pane, const char *text);

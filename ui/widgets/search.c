@@ -139,7 +139,7 @@ void search_ask(Pane *pane) {
     pane->ui->search->origin = pane->cursor;
     prompt_open(pane, &(PromptSpec){.label = "/",
                                     .history = "search",
-.verbatim = true,
+                                    .verbatim = true,
                                     .accept = on_entered,
                                     .cancel = go_back,
                                     .changed = on_typed});

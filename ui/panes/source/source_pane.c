@@ -28,15 +28,15 @@ typedef struct {
     Pane pane;
     SourceCache *cache;
     const char *path; /* interned */
-    Source *source; /* NULL while it is being read, and with a `problem` */
+    Source *source;   /* NULL while it is being read, and with a `problem` */
     char *problem;
     bool in_memory;
     const char *mismatch; /* how it differs from what was compiled; lives for ever */
 
     /* The frame that was last followed. */
-    uint64_t choices; /* of SelectionChanges */
+    uint64_t choices;  /* of SelectionChanges */
     Position followed; /* its file is interned */
-    bool browsing; /* the user has opened another place since */
+    bool browsing;     /* the user has opened another place since */
     bool reveal_mark;
 
     bool blame_wanted;
@@ -264,7 +264,8 @@ static void draw_footer(Pane *pane, Row *row) {
     }
     Position position = source_pane_position(pane->ui);
     /* The function's line makes it the same question as the stack panes ask. */
-    uint32_t function_line = position.line == self->marks.line ? selection_location(pane->ui).function_line : 0;
+    uint32_t function_line =
+        position.line == self->marks.line ? selection_location(pane->ui).function_line : 0;
     const Annotation *annotation =
         git_marks_lookup(pane->ui, position, function_line, GIT_PRIORITY_SELECTED);
     if (annotation) {

@@ -261,5 +261,6 @@ void value_pane_change_value(Pane *pane) {
     }
     value_pane_select(pane);
     g_autofree char *label = g_strdup_printf("set %s = ", name);
-    prompt_open(pane, &(PromptSpec){.label = label, .history = "value", .verbatim = true, .accept = assign});
+    prompt_open(pane, &(PromptSpec){
+                          .label = label, .history = "value", .verbatim = true, .accept = assign});
 }

@@ -117,7 +117,7 @@ static const char *empty_text(Pane *pane) {
         return self->failure;
     }
     return selection_location(pane->ui).position.file ? "This frame has no variables."
-                                             : "This frame has no debug info.";
+                                                      : "This frame has no debug info.";
 }
 
 void value_pane_prepare(Pane *pane, PaneLabels *labels) {

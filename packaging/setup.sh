@@ -6,7 +6,7 @@ set -euo pipefail
 {
     build_packages=(
         cmake ninja-build g++ pkg-config liblldb-22-dev lldb-22 libglib2.0-dev libgit2-dev
-        libjansson-dev libinih-dev libncurses-dev libvterm-dev libdw-dev libelf-dev
+        libjansson-dev libinih-dev libncurses-dev libvterm-dev libdw-dev libelf-dev libdebuginfod-dev
         libcapstone-dev libiberty-dev
     )
     example_packages=(clang-22 libboost1.81-dev)

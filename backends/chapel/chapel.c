@@ -59,11 +59,11 @@ static bool is_chapel_program(Chapel *chapel, const NativeFrame *frame) {
     const char *name = c_name_of(frame);
     if (!chapel->is_checked && (has_chapel_line(frame) || strstr(name, "_chpl") ||
                                 strstr(name, "chpl_") || chapel_name_is_machinery(name))) {
-        Debuggee *debuggee = scene_debuggee(chapel->scene);
+        Program *program = scene_program(chapel->scene);
         chapel->is_checked = true;
-        if (debuggee->ops->find_symbol(debuggee, "chpl_gen_main") ||
-            debuggee->ops->find_symbol(debuggee, "chpl_funSymTable")) {
-            chapel->table = chapel_table_read(debuggee);
+        if (program_find_symbol(program, "chpl_gen_main") ||
+            program_find_symbol(program, "chpl_funSymTable")) {
+            chapel->table = chapel_table_read(program);
         }
     }
     return chapel->table;
@@ -77,7 +77,7 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
 
 /* Its `function` is NULL for a frame that is no Chapel code. */
 static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
-    ValueReader reader = {scene_debuggee(chapel->scene), scene_arena(chapel->scene)};
+    ValueReader reader = {scene_program(chapel->scene), scene_arena(chapel->scene)};
     const char *c_name = c_name_of(native);
     if (!is_chapel_program(chapel, native) || chapel_name_is_machinery(c_name)) {
         return (LogicalFrame){0};

@@ -24,28 +24,28 @@ struct ChapelTable {
 };
 
 /* These arrays often lack debug info, so they are read by symbol, and within its size. */
-static bool read_element(Debuggee *debuggee, const Symbol *array, uint64_t index, void *element,
+static bool read_element(Program *program, const Symbol *array, uint64_t index, void *element,
                          size_t size) {
     return array && index < array->size / size &&
-           debuggee->ops->read(debuggee, array->start + index * size, element, size) == size;
+           program_read(program, array->start + index * size, element, size) == size;
 }
 
-ChapelTable *chapel_table_read(Debuggee *debuggee) {
+ChapelTable *chapel_table_read(Program *program) {
     ChapelTable *table = g_new(ChapelTable, 1);
     *table = (ChapelTable){
         .arena = arena_new(),
-        .names = debuggee->ops->find_symbol(debuggee, "chpl_funSymTable"),
-        .places = debuggee->ops->find_symbol(debuggee, "chpl_filenumSymTable"),
-        .files = debuggee->ops->find_symbol(debuggee, "chpl_filenameTable"),
+        .names = program_find_symbol(program, "chpl_funSymTable"),
+        .places = program_find_symbol(program, "chpl_filenumSymTable"),
+        .files = program_find_symbol(program, "chpl_filenameTable"),
         .index_by_c_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
-    ValueReader reader = {debuggee, table->arena};
+    ValueReader reader = {program, table->arena};
     uint32_t element_count = 0;
-    read_element(debuggee, debuggee->ops->find_symbol(debuggee, "chpl_sizeSymTable"), 0,
-                 &element_count, sizeof element_count);
+    read_element(program, program_find_symbol(program, "chpl_sizeSymTable"), 0, &element_count,
+                 sizeof element_count);
     NamePair pair;
     for (uint32_t i = 0; i < MIN(element_count / 2, ENTRY_LIMIT) &&
-                         read_element(debuggee, table->names, i, &pair, sizeof pair);
+                         read_element(program, table->names, i, &pair, sizeof pair);
          i++) {
         TextValue name = value_c_string_at(&reader, pair.c_name, VALUE_TEXT_LIMIT);
         if (name.text) {
@@ -63,21 +63,21 @@ void chapel_table_free(ChapelTable *table) {
 
 ChapelProcedure chapel_table_find(const ChapelTable *table, const ValueReader *reader,
                                   const char *c_name) {
-    Debuggee *debuggee = reader->debuggee;
+    Program *program = reader->program;
     ChapelProcedure procedure = {0};
     void *found = NULL;
     NamePair names;
     if (!g_hash_table_lookup_extended(table->index_by_c_name, c_name, NULL, &found) ||
-        !read_element(debuggee, table->names, GPOINTER_TO_UINT(found), &names, sizeof names)) {
+        !read_element(program, table->names, GPOINTER_TO_UINT(found), &names, sizeof names)) {
         return procedure;
     }
     TextValue name = value_c_string_at(reader, names.chapel_name, VALUE_TEXT_LIMIT);
     procedure.name = name.length > 0 ? name.text : NULL;
     PlacePair place;
     Address file;
-    if (read_element(debuggee, table->places, GPOINTER_TO_UINT(found), &place, sizeof place) &&
+    if (read_element(program, table->places, GPOINTER_TO_UINT(found), &place, sizeof place) &&
         place.line > 0 &&
-        read_element(debuggee, table->files, (uint32_t)place.file_index, &file, sizeof file)) {
+        read_element(program, table->files, (uint32_t)place.file_index, &file, sizeof file)) {
         procedure.file = value_c_string_at(reader, file, VALUE_TEXT_LIMIT).text;
         procedure.line = (uint32_t)place.line;
     }

@@ -1,7 +1,7 @@
 /* The table of procedures that the Chapel compiler leaves for the runtime's own stack traces. */
 #pragma once
 
-#include "decode/value.h"
+#include "program/values/access.h"
 
 typedef struct ChapelTable ChapelTable;
 
@@ -12,7 +12,7 @@ typedef struct {
 } ChapelProcedure;
 
 /* Empty where the program was compiled without one. */
-ChapelTable *chapel_table_read(Debuggee *debuggee);
+ChapelTable *chapel_table_read(Program *program);
 void chapel_table_free(ChapelTable *table);
 ChapelProcedure chapel_table_find(const ChapelTable *table, const ValueReader *reader,
                                   const char *c_name);

@@ -22,7 +22,7 @@ static Readers *readers_of(Decoder *decoder) {
 }
 
 static Decoder *create(Scene *scene) {
-    if (!scene_debuggee(scene)) {
+    if (!scene_program(scene)) {
         return NULL;
     }
     Catalog *catalog = catalog_new(scene);
@@ -70,13 +70,14 @@ static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
 /* clang's own variables in a running frame: the promise goes last, as in a waiting one. */
 static void tidy_variables(G_GNUC_UNUSED Decoder *decoder, GArray *list) {
     for (guint i = list->len; i-- > 0;) {
-        Variable variable = g_array_index(list, Variable, i);
+        NamedValue variable = g_array_index(list, NamedValue, i);
         bool is_promise = g_strcmp0(variable.name, "__promise") == 0;
         if (is_promise || (variable.name && g_str_has_prefix(variable.name, "__coro_"))) {
             g_array_remove_index(list, i);
         }
         if (is_promise) {
             variable.name = "(promise)";
+            variable.is_artificial = false;
             g_array_append_val(list, variable);
         }
     }

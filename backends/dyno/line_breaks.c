@@ -17,10 +17,10 @@ void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresse
     if (!is_on_chapel_line(spec) || addresses->len > 0) {
         return;
     }
-    Debuggee *debuggee = scene_debuggee(scene);
+    Program *program = scene_program(scene);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     for (const char *const *name = call_resolvers; *name; name++) {
-        debuggee->ops->find_functions(debuggee, *name, functions);
+        program_find_functions(program, *name, functions);
     }
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];

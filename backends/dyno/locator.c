@@ -14,7 +14,7 @@ enum {
 
 /* One parsed file's DenseMap from ID to Location. */
 typedef struct {
-    Elements buckets;
+    Contents buckets;
     uint64_t path_offset; /* of the key's two parts, in a bucket */
     uint64_t post_order_offset;
 } LocationTable;
@@ -66,20 +66,20 @@ void locator_free(Locator *locator) {
 
 static const char *add_table(Locator *locator, Value result) {
     const ValueReader *reader = &locator->reader;
-    Elements buckets =
+    Contents buckets =
         dense_map_buckets(reader, value_path(reader, result, "result.idToLocation_"));
     if (!buckets.count) {
-        return buckets.error;
+        return buckets.first.error;
     }
-    Value path = value_path(reader, elements_at(&buckets, 0), "first.symbolPath_");
-    Value post_order = value_path(reader, elements_at(&buckets, 0), "first.postOrderId_");
+    Value path = value_path(reader, dense_map_bucket(&buckets, 0), "first.symbolPath_");
+    Value post_order = value_path(reader, dense_map_bucket(&buckets, 0), "first.postOrderId_");
     if (path.error || post_order.error) {
         return path.error ? path.error : post_order.error;
     }
-    LocationTable table = {buckets, path.address - buckets.first,
-                           post_order.address - buckets.first};
-    if (table.path_offset + sizeof(uint64_t) > buckets.type->size ||
-        table.post_order_offset + sizeof(int32_t) > buckets.type->size) {
+    LocationTable table = {buckets, path.address - buckets.first.address,
+                           post_order.address - buckets.first.address};
+    if (table.path_offset + sizeof(uint64_t) > buckets.first.type->size ||
+        table.post_order_offset + sizeof(int32_t) > buckets.first.type->size) {
         return "an ID has an unknown layout";
     }
     g_array_append_val(locator->tables, table);
@@ -104,7 +104,7 @@ const char *locator_open(Locator *locator, Value context) {
     if (locator->generation != scene_generation(scene) ||
         locator->context.address != context.address) {
         locator->generation = scene_generation(scene);
-        locator->reader = (ValueReader){scene_debuggee(scene), scene_arena(scene)};
+        locator->reader = (ValueReader){scene_program(scene), scene_arena(scene)};
         locator->context = context;
         g_array_set_size(locator->tables, 0);
         g_hash_table_remove_all(locator->scanned);
@@ -132,9 +132,9 @@ static NodeId key_of(const LocationTable *table, const uint8_t *bucket) {
 /* Returns how many were read. */
 static uint64_t read_buckets(const Locator *locator, const LocationTable *table, uint64_t first,
                              uint64_t count, uint8_t *bytes) {
-    Debuggee *debuggee = locator->reader.debuggee;
-    uint64_t size = table->buckets.type->size;
-    return debuggee->ops->read(debuggee, table->buckets.first + first * size, bytes, count * size) /
+    Program *program = locator->reader.program;
+    uint64_t size = table->buckets.first.type->size;
+    return program_read(program, table->buckets.first.address + first * size, bytes, count * size) /
            size;
 }
 
@@ -146,7 +146,7 @@ static bool is_unused(const Locator *locator, const NodeId *key) {
 
 /* The address of the ID's bucket, or 0. */
 static Address probe(const Locator *locator, const LocationTable *table, const NodeId *id) {
-    g_autofree uint8_t *bucket = g_malloc(table->buckets.type->size);
+    g_autofree uint8_t *bucket = g_malloc(table->buckets.first.type->size);
     uint64_t index = hash_of(id);
     for (uint64_t step = 1; step <= PROBE_LIMIT; index += step++) {
         index &= table->buckets.count - 1;
@@ -155,7 +155,7 @@ static Address probe(const Locator *locator, const LocationTable *table, const N
         }
         NodeId key = key_of(table, bucket);
         if (key.symbol_path == id->symbol_path && key.post_order == id->post_order) {
-            return elements_at(&table->buckets, index).address;
+            return dense_map_bucket(&table->buckets, index).address;
         }
         if (is_unused(locator, &key)) {
             break;
@@ -166,7 +166,7 @@ static Address probe(const Locator *locator, const LocationTable *table, const N
 
 static void scan_table(const Locator *locator, const LocationTable *table, uint64_t symbol_path,
                        GHashTable *found) {
-    uint64_t size = table->buckets.type->size;
+    uint64_t size = table->buckets.first.type->size;
     g_autofree uint8_t *chunk = g_malloc(size * SCAN_CHUNK);
     uint64_t got = SCAN_CHUNK;
     for (uint64_t first = 0; first < table->buckets.count && got == SCAN_CHUNK; first += got) {
@@ -175,8 +175,9 @@ static void scan_table(const Locator *locator, const LocationTable *table, uint6
         for (uint64_t i = 0; i < got; i++) {
             NodeId key = key_of(table, chunk + i * size);
             if (key.symbol_path == symbol_path) {
-                g_hash_table_insert(found, GINT_TO_POINTER(key.post_order),
-                                    GSIZE_TO_POINTER(table->buckets.first + (first + i) * size));
+                g_hash_table_insert(
+                    found, GINT_TO_POINTER(key.post_order),
+                    GSIZE_TO_POINTER(table->buckets.first.address + (first + i) * size));
             }
         }
     }
@@ -230,8 +231,8 @@ NodeLocation locator_find(Locator *locator, const NodeId *id) {
         return (NodeLocation){.error = locator->damage ? locator->damage : "no parsed file has it"};
     }
     const ValueReader *reader = &locator->reader;
-    return read_location(reader,
-                         value_member(reader, value_at(tables->buckets.type, bucket), "second"));
+    return read_location(
+        reader, value_member(reader, value_at(tables->buckets.first.type, bucket), "second"));
 }
 
 static TextValue compiled_text(Locator *locator, const char *path) {
@@ -240,7 +241,7 @@ static TextValue compiled_text(Locator *locator, const char *path) {
     query_results(reader, locator->context, &locator->text_query, results);
     for (guint i = 0; i < results->len; i++) {
         Value result = g_array_index(results, Value, i);
-        Value key = tuple_only_element(reader, value_member(reader, result, "tupleOfArgs"));
+        Value key = value_index(reader, value_member(reader, result, "tupleOfArgs"), 0);
         if (g_strcmp0(value_text(reader, key, VALUE_TEXT_LIMIT).text, path) == 0) {
             return value_text(reader, value_path(reader, result, "result.text_"),
                               SOURCE_SIZE_LIMIT);

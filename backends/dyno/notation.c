@@ -2,6 +2,8 @@
 
 #include "dyno/containers.h"
 #include "dyno/syntax.h"
+#include "program/dwarf/type_names.h"
+#include "program/values/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -60,15 +62,13 @@ static void append_plain(Speller *speller, Value value) {
         append_unknown(speller, value.error);
     } else if (value.type->kind == TYPE_ENUM) {
         append_text(speller, value_enum_name(reader, value));
-    } else if (strcmp(value.type->name, "chpl::UniqueString") == 0) {
+    } else if (strcmp(type_name(value.type), "chpl::UniqueString") == 0) {
         g_string_append_c(speller->text, '"');
         append_text(speller, unique_string_text(reader, value));
         g_string_append_c(speller->text, '"');
     } else {
-        Variable shown =
-            reader->debuggee->ops->describe(reader->debuggee, reader->arena, "", value);
-        append_text(speller, shown.unavailable ? (TextValue){.error = shown.value}
-                                               : (TextValue){.text = shown.value});
+        Summary shown = summary_of(reader, value, SUMMARY_BRIEF);
+        append_text(speller, (TextValue){shown.is_unavailable ? shown.text : NULL, shown.text});
     }
 }
 
@@ -196,13 +196,13 @@ static void append_type(Speller *speller, Value type) {
 }
 
 static void append_actuals(Speller *speller, Value call_info) {
-    Elements actuals = value_elements(speller->reader, member(speller, call_info, "actuals_"));
+    Contents actuals = value_elements(speller->reader, member(speller, call_info, "actuals_"));
     g_string_append_c(speller->text, '(');
-    if (actuals.error) {
-        append_unknown(speller, actuals.error);
+    if (actuals.first.error) {
+        append_unknown(speller, actuals.first.error);
     }
     for (uint64_t i = 0; i < actuals.count && begin_item(speller, i); i++) {
-        Value actual = elements_at(&actuals, i);
+        Value actual = contents_next(speller->reader, &actuals).value;
         TextValue name = unique_string_text(speller->reader, member(speller, actual, "byName_"));
         if (name.length > 0) {
             g_string_append_printf(speller->text, "%s=", name.text);
@@ -215,16 +215,16 @@ static void append_actuals(Speller *speller, Value call_info) {
 static void append_formals(Speller *speller, Value signature) {
     const ValueReader *reader = speller->reader;
     Value formals = member(speller, signature, "untypedSignature_.formals_");
-    Elements types = value_elements(reader, member(speller, signature, "formalTypes_"));
+    Contents types = value_elements(reader, member(speller, signature, "formalTypes_"));
     g_string_append_c(speller->text, '(');
-    if (types.error) {
-        append_unknown(speller, types.error);
+    if (types.first.error) {
+        append_unknown(speller, types.first.error);
     }
     for (uint64_t i = 0; i < types.count && begin_item(speller, i); i++) {
         Value name = member(speller, value_index(reader, formals, i), "name");
         append_text(speller, unique_string_text(reader, name));
         g_string_append(speller->text, ": ");
-        append_qualified(speller, elements_at(&types, i));
+        append_qualified(speller, contents_next(reader, &types).value);
     }
     g_string_append_c(speller->text, ')');
 }
@@ -235,7 +235,7 @@ static void append_id(Speller *speller, Value id) {
 }
 
 static void append_object(Speller *speller, Value argument, Value object) {
-    const char *type = object.type->name;
+    const char *type = type_name(object.type);
     if (strcmp(type, "chpl::ID") == 0) {
         append_id(speller, object);
     } else if (strcmp(type, "chpl::types::QualifiedType") == 0) {

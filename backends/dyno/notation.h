@@ -1,7 +1,7 @@
 /* Dyno's types, actuals and signatures, spelt as in Chapel. What cannot be read is "?". */
 #pragma once
 
-#include "decode/value.h"
+#include "program/values/access.h"
 
 /* The text is in the reader's arena. A NULL `*error` gets the first reason for a "?". */
 

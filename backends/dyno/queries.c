@@ -1,6 +1,7 @@
 #include "dyno/queries.h"
 
 #include "dyno/containers.h"
+#include "program/stacks/variables.h"
 
 enum {
     QUERY_BUCKET_LIMIT = 1 << 14,
@@ -22,35 +23,36 @@ static const char *name_in_bucket(const ValueReader *reader, Value bucket, const
 
 /* The debugger often fails to get from a QueryMapBase to its subclass, whose name is long. The
  * query's own function has a variable of just that type. */
-static const Type *map_type(Debuggee *debuggee, const char *name, Value map) {
+static const Type *map_type(const ValueReader *reader, const char *name, Value map) {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    debuggee->ops->find_functions(debuggee, name, functions);
+    program_find_functions(reader->program, name, functions);
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         const Type *pointer =
-            debuggee->ops->local_type(debuggee, function->start, "BEGIN_QUERY_MAP");
+            program_local_type(reader->program, function->start, "BEGIN_QUERY_MAP");
         if (pointer && pointer->kind == TYPE_POINTER) {
-            return debuggee->ops->type_target(debuggee, pointer);
+            return type_target(pointer);
         }
     }
-    const Type *dynamic = debuggee->ops->dynamic_value(debuggee, map).type;
+    const Type *dynamic = value_dynamic(reader, map).type;
     return dynamic == map.type ? NULL : dynamic;
 }
 
 static Value find_map(const ValueReader *reader, Value context, Query *query) {
-    Elements buckets = dense_map_buckets(reader, value_member(reader, context, "queryDB"));
-    if (buckets.error || buckets.count > QUERY_BUCKET_LIMIT) {
-        return value_failed(reader, "queryDB: %s", buckets.error ? buckets.error : "too large");
+    Contents buckets = dense_map_buckets(reader, value_member(reader, context, "queryDB"));
+    if (buckets.first.error || buckets.count > QUERY_BUCKET_LIMIT) {
+        return value_failed(reader, "queryDB: %s",
+                            buckets.first.error ? buckets.first.error : "too large");
     }
     for (uint64_t i = 0; i < buckets.count; i++) {
         uint64_t index = (query->last_bucket + i) % buckets.count;
-        Value bucket = elements_at(&buckets, index);
+        Value bucket = dense_map_bucket(&buckets, index);
         const char *name = name_in_bucket(reader, bucket, query);
         if (name) {
             Value map = value_dereference(reader, value_member(reader, bucket, "second"));
             query->last_bucket = index;
             if (!query->map_type) {
-                query->map_type = map_type(reader->debuggee, name, map);
+                query->map_type = map_type(reader, name, map);
             }
             return query->map_type
                        ? value_at(query->map_type, map.address)

@@ -1,7 +1,7 @@
 /* The results that a chpl::Context has saved for a query. */
 #pragma once
 
-#include "decode/value.h"
+#include "program/values/access.h"
 
 /* One query, and what is worth remembering of it from stop to stop. */
 typedef struct {

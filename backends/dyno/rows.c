@@ -2,6 +2,8 @@
 
 #include "dyno/containers.h"
 #include "dyno/notation.h"
+#include "program/stacks/stack.h"
+#include "program/stacks/variables.h"
 
 #include <string.h>
 
@@ -137,7 +139,7 @@ static NodeId module_level_id(const RowBuilder *builder) {
     const ValueReader *reader = builder->reader;
     NodeId id = node_id_read(reader, anchor_variable(builder, "id"));
     Value arguments = anchor_variable(builder, "BEGIN_QUERY_ARGS");
-    NodeId copy = id.error ? node_id_read(reader, tuple_only_element(reader, arguments)) : id;
+    NodeId copy = id.error ? node_id_read(reader, value_index(reader, arguments, 0)) : id;
     return copy.error ? id : copy;
 }
 
@@ -174,8 +176,10 @@ static void read_query(RowBuilder *builder) {
     const ValueReader *reader = builder->reader;
     const NativeFrame *native = anchor_frame(builder);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(NamedValue));
-    reader->debuggee->ops->frame_variables(reader->debuggee, reader->arena, builder->stack->thread,
-                                           native->index, variables);
+    Frame frame;
+    if (program_frame(reader->program, builder->stack->thread, native->index, &frame)) {
+        frame_variables(&frame, reader->arena, variables);
+    }
     g_autoptr(GString) arguments = g_string_new("");
     const char *error = NULL;
     for (guint i = 0; i < variables->len; i++) {

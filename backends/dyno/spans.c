@@ -1,6 +1,7 @@
 #include "dyno/spans.h"
 
 #include "dyno/syntax.h"
+#include "program/stacks/variables.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ static const struct {
 };
 
 ResolverStack resolver_stack(Scene *scene, ThreadId thread) {
-    return (ResolverStack){scene, thread, {scene_debuggee(scene), scene_arena(scene)}};
+    return (ResolverStack){scene, thread, {scene_program(scene), scene_arena(scene)}};
 }
 
 Role role_of(const NativeFrame *frame) {
@@ -62,18 +63,18 @@ bool role_is_detail(Role role) {
 }
 
 Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name) {
-    Debuggee *debuggee = stack->reader.debuggee;
-    return debuggee->ops->frame_variable(debuggee, stack->reader.arena, stack->thread, frame, name);
+    Program *program = stack->reader.program;
+    return program_frame_variable(program, stack->reader.arena, stack->thread, frame, name);
 }
 
 /* The macros that begin a query leave one of these variables. */
 static bool is_query(const ResolverStack *stack, const NativeFrame *frame) {
-    Debuggee *debuggee = stack->reader.debuggee;
+    Program *program = stack->reader.program;
     static const char *const marks[] = {"BEGIN_QUERY_FUNC_NAME", "rcquery__"};
     const Function *function =
-        frame->inlined ? NULL : debuggee->ops->function_at(debuggee, frame->pc - !!frame->index);
+        frame->inlined ? NULL : program_function_at(program, frame->pc - !!frame->index);
     for (size_t i = 0; function && i < G_N_ELEMENTS(marks); i++) {
-        if (debuggee->ops->local_type(debuggee, function->start, marks[i])) {
+        if (program_local_type(program, function->start, marks[i])) {
             return true;
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decode/scene.h"
-#include "decode/value.h"
+#include "program/values/access.h"
 
 /* What a native frame means to the resolver. */
 typedef enum {

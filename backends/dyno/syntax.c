@@ -31,9 +31,8 @@ TextValue unique_string_of_word(const ValueReader *reader, uint64_t word) {
                            .length = length};
     }
     uint32_t length = 0;
-    Debuggee *debuggee = reader->debuggee;
-    if (debuggee->ops->read(debuggee, word - LENGTH_BEFORE_TEXT, &length, sizeof length) !=
-        sizeof length) {
+    Program *program = reader->program;
+    if (program_read(program, word - LENGTH_BEFORE_TEXT, &length, sizeof length) != sizeof length) {
         return (TextValue){
             .error = arena_printf(reader->arena, "cannot read the string at 0x%" PRIx64, word)};
     }

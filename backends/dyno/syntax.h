@@ -1,7 +1,7 @@
 /* Dyno's interned strings, its IDs and the nodes of its syntax tree. */
 #pragma once
 
-#include "decode/value.h"
+#include "program/values/access.h"
 
 /* A node's identity: a symbol, and a place within it. */
 typedef struct {

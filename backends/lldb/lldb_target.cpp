@@ -1,9 +1,10 @@
-/* Puts the parts together, behind the two C interfaces. */
+/* Puts the parts together, behind the C interfaces. */
 #include "lldb/lldb_target.h"
 
 #include "base/intern.h"
 #include "base/path.h"
 #include "lldb/running/console.h"
+#include "lldb/running/hit_filter.h"
 #include "lldb/stacks/stacks.h"
 
 #include <tuple>
@@ -24,10 +25,14 @@ std::unique_ptr<Entry> entry_for(Inferior &inferior) {
     }
 }
 
+struct Run;
+Program *program_for(Run &run, const TargetSetup &setup);
+
 /* All that a restart begins afresh. */
 struct Run {
-    Run(Engine &engine, const TargetSetup &setup) : inferior{engine, setup} {}
-
+    Run(Engine &engine, const TargetSetup &setup) : inferior{engine, setup} {
+        inferior.program = program_for(*this, setup);
+    }
     ~Run() {
         inferior.engine.forget_abandon();
         control.halt();
@@ -35,31 +40,29 @@ struct Run {
         if (inferior.target.IsValid()) {
             inferior.engine.debugger().DeleteTarget(inferior.target);
         }
+        program_free(inferior.program);
     }
 
     template <class Part> Part &part() {
-        return std::get<Part &>(std::tie(modules, memory, code, types, values, variables, stacks,
-                                         breakpoints, control, console, unwinder));
+        return std::get<Part &>(
+            std::tie(modules, memory, frames, variables, stacks, breakpoints, control, console));
     }
 
     Inferior inferior;
     std::unique_ptr<Entry> entry = entry_for(inferior);
-    SourcePaths paths{inferior.options()};
     ModuleFiles files{inferior};
     Modules modules{inferior, files};
     Memory memory{inferior, modules};
-    Code code{inferior, modules, paths};
-    Unwinder unwinder{inferior, modules, memory, code};
-    Types types{inferior};
-    Values values{inferior, unwinder, types, memory};
-    Variables variables{inferior, unwinder, types, values, memory};
-    Stacks stacks{inferior, unwinder, modules, code, paths};
-    Breakpoints breakpoints{inferior, unwinder, paths};
-    Control control{inferior, unwinder, *entry, modules, memory, variables, breakpoints};
-    Console console{inferior, unwinder, control, modules, memory, breakpoints};
+    Frames frames{inferior};
+    Variables variables{inferior, frames, memory};
+    Stacks stacks{inferior};
+    HitFilter filter{inferior};
+    Breakpoints breakpoints{inferior, variables, filter};
+    Control control{inferior, frames, *entry, modules, memory, variables, breakpoints, filter};
+    Console console{inferior, frames, control, modules, memory, variables, breakpoints};
 };
 
-struct Backend : Target, Debuggee {
+struct Backend : Target {
     explicit Backend(const TargetSetup &given) : setup(given), engine(given) {}
 
     const TargetSetup &setup;
@@ -67,8 +70,16 @@ struct Backend : Target, Debuggee {
     std::unique_ptr<Run> run;
 };
 
-template <class Interface> Backend &backend(Interface *self) {
+Backend &backend(Target *self) {
     return *static_cast<Backend *>(self);
+}
+
+Run &run_of(Target *self) {
+    return *backend(self).run;
+}
+
+Run &run_of(void *self) {
+    return *static_cast<Run *>(self);
 }
 
 /* A C function that calls this method on the part of the run that has it. */
@@ -76,7 +87,11 @@ template <auto method> struct Forward;
 template <class Part, class Result, class... Arguments, Result (Part::*method)(Arguments...)>
 struct Forward<method> {
     template <class Interface> static Result call(Interface *self, Arguments... arguments) {
-        return (backend(self).run->template part<Part>().*method)(arguments...);
+        return (run_of(self).template part<Part>().*method)(arguments...);
+    }
+    /* The same, but nothing on the relay's thread. */
+    static Result unless_judging(void *self, Arguments... arguments) {
+        return run_of(self).filter.is_judging() ? Result() : call(self, arguments...);
     }
 };
 
@@ -100,18 +115,15 @@ bool open_target(Target *target, GError **error) {
 }
 
 void close_target(Target *target) {
-    if (std::optional<Downloads> &downloads = backend(target).engine.downloads()) {
-        downloads->forbid();
-    }
     delete &backend(target);
 }
 
 TargetInfo target_info(Target *target) {
     Backend &self = backend(target);
     const Options &options = *self.setup.options;
-    TargetInfo info = {.name = options.remote, .abilities = CAN_EVALUATE | CAN_LIST_TASKS};
+    TargetInfo info = {.name = options.remote, .abilities = CAN_LIST_TASKS};
     if (options.entry != ENTRY_CORE) {
-        info.abilities |= CAN_RUN | CAN_WATCH | CAN_BREAK_ON_THROW;
+        info.abilities |= CAN_RUN | CAN_ASSIGN | CAN_WATCH | CAN_BREAK_ON_THROW;
     }
     if (options.entry == ENTRY_LAUNCH) {
         info.abilities |= CAN_RESTART;
@@ -125,45 +137,40 @@ TargetInfo target_info(Target *target) {
     return info;
 }
 
-const char *architecture(Debuggee *debuggee) {
-    std::string triple(view(backend(debuggee).run->inferior.target.GetTriple()));
-    return intern(triple.substr(0, triple.find('-')).c_str());
-}
-
-const char *working_directory(Debuggee *debuggee, Arena *arena) {
-    int pid = backend(debuggee).run->inferior.live_thread();
+const char *working_directory(void *self, Arena *arena) {
+    int pid = run_of(self).inferior.live_thread();
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", pid);
     g_autofree char *folder = pid != 0 ? g_file_read_link(link, nullptr) : nullptr;
     return arena_string(arena, folder);
 }
 
-constexpr DebuggeeOps DEBUGGEE_OPS = {
-    .architecture = architecture,
-    .working_directory = working_directory,
-    .read = Forward<&Memory::read>::call,
-    .regions = Forward<&Memory::regions>::call,
-    .modules = Forward<&Modules::list>::call,
-    .each_symbol = Forward<&Modules::each_symbol>::call,
-    .symbol_at = Forward<&Modules::symbol_at>::call,
-    .find_symbol = Forward<&Modules::find_symbol>::call,
-    .function_at = Forward<&Code::function_at>::call,
-    .find_functions = Forward<&Code::find_functions>::call,
-    .scopes_at = Forward<&Code::scopes_at>::call,
-    .line_rows = Forward<&Code::line_rows>::call,
-    .find_type = Forward<&Types::find>::call,
-    .type_target = Forward<&Types::target>::call,
-    .type_argument = Forward<&Types::argument>::call,
-    .type_alignment = Forward<&Types::alignment>::call,
-    .type_members = Forward<&Types::members>::call,
-    .type_enumerators = Forward<&Types::enumerators>::call,
-    .dynamic_value = Forward<&Values::dynamic>::call,
-    .local_type = Forward<&Types::of_local>::call,
-    .frame_variable = Forward<&Values::frame_variable>::call,
-    .frame_variables = Forward<&Values::frame_variables>::call,
-    .global_variable = Forward<&Values::global_variable>::call,
-    .frame_register = Forward<&Stacks::frame_register>::call,
-    .describe = Forward<&Variables::describe>::call,
-};
+size_t read_memory(void *self, Address address, void *buffer, size_t size) {
+    Run &run = run_of(self);
+    return run.filter.is_judging()
+               ? std::max<ssize_t>(run.memory.read_directly(address, buffer, size), 0)
+               : run.memory.read(address, buffer, size);
+}
+
+bool read_register(void *self, ThreadId thread, const char *name, void *buffer, size_t size) {
+    Run &run = run_of(self);
+    return run.filter.is_judging() ? run.filter.read_register(name, buffer, size)
+                                   : run.frames.read_register(thread, name, buffer, size);
+}
+
+Program *program_for(Run &run, const TargetSetup &setup) {
+    static constexpr ProgramSource source = {
+        .read = read_memory,
+        .regions = Forward<&Memory::regions>::call,
+        .is_executable = Forward<&Memory::is_executable>::unless_judging,
+        .working_directory = working_directory,
+        .read_register = read_register,
+        .unentered_calls = Forward<&Frames::unentered_calls>::unless_judging,
+        .thread_local_address = Forward<&Variables::thread_local_address>::unless_judging,
+        .format = Forward<&Variables::format>::unless_judging,
+    };
+    return program_new(&source, &run, architecture_named(""), &setup.options->source_map,
+                       setup.progress);
+}
 
 constexpr TargetOps TARGET_OPS = {
     .open = open_target,
@@ -173,32 +180,31 @@ constexpr TargetOps TARGET_OPS = {
     .resume = Forward<&Control::resume>::call,
     .interrupt = Forward<&Control::interrupt>::call,
     .release = Forward<&Control::release>::call,
-    .can_finish = Forward<&Unwinder::can_finish>::call,
-    .hide_inlined = Forward<&Unwinder::hide_inlined>::call,
+    .can_finish = Forward<&Frames::can_finish>::call,
+    .hide_inlined = Forward<&Frames::hide_inlined>::call,
     .wait = Forward<&Control::wait>::call,
     .wake = [](Target *target) { backend(target).engine.wake(); },
     .abandon = [](Target *target) { backend(target).engine.abandon(); },
     .threads = Forward<&Stacks::threads>::call,
-    .frames = Forward<&Stacks::frames>::call,
+
     .load_symbols = Forward<&Modules::load_symbols>::call,
     .breakpoint_insert = Forward<&Breakpoints::insert>::call,
     .breakpoint_update = Forward<&Breakpoints::update>::call,
-    .breakpoint_check = Forward<&Breakpoints::check>::call,
+
     .breakpoint_remove = Forward<&Breakpoints::remove>::call,
     .breakpoint_addresses = Forward<&Breakpoints::addresses>::call,
     .breakpoint_move = Forward<&Breakpoints::move>::call,
     .breakpoint_list = Forward<&Breakpoints::list>::call,
     .breakpoint_label = Forward<&Breakpoints::label>::call,
-    .variables = Forward<&Variables::of_frame>::call,
-    .children = Forward<&Variables::children>::call,
     .evaluate = Forward<&Variables::evaluate>::call,
-    .assign = Forward<&Variables::assign>::call,
+    .children = Forward<&Variables::children>::call,
+    .write = Forward<&Variables::write>::call,
     .registers = Forward<&Variables::registers>::call,
     .disassemble = Forward<&Stacks::disassemble>::call,
-    .places = Forward<&Code::places>::call,
+    .places = Forward<&Modules::places>::call,
     .command = Forward<&Console::run>::call,
     .complete = Forward<&Console::complete>::call,
-    .debuggee = [](Target *target) -> Debuggee * { return &backend(target); },
+    .program = [](Target *target) { return run_of(target).inferior.program; },
 };
 
 } // namespace
@@ -206,8 +212,8 @@ constexpr TargetOps TARGET_OPS = {
 
 Target *lldb_target_new(const TargetSetup *setup) {
     auto *backend = new ltui::Backend(*setup);
-    backend->Target::ops = &ltui::TARGET_OPS;
-    backend->Debuggee::ops = &ltui::DEBUGGEE_OPS;
+    backend->ops = &ltui::TARGET_OPS;
+
     return backend;
 }
 

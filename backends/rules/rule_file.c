@@ -5,6 +5,7 @@
 #include "base/spelling.h"
 #include "config/ini_file.h"
 #include "model/frame.h"
+#include "program/expressions/compiler.h"
 
 #include <string.h>
 
@@ -94,6 +95,19 @@ static bool refuse_key(const char *key, GError **error) {
                  : fail(error, "unknown key '%s'; the keys are %s", key, all);
 }
 
+static const Expression *parse_key(Arena *arena, const char *text, GError **error) {
+    const Expression *expression = expression_parse(arena, text, error);
+    const Expression *part = compiler_part(expression);
+    if (part && part->kind == EXPRESSION_CALL) {
+        fail(error, "a rule cannot call a function; name the member that it would read");
+    } else if (part && part->kind == EXPRESSION_FOREIGN) {
+        fail(error, "%s", part->word);
+    } else if (part) {
+        fail(error, "a rule cannot have '%s'; it only reads and compares", part->text);
+    }
+    return part ? NULL : expression;
+}
+
 static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
     Loader *loader = payload;
     Arena *arena = loader->set->arena;
@@ -124,8 +138,7 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
         rule->functions = parse_globs(arena, value);
         return true;
     }
-    rule->keys[key] = key == KEY_WHEN ? expression_parse_condition(arena, value, error)
-                                      : expression_parse_path(arena, value, error);
+    rule->keys[key] = parse_key(arena, value, error);
     g_prefix_error(error, "%s: ", entry->key);
     return rule->keys[key] != NULL;
 }

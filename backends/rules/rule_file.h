@@ -1,7 +1,7 @@
 /* Rule files, read and checked. */
 #pragma once
 
-#include "rules/expression.h"
+#include "program/expressions/expression.h"
 
 typedef enum {
     KEY_NAME,

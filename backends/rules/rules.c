@@ -1,7 +1,8 @@
 #include "rules/rules.h"
 
 #include "decode/named_file.h"
-#include "rules/condition.h"
+#include "program/expressions/evaluate.h"
+#include "program/stacks/stack.h"
 #include "rules/rule_file.h"
 
 #include <fnmatch.h>
@@ -132,24 +133,32 @@ static const char *resolve_file(Rules *rules, const char *name) {
     return path;
 }
 
-static void degrade(const Match *match, LogicalFrame *frame, RuleKey key, const char *error) {
-    if (error && !frame->inferred) { /* later keys mostly fail for the same reason */
+static const char *explain(Match *match, RuleKey key, const char *error) {
+    const Expression *culprit = g_steal_pointer(&match->bindings.culprit);
+    return error ? arena_printf(match->bindings.reader.arena, "%s: %s%s%s", rule_key_name(key),
+                                culprit ? culprit->text : "", culprit ? ": " : "", error)
+                 : NULL;
+}
+
+static void degrade(Match *match, LogicalFrame *frame, RuleKey key, const char *error) {
+    const char *note = explain(match, key, error);
+    if (note && !frame->inferred) { /* later keys mostly fail for the same reason */
         frame->inferred = true;
-        frame->note =
-            arena_printf(match->bindings.reader.arena, "%s: %s", rule_key_name(key), error);
+        frame->note = note;
     }
 }
 
 /* NULL where the key is left out, or its text is unreadable or empty. */
-static const char *read_text(const Match *match, LogicalFrame *frame, RuleKey key) {
+static const char *read_text(Match *match, LogicalFrame *frame, RuleKey key) {
     const Expression *path = match->rule->keys[key];
     TextValue text = path ? evaluate_text(&match->bindings, path) : (TextValue){0};
     degrade(match, frame, key, text.error);
-    return text.text && *text.text ? text.text : NULL;
+
+    return !text.error && text.length > 0 ? text.text : NULL;
 }
 
 /* Programs write "no line" as 0 or as -1. */
-static uint32_t read_ordinal(const Match *match, LogicalFrame *frame, RuleKey key) {
+static uint32_t read_ordinal(Match *match, LogicalFrame *frame, RuleKey key) {
     const Expression *path = match->rule->keys[key];
     IntegerValue number = path ? evaluate_integer(&match->bindings, path) : (IntegerValue){0};
     degrade(match, frame, key, number.error);
@@ -168,8 +177,16 @@ static void yield_if_wanted(Match *match) {
     const Expression *const *keys = match->rule->keys;
     LogicalFrame frame = bare_frame(match);
     if (keys[KEY_WHEN]) {
-        IntegerValue wanted = condition_holds(&match->bindings, keys[KEY_WHEN]);
-        if (!wanted.error && !wanted.value) {
+        Value truth = evaluate_truth(&match->bindings, keys[KEY_WHEN]);
+        IntegerValue wanted = value_integer(&match->bindings.reader, truth);
+        /* The row may be one that `when` is there to keep out. */
+        if (wanted.error == OPTIMISED_OUT) {
+            scene_warn(match->rules->scene, "[%s] may lack rows: %s", match->rule->kind,
+                       explain(match, KEY_WHEN, wanted.error));
+        }
+        if (wanted.error ? wanted.error == OPTIMISED_OUT || wanted.error == NOT_MADE_YET
+                         : !wanted.value) {
+            match->bindings.culprit = NULL;
             return;
         }
         degrade(match, &frame, KEY_WHEN, wanted.error);
@@ -210,8 +227,14 @@ static const char *refuse_item(const Match *match, GHashTable *seen, Address ite
 
 /* A list's element is named by a pointer to it, or is a variable itself. */
 static IntegerValue address_of_item(const ValueReader *reader, Value item) {
-    item = value_raw_pointer(reader, item);
-    if (!item.error && item.type->kind == TYPE_STRUCT && item.in_memory) {
+    item = value_raw_pointer(reader, value_unwrapped(reader, item));
+    /* In Rust a list ends at `None`. */
+    if (!item.error && item.type->has_variants &&
+        g_str_has_prefix(type_bare_name(item.type), "Option<")) {
+        Value some = value_field(reader, value_variant(reader, item), "0");
+        return some.misuse ? (IntegerValue){0} : address_of_item(reader, some);
+    }
+    if (!item.error && item.type->kind == TYPE_STRUCT && !item.copy) {
         return (IntegerValue){.value = item.address};
     }
     return value_integer(reader, item);
@@ -219,18 +242,18 @@ static IntegerValue address_of_item(const ValueReader *reader, Value item) {
 
 static void walk_list(Match *match) {
     const Expression *const *keys = match->rule->keys;
-    IntegerValue end = keys[KEY_UNTIL]
-                           ? address_of_item(&match->bindings.reader,
-                                             evaluate_object(&match->bindings, keys[KEY_UNTIL]))
-                           : (IntegerValue){0};
+    IntegerValue end =
+        keys[KEY_UNTIL]
+            ? address_of_item(&match->bindings.reader, evaluate(&match->bindings, keys[KEY_UNTIL]))
+            : (IntegerValue){0};
     if (end.error) {
         yield_break(match, KEY_UNTIL, end.error);
         return;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Value item;
+    NamedValue item = {"item"};
     for (RuleKey key = KEY_LIST;; key = KEY_NEXT) {
-        Value next = evaluate_object(&match->bindings, keys[key]);
+        Value next = evaluate(&match->bindings, keys[key]);
         IntegerValue address = address_of_item(&match->bindings.reader, next);
         if (!address.error && (!address.value || address.value == end.value)) {
             break;
@@ -240,22 +263,32 @@ static void walk_list(Match *match) {
             yield_break(match, key, error);
             break;
         }
-        item = next;
-        match->bindings.item = &item;
+        item.value = next.type->has_variants
+                         ? value_field(&match->bindings.reader,
+                                       value_variant(&match->bindings.reader, next), "0")
+                         : next;
+        match->bindings.names = &item;
+        match->bindings.name_count = 1;
         yield_if_wanted(match);
     }
-    match->bindings.item = NULL;
+    match->bindings.name_count = 0;
 }
 
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     Rules *rules = (Rules *)decoder;
-    ValueReader reader = {scene_debuggee(rules->scene), scene_arena(rules->scene)};
+
     for (guint i = 0; i < rules->set->rules->len; i++) {
         const Rule *rule = &g_array_index(rules->set->rules, Rule, i);
-        if (!rule_fits(rule, native)) {
+        Frame frame;
+        if (!rule_fits(rule, native) ||
+            !program_frame(scene_program(rules->scene), walk_thread(walk), native->index, &frame)) {
             continue;
         }
-        Match match = {rules, walk, rule, native, {reader, walk_thread(walk), native->index}};
+        Match match = {rules,
+                       walk,
+                       rule,
+                       native,
+                       {{frame.program, scene_arena(rules->scene)}, frame, .orders_exactly = true}};
         if (rule->keys[KEY_LIST]) {
             walk_list(&match);
         } else {

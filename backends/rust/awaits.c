@@ -3,9 +3,9 @@
 #include "rust/heads.h"
 #include "rust/naming.h"
 
-const Source *awaits_body(const Program *program, const char *key, Position declaration,
+const Source *awaits_body(const Rust *rust, const char *key, Position declaration,
                           FunctionBody *body) {
-    const Source *source = declaration.file ? scene_source(program->scene, declaration.file) : NULL;
+    const Source *source = declaration.file ? scene_source(rust->scene, declaration.file) : NULL;
     if (!source) {
         return NULL;
     }
@@ -18,16 +18,15 @@ const Source *awaits_body(const Program *program, const char *key, Position decl
                : NULL;
 }
 
-void awaits_describe(const Program *program, const char *key, Position declaration,
-                     LogicalFrame *frame) {
+void awaits_describe(const Rust *rust, const char *key, Position declaration, LogicalFrame *frame) {
     frame->kind = FRAME_KIND_RUST;
     frame->function = name_as_written(frame->function);
     frame->detail = key_is_block(key) ? " {async}" : NULL;
     FunctionBody body;
-    const Source *source = awaits_body(program, key, declaration, &body);
+    const Source *source = awaits_body(rust, key, declaration, &body);
     if (source && g_strcmp0(frame->position.file, declaration.file) == 0) {
         g_autoptr(GArray) points = source_suspension_points(source, &body);
-        frame->suspension_points = arena_elements(scene_arena(program->scene), points);
+        frame->suspension_points = arena_elements(scene_arena(rust->scene), points);
         frame->suspension_point_count = points->len;
     }
 }
@@ -53,8 +52,7 @@ static void mark_macro(const Source *source, LogicalFrame *frame) {
     }
 }
 
-void awaits_find_column(const Program *program, LogicalFrame *frame, uint32_t rank,
-                        uint32_t count) {
+void awaits_find_column(const Rust *rust, LogicalFrame *frame, uint32_t rank, uint32_t count) {
     uint32_t written = 0;
     uint32_t column = 0;
     for (uint32_t i = 0; i < frame->suspension_point_count; i++) {
@@ -68,7 +66,7 @@ void awaits_find_column(const Program *program, LogicalFrame *frame, uint32_t ra
         frame->note =
             count > 1 ? "the line is exact; the column is by the order of its awaits" : NULL;
     } else if (written == 0 && frame->suspension_points) {
-        const Source *source = scene_source(program->scene, frame->position.file);
+        const Source *source = scene_source(rust->scene, frame->position.file);
         if (source) {
             mark_macro(source, frame);
         }

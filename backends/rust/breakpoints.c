@@ -6,17 +6,16 @@
 #include "rust/wrappers.h"
 #include "source/source.h"
 
-typedef bool ScopeTest(const Program *program, const GArray *scopes);
+typedef bool ScopeTest(const Rust *rust, const GArray *scopes);
 
 /* Removes the addresses that pass the test, unless `keep_some` and all of them do. */
-static void remove_where(const Program *program, GArray *addresses, ScopeTest *test,
-                         bool keep_some) {
+static void remove_where(const Rust *rust, GArray *addresses, ScopeTest *test, bool keep_some) {
     guint kept = 0;
     for (guint i = 0; i < addresses->len; i++) {
         Address address = g_array_index(addresses, Address, i);
-        Image *image = program_image_at(program, address);
-        g_autoptr(GArray) scopes = scopes_in(program, image, address);
-        if (!image || !test(program, scopes)) {
+        Image *image = rust_image_at(rust, address);
+        g_autoptr(GArray) scopes = scopes_in(rust, image, address);
+        if (!image || !test(rust, scopes)) {
             g_array_index(addresses, Address, kept++) = address;
         }
     }
@@ -25,31 +24,31 @@ static void remove_where(const Program *program, GArray *addresses, ScopeTest *t
     }
 }
 
-static CodeScope *innermost(const GArray *scopes) {
-    return scopes->len > 0 ? &g_array_index(scopes, CodeScope, 0) : NULL;
+static Scope *innermost(const GArray *scopes) {
+    return scopes->len > 0 ? &g_array_index(scopes, Scope, 0) : NULL;
 }
 
-static bool is_at_await(const Program *program, Position position) {
-    const Source *source = position.file ? scene_source(program->scene, position.file) : NULL;
+static bool is_at_await(const Rust *rust, Position position) {
+    const Source *source = position.file ? scene_source(rust->scene, position.file) : NULL;
     const Token *token = source ? source_token_at(source, position.line, position.column) : NULL;
     return token && token->kind == TOKEN_SUSPENSION;
 }
 
-static bool drops_a_value(G_GNUC_UNUSED const Program *program, const GArray *scopes) {
-    const CodeScope *scope = innermost(scopes);
+static bool drops_a_value(G_GNUC_UNUSED const Rust *rust, const GArray *scopes) {
+    const Scope *scope = innermost(scopes);
     return scope && scope->function && g_str_has_prefix(scope->function, "core::ptr::drop_");
 }
 
-static bool resumes(const Program *program, const GArray *scopes) {
-    return innermost(scopes) && is_at_await(program, innermost(scopes)->position);
+static bool resumes(const Rust *rust, const GArray *scopes) {
+    return innermost(scopes) && is_at_await(rust, innermost(scopes)->position);
 }
 
 /* The one that has the line, where others are inlined into it. */
-static Entry function_of(const Program *program, const BreakpointSpec *spec, Address address) {
-    Image *image = program_image_at(program, address);
-    g_autoptr(GArray) scopes = scopes_in(program, image, address);
+static Entry function_of(const Rust *rust, const BreakpointSpec *spec, Address address) {
+    Image *image = rust_image_at(rust, address);
+    g_autoptr(GArray) scopes = scopes_in(rust, image, address);
     for (guint i = 0; i < scopes->len; i++) {
-        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        const Scope *scope = &g_array_index(scopes, Scope, i);
         if (scope->position.file &&
             g_str_equal(path_base_name(scope->position.file), path_base_name(spec->subject)) &&
             scope->function_line <= spec->line) {
@@ -60,28 +59,28 @@ static Entry function_of(const Program *program, const BreakpointSpec *spec, Add
 }
 
 /* Whether the line is ahead of the function's first statement, or is all that it has. */
-static bool is_head(const Program *program, Entry function, uint32_t line, uint32_t first) {
+static bool is_head(Entry function, uint32_t line, uint32_t first) {
     return line < first ||
-           (line == first && key_of_function(program, &function.die) &&
-            debug_info_declaration(function.image->info, &function.die).line == line);
+           (line == first && key_of_function(function.image, &function.die) &&
+            debug_info_declaration(image_debug_info(function.image), &function.die).line == line);
 }
 
 /* Each poll passes the head of an async function, and a wrapper has lines of the body's too. */
-static void leave_heads(const Program *program, const BreakpointSpec *spec, GArray *addresses) {
+static void leave_heads(const Rust *rust, const BreakpointSpec *spec, GArray *addresses) {
     uint32_t line = spec->line;
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(Address));
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(Address));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < addresses->len; i++) {
         Address address = g_array_index(addresses, Address, i);
-        Entry function = function_of(program, spec, address);
-        uint32_t first = function.image ? wrappers_first_line(program, function) : 0;
-        if (!function.image || !is_head(program, function, line, first)) {
+        Entry function = function_of(rust, spec, address);
+        uint32_t first = function.image ? wrappers_first_line(rust, function) : 0;
+        if (!function.image || !is_head(function, line, first)) {
             g_array_append_val(kept, address);
             continue;
         }
         g_autoptr(GArray) own = g_array_new(false, false, sizeof(Address));
-        wrappers_add_starts(program, function, own);
+        wrappers_add_starts(rust, function, own);
         /* A one-line block runs apart from the line that makes it. */
         GArray *list = line == first || own->len == 0 ? kept : starts;
         g_array_append_vals(own, &address, own->len == 0 && first != UINT32_MAX);
@@ -96,26 +95,27 @@ static void leave_heads(const Program *program, const BreakpointSpec *spec, GArr
     }
 }
 
-void breakpoint_leave_generated_code(const Program *program, const BreakpointSpec *spec,
+void breakpoint_leave_generated_code(const Rust *rust, const BreakpointSpec *spec,
                                      GArray *addresses) {
-    remove_where(program, addresses, drops_a_value, true);
-    remove_where(program, addresses, resumes, true);
-    leave_heads(program, spec, addresses);
+    remove_where(rust, addresses, drops_a_value, true);
+    remove_where(rust, addresses, resumes, true);
+    leave_heads(rust, spec, addresses);
 }
 
-static bool has_no_debug_info(G_GNUC_UNUSED const Program *program, const GArray *scopes) {
+static bool has_no_debug_info(G_GNUC_UNUSED const Rust *rust, const GArray *scopes) {
     return scopes->len == 0;
 }
 
 static bool is_library_function(Entry function) {
-    return is_library_code(die_function_name(&function.die),
-                           debug_info_declaration(function.image->info, &function.die).file);
+    return is_library_code(
+        entry_name(function),
+        debug_info_declaration(image_debug_info(function.image), &function.die).file);
 }
 
 /* The user's function may begin with a library's, inlined. */
-static bool is_in_library(G_GNUC_UNUSED const Program *program, const GArray *scopes) {
+static bool is_in_library(G_GNUC_UNUSED const Rust *rust, const GArray *scopes) {
     for (guint i = 0; i < scopes->len; i++) {
-        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        const Scope *scope = &g_array_index(scopes, Scope, i);
         if (!is_library_code(scope->function, scope->position.file)) {
             return false;
         }
@@ -123,13 +123,13 @@ static bool is_in_library(G_GNUC_UNUSED const Program *program, const GArray *sc
     return true;
 }
 
-static bool is_replaced(const Program *program, Address address, const GArray *bodies) {
-    Image *image = program_image_at(program, address);
-    g_autoptr(GArray) scopes = scopes_in(program, image, address);
+static bool is_replaced(const Rust *rust, Address address, const GArray *bodies) {
+    Image *image = rust_image_at(rust, address);
+    g_autoptr(GArray) scopes = scopes_in(rust, image, address);
     for (guint i = 0; i < scopes->len; i++) {
-        const char *name = name_as_written(g_array_index(scopes, CodeScope, i).function);
+        const char *name = name_as_written(g_array_index(scopes, Scope, i).function);
         for (guint j = 0; j < bodies->len; j++) {
-            if (name == name_as_written(die_function_name(&g_array_index(bodies, Entry, j).die))) {
+            if (name == name_as_written(entry_name(g_array_index(bodies, Entry, j)))) {
                 return true;
             }
         }
@@ -138,15 +138,15 @@ static bool is_replaced(const Program *program, Address address, const GArray *b
 }
 
 /* Whether the target's choice is ahead of the programmer's code, in a macro's or rustc's own. */
-static bool has_preamble(const Program *program, Entry body) {
-    return name_starts_with(&body.die, "{") || wrappers_has_attribute(program, body);
+static bool has_preamble(const Rust *rust, Entry body) {
+    return die_name_begins(&body.die, "{") || wrappers_has_attribute(rust, body);
 }
 
-void breakpoint_enter_bodies(const Program *program, const char *name, GArray *addresses) {
+void breakpoint_enter_bodies(const Rust *rust, const char *name, GArray *addresses) {
     if (g_str_equal(name, "main")) {
-        remove_where(program, addresses, has_no_debug_info, true);
+        remove_where(rust, addresses, has_no_debug_info, true);
     }
-    g_autoptr(GArray) bodies = wrappers_bodies_named(program, name);
+    g_autoptr(GArray) bodies = wrappers_bodies_named(rust, name);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(Address));
     /* A name such as `load` is the standard library's too, in a hundred places. */
     bool is_users = false;
@@ -154,20 +154,20 @@ void breakpoint_enter_bodies(const Program *program, const char *name, GArray *a
         is_users |= !is_library_function(g_array_index(bodies, Entry, i));
     }
     if (is_users) {
-        remove_where(program, addresses, is_in_library, false);
+        remove_where(rust, addresses, is_in_library, false);
     }
     for (guint i = bodies->len; i-- > 0;) {
         guint before = starts->len;
         if (is_users != is_library_function(g_array_index(bodies, Entry, i)) &&
-            has_preamble(program, g_array_index(bodies, Entry, i))) {
-            wrappers_add_starts(program, g_array_index(bodies, Entry, i), starts);
+            has_preamble(rust, g_array_index(bodies, Entry, i))) {
+            wrappers_add_starts(rust, g_array_index(bodies, Entry, i), starts);
         }
         if (starts->len == before) {
             g_array_remove_index(bodies, i);
         }
     }
     for (guint i = addresses->len; bodies->len > 0 && i-- > 0;) {
-        if (is_replaced(program, g_array_index(addresses, Address, i), bodies)) {
+        if (is_replaced(rust, g_array_index(addresses, Address, i), bodies)) {
             g_array_remove_index(addresses, i);
         }
     }

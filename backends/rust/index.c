@@ -6,12 +6,12 @@
 
 /* Each table's values are Entry, or arrays of them. */
 struct Index {
-    const Program *program;
+    const Rust *rust;
     GHashTable *functions;      /* by the word that follows `fn` */
     GHashTable *poll_functions; /* by key */
-    GHashTable *vtables;        /* by address */
-    GHashTable *cells;          /* by their type arguments */
-    GHashTable *task_polls;     /* by address */
+
+    GHashTable *cells;      /* by their type arguments */
+    GHashTable *task_polls; /* by address */
 };
 
 static void add(GHashTable *table, const void *key, Image *image, const Dwarf_Die *die) {
@@ -20,26 +20,9 @@ static void add(GHashTable *table, const void *key, Image *image, const Dwarf_Di
     }
 }
 
-static void add_vtable(Index *index, Image *image, Dwarf_Die *variable) {
-    const char *name = dwarf_diename(variable);
-    Dwarf_Attribute location;
-    Dwarf_Op *operations = NULL;
-    size_t count = 0;
-    Dwarf_Die type;
-    if (name && g_str_has_suffix(name, "{vtable}") &&
-        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ==
-            0 &&
-        count == 1 && operations->atom == DW_OP_addr &&
-        die_reference(variable, DW_AT_type, &type) &&
-        die_reference(&type, DW_AT_containing_type, &type)) {
-        add(index->vtables, GSIZE_TO_POINTER(operations->number + image->module->bias), image,
-            &type);
-    }
-}
-
 /* The names that rustc makes up are in braces, and lie in a namespace named after the function. */
 static const char *written_word(Dwarf_Die *die, const char *outer) {
-    return name_starts_with(die, "{") ? outer : dwarf_diename(die);
+    return die_name_begins(die, "{") ? outer : dwarf_diename(die);
 }
 
 static void add_by_word(Index *index, const char *name, Entry entry) {
@@ -57,11 +40,11 @@ static void add_function(Index *index, Image *image, Dwarf_Die *function, const 
     if (word && !dwarf_hasattr(function, DW_AT_abstract_origin)) {
         add_by_word(index, word, (Entry){image, *function});
     }
-    const char *key = key_of_function(index->program, function);
+    const char *key = key_of_function(image, function);
     Dwarf_Addr start = 0;
     if (key && !dwarf_hasattr(function, DW_AT_abstract_origin)) {
         add(index->poll_functions, key, image, function);
-    } else if (name_starts_with(function, "poll<") && dwarf_lowpc(function, &start) == 0) {
+    } else if (die_name_begins(function, "poll<") && (start = die_entry(function))) {
         add(index->task_polls, GSIZE_TO_POINTER(start + image->module->bias), image, function);
     }
 }
@@ -75,45 +58,39 @@ static void add_children(Index *index, Image *image, Dwarf_Die *parent, const ch
             add_children(index, image, &child, written_word(&child, word), depth + 1);
         } else if (tag == DW_TAG_subprogram) {
             add_function(index, image, &child, word);
-        } else if (tag == DW_TAG_variable) {
-            add_vtable(index, image, &child);
-        } else if (tag == DW_TAG_structure_type && is_core && name_starts_with(&child, "Cell<")) {
+
+        } else if (tag == DW_TAG_structure_type && is_core && die_name_begins(&child, "Cell<")) {
             add(index->cells, strchr(dwarf_diename(&child), '<'), image, &child);
         }
     }
 }
 
 static bool add_image(Index *index, Image *image) {
-    if (!image_debug_info(index->program, image)) {
-        return true;
-    }
-    const GArray *units = debug_info_units(image->info);
-    Progress *progress = scene_progress(index->program->scene);
-    for (guint i = 0; i < units->len; i++) {
-        Dwarf_Die unit = g_array_index(units, Dwarf_Die, i);
-        if (!progress_report(progress, "reading Rust types", i, units->len)) {
-            return false;
-        }
+    DebugInfo *info = image_debug_info(image);
+    Progress *progress = scene_progress(index->rust->scene);
+    Dwarf_Die unit;
+    for (guint i = 0; info && units_root(info, i, &unit); i++) {
+        progress_report(progress, "reading Rust types", i, info->units->len);
         if (die_is_rust(&unit)) {
             add_children(index, image, &unit, NULL, 0);
         }
     }
-    return true;
+    return !progress_cancelled(progress);
 }
 
-static Index *index_new(const Program *program) {
+static Index *index_new(const Rust *rust) {
     Index *index = g_new(Index, 1);
     *index = (Index){
-        .program = program,
+        .rust = rust,
         .functions =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         .poll_functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .vtables = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+
         .cells = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .task_polls = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
-    for (guint i = 0; i < program->images->len; i++) {
-        if (!add_image(index, program->images->pdata[i])) {
+    for (guint i = 0; i < rust->images->len; i++) {
+        if (!add_image(index, rust->images->pdata[i])) {
             index_free(index);
             return NULL;
         }
@@ -121,18 +98,18 @@ static Index *index_new(const Program *program) {
     return index;
 }
 
-const Index *index_of(const Program *program) {
-    if (!program->index) {
-        ((Program *)program)->index = index_new(program);
+const Index *index_of(const Rust *rust) {
+    if (!rust->index) {
+        ((Rust *)rust)->index = index_new(rust);
     }
-    return program->index;
+    return rust->index;
 }
 
 void index_free(Index *index) {
     g_hash_table_unref(index->functions);
     g_hash_table_unref(index->task_polls);
     g_hash_table_unref(index->cells);
-    g_hash_table_unref(index->vtables);
+
     g_hash_table_unref(index->poll_functions);
     g_free(index);
 }
@@ -145,12 +122,13 @@ const Entry *index_poll_function(const Index *index, const char *key) {
     return g_hash_table_lookup(index->poll_functions, key);
 }
 
-const Entry *index_vtable_owner(const Index *index, Address vtable) {
-    return g_hash_table_lookup(index->vtables, GSIZE_TO_POINTER(vtable));
-}
-
 const Entry *index_task_cell(const Index *index, Address poll) {
     Entry *function = g_hash_table_lookup(index->task_polls, GSIZE_TO_POINTER(poll));
     return function ? g_hash_table_lookup(index->cells, strchr(dwarf_diename(&function->die), '<'))
                     : NULL;
+}
+
+const char *entry_name(Entry function) {
+    const char *name = debug_info_function_name(image_debug_info(function.image), &function.die);
+    return name ? name : "";
 }

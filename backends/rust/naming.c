@@ -1,40 +1,33 @@
 #include "rust/naming.h"
 
 #include "base/intern.h"
+#include "program/dwarf/type_names.h"
 #include "program/rust_library.h"
 
 #include <string.h>
 
 #define ASYNC_PREFIX "{async_"
 
-bool name_starts_with(Dwarf_Die *die, const char *prefix) {
-    const char *name = dwarf_diename(die);
-    return name && strncmp(name, prefix, strlen(prefix)) == 0;
+bool type_name_begins(const Type *type, const char *prefix) {
+    return type && g_str_has_prefix(type_bare_name(type), prefix);
 }
 
-const char *key_of_function(const Program *program, Dwarf_Die *function) {
+const char *key_of_function(const Image *image, Dwarf_Die *function) {
     Dwarf_Die result;
-    if (!name_starts_with(function, ASYNC_PREFIX) ||
-        !die_reference(function, DW_AT_type, &result) || !name_starts_with(&result, "Poll<")) {
-        return NULL;
-    }
-    Dwarf_Die origin;
-    bool is_copy = die_reference(function, DW_AT_abstract_origin, &origin);
-    return intern(die_qualified_name(program->names, is_copy ? &origin : function));
+    return die_name_begins(function, ASYNC_PREFIX) &&
+                   die_reference(function, DW_AT_type, &result) && die_name_begins(&result, "Poll<")
+               ? units_qualified_name(image_debug_info(image), function)
+               : NULL;
 }
 
-const char *key_of_type(const Program *program, Dwarf_Die *type) {
-    Dwarf_Die variants;
-    if (!name_starts_with(type, ASYNC_PREFIX) ||
-        !die_first_child(type, DW_TAG_variant_part, &variants)) {
+const char *key_of_type(const Type *type) {
+    const char *mark = type_name_begins(type, ASYNC_PREFIX) && type->has_variants
+                           ? strstr(type_bare_name(type), "_env#")
+                           : NULL;
+    if (!mark || strlen(type_name(type)) < strlen(mark)) {
         return NULL;
     }
-    g_autoptr(GString) key = g_string_new(die_qualified_name(program->names, type));
-    const char *own = dwarf_diename(type);
-    const char *mark = strstr(own, "_env#");
-    if (!mark || key->len < strlen(own)) {
-        return NULL;
-    }
+    g_autoptr(GString) key = g_string_new(type_name(type));
     g_string_erase(key, (gssize)(key->len - strlen(mark)), strlen("_env"));
     return intern(key->str);
 }
@@ -45,10 +38,8 @@ bool key_is_block(const char *key) {
     return !last || !g_str_has_prefix(last, ASYNC_PREFIX "fn#");
 }
 
-bool function_makes_a_future(const Program *program, Dwarf_Die *function) {
-    Dwarf_Die result;
-    const char *key =
-        die_reference(function, DW_AT_type, &result) ? key_of_type(program, &result) : NULL;
+bool function_makes_a_future(const Image *image, Dwarf_Die *function) {
+    const char *key = key_of_type(type_of_entry(image_debug_info(image), function));
     return key && !key_is_block(key);
 }
 

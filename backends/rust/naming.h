@@ -2,19 +2,19 @@
  * `f::{{closure}}`, and keeps its state in an enum, `f::{async_fn_env#0}`. Results are interned. */
 #pragma once
 
-#include "rust/program.h"
+#include "rust/images.h"
 
 #define AWAITEE_NAME "__awaitee"
 
-bool name_starts_with(Dwarf_Die *die, const char *prefix);
+bool type_name_begins(const Type *type, const char *prefix);
 
 /* The qualified name of a poll function, from it or an inlined copy; NULL for other functions. */
-const char *key_of_function(const Program *program, Dwarf_Die *function);
+const char *key_of_function(const Image *image, Dwarf_Die *function);
 /* The same key, from the type of its future; NULL for other types. */
-const char *key_of_type(const Program *program, Dwarf_Die *type);
+const char *key_of_type(const Type *type);
 bool key_is_block(const char *key);
 /* Whether it is the function that a call of an `async fn` runs, which only fills in the future. */
-bool function_makes_a_future(const Program *program, Dwarf_Die *function);
+bool function_makes_a_future(const Image *image, Dwarf_Die *function);
 
 /* The function that the programmer wrote, without the closures that rustc made of it. */
 const char *name_as_written(const char *name);

@@ -20,13 +20,12 @@ static void note_start(void *payload, const char *name, Address start,
     }
 }
 
-void panics_find_starts(const Program *program, GArray *addresses) {
-    for (guint i = 0; i < program->images->len; i++) {
-        Image *image = program->images->pdata[i];
+void panics_find_starts(const Rust *rust, GArray *addresses) {
+    for (guint i = 0; i < rust->images->len; i++) {
+        Image *image = rust->images->pdata[i];
         if (!image->is_searched_for_panic) {
             image->is_searched_for_panic = true;
-            program->debuggee->ops->each_symbol(program->debuggee, image->module, note_start,
-                                                image);
+            module_each_symbol(image->module, note_start, image);
         }
         g_array_append_vals(addresses, &image->panic_start, image->panic_start != 0);
     }
@@ -34,36 +33,35 @@ void panics_find_starts(const Program *program, GArray *addresses) {
 
 /* The standard library has no debug info for its types. A payload is a `&str`, or has a `String`
  * whose three words are in an order of the compiler's choosing: the length is the last of them. */
-static char *read_message(const Program *program, Address payload, Address vtable) {
-    uint64_t size = 0;
+static char *read_message(const Rust *rust, Address payload, Address vtable) {
+    uint64_t size = program_word(rust->program, vtable + WORD);
     uint64_t words[PAYLOAD_WORD_LIMIT] = {0};
-    program_read(program, vtable + WORD, WORD, &size);
+
     if (size > sizeof words || size < SLICE_BYTES) {
         return NULL;
     }
-    program->debuggee->ops->read(program->debuggee, payload, words, size);
+    program_read(rust->program, payload, words, size);
     if (size == SLICE_BYTES) {
-        return words[1] < MESSAGE_LENGTH_LIMIT ? text_read(program->debuggee, words[0], words[1])
+        return words[1] < MESSAGE_LENGTH_LIMIT ? text_read(rust->program, words[0], words[1])
                                                : NULL;
     }
     for (size_t last = 2; last < size / WORD; last++) {
         uint64_t capacity = MIN(words[last - 2], words[last - 1]);
         if (words[last] <= capacity && capacity < MESSAGE_LENGTH_LIMIT) {
-            return text_read(program->debuggee, MAX(words[last - 2], words[last - 1]), words[last]);
+            return text_read(rust->program, MAX(words[last - 2], words[last - 1]), words[last]);
         }
     }
     return NULL;
 }
 
-const char *panics_describe(const Program *program, ThreadId thread, Address address) {
-    const Image *image = program_image_at(program, address);
+const char *panics_describe(const Rust *rust, ThreadId thread, Address address) {
+    const Image *image = rust_image_at(rust, address);
     if (!image || image->panic_start != address) {
         return NULL;
     }
     bool has_any_payload = false;
     const NativeFrame *caller = NULL;
-    for (uint32_t i = 1; i <= CALLER_REACH && (caller = scene_frame(program->scene, thread, i));
-         i++) {
+    for (uint32_t i = 1; i <= CALLER_REACH && (caller = scene_frame(rust->scene, thread, i)); i++) {
         const char *name = caller->function ? caller->function : "";
         if (i == 1 && (strstr(name, "resume_unwind") || strstr(name, "without_hook"))) {
             return NULL;
@@ -72,10 +70,9 @@ const char *panics_describe(const Program *program, ThreadId thread, Address add
         has_any_payload |=
             strstr(name, "begin_panic") && !strstr(name, "handler") && !strstr(name, "str");
     }
-    g_autofree char *message =
-        has_any_payload ? NULL
-                        : read_message(program, frames_argument(program->scene, thread, 0),
-                                       frames_argument(program->scene, thread, 1));
-    return message ? arena_printf(scene_arena(program->scene), "panicked: %s", message)
-                   : "panicked";
+    g_autofree char *message = has_any_payload
+                                   ? NULL
+                                   : read_message(rust, frames_argument(rust->scene, thread, 0),
+                                                  frames_argument(rust->scene, thread, 1));
+    return message ? arena_printf(scene_arena(rust->scene), "panicked: %s", message) : "panicked";
 }

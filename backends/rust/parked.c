@@ -1,6 +1,7 @@
 #include "rust/parked.h"
 
 #include "base/path.h"
+#include "program/dwarf/type_names.h"
 #include "rust/awaits.h"
 #include "rust/naming.h"
 #include "rust/wrappers.h"
@@ -8,24 +9,24 @@
 #include <string.h>
 
 FrameState parked_state(const Part *state) {
-    if (name_starts_with(&state->shape->type, "Suspend")) {
+    if (type_name_begins(state->shape->type, "Suspend")) {
         return FRAME_WAITING;
     }
-    return name_starts_with(&state->shape->type, "Unresumed") ? FRAME_NOT_STARTED : FRAME_FINISHED;
+    return type_name_begins(state->shape->type, "Unresumed") ? FRAME_NOT_STARTED : FRAME_FINISHED;
 }
 
 static Position declaration_of(const Image *image, Dwarf_Die die) {
-    return debug_info_declaration(image->info, &die);
+    return debug_info_declaration(image_debug_info(image), &die);
 }
 
 Position parked_declaration(const Shape *future) {
-    return declaration_of(future->image, g_array_index(future->parts, Part, 0).member);
+    return declaration_of(future->image, g_array_index(future->parts, Part, 0).member->die);
 }
 
 static const char *function_of(const Index *index, const Shape *future) {
     const Entry *poll = index_poll_function(index, future->key);
     Dwarf_Die die = poll ? poll->die : (Dwarf_Die){0};
-    return poll ? die_function_name(&die) : future->key;
+    return poll ? debug_info_function_name(image_debug_info(poll->image), &die) : future->key;
 }
 
 static Shape *awaitee_of(const Part *state) {
@@ -38,15 +39,15 @@ static Shape *awaitee_of(const Part *state) {
 }
 
 /* The declarations of the poll function's awaitees of that type. */
-static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *type_name, int depth,
+static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *name, int depth,
                           GArray *found) {
     FOR_EACH_CHILD(child, scope) {
         Dwarf_Die type;
         if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEPTH_LIMIT) {
-            find_awaitees(poll, &child, type_name, depth + 1, found);
-        } else if (name_starts_with(&child, AWAITEE_NAME) &&
+            find_awaitees(poll, &child, name, depth + 1, found);
+        } else if (die_name_begins(&child, AWAITEE_NAME) &&
                    die_reference(&child, DW_AT_type, &type) &&
-                   g_strcmp0(dwarf_diename(&type), type_name) == 0) {
+                   g_strcmp0(dwarf_diename(&type), name) == 0) {
             Position position = declaration_of(poll->image, child);
             g_array_append_val(found, position);
         }
@@ -56,7 +57,7 @@ static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *type_
 /* The state of an await inside a macro is declared in the macro's own file. Its awaitee, as a
  * variable of the poll function, is declared where the macro was called. */
 static Position position_of(const Index *index, const Shape *future, const Part *state) {
-    Position position = declaration_of(future->image, state->member);
+    Position position = declaration_of(future->image, state->member->die);
     const Entry *poll = index_poll_function(index, future->key);
     Shape *awaitee = awaitee_of(state);
     if (position.file == parked_declaration(future).file || !poll || !awaitee) {
@@ -64,25 +65,25 @@ static Position position_of(const Index *index, const Shape *future, const Part 
     }
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Position));
     Dwarf_Die function = poll->die;
-    find_awaitees(poll, &function, dwarf_diename(&awaitee->type), 0, found);
+    find_awaitees(poll, &function, type_bare_name(awaitee->type), 0, found);
     return found->len == 1 ? g_array_index(found, Position, 0) : position;
 }
 
-static const char *waits_on(const Program *program, const Index *index, const Shape *future,
+static const char *waits_on(const Rust *rust, const Index *index, const Shape *future,
                             const Part *state) {
     Shape *awaitee = awaitee_of(state);
-    const char *file = declaration_of(future->image, state->member).file;
+    const char *file = declaration_of(future->image, state->member->die).file;
     if (is_macro_file(file) && file != parked_declaration(future).file) {
         const char *name = path_base_name(file);
-        return arena_printf(scene_arena(program->scene), "%.*s!", (int)strcspn(name, "."), name);
+        return arena_printf(scene_arena(rust->scene), "%.*s!", (int)strcspn(name, "."), name);
     }
     if (awaitee && awaitee->key) {
         return name_as_written(function_of(index, awaitee));
     }
-    return awaitee ? die_type_name(program->names, &awaitee->type) : NULL;
+    return awaitee ? type_name(awaitee->type) : NULL;
 }
 
-static void find_column(const Program *program, const Index *index, const Shape *future,
+static void find_column(const Rust *rust, const Index *index, const Shape *future,
                         const Part *state, LogicalFrame *frame) {
     uint32_t rank = 0;
     uint32_t count = 0;
@@ -95,30 +96,30 @@ static void find_column(const Program *program, const Index *index, const Shape 
             count++;
         }
     }
-    awaits_find_column(program, frame, rank, count);
+    awaits_find_column(rust, frame, rank, count);
 }
 
-LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
+LogicalFrame parked_frame(const Rust *rust, const Index *index, const Shape *future,
                           const Part *state) {
     Position start = parked_declaration(future);
     LogicalFrame frame = {
         .function = function_of(index, future),
         .position = position_of(index, future, state),
         .state = parked_state(state),
-        .decoder = program->decoder,
+        .decoder = rust->decoder,
         .decoder_data = future,
     };
     frame.function_line = frame.position.file == start.file ? start.line : 0;
     frame.machinery = is_library_code(frame.function, start.file);
-    awaits_describe(program, future->key, start, &frame);
+    awaits_describe(rust, future->key, start, &frame);
     const Entry *poll = index_poll_function(index, future->key);
     if (poll && !frame.machinery) {
-        frame.detail = wrappers_is_generated(program, *poll) ? NULL : frame.detail;
-        frame.machinery = frame.state == FRAME_WAITING && wrappers_is_wrapper(program, *poll);
+        frame.detail = wrappers_is_generated(rust, *poll) ? NULL : frame.detail;
+        frame.machinery = frame.state == FRAME_WAITING && wrappers_is_wrapper(rust, *poll);
     }
     if (frame.state == FRAME_WAITING) {
-        frame.waits_on = waits_on(program, index, future, state);
-        find_column(program, index, future, state, &frame);
+        frame.waits_on = waits_on(rust, index, future, state);
+        find_column(rust, index, future, state, &frame);
     }
     return frame;
 }

@@ -11,5 +11,5 @@ FrameState parked_state(const Part *state);
 Position parked_declaration(const Shape *future);
 
 /* Its `decoder_data` is the future's Shape, and its address is left to the census. */
-LogicalFrame parked_frame(const Program *program, const Index *index, const Shape *future,
+LogicalFrame parked_frame(const Rust *rust, const Index *index, const Shape *future,
                           const Part *state);

@@ -11,31 +11,29 @@
 
 typedef struct {
     Decoder base;
-    Program program;
+    Rust rust;
     Shapes *shapes;
 } RustDecoder;
 
-static Program *program_of(Decoder *decoder) {
-    return &((RustDecoder *)decoder)->program;
+static Rust *rust_of(Decoder *decoder) {
+    return &((RustDecoder *)decoder)->rust;
 }
 
 static void free_decoder(Decoder *decoder) {
     RustDecoder *self = (RustDecoder *)decoder;
-    g_clear_pointer(&self->program.index, index_free);
+    g_clear_pointer(&self->rust.index, index_free);
     shapes_free(self->shapes);
-    program_clear(&self->program);
+    rust_clear(&self->rust);
     g_free(self);
 }
 
 static Decoder *create(Scene *scene) {
-    if (!scene_debuggee(scene)) {
-        return NULL;
-    }
+
     RustDecoder *self = g_new0(RustDecoder, 1);
     self->base.class = &rust_decoder;
-    program_init(&self->program, &self->base, scene);
-    self->shapes = shapes_new(&self->program);
-    if (self->program.images->len == 0) {
+    rust_init(&self->rust, &self->base, scene);
+    self->shapes = shapes_new();
+    if (self->rust.images->len == 0) {
         free_decoder(&self->base);
         return NULL;
     }
@@ -44,14 +42,14 @@ static Decoder *create(Scene *scene) {
 
 static void modules_changed(Decoder *decoder) {
     RustDecoder *self = (RustDecoder *)decoder;
-    if (program_refresh(&self->program)) {
-        g_clear_pointer(&self->program.index, index_free);
+    if (rust_refresh(&self->rust)) {
+        g_clear_pointer(&self->rust.index, index_free);
     }
 }
 
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     Call call;
-    if (!call_at_frame(program_of(decoder), walk_thread(walk), native, &call)) {
+    if (!call_at_frame(rust_of(decoder), walk_thread(walk), native, &call)) {
         return 0;
     }
     LogicalFrame frame = call_frame(&call);
@@ -61,7 +59,7 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
 
 /* Without debug info a symbol must do, as for the C `main` that rustc writes. */
 static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
-    if (!program_image_named(program_of(decoder), frame->module)) {
+    if (!rust_image_named(rust_of(decoder), frame->module)) {
         return false;
     }
     if (frame->position.file || !frame->symbol) {
@@ -73,10 +71,10 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
 
 static bool call_of_frame(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
                           Call *call) {
-    Program *program = program_of(decoder);
+    Rust *rust = rust_of(decoder);
     return frame->decoder == decoder && frame->on_thread && stack->thread &&
-           call_at_frame(program, stack->thread,
-                         scene_frame(program->scene, stack->thread, frame->first_native), call);
+           call_at_frame(rust, stack->thread,
+                         scene_frame(rust->scene, stack->thread, frame->first_native), call);
 }
 
 static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
@@ -86,20 +84,18 @@ static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFram
         locals_of_call(&call, list);
         return true;
     }
-    return frame->decoder_data &&
-           locals_of_future(program_of(decoder), frame->decoder_data, frame->address, false, list);
+    return frame->decoder_data && locals_of_future(rust_of(decoder), frame, false, list);
 }
 
 static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
-    return frame->decoder_data &&
-           locals_of_future(program_of(decoder), frame->decoder_data, frame->address, true, rows);
+    return frame->decoder_data && locals_of_future(rust_of(decoder), frame, true, rows);
 }
 
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
     if (spec->kind == BREAK_AT_LINE) {
-        breakpoint_leave_generated_code(program_of(decoder), spec, addresses);
+        breakpoint_leave_generated_code(rust_of(decoder), spec, addresses);
     } else if (spec->kind == BREAK_AT_FUNCTION) {
-        breakpoint_enter_bodies(program_of(decoder), spec->subject, addresses);
+        breakpoint_enter_bodies(rust_of(decoder), spec->subject, addresses);
     }
 }
 
@@ -110,38 +106,38 @@ static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
         return async_step_guide(&call, motion);
     }
     bool is_parked = frame->decoder == decoder && frame->decoder_data;
-    return is_parked ? parked_step_guide(program_of(decoder), frame, motion, error) : NULL;
+    return is_parked ? parked_step_guide(rust_of(decoder), frame, motion, error) : NULL;
 }
 
 static uint32_t first_line(Decoder *decoder, ThreadId thread, const NativeFrame *frame) {
     Call call;
-    return call_at_frame(program_of(decoder), thread, frame, &call)
-               ? wrappers_first_line(call.program, (Entry){call.image, call.scope.die})
+    return call_at_frame(rust_of(decoder), thread, frame, &call)
+               ? wrappers_first_line(call.rust, (Entry){call.image, call.scope.die})
                : 0;
 }
 
 static void find_catchpoints(Decoder *decoder, GArray *addresses) {
-    panics_find_starts(program_of(decoder), addresses);
+    panics_find_starts(rust_of(decoder), addresses);
 }
 
 static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address) {
-    return (Catch){panics_describe(program_of(decoder), thread, address)};
+    return (Catch){panics_describe(rust_of(decoder), thread, address)};
 }
 
 static bool list_tasks(Decoder *decoder, TaskCensus *census) {
     RustDecoder *self = (RustDecoder *)decoder;
-    Program *program = &self->program;
-    for (guint i = 0; i < program->images->len; i++) {
-        Image *image = program->images->pdata[i];
-        if (image->module->is_program && !image_debug_info(program, image)) {
-            scene_warn(program->scene,
+    Rust *rust = &self->rust;
+    for (guint i = 0; i < rust->images->len; i++) {
+        Image *image = rust->images->pdata[i];
+        if (image->module->is_program && !image_debug_info(image)) {
+            scene_warn(rust->scene,
                        "Rust futures cannot be listed without debug info: build %s "
                        "with `debug = true` in its Cargo profile",
                        image->module->path);
         }
     }
-    const Index *index = index_of(program);
-    return index && survey_futures(program, index, self->shapes, census);
+    const Index *index = index_of(rust);
+    return index && survey_futures(rust, index, self->shapes, census);
 }
 
 const DecoderClass rust_decoder = {

@@ -1,7 +1,7 @@
 /* Types, reduced once to the offsets that lead to futures, so that a walk needs no DWARF. */
 #pragma once
 
-#include "rust/program.h"
+#include "rust/images.h"
 
 typedef enum {
     SHAPE_STRUCT,
@@ -9,9 +9,7 @@ typedef enum {
     SHAPE_FUTURE, /* an enum whose variants are an async function's states */
     SHAPE_POINTER,
     SHAPE_DYN_FUTURE,
-    SHAPE_SEQUENCE,
-    SHAPE_DEQUE,
-    SHAPE_HASH_TABLE,
+    SHAPE_CONTAINER,
     SHAPE_TASK_LIST, /* Tokio's */
 } ShapeKind;
 
@@ -29,24 +27,18 @@ typedef struct Shape Shape;
 /* A struct's member, or an enum's variant. */
 typedef struct {
     Shape *shape;
-    uint64_t offset;
-    Dwarf_Die member;
+    const Member *member;
     bool is_awaitee;
-    bool is_default; /* the variant for every other tag */
-    uint64_t tag;
 } Part;
 
 struct Shape {
     ShapeKind kind;
     Image *image;
-    Dwarf_Die type;
-    uint64_t size;
+    const Type *type;
     bool leads;      /* whether an object of it can lead to a future or a task at all */
     const char *key; /* a future's */
 
     GArray *parts;
-    uint64_t tag_offset;
-    uint64_t tag_size;
 
     Shape *target; /* the pointee or element */
     Hold hold;
@@ -56,12 +48,12 @@ struct Shape {
 
 typedef struct Shapes Shapes;
 
-Shapes *shapes_new(const Program *program);
+Shapes *shapes_new(void);
 void shapes_free(Shapes *shapes);
-const Shape *shapes_of(Shapes *shapes, Image *image, Dwarf_Die type);
+const Shape *shapes_of(Shapes *shapes, Image *image, const Type *type);
 
 /* The variant that an enum or future holds; NULL where its tag is unreadable or none of them. */
-const Part *shape_variant(const Shape *shape, const DwarfObject *object);
+const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value value);
 /* Whether that member of a state is an async function's parameter as it was passed. The function
  * moves each into a local as it starts, so from then on this is a stale copy. */
-bool shape_is_stale_parameter(const Shape *future, Dwarf_Die *state, Dwarf_Die *member);
+bool shape_is_stale_parameter(const Shape *future, const Type *state, const Member *member);

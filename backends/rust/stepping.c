@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Guide base;
-    const Program *program;
+    const Rust *rust;
     MotionKind motion;
     ThreadId thread;
     uint32_t line; /* the one to leave, in the stepped future */
@@ -31,18 +31,18 @@ typedef struct {
     GHashTable *lines; /* a trap's address -> its link's index plus one */
     GHashTable *exits; /* the addresses at which a poll of the outermost future is over */
     Address root_drop; /* the function that drops that future, or 0 */
-    DwarfObject root;
+    Value root;
     const char *root_name;
 } Stepper;
 
 static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
 
 /* The next async frame of the same task, from that native frame outward. */
-static bool next_async(const Program *program, ThreadId thread, uint32_t from, Call *found) {
+static bool next_async(const Rust *rust, ThreadId thread, uint32_t from, Call *found) {
     const NativeFrame *native = NULL;
     for (uint32_t i = from;
-         i < from + FRAME_REACH && (native = scene_frame(program->scene, thread, i)); i++) {
-        if (call_at_frame(program, thread, native, found)) {
+         i < from + FRAME_REACH && (native = scene_frame(rust->scene, thread, i)); i++) {
+        if (call_at_frame(rust, thread, native, found)) {
             if (found->key) {
                 return true;
             }
@@ -72,27 +72,26 @@ static void trap_lines(Stepper *stepper, const GArray *statements, uint32_t firs
 
 /* Each poll begins on the function's first line, and may end on that of its closing brace. */
 static void trap_other_lines(Stepper *stepper, const Call *call, uint32_t own) {
-    const Program *program = stepper->program;
+    const Rust *rust = stepper->rust;
     Dwarf_Die function = call->scope.die;
-    Position declaration = debug_info_declaration(call->image->info, &function);
+    Position declaration = debug_info_declaration(image_debug_info(call->image), &function);
     FunctionBody body;
-    bool has_body = awaits_body(program, call->key, declaration, &body);
-    g_autoptr(GArray) statements = poll_line_starts(program, call);
-    uint32_t first = wrappers_first_line(program, (Entry){call->image, function});
+    bool has_body = awaits_body(rust, call->key, declaration, &body);
+    g_autoptr(GArray) statements = poll_line_starts(rust, call);
+    uint32_t first = wrappers_first_line(rust, (Entry){call->image, function});
     trap_lines(stepper, statements, MAX(first - 1, declaration.line), own,
                has_body ? body.close->line : 0);
 }
 
-static Address find_drop(const Program *program, const char *key) {
-    const Index *index = index_of(program);
+static Address find_drop(const Rust *rust, const char *key) {
+    const Index *index = index_of(rust);
     const GArray *drops = index ? index_functions(index, "drop_in_place") : NULL;
     for (guint i = 0; drops && i < drops->len; i++) {
         Entry drop = g_array_index(drops, Entry, i);
         Dwarf_Die type;
-        Dwarf_Addr start = 0;
-        if (dwarf_lowpc(&drop.die, &start) == 0 && start != 0 &&
-            die_first_child(&drop.die, DW_TAG_template_type_parameter, &type) &&
-            die_reference(&type, DW_AT_type, &type) && key_of_type(program, &type) == key) {
+        Address start = die_entry(&drop.die);
+        if (start != 0 && die_first_child(&drop.die, DW_TAG_template_type_parameter, &type) &&
+            key_of_type(type_of_entry(image_debug_info(drop.image), &type)) == key) {
             return start + drop.image->module->bias;
         }
     }
@@ -101,19 +100,19 @@ static Address find_drop(const Program *program, const char *key) {
 
 /* Its own last instructions keep the stop in its source; an inlined one has none. */
 static void watch_root(Stepper *stepper, const Call *call) {
-    Scene *scene = stepper->program->scene;
-    DwarfObject root = call_future(call);
+    Scene *scene = stepper->rust->scene;
+    Value root = call_future(call);
     const NativeFrame *caller = scene_frame(
         scene, call->thread, frames_holder(scene, call->thread, call->native->index) + 1);
     if (!caller || root.error) {
         return;
     }
     stepper->root = root;
-    stepper->root_drop = find_drop(call->program, call->key);
+    stepper->root_drop = find_drop(call->rust, call->key);
     stepper->root_name = name_as_written(call->scope.function);
     g_hash_table_remove_all(stepper->exits);
     const Graph *graph =
-        call->native->inlined ? NULL : scene_graph(scene, call->pc + call->image->module->bias);
+        call->native->inlined ? NULL : program_graph(scene_program(scene), call->frame.site);
     for (uint32_t i = 0; graph && i < graph->count; i++) {
         if (graph->nodes[i].kind == NODE_RETURN) {
             g_hash_table_add(stepper->exits, GSIZE_TO_POINTER(graph->nodes[i].address));
@@ -132,7 +131,7 @@ static bool follow(Stepper *stepper, Call call) {
     g_hash_table_remove_all(stepper->lines);
     bool can_tell = false;
     do {
-        DwarfObject future = call_future(&call);
+        Value future = call_future(&call);
         Link link = {call.key, future.error ? 0 : future.address};
         g_array_append_val(stepper->chain, link);
         can_tell |= link.address != 0;
@@ -144,7 +143,7 @@ static bool follow(Stepper *stepper, Call call) {
         if (is_shown) {
             watch_root(stepper, &call);
         }
-    } while (next_async(call.program, call.thread, call.native->index + 1, &call));
+    } while (next_async(call.rust, call.thread, call.native->index + 1, &call));
     return can_tell;
 }
 
@@ -153,13 +152,13 @@ static bool is_own_task(const Stepper *stepper, ThreadId thread, guint first_lin
     Call call;
     guint index = first_link;
     for (uint32_t from = 0;
-         index < stepper->chain->len && next_async(stepper->program, thread, from, &call);
+         index < stepper->chain->len && next_async(stepper->rust, thread, from, &call);
          from = call.native->index + 1) {
         const Link *link = &g_array_index(stepper->chain, Link, index);
         if (call.key != link->key) {
             continue;
         }
-        DwarfObject future = call_future(&call);
+        Value future = call_future(&call);
         if (link->address && !future.error) {
             return future.address == link->address;
         }
@@ -174,17 +173,18 @@ static bool polls_parked_future(const Stepper *stepper, Call call) {
     if (call.key != parked->key) {
         return false;
     }
-    DwarfObject future = call_future(&call);
-    while (future.error && next_async(call.program, call.thread, call.native->index + 1, &call)) {
+    Value future = call_future(&call);
+    while (future.error && next_async(call.rust, call.thread, call.native->index + 1, &call)) {
         future = call_future(&call);
     }
-    return !future.error && parked->address - future.address < die_type_size(&future.type);
+    return !future.error && parked->address - future.address < future.type->size;
 }
 
-static bool has_ended(const DwarfObject *future) {
-    DwarfObject state = object_variant(future);
-    return state.error || name_starts_with(&state.type, "Returned") ||
-           name_starts_with(&state.type, "Panicked");
+static bool has_ended(const Rust *rust, Value future) {
+    ValueReader reader = rust_reader(rust);
+    Value state = value_variant(&reader, future);
+    return state.error || type_name_begins(state.type, "Returned") ||
+           type_name_begins(state.type, "Panicked");
 }
 
 static void set_traps(const Stepper *stepper, Traps *traps) {
@@ -215,10 +215,10 @@ static guint link_at(const Stepper *stepper, Address trap) {
 /* The line may begin with a call that is inlined. */
 static GuideOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
     const char *key = g_array_index(stepper->chain, Link, link - 1).key;
-    uint32_t holder = frames_holder(stepper->program->scene, thread, 0);
+    uint32_t holder = frames_holder(stepper->rust->scene, thread, 0);
     Call call;
     for (uint32_t from = 0;
-         next_async(stepper->program, thread, from, &call) && call.native->index <= holder;
+         next_async(stepper->rust, thread, from, &call) && call.native->index <= holder;
          from = call.native->index + 1) {
         if (call.key == key) {
             return (GuideOrder){.arrived = true, .hidden = call.native->index};
@@ -229,8 +229,7 @@ static GuideOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
 
 static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *stop) {
     Call call;
-    if (!next_async(stepper->program, stop->thread, 0, &call) ||
-        !polls_parked_future(stepper, call)) {
+    if (!next_async(stepper->rust, stop->thread, 0, &call) || !polls_parked_future(stepper, call)) {
         return undecided;
     }
     follow(stepper, call);
@@ -249,12 +248,12 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
         return arrive(stepper, stop->thread, link);
     }
     if (g_hash_table_contains(stepper->exits, GSIZE_TO_POINTER(stop->trap)) &&
-        has_ended(&stepper->root)) {
-        return (GuideOrder){true, arena_printf(scene_arena(stepper->program->scene),
+        has_ended(stepper->rust, stepper->root)) {
+        return (GuideOrder){true, arena_printf(scene_arena(stepper->rust->scene),
                                                "%s has finished, and no async function awaits it",
                                                stepper->root_name)};
     }
-    Scene *scene = stepper->program->scene;
+    Scene *scene = stepper->rust->scene;
     if (stop->trap == stepper->root_drop &&
         frames_argument(scene, stop->thread, 0) == stepper->root.address) {
         return (GuideOrder){true, arena_printf(scene_arena(scene),
@@ -272,11 +271,11 @@ static void free_stepper(Guide *guide) {
     g_free(stepper);
 }
 
-static Stepper *stepper_new(const Program *program, MotionKind motion, uint32_t line) {
+static Stepper *stepper_new(const Rust *rust, MotionKind motion, uint32_t line) {
     Stepper *stepper = g_new(Stepper, 1);
     *stepper = (Stepper){
         .base = {start, judge, free_stepper},
-        .program = program,
+        .rust = rust,
         .motion = motion,
         .line = line,
         .chain = g_array_new(false, false, sizeof(Link)),
@@ -287,36 +286,36 @@ static Stepper *stepper_new(const Program *program, MotionKind motion, uint32_t 
 }
 
 Guide *async_step_guide(const Call *call, MotionKind motion) {
-    const Graph *graph = scene_graph(call->program->scene, call->native->pc);
+    const Graph *graph = program_graph(scene_program(call->rust->scene), call->native->pc);
     /* What has finished returns as any function does. */
     if (!call->key || motion == MOTION_AWAIT_RESUME ||
-        (graph && !call->is_caller &&
+        (graph && call->frame.is_innermost &&
          graph->nodes[graph_node_at(graph, call->native->pc)].kind == NODE_RETURN)) {
         return NULL;
     }
-    Stepper *stepper = stepper_new(call->program, motion, call->scope.position.line);
+    Stepper *stepper = stepper_new(call->rust, motion, call->scope.position.line);
     if (!follow(stepper, *call)) {
-        scene_warn(call->program->scene, "this future's address is optimised out here, so the step "
-                                         "cannot follow it over an await");
+        scene_warn(call->rust->scene, "this future's address is optimised out here, so the step "
+                                      "cannot follow it over an await");
         free_stepper(&stepper->base);
         return NULL;
     }
     return &stepper->base;
 }
 
-Guide *parked_step_guide(const Program *program, const LogicalFrame *frame, MotionKind motion,
+Guide *parked_step_guide(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
                          GError **error) {
     const Shape *future = frame->decoder_data;
     /* A library's lines are no place to stop. */
     Stepper *stepper =
-        stepper_new(program, frame->machinery ? MOTION_FINISH : motion, frame->position.line);
+        stepper_new(rust, frame->machinery ? MOTION_FINISH : motion, frame->position.line);
     stepper->is_parked = true;
     g_array_append_vals(stepper->chain, &(Link){future->key, frame->address}, 1);
     g_autoptr(GArray) holders =
-        poll_holders(program, future->image, parked_declaration(future), future->key);
+        poll_holders(rust, future->image, parked_declaration(future), future->key);
     for (guint i = 0; i < holders->len; i++) {
-        g_autoptr(GArray) statements = poll_statements(
-            program, future->image, g_array_index(holders, Dwarf_Die, i), future->key);
+        g_autoptr(GArray) statements =
+            poll_statements(rust, future->image, g_array_index(holders, Dwarf_Die, i), future->key);
         trap_lines(stepper, statements, 0, 0, 0);
     }
     if (g_hash_table_size(stepper->lines) == 0) {

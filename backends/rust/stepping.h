@@ -8,5 +8,5 @@
 /* NULL where the target's own step serves. */
 Guide *async_step_guide(const Call *call, MotionKind motion);
 /* For a frame of a parked future, which first waits for that to be polled. NULL on failure. */
-Guide *parked_step_guide(const Program *program, const LogicalFrame *frame, MotionKind motion,
+Guide *parked_step_guide(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
                          GError **error);

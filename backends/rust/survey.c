@@ -1,8 +1,10 @@
 #include "rust/survey.h"
 
 #include "program/demangle.h"
+#include "program/dwarf/type_names.h"
+#include "program/stacks/variables.h"
+#include "program/values/access.h"
 #include "rust/call.h"
-#include "rust/containers.h"
 #include "rust/naming.h"
 #include "rust/parked.h"
 #include "rust/tokio.h"
@@ -27,7 +29,7 @@ typedef enum {
 typedef struct {
     const Shape *shape;
     Address address;
-    const ObjectCopy *copy; /* for a variable in registers; `address` is then an offset */
+    const ValueCopy *copy; /* for a variable in registers; `address` is then an offset */
     TaskFrameId awaiter;
     Trust trust;
     bool is_spawned; /* part of a task that Tokio says is on no thread */
@@ -45,13 +47,13 @@ typedef struct {
 } Sighting;
 
 typedef struct {
-    const Program *program;
+    const Rust *rust;
+    ValueReader reader; /* with the arena */
     const Index *index;
     Shapes *shapes;
     Tokio *tokio;
     TaskCensus *census;
 
-    Arena *arena;
     GHashTable *sightings;
     GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
     GArray *awaited;   /* Visit: the rest of the chains in hand */
@@ -85,7 +87,7 @@ static Sighting *find_sighting(const Survey *survey, Address address, const void
 
 static Sighting *add_sighting(Survey *survey, Address address, const void *what,
                               TaskFrameId awaiter) {
-    Sighting *sighting = arena_array(survey->arena, Sighting, 1);
+    Sighting *sighting = arena_array(survey->reader.arena, Sighting, 1);
     *sighting = (Sighting){address, what, awaiter, NO_FRAME, NO_FRAME};
     g_hash_table_add(survey->sightings, sighting);
     return sighting;
@@ -103,16 +105,14 @@ static bool may_go_on(const Survey *survey) {
 
 static bool take_step(Survey *survey) {
     if (++survey->steps % STEPS_BETWEEN_REPORTS == 0) {
-        survey->cancelled = !progress_report(scene_progress(survey->program->scene),
-                                             "listing tasks", survey->futures_met, 0);
+        survey->cancelled = !progress_report(scene_progress(survey->rust->scene), "listing tasks",
+                                             survey->futures_met, 0);
     }
     return may_go_on(survey);
 }
 
-static DwarfObject object_of(const Survey *survey, const Visit *visit) {
-    DwarfObject object = program_object(survey->program, visit->shape->type, visit->address);
-    object.copy = visit->copy;
-    return object;
+static Value object_of(const Visit *visit) {
+    return (Value){NULL, visit->shape->type, visit->address, visit->copy};
 }
 
 static void schedule(Survey *survey, Visit visit) {
@@ -158,9 +158,10 @@ static TaskSiteId site_of_state(Survey *survey, const Visit *visit, const Part *
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, key));
     if (!known) {
         g_hash_table_add(survey->keys_met, (void *)visit->shape->key);
-        LogicalFrame model = parked_frame(survey->program, survey->index, visit->shape, state);
-        known =
-            task_census_add_site(survey->census, &model, takes_room ? visit->shape->size : 0) + 1;
+        LogicalFrame model = parked_frame(survey->rust, survey->index, visit->shape, state);
+        known = task_census_add_site(survey->census, &model,
+                                     takes_room ? visit->shape->type->size : 0) +
+                1;
         g_hash_table_insert(survey->sites, key, GUINT_TO_POINTER(known));
     }
     return known - 1;
@@ -195,8 +196,7 @@ static void visit_future(Survey *survey, Visit visit, int depth) {
     }
     /* A running future still shows its last state. Where its address is lost, any may be it. */
     bool may_be_running = !visit.is_spawned && find_sighting(survey, 0, key, NO_FRAME);
-    DwarfObject object = object_of(survey, &visit);
-    const Part *state = shape_variant(visit.shape, &object);
+    const Part *state = shape_variant(&survey->reader, visit.shape, object_of(&visit));
     FrameState phase = state ? parked_state(state) : FRAME_FINISHED;
     if (may_be_running || phase == FRAME_FINISHED ||
         (phase == FRAME_NOT_STARTED && visit.trust == TRUST_VARIABLE)) {
@@ -210,8 +210,12 @@ static void visit_future(Survey *survey, Visit visit, int depth) {
     add_await(survey, seen, visit.awaiter);
     for (guint i = 0; i < state->shape->parts->len; i++) {
         const Part *part = &g_array_index(state->shape->parts, Part, i);
-        Visit inner = {part->shape, visit.address + state->offset + part->offset, NULL,
-                       NO_FRAME,    verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,   visit.is_spawned};
+        Visit inner = {part->shape,
+                       visit.address + state->member->offset + part->member->offset,
+                       NULL,
+                       NO_FRAME,
+                       verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,
+                       visit.is_spawned};
         if (part->is_awaitee) {
             inner.awaiter = seen->frame;
             inner.trust = verified ? TRUST_FULL : TRUST_DOUBTFUL;
@@ -221,46 +225,64 @@ static void visit_future(Survey *survey, Visit visit, int depth) {
 }
 
 static void visit_dyn(Survey *survey, const Visit *visit) {
-    DwarfObject object = object_of(survey, visit);
-    Address pointer = 0;
-    Address vtable = 0;
-    if (!object_word(&object, "pointer", &pointer) || !object_word(&object, "vtable", &vtable)) {
+    Address pointer = integer_at(&survey->reader, object_of(visit), "pointer").value;
+    Address vtable = integer_at(&survey->reader, object_of(visit), "vtable").value;
+    if (!pointer || !vtable) {
         return;
     }
-    const Entry *owner = index_vtable_owner(survey->index, vtable);
+    Image *image = rust_image_at(survey->rust, vtable);
+    const Type *owner = image && image_debug_info(image)
+                            ? type_of_vtable(image_debug_info(image), vtable - image->module->bias)
+                            : NULL;
     if (owner) {
-        follow(survey, visit, shapes_of(survey->shapes, owner->image, owner->die), pointer);
+        follow(survey, visit, shapes_of(survey->shapes, image, owner), pointer);
     } else if (visit->trust == TRUST_FULL && is_first_sighting(survey, pointer, NULL, NO_FRAME)) {
         Visit unknown = through(visit, NULL, pointer);
         add_opaque(survey, &unknown, "dyn Future", "no debug info says what type this future has");
     }
 }
 
-typedef struct {
-    Survey *survey;
-    const Visit *container;
-    int depth;
-} Elements;
-
-static bool visit_element(void *payload, Address address) {
-    const Elements *elements = payload;
-    const Visit *container = elements->container;
-    Visit visit = through(container, container->shape->target, address);
-    if (visit.trust == container->trust) {
-        visit_object(elements->survey, visit, elements->depth + 1);
-    } else {
-        schedule(elements->survey, visit);
+/* One of zeros is empty, whatever the layout, if ltui knows that. */
+static void warn_of_layout(Survey *survey, const Shape *shape) {
+    const ValueReader *reader = &survey->reader;
+    size_t size = shape->type->size;
+    if (shape->hold == HOLD_OWNED && !type_name_begins(shape->type, "alloc::boxed::") &&
+        is_first_sighting(survey, 0, shape, NO_FRAME) &&
+        value_elements(reader, value_of_bytes(reader->arena, shape->type,
+                                              arena_alloc(reader->arena, size), size))
+            .first.error) {
+        scene_warn(survey->rust->scene, "futures in a %s are not listed: its layout is unknown",
+                   type_name(shape->type));
     }
-    return take_step(elements->survey);
 }
 
-static void visit_container(Survey *survey, const Visit *visit, int depth) {
-    DwarfObject object = object_of(survey, visit);
-    if (!container_each(survey->program, visit->shape, &object, visit_element,
-                        &(Elements){survey, visit, depth}) &&
-        is_first_sighting(survey, 0, visit->shape, NO_FRAME)) {
-        scene_warn(survey->program->scene, "futures in a %s are not listed: its layout is unknown",
-                   die_type_name(survey->program->names, &object.type));
+/* One that has been moved from may claim any length. */
+static bool has_last_element(const ValueReader *reader, Contents contents) {
+    contents_seek(reader, &contents, contents.count - 1);
+    return !value_read(reader, contents_next(reader, &contents).value, &(char){0}, 1);
+}
+
+static void visit_container(Survey *survey, const Visit *container, int depth) {
+    const ValueReader *reader = &survey->reader;
+    Contents contents = value_elements(reader, object_of(container));
+    if (contents.first.error) {
+        warn_of_layout(survey, container->shape);
+    }
+    if (contents.count == 0 || contents.first.copy ||
+        (!contents.is_linked && !has_last_element(reader, contents))) {
+        return;
+    }
+    while (contents.index < contents.count && take_step(survey)) {
+        Value element = contents_next(reader, &contents).value;
+        if (element.error) {
+            return;
+        }
+        Visit visit = through(container, container->shape->target, element.address);
+        if (visit.trust == container->trust) {
+            visit_object(survey, visit, depth + 1);
+        } else {
+            schedule(survey, visit);
+        }
     }
 }
 
@@ -292,18 +314,16 @@ static void visit_task_list(Survey *survey, const Visit *visit, int depth) {
         return;
     }
     survey->met_task_list = true;
-    DwarfObject list = object_of(survey, visit);
-    const char *problem = tokio_each_task(survey->tokio, &list, visit_task, survey);
+    const char *problem = tokio_each_task(survey->tokio, object_of(visit), visit_task, survey);
     if (problem && is_first_sighting(survey, 0, problem, NO_FRAME)) {
-        scene_warn(survey->program->scene, "a Tokio runtime's tasks are not all listed: %s",
-                   problem);
+        scene_warn(survey->rust->scene, "a Tokio runtime's tasks are not all listed: %s", problem);
     }
 }
 
 static void visit_part(Survey *survey, Visit visit, const Part *part, int depth) {
     if (part && part->shape->leads) {
         visit.shape = part->shape;
-        visit.address += part->offset;
+        visit.address += part->member->offset;
         visit_object(survey, visit, depth + 1);
     }
 }
@@ -313,7 +333,7 @@ static void visit_object(Survey *survey, Visit visit, int depth) {
     if (!shape->leads || depth > DIE_DEPTH_LIMIT || !take_step(survey)) {
         return;
     }
-    DwarfObject object = object_of(survey, &visit);
+    Value object = object_of(&visit);
     Address address = 0;
     switch (shape->kind) {
     case SHAPE_STRUCT:
@@ -322,7 +342,7 @@ static void visit_object(Survey *survey, Visit visit, int depth) {
         }
         break;
     case SHAPE_ENUM:
-        visit_part(survey, visit, shape_variant(shape, &object), depth);
+        visit_part(survey, visit, shape_variant(&survey->reader, shape, object), depth);
         break;
     case SHAPE_FUTURE:
         if (!visit.copy) {
@@ -330,16 +350,14 @@ static void visit_object(Survey *survey, Visit visit, int depth) {
         }
         break;
     case SHAPE_POINTER:
-        if (!object_read(&object, &address, sizeof address)) {
+        if (!value_read(&survey->reader, object, &address, sizeof address)) {
             follow(survey, &visit, shape->target, address);
         }
         break;
     case SHAPE_DYN_FUTURE:
         visit_dyn(survey, &visit);
         break;
-    case SHAPE_SEQUENCE:
-    case SHAPE_DEQUE:
-    case SHAPE_HASH_TABLE:
+    case SHAPE_CONTAINER:
         visit_container(survey, &visit, depth);
         break;
     case SHAPE_TASK_LIST:
@@ -364,33 +382,31 @@ static TaskFrameId add_running(Survey *survey, const Call *call, TaskFrameId awa
 
 static void schedule_variables(Survey *survey, const Call *call, TaskFrameId frame) {
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Dwarf_Die));
-    debug_info_variables(&call->scope, call->pc, variables);
+    debug_info_variables(&call->scope, call->frame.site - call->image->module->bias, variables);
     for (guint i = 0; i < variables->len; i++) {
         Dwarf_Die *variable = &g_array_index(variables, Dwarf_Die, i);
-        Dwarf_Die type;
-        const Shape *shape = die_reference(variable, DW_AT_type, &type)
-                                 ? shapes_of(survey->shapes, call->image, type)
-                                 : NULL;
-        if (!shape || !shape->leads) {
+        const Type *type = type_of_entry(image_debug_info(call->image), variable);
+        const Shape *shape = shapes_of(survey->shapes, call->image, type);
+        if (!shape->leads) {
             continue;
         }
-        DwarfObject object = call_variable(call, variable);
+        Value object = frame_value_of(&call->frame, survey->reader.arena, variable);
         if (shape->key && call_is_scheduler(call) && strstr(call->scope.function, "::block_on")) {
             g_hash_table_insert(survey->blocked_on, (void *)shape->key, (void *)shape);
             Address pinned = object.error ? call_pinned_future(call, shape->key) : 0;
-            object = pinned ? program_object(survey->program, type, pinned) : object;
+            object = pinned ? value_at(type, pinned) : object;
         }
         if (!object.error) {
-            TaskFrameId awaiter = name_starts_with(variable, AWAITEE_NAME) ? frame : NO_FRAME;
+            TaskFrameId awaiter = die_name_begins(variable, AWAITEE_NAME) ? frame : NO_FRAME;
             schedule(survey, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
         }
     }
 }
 
 /* By its symbol, which broken debug info leaves alone. Missing debug info has its own warning. */
-static bool is_in_tokio(const Program *program, const NativeFrame *native) {
-    Image *image = program_image_named(program, native->module);
-    if (!image || !native->symbol || !image_debug_info(program, image)) {
+static bool is_in_tokio(const Rust *rust, const NativeFrame *native) {
+    Image *image = rust_image_named(rust, native->module);
+    if (!image || !native->symbol || !image_debug_info(image)) {
         return false;
     }
     g_autofree char *name = demangled_name(native->symbol);
@@ -398,13 +414,13 @@ static bool is_in_tokio(const Program *program, const NativeFrame *native) {
 }
 
 static void read_thread(Survey *survey, ThreadId thread) {
-    Scene *scene = survey->program->scene;
+    Scene *scene = survey->rust->scene;
     TaskFrameId inner = NO_FRAME;
     const NativeFrame *native = NULL;
     for (uint32_t i = 0; i < FRAME_LIMIT && (native = scene_frame(scene, thread, i)); i++) {
-        survey->met_tokio_frame |= is_in_tokio(survey->program, native);
+        survey->met_tokio_frame |= is_in_tokio(survey->rust, native);
         Call call;
-        if (!call_at_frame(survey->program, thread, native, &call)) {
+        if (!call_at_frame(survey->rust, thread, native, &call)) {
             continue;
         }
         if (call_is_scheduler(&call)) {
@@ -423,8 +439,8 @@ static void add_if_lost(void *key, void *value, void *payload) {
     if (g_hash_table_contains(survey->keys_met, key)) {
         return;
     }
-    LogicalFrame model = parked_frame(survey->program, survey->index, future,
-                                      &g_array_index(future->parts, Part, 0));
+    LogicalFrame model =
+        parked_frame(survey->rust, survey->index, future, &g_array_index(future->parts, Part, 0));
     model.state = FRAME_WAITING;
     model.decoder_data = NULL;
     model.inferred = true;
@@ -443,7 +459,7 @@ static GArray *next_queue(const Survey *survey) {
 }
 
 static void run(Survey *survey) {
-    Scene *scene = survey->program->scene;
+    Scene *scene = survey->rust->scene;
     uint32_t count = 0;
     const Thread *threads = scene_threads(scene, &count);
     for (uint32_t i = 0; i < count && !survey->cancelled; i++) {
@@ -462,8 +478,7 @@ static void run(Survey *survey) {
     }
 }
 
-bool survey_futures(const Program *program, const Index *index, Shapes *shapes,
-                    TaskCensus *census) {
+bool survey_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskCensus *census) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) sightings = g_hash_table_new(sighting_hash, sighting_equal);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
@@ -473,12 +488,12 @@ bool survey_futures(const Program *program, const Index *index, Shapes *shapes,
     g_autoptr(GArray) trusted = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
     Survey survey = {
-        .program = program,
+        .rust = rust,
         .index = index,
         .shapes = shapes,
-        .tokio = tokio_new(program, index, shapes),
+        .tokio = tokio_new(rust, index, shapes),
         .census = census,
-        .arena = arena,
+        .reader = {rust->program, arena},
         .sightings = sightings,
         .sites = sites,
         .keys_met = keys_met,

@@ -7,4 +7,4 @@
 #include "tasks/census.h"
 
 /* False if it was cancelled. */
-bool survey_futures(const Program *program, const Index *index, Shapes *shapes, TaskCensus *census);
+bool survey_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskCensus *census);

@@ -1,6 +1,7 @@
 #include "rust/tokio.h"
 
-#include "rust/containers.h"
+#include "program/dwarf/type_names.h"
+#include "program/values/contents.h"
 
 #include <string.h>
 
@@ -23,15 +24,16 @@ typedef struct {
 } TaskLayout;
 
 struct Tokio {
-    const Program *program;
+    ValueReader reader;
     const Index *index;
     Shapes *shapes;
     GHashTable *layouts; /* by vtable; NULL for one that is unknown */
 };
 
-Tokio *tokio_new(const Program *program, const Index *index, Shapes *shapes) {
+Tokio *tokio_new(const Rust *rust, const Index *index, Shapes *shapes) {
     Tokio *tokio = g_new(Tokio, 1);
-    *tokio = (Tokio){program, index, shapes, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *tokio =
+        (Tokio){rust_reader(rust), index, shapes, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return tokio;
 }
 
@@ -40,102 +42,85 @@ void tokio_free(Tokio *tokio) {
     g_free(tokio);
 }
 
-static TaskLayout *read_layout(const Tokio *tokio, const DwarfObject *vtable) {
-    uint64_t poll = 0;
-    uint64_t trailer_offset = 0;
-    const Entry *entry =
-        object_word(vtable, "poll", &poll) && object_word(vtable, "trailer_offset", &trailer_offset)
-            ? index_task_cell(tokio->index, poll)
-            : NULL;
+static TaskLayout *read_layout(const Tokio *tokio, Value vtable) {
+    const ValueReader *reader = &tokio->reader;
+    const Entry *entry = index_task_cell(tokio->index, integer_at(reader, vtable, "poll").value);
     if (!entry) {
         return NULL;
     }
-    DwarfObject cell = program_object(tokio->program, entry->die, 0);
-    DwarfObject trailer = object_member(&cell, "trailer");
-    DwarfObject links = object_member(&trailer, "owned");
-    DwarfObject previous = object_find(&links, "prev");
-    DwarfObject next = object_find(&links, "next");
-    DwarfObject core = object_member(&cell, "core");
-    DwarfObject stage = object_member(&core, "stage");
-    Dwarf_Die future;
-    if (previous.error || next.error || stage.error || trailer.address != trailer_offset ||
-        !die_first_child(&cell.type, DW_TAG_template_type_parameter, &future) ||
-        !die_reference(&future, DW_AT_type, &future)) {
+    Dwarf_Die die = entry->die;
+    Value cell = value_at(type_of_die(image_debug_info(entry->image), &die), 0);
+    Value links = field_at(reader, cell, "trailer.owned");
+    Value previous = value_nested(reader, links, "prev");
+    Value next = value_nested(reader, links, "next");
+    Value stage = field_at(reader, cell, "core.stage");
+    const Type *future = type_argument(cell.type, 0);
+    if (previous.error || next.error || stage.error || !future ||
+        field_at(reader, cell, "trailer").address !=
+            integer_at(reader, vtable, "trailer_offset").value) {
         return NULL;
     }
-    TaskLayout layout = {
-        .previous = previous.address,
-        .next = next.address,
-        .stage_offset = stage.address,
-        .stage = shapes_of(tokio->shapes, entry->image, stage.type),
-        .future_type = die_type_name(tokio->program->names, &future),
-    };
+    TaskLayout layout = {previous.address, next.address, stage.address,
+                         shapes_of(tokio->shapes, entry->image, stage.type), type_name(future)};
     return g_memdup2(&layout, sizeof layout);
 }
 
-static const TaskLayout *layout_for(Tokio *tokio, DwarfObject vtable, Address address) {
+static const TaskLayout *layout_for(Tokio *tokio, Value vtable) {
     void *layout = NULL;
-    if (!g_hash_table_lookup_extended(tokio->layouts, GSIZE_TO_POINTER(address), NULL, &layout)) {
-        vtable.address = address;
-        layout = read_layout(tokio, &vtable);
-        g_hash_table_insert(tokio->layouts, GSIZE_TO_POINTER(address), layout);
+    if (!g_hash_table_lookup_extended(tokio->layouts, GSIZE_TO_POINTER(vtable.address), NULL,
+                                      &layout)) {
+        layout = read_layout(tokio, vtable);
+        g_hash_table_insert(tokio->layouts, GSIZE_TO_POINTER(vtable.address), layout);
     }
     return layout;
 }
 
-static bool is_vtable(const Program *program, DwarfObject vtable, Address address) {
-    vtable.address = address;
-    Address poll = 0;
-    if (!object_word(&vtable, "poll", &poll)) {
-        return !object_member(&vtable, "poll").type.addr;
-    }
-    const Symbol *symbol = program->debuggee->ops->symbol_at(program->debuggee, poll);
-    return symbol && symbol->start == poll && strstr(symbol->name, "poll");
+static bool is_vtable(const ValueReader *reader, Value vtable) {
+    Value poll = value_field(reader, vtable, "poll");
+    Address start = value_integer(reader, poll).value;
+    const Symbol *symbol = program_symbol_at(reader->program, start);
+    return !poll.type || (symbol && symbol->start == start && strstr(symbol->name, "poll"));
 }
 
-const char *tokio_each_task(Tokio *tokio, const DwarfObject *list,
+const char *tokio_each_task(Tokio *tokio, Value list,
                             bool (*visit)(void *payload, const TokioTask *task), void *payload) {
-    Address first = 0;
-    if (!object_word(list, "head", &first) || first == 0) {
-        return object_member(list, "head").error ? UNKNOWN_LAYOUT : NULL;
+    const ValueReader *reader = &tokio->reader;
+    Value head = value_field(reader, list, "head");
+    Address first = value_nested_word(reader, list, "head").value;
+    if (first == 0) {
+        return head.type ? NULL : UNKNOWN_LAYOUT;
     }
-    DwarfObject head = object_member(list, "head");
-    DwarfObject some = object_variant(&head);
-    DwarfObject pointer = object_find(&some, "pointer");
-    DwarfObject header = object_pointee(&pointer);
-    DwarfObject state = object_member(&header, "state");
-    DwarfObject vtable_pointer = object_member(&header, "vtable");
-    DwarfObject vtable = object_pointee(&vtable_pointer);
-    if (!state.type.addr || !vtable.type.addr) {
+    Value header =
+        value_pointee(reader, value_nested(reader, value_variant(reader, head), "pointer"));
+    Value state = value_field(reader, header, "state");
+    Value vtable_pointer = value_field(reader, header, "vtable");
+    const Type *vtable_type = value_pointee(reader, vtable_pointer).type;
+    if (!state.type || !vtable_type) {
         return UNKNOWN_LAYOUT;
     }
-    const Program *program = tokio->program;
     /* Each task must point back at the one before, so the walk cannot go round. */
     for (Address at = first, before = 0; at != 0;) {
-        uint64_t bits = 0;
-        Address table = 0;
-        if (!program_read(program, at + (state.address - first), sizeof bits, &bits) ||
-            !program_read(program, at + (vtable_pointer.address - first), sizeof table, &table)) {
-            return DAMAGED;
-        }
-        const TaskLayout *layout = layout_for(tokio, vtable, table);
+        IntegerValue bits = value_word_at(reader, at + (state.address - first));
+        Value vtable = value_at(
+            vtable_type, program_word(reader->program, at + (vtable_pointer.address - first)));
+        const TaskLayout *layout = bits.error ? NULL : layout_for(tokio, vtable);
         if (!layout) {
-            return is_vtable(program, vtable, table) ? UNKNOWN_LAYOUT : DAMAGED;
+            return !bits.error && is_vtable(reader, vtable) ? UNKNOWN_LAYOUT : DAMAGED;
         }
-        Address back = 0;
         if (before &&
-            (at == first || !program_read(program, at + layout->previous, sizeof back, &back) ||
-             back != before)) {
+            (at == first || program_word(reader->program, at + layout->previous) != before)) {
             return DAMAGED;
         }
         TokioTask task = {at, layout->stage, at + layout->stage_offset, layout->future_type};
-        if (!(bits & (STATE_RUNNING | STATE_COMPLETE)) && !visit(payload, &task)) {
+        if (!(bits.value & (STATE_RUNNING | STATE_COMPLETE)) && !visit(payload, &task)) {
             return NULL;
         }
-        before = at;
-        if (!program_read(program, at + layout->next, sizeof at, &at)) {
+        IntegerValue next = value_word_at(reader, at + layout->next);
+        if (next.error) {
             return DAMAGED;
         }
+        before = at;
+        at = next.value;
     }
     return NULL;
 }

@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct Tokio Tokio;
 
-Tokio *tokio_new(const Program *program, const Index *index, Shapes *shapes);
+Tokio *tokio_new(const Rust *rust, const Index *index, Shapes *shapes);
 void tokio_free(Tokio *tokio);
 
 /* Visits the tasks that are on no thread and have not ended, until `visit` gives false. Gives NULL,
  * or why the list could not be read to its end. */
-const char *tokio_each_task(Tokio *tokio, const DwarfObject *list,
+const char *tokio_each_task(Tokio *tokio, Value list,
                             bool (*visit)(void *payload, const TokioTask *task), void *payload);

@@ -70,28 +70,27 @@ static bool is_runtime_library(const char *path) {
 }
 
 static void search(SanitizerDecoder *self) {
-    Debuggee *debuggee = scene_debuggee(self->scene);
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
-    debuggee->ops->modules(debuggee, modules);
+    Program *program = scene_program(self->scene);
+    const GPtrArray *modules = program->modules;
     for (guint i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
         if ((module->is_program || is_runtime_library(module->path)) &&
             g_hash_table_add(self->searched, (void *)module)) {
-            debuggee->ops->each_symbol(debuggee, module, note_symbol, self);
+            module_each_symbol(module, note_symbol, self);
         }
     }
 }
 
 static void find_catchpoints(Decoder *decoder, GArray *addresses) {
     SanitizerDecoder *self = (SanitizerDecoder *)decoder;
-    Debuggee *debuggee = scene_debuggee(self->scene);
+    Program *program = scene_program(self->scene);
     search(self);
     GHashTableIter each;
     g_hash_table_iter_init(&each, self->hooks);
     for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
         /* After an exec, other code lies there. */
         Address address = GPOINTER_TO_SIZE(key);
-        const Symbol *symbol = debuggee->ops->symbol_at(debuggee, address);
+        const Symbol *symbol = program_symbol_at(program, address);
         g_array_append_vals(addresses, &address, symbol && symbol->start == address);
     }
 }
@@ -123,7 +122,7 @@ static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address
                        hook == HOOK_LEAK_CHECK};
     }
     g_autofree char *text =
-        text_read(scene_debuggee(scene), frames_argument(scene, thread, 0), TEXT_ENDS_AT_NUL);
+        text_read(scene_program(scene), frames_argument(scene, thread, 0), TEXT_ENDS_AT_NUL);
     const char *summary = text && g_str_has_prefix(text, label) ? text + strlen(label) : text;
     if (summary && strstr(summary, "Sanitizer: undefined-behavior")) {
         return (Catch){0}; /* the other hook has told of it */
@@ -145,10 +144,10 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
         }
     }
     /* A runtime that is linked in has `malloc`, `operator new` and local helpers too. */
-    Debuggee *debuggee = scene_debuggee(self->scene);
+    Program *program = scene_program(self->scene);
     search(self);
     const Symbol *symbol =
-        g_hash_table_size(self->hooks) ? debuggee->ops->symbol_at(debuggee, frame->pc - 1) : NULL;
+        g_hash_table_size(self->hooks) ? program_symbol_at(program, frame->pc - 1) : NULL;
     return symbol && (g_hash_table_contains(self->interceptors, GSIZE_TO_POINTER(symbol->start)) ||
                       g_regex_match_simple("^_Z(n[wa]|d[la]|L|N12_GLOBAL)", symbol->name, 0, 0));
 }

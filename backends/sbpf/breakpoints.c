@@ -1,14 +1,15 @@
 #include "sbpf/breakpoints.h"
 
 #include "base/intern.h"
+#include "program/demangle.h"
 #include "sbpf/vm.h"
 
 typedef struct {
     TargetBreakpointId id;
     BreakpointSpec spec; /* its subject is interned */
-    const Program *only_in;
+    const Executable *only_in;
     uint32_t hits;
-    GHashTable *addresses; /* Program -> GArray */
+    GHashTable *addresses; /* Executable -> GArray */
 } Entry;
 
 struct VmBreakpoints {
@@ -45,7 +46,7 @@ static Entry *find_entry(const VmBreakpoints *breakpoints, TargetBreakpointId id
 }
 
 TargetBreakpointId vm_breakpoints_insert(VmBreakpoints *breakpoints, const BreakpointSpec *spec,
-                                         const Program *current) {
+                                         const Executable *current) {
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){
         .id = ++breakpoints->last_id,
@@ -85,14 +86,20 @@ bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints) {
     return false;
 }
 
-static void find_by_symbol(const Program *program, const char *name, GArray *addresses) {
-    for (guint i = 0; i < program->symbols->len; i++) {
-        const ProgramSymbol *symbol = &g_array_index(program->symbols, ProgramSymbol, i);
-        if (symbol->mangled == name ||
-            function_name_matches(program_function_at(program, symbol->start), name)) {
-            g_array_append_val(addresses, symbol->start);
-        }
-    }
+typedef struct {
+    const char *name;
+    Address bias;
+    GArray *addresses;
+} SymbolSearch;
+
+static void note_symbol(void *payload, const char *symbol, Address start,
+                        G_GNUC_UNUSED uint64_t size) {
+    const SymbolSearch *search = payload;
+    g_autofree char *name = demangled_name(symbol);
+    start -= search->bias;
+    g_array_append_vals(search->addresses, &start,
+                        g_str_equal(symbol, search->name) ||
+                            function_name_matches(name, search->name));
 }
 
 static void find_syscalls(const Code *code, const char *name, GArray *addresses) {
@@ -103,19 +110,20 @@ static void find_syscalls(const Code *code, const char *name, GArray *addresses)
     }
 }
 
-static void find_function(const Program *program, const char *name, GArray *addresses) {
-    if (program->info) {
-        debug_info_find_function(program->info, name, addresses);
+static void find_function(const Executable *program, const char *name, GArray *addresses) {
+    if (module_debug_info(program->module)) {
+        debug_info_find_function(module_debug_info(program->module), name, addresses);
     }
-    if (addresses->len == 0) {
-        find_by_symbol(program, name, addresses);
+    if (addresses->len == 0 && program->module) {
+        module_each_symbol(program->module, note_symbol,
+                           &(SymbolSearch){name, program->module->bias, addresses});
     }
     if (addresses->len == 0) {
         find_syscalls(program->code, name, addresses);
     }
 }
 
-static const GArray *addresses_in(Entry *entry, const Program *program) {
+static const GArray *addresses_in(Entry *entry, const Executable *program) {
     GArray *addresses = g_hash_table_lookup(entry->addresses, program);
     if (addresses) {
         return addresses;
@@ -126,19 +134,20 @@ static const GArray *addresses_in(Entry *entry, const Program *program) {
         g_array_append_val(addresses, spec->address);
     } else if (spec->kind == BREAK_AT_FUNCTION) {
         find_function(program, spec->subject, addresses);
-    } else if (spec->kind == BREAK_AT_LINE && program->info) {
-        debug_info_find_line(program->info, spec->subject, spec->line, addresses);
+    } else if (spec->kind == BREAK_AT_LINE && module_debug_info(program->module)) {
+        debug_info_find_line(module_debug_info(program->module), spec->subject, spec->line,
+                             addresses);
     }
     g_hash_table_insert(entry->addresses, (void *)program, addresses);
     return addresses;
 }
 
 const GArray *vm_breakpoints_addresses(VmBreakpoints *breakpoints, TargetBreakpointId id,
-                                       const Program *program) {
+                                       const Executable *program) {
     return addresses_in(find_entry(breakpoints, id), program);
 }
 
-void vm_breakpoints_add_traps(VmBreakpoints *breakpoints, const Program *program,
+void vm_breakpoints_add_traps(VmBreakpoints *breakpoints, const Executable *program,
                               GHashTable *traps) {
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         Entry *entry = breakpoints->entries->pdata[i];
@@ -149,7 +158,7 @@ void vm_breakpoints_add_traps(VmBreakpoints *breakpoints, const Program *program
     }
 }
 
-static bool stops_at(Entry *entry, const Program *program, Address address) {
+static bool stops_at(Entry *entry, const Executable *program, Address address) {
     const GArray *addresses = addresses_in(entry, program);
     for (guint i = 0; i < addresses->len; i++) {
         if (g_array_index(addresses, Address, i) == address) {
@@ -159,13 +168,14 @@ static bool stops_at(Entry *entry, const Program *program, Address address) {
     return false;
 }
 
-bool vm_breakpoints_hit(VmBreakpoints *breakpoints, const Program *program, Address address,
-                        GArray *hits) {
+bool vm_breakpoints_hit(VmBreakpoints *breakpoints, const Executable *program, Address address,
+                        const TargetSetup *setup, GArray *hits) {
     bool counts = false;
     for (guint i = 0; i < breakpoints->entries->len; i++) {
         Entry *entry = breakpoints->entries->pdata[i];
-        if (stops_at(entry, program, address)) {
-            g_array_append_vals(hits, &(Hit){VM_THREAD, entry->id}, 1);
+        Hit hit = {VM_THREAD, entry->id};
+        if (stops_at(entry, program, address) && !setup->is_false(setup->payload, &hit)) {
+            g_array_append_val(hits, hit);
             counts |= ++entry->hits > entry->spec.ignore_count;
         }
     }

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/spelling.h"
-#include "sbpf/variable_path.h"
 #include "sbpf/views.h"
 
 #include <inttypes.h>
@@ -62,11 +61,12 @@ static bool print_stack(Call *call, G_GNUC_UNUSED GError **error) {
 }
 
 static bool print_registers(Call *call, GError **error) {
-    g_autoptr(GArray) registers = g_array_new(FALSE, FALSE, sizeof(Variable));
+    g_autoptr(GArray) registers = g_array_new(FALSE, FALSE, sizeof(NamedValue));
     bool known = view_registers(call->arena, call->frame, registers, error);
     for (guint i = 0; i < registers->len; i++) {
-        const Variable *entry = &g_array_index(registers, Variable, i);
-        g_string_append_printf(call->output, "%5s = %s\n", entry->name, entry->value);
+        const NamedValue *entry = &g_array_index(registers, NamedValue, i);
+        g_string_append_printf(call->output, "%5s = %s\n", entry->name,
+                               entry->text ? entry->text : "<not saved>");
     }
     return known;
 }
@@ -83,15 +83,9 @@ static bool print_disassembly(Call *call, GError **error) {
     return known;
 }
 
-static bool print_variable(Call *call, GError **error) {
-    Variable variable =
-        variable_path_read(call->runner->locals, call->arena, call->frame, call->argument);
-    if (!variable.type) {
-        return fail(error, "%s", variable.value);
-    }
-    g_string_append_printf(call->output, "(%s) %s = %s\n", variable.type, variable.name,
-                           variable.value);
-    return true;
+/* The session serves any that has a path. */
+static bool print_variable(G_GNUC_UNUSED Call *call, GError **error) {
+    return fail(error, "write it as p PATH");
 }
 
 static bool print_memory(Call *call, GError **error) {
@@ -112,7 +106,7 @@ static bool print_memory(Call *call, GError **error) {
         }
         const char *reason = vm_read(call->frame->level->vm, address + i, &byte, 1);
         if (reason) {
-            g_string_append_printf(call->output, " %s", reason);
+            g_string_append_printf(call->output, " <%s>", reason);
             break;
         }
         g_string_append_printf(call->output, " %02x", byte);

@@ -1,4 +1,5 @@
 /* The logical frames of an SBPF VM. */
+#include "program/stacks/variables.h"
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
 
@@ -50,7 +51,7 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     g_autoptr(GArray) scopes = level_frame_scopes(&place);
     bool is_stale = level_is_stale(place.level);
     for (guint i = 0; i < scopes->len; i++) {
-        const CodeScope *scope = &g_array_index(scopes, CodeScope, i);
+        const Scope *scope = &g_array_index(scopes, Scope, i);
         bool is_inlined = i + 1 < scopes->len;
         LogicalFrame frame = logical_from_native(native);
         frame.kind = "sbpf";
@@ -76,8 +77,8 @@ static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack
     if (!levels_find_frame(runner->levels, frame->first_native, &place)) {
         return false;
     }
-    vm_locals_list(runner->locals, scene_arena(self->scene), &place,
-                   GPOINTER_TO_UINT(frame->decoder_data), variables);
+    Frame scope = vm_locals_frame(&place, GPOINTER_TO_UINT(frame->decoder_data));
+    frame_variables(&scope, scene_arena(self->scene), variables);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "sbpf/frame_size.h"
 
-#include "dwarf/object.h"
+#include "program/dwarf/die.h"
+#include "program/dwarf/type.h"
 
 enum {
     FRAME_SIZE_LIMIT = 1 << 15,
@@ -24,6 +25,7 @@ typedef struct {
     int result_stores;
     int64_t result_size;
     bool has_parameter;
+    DebugInfo *info;
 } Evidence;
 
 static void add_use(Evidence *evidence, Span use) {
@@ -66,20 +68,19 @@ static void add_variable(Evidence *evidence, Dwarf_Die *variable, bool is_parame
     Dwarf_Attribute location;
     Dwarf_Op *operations;
     size_t count;
-    DwarfObject object = {0};
-    Dwarf_Die type;
+
     if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ||
         count != 1 || operations[0].atom != DW_OP_fbreg ||
-        operations[0].number > FRAME_SIZE_LIMIT ||
-        !die_reference(variable, DW_AT_type, &object.type)) {
+        operations[0].number > FRAME_SIZE_LIMIT) {
         return;
     }
-    int tag = object_bare_type(&object, &type);
+    const Type *type = type_of_entry(evidence->info, variable);
     Span span = {
         .start = (int64_t)operations[0].number,
-        .size = tag ? (int64_t)MIN(die_type_size(&type), FRAME_SIZE_LIMIT) : 0,
+        .size = (int64_t)MIN(type->size, FRAME_SIZE_LIMIT),
         .is_parameter = is_parameter,
-        .is_scalar = tag == DW_TAG_base_type || tag == DW_TAG_pointer_type,
+        .is_scalar =
+            type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT || type->kind == TYPE_POINTER,
     };
     if (span.size > 0) {
         g_array_append_val(evidence->variables, span);
@@ -174,10 +175,13 @@ static bool choose(const Evidence *evidence, uint64_t *size) {
     return evidence->uses->len > 0 && uses_fit(evidence, least);
 }
 
-bool frame_size_of(const Program *program, Dwarf_Die *function, uint64_t *size) {
+bool frame_size_of(const Executable *program, Dwarf_Die *function, uint64_t *size) {
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Span));
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Span));
-    Evidence evidence = {.uses = uses, .variables = variables, .alignment = 1};
+    Evidence evidence = {.uses = uses,
+                         .variables = variables,
+                         .alignment = 1,
+                         .info = module_debug_info(program->module)};
     Dwarf_Addr start;
     Dwarf_Addr end;
     if (dwarf_lowpc(function, &start) != 0 || dwarf_highpc(function, &end) != 0 ||

@@ -1,6 +1,7 @@
 #include "sbpf/level.h"
 
 #include "sbpf/faults.h"
+#include "sbpf/pubkey.h"
 
 #define STACK_REGION UINT64_C(0x200000000)
 
@@ -9,18 +10,32 @@ enum {
     STEPS_AT_ONCE = 64,
 };
 
-static const char *read_memory(void *vm, Address address, void *buffer, size_t size) {
-    return vm_read(vm, address, buffer, size);
+static const char *why_unreadable(void *vm, Address address) {
+    return vm_read(vm, address, &(char){0}, 1);
 }
 
-Level *level_new(Vm *vm, bool shadow, const char **warning) {
+static size_t read_memory(void *vm, Address address, void *buffer, size_t size) {
+    size_t count = vm_read(vm, address, buffer, size) ? 0 : size;
+    while (count < size && !vm_read(vm, address + count, (char *)buffer + count, 1)) {
+        count++;
+    }
+    return count;
+}
+
+Level *level_new(Vm *vm, const TargetSetup *setup, bool shadow, const char **warning) {
+    static const ProgramSource source = {
+        .read = read_memory, .why_unreadable = why_unreadable, .format = pubkey_format};
     Level *level = g_new(Level, 1);
     *level = (Level){
         .vm = vm,
-        .memory = {read_memory, vm},
+        .program = program_new(&source, vm, &ARCHITECTURE_SBPF, &setup->options->source_map,
+                               setup->progress),
         .before = vm->top,
         .last_known = g_array_new(FALSE, FALSE, sizeof(VmFrame)),
     };
+    if (vm->program->module) {
+        g_ptr_array_add(level->program->modules, vm->program->module);
+    }
     *warning = call_stack_init(&level->stack, vm, shadow);
     return level;
 }
@@ -29,6 +44,7 @@ void level_free(Level *level) {
     g_clear_pointer(&level->breakpoint_traps, g_hash_table_unref);
     g_array_unref(level->last_known);
     call_stack_clear(&level->stack);
+    program_free(level->program);
     vm_free(level->vm);
     g_free(level);
 }
@@ -46,7 +62,7 @@ bool level_is_stale(const Level *level) {
 }
 
 GArray *level_frame_scopes(const LevelFrame *frame) {
-    GArray *scopes = program_scopes_at(frame->level->vm->program, frame->site);
+    GArray *scopes = executable_scopes_at(frame->level->vm->program, frame->site);
     uint32_t unentered = frame->index == 0 ? frame->level->unentered_scopes : 0;
     return g_array_remove_range(scopes, 0, MIN(unentered, scopes->len - 1));
 }

@@ -2,7 +2,7 @@
  * making. Levels are kept outermost first; only the innermost can answer. */
 #pragma once
 
-#include "dwarf/object.h"
+#include "program/program.h"
 #include "sbpf/breakpoints.h"
 #include "sbpf/call_stack.h"
 
@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     Vm *vm;
     CallStack stack;
-    ObjectMemory memory;
+    Program *program;
     LevelState state;
     bool has_moved;
     /* Its fault has been reported while the VM lives, and all that it can still do is fail. */
@@ -44,7 +44,7 @@ typedef struct {
 } LevelFrame;
 
 /* Takes the VM, which has its program. `warning` may receive one for the user. */
-Level *level_new(Vm *vm, bool shadow, const char **warning);
+Level *level_new(Vm *vm, const TargetSetup *setup, bool shadow, const char **warning);
 void level_free(Level *level);
 
 Operation level_operation(const Level *level);

@@ -38,7 +38,7 @@ static bool samples_match(Vm *vm, Address start, Bytes expected, bool is_code) {
     return true;
 }
 
-bool loaded_matches(Vm *vm, const Program *program) {
+bool loaded_matches(Vm *vm, const Executable *program) {
     const Code *code = program->code;
     int version = code_version(code);
     Address entry_offset = program->text_offset + code_entry(code) - code_start(code);
@@ -79,7 +79,7 @@ static GBytes *read_code(Vm *vm, Address start, size_t limit, Progress *progress
     return g_bytes_new_take(g_steal_pointer(&text), size);
 }
 
-Program *loaded_program(Vm *vm, Interest interest, Progress *progress) {
+Executable *loaded_program(Vm *vm, Interest interest, Progress *progress) {
     static const size_t limits[] = {[INTEREST_NONE] = 0,
                                     [INTEREST_PASSING] = SMALL_PROGRAM_SIZE,
                                     [INTEREST_FULL] = LOADED_SIZE_LIMIT};
@@ -87,8 +87,8 @@ Program *loaded_program(Vm *vm, Interest interest, Progress *progress) {
     Address start = vm_text_offset(vm);
     if (start && !version_is_static(version)) {
         GBytes *text = read_code(vm, CODE_REGION + start, limits[interest], progress);
-        return program_from_memory(version, start, vm->first_pc, text);
+        return executable_from_memory(version, start, vm->first_pc, text);
     }
     Address entry = start ? CODE_REGION + vm->first_pc - start : vm->first_pc;
-    return program_from_memory(version, entry, entry, g_bytes_new(NULL, 0));
+    return executable_from_memory(version, entry, entry, g_bytes_new(NULL, 0));
 }

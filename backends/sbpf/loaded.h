@@ -13,6 +13,6 @@ typedef enum {
 
 /* Compares the version, the entry point, and samples of the code or, from v3 on, of the constants.
  */
-bool loaded_matches(Vm *vm, const Program *program);
+bool loaded_matches(Vm *vm, const Executable *program);
 /* The program as far as the VM shows it. From v3 on, or once cancelled, it has no code. */
-Program *loaded_program(Vm *vm, Interest interest, Progress *progress);
+Executable *loaded_program(Vm *vm, Interest interest, Progress *progress);

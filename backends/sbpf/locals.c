@@ -1,110 +1,53 @@
 #include "sbpf/locals.h"
 
-#include "dwarf/location.h"
+#include "program/stacks/variables.h"
+#include "program/values/summary.h"
 #include "sbpf/frame_size.h"
 #include "sbpf/machinery.h"
-#include "sbpf/pubkey.h"
 
-typedef struct {
-    const LevelFrame *frame;
-    bool counts_from_bottom; /* see frame_size.h */
-    bool has_size;
-    uint64_t size;
-} FrameReader;
+#include <string.h>
 
-VmLocals *vm_locals_new(void) {
-    VmLocals *locals = g_new(VmLocals, 1);
-    *locals = (VmLocals){inspector_new(pubkey_summary), arena_new()};
-    return locals;
-}
-
-void vm_locals_free(VmLocals *locals) {
-    inspector_free(locals->inspector);
-    arena_unref(locals->copies);
-    g_free(locals);
-}
-
-void vm_locals_reset(VmLocals *locals) {
-    inspector_reset(locals->inspector);
-    arena_unref(locals->copies);
-    locals->copies = arena_new();
-}
-
-static const char *read_register(void *payload, uint64_t number, uint64_t *value) {
-    const VmFrame *frame = ((const FrameReader *)payload)->frame->frame;
-    if (number >= REGISTER_COUNT || number < (uint64_t)frame->first_known) {
-        return "<in a register that the call did not save>";
-    }
-    *value = frame->registers[number];
-    return NULL;
-}
-
-static const char *address_from(void *payload, uint64_t number, int64_t offset, uint64_t *value) {
-    const FrameReader *reader = payload;
-    const char *error = read_register(payload, number, value);
-    *value += (uint64_t)offset;
-    if (number == FRAME_POINTER && offset >= 0 && reader->counts_from_bottom) {
-        *value -= reader->size;
-        return reader->has_size ? error : "<the frame's size is unknown>";
-    }
-    return error;
-}
-
-static void mark_shadowed(GArray *variables, guint first) {
-    const Variable *newest = &g_array_index(variables, Variable, variables->len - 1);
-    for (guint i = first; i + 1 < variables->len; i++) {
-        Variable *earlier = &g_array_index(variables, Variable, i);
-        earlier->out_of_scope |= g_str_equal(earlier->name, newest->name);
-    }
-}
-
-void vm_locals_list(VmLocals *locals, Arena *arena, const LevelFrame *frame, uint32_t scope,
-                    GArray *variables) {
-    const Vm *vm = frame->level->vm;
-    g_autoptr(GArray) scopes = level_frame_scopes(frame);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-    debug_info_variables(&g_array_index(scopes, CodeScope, MIN(scope, scopes->len - 1)),
-                         frame->site, entries);
-
-    FrameReader reader = {frame, !version_has_dynamic_frames(vm->version)};
-    Dwarf_Die *function = &g_array_index(scopes, CodeScope, scopes->len - 1).die;
-    reader.has_size = entries->len > 0 && reader.counts_from_bottom &&
-                      frame_size_of(vm->program, function, &reader.size);
-    FrameMachine machine = {
-        .address_from = address_from,
-        .read_register = read_register,
-        .payload = &reader,
-        .frame_base_register = FRAME_POINTER,
-        .static_bias = version_is_static(vm->version) ? 0 : CODE_REGION,
-        .memory = &frame->level->memory,
+Frame vm_locals_frame(const LevelFrame *place, uint32_t scope) {
+    const Vm *vm = place->level->vm;
+    const Module *module = vm->program->module;
+    Address bias = module ? module->bias : 0;
+    uint32_t count = 0;
+    debug_info_scopes(module_debug_info(module), place->site, &count);
+    uint64_t unentered = place->index == 0 ? place->level->unentered_scopes : 0;
+    Frame frame = {
+        .program = place->level->program,
+        .module = module,
+        .registers = {.pc = place->frame->pc + bias,
+                      .known = UINT32_MAX << place->frame->first_known},
+        .site = place->site + bias,
+        .cfa = place->frame->registers[FRAME_POINTER],
+        .scope = (uint32_t)MIN(unentered + scope, MAX(count, 1) - 1),
+        .error = level_is_stale(place->level) ? "the VM has moved on" : NULL,
     };
-    guint first = variables->len;
-    for (guint i = 0; i < entries->len; i++) {
-        Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
-        DwarfObject object = location_of_variable(&machine, locals->copies, entry, frame->site);
-        if (level_is_stale(frame->level)) {
-            object.error = "<the VM has moved on>";
-        }
-        Variable variable =
-            inspector_describe(locals->inspector, arena, dwarf_diename(entry), &object);
-        g_array_append_val(variables, variable);
-        mark_shadowed(variables, first);
+    memcpy(frame.registers.values, place->frame->registers, sizeof place->frame->registers);
+    Dwarf_Die function;
+    if (!version_has_dynamic_frames(vm->version) && frame_function(&frame, &function) &&
+        !frame_size_of(vm->program, &function, &frame.slot_shift)) {
+        frame.slot_error = "the frame's size is unknown";
     }
+    return frame;
 }
 
-void vm_locals_remember(VmLocals *locals, const GPtrArray *levels) {
+void vm_locals_remember(const GPtrArray *levels) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
-    LevelFrame frame;
+    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(NamedValue));
+    LevelFrame place;
     for (uint32_t index = 0;
-         levels_find_frame(levels, index, &frame) && frame.level_index + 1 == levels->len;
+         levels_find_frame(levels, index, &place) && place.level_index + 1 == levels->len;
          index++) {
-        g_autoptr(GArray) scopes = level_frame_scopes(&frame);
-        for (uint32_t scope = 0; scope < scopes->len; scope++) {
-            if (!scope_is_machinery(&g_array_index(scopes, CodeScope, scope))) {
-                vm_locals_list(locals, arena, &frame, scope, variables);
+        for (Frame frame = vm_locals_frame(&place, 0); frame_scope(&frame); frame.scope++) {
+            if (!scope_is_machinery(frame_scope(&frame))) {
+                frame_variables(&frame, arena, variables);
             }
         }
     }
-    vm_locals_reset(locals);
+    ValueReader reader = {((Level *)levels->pdata[levels->len - 1])->program, arena};
+    for (guint i = 0; i < variables->len; i++) {
+        summary_of(&reader, g_array_index(variables, NamedValue, i).value, SUMMARY_BRIEF);
+    }
 }

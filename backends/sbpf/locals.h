@@ -1,21 +1,11 @@
-/* The variables of a frame. */
+/* A VM's frames, as far as their variables need them. */
 #pragma once
 
-#include "dwarf/inspector.h"
+#include "program/stacks/frame.h"
 #include "sbpf/level.h"
 
-typedef struct {
-    Inspector *inspector; /* serves the handles */
-    Arena *copies;
-} VmLocals;
-
-VmLocals *vm_locals_new(void);
-void vm_locals_free(VmLocals *locals);
-/* Ends every handle: a VM is about to move. */
-void vm_locals_reset(VmLocals *locals);
-
-/* `scope` counts the frame's inlined calls from the innermost. */
-void vm_locals_list(VmLocals *locals, Arena *arena, const LevelFrame *frame, uint32_t scope,
-                    GArray *variables /* Variable */);
+/* `scope` counts the inlined calls that are entered from the innermost; a larger one is the last.
+ */
+Frame vm_locals_frame(const LevelFrame *place, uint32_t scope);
 /* Reads what the innermost level's variables show, while its stub can still answer. */
-void vm_locals_remember(VmLocals *locals, const GPtrArray *levels);
+void vm_locals_remember(const GPtrArray *levels);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool scope_is_machinery(const CodeScope *scope) {
+bool scope_is_machinery(const Scope *scope) {
     /* Users name their own crates `solana_...` too, so no one prefix serves for all of those. */
     static const char *const sdk[] = {
         "solana_program::",
@@ -34,8 +34,7 @@ bool scope_is_machinery(const CodeScope *scope) {
 
 uint32_t first_user_scope(const GArray *scopes) {
     uint32_t index = 0;
-    while (index + 1 < scopes->len &&
-           scope_is_machinery(&g_array_index(scopes, CodeScope, index))) {
+    while (index + 1 < scopes->len && scope_is_machinery(&g_array_index(scopes, Scope, index))) {
         index++;
     }
     return index;

@@ -1,8 +1,8 @@
 /* Which functions are Rust's and Solana's own, rather than the user's. */
 #pragma once
 
-#include "program/debug_info.h"
+#include "program/dwarf/debug_info.h"
 
-bool scope_is_machinery(const CodeScope *scope);
+bool scope_is_machinery(const Scope *scope);
 /* The innermost of `scopes` that is not machinery; else the outermost. */
-uint32_t first_user_scope(const GArray *scopes /* CodeScope */);
+uint32_t first_user_scope(const GArray *scopes /* Scope */);

@@ -21,7 +21,7 @@ enum {
 #define ADDRESS_LIMIT (UINT64_C(1) << 48)
 #define SURELY_UNMAPPED (ADDRESS_LIMIT - CODE_REGION / 2)
 
-static const char *const UNMAPPED = "<unmapped address>";
+static const char *const UNMAPPED = "unmapped address";
 
 typedef enum {
     HOLES_UNTESTED,
@@ -128,7 +128,7 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
         memory->holes = test_holes(memory);
     }
     if (memory->holes == HOLES_INVISIBLE) {
-        return "<this stub cannot tell what is mapped>";
+        return "this stub cannot tell what is mapped";
     }
     Page *page = g_new0(Page, 1);
     page->start = start;
@@ -139,7 +139,7 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
     }
     g_hash_table_add(memory->pages, page);
     *result = page;
-    return stub_error(memory->stub) ? "<the stub is lost>" : NULL;
+    return stub_error(memory->stub) ? "the stub is lost" : NULL;
 }
 
 const char *memory_read(Memory *memory, Address address, void *buffer, size_t size) {

@@ -6,11 +6,11 @@ static Level *innermost(const GPtrArray *levels) {
     return levels->pdata[levels->len - 1];
 }
 
-static const CodeScope *scope_at(const GArray *scopes, uint32_t index) {
-    return &g_array_index(scopes, CodeScope, index);
+static const Scope *scope_at(const GArray *scopes, uint32_t index) {
+    return &g_array_index(scopes, Scope, index);
 }
 
-static bool is_user_line(const CodeScope *scope) {
+static bool is_user_line(const Scope *scope) {
     return scope->position.line != 0 && !scope_is_machinery(scope);
 }
 
@@ -46,7 +46,7 @@ static void begin_finish(Plan *plan, const GPtrArray *levels, const LevelFrame *
 
 /* `step` at the start of an inlined call enters it without moving. */
 static bool enter_inlined_call(Level *level) {
-    g_autoptr(GArray) scopes = program_scopes_at(level->vm->program, level->vm->top.pc);
+    g_autoptr(GArray) scopes = executable_scopes_at(level->vm->program, level->vm->top.pc);
     if (level->unentered_scopes == 0 ||
         !is_user_line(scope_at(scopes, level->unentered_scopes - 1))) {
         return false;
@@ -103,7 +103,7 @@ static Order judge_line(const Plan *plan, Level *level, const GArray *scopes) {
     }
     const Vm *vm = level->vm;
     if (plan->goal == GOAL_OUTER_SCOPE ||
-        !debug_info_starts_statement(vm->program->info, vm->top.pc)) {
+        !debug_info_starts_statement(module_debug_info(vm->program->module), vm->top.pc)) {
         return ORDER_STEP;
     }
     if (here.line != 0 && (here.line != plan->line.line || here.file != plan->line.file)) {
@@ -115,7 +115,7 @@ static Order judge_line(const Plan *plan, Level *level, const GArray *scopes) {
 
 static Order judge_in_frame(const Plan *plan, Level *level) {
     const Vm *vm = level->vm;
-    g_autoptr(GArray) scopes = program_scopes_at(vm->program, vm->top.pc);
+    g_autoptr(GArray) scopes = executable_scopes_at(vm->program, vm->top.pc);
     uint32_t user = first_user_scope(scopes);
     switch (plan->goal) {
     case GOAL_OTHER_LINE:
@@ -124,8 +124,9 @@ static Order judge_in_frame(const Plan *plan, Level *level) {
     case GOAL_BODY:
         return vm->top.pc >= plan->body ? arrive(level, scopes->len - 1) : ORDER_STEP;
     case GOAL_USER_LINE:
-        return !vm->program->info || is_user_line(scope_at(scopes, user)) ? arrive(level, user)
-                                                                          : ORDER_STEP;
+        return !module_debug_info(vm->program->module) || is_user_line(scope_at(scopes, user))
+                   ? arrive(level, user)
+                   : ORDER_STEP;
     case GOAL_CALLER:
         return arrive(level, user);
     default:
@@ -145,12 +146,12 @@ static bool try_to_enter(Plan *plan, const GPtrArray *levels) {
         return false;
     }
     if (plan->goal != GOAL_INSTRUCTION) {
-        g_autoptr(GArray) scopes = program_scopes_at(vm->program, vm->top.pc);
+        g_autoptr(GArray) scopes = executable_scopes_at(vm->program, vm->top.pc);
         if (!is_user_line(scope_at(scopes, scopes->len - 1))) {
             return false;
         }
         plan->goal = GOAL_BODY;
-        plan->body = debug_info_body(vm->program->info, vm->top.pc);
+        plan->body = debug_info_body(module_debug_info(vm->program->module), vm->top.pc);
     }
     adopt_frame(plan, levels);
     return true;

@@ -18,7 +18,7 @@ ProgramFiles *program_files_new(const TargetSetup *setup) {
     ProgramFiles *self = g_new(ProgramFiles, 1);
     *self = (ProgramFiles){
         .setup = setup,
-        .programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free),
+        .programs = g_ptr_array_new_with_free_func((GDestroyNotify)executable_free),
         .by_stamp = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .introduced = g_hash_table_new(NULL, NULL),
     };
@@ -32,7 +32,7 @@ void program_files_free(ProgramFiles *self) {
     g_free(self);
 }
 
-static Program *open_file(ProgramFiles *self, const char *path, GError **error) {
+static Executable *open_file(ProgramFiles *self, const char *path, GError **error) {
     struct stat status = {0};
     stat(path, &status);
     g_autofree char *stamp = g_strdup_printf(
@@ -43,7 +43,7 @@ static Program *open_file(ProgramFiles *self, const char *path, GError **error) 
         (program || !error)) {
         return program;
     }
-    if ((program = program_open(path, error))) {
+    if ((program = executable_open(path, self->setup, error))) {
         g_ptr_array_add(self->programs, program);
     }
     g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), program);
@@ -61,7 +61,7 @@ bool program_files_check(ProgramFiles *self, GError **error) {
 }
 
 static void add_file(ProgramFiles *self, GPtrArray *files, const char *path) {
-    Program *program = open_file(self, path, NULL);
+    Executable *program = open_file(self, path, NULL);
     if (program && !g_ptr_array_find(files, program, NULL)) {
         g_ptr_array_add(files, program);
     }
@@ -95,7 +95,7 @@ static void add_folder(ProgramFiles *self, GPtrArray *files, const char *folder)
 }
 
 /* In order of precedence. */
-static GPtrArray *current_files(ProgramFiles *self) {
+GPtrArray *program_files_list(ProgramFiles *self) {
     const Options *options = self->setup->options;
     GPtrArray *files = g_ptr_array_new();
     if (options->program) {
@@ -109,10 +109,11 @@ static GPtrArray *current_files(ProgramFiles *self) {
 }
 
 /* A v3 VM does not show its code, so two programs can look alike. */
-static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm, const Program *chosen) {
+static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm,
+                              const Executable *chosen) {
     for (guint i = 0; version_is_static(code_version(chosen->code)) && i < files->len; i++) {
-        Program *other = files->pdata[i];
-        if (!program_same_code(chosen, other) && loaded_matches(vm, other)) {
+        Executable *other = files->pdata[i];
+        if (!executable_same_code(chosen, other) && loaded_matches(vm, other)) {
             warn_user(self->setup,
                       "the VM may be running %s rather than %s: program_ids.map would tell",
                       other->path, chosen->path);
@@ -121,20 +122,20 @@ static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm, cons
     }
 }
 
-static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) {
+static Executable *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) {
     g_autofree char *hash = program_ids_find_hash(self->setup->options, vm->program_id);
     for (guint i = 0; hash && i < files->len; i++) {
-        if (loaded_matches(vm, files->pdata[i]) && program_has_hash(files->pdata[i], hash)) {
+        if (loaded_matches(vm, files->pdata[i]) && executable_has_hash(files->pdata[i], hash)) {
             return files->pdata[i];
         }
     }
     for (guint i = 0; i < files->len; i++) {
-        Program *file = files->pdata[i];
+        Executable *file = files->pdata[i];
         if (!loaded_matches(vm, file)) {
             continue;
         }
         /* A file with symbols is never the one that was deployed, so its hash says nothing. */
-        if (hash && !file->has_dwarf) {
+        if (hash && !file->module->debug_path) {
             warn_user(self->setup, "program_ids.map says that %s runs another build than %s",
                       vm->program_id, file->path);
         } else if (!hash) {
@@ -145,39 +146,45 @@ static Program *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *vm) 
     return NULL;
 }
 
-static size_t richness(ProgramFiles *self, Program *program) {
-    program_read_dwarf(program, &self->setup->options->source_map);
-    return program->info ? SIZE_MAX : program->symbols->len;
+static void count_symbol(void *count, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Address start,
+                         G_GNUC_UNUSED uint64_t size) {
+    ++*(size_t *)count;
+}
+
+static size_t richness(const Executable *program) {
+    size_t count = 0;
+    module_each_symbol(program->module, count_symbol, &count);
+    return module_debug_info(program->module) ? SIZE_MAX : count;
 }
 
 /* A file of debug info alone borrows the code of the file that runs. */
-static Program *with_best_symbols(ProgramFiles *self, GPtrArray *files, Program *running) {
-    Program *best = running;
+static Executable *with_best_symbols(GPtrArray *files, Executable *running) {
+    Executable *best = running;
     for (guint i = 0; i < files->len; i++) {
-        Program *file = files->pdata[i];
-        if (program_same_code(running, file) && richness(self, file) > richness(self, best)) {
+        Executable *file = files->pdata[i];
+        if (executable_same_code(running, file) && richness(file) > richness(best)) {
             best = file;
         }
     }
-    program_borrow_code(best, running);
+    executable_borrow_code(best, running);
     return best;
 }
 
-static bool was_meant_for(ProgramFiles *self, const Program *file, const Program *running) {
+static bool was_meant_for(ProgramFiles *self, const Executable *file, const Executable *running) {
     g_autofree char *debug_name = g_strconcat("/", path_base_name(running->path), ".debug", NULL);
     char **given = self->setup->options->symbols;
     return g_str_has_suffix(file->path, debug_name) ||
            (given[0] && !given[1] && open_file(self, given[0], NULL) == file);
 }
 
-static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Program *running) {
+static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Executable *running) {
     for (guint i = 0; i < files->len; i++) {
-        const Program *file = files->pdata[i];
-        if (file->has_dwarf && program_same_code(running, file)) {
+        const Executable *file = files->pdata[i];
+        if (file->module->debug_path && executable_same_code(running, file)) {
             warn_user(self->setup, "the debug info in %s is broken", file->path);
             return;
         }
-        if (file->has_dwarf && was_meant_for(self, file, running)) {
+        if (file->module->debug_path && was_meant_for(self, file, running)) {
             warn_user(self->setup, "the symbols in %s belong to another build than %s", file->path,
                       running->path);
             return;
@@ -187,14 +194,14 @@ static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Pr
               running->path);
 }
 
-static const Program *from_vm(ProgramFiles *self, Vm *vm, Interest interest) {
+static const Executable *from_vm(ProgramFiles *self, Vm *vm, Interest interest) {
     for (guint i = 0; i < self->programs->len; i++) {
-        Program *earlier = self->programs->pdata[i];
+        Executable *earlier = self->programs->pdata[i];
         if (!earlier->path && loaded_matches(vm, earlier)) {
             return earlier;
         }
     }
-    Program *program = loaded_program(vm, interest, self->setup->progress);
+    Executable *program = loaded_program(vm, interest, self->setup->progress);
     g_ptr_array_add(self->programs, program);
     return program;
 }
@@ -212,10 +219,10 @@ static void warn_of_missing_file(ProgramFiles *self, const Vm *vm, bool is_first
     }
 }
 
-const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest) {
-    g_autoptr(GPtrArray) files = current_files(self);
+const Executable *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest) {
+    g_autoptr(GPtrArray) files = program_files_list(self);
     bool is_first = g_hash_table_size(self->introduced) == 0;
-    Program *running = find_running_file(self, files, vm);
+    Executable *running = find_running_file(self, files, vm);
     if (!running) {
         if (interest != INTEREST_NONE && !stub_error(vm->stub) &&
             g_hash_table_add(self->introduced, (void *)vm->program_id)) {
@@ -223,17 +230,9 @@ const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest inter
         }
         return from_vm(self, vm, interest);
     }
-    Program *best = with_best_symbols(self, files, running);
-    if (g_hash_table_add(self->introduced, best) && !best->info) {
+    Executable *best = with_best_symbols(files, running);
+    if (g_hash_table_add(self->introduced, best) && !module_debug_info(best->module)) {
         warn_of_missing_dwarf(self, files, running);
     }
     return best;
-}
-
-GPtrArray *program_files_list(ProgramFiles *self) {
-    GPtrArray *files = current_files(self);
-    for (guint i = 0; i < files->len; i++) {
-        program_read_dwarf(files->pdata[i], &self->setup->options->source_map);
-    }
-    return files;
 }

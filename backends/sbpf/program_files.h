@@ -14,6 +14,6 @@ bool program_files_check(ProgramFiles *self, GError **error);
 
 /* The best that is known of a fresh VM's program, down to nothing at all. Warns of what is amiss.
  */
-const Program *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest);
+const Executable *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest);
 /* Every file, with its DWARF read, for a breakpoint in a program that has not run yet. */
 GPtrArray *program_files_list(ProgramFiles *self);

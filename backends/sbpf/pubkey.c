@@ -1,5 +1,7 @@
 #include "sbpf/pubkey.h"
 
+#include "program/dwarf/type_names.h"
+
 enum {
     KEY_SIZE = 32,
     BASE = 58,
@@ -16,19 +18,18 @@ static unsigned divide_by_base(uint8_t *bytes, size_t size) {
     return remainder;
 }
 
-bool pubkey_summary(const DwarfObject *object, GString *text) {
+bool pubkey_format(G_GNUC_UNUSED void *target, const ValueReader *reader, const Value *value,
+                   NamedValue *shown) {
     static const char *const names[] = {"Pubkey", "Address", "SolPubkey", NULL};
     static const char digits[] = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
-    Dwarf_Die type = object->type;
-    if (type.addr && dwarf_tag(&type) == DW_TAG_const_type) {
-        die_reference(&type, DW_AT_type, &type);
-    }
-    const char *name = type.addr ? dwarf_diename(&type) : NULL;
     uint8_t key[KEY_SIZE];
-    if (!name || !g_strv_contains(names, name) || die_type_size(&type) != KEY_SIZE ||
-        object_read(object, key, sizeof key)) {
+    if (value->type->size != KEY_SIZE ||
+        !(g_strv_contains(names, type_bare_name(value->type)) ||
+          g_str_has_suffix(type_declared_name(value->type), "SolPubkey")) ||
+        value_read(reader, *value, key, sizeof key)) {
         return false;
     }
+    g_autoptr(GString) text = g_string_new(NULL);
     size_t first = 0;
     for (; first < KEY_SIZE && key[first] == 0; first++) {
         g_string_append_c(text, digits[0]);
@@ -38,5 +39,6 @@ bool pubkey_summary(const DwarfObject *object, GString *text) {
         g_string_insert_c(text, start, digits[divide_by_base(key + first, KEY_SIZE - first)]);
         first += key[first] == 0;
     }
+    shown->text = arena_string(reader->arena, text->str);
     return true;
 }

@@ -1,7 +1,7 @@
 /* Solana's addresses, spelt as its tools and explorers spell them. */
 #pragma once
 
-#include "dwarf/summary.h"
+#include "program/values/value.h"
 
 /* Serves Rust's `Pubkey` and `Address`, and C's `SolPubkey`, in base 58. */
-SummaryHook pubkey_summary;
+bool pubkey_format(void *target, const ValueReader *reader, const Value *value, NamedValue *shown);

@@ -27,7 +27,7 @@ Runner *runner_new(const TargetSetup *setup) {
         .setup = setup,
         .files = program_files_new(setup),
         .breakpoints = vm_breakpoints_new(),
-        .locals = vm_locals_new(),
+
         .wakes = mailbox_new(NULL),
         .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
         .early_socket = -1,
@@ -56,7 +56,7 @@ static void add_level(Runner *runner, Vm *vm) {
     runner->announces_level = !runner->lets_run;
     const char *warning = NULL;
     bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
-    g_ptr_array_add(runner->levels, level_new(vm, shadow, &warning));
+    g_ptr_array_add(runner->levels, level_new(vm, runner->setup, shadow, &warning));
     if (warning) {
         warn_user(runner->setup, "%s", warning);
     }
@@ -117,11 +117,6 @@ static bool greet_early_vm(Runner *runner) {
     return true;
 }
 
-static void start_moving(Runner *runner) {
-    vm_locals_reset(runner->locals);
-    runner->is_moving = true;
-}
-
 static void drop_plan(Runner *runner) {
     runner->plan = (Plan){0};
     runner->order = ORDER_RUN;
@@ -140,7 +135,7 @@ void runner_resume(Runner *runner, MotionKind motion, const LevelFrame *frame, u
     if (frame && !level->is_doomed && level->state == LEVEL_STOPPED) {
         runner->order = plan_begin(&runner->plan, runner->levels, motion, frame, scope);
     }
-    start_moving(runner);
+    runner->is_moving = true;
 }
 
 void runner_run_to_fault(Runner *runner) {
@@ -148,7 +143,7 @@ void runner_run_to_fault(Runner *runner) {
     runner->plan.goal = GOAL_FAULT;
     runner->order = ORDER_STEP;
     runner->has_order = true;
-    start_moving(runner);
+    runner->is_moving = true;
 }
 
 void runner_let_run(Runner *runner) {
@@ -160,7 +155,7 @@ void runner_let_run(Runner *runner) {
     runner->interrupt_wanted = false;
     runner->stops_at_entry = false;
     runner->announces_level = false;
-    start_moving(runner);
+    runner->is_moving = true;
 }
 
 static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
@@ -202,7 +197,8 @@ static TargetEvent judge_arrival(Runner *runner, Arena *arena) {
         return NOTHING;
     }
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
-    bool counts = vm_breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, hits);
+    bool counts =
+        vm_breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, runner->setup, hits);
     if (hits->len == 0) {
         return NOTHING;
     }
@@ -222,7 +218,7 @@ static void start_invocation(Runner *runner, Level *level) {
     if (!runner->lets_run) {
         runner->stack_is_examined = false;
         stops_examine_stack(runner);
-        vm_locals_remember(runner->locals, runner->levels);
+        vm_locals_remember(runner->levels);
     }
     runner->invoked_result = 0;
     level_start_move(level, LEVEL_STEPPING);
@@ -314,7 +310,7 @@ static TargetEvent await_reply(Runner *runner, Arena *arena, Level *level) {
         return after_move(runner, arena, level_finish_move(level));
     }
     if (greet_early_vm(runner)) {
-        memory_set_unreachable(level->vm->memory, "<out of reach until the invocation returns>");
+        memory_set_unreachable(level->vm->memory, "out of reach until the invocation returns");
     }
     return NOTHING;
 }
@@ -396,7 +392,7 @@ void runner_free(Runner *runner) {
     run_to_end(runner);
     g_ptr_array_unref(runner->levels);
     mailbox_free(runner->wakes);
-    vm_locals_free(runner->locals);
+
     vm_breakpoints_free(runner->breakpoints);
     program_files_free(runner->files);
     g_free(runner);

@@ -12,7 +12,7 @@ typedef struct {
     const TargetSetup *setup;
     ProgramFiles *files;
     VmBreakpoints *breakpoints;
-    VmLocals *locals;
+
     Mailbox *wakes;
     GPtrArray *levels; /* empty between a test's instructions */
 

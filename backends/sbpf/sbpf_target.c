@@ -7,7 +7,6 @@
 #include "sbpf/machinery.h"
 #include "sbpf/state.h"
 #include "sbpf/stops.h"
-#include "sbpf/variable_path.h"
 #include "sbpf/views.h"
 
 static Runner *runner_of(Target *target) {
@@ -27,6 +26,7 @@ static bool open_target(Target *target, GError **error) {
 
 static void close_target(Target *target) {
     runner_free(runner_of(target));
+    program_free(((SbpfTarget *)target)->program);
     g_free(target);
 }
 
@@ -122,12 +122,12 @@ static void remove_breakpoint(Target *target, TargetBreakpointId id) {
     vm_breakpoints_remove(runner_of(target)->breakpoints, id);
 }
 
-static bool locate_in(Runner *runner, const Program *program, TargetBreakpointId id,
+static bool locate_in(Runner *runner, const Executable *program, TargetBreakpointId id,
                       GArray *addresses, Position *position) {
     const GArray *found = vm_breakpoints_addresses(runner->breakpoints, id, program);
     if (found->len > 0) {
-        g_autoptr(GArray) scopes = program_scopes_at(program, g_array_index(found, Address, 0));
-        *position = g_array_index(scopes, CodeScope, first_user_scope(scopes)).position;
+        g_autoptr(GArray) scopes = executable_scopes_at(program, g_array_index(found, Address, 0));
+        *position = g_array_index(scopes, Scope, first_user_scope(scopes)).position;
         g_array_append_vals(addresses, found->data, found->len);
     }
     return found->len > 0;
@@ -149,30 +149,22 @@ static Position locate_breakpoint(Target *target, G_GNUC_UNUSED Arena *arena, Ta
     return position;
 }
 
-static bool list_variables(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
-                           uint32_t index, GArray *variables, GError **error) {
-    LevelFrame frame;
-    if (!find_frame(target, index, &frame, error)) {
-        return false;
-    }
-    vm_locals_list(runner_of(target)->locals, arena, &frame, UINT32_MAX, variables);
-    return true;
+/* A condition needs only the innermost, and must not spend units on the callers. */
+static bool read_frame(void *target, G_GNUC_UNUSED ThreadId thread, uint32_t index, Frame *frame) {
+    LevelFrame place;
+    bool exists = index == 0 ? levels_find_frame(runner_of(target)->levels, 0, &place)
+                             : find_frame(target, index, &place, NULL);
+    *frame = exists ? vm_locals_frame(&place, UINT32_MAX) : *frame;
+    return exists;
 }
 
-static void list_children(Target *target, Arena *arena, uint64_t handle, uint32_t first,
-                          uint32_t count, GArray *variables) {
-    inspector_children(runner_of(target)->locals->inspector, arena, handle, first, count,
-                       variables);
+static size_t read_innermost(void *target, Address address, void *buffer, size_t size) {
+    const Level *level = runner_level(runner_of(target));
+    return level ? program_read(level->program, address, buffer, size) : 0;
 }
 
-static Variable evaluate(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
-                         uint32_t index, const char *path) {
-    LevelFrame frame;
-    if (!find_frame(target, index, &frame, NULL)) {
-        return (Variable){
-            .name = arena_string(arena, path), .value = "<no frame>", .unavailable = true};
-    }
-    return variable_path_read(runner_of(target)->locals, arena, &frame, path);
+static Program *program_of(Target *target) {
+    return ((SbpfTarget *)target)->program;
 }
 
 static bool list_registers(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
@@ -223,9 +215,7 @@ static const TargetOps operations = {
     .breakpoint_update = update_breakpoint,
     .breakpoint_remove = remove_breakpoint,
     .breakpoint_addresses = locate_breakpoint,
-    .variables = list_variables,
-    .children = list_children,
-    .evaluate = evaluate,
+    .program = program_of,
     .registers = list_registers,
     .disassemble = disassemble,
     .places = list_places,
@@ -235,7 +225,10 @@ static const TargetOps operations = {
 };
 
 Target *sbpf_target_new(const TargetSetup *setup) {
+    static const ProgramSource source = {.read = read_innermost, .frame = read_frame};
     SbpfTarget *self = g_new(SbpfTarget, 1);
     *self = (SbpfTarget){.target = {&operations}, .runner = runner_new(setup)};
+    self->program = program_new(&source, self, &ARCHITECTURE_SBPF, &setup->options->source_map,
+                                setup->progress);
     return &self->target;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     Target target;
     Runner *runner;
+    Program *program; /* has the frames, each of which has its own level's program */
     /* Which of a frame's inlined calls the next motion is about, where the decoder has said. */
     bool has_chosen_scope;
     uint32_t chosen_scope;

@@ -78,7 +78,7 @@ static const char *with_user_line(const Runner *runner, Arena *arena, const char
     LevelFrame frame;
     for (uint32_t index = 0; levels_find_frame(runner->levels, index, &frame); index++) {
         g_autoptr(GArray) scopes = level_frame_scopes(&frame);
-        const CodeScope *scope = &g_array_index(scopes, CodeScope, first_user_scope(scopes));
+        const Scope *scope = &g_array_index(scopes, Scope, first_user_scope(scopes));
         if (scope->position.file && !scope_is_machinery(scope)) {
             return arena_printf(arena, "%s at %s:%u", description,
                                 path_base_name(scope->position.file), scope->position.line);

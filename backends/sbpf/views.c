@@ -30,15 +30,15 @@ static const char *note_on(Arena *arena, const LevelFrame *frame) {
 NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index) {
     const Vm *vm = frame->level->vm;
     g_autoptr(GArray) scopes = level_frame_scopes(frame);
-    const CodeScope *function = &g_array_index(scopes, CodeScope, scopes->len - 1);
-    const ProgramSymbol *symbol = program_symbol_at(vm->program, frame->site);
+    const Scope *function = &g_array_index(scopes, Scope, scopes->len - 1);
+
     return (NativeFrame){
         .index = index,
         .pc = frame->frame->pc,
         .frame_pointer = frame->frame->registers[FRAME_POINTER],
         .function = function->function,
         .name = function->function,
-        .symbol = symbol ? symbol->mangled : NULL,
+        .symbol = executable_symbol_at(vm->program, frame->site),
         .module = vm->program->path ? vm->program->path : vm->program_id,
         .module_offset = frame->frame->pc,
         .position = function->position,
@@ -49,14 +49,11 @@ NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t in
 
 static void add_register(Arena *arena, GArray *registers, const char *name, uint64_t value,
                          bool is_known) {
-    const char *hex = arena_printf(arena, "0x%" PRIx64, value);
-    Variable variable = {
-        .name = arena_string(arena, name),
-        .type = "u64",
-        .value = is_known ? hex : "<not saved>",
-        .unavailable = !is_known,
-    };
-    g_array_append_val(registers, variable);
+    NamedValue row = {arena_string(arena, name),
+                      {is_known ? NULL : "not saved"},
+                      .text = is_known ? arena_printf(arena, "0x%" PRIx64, value) : NULL,
+                      .type_name = "u64"};
+    g_array_append_val(registers, row);
 }
 
 bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers, GError **error) {
@@ -71,16 +68,15 @@ bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers, GE
     }
     add_register(arena, registers, "pc", frame->frame->pc, true);
     if (vm->has_units) {
-        Variable units = {.name = "units",
-                          .type = "u64",
-                          .value = arena_printf(arena, "%" PRIu64, vm->units_left)};
+        NamedValue units = {"units", .text = arena_printf(arena, "%" PRIu64, vm->units_left),
+                            .type_name = "u64"};
         g_array_append_val(registers, units);
     }
     return true;
 }
 
 bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instructions, GError **error) {
-    const Program *program = frame->level->vm->program;
+    const Executable *program = frame->level->vm->program;
     Address start;
     Address end;
     code_function_at(program->code, frame->site, &start, &end);
@@ -92,14 +88,14 @@ bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instruction
             continue;
         }
         g_autofree char *text = operation_text(&operation, code_version(program->code));
-        g_autoptr(GArray) scopes = program_scopes_at(program, operation.address);
+        g_autoptr(GArray) scopes = executable_scopes_at(program, operation.address);
         Instruction instruction = {
             .address = operation.address,
             .text = arena_string(arena, text),
             .comment = operation.effect == EFFECT_CALL
-                           ? program_function_at(program, operation.target)
+                           ? executable_function_at(program, operation.target)
                            : NULL,
-            .position = g_array_index(scopes, CodeScope, first_user_scope(scopes)).position,
+            .position = g_array_index(scopes, Scope, first_user_scope(scopes)).position,
             .current = operation.address == frame->site,
         };
         g_array_append_val(instructions, instruction);
@@ -107,16 +103,16 @@ bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instruction
     return true;
 }
 
-void view_places(const Program *program, GArray *places) {
+void view_places(const Executable *program, GArray *places) {
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Place));
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    if (program->info) {
-        debug_info_functions(program->info, functions);
+    if (module_debug_info(program->module)) {
+        debug_info_places(module_debug_info(program->module), functions);
     }
     for (guint i = 0; i < functions->len; i++) {
         const Place *place = &g_array_index(functions, Place, i);
-        if (scope_is_machinery(
-                &(CodeScope){.function = place->function, .position = place->position})) {
+        if (!place->function || scope_is_machinery(&(Scope){.function = place->function,
+                                                            .position = place->position})) {
             continue;
         }
         if (g_hash_table_add(files, (void *)place->position.file)) {

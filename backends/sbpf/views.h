@@ -5,9 +5,9 @@
 #include "sbpf/level.h"
 
 NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index);
-bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers /* Variable */,
+bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers /* NamedValue */,
                     GError **error);
 bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instructions /* Instruction */,
                       GError **error);
 /* The user's own files and functions in that program. */
-void view_places(const Program *program, GArray *places /* Place */);
+void view_places(const Executable *program, GArray *places /* Place */);

@@ -91,7 +91,7 @@ void vm_free(Vm *vm) {
     g_free(vm);
 }
 
-void vm_set_program(Vm *vm, const Program *program) {
+void vm_set_program(Vm *vm, const Executable *program) {
     vm->program = program;
     vm->version = code_version(program->code);
     vm->top.pc = code_entry(program->code);

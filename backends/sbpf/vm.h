@@ -2,8 +2,8 @@
  * file. After a failure of the stub nothing here does anything: see `stub_error`. */
 #pragma once
 
+#include "sbpf/executable.h"
 #include "sbpf/memory.h"
-#include "sbpf/program.h"
 
 enum {
     VM_THREAD = 1, /* a VM has no other */
@@ -30,7 +30,7 @@ typedef struct {
     uint64_t first_pc;      /* as the stub spells it */
     uint64_t first_frame_pointer;
     uint64_t first_units;
-    const Program *program;
+    const Executable *program;
 
     VmFrame top;
     bool has_units;
@@ -48,7 +48,7 @@ typedef struct {
 /* Takes the socket, and greets the stub. The VM stands at its entry point. */
 Vm *vm_new(int socket);
 void vm_free(Vm *vm);
-void vm_set_program(Vm *vm, const Program *program);
+void vm_set_program(Vm *vm, const Executable *program);
 /* The stub's pc of the first instruction of the code; 0 where it cannot be found out. */
 uint64_t vm_text_offset(Vm *vm);
 

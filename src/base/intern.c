@@ -20,3 +20,9 @@ const char *intern(const char *text) {
     pthread_mutex_unlock(&lock);
     return kept;
 }
+
+const char *intern_taken(char *text) {
+    const char *interned = intern(text);
+    g_free(text);
+    return interned;
+}

@@ -8,5 +8,7 @@ G_BEGIN_DECLS
 
 /* NULL stays NULL. */
 const char *intern(const char *text);
+/* The same, and frees the text. */
+const char *intern_taken(char *text);
 
 G_END_DECLS

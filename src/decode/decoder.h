@@ -42,11 +42,11 @@ typedef struct DecoderClass {
 
     /* For a frame of its own. False falls back on the variables of its first native frame. */
     bool (*variables)(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
-                      GArray *variables /* Variable */);
+                      GArray *variables /* NamedValue */);
     /* Edits those of the native frame, where they stand for a frame of its own. */
-    void (*tidy_variables)(Decoder *decoder, GArray *variables /* Variable */);
+    void (*tidy_variables)(Decoder *decoder, GArray *variables /* NamedValue */);
     /* The machine's layout of a frame of its own. */
-    bool (*raw_frame)(Decoder *decoder, const LogicalFrame *frame, GArray *rows /* Variable */);
+    bool (*raw_frame)(Decoder *decoder, const LogicalFrame *frame, GArray *rows /* NamedValue */);
 
     /* Edits where a line or function breakpoint stops. It starts as the target's choice. */
     void (*place_breakpoint)(Decoder *decoder, const BreakpointSpec *spec,

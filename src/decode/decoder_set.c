@@ -14,11 +14,11 @@ DecoderSet *decoder_set_new(Scene *scene, const DecoderClass *const *classes) {
     set->scene = scene;
     set->classes = g_ptr_array_new();
     const TargetOps *target = scene_target(scene)->ops;
+    for (; *classes; classes++) {
+        g_ptr_array_add(set->classes, (void *)*classes);
+    }
     if (target->own_decoder) {
         g_ptr_array_add(set->classes, (void *)target->own_decoder);
-    }
-    for (; target->debuggee && *classes; classes++) {
-        g_ptr_array_add(set->classes, (void *)*classes);
     }
     set->by_class = g_new0(Decoder *, set->classes->len + 1);
     set->present = g_new0(Decoder *, set->classes->len + 1);

@@ -1,5 +1,7 @@
 #include "decode/frames.h"
 
+#include "program/stacks/stack.h"
+
 uint32_t frames_holder(Scene *scene, ThreadId thread, uint32_t index) {
     for (const NativeFrame *frame; (frame = scene_frame(scene, thread, index)) && frame->inlined;) {
         index++;
@@ -8,9 +10,9 @@ uint32_t frames_holder(Scene *scene, ThreadId thread, uint32_t index) {
 }
 
 uint64_t frames_register(Scene *scene, ThreadId thread, uint32_t index, const char *name) {
-    Debuggee *debuggee = scene_debuggee(scene);
+    Program *program = scene_program(scene);
     uint64_t value = 0;
-    return debuggee->ops->frame_register(debuggee, thread, index, name, &value) ? value : 0;
+    return program_frame_register(program, thread, index, name, &value) ? value : 0;
 }
 
 uint64_t frames_argument(Scene *scene, ThreadId thread, uint32_t number) {

@@ -3,10 +3,10 @@
 #include "config/source_map.h"
 
 const char *named_file_resolve(Scene *scene, const char *name) {
-    Debuggee *debuggee = scene_debuggee(scene);
+    Program *program = scene_program(scene);
     Arena *arena = scene_arena(scene);
     bool is_absolute = g_path_is_absolute(name);
-    const char *folder = is_absolute ? NULL : debuggee->ops->working_directory(debuggee, arena);
+    const char *folder = is_absolute ? NULL : program_working_directory(program, arena);
     g_autofree char *absolute = g_canonicalize_filename(name, folder);
     g_autofree char *path = source_map_on_disk(&scene_options(scene)->source_map, absolute);
     return arena_string(arena,

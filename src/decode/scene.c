@@ -1,5 +1,6 @@
 #include "decode/scene.h"
 
+#include "program/stacks/stack.h"
 #include "source/source.h"
 
 enum {
@@ -24,7 +25,7 @@ struct Scene {
     Target *target;
     const TargetSetup *setup;
     bool detail;
-    CodeCache *code;
+
     GHashTable *sources;     /* path -> KeptSource */
     GPtrArray *every_source; /* owns them, stale ones too: a decoder may point into those */
 
@@ -48,7 +49,7 @@ Scene *scene_new(Target *target, const TargetSetup *setup) {
         .target = target,
         .setup = setup,
         .detail = setup->options->detail,
-        .code = code_cache_new(&setup->options->source_map),
+
         .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .every_source = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref),
         .generation = 1,
@@ -60,7 +61,7 @@ Scene *scene_new(Target *target, const TargetSetup *setup) {
 }
 
 void scene_free(Scene *scene) {
-    code_cache_free(scene->code);
+
     g_hash_table_unref(scene->sources);
     g_ptr_array_unref(scene->every_source);
     g_hash_table_unref(scene->stacks);
@@ -78,26 +79,12 @@ void scene_reset(Scene *scene) {
     scene->generation++;
 }
 
-void scene_forget_code(Scene *scene) {
-    code_cache_free(scene->code);
-    scene->code = code_cache_new(&scene->setup->options->source_map);
-}
-
-CodeCache *scene_code(const Scene *scene) {
-    return scene->code;
-}
-
-Graph *scene_graph(Scene *scene, Address address) {
-    Debuggee *debuggee = scene_debuggee(scene);
-    return debuggee ? code_cache_graph(scene->code, debuggee, address) : NULL;
-}
-
 Target *scene_target(const Scene *scene) {
     return scene->target;
 }
 
-Debuggee *scene_debuggee(const Scene *scene) {
-    return scene->target->ops->debuggee ? scene->target->ops->debuggee(scene->target) : NULL;
+Program *scene_program(const Scene *scene) {
+    return scene->target->ops->program(scene->target);
 }
 
 const Options *scene_options(const Scene *scene) {
@@ -131,7 +118,15 @@ static void read_page(Scene *scene, ThreadId thread, NativeStack *stack) {
     uint32_t first = stack->frames->len;
     uint32_t wanted = CLAMP(first, SMALLEST_PAGE, LARGEST_PAGE);
     g_autoptr(GArray) page = g_array_sized_new(FALSE, FALSE, sizeof(NativeFrame), wanted);
-    scene->target->ops->frames(scene->target, scene->arena, thread, first, wanted, page);
+    if (scene->target->ops->frames) {
+        scene->target->ops->frames(scene->target, scene->arena, thread, first, wanted, page);
+    } else {
+        for (NativeFrame frame;
+             page->len < wanted &&
+             program_native_frame(scene_program(scene), thread, first + page->len, &frame);) {
+            g_array_append_val(page, frame);
+        }
+    }
     NativeFrame *frames = arena_elements(scene->arena, page);
     for (guint i = 0; i < page->len; i++) {
         g_ptr_array_add(stack->frames, &frames[i]);

@@ -1,7 +1,6 @@
 /* The current stop, as the session and its decoders share it on the session thread. */
 #pragma once
 
-#include "decode/code_cache.h"
 #include "target/target.h"
 
 typedef struct Scene Scene;
@@ -11,12 +10,9 @@ Scene *scene_new(Target *target, const TargetSetup *setup);
 void scene_free(Scene *scene);
 /* Forgets all that was read: the debuggee has moved, or was changed. */
 void scene_reset(Scene *scene);
-/* Before a restart, once the decoders are gone. */
-void scene_forget_code(Scene *scene);
-
 Target *scene_target(const Scene *scene);
-/* NULL where the target has none. */
-Debuggee *scene_debuggee(const Scene *scene);
+
+Program *scene_program(const Scene *scene);
 const Options *scene_options(const Scene *scene);
 Progress *scene_progress(const Scene *scene);
 
@@ -26,11 +22,9 @@ Arena *scene_arena(const Scene *scene);
 uint64_t scene_generation(const Scene *scene);
 
 const Thread *scene_threads(Scene *scene, uint32_t *count);
-/* Read on demand, and kept until the next reset. NULL past the end of the stack. */
+/* Of a thread, or of a task that `program_add_stack` has given one. Read on demand, and kept until
+ * the next reset. NULL past the end of the stack. */
 const NativeFrame *scene_frame(Scene *scene, ThreadId thread, uint32_t index);
-CodeCache *scene_code(const Scene *scene);
-/* Of the function around that address; NULL where it has none. */
-Graph *scene_graph(Scene *scene, Address address);
 /* A file's text and tokens, kept while the file stands; NULL where it cannot be read. */
 const struct Source *scene_source(Scene *scene, const char *path);
 

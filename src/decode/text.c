@@ -6,10 +6,10 @@ enum {
     TEXT_LIMIT = 1000,
 };
 
-char *text_read(Debuggee *debuggee, Address address, size_t length) {
+char *text_read(Program *program, Address address, size_t length) {
     char bytes[TEXT_LIMIT];
     size_t wanted = MIN(length, sizeof bytes);
-    size_t count = address ? debuggee->ops->read(debuggee, address, bytes, wanted) : 0;
+    size_t count = address ? program_read(program, address, bytes, wanted) : 0;
     size_t used = strnlen(bytes, count);
     if (used == count && count < wanted) {
         return NULL;

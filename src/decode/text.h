@@ -1,9 +1,9 @@
 /* A message in the debuggee's memory. */
 #pragma once
 
-#include "decode/debuggee.h"
+#include "program/program.h"
 
 #define TEXT_ENDS_AT_NUL SIZE_MAX
 
 /* As one line; a long one ends in "...". NULL where it cannot be read. */
-char *text_read(Debuggee *debuggee, Address address, size_t length);
+char *text_read(Program *program, Address address, size_t length);

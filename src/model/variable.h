@@ -10,7 +10,7 @@ enum {
     VARIABLE_TEXT_LIMIT = 512,
 };
 
-typedef struct Variable {
+typedef struct {
     const char *name;
     const char *type;
     const char *value; /* one line; an aggregate's is a short summary; else "<optimised out>" */
@@ -19,10 +19,10 @@ typedef struct Variable {
     bool out_of_scope;
     bool changed; /* since the last stop; the session sets it */
 
-    /* Children come from the target by `handle`, until the next resume, or stand in `children`. */
+    /* Children are asked for by `handle`, until the next resume. */
     bool has_children;
     uint64_t handle;
-    const struct Variable *children;
+
     uint32_t child_count;
 } Variable;
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/quit_signals.h"
-#include "report/report.h"
+#include "report/output.h"
 #include "session/script.h"
 
 #include <fcntl.h>

@@ -1,11 +1,5 @@
 #include "report/report.h"
 
-#include "base/error.h"
-#include "report/json.h"
-#include "report/text.h"
-
-#include <errno.h>
-
 Report *report_new(const Options *options) {
     Report *report = g_new0(Report, 1);
     report->commands = g_array_new(FALSE, FALSE, sizeof(CommandRecord));
@@ -79,10 +73,4 @@ bool report_annotate(Report *report, int cancel_fd) {
         report_add_warning(report, warning);
     }
     return finished;
-}
-
-bool report_write(const Report *report, bool as_json, FILE *file, GError **error) {
-    (as_json ? report_write_json : report_write_text)(report, file);
-    return (fflush(file) == 0 && !ferror(file)) ||
-           fail(error, "cannot write the report: %s", g_strerror(errno));
 }

@@ -35,5 +35,3 @@ bool report_annotate(Report *report, int cancel_fd);
 /* NULL where git has nothing to say. */
 const Annotation *report_native_annotation(const Report *report, const NativeFrame *frame);
 const Annotation *report_logical_annotation(const Report *report, const LogicalFrame *frame);
-
-bool report_write(const Report *report, bool as_json, FILE *file, GError **error);

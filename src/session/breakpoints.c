@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "session/breakpoint_store.h"
-#include "session/control.h"
+#include "session/conditions.h"
 #include "session/line_edits.h"
 #include "session/line_stops.h"
 #include "session/stacks.h"
@@ -26,6 +26,8 @@ typedef struct {
     bool moved;                /* by a decoder */
     bool match_settled;        /* it has matched, or the user was told that it does not */
     GHashTable *expected_hits; /* line_stops.c keeps it */
+    GArray *addresses;
+    Condition condition;
     Arena *texts;
 } Entry;
 
@@ -41,6 +43,7 @@ struct BreakpointTable {
 static void entry_free(void *data) {
     Entry *entry = data;
     g_hash_table_unref(entry->expected_hits);
+    g_array_unref(entry->addresses);
     arena_unref(entry->texts);
     g_free(entry);
 }
@@ -125,6 +128,7 @@ static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Orig
     Entry *entry = g_new0(Entry, 1);
     entry->texts = arena_new();
     entry->expected_hits = g_hash_table_new(NULL, NULL);
+    entry->addresses = g_array_new(FALSE, FALSE, sizeof(Address));
     entry->origin = origin;
     entry->shown.spec = breakpoint_spec_copy(spec, entry->texts);
     if (origin == ORIGIN_USER || origin == ORIGIN_COMMAND_LINE) {
@@ -147,11 +151,11 @@ static bool is_in_code(const BreakpointSpec *spec) {
 }
 
 /* Rust and Chapel have a `main` of the runtime's beside the user's; prefer one with source. */
-static void keep_those_with_source(Debuggee *debuggee, GArray *addresses) {
+static void keep_those_with_source(Program *program, GArray *addresses) {
     guint kept = 0;
-    for (guint i = 0; debuggee && i < addresses->len; i++) {
+    for (guint i = 0; i < addresses->len; i++) {
         Address address = g_array_index(addresses, Address, i);
-        if (debuggee->ops->function_at(debuggee, address)) {
+        if (program_function_at(program, address)) {
             g_array_index(addresses, Address, kept++) = address;
         }
     }
@@ -166,6 +170,8 @@ static void place(Session *session, Entry *entry) {
     Target *target = session->target;
     const BreakpointSpec *spec = &entry->shown.spec;
     uint32_t location_count = 1;
+    g_array_set_size(entry->addresses, 0);
+    g_array_append_vals(entry->addresses, &spec->address, spec->kind == BREAK_AT_ADDRESS);
     if (is_in_code(spec)) {
         g_autoptr(Arena) arena = arena_new();
         g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Address));
@@ -174,9 +180,9 @@ static void place(Session *session, Entry *entry) {
         if (landed.file) {
             note_line_text(session, entry);
         }
-        g_autoptr(GArray) chosen = g_array_copy(resolved);
+        GArray *chosen = g_array_append_vals(entry->addresses, resolved->data, resolved->len);
         if (entry->origin == ORIGIN_MAIN) {
-            keep_those_with_source(scene_debuggee(session->scene), chosen);
+            keep_those_with_source(scene_program(session->scene), chosen);
         }
         line_stops_place(session->scene, spec, chosen);
         for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
@@ -212,18 +218,14 @@ static bool check_ability(Session *session, const BreakpointSpec *spec, GError *
     if (spec->kind == BREAK_ON_WRITE && !(abilities & CAN_WATCH)) {
         return fail(error, "this target has no watchpoints");
     }
-    if (spec->kind == BREAK_ON_THROW && !(abilities & CAN_BREAK_ON_THROW)) {
-        return fail(error, "this target cannot stop on a throw");
-    }
-    return !spec->condition || (abilities & CAN_EVALUATE) ||
-           fail(error, "this target cannot evaluate conditions");
+    return spec->kind != BREAK_ON_THROW || (abilities & CAN_BREAK_ON_THROW) ||
+           fail(error, "this target cannot stop on a throw");
 }
 
 static bool check_condition(Session *session, const Entry *entry, const char *condition,
                             GError **error) {
-    Target *target = session->target;
     return !condition || !*condition || !entry->id ||
-           target->ops->breakpoint_check(target, entry->id, condition, error);
+           condition_check(session, condition, entry->addresses, error);
 }
 
 /* `frame` is where a watched variable is looked up, or NULL for a global one. */
@@ -415,7 +417,8 @@ static bool adopt_one(Session *session, const TargetBreakpoint *theirs) {
     return differs;
 }
 
-void breakpoints_adopt(Session *session) {
+void breakpoints_adopt(Session *session,
+                       bool (*is_trap)(const Session *session, TargetBreakpointId id)) {
     Target *target = session->target;
     if (!target->ops->breakpoint_list) {
         return;
@@ -428,7 +431,7 @@ void breakpoints_adopt(Session *session) {
     for (guint i = 0; i < list->len; i++) {
         const TargetBreakpoint *theirs = &g_array_index(list, TargetBreakpoint, i);
         g_hash_table_add(ids, GUINT_TO_POINTER(theirs->id));
-        if (!control_owns_breakpoint(session, theirs->id)) {
+        if (!is_trap(session, theirs->id)) {
             edited |= adopt_one(session, theirs);
         }
     }
@@ -507,6 +510,14 @@ static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
     }
 }
 
+bool breakpoints_hit_is_false(void *payload, const Hit *hit) {
+    Session *session = payload;
+    Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
+    return entry && condition_is_false(
+                        session, condition_of(&entry->condition, &entry->shown.spec, entry->texts),
+                        hit->thread);
+}
+
 bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {
     Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
     stop->thread = hit->thread;
@@ -518,8 +529,12 @@ bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_
         return false;
     }
     const BreakpointSpec *spec = &entry->shown.spec;
-    bool has_lines = spec->kind == BREAK_AT_LINE && scene_debuggee(session->scene);
-    if (!decoders_accept(session, spec, hit->thread) ||
+    bool has_lines = spec->kind == BREAK_AT_LINE;
+    IntegerValue truth =
+        condition_test(session, condition_of(&entry->condition, spec, entry->texts), hit->thread);
+    /* An interrupt also cuts short a condition that is calling a function. */
+    if ((truth.error ? progress_cancelled(scene_progress(session->scene)) : !truth.value) ||
+        !decoders_accept(session, spec, hit->thread) ||
         (has_lines && entry->shown.location_count > 1 &&
          !line_stops_accept(session->scene, spec, hit->thread, entry->expected_hits))) {
         return false;
@@ -527,10 +542,10 @@ bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_
     *hidden = has_lines ? line_stops_frame(session->scene, spec, hit->thread) : 0;
     session->breakpoints->changed |= is_listed(entry);
     describe_hit(scene_arena(session->scene), entry, stop);
-    if (hit->error) {
+    if (truth.error) {
         stop->description =
             arena_printf(scene_arena(session->scene), "%s: its condition '%s' failed: %s",
-                         stop->description, entry->shown.spec.condition, hit->error);
+                         stop->description, entry->shown.spec.condition, truth.error);
         return true;
     }
     return ++entry->shown.hits > entry->shown.spec.ignore_count;

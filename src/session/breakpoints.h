@@ -15,7 +15,8 @@ void breakpoints_disarm(Session *session);
 /* After code was loaded: lets the decoders choose the addresses again. */
 void breakpoints_place(Session *session);
 /* After a console command: takes over what it made, changed or deleted. */
-void breakpoints_adopt(Session *session);
+void breakpoints_adopt(Session *session,
+                       bool (*is_trap)(const Session *session, TargetBreakpointId id));
 /* Says which match nothing, and posts the list if it has changed. */
 void breakpoints_note_stop(Session *session);
 
@@ -25,6 +26,8 @@ bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **err
 bool breakpoints_pass_main(Session *session, bool stops);
 void breakpoints_drop_passing(Session *session);
 
+/* As a TargetSetup has it; the payload is the session. */
+bool breakpoints_hit_is_false(void *payload, const Hit *hit);
 /* Counts a hit. True if the user should see it; `stop` then describes it, and `hidden` is as in
  * a GuideOrder. */
 bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden);

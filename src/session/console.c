@@ -1,10 +1,12 @@
 #include "session/console.h"
 
 #include "base/error.h"
+#include "program/values/inspector.h"
+#include "program/values/summary.h"
 #include "session/breakpoints.h"
 #include "session/control.h"
+#include "session/expressions.h"
 #include "session/stacks.h"
-#include "session/values.h"
 
 #include <string.h>
 
@@ -98,7 +100,7 @@ static bool run_in_target(Session *session, const Request *request, const char *
         index = 0;
     }
     CommandResult result = target->ops->command(target, reply->own_arena, thread, index, line);
-    breakpoints_adopt(session);
+    control_note_command(session);
     if (result.resumed) {
         control_note_running(session);
     } else if (result.state_changed) {
@@ -113,24 +115,39 @@ static bool run_in_target(Session *session, const Request *request, const char *
     return reply_with(reply, result.output);
 }
 
-static bool selects_waiting_frame(Session *session, const Request *request) {
+/* What needs a compiler goes to the target's own `p`, which keeps its result under a name. */
+static bool print(Session *session, const Request *request, const char *word, const char *text,
+                  Event *reply, GError **error) {
     LogicalFrame frame;
-    return session->state == SESSION_STOPPED && request->frame.list != FRAME_IN_NATIVE &&
-           stacks_find_frame(session, &request->frame, &frame, NULL) &&
-           !(frame.on_thread && request->frame.stack.thread);
-}
-
-/* LLDB would answer for another frame, whose variable of that name is not the user's. */
-static bool print_in_waiting_frame(Session *session, const Request *request, const char *path,
-                                   Event *reply, GError **error) {
-    if (!serve_evaluate(session, &(Request){.frame = request->frame, .text = path}, reply, error)) {
+    if (!stacks_find_frame(session, &request->frame, &frame, error)) {
         return false;
     }
-    const Variable *result = reply->page.variables;
-    return result->unavailable
-               ? fail(error, "%s", result->value)
-               : reply_with(reply, arena_printf(reply->own_arena, "(%s) %s\n",
-                                                result->type ? result->type : "?", result->value));
+    Bindings bindings = expressions_bind(session, &request->frame.stack, &frame);
+    const ValueReader *reader = &bindings.reader;
+    const char *spelling = NULL;
+    Value value = expressions_read(session, &bindings, text, NULL, &spelling);
+    if (spelling) {
+        return run_in_target(
+            session, request,
+            arena_printf(reader->arena, "%s %s", word, *word == 'v' ? text : spelling), reply,
+            error);
+    }
+    if (!value.type) {
+        return fail(error, "%s", value.error);
+    }
+    bool is_named = *word == 'v' || !session->target->ops->evaluate;
+    return reply_with(reply, arena_printf(reply->own_arena, "(%s) %s%s%s\n",
+                                          inspector_type_name(reader, value), is_named ? text : "",
+                                          is_named ? " = " : "",
+                                          summary_of(reader, value, SUMMARY_WHOLE).text));
+}
+
+/* LLDB's `v` takes options and several names, and its `p` options that end with "--". */
+static bool is_print(const char *word, const char *argument) {
+    return *argument &&
+           (g_str_equal(word, "v") ? !strchr(argument, ' ') && *argument != '-'
+                                   : (g_str_equal(word, "p") || g_str_equal(word, "print")) &&
+                                         !(*argument == '-' && strstr(argument, "-- ")));
 }
 
 bool serve_command(Session *session, const Request *request, Event *reply, GError **error) {
@@ -146,10 +163,8 @@ bool serve_command(Session *session, const Request *request, Event *reply, GErro
     if ((strcmp(word, "b") == 0 || strcmp(word, "break") == 0) && is_place(argument)) {
         return add_breakpoint(session, request, argument, reply, error);
     }
-    static const char *const print_words[] = {"p", "print", "v", NULL};
-    if (g_strv_contains(print_words, word) && *argument &&
-        selects_waiting_frame(session, request)) {
-        return print_in_waiting_frame(session, request, argument, reply, error);
+    if (is_print(word, argument) && session->state == SESSION_STOPPED) {
+        return print(session, request, word, argument, reply, error);
     }
     /* LLDB's own `run` would start a process behind the session's back. */
     if (strcmp(line, "run") == 0 || strcmp(line, "r") == 0) {

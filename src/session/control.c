@@ -77,9 +77,13 @@ void control_fail(Session *session, const char *reason) {
     event_post(session, event);
 }
 
-bool control_owns_breakpoint(const Session *session, TargetBreakpointId id) {
+static bool owns_breakpoint(const Session *session, TargetBreakpointId id) {
     return steps_own_breakpoint(session->control->steps, id) ||
            traps_address_of(session->control->catchpoints, id) != 0;
+}
+
+void control_note_command(Session *session) {
+    breakpoints_adopt(session, owns_breakpoint);
 }
 
 static void stay(Session *session, const Stop *stop) {
@@ -183,7 +187,7 @@ static Verdict judge_hits(Session *session, const TargetEvent *event) {
         Stop stop = event->stop;
         uint32_t hidden = 0;
         judge_catchpoint(session, &stop, hit, &user);
-        if (!control_owns_breakpoint(session, hit->breakpoint) &&
+        if (!owns_breakpoint(session, hit->breakpoint) &&
             breakpoints_judge_hit(session, hit, &stop, &hidden) && !user.stays) {
             user = (Verdict){.stays = true, .stop = stop, .hidden = hidden};
         }
@@ -206,7 +210,7 @@ static Verdict judge_stop(Session *session, const TargetEvent *event) {
     case STOP_CORE:
         return judge_first_stop(session, stop);
     case STOP_MODULES_CHANGED:
-        code_cache_renew(scene_code(session->scene));
+
         decoder_set_update(session->decoders);
         session->control->has_catchpoints = false;
         breakpoints_place(session);
@@ -346,7 +350,7 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
     session_forget_stop(session);
     stacks_drop_tasks(session->stacks);
     decoder_set_drop(session->decoders, NULL);
-    scene_forget_code(session->scene);
+
     traps_clear(session->control->catchpoints);
     session->control->has_catchpoints = false;
     breakpoints_disarm(session);

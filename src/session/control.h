@@ -14,7 +14,7 @@ void control_await_target(Session *session);
 void control_announce(Session *session, EventKind kind);
 void control_note_running(Session *session);
 void control_fail(Session *session, const char *reason);
-/* Whether that breakpoint of the target is a trap of the step that is under way. */
-bool control_owns_breakpoint(const Session *session, TargetBreakpointId id);
+/* After a console command, which may have changed the breakpoints. */
+void control_note_command(Session *session);
 
 RequestHandler serve_move, serve_run_to, serve_interrupt, serve_restart, serve_let_run;

@@ -14,13 +14,12 @@ void line_edits_note_text(Session *session, BreakpointSpec *spec, const char *fi
 /* Whether the breakpoint is in code that was built before its file was last edited. */
 static bool awaits_rebuild(Session *session, TargetBreakpointId id, const char *file) {
     Target *target = session->target;
-    Debuggee *debuggee = scene_debuggee(session->scene);
+    Program *program = scene_program(session->scene);
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
     target->ops->breakpoint_addresses(target, scene_arena(session->scene), id, addresses);
-    const Symbol *symbol =
-        debuggee && addresses->len
-            ? debuggee->ops->symbol_at(debuggee, g_array_index(addresses, Address, 0))
-            : NULL;
+    const Symbol *symbol = program && addresses->len
+                               ? program_symbol_at(program, g_array_index(addresses, Address, 0))
+                               : NULL;
     return symbol &&
            sources_doubt(session, file,
                          &(NativeFrame){.module = symbol->module->path, .position.file = file},

@@ -2,7 +2,7 @@
 
 #include "decode/fold.h"
 #include "decode/frames.h"
-#include "program/beginnings.h"
+#include "program/code/beginnings.h"
 #include "program/rust_library.h"
 #include "session/stacks.h"
 #include "session/throws.h"
@@ -84,9 +84,9 @@ static uint64_t register_of(const Stepper *stepper, uint32_t index, const char *
 }
 
 static Activation activation_below(const Stepper *stepper, Address cfa) {
-    Debuggee *debuggee = scene_debuggee(stepper->scene);
+    Program *program = scene_program(stepper->scene);
     Activation call = {.cfa = cfa};
-    debuggee->ops->read(debuggee, cfa - sizeof(Address), &call.return_address, sizeof(Address));
+    program_read(program, cfa - sizeof(Address), &call.return_address, sizeof(Address));
     return call;
 }
 
@@ -109,7 +109,7 @@ static Activation activation_of(const Stepper *stepper, uint32_t index) {
     Activation call = activation_below(stepper, register_of(stepper, index, "cfa"));
     const NativeFrame *frame = frame_at(stepper, index);
     bool is_caller = index > frames_holder(stepper->scene, stepper->thread, 0);
-    call.graph = frame ? scene_graph(stepper->scene, frame->pc - is_caller) : NULL;
+    call.graph = frame ? program_graph(scene_program(stepper->scene), frame->pc - is_caller) : NULL;
     if (call.graph) {
         call.scope = graph_scope_at(call.graph, graph_node_at(call.graph, frame->pc - is_caller),
                                     frames_holder(stepper->scene, stepper->thread, index) - index);
@@ -196,9 +196,8 @@ static GuideOrder run_to_traps(const Stepper *stepper, Traps *traps) {
         const Activation *call = &g_array_index(stepper->calls, Activation, i);
         g_array_append_vals(all, call->traps->data, call->traps->len);
         /* The outermost frame has no caller, and a trap anywhere but in code would do harm. */
-        Debuggee *debuggee = scene_debuggee(stepper->scene);
-        const Symbol *caller = debuggee->ops->symbol_at(debuggee, call->return_address - 1);
-        g_array_append_vals(all, &call->return_address, caller && caller->is_code);
+        g_array_append_vals(all, &call->return_address,
+                            program_is_code(scene_program(stepper->scene), call->return_address));
     }
     traps_set(traps, stepper->calls->len ? all : NULL);
     return moving(stepper, MOTION_CONTINUE);
@@ -252,14 +251,14 @@ static bool may_call_back(const Graph *graph, const NativeFrame *frame) {
 
 /* A stub has the name of its function, and a thunk has that after its own. */
 static Address goal_of_stub(const Stepper *stepper, Address pc) {
-    Debuggee *debuggee = scene_debuggee(stepper->scene);
-    const Symbol *stub = debuggee->ops->symbol_at(debuggee, pc);
+    Program *program = scene_program(stepper->scene);
+    const Symbol *stub = program_symbol_at(program, pc);
     if (!stub) {
         return 0;
     }
     const char *rest = g_str_has_prefix(stub->name, "_ZT") ? strstr(stub->name, "_N") : NULL;
     g_autofree char *name = rest ? g_strconcat("_Z", rest + 1, NULL) : g_strdup(stub->name);
-    const Symbol *goal = rest || !stub->is_code ? debuggee->ops->find_symbol(debuggee, name) : NULL;
+    const Symbol *goal = rest || !stub->is_code ? program_find_symbol(program, name) : NULL;
     return goal && goal->is_code ? goal->start : 0;
 }
 
@@ -274,7 +273,7 @@ static GuideOrder enter(Stepper *stepper, Traps *traps) {
         return run_to_traps(stepper, traps);
     }
     call->goal = goal_of_stub(stepper, frame->pc);
-    Graph *graph = call->goal ? NULL : scene_graph(stepper->scene, frame->pc);
+    Graph *graph = call->goal ? NULL : program_graph(scene_program(stepper->scene), frame->pc);
     if (graph) {
         bool is_passed = is_folded(stepper, holder);
         call->first_line = is_passed ? UINT32_MAX : first_line_of(stepper, holder);
@@ -400,8 +399,8 @@ static void free_stepper(Guide *guide) {
 }
 
 Guide *line_step_new(Session *session, const Motion *motion, bool only_enters) {
-    Debuggee *debuggee = scene_debuggee(session->scene);
-    if (!debuggee || !g_str_equal(debuggee->ops->architecture(debuggee), "x86_64")) {
+    Program *program = scene_program(session->scene);
+    if (!program->architecture->decode) {
         return NULL;
     }
     Stepper stepper = {{start, judge, free_stepper},
@@ -423,7 +422,7 @@ Guide *line_step_new(Session *session, const Motion *motion, bool only_enters) {
         stepper.origin.first_line == UINT32_MAX ? 0 : stepper.origin.first_line;
     stepper.stops_in_folds =
         motion->kind == MOTION_STEP_LIBRARY || is_folded(&stepper, motion->frame);
-    stepper.catch_start = throws_catch_start(debuggee);
+    stepper.catch_start = throws_catch_start(program);
     stepper.calls = g_array_new(FALSE, FALSE, sizeof(Activation));
     stepper.outer_traps = g_array_new(FALSE, FALSE, sizeof(Address));
     g_array_set_clear_func(stepper.calls, clear_activation);

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "decode/frames.h"
-#include "program/beginnings.h"
+#include "program/code/beginnings.h"
 
 enum {
     /* How many frames may lie between a closure and the line that runs it. */
@@ -24,7 +24,7 @@ static bool is_in_file(Position position, const BreakpointSpec *spec) {
 /* Of the inlined calls at an address, the one whose line is the breakpoint's or comes soonest
  * after. */
 static Site site_at(Scene *scene, const BreakpointSpec *spec, Address address) {
-    Site site = {scene_graph(scene, address)};
+    Site site = {program_graph(scene_program(scene), address)};
     site.node = site.graph ? graph_node_at(site.graph, address) : GRAPH_NONE;
     if (site.node == GRAPH_NONE) {
         return (Site){0};

@@ -9,7 +9,7 @@ void event_free(Event *event) {
     }
 }
 
-static Event *blank_event(EventKind kind) {
+Event *event_blank(EventKind kind) {
     Arena *arena = arena_new();
     Event *event = arena_array(arena, Event, 1);
     event->kind = kind;
@@ -18,7 +18,7 @@ static Event *blank_event(EventKind kind) {
 }
 
 Event *event_new(Session *session, EventKind kind) {
-    Event *event = blank_event(kind);
+    Event *event = event_blank(kind);
     event->stop_number = session->stop_number;
     return event;
 }
@@ -65,32 +65,4 @@ bool link_is_closing(Link *link) {
     bool closing = link->closing;
     pthread_mutex_unlock(&link->lock);
     return closing;
-}
-
-uint64_t session_send(Session *session, const Request *request) {
-    Event *reply = blank_event(EVENT_REPLY);
-    Arena *arena = reply->own_arena;
-    uint64_t id = reply->id = ++session->link->last_id;
-    reply->request = *request;
-    reply->request.text = arena_string(arena, request->text);
-    reply->request.breakpoint = breakpoint_spec_copy(&request->breakpoint, arena);
-    mailbox_post(session->link->requests, reply);
-    session->target->ops->wake(session->target);
-    return id;
-}
-
-void session_cancel(Session *session) {
-    progress_cancel(session->target_setup.progress);
-    if (session->target->ops->abandon) {
-        session->target->ops->abandon(session->target);
-    }
-    session->target->ops->wake(session->target);
-}
-
-int session_fd(const Session *session) {
-    return mailbox_fd(session->link->events);
-}
-
-Event *session_take(Session *session) {
-    return mailbox_take(session->link->events);
 }

@@ -21,3 +21,4 @@ typedef struct Link {
 Link *link_new(void);
 void link_free(Link *link);
 bool link_is_closing(Link *link);
+Event *event_blank(EventKind kind);

@@ -1,4 +1,6 @@
 /* The session's thread: it opens the target, then takes turns between requests and its events. */
+#include "session/session.h"
+
 #include "base/error.h"
 #include "base/thread.h"
 #include "session/breakpoints.h"
@@ -77,6 +79,7 @@ static const struct {
 };
 
 void session_forget_stop(Session *session) {
+    values_forget(session->values);
     stacks_forget(session->stacks);
     scene_reset(session->scene);
 }
@@ -170,6 +173,7 @@ Session *session_start(const SessionSetup *setup) {
         .terminal = setup->terminal,
         .progress = progress_new(post_progress, session),
         .warn = post_warning,
+        .is_false = breakpoints_hit_is_false,
         .payload = session,
     };
     session->target = setup->make_target(&session->target_setup);
@@ -206,4 +210,32 @@ void session_close(Session *session) {
     arena_unref(session->stop_texts);
     link_free(link);
     g_free(session);
+}
+
+uint64_t session_send(Session *session, const Request *request) {
+    Event *reply = event_blank(EVENT_REPLY);
+    Arena *arena = reply->own_arena;
+    uint64_t id = reply->id = ++session->link->last_id;
+    reply->request = *request;
+    reply->request.text = arena_string(arena, request->text);
+    reply->request.breakpoint = breakpoint_spec_copy(&request->breakpoint, arena);
+    mailbox_post(session->link->requests, reply);
+    session->target->ops->wake(session->target);
+    return id;
+}
+
+void session_cancel(Session *session) {
+    progress_cancel(session->target_setup.progress);
+    if (session->target->ops->abandon) {
+        session->target->ops->abandon(session->target);
+    }
+    session->target->ops->wake(session->target);
+}
+
+int session_fd(const Session *session) {
+    return mailbox_fd(session->link->events);
+}
+
+Event *session_take(Session *session) {
+    return mailbox_take(session->link->events);
 }

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "session/request.h"
-
-typedef struct Session Session;
-
-typedef struct {
-    const Options *options;
-    TargetFactory *make_target;
-    const struct DecoderClass *const *decoders; /* NULL-ended, in order of precedence */
-    const char *terminal;                       /* see TargetSetup */
-    const char *const *fold_patterns;           /* globs of function names; may be NULL */
-} SessionSetup;
+#include "session/setup.h"
 
 /* Opens the target and goes to the first stop as the options ask. The options' `commands` are the
  * caller's to send. What the setup points to outlives the session. */

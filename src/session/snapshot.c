@@ -1,7 +1,7 @@
 #include "session/snapshot.h"
 
 #include "base/error.h"
-#include "report/report.h"
+#include "report/output.h"
 #include "session/sources.h"
 #include "session/stacks.h"
 #include "session/values.h"

@@ -1,7 +1,7 @@
 #include "session/sources.h"
 
 #include "base/path.h"
-#include "program/checksums.h"
+#include "program/files/checksums.h"
 #include "session/stacks.h"
 #include "source/text_file.h"
 
@@ -103,11 +103,7 @@ static bool is_text_of(const char *file, const uint8_t *checksum) {
 
 /* Where the module and its debug info are read: the program's, for a NULL path. */
 static Module find_module(Session *session, const char *path) {
-    Debuggee *debuggee = scene_debuggee(session->scene);
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
-    if (debuggee) {
-        debuggee->ops->modules(debuggee, modules);
-    }
+    const GPtrArray *modules = scene_program(session->scene)->modules;
     for (guint i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
         if (path ? strcmp(module->path, path) == 0 : module->is_program) {

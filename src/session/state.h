@@ -3,7 +3,8 @@
 #pragma once
 
 #include "decode/decoder_set.h"
-#include "session/session.h"
+#include "session/request.h"
+#include "session/setup.h"
 
 typedef enum {
     SESSION_OPENING,

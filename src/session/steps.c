@@ -49,11 +49,9 @@ static Guide *find_guide(Session *session, MotionKind motion, const StackRef *st
 static void watch_throws(Steps *steps, const Motion *motion, bool stays_in_frame,
                          GuideOrder *order) {
     Scene *scene = steps->session->scene;
-    if (scene_debuggee(scene)) {
-        Address cfa = stays_in_frame ? frames_register(scene, motion->thread, motion->frame, "cfa")
-                                     : UINT64_MAX;
-        steps->throw_watch = throws_watch_new(scene, motion->thread, cfa);
-    }
+    Address cfa =
+        stays_in_frame ? frames_register(scene, motion->thread, motion->frame, "cfa") : UINT64_MAX;
+    steps->throw_watch = throws_watch_new(scene, motion->thread, cfa);
     if (steps->throw_watch) {
         guides_add(steps->guides, steps->throw_watch, order);
     }

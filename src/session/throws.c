@@ -18,13 +18,13 @@ typedef struct {
     char *thrown;
 } Watch;
 
-static Address start_of(Debuggee *debuggee, const char *name) {
-    const Symbol *symbol = debuggee->ops->find_symbol(debuggee, name);
+static Address start_of(Program *program, const char *name) {
+    const Symbol *symbol = program_find_symbol(program, name);
     return symbol && symbol->is_code ? symbol->start : 0;
 }
 
-Address throws_catch_start(Debuggee *debuggee) {
-    return start_of(debuggee, "__cxa_begin_catch");
+Address throws_catch_start(Program *program) {
+    return start_of(program, "__cxa_begin_catch");
 }
 
 static GuideOrder start(Guide *guide, Traps *traps) {
@@ -44,7 +44,7 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
             frames_register(scene, stop->thread, frames_holder(scene, stop->thread, 0) + 1, "cfa");
         g_free(watch->thrown);
         watch->thrown =
-            thrown_describe(scene_debuggee(scene), frames_argument(scene, stop->thread, 0));
+            thrown_describe(scene_program(scene), frames_argument(scene, stop->thread, 0));
         traps_add(traps, watch->end_catch);
         traps_add(traps, watch->abort);
     } else if (stop->trap == watch->end_catch && watch->depth > 0) {
@@ -64,10 +64,10 @@ static void free_watch(Guide *guide) {
 }
 
 Guide *throws_watch_new(Scene *scene, ThreadId thread, Address cfa) {
-    Debuggee *debuggee = scene_debuggee(scene);
-    Watch watch = {{start, judge, free_watch}, scene, thread, cfa, throws_catch_start(debuggee)};
-    watch.end_catch = watch.begin_catch ? start_of(debuggee, "__cxa_end_catch") : 0;
-    watch.abort = watch.end_catch ? start_of(debuggee, "abort") : 0;
+    Program *program = scene_program(scene);
+    Watch watch = {{start, judge, free_watch}, scene, thread, cfa, throws_catch_start(program)};
+    watch.end_catch = watch.begin_catch ? start_of(program, "__cxa_end_catch") : 0;
+    watch.abort = watch.end_catch ? start_of(program, "abort") : 0;
     return watch.abort ? g_memdup2(&watch, sizeof watch) : NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "decode/scene.h"
 
 /* The function that each handler calls first; 0 in a program that has none. */
-Address throws_catch_start(Debuggee *debuggee);
+Address throws_catch_start(Program *program);
 
 /* It arrives only where the program aborts for an exception. NULL where none can be thrown. A
  * handler in a frame beyond `cfa` means that the exception has left the frame that is stepped. */

@@ -1,8 +1,10 @@
 #include "session/values.h"
 
 #include "base/error.h"
+#include "program/stacks/stack.h"
+#include "program/values/inspector.h"
+#include "session/expressions.h"
 #include "session/stacks.h"
-#include "session/value_path.h"
 
 #include <inttypes.h>
 
@@ -11,6 +13,7 @@ struct Values {
     GHashTable *before;  /* path -> value, as the last stop showed it */
     GHashTable *now;     /* the same for this stop */
     GHashTable *handles; /* handle -> path */
+    Inspector *inspector;
 };
 
 static GHashTable *text_table(void) {
@@ -19,7 +22,8 @@ static GHashTable *text_table(void) {
 
 Values *values_new(void) {
     Values *values = g_new(Values, 1);
-    *values = (Values){text_table(), text_table(), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *values = (Values){text_table(), text_table(), g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                       inspector_new()};
     return values;
 }
 
@@ -27,7 +31,12 @@ void values_free(Values *values) {
     g_hash_table_unref(values->before);
     g_hash_table_unref(values->now);
     g_hash_table_unref(values->handles);
+    inspector_free(values->inspector);
     g_free(values);
+}
+
+void values_forget(Values *values) {
+    inspector_reset(values->inspector);
 }
 
 void values_note_stop(Values *values) {
@@ -40,102 +49,98 @@ void values_note_stop(Values *values) {
     g_hash_table_remove_all(values->handles);
 }
 
-static void mark_changes(Values *values, Arena *arena, const char *parent, Variable *variables,
-                         uint32_t count) {
+static void mark_changes(Values *values, const char *parent, GArray *variables) {
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (Variable *variable = variables; count > 0; variable++, count--) {
+    for (guint i = 0; i < variables->len; i++) {
+        Variable *variable = &g_array_index(variables, Variable, i);
         /* An inner scope may use a name again. */
-        const char *name = variable->name ? variable->name : "";
-        guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name));
-        g_hash_table_insert(uses, (void *)name, GUINT_TO_POINTER(use + 1));
-        g_autofree char *path = g_strdup_printf("%s\n%s#%u", parent, name, use);
-
-        if (variable->value && !variable->unavailable && !variable->out_of_scope) {
+        guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, variable->name));
+        g_hash_table_insert(uses, (void *)variable->name, GUINT_TO_POINTER(use + 1));
+        g_autofree char *path = g_strdup_printf("%s\n%s#%u", parent, variable->name, use);
+        if (!variable->unavailable && !variable->out_of_scope) {
             const char *before = g_hash_table_lookup(values->before, path);
             variable->changed = before && !g_str_equal(before, variable->value);
             g_hash_table_insert(values->now, g_strdup(path), g_strdup(variable->value));
         }
-        if (variable->children) {
-            Variable *children =
-                arena_copy(arena, variable->children, sizeof *children * variable->child_count);
-            mark_changes(values, arena, path, children, variable->child_count);
-            variable->children = children;
-        } else if (variable->has_children) {
+        if (variable->has_children) {
             g_hash_table_insert(values->handles, GSIZE_TO_POINTER(variable->handle),
                                 g_strdup(path));
         }
     }
 }
 
-static bool reply_with(Session *session, Event *reply, const char *path, GArray *variables) {
-    mark_changes(session->values, reply->own_arena, path, (Variable *)variables->data,
-                 variables->len);
+static GArray *array_of(size_t element_size) {
+    return g_array_new(FALSE, FALSE, (guint)element_size);
+}
+
+static void describe(Session *session, Program *program, const GArray *rows, GArray *variables) {
+    ValueReader reader = {program, scene_arena(session->scene)};
+    for (guint i = 0; i < rows->len; i++) {
+        const NamedValue *row = &g_array_index(rows, NamedValue, i);
+        if (!row->is_artificial) {
+            Variable variable = inspector_describe(session->values->inspector, &reader, row);
+            g_array_append_val(variables, variable);
+        }
+    }
+}
+
+static bool reply_with(Session *session, Event *reply, const char *path, Program *program,
+                       const GArray *rows) {
+    g_autoptr(GArray) variables = array_of(sizeof(Variable));
+    describe(session, program, rows, variables);
+    mark_changes(session->values, path, variables);
     return page_of_array(reply, variables);
 }
 
 /* Tells two calls of one function apart, so that recursion marks nothing falsely. */
-static char *frame_identity(Session *session, const StackRef *stack, const LogicalFrame *frame) {
-    Debuggee *debuggee = scene_debuggee(session->scene);
-    uint64_t address = frame->address;
-    if (!address && frame->on_thread && debuggee) {
-        debuggee->ops->frame_register(debuggee, stack->thread, frame->first_native, "cfa",
-                                      &address);
-    }
-    return g_strdup_printf("%s@%" PRIx64, frame->function ? frame->function : "", address);
-}
-
-static GArray *variable_array(void) {
-    return g_array_new(FALSE, FALSE, sizeof(Variable));
+static char *frame_identity(const LogicalFrame *frame, const Bindings *bindings) {
+    return g_strdup_printf("%s@%" PRIx64, frame->function ? frame->function : "",
+                           frame->address ? frame->address : bindings->frame.cfa);
 }
 
 bool values_of_frame(Session *session, const StackRef *stack, const LogicalFrame *frame,
                      GArray *variables, GError **error) {
-    Decoder *decoder = frame->decoder;
-    if (decoder && decoder->class->variables &&
-        decoder->class->variables(decoder, stack, frame, variables)) {
-        return true;
-    }
-    if (!frame->on_thread || !stack->thread) {
-        return fail(error, "nothing is known of this frame's variables");
-    }
-    bool read =
-        session->target->ops->variables(session->target, scene_arena(session->scene), stack->thread,
-                                        frame->first_native, variables, error);
-    if (read && decoder && decoder->class->tidy_variables) {
-        decoder->class->tidy_variables(decoder, variables);
-    }
-    return read;
+    g_autoptr(GArray) rows = array_of(sizeof(NamedValue));
+    Bindings bindings = expressions_bind(session, stack, frame);
+    bool is_read = expressions_variables(&bindings, frame, rows, error);
+    describe(session, bindings.reader.program, rows, variables);
+    return is_read;
 }
 
 bool serve_variables(Session *session, const Request *request, Event *reply, GError **error) {
-    const StackRef *stack = &request->frame.stack;
-    g_autoptr(GArray) variables = variable_array();
+    g_autoptr(GArray) rows = array_of(sizeof(NamedValue));
     LogicalFrame frame;
-    if (!stacks_find_frame(session, &request->frame, &frame, error) ||
-        !values_of_frame(session, stack, &frame, variables, error)) {
+    if (!stacks_find_frame(session, &request->frame, &frame, error)) {
         return false;
     }
-    g_autofree char *identity = frame_identity(session, stack, &frame);
-    return reply_with(session, reply, identity, variables);
+    Bindings bindings = expressions_bind(session, &request->frame.stack, &frame);
+    g_autofree char *identity = frame_identity(&frame, &bindings);
+    return expressions_variables(&bindings, &frame, rows, error) &&
+           reply_with(session, reply, identity, bindings.reader.program, rows);
 }
 
 bool serve_children(Session *session, const Request *request, Event *reply, GError **error) {
-    const char *known =
-        g_hash_table_lookup(session->values->handles, GSIZE_TO_POINTER(request->handle));
-    if (!known) {
+    g_autofree char *path =
+        g_strdup(g_hash_table_lookup(session->values->handles, GSIZE_TO_POINTER(request->handle)));
+    if (!path) {
         return fail(error, "that value is from an earlier stop");
     }
-    g_autofree char *path = g_strdup(known);
-    g_autoptr(GArray) children = variable_array();
-    session->target->ops->children(session->target, scene_arena(session->scene), request->handle,
-                                   request->first, request->count, children);
-    mark_changes(session->values, reply->own_arena, path, (Variable *)children->data,
-                 children->len);
+    g_autoptr(GArray) children = array_of(sizeof(Variable));
+    if (request->handle >= FIRST_TARGET_HANDLE) {
+        g_autoptr(GArray) rows = array_of(sizeof(NamedValue));
+        session->target->ops->children(session->target, scene_arena(session->scene),
+                                       request->handle, request->first, request->count, rows);
+        describe(session, scene_program(session->scene), rows, children);
+    } else {
+        inspector_children(session->values->inspector, request->handle, request->first,
+                           request->count, children);
+    }
+    mark_changes(session->values, path, children);
     return page_at(reply, request->first, children, children->len < request->count);
 }
 
 bool serve_raw_frame(Session *session, const Request *request, Event *reply, GError **error) {
-    g_autoptr(GArray) rows = variable_array();
+    g_autoptr(GArray) rows = array_of(sizeof(NamedValue));
     LogicalFrame frame;
     if (!stacks_find_frame(session, &request->frame, &frame, error)) {
         return false;
@@ -146,42 +151,35 @@ bool serve_raw_frame(Session *session, const Request *request, Event *reply, GEr
         return fail(error, "only a coroutine has a raw frame");
     }
     g_autofree char *path = g_strdup_printf("raw@%" PRIx64, frame.address);
-    return reply_with(session, reply, path, rows);
+    return reply_with(session, reply, path, scene_program(session->scene), rows);
 }
 
 bool serve_evaluate(Session *session, const Request *request, Event *reply, GError **error) {
-    Target *target = session->target;
     LogicalFrame frame;
-    if (!target->ops->evaluate) {
-        return fail(error, "this target cannot evaluate expressions");
-    }
     if (!stacks_find_frame(session, &request->frame, &frame, error)) {
         return false;
     }
-    ThreadId thread = request->frame.stack.thread;
-    Variable result;
-    if (frame.on_thread && thread) {
-        result = target->ops->evaluate(target, scene_arena(session->scene), thread,
-                                       frame.first_native, request->text);
-    } else {
-        g_autoptr(GArray) variables = variable_array();
-        values_of_frame(session, &request->frame.stack, &frame, variables, NULL);
-        result = value_path_follow(target, scene_arena(session->scene), variables, request->text);
-    }
-    g_autoptr(GArray) results = variable_array();
-    g_array_append_val(results, result);
-    g_autofree char *identity = frame_identity(session, &request->frame.stack, &frame);
+    Bindings bindings = expressions_bind(session, &request->frame.stack, &frame);
+    NamedValue result = expressions_evaluate(session, &bindings, request->text, NULL);
+    g_autoptr(GArray) rows = g_array_append_val(array_of(sizeof(NamedValue)), result);
+    g_autofree char *identity = frame_identity(&frame, &bindings);
     g_autofree char *path = g_strconcat("watch in ", identity, NULL);
-    return reply_with(session, reply, path, results);
+    return reply_with(session, reply, path, bindings.reader.program, rows);
 }
 
 bool serve_assign(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
                   GError **error) {
-    Target *target = session->target;
-    if (!target->ops->assign) {
-        return fail(error, "this target cannot change values");
+    ValueReader reader;
+    Value place;
+    LogicalFrame frame;
+    if (!inspector_find(session->values->inspector, request->handle, &reader, &place)) {
+        return fail(error, "only a number, an enumerator or a pointer can be changed");
     }
-    if (!target->ops->assign(target, request->handle, request->text, error)) {
+    if (!stacks_find_frame(session, &request->frame, &frame, error)) {
+        return false;
+    }
+    Bindings bindings = expressions_bind(session, &request->frame.stack, &frame);
+    if (!expressions_assign(session, &bindings, place, request->text, error)) {
         return false;
     }
     session_refresh(session);
@@ -189,7 +187,7 @@ bool serve_assign(Session *session, const Request *request, G_GNUC_UNUSED Event 
 }
 
 bool serve_registers(Session *session, const Request *request, Event *reply, GError **error) {
-    g_autoptr(GArray) registers = variable_array();
+    g_autoptr(GArray) registers = array_of(sizeof(NamedValue));
     ThreadId thread = 0;
     uint32_t index = 0;
     if (!stacks_find_native(session, &request->frame, &thread, &index, error) ||
@@ -198,7 +196,7 @@ bool serve_registers(Session *session, const Request *request, Event *reply, GEr
         return false;
     }
     g_autofree char *path = g_strdup_printf("registers@%" PRIu64 "/%u", thread, index);
-    return reply_with(session, reply, path, registers);
+    return reply_with(session, reply, path, scene_program(session->scene), registers);
 }
 
 bool serve_disassembly(Session *session, const Request *request, Event *reply, GError **error) {

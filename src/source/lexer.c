@@ -1,5 +1,6 @@
 #include "source/lexer.h"
 
+#include <glib.h>
 #include <string.h>
 
 enum {

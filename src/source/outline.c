@@ -38,7 +38,7 @@ typedef struct {
 } Level;
 
 typedef struct {
-    const Source *source;
+    const TokenList *list;
     const Token *tokens;
     uint32_t count;
     uint32_t index;
@@ -53,7 +53,7 @@ static Level *top(const Parser *parser) {
 }
 
 static bool is(const Parser *parser, uint32_t index, const char *text) {
-    return index < parser->count && source_token_is(parser->source, &parser->tokens[index], text);
+    return index < parser->count && token_is(parser->list, &parser->tokens[index], text);
 }
 
 static bool is_any(const Parser *parser, uint32_t index, const char *const *texts) {
@@ -167,7 +167,7 @@ static void read_c_parenthesis(Parser *parser, Level *level) {
 }
 
 static bool starts_lambda(const Parser *parser) {
-    return source_language(parser->source) == LANGUAGE_CPP && !follows_value(parser) &&
+    return parser->list->language == LANGUAGE_CPP && !follows_value(parser) &&
            !IS_ANY(parser, parser->previous, "[", ">", "auto", "delete", "new", "this") &&
            !is(parser, parser->index + 1, "[");
 }
@@ -264,11 +264,11 @@ static void read_code(Parser *parser, const Token *token) {
     }
     char mark = 0;
     if (token->kind == TOKEN_PUNCTUATION && token->length == 1) {
-        mark = *source_token_text(parser->source, token);
+        mark = *token_text(parser->list, token);
     }
-    if (source_language(parser->source) == LANGUAGE_RUST) {
+    if (parser->list->language == LANGUAGE_RUST) {
         read_rust(parser, mark);
-    } else if (source_language(parser->source) == LANGUAGE_CHAPEL) {
+    } else if (parser->list->language == LANGUAGE_CHAPEL) {
         if (IS_ANY(parser, parser->index, "proc", "iter", "operator", "lambda")) {
             expect(parser, EXPECT_FUNCTION);
         }
@@ -282,9 +282,8 @@ static void read_code(Parser *parser, const Token *token) {
 
 static Conditional conditional_at(const Parser *parser, uint32_t index) {
     const Token *token = &parser->tokens[index];
-    return token->kind == TOKEN_PREPROCESSOR
-               ? lexer_conditional(source_token_text(parser->source, token))
-               : CONDITIONAL_NONE;
+    return token->kind == TOKEN_PREPROCESSOR ? lexer_conditional(token_text(parser->list, token))
+                                             : CONDITIONAL_NONE;
 }
 
 /* Where one branch of an #if leaves a bracket open, the others would open it again: skip them. */
@@ -305,16 +304,18 @@ static void read_directive(Parser *parser) {
     }
 }
 
-GArray *outline_new(const Source *source) {
+GArray *outline_new(const TokenList *list) {
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
     g_autoptr(GArray) conditional_depths = g_array_new(false, false, sizeof(guint));
     Parser parser = {
-        .source = source,
+        .list = list,
+        .tokens = list->tokens,
+        .count = list->count,
         .levels = levels,
         .conditional_depths = conditional_depths,
         .bodies = g_array_new(false, false, sizeof(OutlineBody)),
     };
-    parser.tokens = source_tokens(source, &parser.count);
+
     open_level(&parser, 0, true, false);
     for (; parser.index < parser.count; parser.index++) {
         const Token *token = &parser.tokens[parser.index];

@@ -1,7 +1,9 @@
 /* Finds every function-like body of a file in one pass over its tokens. */
 #pragma once
 
-#include "source/source.h"
+#include "source/token.h"
+
+#include <glib.h>
 
 /* Indices into source_tokens(). */
 typedef struct {
@@ -11,7 +13,4 @@ typedef struct {
 } OutlineBody;
 
 /* A new array of OutlineBody, in order of `open`. */
-GArray *outline_new(const Source *source);
-
-/* The one that was made when the source was read. */
-const GArray *source_outline(const Source *source);
+GArray *outline_new(const TokenList *list);

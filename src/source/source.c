@@ -12,18 +12,15 @@
 struct Source {
     atomic_int references;
     char *name;
-    Language language;
+
     bool on_disk;
     FileStamp stamp;
 
     char *bytes;
-    const char *text; /* past a byte-order mark */
+
     size_t length;
     uint32_t line_count;
-    uint32_t *line_starts; /* with one more, for the end */
-
-    Token *tokens;
-    uint32_t token_count;
+    TokenList list; /* its text is past a byte-order mark */
     GArray *outline;
 };
 
@@ -32,12 +29,12 @@ static void index_lines(Source *source) {
     uint32_t offset = 0;
     while (offset < source->length) {
         g_array_append_val(starts, offset);
-        const char *newline = memchr(source->text + offset, '\n', source->length - offset);
-        offset = (uint32_t)(newline ? (size_t)(newline - source->text) + 1 : source->length);
+        const char *newline = memchr(source->list.text + offset, '\n', source->length - offset);
+        offset = (uint32_t)(newline ? (size_t)(newline - source->list.text) + 1 : source->length);
     }
     source->line_count = starts->len;
     g_array_append_val(starts, offset);
-    source->line_starts = (uint32_t *)g_array_free(starts, false);
+    source->list.line_starts = (uint32_t *)g_array_free(starts, false);
 }
 
 /* Takes `bytes`, which end with a NUL. */
@@ -51,16 +48,17 @@ static Source *source_new(const char *name, char *bytes, size_t length) {
     }
     size_t mark = strlen(BYTE_ORDER_MARK);
     size_t skipped = strncmp(bytes, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
-    source->text = bytes + skipped;
+    source->list.text = bytes + skipped;
     source->length = length - skipped;
     index_lines(source);
 
     const Syntax *syntax = syntax_for_name(name);
     if (syntax) {
-        source->language = syntax->language;
-        source->tokens = lexer_run(syntax, source->text, source->length, &source->token_count);
+        source->list.language = syntax->language;
+        source->list.tokens =
+            lexer_run(syntax, source->list.text, source->length, &source->list.count);
     }
-    source->outline = outline_new(source);
+    source->outline = outline_new(&source->list);
     return source;
 }
 
@@ -92,8 +90,8 @@ void source_unref(Source *source) {
         return;
     }
     g_array_unref(source->outline);
-    g_free(source->tokens);
-    g_free(source->line_starts);
+    g_free(source->list.tokens);
+    g_free(source->list.line_starts);
     g_free(source->bytes);
     g_free(source->name);
     g_free(source);
@@ -104,7 +102,7 @@ const char *source_name(const Source *source) {
 }
 
 Language source_language(const Source *source) {
-    return source->language;
+    return source->list.language;
 }
 
 bool source_is_stale(const Source *source) {
@@ -120,8 +118,8 @@ const char *source_line(const Source *source, uint32_t line, size_t *length) {
         *length = 0;
         return NULL;
     }
-    const char *start = source->text + source->line_starts[line - 1];
-    const char *end = source->text + source->line_starts[line];
+    const char *start = source->list.text + source->list.line_starts[line - 1];
+    const char *end = source->list.text + source->list.line_starts[line];
     end -= end[-1] == '\n';
     end -= end > start && end[-1] == '\r';
     *length = (size_t)(end - start);
@@ -129,16 +127,16 @@ const char *source_line(const Source *source, uint32_t line, size_t *length) {
 }
 
 const Token *source_tokens(const Source *source, uint32_t *count) {
-    *count = source->token_count;
-    return source->tokens;
+    *count = source->list.count;
+    return source->list.tokens;
 }
 
 uint32_t source_token_index(const Source *source, uint32_t line, uint32_t column) {
     uint32_t low = 0;
-    uint32_t high = source->token_count;
+    uint32_t high = source->list.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        const Token *token = &source->tokens[middle];
+        const Token *token = &source->list.tokens[middle];
         if (token->line < line ||
             (token->line == line && token->column + token->length <= column)) {
             low = middle + 1;
@@ -152,22 +150,21 @@ uint32_t source_token_index(const Source *source, uint32_t line, uint32_t column
 const Token *source_line_tokens(const Source *source, uint32_t line, uint32_t *count) {
     uint32_t first = source_token_index(source, line, 0);
     *count = source_token_index(source, line, UINT32_MAX) - first;
-    return *count ? &source->tokens[first] : NULL;
+    return *count ? &source->list.tokens[first] : NULL;
 }
 
 const Token *source_token_at(const Source *source, uint32_t line, uint32_t column) {
     uint32_t index = source_token_index(source, line, column);
-    const Token *token = index < source->token_count ? &source->tokens[index] : NULL;
+    const Token *token = index < source->list.count ? &source->list.tokens[index] : NULL;
     return token && token->line == line && token->column <= column ? token : NULL;
 }
 
 const char *source_token_text(const Source *source, const Token *token) {
-    return source->text + source->line_starts[token->line - 1] + token->column - 1;
+    return token_text(&source->list, token);
 }
 
 bool source_token_is(const Source *source, const Token *token, const char *text) {
-    const char *own = source_token_text(source, token);
-    return *own == *text && strlen(text) == token->length && memcmp(own, text, token->length) == 0;
+    return token_is(&source->list, token, text);
 }
 
 const GArray *source_outline(const Source *source) {

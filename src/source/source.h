@@ -2,44 +2,15 @@
 #pragma once
 
 #include "model/frame.h"
+#include "source/outline.h"
 
 G_BEGIN_DECLS
 
 enum {
     SOURCE_SIZE_LIMIT = 64 << 20,
-    SOURCE_TOKEN_LIMIT = 8 << 20, /* later text is plain */
 };
 
 typedef struct Source Source;
-
-typedef enum {
-    LANGUAGE_PLAIN, /* no tokens */
-    LANGUAGE_C,
-    LANGUAGE_CPP,
-    LANGUAGE_RUST,
-    LANGUAGE_CHAPEL,
-} Language;
-
-typedef enum {
-    TOKEN_IDENTIFIER,
-    TOKEN_PUNCTUATION, /* one character, or `::` `->` `=>` */
-    TOKEN_KEYWORD,
-    TOKEN_TYPE, /* a built-in type */
-    TOKEN_NUMBER,
-    TOKEN_STRING, /* characters too */
-    TOKEN_COMMENT,
-    TOKEN_PREPROCESSOR, /* a directive's whole text, but for its comments */
-    TOKEN_LIFETIME,
-    TOKEN_SUSPENSION, /* `co_await`, `co_yield`, and the word `await` of Rust's `.await` */
-} TokenKind;
-
-/* No token crosses a line: a long comment or string has one on each. White space has none. */
-typedef struct {
-    uint32_t line;
-    uint32_t column; /* the byte `column - 1` of the line's text */
-    uint32_t length : 28;
-    uint32_t kind : 4; /* a TokenKind */
-} Token;
 
 /* Refuses, with the reason, what is missing, no regular file, or above SOURCE_SIZE_LIMIT. */
 Source *source_load(const char *path, GError **error);
@@ -62,6 +33,8 @@ const char *source_line(const Source *source, uint32_t line, size_t *length);
 /* In order of position. A line's tokens are a slice of the file's. */
 const Token *source_tokens(const Source *source, uint32_t *count);
 const Token *source_line_tokens(const Source *source, uint32_t line, uint32_t *count);
+/* Of OutlineBody. */
+const GArray *source_outline(const Source *source);
 /* Of the token that covers that byte, else of the next one; their count where there is none. */
 uint32_t source_token_index(const Source *source, uint32_t line, uint32_t column);
 /* The token that covers that byte, or NULL. */

@@ -1,5 +1,6 @@
 #include "source/syntax.h"
 
+#include <glib.h>
 #include <pthread.h>
 #include <string.h>
 

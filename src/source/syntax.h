@@ -1,7 +1,9 @@
 /* What sets the languages apart, for the lexer. */
 #pragma once
 
-#include "source/source.h"
+#include "source/token.h"
+
+#include <stddef.h>
 
 typedef struct {
     Language language;

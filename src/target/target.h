@@ -9,18 +9,19 @@
 #include "model/breakpoint.h"
 #include "model/stop.h"
 #include "model/variable.h"
+#include "program/values/value.h"
 
 G_BEGIN_DECLS
 
 typedef struct Target Target;
-struct Debuggee;
+
 struct DecoderClass;
 
 typedef enum {
     CAN_RUN = 1 << 0,
     CAN_RESTART = 1 << 1,
     CAN_WATCH = 1 << 2,
-    CAN_EVALUATE = 1 << 3, /* watch expressions, conditions, assignment */
+    CAN_ASSIGN = 1 << 3,
     CAN_BREAK_ON_THROW = 1 << 4,
     CAN_LIST_TASKS = 1 << 5,
 } Ability;
@@ -35,6 +36,13 @@ typedef struct {
     const char *leave_warning;
 } TargetInfo;
 
+typedef uint32_t TargetBreakpointId; /* never 0 */
+
+typedef struct {
+    ThreadId thread;
+    TargetBreakpointId breakpoint;
+} Hit;
+
 typedef struct {
     const Options *options;
     /* The path of a launched program's terminal. With NULL it reads ltui's standard input, and
@@ -42,16 +50,11 @@ typedef struct {
     const char *terminal;
     Progress *progress;
     void (*warn)(void *payload, const char *message);
+    /* Whether the hit's condition is surely false, so that the target need not tell of it. It reads
+     * only the program, on any thread, while the session's is in `wait`. */
+    bool (*is_false)(void *payload, const Hit *hit);
     void *payload;
 } TargetSetup;
-
-typedef uint32_t TargetBreakpointId; /* never 0 */
-
-typedef struct {
-    ThreadId thread;
-    TargetBreakpointId breakpoint;
-    const char *error; /* why its condition had no value, which counts as a hit; lives for ever */
-} Hit;
 
 typedef enum {
     TARGET_WOKEN,
@@ -63,7 +66,7 @@ typedef enum {
 typedef struct {
     TargetEventKind kind;
     Stop stop;
-    /* Every breakpoint that a thread has just reached and whose condition holds. */
+    /* Every breakpoint that a thread has just reached. */
     const Hit *hits;
     uint32_t hit_count;
     /* The step that was asked for has ended, whatever else happened at the same time. */
@@ -115,21 +118,18 @@ typedef struct {
     void (*abandon)(Target *target);
 
     void (*threads)(Target *target, Arena *arena, GArray *threads /* Thread */);
-    /* Fewer than `count` means that the stack ends there. */
+    /* In place of the program's unwinder. Fewer than `count` means that the stack ends there. */
     void (*frames)(Target *target, Arena *arena, ThreadId thread, uint32_t first, uint32_t count,
                    GArray *frames /* NativeFrame */);
     /* Reads debug info that was put off for this frame's module; true if frames may differ now. */
     bool (*load_symbols)(Target *target, const NativeFrame *frame);
 
-    /* These work while the debuggee runs too. The session counts hits and ignores them itself.
-     * `scope` is where a watched variable is looked up. Returns 0 on failure. */
+    /* These work while the debuggee runs too. The session evaluates conditions and counts hits
+     * itself. `scope` is where a watched variable is looked up. Returns 0 on failure. */
     TargetBreakpointId (*breakpoint_insert)(Target *target, const BreakpointSpec *spec,
                                             const Motion *scope, GError **error);
     /* Takes up a new condition or `disabled`. */
     void (*breakpoint_update)(Target *target, TargetBreakpointId id, const BreakpointSpec *spec);
-    /* Fails where that condition can be evaluated at none of the breakpoint's places. */
-    bool (*breakpoint_check)(Target *target, TargetBreakpointId id, const char *condition,
-                             GError **error);
     void (*breakpoint_remove)(Target *target, TargetBreakpointId id);
     /* Where the target itself resolves it, whatever `breakpoint_move` said; and the first line. */
     Position (*breakpoint_addresses)(Target *target, Arena *arena, TargetBreakpointId id,
@@ -141,16 +141,17 @@ typedef struct {
     /* The number that the user knows it by, for the console; 0 hides it from that. */
     void (*breakpoint_label)(Target *target, TargetBreakpointId id, uint32_t number);
 
-    bool (*variables)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
-                      GArray *variables /* Variable */, GError **error);
+    /* Compiles an expression, which may call into the program. */
+    NamedValue (*evaluate)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
+                           const char *expression);
+    /* Of a handle that the target gave. */
     void (*children)(Target *target, Arena *arena, uint64_t handle, uint32_t first, uint32_t count,
-                     GArray *variables /* Variable */);
-    /* A failure is an unavailable Variable. */
-    Variable (*evaluate)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
-                         const char *expression);
-    bool (*assign)(Target *target, uint64_t handle, const char *value, GError **error);
+                     GArray *children /* NamedValue */);
+    /* To memory, or to the start of a register. */
+    bool (*write)(Target *target, const Value *place, const void *bytes, size_t size,
+                  GError **error);
     bool (*registers)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
-                      GArray *registers /* Variable */, GError **error);
+                      GArray *registers /* NamedValue */, GError **error);
     /* The frame's function, or a bounded stretch around its pc. */
     bool (*disassemble)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
                         GArray *instructions /* Instruction */, GError **error);
@@ -164,9 +165,9 @@ typedef struct {
     void (*complete)(Target *target, Arena *arena, const char *line,
                      GArray *words /* const char * */);
 
-    /* What the table's decoders read. Borrowed, and valid until `close`. */
-    struct Debuggee *(*debuggee)(Target *target);
-    /* A decoder that belongs to this target, and reaches it through `scene_target`. */
+    /* Borrowed, and valid until `close` or `restart`. */
+    Program *(*program)(Target *target);
+    /* A decoder that belongs to this target, comes last, and reaches it through `scene_target`. */
     const struct DecoderClass *own_decoder;
 } TargetOps;
 

@@ -1,4 +1,4 @@
-#include "tasks/census_data.h"
+#include "tasks/census.h"
 
 #include "decode/merge.h"
 

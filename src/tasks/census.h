@@ -3,12 +3,7 @@
 #pragma once
 
 #include "model/frame.h"
-
-typedef struct TaskCensus TaskCensus;
-
-/* Both count from 0, in the order of adding. */
-typedef uint32_t TaskSiteId;
-typedef uint32_t TaskFrameId;
+#include "tasks/census_data.h"
 
 enum {
     TASK_FRAME_LIMIT = 100 * 1000 * 1000, /* a decoder stops adding here, and warns */
@@ -29,20 +24,6 @@ TaskFrameId task_census_add_frame(TaskCensus *census, TaskSiteId site, Address a
                                   bool verified);
 /* A frame may have several awaiters and await several frames. Tell of each pair once. */
 void task_census_add_await(TaskCensus *census, TaskFrameId awaited, TaskFrameId awaiter);
-
-#define NO_TASK_FRAME UINT32_MAX
-
-typedef struct {
-    Address address;
-    TaskFrameId awaiter; /* the first */
-    uint32_t site : 27;
-    uint32_t verified : 1;
-    /* The rest starts as 0, and is for the files of this folder. */
-    uint32_t has_more_awaiters : 1;
-    uint32_t has_copies : 1;
-    uint32_t is_inner : 1; /* no chain starts here */
-    uint32_t in_deadlock : 1;
-} TaskFrame;
 
 /* For millions of frames, where fresh memory for a copy would be a third of the cost. Takes an
  * array from `bulk_resize`, whose awaiters count from its start. Returns the id of its first frame.

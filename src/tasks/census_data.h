@@ -1,8 +1,28 @@
-/* The census from the inside, for the files of this folder. */
+/* The tables of a census. Decoders fill them through census.h. */
 #pragma once
 
+#include "model/frame.h"
 #include "tasks/bulk.h"
-#include "tasks/census.h"
+
+typedef struct TaskCensus TaskCensus;
+
+/* Both count from 0, in the order of adding. */
+typedef uint32_t TaskSiteId;
+typedef uint32_t TaskFrameId;
+
+#define NO_TASK_FRAME UINT32_MAX
+
+typedef struct {
+    Address address;
+    TaskFrameId awaiter; /* the first */
+    uint32_t site : 27;
+    uint32_t verified : 1;
+    /* The rest starts as 0, and is for the files of this folder. */
+    uint32_t has_more_awaiters : 1;
+    uint32_t has_copies : 1;
+    uint32_t is_inner : 1; /* no chain starts here */
+    uint32_t in_deadlock : 1;
+} TaskFrame;
 
 typedef struct {
     LogicalFrame model;

@@ -3,7 +3,7 @@
  * as a chain of its own. */
 #pragma once
 
-#include "tasks/census_data.h"
+#include "tasks/census.h"
 
 enum {
     TASK_COPY_LIMIT = 4 * 1000 * 1000,

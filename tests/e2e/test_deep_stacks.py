@@ -1,4 +1,4 @@
-"""The callers of a deep stack come from the unwind tables, and must be those that LLDB finds."""
+"""The frames of a deep stack must be those that LLDB finds, with its tail calls at any depth."""
 
 import re
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support.batch import logical, report, run
 from support.cores import core_of_crash
-from support.programs import GCC, build, unwinds_split_functions
+from support.programs import GCC, build
 from support.targets import DEEDS, VALUES, functions
 
 DEPTHS = "targets/depths.c"
@@ -19,7 +19,7 @@ LLDB_BACKTRACE = [
 
 
 def lines_by_lldb(parsed):
-    """Frames that are inferred from a tail call are left out."""
+    """Without tail calls, of which it misses those of gcc."""
     rows = re.findall(r"@\d+ (\d*)(tail)?$", parsed["commands"][-1]["output"], re.MULTILINE)
     return [int(line or 0) or None for line, is_tail_call in rows if not is_tail_call]
 
@@ -27,7 +27,7 @@ def lines_by_lldb(parsed):
 def lines_by_ltui(parsed):
     native = parsed["threads"][0]["native"]
     assert [frame["index"] for frame in native] == list(range(len(native)))
-    return [frame["line"] for frame in native if not frame["note"]]
+    return [frame["line"] for frame in native if "tail call" not in (frame["note"] or "")]
 
 
 def values_of(parsed, name):
@@ -56,6 +56,7 @@ def test_frames_and_their_variables_are_lldbs(compiler, level, arguments):
     assert values_of(parsed, "level")[: len(wanted)] == wanted
     if twist != ["smash"]:
         assert values_of(parsed, "bottom") == ["42"]
+        assert functions(parsed["threads"][0]["native"]).count("leaves_by_tail_call") == 1
 
 
 def test_the_console_and_a_step_reach_a_frame_past_a_tail_call():
@@ -84,10 +85,7 @@ def test_the_tables_of_a_rebuilt_program_are_not_believed(tmp_path):
     assert lines_by_ltui(parsed) == lines_by_lldb(parsed)
 
 
-def test_a_split_function_is_unwound_or_warned_of():
+def test_a_split_function_is_unwound():
     program = build(VALUES, GCC, ["-O2", "-freorder-blocks-and-partition"])
     parsed = report("--no-git", "-b", "__cxa_throw", program)
-    if unwinds_split_functions():
-        assert "main" in functions(parsed["threads"][0]["native"]) and parsed["warnings"] == []
-    else:
-        assert "-fno-reorder-blocks-and-partition" in parsed["warnings"][0]
+    assert "main" in functions(parsed["threads"][0]["native"]) and parsed["warnings"] == []

@@ -34,7 +34,7 @@ def test_values_are_formatted_and_bounded(compiler):
         "number": "42",
         "place": "{x = 1, y = 2.5, flag = 5}",
         "small": "size=3 {1, 2, 3}",
-        "huge": "size=100000 {7, 7, 7, 7, 7, 7, 7, 7, ...}",
+        "huge": "size=100000 {" + "7, " * 32 + "...}",
         "text": '"hello"',
         "table": "size=1 {{first = 1, second = 2}}",
         "colour": "green",
@@ -65,7 +65,7 @@ def test_values_that_trouble_lldbs_own_formatters(compiler, tmp_path):
         "text": '"set"',
         "either": '"second"',
         "tangled": "size=2000000000 "
-        "{{first = 1, second = 1}, {first = 2, second = 2}, <unreadable>}",
+        "{{first = 1, second = 1}, {first = 2, second = 2}, <its links form a cycle>}",
         "unmade": "<not made yet>",
     }
     assert {name: shown[name]["value"] for name in wanted} == wanted

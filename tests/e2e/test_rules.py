@@ -120,8 +120,8 @@ TEXTS = {
     "sample.hostile": "\x1b]0;title\a\ufffd",
 }
 FAILURES = {
-    "sampel.array": "name: sampel: no such variable; did you mean 'sample'?",
-    "sample.owned->lable": "name: sample.owned->lable: no member 'lable' in shapes::Labelled; "
+    "sampel.array": "name: sampel: nothing is named 'sampel' there; did you mean 'sample'?",
+    "sample.owned->lable": "name: sample.owned->lable: shapes::Labelled has no member 'lable'; "
     "did you mean 'label'?",
     "sample.null->label": "name: sample.null->label: null pointer",
     "sample.nothing->label": "name: sample.nothing->label: null pointer",
@@ -129,7 +129,7 @@ FAILURES = {
     "sample.names[3]": "name: sample.names[3]: index 3 is past the 3 elements",
     "sample.words[2]": "name: sample.words[2]: index 2 is past the 2 elements",
     "sample.unended[:sample.huge]": "the text is longer than 4096 bytes",
-    "sample": "name: sample: shapes::Sample is not text",
+    "sample": "name: sample: const shapes::Sample is not text",
     "*sample.length": "name: *sample.length: unsigned int is not a pointer",
 }
 CONDITIONS = {
@@ -140,6 +140,7 @@ CONDITIONS = {
     "sample.null && sample.null->label": False,
     "sample.high < -199 && sample.high >= -200 && sample.low > 4 && sample.low <= 0x5": True,
     "sample.length < sample.low": False,
+    "sample.high < sample.length && (sample.low + 1) * 2 == 12": True,
     "sample.huge > 1 && sample.huge == -1 && sample.high < sample.huge": True,
     "sample.after == '!' && sample.array[0] < 'b' && sample.small != 's'": True,
     "node->kind == Kind::Leaf": False,
@@ -243,12 +244,12 @@ def test_random_damage_never_repeats_or_invents_many_frames(rules):
         ("[a]\nfunction = f\nfunction = g", ":3: [a] has 'function' twice"),
         ("[a]\nfunction = f\nlist = x", ":2: [a] has 'list' but no 'next'"),
         ("[a]\nfunction = f\nname =", ":3: 'name' has no value"),
-        ("[a]\nfunction = f\nname = x->", ":3: name: expected a member's name at the end"),
-        ("[a]\nfunction = f\nname = x[i]", ":3: name: expected a whole number at 'i]'"),
+        ("[a]\nfunction = f\nname = x->", ":3: name: an operator lacks its operand"),
+        ("[a]\nfunction = f\nname = x[]", ":3: name: expected a variable's name at ']'"),
         ("[a]\nfunction = f\nname = x.c_str()", ":3: name: a rule cannot call a function"),
-        ("[a]\nfunction = f\nline = x + 1", ":3: line: expected '.', '->' or '[' at '+ 1'"),
-        ("[a]\nfunction = f\nwhen = x = 1", ":3: when: expected a comparison"),
-        ('[a]\nfunction = f\nname = "open', ":3: name: expected '\"' at the end"),
+        ("[a]\nfunction = f\nline = x y", ":3: line: expected an operator at 'y'"),
+        ("[a]\nfunction = f\nwhen = x = 1", ":3: when: a rule cannot have 'x = 1'"),
+        ('[a]\nfunction = f\nname = "open', ":3: name: a bracket or a quote is not closed"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(text, message, rules):

@@ -77,7 +77,7 @@ def test_optimised_code_finds_variables_in_the_registers_of_callers():
 
     run = debug(program, "--locals", "-b", "leaf", program)
     assert run.locals(0)["seed"] == "100"
-    assert run.locals(1)["n"] == "<in a register that the call did not save>"
+    assert run.locals(1)["n"] == "<optimised out>"
 
 
 def code_addresses(program):
@@ -274,7 +274,7 @@ PATHS = ["grid[1]", "grid[1][2]", "ring.next->next->id", "ring.nothing"]
 # The input ends in the very bytes by which ltui tells unmapped memory.
 INPUT = "00" * 8 + "7e5e" * 4
 POINTEES = {name: "<unmapped address>" for name in POINTERS} | {
-    "nothing": "error: nothing is 0x0, which leads nowhere",
+    "nothing": "<null pointer (const u64 *)>",
     "heap": "0",
     "input_end": str(0x5E7E5E7E5E7E5E7E),
 }
@@ -295,13 +295,13 @@ def test_c_values_and_never_a_byte_of_unmapped_memory():
     assert values["grid"] == "{{0, 1, 4}, {9, 16, 25}}"
     assert values["flags"] == "{ready = 1, level = -3, {whole = 67305985, parts = {1, 2, 3, 4}}}"
     assert (values["colour"], values["done"], values["nothing"]) == ("BLUE", "true", "0x0")
-    assert values["greeting"].endswith(r' "hello\x1b[31m"')
+    assert values["greeting"] == r'"hello\x1b[31m"'
     assert pointees(run) == POINTEES
     assert run.outputs("p ")[len(POINTERS) :] == [
         "(int[3]) grid[1] = {9, 16, 25}\n",
         "(int) grid[1][2] = 25\n",
         "(short) ring.next->next->id = 3\n",
-        "error: ring has no part 'nothing'\n",
+        "error: Node has no member 'nothing'\n",
     ]
     assert run.outputs("x ") == [
         "0x40000000c: 7e 5e 7e 5e <unmapped address>\n",
@@ -336,7 +336,7 @@ def test_frames_of_awkward_sizes_and_the_lines_of_discarded_code():
     asked = commands("p first", "p second", "p sum", "continue", "disassemble")
     run = debug(program, "--locals", *places, "-b", "discarded", *asked, program)
     assert [output.split(" = ")[1] for output in run.outputs("p ")] == ["11\n", "22\n", "33\n"]
-    assert run.locals(0) == {"small": "-300", "letter": "'A'", "widened": "-235"}
+    assert run.locals(0) == {"small": "-300", "letter": "65 'A'", "widened": "-235"}
     assert run.stack()[0] == ("narrow", line_of(VALUES, "in narrow"))
     assert re.search(r"^-> 0x\w+  ldxw r0, \[r10-0x8\]\n +0x\w+  exit", run.outputs("dis")[0], re.M)
     assert "matches no code" in run.report["warnings"][0]

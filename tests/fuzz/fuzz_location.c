@@ -17,9 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         operations[i] = (Dwarf_Op){.atom = bytes[0], .number = number, .number2 = bytes[2]};
     }
     g_autoptr(Arena) arena = arena_new();
-    DwarfObject object = toy_evaluate(arena, operations, count);
     uint8_t value[16];
-    const char *error = object_read(&object, value, size % sizeof value);
-    g_assert(!object.error || error == object.error);
+    const char *error = toy_evaluate(arena, operations, count, 0, value, size % sizeof value);
+    g_assert(!error || *error);
     return 0;
 }

@@ -1,24 +1,16 @@
 """Compiles test programs with real compilers, once for each set of inputs."""
 
 import fcntl
-import functools
 import hashlib
 import os
 import subprocess
 from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
-from support.paths import CACHE, LTUI, PROGRAMS
+from support.paths import CACHE, PROGRAMS
 
 CLANG = "clang++-22"
 GCC = "g++-12"
-
-
-@functools.cache
-def unwinds_split_functions() -> bool:
-    """Whether ltui's LLDB can leave a function that gcc has split into a hot and a cold part."""
-    version = subprocess.check_output([LTUI, "--version"], text=True)
-    return int(version.split("LLDB ")[1].split(".")[0]) >= 21
 
 
 def cached(
@@ -56,8 +48,6 @@ def build(
     chosen = str(compiler or ("gcc-12" if is_c else CLANG))
     standard = "-std=gnu17" if is_c else "-std=c++20"
     command = [chosen, standard, "-g", "-pthread", str(path), *flags]
-    if "clang" not in chosen and "-O2" in flags and not unwinds_split_functions():
-        command.insert(1, "-fno-reorder-blocks-and-partition")
     return cached(
         name or path.stem,
         [path, *path.parent.glob("*.h")],

@@ -43,24 +43,19 @@ static inline void check_keywords(const char *text, size_t length) {
 
 /* A debuggee whose whole memory is one function. */
 typedef struct {
-    Debuggee base;
+
     const uint8_t *bytes;
     size_t size;
 } CodeOnly;
 
-static inline size_t read_code(Debuggee *debuggee, Address address, void *buffer, size_t size) {
-    const CodeOnly *code = (const CodeOnly *)debuggee;
+static inline size_t read_code(void *payload, Address address, void *buffer, size_t size) {
+    const CodeOnly *code = payload;
     if (address - CODE_ADDRESS >= code->size) {
         return 0;
     }
     size = MIN(size, code->size - (address - CODE_ADDRESS));
     memcpy(buffer, code->bytes + (address - CODE_ADDRESS), size);
     return size;
-}
-
-static inline const Symbol *no_symbol(G_GNUC_UNUSED Debuggee *debuggee,
-                                      G_GNUC_UNUSED Address address) {
-    return NULL;
 }
 
 static inline void note_home(void *payload, G_GNUC_UNUSED uint32_t node, const Machine *before) {
@@ -70,8 +65,10 @@ static inline void note_home(void *payload, G_GNUC_UNUSED uint32_t node, const M
 /* Follows the bytes as a resume function, and gives the frame's home at the last instruction that
  * can be reached. */
 static inline Home last_home_in(const uint8_t *bytes, size_t size) {
-    static const DebuggeeOps ops = {.read = read_code, .symbol_at = no_symbol};
-    CodeOnly code = {{&ops}, bytes, size};
+    static const ProgramSource source = {.read = read_code};
+    CodeOnly code = {bytes, size};
+    g_autoptr(Program) program =
+        program_new(&source, &code, architecture_named("x86_64"), NULL, NULL);
     g_autoptr(GArray) decoded = g_array_new(FALSE, FALSE, sizeof(Op));
     x86_decode(bytes, size, CODE_ADDRESS, decoded);
     g_autofree Node *nodes = g_new0(Node, decoded->len);
@@ -85,7 +82,7 @@ static inline Home last_home_in(const uint8_t *bytes, size_t size) {
 
     Flow flow = {nodes, decoded->len, .resume = decoded->len ? 0 : NO_NODE};
     Coroutine coroutine = {.compiler = COMPILER_GCC, .resume = CODE_ADDRESS};
-    Solver *solver = solver_new(&code.base, &coroutine, &flow, nodes);
+    Solver *solver = solver_new(program, &coroutine, &flow, nodes);
     Home home = {.base = REGISTER_NONE};
     for (uint32_t node = 0; node < flow.count; node++) {
         Machine machine;

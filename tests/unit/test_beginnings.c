@@ -1,7 +1,7 @@
 /* Random structured functions, in which it is known where each line begins. */
 #include "unit.h"
 
-#include "program/beginnings.h"
+#include "program/code/beginnings.h"
 
 enum {
     NODE_LIMIT = 4000,

@@ -6,10 +6,9 @@
 static void assert_reads(const char *expected, uint64_t offset, const Dwarf_Op *operations,
                          size_t count) {
     g_autoptr(Arena) arena = arena_new();
-    DwarfObject object = toy_evaluate(arena, operations, count);
-    object.address += offset;
+
     uint8_t bytes[2];
-    const char *error = object_read(&object, bytes, sizeof bytes);
+    const char *error = toy_evaluate(arena, operations, count, offset, bytes, sizeof bytes);
     assert_string_equal(error ? error : arena_printf(arena, "%02x %02x", bytes[0], bytes[1]),
                         expected);
 }
@@ -19,7 +18,7 @@ static void assert_reads(const char *expected, uint64_t offset, const Dwarf_Op *
                  sizeof((Dwarf_Op[]){__VA_ARGS__}) / sizeof(Dwarf_Op))
 
 TEST(addresses_registers_and_computed_values) {
-    READS("f8 f9", 0, {DW_OP_fbreg, (Dwarf_Word)-8});
+    READS("f8 f9", 0, {DW_OP_call_frame_cfa}, {DW_OP_lit8}, {DW_OP_minus});
     READS("04 05", 0, {DW_OP_breg6, 4});
     READS("10 11", 0, {DW_OP_addr, 0x10});
     READS("00 07", 0, {DW_OP_reg7});
@@ -32,21 +31,21 @@ TEST(addresses_registers_and_computed_values) {
 TEST(pieces_are_known_one_by_one) {
 #define PIECES                                                                                     \
     {DW_OP_reg1}, {DW_OP_piece, 2}, {DW_OP_piece, 2}, {DW_OP_reg0}, {DW_OP_piece, 2},              \
-        {DW_OP_fbreg, 5}, {DW_OP_piece, 2}
+        {DW_OP_breg10, 5}, {DW_OP_piece, 2}
     READS("00 01", 0, PIECES);
-    READS(OBJECT_OPTIMISED_OUT, 1, PIECES);
-    READS(OBJECT_OPTIMISED_OUT, 4, PIECES);
+    READS(OPTIMISED_OUT, 1, PIECES);
+    READS(OPTIMISED_OUT, 4, PIECES);
     READS("05 06", 6, PIECES);
-    READS(OBJECT_OPTIMISED_OUT, 7, PIECES);
+    READS(OPTIMISED_OUT, 7, PIECES);
 }
 
 TEST(what_cannot_be_known_says_why) {
-    READS("<lost>", 0, {DW_OP_breg0, 0}, {DW_OP_deref});
-    READS("<unmapped>", 0, {DW_OP_breg16, 0}, {DW_OP_deref}, {DW_OP_stack_value});
-    READS(OBJECT_OPTIMISED_OUT, 0, {DW_OP_entry_value, 1}, {DW_OP_stack_value});
-    READS(OBJECT_OPTIMISED_OUT, 7, {DW_OP_reg1});
-    READS("<unsupported location>", 0, {DW_OP_lit1}, {DW_OP_convert, 9}, {DW_OP_stack_value});
-    READS("<unsupported location>", 0, {DW_OP_lit1}, {DW_OP_deref_size, 200});
+    READS(OPTIMISED_OUT, 0, {DW_OP_breg0, 0}, {DW_OP_deref});
+    READS("its place cannot be read", 0, {DW_OP_breg15, 0x100}, {DW_OP_deref}, {DW_OP_stack_value});
+    READS(OPTIMISED_OUT, 0, {DW_OP_entry_value, 1}, {DW_OP_stack_value});
+    READS(OPTIMISED_OUT, 7, {DW_OP_reg1});
+    READS("unsupported location", 0, {DW_OP_lit1}, {DW_OP_convert, 9}, {DW_OP_stack_value});
+    READS("unsupported location", 0, {DW_OP_lit1}, {DW_OP_deref_size, 200});
 }
 
 int main(void) {

@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "base/root.h"
-#include "program/mappings.h"
-#include "program/memory_image.h"
+#include "program/files/mappings.h"
+#include "program/files/memory_image.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

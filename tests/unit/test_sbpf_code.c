@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "program/debug_info.h"
 #include "program/demangle.h"
+#include "program/dwarf/debug_info.h"
 #include "sbpf/machinery.h"
 #include "sbpf/operation.h"
 #include "target/packet.h"
@@ -80,7 +80,7 @@ TEST(a_function_is_named_by_its_last_parts) {
 }
 
 static bool is_machinery(const char *function, const char *file) {
-    return scope_is_machinery(&(CodeScope){.function = function, .position.file = file});
+    return scope_is_machinery(&(Scope){.function = function, .position.file = file});
 }
 
 TEST(only_rusts_and_solanas_own_code_is_machinery) {

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Catalog *catalog;
-    Debuggee *debuggee;
+    Program *program;
     const Coroutine *coroutine;
     Flow *flow;
     Node *nodes;
@@ -47,12 +47,12 @@ uint32_t flow_node_at(const Flow *flow, Address address) {
     return node ? (uint32_t)(node - flow->nodes) : NO_NODE;
 }
 
-const char *flow_callee(Debuggee *debuggee, const Node *node) {
+const char *flow_callee(Program *program, const Node *node) {
     const Op *op = &node->op;
     if (op->kind < OP_CALL || op->kind > OP_BRANCH || op->target.kind != OPERAND_NUMBER) {
         return NULL;
     }
-    const Symbol *symbol = debuggee->ops->symbol_at(debuggee, (Address)op->target.number);
+    const Symbol *symbol = program_symbol_at(program, (Address)op->target.number);
     return symbol && symbol->start == (Address)op->target.number ? symbol->name : NULL;
 }
 
@@ -61,7 +61,7 @@ static bool frees_frame(const Builder *builder, const Node *node, const Machine 
     if (argument.kind != TERM_FRAME || argument.number != 0) {
         return false;
     }
-    const char *callee = flow_callee(builder->debuggee, node);
+    const char *callee = flow_callee(builder->program, node);
     return callee && (g_str_has_prefix(callee, "_Zdl") || strstr(callee, "dlEPv") ||
                       strcmp(callee, "free") == 0);
 }
@@ -74,7 +74,7 @@ static void record_node(void *payload, uint32_t index, const Machine *before) {
     node->ends_body = frees_frame(builder, node, before);
     Term size = before->registers[REGISTER_RSI];
     if (node->ends_body && size.kind == TERM_NUMBER &&
-        g_str_has_suffix(flow_callee(builder->debuggee, node), "Pvm")) {
+        g_str_has_suffix(flow_callee(builder->program, node), "Pvm")) {
         builder->flow->freed_size = (uint64_t)size.number;
     }
 
@@ -226,19 +226,19 @@ static void mark_allocation(Builder *builder, uint32_t node) {
                                ? catalog_part_at(builder->catalog, builder->nodes[node].op.address)
                                : NULL;
     if (part && part->coroutine == builder->coroutine) {
-        const char *callee = flow_callee(builder->debuggee, &builder->nodes[node]);
+        const char *callee = flow_callee(builder->program, &builder->nodes[node]);
         builder->nodes[node].op.allocates_frame =
             callee && (g_str_has_prefix(callee, "_Znwm") || strstr(callee, "nwEm"));
     }
 }
 
-static bool starts_ramp(Debuggee *debuggee, const CodePart *part) {
-    const Symbol *symbol = debuggee->ops->symbol_at(debuggee, part->start);
+static bool starts_ramp(Program *program, const CodePart *part) {
+    const Symbol *symbol = program_symbol_at(program, part->start);
     return part->role == ROLE_RAMP && symbol && !strstr(symbol->name, ".cold");
 }
 
 static void decode_parts(Builder *builder, Arena *arena, GArray *parts) {
-    Debuggee *debuggee = builder->debuggee;
+    Program *program = builder->program;
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(Node));
     g_autoptr(GArray) ramps = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
@@ -253,9 +253,8 @@ static void decode_parts(Builder *builder, Arena *arena, GArray *parts) {
         decoded_end = part->end;
         g_autofree uint8_t *bytes = g_malloc(size);
         g_array_set_size(ops, 0);
-        x86_decode(bytes, debuggee->ops->read(debuggee, part->start, bytes, size), part->start,
-                   ops);
-        if (ops->len > 0 && starts_ramp(debuggee, part)) {
+        x86_decode(bytes, program_read(program, part->start, bytes, size), part->start, ops);
+        if (ops->len > 0 && starts_ramp(program, part)) {
             g_array_append_val(ramps, nodes->len);
         } else if (ops->len > 0 && part->start == builder->coroutine->resume) {
             builder->flow->resume = nodes->len;
@@ -274,22 +273,22 @@ static void decode_parts(Builder *builder, Arena *arena, GArray *parts) {
 
 static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
                          const CodePart *parts, uint32_t part_count) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     Flow *flow = arena_alloc(arena, sizeof *flow);
     flow->resume = NO_NODE;
-    if (g_strcmp0(debuggee->ops->architecture(debuggee), "x86_64") != 0) {
+    if (g_strcmp0(program->architecture->name, "x86_64") != 0) {
         return flow;
     }
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(CodePart));
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
-    Builder builder = {catalog, debuggee, coroutine, flow, .edges = edges, .stores = stores};
+    Builder builder = {catalog, program, coroutine, flow, .edges = edges, .stores = stores};
     decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
-    flow->is_sanitized = sanitizers_bypass(debuggee, flow, builder.nodes);
+    flow->is_sanitized = sanitizers_bypass(program, flow, builder.nodes);
     for (uint32_t i = 0; i < flow->ramps.count; i++) {
         mark_allocation(&builder, flow->ramps.nodes[i]);
     }
-    builder.solver = solver_new(debuggee, coroutine, flow, builder.nodes);
+    builder.solver = solver_new(program, coroutine, flow, builder.nodes);
     record(&builder, arena);
     split_stores(&builder);
     flow->handlers = solver_handlers(builder.solver, arena);

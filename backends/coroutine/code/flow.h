@@ -57,4 +57,4 @@ const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *corout
 /* The instruction that covers the address, or NO_NODE. */
 uint32_t flow_node_at(const Flow *flow, Address address);
 /* The mangled name of the function that a node calls or jumps to directly; else NULL. */
-const char *flow_callee(Debuggee *debuggee, const Node *node);
+const char *flow_callee(Program *program, const Node *node);

@@ -108,11 +108,11 @@ static Term read_slot(const Machine *machine, int64_t offset, unsigned size) {
 /* Of all the program's data, only a jump table and the address of the resume function are taken
  * to be constant. */
 static Term read_constant(Term address, unsigned size, const Assumptions *assumptions) {
-    Debuggee *debuggee = assumptions->debuggee;
+    Program *program = assumptions->program;
     uint64_t value = 0;
     size = MIN(size, WORD);
     if (!(address.from_index || (assumptions->resume && size == WORD)) ||
-        debuggee->ops->read(debuggee, (Address)address.number, &value, size) != size ||
+        program_read(program, (Address)address.number, &value, size) != size ||
         !(address.from_index || value == assumptions->resume)) {
         return unknown;
     }

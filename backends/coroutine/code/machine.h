@@ -2,8 +2,8 @@
  * led there: constants, and which values point into the coroutine's frame. */
 #pragma once
 
-#include "decode/debuggee.h"
-#include "program/x86.h"
+#include "program/code/x86.h"
+#include "program/program.h"
 
 typedef enum {
     TERM_UNKNOWN,
@@ -48,7 +48,7 @@ typedef struct {
 
 /* What stays the same throughout one run over the code. */
 typedef struct {
-    Debuggee *debuggee;
+    Program *program;
     /* In a ramp, the frame is whatever this address is stored at. 0 in a resume function. */
     Address resume;
     /* With a width, the frame is taken to hold this index. */

@@ -23,11 +23,11 @@ static uint32_t direct_target(const Flow *flow, const Op *op) {
                                              : NO_NODE;
 }
 
-static bool leads_to_detour(Debuggee *debuggee, const Flow *flow, uint32_t node) {
+static bool leads_to_detour(Program *program, const Flow *flow, uint32_t node) {
     for (int reach = 0; reach < REPORT_REACH && node < flow->count; reach++) {
         const Op *op = &flow->nodes[node].op;
         if (op->kind >= OP_CALL && op->kind != OP_JUMP) {
-            return op->kind == OP_CALL && is_detour(flow_callee(debuggee, &flow->nodes[node]));
+            return op->kind == OP_CALL && is_detour(flow_callee(program, &flow->nodes[node]));
         }
         node = op->kind == OP_JUMP ? direct_target(flow, op) : node + 1;
     }
@@ -41,7 +41,7 @@ static void clear_shadow(Operand *read) {
     }
 }
 
-bool sanitizers_bypass(Debuggee *debuggee, const Flow *flow, Node *nodes) {
+bool sanitizers_bypass(Program *program, const Flow *flow, Node *nodes) {
     bool found = false;
     for (uint32_t node = 0; node < flow->count; node++) {
         Op *op = &nodes[node].op;
@@ -49,8 +49,8 @@ bool sanitizers_bypass(Debuggee *debuggee, const Flow *flow, Node *nodes) {
         if (op->kind != OP_BRANCH) {
             continue;
         }
-        bool fails_if_taken = leads_to_detour(debuggee, flow, direct_target(flow, op));
-        if (fails_if_taken != leads_to_detour(debuggee, flow, node + 1)) {
+        bool fails_if_taken = leads_to_detour(program, flow, direct_target(flow, op));
+        if (fails_if_taken != leads_to_detour(program, flow, node + 1)) {
             op->condition = fails_if_taken ? IF_NEVER : IF_ALWAYS;
             found = true;
         }

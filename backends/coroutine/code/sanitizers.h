@@ -5,4 +5,4 @@
 
 /* Decides each such branch as if its check passed. `nodes` are the flow's. False if there is none.
  */
-bool sanitizers_bypass(Debuggee *debuggee, const Flow *flow, Node *nodes);
+bool sanitizers_bypass(Program *program, const Flow *flow, Node *nodes);

@@ -11,7 +11,7 @@ enum {
 };
 
 struct Solver {
-    Debuggee *debuggee;
+    Program *program;
     const Coroutine *coroutine;
     const Flow *flow;
     Node *nodes;
@@ -36,7 +36,7 @@ static uint32_t node_starting_at(const Solver *solver, Address address) {
 }
 
 Assumptions solver_assumptions(const Solver *solver, uint32_t node) {
-    return (Assumptions){solver->debuggee,
+    return (Assumptions){solver->program,
                          solver->nodes[node].in_ramp ? solver->coroutine->resume : 0};
 }
 
@@ -66,14 +66,14 @@ static uint32_t table_length(const Solver *solver, uint32_t jump) {
 }
 
 static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray *targets) {
-    Debuggee *debuggee = solver->debuggee;
+    Program *program = solver->program;
     size_t size = table.kind == TERM_TABLE_OFFSET ? sizeof(int32_t) : sizeof(Address);
     uint32_t length = table_length(solver, jump);
     for (uint32_t i = 0; i < length; i++) {
         Address place = (Address)table.number + i * size;
         Address entry = 0;
         if ((i > 0 && g_hash_table_contains(solver->data, GSIZE_TO_POINTER(place))) ||
-            debuggee->ops->read(debuggee, place, &entry, size) != size) {
+            program_read(program, place, &entry, size) != size) {
             return;
         }
         if (table.kind == TERM_TABLE_OFFSET) {
@@ -103,7 +103,7 @@ static bool never_returns(const Solver *solver, const Node *call) {
                                         "__clang_call_terminate",
                                         "_ZSt9terminatev",
                                         NULL};
-    const char *callee = flow_callee(solver->debuggee, call);
+    const char *callee = flow_callee(solver->program, call);
     return callee && (g_strv_contains(names, callee) ||
                       (g_str_has_prefix(callee, "_ZSt") &&
                        (strstr(callee, "__throw_") || strstr(callee, "rethrow_exception"))));
@@ -273,7 +273,7 @@ static void mark_leaders(Solver *solver) {
             op->kind = OP_TRAP;
         } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
                    solver->coroutine->compiler == COMPILER_GCC) {
-            op->spoiled = clobbers_of(solver->debuggee, clobbers, (Address)op->target.number);
+            op->spoiled = clobbers_of(solver->program, clobbers, (Address)op->target.number);
         }
         const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
         if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_NONE) {
@@ -282,11 +282,11 @@ static void mark_leaders(Solver *solver) {
     }
 }
 
-Solver *solver_new(Debuggee *debuggee, const Coroutine *coroutine, const Flow *flow, Node *nodes) {
+Solver *solver_new(Program *program, const Coroutine *coroutine, const Flow *flow, Node *nodes) {
     Arena *arena = arena_new();
     Solver *solver = arena_alloc(arena, sizeof *solver);
     *solver = (Solver){
-        .debuggee = debuggee,
+        .program = program,
         .coroutine = coroutine,
         .flow = flow,
         .nodes = nodes,

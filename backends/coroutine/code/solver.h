@@ -7,7 +7,7 @@ typedef struct Solver Solver;
 
 /* `nodes` are the flow's, with only their instructions. Calls are refined: one that never returns
  * becomes OP_TRAP. */
-Solver *solver_new(Debuggee *debuggee, const Coroutine *coroutine, const Flow *flow, Node *nodes);
+Solver *solver_new(Program *program, const Coroutine *coroutine, const Flow *flow, Node *nodes);
 void solver_free(Solver *solver);
 
 /* False in a block that nothing reaches. */

@@ -5,7 +5,10 @@
 #include "base/intern.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/points/points.h"
-#include "decode/value.h"
+#include "program/dwarf/die.h"
+#include "program/dwarf/type_names.h"
+#include "program/stacks/variables.h"
+#include "program/values/access.h"
 
 #include <string.h>
 
@@ -17,22 +20,21 @@ enum {
     WRAPPER_SIZE_LIMIT = 1024,
 };
 
-static Awaited find_gcc_member(Debuggee *debuggee, const Type *frame_type, uint32_t index) {
+static Awaited find_gcc_member(const Type *frame_type, uint32_t index) {
     if (!frame_type || index < GCC_FIRST_BODY_INDEX) {
         return (Awaited){0};
     }
     g_autofree char *number =
         g_strdup_printf("%u_", (index - GCC_FIRST_BODY_INDEX) / GCC_INDEX_STEP);
     uint32_t count = 0;
-    const Member *members = debuggee->ops->type_members(debuggee, frame_type, &count);
+    const Member *members = type_members(frame_type, &count);
     for (uint32_t i = 0; i < count; i++) {
         const char *name = members[i].name;
         if ((g_str_has_prefix(name, "Aw") || g_str_has_prefix(name, "Yd")) &&
             g_str_has_prefix(name + strlen("Aw"), number) && members[i].type) {
             const Type *type = members[i].type;
-            const Type *target =
-                type->kind == TYPE_POINTER ? debuggee->ops->type_target(debuggee, type) : NULL;
-            return (Awaited){intern((target ? target : type)->name), type, members[i].offset};
+            const Type *target = type->kind == TYPE_POINTER ? type_target(type) : NULL;
+            return (Awaited){type_name(target ? target : type), type, members[i].offset};
         }
     }
     return (Awaited){0};
@@ -58,26 +60,27 @@ static uint32_t only(NodeList list) {
 }
 
 /* The class whose `await_suspend` is inlined or called at this instruction. */
-static const char *suspender_at(Debuggee *debuggee, const Node *node) {
-    g_autoptr(GArray) scopes = g_array_new(false, false, sizeof(Scope));
-    debuggee->ops->scopes_at(debuggee, node->op.address, scopes);
-    for (guint i = scopes->len; i-- > 0;) {
-        const Scope *scope = &g_array_index(scopes, Scope, i);
-        const char *name = class_of(scope->symbol ? scope->symbol : scope->function);
+static const char *suspender_at(Program *program, const Node *node) {
+    uint32_t count = 0;
+    const Scope *scopes = program_scopes_at(program, node->op.address, &count);
+    while (count-- > 0) {
+        Dwarf_Die die = scopes[count].die;
+        const char *symbol = die.addr ? die_linkage_name(&die) : NULL;
+        const char *name = class_of(symbol ? symbol : scopes[count].function);
         if (name) {
             return name;
         }
     }
-    return class_of(flow_callee(debuggee, node));
+    return class_of(flow_callee(program, node));
 }
 
 /* Along the code that has no choices, after the store of the index and then before it. */
-static const char *suspender_near(Debuggee *debuggee, const Flow *flow, const IndexStore *store) {
+static const char *suspender_near(Program *program, const Flow *flow, const IndexStore *store) {
     for (int backward = 0; backward < 2; backward++) {
         uint32_t at = store->last_own;
         for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
             const Node *node = &flow->nodes[at];
-            const char *name = suspender_at(debuggee, node);
+            const char *name = suspender_at(program, node);
             if (name) {
                 return name;
             }
@@ -96,9 +99,9 @@ static bool is_stack_slot(const Operand *operand) {
 }
 
 /* Unoptimised code computes addresses within the frame on entry, and parks them on the stack. */
-static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slot) {
+static Term parked_term(const Flow *flow, Program *program, const Operand *slot) {
     Machine machine = machine_at_entry(true);
-    Assumptions assumptions = {.debuggee = debuggee};
+    Assumptions assumptions = {.program = program};
     uint32_t at = flow->resume;
     for (int step = 0; step < ENTRY_STEP_LIMIT && at != NO_NODE; step++) {
         const Op *op = &flow->nodes[at].op;
@@ -113,25 +116,24 @@ static Term parked_term(const Flow *flow, Debuggee *debuggee, const Operand *slo
 }
 
 /* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
-static Awaited find_in_wrapper(Debuggee *debuggee, Address wrapper, Term awaiter) {
+static Awaited find_in_wrapper(Program *program, Address wrapper, Term awaiter) {
     uint8_t code[WRAPPER_SIZE_LIMIT];
-    size_t size = debuggee->ops->read(debuggee, wrapper, code, sizeof code);
+    size_t size = program_read(program, wrapper, code, sizeof code);
     g_autoptr(GArray) ops = g_array_new(false, false, sizeof(Op));
     x86_decode(code, size, wrapper, ops);
     Machine machine = machine_at_entry(false);
     machine.registers[REGISTER_RDI] = awaiter;
-    Assumptions assumptions = {.debuggee = debuggee};
+    Assumptions assumptions = {.program = program};
     for (guint i = 0; i < ops->len; i++) {
         Node node = {.op = g_array_index(ops, Op, i)};
-        const char *name = class_of(flow_callee(debuggee, &node));
+        const char *name = class_of(flow_callee(program, &node));
         if (name) {
             Term object = machine.registers[REGISTER_RDI];
             const Type *self =
                 object.kind == TERM_FRAME
-                    ? debuggee->ops->local_type(debuggee, (Address)node.op.target.number, "this")
+                    ? program_local_type(program, (Address)node.op.target.number, "this")
                     : NULL;
-            return (Awaited){name, self ? debuggee->ops->type_target(debuggee, self) : NULL,
-                             (uint64_t)object.number};
+            return (Awaited){name, self ? type_target(self) : NULL, (uint64_t)object.number};
         }
         if (node.op.kind == OP_RETURN || node.op.kind == OP_JUMP || node.op.kind == OP_TRAP) {
             break;
@@ -142,56 +144,54 @@ static Awaited find_in_wrapper(Debuggee *debuggee, Address wrapper, Term awaiter
 }
 
 /* Clang calls a wrapper of its own right after it has stored the index. */
-static Awaited find_wrapped(Debuggee *debuggee, const Flow *flow, uint32_t at,
-                            bool is_unoptimised) {
+static Awaited find_wrapped(Program *program, const Flow *flow, uint32_t at, bool is_unoptimised) {
     Machine machine = machine_at_entry(false);
-    Assumptions assumptions = {.debuggee = debuggee};
+    Assumptions assumptions = {.program = program};
     for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
         const Node *node = &flow->nodes[at];
         if (node->op.kind == OP_CALL && node->op.target.kind == OPERAND_NUMBER) {
             /* Clang 19 gives it no symbol. */
-            const char *callee = flow_callee(debuggee, node);
+            const char *callee = flow_callee(program, node);
             if (symbol_is_await_wrapper(callee) ||
                 (is_unoptimised && !(callee && g_str_has_prefix(callee, "_Z")))) {
-                return find_in_wrapper(debuggee, (Address)node->op.target.number,
+                return find_in_wrapper(program, (Address)node->op.target.number,
                                        machine.registers[REGISTER_RDI]);
             }
         }
         machine_run(&machine, &node->op, &assumptions);
         if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&
             node->op.target.kind == OPERAND_REGISTER && is_stack_slot(&node->op.source)) {
-            machine.registers[node->op.target.base] = parked_term(flow, debuggee, &node->op.source);
+            machine.registers[node->op.target.base] = parked_term(flow, program, &node->op.source);
         }
         at = only(node->successors);
     }
     return (Awaited){0};
 }
 
-static bool is_unoptimised_clang(Debuggee *debuggee, const Layout *layout) {
+static bool is_unoptimised_clang(const Layout *layout) {
     Member promise;
-    return layout->frame_type &&
-           type_find_member(debuggee, layout->frame_type, "__promise", &promise);
+    return layout->frame_type && type_find_member(layout->frame_type, "__promise", &promise);
 }
 
 static Awaited find_awaited(Catalog *catalog, const Coroutine *coroutine, uint32_t index) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     const Layout *layout = layout_of(catalog, coroutine);
     const Flow *flow = flow_of(catalog, coroutine);
     const Points *points = points_of(catalog, coroutine);
     Awaited awaited = {0};
     if (coroutine->compiler == COMPILER_GCC) {
-        awaited = find_gcc_member(debuggee, layout->frame_type, index);
+        awaited = find_gcc_member(layout->frame_type, index);
     }
-    bool is_unoptimised = is_unoptimised_clang(debuggee, layout);
+    bool is_unoptimised = is_unoptimised_clang(layout);
     for (uint32_t i = 0; !awaited.type && i < points->store_count; i++) {
         const IndexStore *store = &points->stores[i];
         if (store->index != index) {
             continue;
         }
-        Awaited wrapped = find_wrapped(debuggee, flow, store->last_own, is_unoptimised);
+        Awaited wrapped = find_wrapped(program, flow, store->last_own, is_unoptimised);
         awaited = wrapped.type_name ? wrapped : awaited;
         if (!awaited.type_name) {
-            awaited.type_name = suspender_near(debuggee, flow, store);
+            awaited.type_name = suspender_near(program, flow, store);
         }
     }
     return awaited;

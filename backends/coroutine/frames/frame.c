@@ -16,9 +16,9 @@ static bool read_index(Catalog *catalog, const uint8_t *bytes, size_t size, Coro
         memcpy(&frame->index, bytes + layout->index_offset, layout->index_width);
         return true;
     }
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    return debuggee->ops->read(debuggee, frame->address + layout->index_offset, &frame->index,
-                               layout->index_width) == layout->index_width;
+    Program *program = catalog_program(catalog);
+    return program_read(program, frame->address + layout->index_offset, &frame->index,
+                        layout->index_width) == layout->index_width;
 }
 
 bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *bytes, size_t size,
@@ -54,9 +54,9 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
 }
 
 bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *frame) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     uint8_t bytes[FIRST_READ_SIZE];
-    size_t size = debuggee->ops->read(debuggee, address, bytes, sizeof bytes);
+    size_t size = program_read(program, address, bytes, sizeof bytes);
     return coroutine_frame_parse(catalog, address, bytes, size, frame);
 }
 

@@ -1,28 +1,22 @@
 #include "coroutine/frames/listing.h"
 
-static Variable *last_row(const Listing *listing) {
-    return &g_array_index(listing->rows, Variable, listing->rows->len - 1);
-}
-
-Variable *listing_add_value(const Listing *listing, const char *name, Value value) {
-    Debuggee *debuggee = listing->reader.debuggee;
-    Variable row = debuggee->ops->describe(debuggee, listing->reader.arena, name, value);
+static NamedValue *add_row(const Listing *listing, NamedValue row) {
     g_array_append_val(listing->rows, row);
-    return last_row(listing);
+    return &g_array_index(listing->rows, NamedValue, listing->rows->len - 1);
 }
 
-Variable *listing_add_text(const Listing *listing, const char *name, const char *type,
-                           const char *text) {
-    Arena *arena = listing->reader.arena;
-    Variable row = {.name = arena_string(arena, name),
-                    .type = arena_printf(arena, "%.*s", VARIABLE_TEXT_LIMIT, type ? type : ""),
-                    .value = arena_printf(arena, "%.*s", VARIABLE_TEXT_LIMIT, text)};
-    g_array_append_val(listing->rows, row);
-    return last_row(listing);
+NamedValue *listing_add_value(const Listing *listing, const char *name, Value value) {
+    return add_row(listing, (NamedValue){name, value});
 }
 
-void listing_add_missing(const Listing *listing, const char *name, const char *type) {
-    listing_add_text(listing, name, type, "<optimised out>")->unavailable = true;
+NamedValue *listing_add_text(const Listing *listing, const char *name, const char *type,
+                             const char *text) {
+    return add_row(listing, (NamedValue){name, .text = arena_string(listing->reader.arena, text),
+                                         .type_name = type});
+}
+
+void listing_add_missing(const Listing *listing, const char *name, const Type *type) {
+    listing_add_value(listing, name, (Value){OPTIMISED_OUT, type});
 }
 
 void listing_add_promise(const Listing *listing, const char *name) {
@@ -43,7 +37,7 @@ bool listing_start(Catalog *catalog, const LogicalFrame *shown, GArray *rows, Co
         return false;
     }
     *listing = (Listing){
-        .reader = {catalog_debuggee(catalog), scene_arena(catalog_scene(catalog))},
+        .reader = {catalog_program(catalog), scene_arena(catalog_scene(catalog))},
         .layout = layout_of(catalog, frame->coroutine),
         .address = frame->address,
         .rows = rows,

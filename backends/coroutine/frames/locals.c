@@ -4,6 +4,7 @@
 #include "coroutine/frames/listing.h"
 #include "coroutine/functions/declarations.h"
 #include "coroutine/functions/outline.h"
+#include "program/stacks/variables.h"
 
 #include <string.h>
 
@@ -17,11 +18,6 @@ typedef struct Local {
     const Member *member; /* NULL where the frame does not keep it */
     bool has_namesake;
 } Local;
-
-static const Member *members_of(Debuggee *debuggee, const Type *type, uint32_t *count) {
-    *count = 0;
-    return type ? debuggee->ops->type_members(debuggee, type, count) : NULL;
-}
 
 /* g++ puts the parameters before the index, and the locals after it, each with its scope's numbers.
  */
@@ -75,7 +71,7 @@ static void match_members(Catalog *catalog, const Coroutine *coroutine, GArray *
     g_autoptr(GRegex) scope_suffix = g_regex_new("_\\d+_\\d+$", G_REGEX_RAW, 0, NULL);
     const Layout *layout = layout_of(catalog, coroutine);
     uint32_t count = 0;
-    const Member *members = members_of(catalog_debuggee(catalog), layout->frame_type, &count);
+    const Member *members = type_members(layout->frame_type, &count);
     bool has_names = false;
     for (uint32_t i = 0; i < count; i++) {
         has_names |= strcmp(members[i].name, "__promise") == 0;
@@ -118,10 +114,9 @@ static const Local *locals_of(Catalog *catalog, const Coroutine *coroutine, uint
 }
 
 static void add_captures(const Listing *listing, Value closure_pointer) {
-    Debuggee *debuggee = listing->reader.debuggee;
     Value closure = value_dereference(&listing->reader, closure_pointer);
     uint32_t count = 0;
-    const Member *captures = members_of(debuggee, closure.error ? NULL : closure.type, &count);
+    const Member *captures = type_members(closure.error ? NULL : closure.type, &count);
     for (uint32_t i = 0; i < count; i++) {
         const char *name = captures[i].name;
         listing_add_value(listing, g_str_has_prefix(name, "__") ? name + strlen("__") : name,
@@ -130,20 +125,19 @@ static void add_captures(const Listing *listing, Value closure_pointer) {
 }
 
 static void add_local(const Listing *listing, const Coroutine *coroutine, const Local *local,
-                      bool in_scope) {
-    Debuggee *debuggee = listing->reader.debuggee;
+                      bool is_alive, bool in_scope) {
+    Program *program = listing->reader.program;
     const char *name = local->declaration.name;
     bool is_this = strcmp(name, "this") == 0;
     bool is_closure = strcmp(name, "__closure") == 0 ||
                       (is_this && g_str_has_suffix(listing->layout->name, "<lambda>"));
     const Type *type = local->member ? local->member->type : NULL;
     if ((!type && !local->has_namesake) || (is_this && coroutine->compiler == COMPILER_CLANG)) {
-        type = debuggee->ops->local_type(debuggee, coroutine->resume, name);
+        type = program_local_type(program, coroutine->resume, name);
     }
     if (!local->member || !type) {
         if (in_scope && !(is_closure && coroutine->compiler == COMPILER_GCC)) {
-            listing_add_missing(listing, is_closure ? "(captures)" : name,
-                                type ? type->name : NULL);
+            listing_add_missing(listing, is_closure ? "(captures)" : name, type);
         }
         return;
     }
@@ -151,6 +145,7 @@ static void add_local(const Listing *listing, const Coroutine *coroutine, const 
     if (is_closure) {
         add_captures(listing, value);
     } else {
+        value.error = is_alive ? NULL : "has no value here";
         listing_add_value(listing, name, value)->out_of_scope = !in_scope;
     }
 }
@@ -160,8 +155,8 @@ static void add_awaited(const Listing *listing, Awaited awaited) {
     if (awaited.type) {
         listing_add_value(listing, name, value_at(awaited.type, listing->address + awaited.offset));
     } else if (awaited.type_name) {
-        listing_add_text(listing, name, awaited.type_name, "<not known to be in the frame>")
-            ->unavailable = true;
+        listing_add_value(listing, name, (Value){"not known to be in the frame"})->type_name =
+            awaited.type_name;
     }
 }
 
@@ -197,7 +192,8 @@ bool locals_variables(Catalog *catalog, const LogicalFrame *frame, GArray *varia
             const Local *local = &all[i];
             bool in_scope = g_hash_table_lookup(meant, local->declaration.name) == local;
             if (in_scope == (pass == 0)) {
-                add_local(&listing, found.coroutine, local, in_scope);
+                add_local(&listing, found.coroutine, local, is_alive(local, frame, source),
+                          in_scope);
             }
         }
     }

@@ -5,4 +5,4 @@
 
 /* False where the frame can no longer be read. */
 bool locals_variables(Catalog *catalog, const LogicalFrame *frame,
-                      GArray *variables /* Variable */);
+                      GArray *variables /* NamedValue */);

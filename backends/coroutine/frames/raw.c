@@ -1,6 +1,7 @@
 #include "coroutine/frames/raw.h"
 
 #include "coroutine/frames/listing.h"
+#include "program/dwarf/type_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,9 +12,9 @@ static const char *placed(const Listing *listing, uint64_t offset, uint64_t size
 }
 
 static void add_function_pointer(const Listing *listing, uint64_t offset, const char *name) {
-    Debuggee *debuggee = listing->reader.debuggee;
+    Program *program = listing->reader.program;
     Address word = value_word_at(&listing->reader, listing->address + offset).value;
-    const Symbol *symbol = word ? debuggee->ops->symbol_at(debuggee, word) : NULL;
+    const Symbol *symbol = word ? program_symbol_at(program, word) : NULL;
     const char *suffix = symbol ? strrchr(symbol->name, '.') : NULL;
     g_autofree char *text =
         suffix ? g_strdup_printf("0x%" PRIx64 " %s%s", word, listing->layout->name, suffix)
@@ -32,10 +33,7 @@ static void add_members(const Listing *listing, uint64_t start, uint64_t end) {
     static const char frame_scope[] = ".coro_frame_ty::";
     const Layout *layout = listing->layout;
     uint32_t count = 0;
-    Debuggee *debuggee = listing->reader.debuggee;
-    const Member *members = layout->frame_type
-                                ? debuggee->ops->type_members(debuggee, layout->frame_type, &count)
-                                : NULL;
+    const Member *members = type_members(layout->frame_type, &count);
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(Member));
     g_array_sort(g_array_append_vals(sorted, members, count), by_offset);
     for (guint i = 0; i < sorted->len; i++) {
@@ -44,11 +42,11 @@ static void add_members(const Listing *listing, uint64_t start, uint64_t end) {
             (member->offset == layout->promise_offset && layout->promise_type)) {
             continue;
         }
-        Variable *row = listing_add_value(
+        NamedValue *row = listing_add_value(
             listing, placed(listing, member->offset, member->type->size, member->name),
             value_at(member->type, listing->address + member->offset));
-        const char *invented = row->type ? strstr(row->type, frame_scope) : NULL;
-        row->type = invented ? invented + strlen(frame_scope) : row->type;
+        const char *invented = strstr(type_name(member->type), frame_scope);
+        row->type_name = invented ? invented + strlen(frame_scope) : NULL;
     }
 }
 

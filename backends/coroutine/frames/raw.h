@@ -4,4 +4,4 @@
 #include "coroutine/functions/catalog.h"
 
 /* Of a running frame too, if it has an address. False where it can no longer be read. */
-bool raw_frame_rows(Catalog *catalog, const LogicalFrame *frame, GArray *rows /* Variable */);
+bool raw_frame_rows(Catalog *catalog, const LogicalFrame *frame, GArray *rows /* NamedValue */);

@@ -18,7 +18,7 @@ struct Catalog {
     Scene *scene;
     Arena *arena;
     GPtrArray *records;
-    GHashTable *modules; /* each that was searched, to its Entries once they are open */
+    GHashTable *modules; /* those that were searched */
 
     /* Of the loaded records. */
     GHashTable *by_destroy; /* word 1, to a GPtrArray of Coroutine */
@@ -148,14 +148,13 @@ static void hand_out_parts(Search *search) {
 }
 
 static void search_module(Catalog *catalog, const Module *module) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
     g_autoptr(GArray) clones = g_array_new(FALSE, FALSE, sizeof(Clone));
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(CodePart));
     g_autoptr(GHashTable) records = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) name = g_string_new(NULL);
     Search search = {catalog, module, clones, records, parts, name};
 
-    debuggee->ops->each_symbol(debuggee, module, collect_clone, &search);
+    module_each_symbol(module, collect_clone, &search);
     const Clone *all = (const Clone *)clones->data;
     for (uint32_t i = 0; i < clones->len; i++) {
         if (is_body(&all[i]) && !all[i].is_fragment) {
@@ -170,7 +169,7 @@ static void search_module(Catalog *catalog, const Module *module) {
             attach_clone(&search, &all[i]);
         }
     }
-    debuggee->ops->each_symbol(debuggee, module, attach_ramp, &search);
+    module_each_symbol(module, attach_ramp, &search);
     hand_out_parts(&search);
 }
 
@@ -209,15 +208,14 @@ static void rebuild_indexes(Catalog *catalog) {
     g_array_sort(catalog->parts, code_parts_compare);
 }
 
-static gboolean is_unloaded(void *module, G_GNUC_UNUSED void *entries, void *loaded) {
+static gboolean is_unloaded(void *module, G_GNUC_UNUSED void *same, void *loaded) {
     return !g_hash_table_contains(loaded, module);
 }
 
 void catalog_refresh(Catalog *catalog) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
+    const GPtrArray *modules = catalog_program(catalog)->modules;
     g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
-    debuggee->ops->modules(debuggee, modules);
+
     for (uint32_t i = 0; i < modules->len; i++) {
         g_hash_table_add(loaded, modules->pdata[i]);
     }
@@ -227,7 +225,7 @@ void catalog_refresh(Catalog *catalog) {
     for (uint32_t i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
         if (!module->is_system && !g_hash_table_contains(catalog->modules, module)) {
-            g_hash_table_insert(catalog->modules, modules->pdata[i], NULL);
+            g_hash_table_add(catalog->modules, modules->pdata[i]);
             search_module(catalog, module);
         }
     }
@@ -249,7 +247,7 @@ Catalog *catalog_new(Scene *scene) {
         .scene = scene,
         .arena = arena_new(),
         .records = g_ptr_array_new(),
-        .modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)entries_close),
+        .modules = g_hash_table_new(NULL, NULL),
         .by_destroy = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
     };
@@ -271,8 +269,8 @@ Scene *catalog_scene(const Catalog *catalog) {
     return catalog->scene;
 }
 
-Debuggee *catalog_debuggee(const Catalog *catalog) {
-    return scene_debuggee(catalog->scene);
+Program *catalog_program(const Catalog *catalog) {
+    return scene_program(catalog->scene);
 }
 
 Arena *catalog_arena(const Catalog *catalog) {
@@ -333,12 +331,9 @@ const GPtrArray *catalog_by_word(Catalog *catalog, const char *word) {
     return g_hash_table_lookup(catalog->by_word, word);
 }
 
-bool catalog_entry(Catalog *catalog, const Coroutine *coroutine, Dwarf_Die *function) {
-    Entries *entries = g_hash_table_lookup(catalog->modules, coroutine->module);
-    if (!entries && (entries = entries_open(coroutine->module))) {
-        g_hash_table_insert(catalog->modules, (Module *)coroutine->module, entries);
-    }
-    return entries && entries_find(entries, coroutine->resume, function);
+bool coroutine_entry(const Coroutine *coroutine, Dwarf_Die *function) {
+    DebugInfo *info = module_debug_info(coroutine->module);
+    return info && units_function_at(info, coroutine->resume - coroutine->module->bias, function);
 }
 
 static int compare_with_part(const void *key, const void *element) {

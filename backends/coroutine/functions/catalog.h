@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decode/scene.h"
-#include "program/die.h"
+#include "program/dwarf/die.h"
 
 typedef struct Catalog Catalog;
 
@@ -46,7 +46,7 @@ void catalog_free(Catalog *catalog);
 void catalog_refresh(Catalog *catalog);
 
 Scene *catalog_scene(const Catalog *catalog);
-Debuggee *catalog_debuggee(const Catalog *catalog);
+Program *catalog_program(const Catalog *catalog);
 /* For what is learnt about a coroutine and kept for as long as the catalog. */
 Arena *catalog_arena(const Catalog *catalog);
 
@@ -64,7 +64,7 @@ bool catalog_is_destroy(const Catalog *catalog, Address word);
 const GPtrArray *catalog_by_word(Catalog *catalog, const char *word);
 
 /* The resume function's DWARF entry, valid until the next refresh. */
-bool catalog_entry(Catalog *catalog, const Coroutine *coroutine, Dwarf_Die *function);
+bool coroutine_entry(const Coroutine *coroutine, Dwarf_Die *function);
 
 const CodePart *catalog_part_at(const Catalog *catalog, Address pc);
 /* The part at `resume` comes first. */

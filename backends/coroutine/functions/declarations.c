@@ -1,7 +1,7 @@
 #include "coroutine/functions/declarations.h"
 
 #include "coroutine/functions/entries.h"
-#include "program/die.h"
+#include "program/dwarf/die.h"
 #include "source/source.h"
 
 #include <string.h>
@@ -60,7 +60,7 @@ static void read_scope(Arena *arena, Dwarf_Die *scope, unsigned depth, GArray *d
 
 void declarations_read(Catalog *catalog, const Coroutine *coroutine, GArray *declarations) {
     Dwarf_Die function;
-    if (catalog_entry(catalog, coroutine, &function)) {
+    if (coroutine_entry(coroutine, &function)) {
         read_scope(catalog_arena(catalog), &function, 0, declarations);
     }
 }

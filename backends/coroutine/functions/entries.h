@@ -1,10 +1,8 @@
-/* What a resume function's DWARF entry holds that LLDB's interface does not give. */
+/* What a resume function's DWARF entry says of its declaration and its suspension points. */
 #pragma once
 
-#include "decode/debuggee.h"
-#include "program/die.h"
-
-typedef struct Entries Entries;
+#include "program/dwarf/die.h"
+#include "program/program.h"
 
 /* clang 22 gives one a position; g++ only names it after its index. */
 typedef struct {
@@ -14,19 +12,11 @@ typedef struct {
 } ResumeLabel;
 
 typedef struct {
-    Position declaration; /* its file is as the compiler wrote it, before any --source-map */
+    Position declaration;
     const ResumeLabel *labels;
     uint32_t label_count;
 } FunctionEntry;
 
-/* NULL where the module has no DWARF. */
-Entries *entries_open(const Module *module);
-/* NULL is allowed. */
-void entries_close(Entries *entries);
-
-/* Of the function that starts at this address; valid until `entries_close`. */
-bool entries_find(Entries *entries, Address start, Dwarf_Die *function);
-
-FunctionEntry entry_of_function(Arena *arena, Dwarf_Die *function);
+FunctionEntry entry_of_function(Arena *arena, DebugInfo *info, Dwarf_Die *function);
 /* Its line and column, without a file; 0 where the entry gives none. */
 Position entry_declaration(Dwarf_Die *entry);

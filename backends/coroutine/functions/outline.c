@@ -16,12 +16,12 @@ int positions_compare(Position a, Position b) {
 }
 
 static GArray *rows_of(Catalog *catalog, const Coroutine *coroutine) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
     uint32_t count;
     const CodePart *parts = catalog_parts(catalog, coroutine, &count);
     for (uint32_t i = 0; i < count; i++) {
-        debuggee->ops->line_rows(debuggee, parts[i].start, parts[i].end, rows);
+        program_line_rows(program, parts[i].start, parts[i].end, rows);
     }
     return rows;
 }
@@ -48,21 +48,18 @@ static Position complete_declaration(Position declared, const GArray *rows) {
     return result;
 }
 
-static Position outermost_position(Debuggee *debuggee, Address address) {
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
-    debuggee->ops->scopes_at(debuggee, address, scopes);
-    Position position =
-        scopes->len ? g_array_index(scopes, Scope, scopes->len - 1).position : (Position){0};
-    position.file = intern(position.file);
-    return position;
+static Position outermost_position(Program *program, Address address) {
+    uint32_t count = 0;
+    const Scope *scopes = program_scopes_at(program, address, &count);
+    return count ? scopes[count - 1].position : (Position){0};
 }
 
 /* Without the source, the function reaches from its first position to its last. */
-static void estimate_extent(Outline *outline, Debuggee *debuggee, const GArray *rows) {
+static void estimate_extent(Outline *outline, Program *program, const GArray *rows) {
     bool is_declared = outline->declaration.file != NULL;
     outline->close = outline->declaration;
     for (uint32_t i = 0; i < rows->len; i++) {
-        Position own = outermost_position(debuggee, g_array_index(rows, LineRow, i).start);
+        Position own = outermost_position(program, g_array_index(rows, LineRow, i).start);
         if (!outline->declaration.file && own.line != 0) {
             outline->declaration = outline->close = own;
         }
@@ -109,9 +106,9 @@ static bool is_declaration_of(const Outline *outline, Position position) {
 /* g++ does not say where the resume function is declared, but puts its dispatch at the closing
  * brace, and other code of its own at the function's name. */
 static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GArray *rows) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     for (uint32_t i = 0; i < MIN(rows->len, DISPATCH_ROW_LIMIT) && !outline->keywords; i++) {
-        Position at = outermost_position(debuggee, g_array_index(rows, LineRow, i).start);
+        Position at = outermost_position(program, g_array_index(rows, LineRow, i).start);
         const Source *source = scene_source(catalog_scene(catalog), at.file);
         FunctionBody body;
         if (source && source_enclosing_body(source, at.line, at.column, &body) &&
@@ -122,7 +119,7 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
     for (uint32_t i = 0; outline->keywords && i < rows->len; i++) {
         const LineRow *row = &g_array_index(rows, LineRow, i);
         if (is_declaration_of(outline, row->position) &&
-            positions_compare(outermost_position(debuggee, row->start), row->position) == 0) {
+            positions_compare(outermost_position(program, row->start), row->position) == 0) {
             outline->declaration =
                 (Position){outline->open.file, row->position.line, row->position.column};
             break;
@@ -173,7 +170,7 @@ static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outlin
     const Token *end = source ? macro_end(source, coroutine, at) : NULL;
     for (uint32_t i = 0; end && coroutine->compiler == COMPILER_CLANG && i < rows->len; i++) {
         Position own =
-            outermost_position(catalog_debuggee(catalog), g_array_index(rows, LineRow, i).start);
+            outermost_position(catalog_program(catalog), g_array_index(rows, LineRow, i).start);
         end = positions_compare(own, (Position){NULL, end->line, end->column}) > 0 ? NULL : end;
     }
     if (end) {
@@ -185,8 +182,9 @@ static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outlin
 static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
     Dwarf_Die function;
     FunctionEntry entry = {0};
-    if (catalog_entry(catalog, coroutine, &function)) {
-        entry = entry_of_function(catalog_arena(catalog), &function);
+    if (coroutine_entry(coroutine, &function)) {
+        entry = entry_of_function(catalog_arena(catalog), module_debug_info(coroutine->module),
+                                  &function);
     }
     outline->labels = entry.labels;
     outline->label_count = entry.label_count;
@@ -195,7 +193,7 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
     if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
         outline->declaration = complete_declaration(entry.declaration, rows);
     }
-    Position start = is_gcc ? outermost_position(catalog_debuggee(catalog), coroutine->resume)
+    Position start = is_gcc ? outermost_position(catalog_program(catalog), coroutine->resume)
                             : outline->declaration;
     bool is_read = is_gcc ? read_from_closing_brace(catalog, outline, rows) ||
                                 read_from_entry(catalog, outline, start) ||
@@ -203,7 +201,7 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
                           : read_from_macro(catalog, coroutine, outline, rows, start) ||
                                 read_from_declaration(catalog, outline);
     if (!is_read) {
-        estimate_extent(outline, catalog_debuggee(catalog), rows);
+        estimate_extent(outline, catalog_program(catalog), rows);
         /* Only g++ is sure to have code at the closing brace. */
         outline->close.column += !is_gcc;
     }
@@ -240,22 +238,21 @@ uint32_t outline_statement(const Outline *outline, uint32_t line) {
 
 /* The outermost level in the body: around it there may be a caller, or the ramp, into which the
  * coroutine was inlined. */
-Site outline_site(const Outline *outline, Debuggee *debuggee, Address address) {
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
-    debuggee->ops->scopes_at(debuggee, address, scopes);
-    const Scope *all = (const Scope *)scopes->data;
+Site outline_site(const Outline *outline, Program *program, Address address) {
+    uint32_t count = 0;
+    const Scope *all = program_scopes_at(program, address, &count);
     Site site = {0};
-    if (scopes->len > 1) {
-        site = (Site){.depth = scopes->len - 1, .inlined = all[scopes->len - 2]};
+    if (count > 1) {
+        site = (Site){.depth = count - 1, .inlined = all[count - 2]};
     }
-    for (uint32_t depth = scopes->len; depth-- > 0 && !site.in_body;) {
+    for (uint32_t depth = count; depth-- > 0 && !site.in_body;) {
         Position position = all[depth].position;
         if (outline_in_text(outline, position)) {
             site = (Site){
                 .position = {outline->declaration.file, position.line, position.column},
                 .in_body = outline_in_body(outline, position),
                 .depth = depth,
-                .inlined = depth > 0 ? all[depth - 1] : (Scope){0},
+                .inlined = depth > 0 ? all[depth - 1] : (Scope){.function = NULL},
             };
         }
     }

@@ -36,4 +36,4 @@ typedef struct {
     Scope inlined;  /* the outermost of those, or all NULL */
 } Site;
 
-Site outline_site(const Outline *outline, Debuggee *debuggee, Address address);
+Site outline_site(const Outline *outline, Program *program, Address address);

@@ -1,8 +1,7 @@
 #include "coroutine/functions/symbols.h"
 
-#include <glib.h>
-#include <libiberty/demangle.h>
-#include <stdlib.h>
+#include "program/demangle.h"
+
 #include <string.h>
 
 static CloneKind kind_of_suffix(const char *dot) {
@@ -76,7 +75,6 @@ static char *without_compiler_words(char *name) {
         const char *replacement;
         GRegex *regex;
     } edits[] = {
-        {"\\[abi:\\w+\\]", ""},
         {"(\\{lambda[^{}]*\\}|\\$_\\d+)(::operator\\(\\)(<[^:]*>(?=$|\\())?)?", "<lambda>"},
         /* The parameters of the functions around a lambda or a local class. */
         {"(?<=[\\w>])(?<!operator)(\\((?:[^()]++|(?1))*\\))( const)?(?=::)", ""},
@@ -95,37 +93,9 @@ static char *without_compiler_words(char *name) {
     return name;
 }
 
-/* libiberty does not know every mangling, such as that of constraints. The leading names of a
- * symbol can still be read: each follows its length. */
-static char *leading_names(const char *symbol) {
-    g_autoptr(GString) name = g_string_new(NULL);
-    const char *at = symbol + strspn(symbol, "_ZNKL");
-    while (g_ascii_isdigit(*at)) {
-        char *start;
-        guint64 length = g_ascii_strtoull(at, &start, 10);
-        if (length > strlen(start)) {
-            break;
-        }
-        g_string_append(name, name->len ? "::" : "");
-        if (g_str_has_prefix(start, "_GLOBAL__N")) {
-            g_string_append(name, "(anonymous namespace)");
-        } else {
-            g_string_append_len(name, start, (gssize)length);
-        }
-        at = start + length + (start[length] == 'L');
-    }
-    bool is_local = g_str_has_prefix(symbol, "_ZZ");
-    return name->len ? g_strconcat(name->str, is_local ? "::<lambda>" : "", NULL) : NULL;
-}
-
 char *symbol_source_name(const char *ramp) {
-    if (!g_str_has_prefix(ramp, "_Z")) {
-        return g_strdup(ramp);
-    }
-    char *demangled = cplus_demangle_v3(ramp, DMGL_ANSI);
-    char *name = demangled ? g_strdup(demangled) : leading_names(ramp);
-    free(demangled);
-    return name && strpbrk(name, "[({$") ? without_compiler_words(name) : name;
+    char *name = demangled_name(ramp);
+    return strpbrk(name, "({$") ? without_compiler_words(name) : name;
 }
 
 char *name_last_word(const char *name) {

@@ -138,14 +138,14 @@ static bool is_destructor(const char *name) {
 /* g++ gives the closing brace's position to the calls in an await's operand. They are the calls
  * between the last of the statement before and the store of the index. */
 static void adopt_operand(Body *body, uint32_t store, const Point *point) {
-    Debuggee *debuggee = catalog_debuggee(body->catalog);
+    Program *program = catalog_program(body->catalog);
     uint32_t statement = outline_statement(body->outline, point->position.line);
     uint32_t trail[OPERAND_REACH];
     uint32_t adopted = 0;
     for (uint32_t length = 0, node = store; length < OPERAND_REACH; length++) {
         const Node *at = &body->flow->nodes[node];
         const Site *site = body_site(body, node);
-        const char *callee = site->depth > 0 ? site->inlined.function : flow_callee(debuggee, at);
+        const char *callee = site->depth > 0 ? site->inlined.function : flow_callee(program, at);
         if (body->steps[node].phase != PHASE_BODY || is_destructor(callee) ||
             protocol_of(callee) >= PROTOCOL_RESUME ||
             (body_line(body, node) &&
@@ -225,8 +225,8 @@ Body *body_at(Catalog *catalog, const Coroutine *coroutine, Address pc) {
     if (!proper || (part && part->coroutine == coroutine)) {
         return proper && flow_node_at(proper->flow, pc) != NO_NODE ? proper : NULL;
     }
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    const Symbol *host = debuggee->ops->symbol_at(debuggee, pc);
+    Program *program = catalog_program(catalog);
+    const Symbol *host = program_symbol_at(program, pc);
     if (!host) {
         return NULL;
     }
@@ -241,7 +241,7 @@ Body *body_at(Catalog *catalog, const Coroutine *coroutine, Address pc) {
 const Site *body_site(Body *body, uint32_t node) {
     Step *step = &body->steps[node];
     if (!step->site) {
-        Site site = outline_site(body->outline, catalog_debuggee(body->catalog),
+        Site site = outline_site(body->outline, catalog_program(body->catalog),
                                  body->flow->nodes[node].op.address);
         step->site = arena_copy(catalog_arena(body->catalog), &site, sizeof site);
     }

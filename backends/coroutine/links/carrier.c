@@ -1,7 +1,7 @@
 #include "coroutine/links/carrier.h"
 
 #include "coroutine/links/evidence.h"
-#include "decode/value.h"
+#include "program/values/access.h"
 
 enum {
     LOWEST_POINTER = 4096,
@@ -21,16 +21,15 @@ static bool may_be_pointer(Address word) {
 }
 
 static size_t read_words(const Search *search, Address address, Address *words, size_t count) {
-    Debuggee *debuggee = catalog_debuggee(search->catalog);
-    return debuggee->ops->read(debuggee, address, words, count * sizeof *words) / sizeof *words;
+    Program *program = catalog_program(search->catalog);
+    return program_read(program, address, words, count * sizeof *words) / sizeof *words;
 }
 
 /* The handler's own words where the frame's type names it, else the whole body's. */
 static void handler_words(const Search *search, GArray *words) {
     const Type *type = layout_of(search->catalog, search->frame->coroutine)->frame_type;
     Member member;
-    if (!type || !type_find_member(catalog_debuggee(search->catalog), type,
-                                   search->carrier->variable, &member)) {
+    if (!type || !type_find_member(type, search->carrier->variable, &member)) {
         frame_body_words(search->catalog, search->frame, words);
         return;
     }
@@ -50,9 +49,7 @@ static bool top_of_chain(const Search *search, Address promise, CoroutineFrame *
     const Type *type = layout_of(search->catalog, bottom.coroutine)->promise_type;
     Member member;
     Address top_promise = 0;
-    return type &&
-           type_find_member(catalog_debuggee(search->catalog), type, search->carrier->top,
-                            &member) &&
+    return type && type_find_member(type, search->carrier->top, &member) &&
            read_words(search, promise + member.offset, &top_promise, 1) == 1 &&
            frame_of_promise(search->catalog, top_promise, top);
 }

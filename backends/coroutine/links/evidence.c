@@ -23,10 +23,9 @@ static uint64_t promise_end(const Layout *layout) {
 
 static void read_words(Catalog *catalog, const CoroutineFrame *frame, FrameWords *words) {
     const Layout *layout = layout_of(catalog, frame->coroutine);
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     size_t wanted = MIN(size_of(layout), sizeof words->words);
-    words->count =
-        debuggee->ops->read(debuggee, frame->address, words->words, wanted) / sizeof(Address);
+    words->count = program_read(program, frame->address, words->words, wanted) / sizeof(Address);
     words->promise_first = layout->promise_offset / sizeof(Address);
     words->promise_end = promise_end(layout) / sizeof(Address);
 }

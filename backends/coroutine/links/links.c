@@ -76,7 +76,7 @@ void links_free(Links *links) {
 static const Slots *slots_of(Links *links, const Type *promise) {
     const Slots *slots = g_hash_table_lookup(links->slots_by_promise, promise);
     if (!slots) {
-        slots = slots_of_promise(catalog_debuggee(links->catalog), catalog_arena(links->catalog),
+        slots = slots_of_promise(catalog_program(links->catalog), catalog_arena(links->catalog),
                                  promise);
         g_hash_table_insert(links->slots_by_promise, (void *)promise, (void *)slots);
     }
@@ -109,7 +109,7 @@ static inline Plan *plan_of(Links *links, const Coroutine *coroutine) {
 }
 
 static ValueReader reader_of(const Links *links) {
-    return (ValueReader){catalog_debuggee(links->catalog),
+    return (ValueReader){catalog_program(links->catalog),
                          scene_arena(catalog_scene(links->catalog))};
 }
 
@@ -127,19 +127,18 @@ typedef enum {
 } StrangeTarget;
 
 static StrangeTarget classify_strange(const Links *links, Address handle) {
-    Debuggee *debuggee = catalog_debuggee(links->catalog);
+    Program *program = catalog_program(links->catalog);
     Address header[2];
     uint8_t code = 0;
-    if (debuggee->ops->read(debuggee, handle, header, sizeof header) != sizeof header ||
+    if (program_read(program, handle, header, sizeof header) != sizeof header ||
         catalog_is_destroy(links->catalog, header[1]) ||
-        debuggee->ops->read(debuggee, header[0], &code, 1) != 1) {
+        program_read(program, header[0], &code, 1) != 1) {
         return TARGET_WILD;
     }
     if (header[0] == header[1]) {
         return TARGET_NOOP;
     }
-    const Symbol *resume = debuggee->ops->symbol_at(debuggee, header[0]);
-    return resume && resume->is_code ? TARGET_FOREIGN_FRAME : TARGET_WILD;
+    return program_is_code(program, header[0]) ? TARGET_FOREIGN_FRAME : TARGET_WILD;
 }
 
 static bool is_direct(SlotKind kind) {

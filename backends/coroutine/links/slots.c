@@ -1,6 +1,7 @@
 #include "coroutine/links/slots.h"
 
 #include "coroutine/libraries.h"
+#include "program/dwarf/type_names.h"
 
 #include <string.h>
 
@@ -37,12 +38,8 @@ typedef struct {
 
 static void visit(Subject *subject, const Type *type, Spot spot);
 
-static const DebuggeeOps *ops(const Subject *subject) {
-    return subject->survey->reader.debuggee->ops;
-}
-
-static Debuggee *debuggee_of(const Subject *subject) {
-    return subject->survey->reader.debuggee;
+static Program *program_of(const Subject *subject) {
+    return subject->survey->reader.program;
 }
 
 static const Slots *list_slots(Subject subject, uint32_t depth) {
@@ -87,7 +84,7 @@ static bool has_handles(const Slots *slots) {
 static bool is_named_a_promise(const Type *type) {
     g_autoptr(GString) name = g_string_new(NULL);
     int depth = 0;
-    for (const char *at = type->name; *at; at++) {
+    for (const char *at = type_name(type); *at; at++) {
         depth += (*at == '<') - (*at == '>');
         if (depth == 0) {
             g_string_append_c(name, g_ascii_tolower(*at));
@@ -97,9 +94,23 @@ static bool is_named_a_promise(const Type *type) {
     return !g_str_has_prefix(name->str, "std::") && strstr(last ? last : name->str, "promise");
 }
 
+/* A class counts as its own base. */
+static bool find_base(const Type *type, const Type *base, uint64_t *offset, uint32_t depth) {
+    uint32_t count = 0;
+    const Member *members = depth < NESTING_LIMIT ? type_members(type, &count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i].is_base && !members[i].is_virtual &&
+            find_base(members[i].type, base, offset, depth + 1)) {
+            *offset += members[i].offset;
+            return true;
+        }
+    }
+    return type_equal(type, base);
+}
+
 static void visit_pointer(Subject *subject, const Type *target, Spot spot) {
     if (subject->is_pointed_to) {
-        if (target == subject->type) {
+        if (type_equal(target, subject->type)) {
             add(subject, SLOT_NEXT, spot);
         }
         return;
@@ -112,11 +123,9 @@ static void visit_pointer(Subject *subject, const Type *target, Spot spot) {
         return;
     }
     Survey *survey = subject->survey;
-    Member base = {0};
-    if (target == survey->promise ||
-        type_find_member(debuggee_of(subject), survey->promise, target->name, &base) ||
-        is_named_a_promise(target)) {
-        spot.slot.base_offset = (uint32_t)base.offset;
+    uint64_t offset = 0;
+    if (find_base(survey->promise, target, &offset, 0) || is_named_a_promise(target)) {
+        spot.slot.base_offset = (uint32_t)offset;
         add(subject, SLOT_PROMISE, spot);
         return;
     }
@@ -129,24 +138,24 @@ static void visit_pointer(Subject *subject, const Type *target, Spot spot) {
 
 static void visit_members(Subject *subject, const Type *type, Spot spot) {
     uint32_t count = 0;
-    const Member *members = ops(subject)->type_members(debuggee_of(subject), type, &count);
+    const Member *members = type_members(type, &count);
     spot.in_union |= type->kind == TYPE_UNION;
     spot.in_atomic |= type_is_std(type, "atomic");
     for (uint32_t i = 0; i < count; i++) {
         Spot inner = moved(spot, members[i].offset);
-        const MemberException *exception = library_member_exception(type->name, members[i].name);
-        if (!exception) {
+        const MemberException *exception =
+            library_member_exception(type_name(type), members[i].name);
+        if (!exception && !members[i].is_virtual) {
             visit(subject, members[i].type, inner);
-        } else if (exception->points_to && inner.slot.offset < SLOT_EXTENT_LIMIT) {
-            visit_pointer(subject,
-                          ops(subject)->find_type(debuggee_of(subject), exception->points_to),
+        } else if (exception && exception->points_to && inner.slot.offset < SLOT_EXTENT_LIMIT) {
+            visit_pointer(subject, program_find_type(program_of(subject), exception->points_to),
                           inner);
         }
     }
 }
 
 static void visit_array(Subject *subject, const Type *type, Spot spot) {
-    const Type *element = ops(subject)->type_target(debuggee_of(subject), type);
+    const Type *element = type_target(type);
     if (!element || element->size < sizeof(Address)) {
         return;
     }
@@ -157,12 +166,8 @@ static void visit_array(Subject *subject, const Type *type, Spot spot) {
     }
 }
 
-static const Type *argument(const Subject *subject, const Type *type, uint32_t index) {
-    return ops(subject)->type_argument(debuggee_of(subject), type, index);
-}
-
 static void visit_vector(Subject *subject, const Type *type, Spot spot) {
-    const Type *element = argument(subject, type, 0);
+    const Type *element = type_argument(type, 0);
     if (!element || subject->is_element) {
         return;
     }
@@ -180,9 +185,9 @@ static void visit_vector(Subject *subject, const Type *type, Spot spot) {
 static bool find_offset(const Subject *subject, const Type *type, const char *gnu_path,
                         const char *llvm_path, uint64_t *offset) {
     const ValueReader *reader = &subject->survey->reader;
-    Value member = value_path(reader, value_at(type, 0), gnu_path);
+    Value member = field_at(reader, value_at(type, 0), gnu_path);
     if (member.error) {
-        member = value_path(reader, value_at(type, 0), llvm_path);
+        member = field_at(reader, value_at(type, 0), llvm_path);
     }
     *offset = member.address;
     return !member.error;
@@ -218,12 +223,12 @@ static void visit_struct(Subject *subject, const Type *type, Spot spot) {
         visit_vector(subject, type, spot);
     } else if (type_is_std(type, "optional")) {
         if (find_offset(subject, type, "_M_payload._M_engaged", "__engaged_", &offset)) {
-            visit_guarded(subject, argument(subject, type, 0), spot, offset, 1);
+            visit_guarded(subject, type_argument(type, 0), spot, offset, 1);
         }
     } else if (type_is_std(type, "variant")) {
         bool found = find_offset(subject, type, "_M_index", "__impl_.__index", &offset);
         for (uint32_t i = 0; found && i < ALTERNATIVE_LIMIT; i++) {
-            visit_guarded(subject, argument(subject, type, i), spot, offset, (uint8_t)i);
+            visit_guarded(subject, type_argument(type, i), spot, offset, (uint8_t)i);
         }
     } else if (type_is_std(type, "function")) {
         if (find_offset(subject, type, "_M_manager", "__f_.__f_", &offset) &&
@@ -231,10 +236,10 @@ static void visit_struct(Subject *subject, const Type *type, Spot spot) {
             add(subject, SLOT_CALLBACK, moved(spot, offset));
         }
     } else if (is_unreadable_container(type)) {
-        if (strstr(type->name, "coroutine_handle")) {
+        if (strstr(type_name(type), "coroutine_handle")) {
             add(subject, SLOT_CONTAINER, spot);
         }
-    } else if (!g_str_has_suffix(type->name, "::exception_ptr")) {
+    } else if (!g_str_has_suffix(type_name(type), "::exception_ptr")) {
         visit_members(subject, type, spot);
     }
 }
@@ -246,7 +251,7 @@ static void visit(Subject *subject, const Type *type, Spot spot) {
         return;
     }
     if (type->kind == TYPE_POINTER) {
-        visit_pointer(subject, ops(subject)->type_target(debuggee_of(subject), type), spot);
+        visit_pointer(subject, type_target(type), spot);
     } else if (type->kind == TYPE_INTEGER && spot.in_atomic) {
         add(subject, SLOT_OPAQUE, spot);
     } else if (type->kind == TYPE_ARRAY) {
@@ -256,21 +261,22 @@ static void visit(Subject *subject, const Type *type, Spot spot) {
     }
 }
 
-const Slots *slots_of_promise(Debuggee *debuggee, Arena *arena, const Type *promise) {
-    Survey survey = {.reader = {debuggee, arena}, .promise = promise};
+const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise) {
+    Survey survey = {.reader = {program, arena}, .promise = promise};
     return list_slots((Subject){.survey = &survey, .type = promise}, 0);
 }
 
 static bool read_vector(const Slot *vector, const ValueReader *reader, Address object,
                         GArray *values) {
-    Elements elements = value_elements(reader, value_at(vector->type, object + vector->offset));
-    if (elements.error || elements.count > SLOT_ELEMENT_LIMIT) {
+    Contents elements = value_elements(reader, value_at(vector->type, object + vector->offset));
+    if (elements.first.error || elements.count > SLOT_ELEMENT_LIMIT) {
         return false;
     }
     uint32_t first = values->len;
     bool readable = true;
     for (uint64_t i = 0; readable && i < elements.count; i++) {
-        readable = slots_read(vector->target, reader, elements_at(&elements, i).address, values);
+        readable = slots_read(vector->target, reader,
+                              contents_next(reader, &elements).value.address, values);
     }
     for (uint32_t i = first; i < values->len; i++) {
         g_array_index(values, SlotValue, i).member = vector->member;
@@ -280,8 +286,8 @@ static bool read_vector(const Slot *vector, const ValueReader *reader, Address o
 
 bool slots_read(const Slots *slots, const ValueReader *reader, Address object, GArray *values) {
     uint8_t bytes[SLOT_EXTENT_LIMIT + sizeof(Address)];
-    Debuggee *debuggee = reader->debuggee;
-    if (debuggee->ops->read(debuggee, object, bytes, slots->extent) != slots->extent) {
+    Program *program = reader->program;
+    if (program_read(program, object, bytes, slots->extent) != slots->extent) {
         return false;
     }
     bool readable = true;

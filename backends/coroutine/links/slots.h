@@ -1,7 +1,7 @@
 /* The places in a promise that could lead to an awaiter, worked out once from its type. */
 #pragma once
 
-#include "decode/value.h"
+#include "program/values/access.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ struct Slots {
     uint32_t extent; /* how many of the object's bytes they need */
 };
 
-const Slots *slots_of_promise(Debuggee *debuggee, Arena *arena, const Type *promise);
+const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise);
 
 /* `bytes` are the object's, up to the extent. */
 static inline bool slot_is_engaged(const Slot *slot, const uint8_t *bytes) {

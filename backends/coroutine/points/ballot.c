@@ -70,9 +70,9 @@ typedef struct {
 } Testimony;
 
 static Testimony hear(const Jury *jury, const Node *node) {
-    Site site = outline_site(jury->outline, jury->debuggee, node->op.address);
+    Site site = outline_site(jury->outline, jury->program, node->op.address);
     Protocol protocol = site.depth > 0 ? protocol_of(site.inlined.function)
-                                       : protocol_of(flow_callee(jury->debuggee, node));
+                                       : protocol_of(flow_callee(jury->program, node));
     return (Testimony){site, site.in_body ? protocol : PROTOCOL_NONE};
 }
 
@@ -152,7 +152,7 @@ void ballot_hear_store(Ballot *ballot, const Jury *jury, const Flow *flow,
                        const IndexStore *store) {
     const Node *node = &flow->nodes[store->node];
     if (store->node == store->last_own) {
-        Site site = outline_site(jury->outline, jury->debuggee, node->op.address);
+        Site site = outline_site(jury->outline, jury->program, node->op.address);
         if (jury->compiler == COMPILER_CLANG && node->in_ramp && store->index == 0 &&
             site.position.line != 0 && !site.in_body) {
             ballot->before_body = true;

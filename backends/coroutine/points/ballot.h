@@ -36,7 +36,7 @@ typedef struct {
 } Ballot;
 
 typedef struct {
-    Debuggee *debuggee;
+    Program *program;
     const Outline *outline;
     Compiler compiler;
 } Jury;

@@ -35,9 +35,9 @@ static bool overwrites_index(const Op *op, const Machine *machine, const Layout 
 }
 
 /* Runs the code for as long as the index decides its way. */
-static uint32_t run(Debuggee *debuggee, const Flow *flow, const Layout *layout, uint32_t index,
+static uint32_t run(Program *program, const Flow *flow, const Layout *layout, uint32_t index,
                     GArray *trail) {
-    Assumptions assumptions = {debuggee, 0, layout->index_offset, layout->index_width, index};
+    Assumptions assumptions = {program, 0, layout->index_offset, layout->index_width, index};
     Machine machine = machine_at_entry(true);
     uint32_t target = flow->resume;
     uint32_t dispatch_length = 0;
@@ -62,10 +62,10 @@ static uint32_t run(Debuggee *debuggee, const Flow *flow, const Layout *layout, 
     return target;
 }
 
-uint32_t dispatch_target(Debuggee *debuggee, const Flow *flow, const Layout *layout, uint32_t index,
+uint32_t dispatch_target(Program *program, const Flow *flow, const Layout *layout, uint32_t index,
                          bool *passed) {
     g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    uint32_t target = run(debuggee, flow, layout, index, trail);
+    uint32_t target = run(program, flow, layout, index, trail);
     for (uint32_t i = 0; passed && target != NO_NODE && i < trail->len; i++) {
         passed[g_array_index(trail, uint32_t, i)] = true;
     }
@@ -84,8 +84,8 @@ static bool is_stored_as_index(const Flow *flow, uint64_t offset) {
     return false;
 }
 
-static bool find_tested_index(Debuggee *debuggee, const Flow *flow, Layout *layout) {
-    Assumptions assumptions = {.debuggee = debuggee};
+static bool find_tested_index(Program *program, const Flow *flow, Layout *layout) {
+    Assumptions assumptions = {.program = program};
     Machine machine = machine_at_entry(true);
     for (uint32_t at = flow->resume; at < flow->count; at++) {
         const Op *op = &flow->nodes[at].op;
@@ -96,7 +96,7 @@ static bool find_tested_index(Debuggee *debuggee, const Flow *flow, Layout *layo
         Term address = read->kind == OPERAND_MEMORY ? machine_address(&machine, read) : (Term){0};
         if (address.kind == TERM_FRAME && read->size <= sizeof(uint16_t)) {
             Layout tried = {.index_offset = (uint64_t)address.number, .index_width = read->size};
-            if (dispatch_target(debuggee, flow, &tried, 0, NULL) != flow->resume &&
+            if (dispatch_target(program, flow, &tried, 0, NULL) != flow->resume &&
                 is_stored_as_index(flow, tried.index_offset)) {
                 layout->index_offset = tried.index_offset;
                 layout->index_width = tried.index_width;
@@ -110,14 +110,14 @@ static bool find_tested_index(Debuggee *debuggee, const Flow *flow, Layout *layo
 
 /* Where every index leads to the same code, nothing tests it. It is still stored, at each keyword
  * and, with a position outside the body, at the final suspension. */
-static void find_stored_index(Debuggee *debuggee, const Outline *outline, const Flow *flow,
+static void find_stored_index(Program *program, const Outline *outline, const Flow *flow,
                               Layout *layout) {
     for (const FrameStore *store = flow->stores; store < flow->stores + flow->store_count;
          store++) {
         if (store->size != 1 || !store->known || store->value == 0) {
             continue;
         }
-        Site site = outline_site(outline, debuggee, flow->nodes[store->node].op.address);
+        Site site = outline_site(outline, program, flow->nodes[store->node].op.address);
         bool at_keyword =
             outline->keywords &&
             keywords_match(outline->keywords, site.position.line, site.position.column).kind ==
@@ -133,9 +133,9 @@ static void find_stored_index(Debuggee *debuggee, const Outline *outline, const 
     }
 }
 
-void dispatch_find_index(Debuggee *debuggee, const Outline *outline, const Flow *flow,
+void dispatch_find_index(Program *program, const Outline *outline, const Flow *flow,
                          Layout *layout) {
-    if (!find_tested_index(debuggee, flow, layout)) {
-        find_stored_index(debuggee, outline, flow, layout);
+    if (!find_tested_index(program, flow, layout)) {
+        find_stored_index(program, outline, flow, layout);
     }
 }

@@ -6,26 +6,25 @@
 #include "coroutine/libraries.h"
 #include "coroutine/points/dispatch.h"
 #include "decode/fold.h"
+#include "program/stacks/variables.h"
 
 static const char *read_name(const Coroutine *coroutine) {
     g_autofree char *name = symbol_source_name(coroutine->symbol);
     return intern(name ? name : coroutine->symbol);
 }
 
-static const Type *read_frame_type(Debuggee *debuggee, const Coroutine *coroutine) {
+static const Type *read_frame_type(Program *program, const Coroutine *coroutine) {
     const char *variable = coroutine->compiler == COMPILER_GCC ? "frame_ptr" : "__coro_frame";
-    const Type *type = debuggee->ops->local_type(debuggee, coroutine->resume, variable);
+    const Type *type = program_local_type(program, coroutine->resume, variable);
     if (type && type->kind == TYPE_POINTER) {
-        type = debuggee->ops->type_target(debuggee, type);
+        type = type_target(type);
     }
     return type && type->kind == TYPE_STRUCT && type->size >= FRAME_HEADER_SIZE ? type : NULL;
 }
 
-static bool find_member(Debuggee *debuggee, const Type *frame_type, const char *const *names,
-                        Member *found) {
+static bool find_member(const Type *frame_type, const char *const *names, Member *found) {
     uint32_t count = 0;
-    const Member *members =
-        frame_type ? debuggee->ops->type_members(debuggee, frame_type, &count) : NULL;
+    const Member *members = frame_type ? type_members(frame_type, &count) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (members[i].name && members[i].type && g_strv_contains(names, members[i].name)) {
             *found = members[i];
@@ -36,27 +35,26 @@ static bool find_member(Debuggee *debuggee, const Type *frame_type, const char *
 }
 
 /* An optimised clang frame has no such member, but the ABI puts it right after the header. */
-static void read_promise(Debuggee *debuggee, const Coroutine *coroutine, Layout *layout) {
+static void read_promise(Program *program, const Coroutine *coroutine, Layout *layout) {
     static const char *const names[] = {"_Coro_promise", "__promise", NULL};
     Member member;
-    if (find_member(debuggee, layout->frame_type, names, &member)) {
+    if (find_member(layout->frame_type, names, &member)) {
         layout->promise_type = member.type;
         layout->promise_offset = member.offset;
         return;
     }
-    layout->promise_type = debuggee->ops->local_type(debuggee, coroutine->resume, "__promise");
-    uint64_t alignment =
-        layout->promise_type ? debuggee->ops->type_alignment(debuggee, layout->promise_type) : 0;
+    layout->promise_type = program_local_type(program, coroutine->resume, "__promise");
+    uint64_t alignment = layout->promise_type ? type_alignment(layout->promise_type) : 0;
     layout->promise_offset = MAX(alignment, FRAME_HEADER_SIZE);
 }
 
 static void read_index(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
     static const char *const names[] = {"__coro_index", "_Coro_resume_index", "__suspension_point",
                                         NULL};
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     Member member;
-    if (!find_member(debuggee, layout->frame_type, names, &member)) {
-        dispatch_find_index(debuggee, outline_of(catalog, coroutine), flow_of(catalog, coroutine),
+    if (!find_member(layout->frame_type, names, &member)) {
+        dispatch_find_index(program, outline_of(catalog, coroutine), flow_of(catalog, coroutine),
                             layout);
     } else if (member.type->size <= sizeof(uint32_t)) {
         layout->index_offset = member.offset;
@@ -80,12 +78,12 @@ bool function_is_machinery(const char *name, Position position) {
 }
 
 static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     layout->name = read_name(coroutine);
     layout->declaration = outline_of(catalog, coroutine)->declaration;
     layout->is_machinery = function_is_machinery(layout->name, layout->declaration);
-    layout->frame_type = read_frame_type(debuggee, coroutine);
-    read_promise(debuggee, coroutine, layout);
+    layout->frame_type = read_frame_type(program, coroutine);
+    read_promise(program, coroutine, layout);
     read_index(catalog, coroutine, layout);
     g_autoptr(Arena) scratch = arena_new();
     layout->frame_size = layout->frame_type

@@ -58,11 +58,8 @@ static bool parse_enumerator(const char *name, Point *point) {
 /* An index that is an enum names its own positions: `line_23_column_36`, `final_suspend`. */
 static bool read_enum(Survey *survey) {
     const Type *type = survey->layout->index_type;
-    Debuggee *debuggee = survey->jury.debuggee;
     uint32_t count = 0;
-    const Enumerator *all = type && type->kind == TYPE_ENUM
-                                ? debuggee->ops->type_enumerators(debuggee, type, &count)
-                                : NULL;
+    const Enumerator *all = type && type->kind == TYPE_ENUM ? type_enumerators(type, &count) : NULL;
     int64_t highest = -1;
     for (uint32_t i = 0; i < count; i++) {
         highest = all[i].value <= INDEX_LIMIT ? MAX(highest, all[i].value) : highest;
@@ -84,7 +81,7 @@ static bool read_enum(Survey *survey) {
 static uint32_t last_dispatched(const Survey *survey, uint32_t last_known) {
     for (uint32_t index = last_known & ~1U;
          survey->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
-        if (dispatch_target(survey->jury.debuggee, survey->flow, survey->layout, index + 2, NULL) ==
+        if (dispatch_target(survey->jury.program, survey->flow, survey->layout, index + 2, NULL) ==
             NO_NODE) {
             return index;
         }
@@ -165,7 +162,7 @@ static void follow_dispatch(Survey *survey) {
         Point *point = &survey->by_index[index];
         if (point->kind == POINT_INITIAL || point->kind == POINT_BODY) {
             point->resume_node =
-                dispatch_target(survey->jury.debuggee, flow, survey->layout, index, in_dispatch);
+                dispatch_target(survey->jury.program, flow, survey->layout, index, in_dispatch);
         }
     }
 }
@@ -290,7 +287,7 @@ static Points *survey_points(Catalog *catalog, const Coroutine *coroutine) {
         .coroutine = coroutine,
         .layout = layout_of(catalog, coroutine),
         .flow = flow_of(catalog, coroutine),
-        .jury = {catalog_debuggee(catalog), outline_of(catalog, coroutine), coroutine->compiler},
+        .jury = {catalog_program(catalog), outline_of(catalog, coroutine), coroutine->compiler},
         .points = arena_alloc(arena, sizeof(Points)),
     };
     Points *points = survey.points;

@@ -65,9 +65,9 @@ bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores) {
 
 static void note_host(Catalog *catalog, const Coroutine *coroutine, Address mention,
                       GPtrArray *hosts) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     const CodePart *part = catalog_part_at(catalog, mention);
-    const Symbol *host = debuggee->ops->symbol_at(debuggee, mention);
+    const Symbol *host = program_symbol_at(program, mention);
     if (host && host->is_code && !(part && part->coroutine == coroutine) &&
         hosts->len < HOST_LIMIT && !g_ptr_array_find(hosts, host, NULL)) {
         g_ptr_array_add(hosts, (Symbol *)host);
@@ -75,7 +75,7 @@ static void note_host(Catalog *catalog, const Coroutine *coroutine, Address ment
 }
 
 void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine, GPtrArray *hosts) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     Address resume = coroutine->resume;
     size_t size = 2 * (size_t)HOST_REACH;
     g_autofree uint8_t *code = g_malloc(size);
@@ -84,11 +84,11 @@ void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine, GPtrAr
     Address start = resume;
     for (Address reach = MIN(HOST_REACH, resume); reach > 0; reach /= 2) {
         if (resume - start + reach <= HOST_REACH && reach <= start &&
-            debuggee->ops->read(debuggee, start - reach, code, reach) == reach) {
+            program_read(program, start - reach, code, reach) == reach) {
             start -= reach;
         }
     }
-    size = debuggee->ops->read(debuggee, start, code, size);
+    size = program_read(program, start, code, size);
     for (size_t at = 0; at + sizeof(int32_t) <= size; at++) {
         int32_t word;
         memcpy(&word, code + at, sizeof word);

@@ -46,9 +46,9 @@ static bool find_promise_class(Dwarf_Die *scope, unsigned depth, Dwarf_Die *clas
     return false;
 }
 
-Allocator allocator_of(Catalog *catalog, const Coroutine *coroutine) {
+Allocator allocator_of(const Coroutine *coroutine) {
     Dwarf_Die function, class;
-    return catalog_entry(catalog, coroutine, &function) && find_promise_class(&function, 0, &class)
+    return coroutine_entry(coroutine, &function) && find_promise_class(&function, 0, &class)
                ? allocator_of_class(&class, 0)
                : ALLOCATOR_UNKNOWN;
 }
@@ -58,14 +58,13 @@ static void note_new(void *payload, const char *name, G_GNUC_UNUSED Address star
     *(bool *)payload |= strcmp(name, "_Znwm") == 0;
 }
 
-bool allocator_is_replaced(Debuggee *debuggee) {
-    g_autoptr(GPtrArray) modules = g_ptr_array_new();
-    debuggee->ops->modules(debuggee, modules);
+bool allocator_is_replaced(Program *program) {
+    const GPtrArray *modules = program->modules;
     bool found = false;
     for (guint i = 0; i < modules->len && !found; i++) {
         const Module *module = modules->pdata[i];
         if (!module->is_system) {
-            debuggee->ops->each_symbol(debuggee, module, note_new, &found);
+            module_each_symbol(module, note_new, &found);
         }
     }
     return found;

@@ -10,7 +10,7 @@ typedef enum {
     ALLOCATOR_OWN,     /* the promise has an operator delete */
 } Allocator;
 
-Allocator allocator_of(Catalog *catalog, const Coroutine *coroutine);
+Allocator allocator_of(const Coroutine *coroutine);
 
 /* Whether the program has a global operator new of its own. */
-bool allocator_is_replaced(Debuggee *debuggee);
+bool allocator_is_replaced(Program *program);

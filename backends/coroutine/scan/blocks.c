@@ -202,7 +202,7 @@ static void sweep_stretch(Sweep *sweep) {
 bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload) {
     g_autoptr(GArray) stretches = stretches_list(scene);
     g_autofree Window *window = g_new0(Window, 1);
-    window->debuggee = scene_debuggee(scene);
+    window->program = scene_program(scene);
     Sweep sweep = {.scene = scene, .visit = visit, .payload = payload, .window = window};
     for (guint i = 0; i < stretches->len; i++) {
         const Stretch *stretch = &g_array_index(stretches, Stretch, i);

@@ -2,6 +2,7 @@
 
 #include "coroutine/libraries.h"
 #include "coroutine/scan/blocks.h"
+#include "program/dwarf/type_names.h"
 #include "tasks/bulk.h"
 #include "tasks/census.h"
 
@@ -47,8 +48,8 @@ static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
         .sample = *frame,
         .frame_size = layout->frame_size,
         .size_is_exact = layout->frame_size_is_exact,
-        .is_library = layout->promise_type && library_is_machinery(layout->promise_type->name),
-        .allocator = allocator_of(collector->catalog, frame->coroutine),
+        .is_library = layout->promise_type && library_is_machinery(type_name(layout->promise_type)),
+        .allocator = allocator_of(frame->coroutine),
     };
     /* Those libraries either free a frame or spoil its first word. */
     if (stand.allocator == ALLOCATOR_OWN ? stand.is_library : collector->new_is_replaced) {
@@ -269,7 +270,7 @@ bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
         .catalog = catalog,
         .links = links,
         .stand_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        .new_is_replaced = allocator_is_replaced(catalog_debuggee(catalog)),
+        .new_is_replaced = allocator_is_replaced(catalog_program(catalog)),
         .memos = g_new0(Memo, MEMO_COUNT),
     };
     note_destroy_functions(&collector);

@@ -1,6 +1,7 @@
 #include "coroutine/scan/stretches.h"
 
 #include "coroutine/scan/window.h"
+#include "program/stacks/stack.h"
 
 #include <inttypes.h>
 
@@ -16,11 +17,11 @@ enum {
 
 /* glibc keeps the stacks of threads that have ended. Like any, they are topped by the thread's
  * control block, whose first and third words point to itself. */
-static bool is_spare_stack(Debuggee *debuggee, const Region *region) {
+static bool is_spare_stack(Program *program, const Region *region) {
     Address words[MEMORY_PAGE_SIZE / WORD];
     Address page = region->end - MEMORY_PAGE_SIZE;
     if (region->end - region->start < SMALLEST_STACK ||
-        debuggee->ops->read(debuggee, page, words, sizeof words) != sizeof words) {
+        program_read(program, page, words, sizeof words) != sizeof words) {
         return false;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(words); i += THREAD_BLOCK_ALIGNMENT / WORD) {
@@ -33,14 +34,14 @@ static bool is_spare_stack(Debuggee *debuggee, const Region *region) {
 
 /* For each thread, from its stack pointer to its control block, or to 0 where that is unknown. */
 static GArray *thread_stacks(Scene *scene) {
-    Debuggee *debuggee = scene_debuggee(scene);
+    Program *program = scene_program(scene);
     GArray *stacks = g_array_new(false, false, sizeof(Stretch));
     uint32_t count = 0;
     const Thread *threads = scene_threads(scene, &count);
     for (uint32_t i = 0; i < count; i++) {
         Stretch stack = {.is_stack = true};
-        if (debuggee->ops->frame_register(debuggee, threads[i].id, 0, "sp", &stack.start)) {
-            debuggee->ops->frame_register(debuggee, threads[i].id, 0, "fs_base", &stack.end);
+        if (program_frame_register(program, threads[i].id, 0, "sp", &stack.start)) {
+            program_frame_register(program, threads[i].id, 0, "fs_base", &stack.end);
             g_array_append_val(stacks, stack);
         }
     }
@@ -79,16 +80,16 @@ static void add_region(Scene *scene, const Region *region, const GArray *stacks,
             return;
         }
     }
-    if (has_live_thread || !follows_guard || !is_spare_stack(scene_debuggee(scene), region)) {
+    if (has_live_thread || !follows_guard || !is_spare_stack(scene_program(scene), region)) {
         add_stretch(stretches,
                     (Stretch){region->start, region->end, false, is_heap ? region->start : 0});
     }
 }
 
 GArray *stretches_list(Scene *scene) {
-    Debuggee *debuggee = scene_debuggee(scene);
+    Program *program = scene_program(scene);
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(Region));
-    debuggee->ops->regions(debuggee, scene_arena(scene), regions);
+    program_regions(program, scene_arena(scene), regions);
     if (regions->len == 0) {
         scene_warn(scene, "the target gives no map of its memory, so no task can be found");
     }

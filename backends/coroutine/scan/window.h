@@ -1,7 +1,7 @@
 /* Reads the debuggee's memory in large pieces, for a pass from low addresses to high ones. */
 #pragma once
 
-#include "decode/debuggee.h"
+#include "program/program.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    Debuggee *debuggee;
+    Program *program;
     Address limit; /* of the stretch being read */
     Address start;
     size_t size;
@@ -42,6 +42,6 @@ static inline Address window_peek(const Window *window, Address address) {
         memcpy(&word, window->bytes + offset, sizeof word);
         return word;
     }
-    Debuggee *debuggee = window->debuggee;
-    return debuggee->ops->read(debuggee, address, &word, sizeof word) == sizeof word ? word : 0;
+    Program *program = window->program;
+    return program_read(program, address, &word, sizeof word) == sizeof word ? word : 0;
 }

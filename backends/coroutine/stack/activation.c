@@ -3,7 +3,9 @@
 #include "coroutine/functions/protocol.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/stack/inlined.h"
-#include "decode/value.h"
+#include "program/stacks/stack.h"
+#include "program/stacks/variables.h"
+#include "program/values/access.h"
 
 #include <string.h>
 
@@ -21,11 +23,11 @@ typedef struct {
 } Group;
 
 /* By its code, since the C library exports no symbol for it. */
-static bool is_signal_return(Debuggee *debuggee, const NativeFrame *frame) {
+static bool is_signal_return(Program *program, const NativeFrame *frame) {
     static const uint8_t sigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, /* mov $15,%rax */
                                         0x0f, 0x05};                     /* syscall */
     uint8_t code[sizeof sigreturn];
-    return debuggee->ops->read(debuggee, frame->pc, code, sizeof code) == sizeof code &&
+    return program_read(program, frame->pc, code, sizeof code) == sizeof code &&
            memcmp(code, sigreturn, sizeof code) == 0;
 }
 
@@ -42,7 +44,7 @@ static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *fram
         last = outer;
     }
     bool is_innermost =
-        first->index == 0 || (inner && is_signal_return(scene_debuggee(scene), inner));
+        first->index == 0 || (inner && is_signal_return(scene_program(scene), inner));
     return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
 }
 
@@ -57,11 +59,11 @@ static bool stands_for_line(Catalog *catalog, const Coroutine *coroutine, Addres
 }
 
 /* The coroutine that was inlined as this native frame of the group, or NULL. */
-static const Coroutine *inlined_at(Catalog *catalog, const GArray *scopes, Group group,
-                                   uint32_t index, CodeRole *role) {
+static const Coroutine *inlined_at(Catalog *catalog, Group group, uint32_t index, CodeRole *role) {
     uint32_t outward = group.last - index;
-    const Scope *scope =
-        outward < scopes->len ? &g_array_index(scopes, Scope, scopes->len - 1 - outward) : NULL;
+    uint32_t count = 0;
+    const Scope *scopes = program_scopes_at(catalog_program(catalog), group.pc, &count);
+    const Scope *scope = outward < count ? &scopes[count - 1 - outward] : NULL;
     const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
     if (!coroutine || is_added_code(outline_of(catalog, coroutine), scope[1].position)) {
         return NULL;
@@ -75,16 +77,15 @@ static const Coroutine *inlined_at(Catalog *catalog, const GArray *scopes, Group
  * ltui has stopped here, or else the innermost. */
 static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation *activation,
                        uint32_t *scope_count) {
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+    uint32_t count = 0;
     if (group.first < group.last) {
-        debuggee->ops->scopes_at(debuggee, group.pc, scopes);
+        program_scopes_at(catalog_program(catalog), group.pc, &count);
     }
-    *scope_count = MAX(scopes->len, 1);
+    *scope_count = MAX(count, 1);
     const CodePart *part = catalog_part_at(catalog, group.pc);
     for (uint32_t at = index; at <= group.last; at++) {
         CodeRole role = part ? part->role : ROLE_RAMP;
-        const Coroutine *coroutine = at < group.last ? inlined_at(catalog, scopes, group, at, &role)
+        const Coroutine *coroutine = at < group.last ? inlined_at(catalog, group, at, &role)
                                      : part          ? part->coroutine
                                                      : NULL;
         if (coroutine && (!activation->coroutine ||
@@ -121,7 +122,7 @@ static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
     activation->has_ramp = activation->role == ROLE_RAMP;
     activation->site = activation->body ? *body_site(activation->body, activation->node)
                                         : outline_site(outline_of(catalog, activation->coroutine),
-                                                       catalog_debuggee(catalog), group.pc);
+                                                       catalog_program(catalog), group.pc);
     uint32_t levels_outside = scope_count - 1 - MIN(activation->site.depth, scope_count - 1);
     return index == activation->last || index + levels_outside >= group.last ||
            (group.first == 0 && stands_for_line(catalog, activation->coroutine, group.pc));
@@ -169,7 +170,7 @@ bool activation_is_suspended(Catalog *catalog, const Activation *activation) {
 
 typedef struct {
     Catalog *catalog;
-    Debuggee *debuggee;
+    Program *program;
     const Coroutine *coroutine;
     ThreadId thread;
     uint32_t native;
@@ -183,12 +184,11 @@ static bool is_instance(const Hunt *hunt, Address address, CoroutineFrame *frame
 }
 
 static bool read_register(const Hunt *hunt, const char *name, uint64_t *value) {
-    return hunt->debuggee->ops->frame_register(hunt->debuggee, hunt->thread, hunt->native, name,
-                                               value);
+    return program_frame_register(hunt->program, hunt->thread, hunt->native, name, value);
 }
 
 static bool read_word(const Hunt *hunt, Address address, Address *word) {
-    return hunt->debuggee->ops->read(hunt->debuggee, address, word, sizeof *word) == sizeof *word;
+    return program_read(hunt->program, address, word, sizeof *word) == sizeof *word;
 }
 
 static bool follow_home(const Hunt *hunt, Home home, CoroutineFrame *frame) {
@@ -206,12 +206,12 @@ static Address read_variable(const Hunt *hunt) {
     static const char *const names[] = {"__coro_frame", "frame_ptr", "_Coro_frameptr"};
     Arena *arena = scene_arena(catalog_scene(hunt->catalog));
     for (size_t i = hunt->coroutine->compiler == COMPILER_GCC; i < G_N_ELEMENTS(names); i++) {
-        Value value = hunt->debuggee->ops->frame_variable(hunt->debuggee, arena, hunt->thread,
-                                                          hunt->native, names[i]);
+        Value value =
+            program_frame_variable(hunt->program, arena, hunt->thread, hunt->native, names[i]);
         if (!value.error) {
-            ValueReader reader = {hunt->debuggee, arena};
+            ValueReader reader = {hunt->program, arena};
             return value.type->kind == TYPE_POINTER ? value_integer(&reader, value).value
-                   : value.in_memory                ? value.address
+                   : !value.copy                    ? value.address
                                                     : 0;
         }
     }
@@ -240,7 +240,7 @@ static void search_stack(const Hunt *hunt, Instances *found) {
     }
     size_t size = MIN(bottom - top, STACK_SEARCH_LIMIT);
     g_autofree Address *words = g_malloc(size);
-    size_t count = hunt->debuggee->ops->read(hunt->debuggee, top, words, size) / sizeof *words;
+    size_t count = program_read(hunt->program, top, words, size) / sizeof *words;
     for (size_t i = 0; i < count; i++) {
         consider(hunt, words[i], found);
         if (i > 0 && catalog_is_destroy(hunt->catalog, words[i])) {
@@ -315,7 +315,7 @@ static Finding find_in_destroy(const Hunt *hunt, const Activation *activation,
 }
 
 Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
-    Hunt hunt = {catalog, catalog_debuggee(catalog), activation->coroutine, activation->thread,
+    Hunt hunt = {catalog, catalog_program(catalog), activation->coroutine, activation->thread,
                  activation->first};
     bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
     if (activation->body && !(activation->body->proper && is_setup)) {
@@ -330,6 +330,6 @@ Finding activation_frame(Catalog *catalog, const Activation *activation, Corouti
 
 Finding activation_frame_at_node(Body *body, ThreadId thread, uint32_t node,
                                  CoroutineFrame *frame) {
-    Hunt hunt = {body->catalog, catalog_debuggee(body->catalog), body->coroutine, thread, 0};
+    Hunt hunt = {body->catalog, catalog_program(body->catalog), body->coroutine, thread, 0};
     return find_by_node(&hunt, body, node, true, frame);
 }

@@ -62,12 +62,12 @@ static void place_in_body(Placement *placement, Body *body, uint32_t line) {
 
 /* The first instruction of the body in the inlined copy that starts here, or 0: a lazy
  * coroutine's ramp has none. */
-static Address find_inlined_body(Debuggee *debuggee, const Outline *outline, Address start) {
+static Address find_inlined_body(Program *program, const Outline *outline, Address start) {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
-    debuggee->ops->line_rows(debuggee, start, start + INLINED_START_REACH, rows);
+    program_line_rows(program, start, start + INLINED_START_REACH, rows);
     for (uint32_t i = 0; i < rows->len; i++) {
         Address address = MAX(g_array_index(rows, LineRow, i).start, start);
-        Site site = outline_site(outline, debuggee, address);
+        Site site = outline_site(outline, program, address);
         if (site.in_body) {
             return address;
         }
@@ -109,22 +109,21 @@ static bool covers_line(const Outline *outline, const BreakpointSpec *spec, Site
 
 static Choice read_choice(const Placement *placement, Address address) {
     Catalog *catalog = placement->catalog;
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     const BreakpointSpec *spec = placement->spec;
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
-    debuggee->ops->scopes_at(debuggee, address, scopes);
-    const Scope *all = (const Scope *)scopes->data;
+    uint32_t count = 0;
+    const Scope *all = program_scopes_at(program, address, &count);
     const CodePart *part = catalog_part_at(catalog, address);
 
-    for (uint32_t i = 0; i < scopes->len; i++) {
-        bool is_outermost = i + 1 == scopes->len;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_outermost = i + 1 == count;
         const Coroutine *coroutine =
             is_outermost ? (part ? part->coroutine : NULL) : inlined_coroutine(catalog, &all[i]);
         if (!coroutine) {
             continue;
         }
         const Outline *outline = outline_of(catalog, coroutine);
-        Site site = outline_site(outline, debuggee, address);
+        Site site = outline_site(outline, program, address);
         bool is_meant = spec->kind == BREAK_AT_FUNCTION
                             ? names_coroutine(catalog, coroutine, spec->subject)
                             : covers_line(outline, spec, site);
@@ -137,10 +136,10 @@ static Choice read_choice(const Placement *placement, Address address) {
     return (Choice){0};
 }
 
-static bool is_inlined_code(Debuggee *debuggee, Address address) {
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
-    debuggee->ops->scopes_at(debuggee, address, scopes);
-    return scopes->len > 1;
+static bool is_inlined_code(Program *program, Address address) {
+    uint32_t count = 0;
+    program_scopes_at(program, address, &count);
+    return count > 1;
 }
 
 static void place_in_copy(Placement *placement, Address address) {
@@ -149,7 +148,7 @@ static void place_in_copy(Placement *placement, Address address) {
     if (!proper) {
         return;
     }
-    address = find_inlined_body(catalog_debuggee(placement->catalog), proper->outline, address);
+    address = find_inlined_body(catalog_program(placement->catalog), proper->outline, address);
     Body *copy = address ? body_at(placement->catalog, proper->coroutine, address) : NULL;
     if (copy) {
         g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -162,9 +161,9 @@ static void place_in_copy(Placement *placement, Address address) {
 
 static void place(Placement *placement, Address address) {
     Catalog *catalog = placement->catalog;
-    Debuggee *debuggee = catalog_debuggee(catalog);
-    const Symbol *symbol = debuggee->ops->symbol_at(debuggee, address);
-    if (symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(debuggee, address)) {
+    Program *program = catalog_program(catalog);
+    const Symbol *symbol = program_symbol_at(program, address);
+    if (symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(program, address)) {
         return;
     }
     Choice choice = read_choice(placement, address);

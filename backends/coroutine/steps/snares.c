@@ -5,6 +5,7 @@
 #include "coroutine/libraries.h"
 #include "coroutine/lines/arrivals.h"
 #include "coroutine/stack/inlined.h"
+#include "program/dwarf/type_names.h"
 
 #include <string.h>
 
@@ -30,12 +31,13 @@ static void lay_each(const Layer *layer, SnareKind kind, const GArray *nodes) {
 
 /* The members of `task<T>`, where the promise is `task<int>::promise_type`. */
 static bool is_member_of_task(const Type *promise, const char *name) {
-    const char *nested = promise ? g_strrstr(promise->name, "::promise_type") : NULL;
+    const char *nested = promise ? g_strrstr(type_name(promise), "::promise_type") : NULL;
     if (!nested) {
         return false;
     }
-    size_t length = MIN(strcspn(promise->name, "<"), (size_t)(nested - promise->name));
-    return strncmp(name, promise->name, length) == 0 && name[length] && strchr("<:", name[length]);
+    size_t length = MIN(strcspn(type_name(promise), "<"), (size_t)(nested - type_name(promise)));
+    return strncmp(name, type_name(promise), length) == 0 && name[length] &&
+           strchr("<:", name[length]);
 }
 
 bool is_worth_entering(Catalog *catalog, const Coroutine *caller, const char *name,
@@ -47,7 +49,7 @@ bool is_worth_entering(Catalog *catalog, const Coroutine *caller, const char *na
 
 static void lay_for_call(const Layer *layer, uint32_t node) {
     Body *body = layer->body;
-    Debuggee *debuggee = catalog_debuggee(body->catalog);
+    Program *program = catalog_program(body->catalog);
     const Op *op = &body->flow->nodes[node].op;
     bool is_direct = op->target.kind == OPERAND_NUMBER;
     const CodePart *part =
@@ -58,8 +60,8 @@ static void lay_for_call(const Layer *layer, uint32_t node) {
     }
     /* Without debug info it may still be a stub that leads to a library with some. */
     const Function *callee =
-        is_direct ? debuggee->ops->function_at(debuggee, (Address)op->target.number) : NULL;
-    if (protocol_of(flow_callee(debuggee, &body->flow->nodes[node])) == PROTOCOL_NONE &&
+        is_direct ? program_function_at(program, (Address)op->target.number) : NULL;
+    if (protocol_of(flow_callee(program, &body->flow->nodes[node])) == PROTOCOL_NONE &&
         (!callee ||
          is_worth_entering(body->catalog, body->coroutine, callee->name, callee->declaration))) {
         lay(layer, SNARE_CALL, node);
@@ -132,11 +134,11 @@ static Visit look_ahead(void *payload, uint32_t node) {
 static Visit find_catch(void *payload, uint32_t node) {
     Layer *layer = payload;
     const Node *at = &layer->body->flow->nodes[node];
-    Debuggee *debuggee = catalog_debuggee(layer->body->catalog);
+    Program *program = catalog_program(layer->body->catalog);
     if (at->ends_body) {
         lay(layer, SNARE_END, node);
     } else if (at->op.kind == OP_CALL &&
-               g_strcmp0(flow_callee(debuggee, at), "__cxa_begin_catch") == 0) {
+               g_strcmp0(flow_callee(program, at), "__cxa_begin_catch") == 0) {
         Layer caught = {layer->body, layer->snares};
         body_search(layer->body, at->successors, look_ahead, &caught);
     } else {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "coroutine/steps/snares.h"
+#include "program/stacks/stack.h"
 
 enum {
     /* How many awaiting frames, or native ones, are looked through for a relative. */
@@ -164,10 +165,9 @@ static bool read_instance(const Stepper *stepper, const Snare *snare, ThreadId t
     if (snare->body) {
         return activation_frame_at_node(snare->body, thread, snare->node, frame) != FOUND_NOTHING;
     }
-    Debuggee *debuggee = catalog_debuggee(catalog);
+    Program *program = catalog_program(catalog);
     uint64_t argument;
-    return debuggee->ops->frame_register(debuggee, thread, 0, x86_register_name(REGISTER_RDI),
-                                         &argument) &&
+    return program_frame_register(program, thread, 0, x86_register_name(REGISTER_RDI), &argument) &&
            coroutine_frame_read(catalog, argument, frame);
 }
 

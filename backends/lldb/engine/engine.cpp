@@ -1,6 +1,7 @@
 #include "lldb/engine/engine.h"
 
-#include <dlfcn.h>
+#include "program/files/debug_files.h"
+
 #include <fcntl.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBEvent.h>
@@ -28,6 +29,7 @@ lldb::SBFile null_file(const char *mode) {
 Engine::Engine(const TargetSetup &setup) : setup_(setup), environment_(g_get_environ()) {
     /* One that is meant for another Python makes LLDB's own end the whole process. */
     g_unsetenv("PYTHONHOME");
+
     if (!setup.options->debuginfod) {
         g_unsetenv("DEBUGINFOD_URLS");
     }
@@ -44,13 +46,8 @@ void Engine::start() {
     if (setup_.options->entry == ENTRY_LAUNCH || setup_.options->entry == ENTRY_ATTACH) {
         server_ = std::make_unique<Server>();
     }
-    if (setup_.options->debuginfod) {
-        downloads_.emplace(setup_.progress);
-        if (!dlsym(RTLD_DEFAULT, "curl_easy_init")) {
-            setup_.warn(setup_.payload, "this LLDB was built without a debuginfod client");
-        } else if (!g_getenv("DEBUGINFOD_URLS")) {
-            setup_.warn(setup_.payload, "--debuginfod needs a server: set DEBUGINFOD_URLS");
-        }
+    if (const char *fault = setup_.options->debuginfod ? debug_file_server_fault() : nullptr) {
+        setup_.warn(setup_.payload, fault);
     }
     /* Or the heap of each of LLDB's threads grows by a page, and a system call, at a time. */
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
@@ -80,10 +77,8 @@ void Engine::configure() {
     set("target.process.memory-cache-line-size", "4096");
     set("target.load-script-from-symbol-file", "false");
     set("target.process.thread.step-avoid-regexp", "^(std|__gnu_cxx|core|alloc)::");
-    /* Reading the C library's debug info is over half of a launch. */
-    bool look_outside = options.system_symbols || options.debuginfod;
-    set("symbols.enable-external-lookup", look_outside ? "true" : "false");
-
+    /* ltui finds debug info itself, and tells LLDB. */
+    set("symbols.enable-external-lookup", "false");
     if (options.init_files) {
         debugger().SkipLLDBInitFiles(false);
         lldb::SBCommandInterpreter interpreter = debugger().GetCommandInterpreter();
@@ -99,9 +94,7 @@ void Engine::configure() {
     debugger().SetAsync(true);
     set("target.process.stop-on-sharedlibrary-events", "true");
     set("target.process.stop-on-exec", "true");
-    if (!options.debuginfod) {
-        run("settings clear plugin.symbol-locator.debuginfod.server-urls");
-    }
+    run("settings clear plugin.symbol-locator.debuginfod.server-urls");
 }
 
 void Engine::load_formatters() {

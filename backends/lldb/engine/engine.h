@@ -1,7 +1,6 @@
 /* LLDB itself: its start, its settings, its commands and its queue of events. */
 #pragma once
 
-#include "lldb/engine/downloads.h"
 #include "lldb/engine/server.h"
 #include "lldb/engine/text.h"
 #include "target/target.h"
@@ -40,11 +39,6 @@ public:
     std::unique_ptr<Server> take_server() {
         return server_ ? std::move(server_) : std::make_unique<Server>();
     }
-    /* Empty unless debuginfod is on. */
-    std::optional<Downloads> &downloads() {
-        return downloads_;
-    }
-
     /* Before anything that may show a value. Put off until then, since it wakes LLDB's Python. */
     void load_formatters();
 
@@ -72,7 +66,7 @@ private:
 
     const TargetSetup &setup_;
     char **environment_;
-    std::optional<Downloads> downloads_;
+
     std::unique_ptr<Server> server_;
     bool has_formatters_ = false;
 

@@ -17,17 +17,17 @@ void Inferior::warn(const char *format, ...) const {
     setup.warn(setup.payload, message);
 }
 
-bool Inferior::create_target(const char *program, GError **error) {
-    if (program && !check_readable(program, error)) {
+bool Inferior::create_target(const char *file, GError **error) {
+    if (file && !check_readable(file, error)) {
         return false;
     }
     /* An absolute path is one that LLDB neither searches for nor expands. */
-    g_autofree char *path = program ? realpath(program, nullptr) : nullptr;
-    const char *chosen = path && is_same_file(path, program) ? path : program;
+    g_autofree char *path = file ? realpath(file, nullptr) : nullptr;
+    const char *chosen = path && is_same_file(path, file) ? path : file;
     lldb::SBError failure;
     target = engine.debugger().CreateTarget(chosen ?: "", nullptr, nullptr, false, failure);
     if (!target.IsValid()) {
-        return fail(error, "%s is not a program that LLDB can read", program);
+        return fail(error, "%s is not a program that LLDB can read", file);
     }
     engine.debugger().SetSelectedTarget(target);
     return true;

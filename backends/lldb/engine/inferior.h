@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lldb/engine/engine.h"
+#include "program/program.h"
 
 #include <lldb/API/SBFrame.h>
 #include <lldb/API/SBProcess.h>
@@ -18,6 +19,7 @@ struct Inferior {
     lldb::SBProcess process;
     int local_pid = 0; /* set while the process is alive on this machine */
     lldb::SBThread last_thread;
+    Program *program = nullptr; /* has no architecture until the process is there */
 
     const Options &options() const {
         return *setup.options;
@@ -25,7 +27,7 @@ struct Inferior {
     void warn(const char *format, ...) const G_GNUC_PRINTF(2, 3);
 
     /* With NULL, the process will name the program. */
-    bool create_target(const char *program, GError **error);
+    bool create_target(const char *file, GError **error);
 
     /* For /proc and `process_vm_readv`, in place of `local_pid`: the main thread may have exited.
      * 0 where the process is not local. */

@@ -1,5 +1,6 @@
 #include "lldb/engine/text.h"
 
+#include <climits>
 #include <glib.h>
 
 namespace ltui {
@@ -24,6 +25,12 @@ std::string quoted(std::string_view text) {
         word += letter == '\'' ? std::string("'\"'\"'") : std::string(1, letter);
     }
     return word + "'";
+}
+
+std::string path_of(const lldb::SBFileSpec &file) {
+    char path[PATH_MAX] = "";
+    file.GetPath(path, sizeof path);
+    return path;
 }
 
 std::string one_line(const char *message) {

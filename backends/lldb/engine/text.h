@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <lldb/API/SBFileSpec.h>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ std::string quoted(std::string_view text);
 
 /* LLDB's message as one line, without its "error: ". */
 std::string one_line(const char *message);
+
+std::string path_of(const lldb::SBFileSpec &file);
 
 inline std::string_view view(const char *text) {
     return text ? text : "";

@@ -1,7 +1,7 @@
 /* Opens a core file: the kernel's, gcore's, or the minidump that LLDB saves. */
 #include "base/error.h"
 #include "lldb/entries/entry.h"
-#include "program/elf_file.h"
+#include "program/files/elf_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -83,6 +83,12 @@ void Entry::want_interrupt(bool wanted) {
     }
 }
 
+void Entry::set_judge(Relay::HitJudge judge) {
+    if (relay_) {
+        relay_->set_judge(std::move(judge));
+    }
+}
+
 int Entry::take_followed_child() {
     int child = news().followed_child;
     if (std::exchange(followed_child_, child) == child) {

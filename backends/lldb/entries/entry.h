@@ -38,9 +38,10 @@ public:
         return process_end_ ? process_end_->has_fired() : Entry::fate() != Fate::ALIVE;
     }
 
-    /* Both come to nothing for a core. */
+    /* These come to nothing for a core. */
     RelayNews news() const;
     void want_interrupt(bool wanted);
+    void set_judge(Relay::HitJudge judge);
     /* Takes up the child that a fork has just been followed into; 0 if there is none. */
     int take_followed_child();
 

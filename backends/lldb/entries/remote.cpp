@@ -54,9 +54,6 @@ public:
         if (socket_ < 0) {
             return false;
         }
-        if (std::optional<Downloads> &downloads = inferior_.engine.downloads()) {
-            downloads->spare(socket_);
-        }
         channel_ = std::make_unique<Channel>(socket_);
         keep_alive(socket_);
         watch_server(fcntl(socket_, F_DUPFD_CLOEXEC, 0), POLLRDHUP);

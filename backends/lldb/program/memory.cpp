@@ -14,17 +14,21 @@ enum : size_t {
 
 } // namespace
 
+ssize_t Memory::read_directly(Address address, void *buffer, size_t size) const {
+    iovec here = {buffer, size};
+    iovec there = {reinterpret_cast<void *>(address), size};
+    ssize_t count = process_vm_readv(inferior_.local_pid, &here, 1, &there, 1, 0);
+    if (count < 0 && errno == ESRCH) {
+        count = process_vm_readv(inferior_.live_thread(), &here, 1, &there, 1, 0);
+    }
+    return count < 0 && errno == EFAULT ? 0 : count;
+}
+
 size_t Memory::read_uncached(Address address, void *buffer, size_t size) {
     /* Code goes through LLDB, which hides its breakpoints. */
     if (inferior_.local_pid != 0 && !modules_.overlaps_code(address, size)) {
-        iovec here = {buffer, size};
-        iovec there = {reinterpret_cast<void *>(address), size};
-        ssize_t count = process_vm_readv(inferior_.local_pid, &here, 1, &there, 1, 0);
-        if (count < 0 && errno == ESRCH) {
-            count = process_vm_readv(inferior_.live_thread(), &here, 1, &there, 1, 0);
-        }
-        if (count >= 0 || errno == EFAULT) {
-            return std::max<ssize_t>(count, 0);
+        if (ssize_t count = read_directly(address, buffer, size); count >= 0) {
+            return count;
         }
     }
     /* The target, unlike the process, has what a core leaves to the program's file. */
@@ -73,6 +77,11 @@ size_t Memory::read(Address address, void *buffer, size_t size) {
         done += count;
     }
     return done;
+}
+
+bool Memory::is_executable(Address address) {
+    lldb::SBMemoryRegionInfo info;
+    return inferior_.process.GetMemoryRegionInfo(address, info).Fail() || info.IsExecutable();
 }
 
 void Memory::regions(Arena *arena, GArray *regions) {

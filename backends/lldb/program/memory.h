@@ -11,6 +11,9 @@ public:
 
     size_t read(Address address, void *buffer, size_t size);
     void regions(Arena *arena, GArray *regions);
+    bool is_executable(Address address);
+    /* Of a local process, without LLDB; breakpoints show. Negative where that is not allowed. */
+    ssize_t read_directly(Address address, void *buffer, size_t size) const;
     /* The inferior has run, or was written to. */
     void forget() {
         pages_.clear();

@@ -1,9 +1,8 @@
 #include "lldb/program/module_files.h"
 
 #include "base/root.h"
-#include "lldb/program/source_paths.h"
 #include "model/process.h"
-#include "program/memory_image.h"
+#include "program/files/memory_image.h"
 
 #include <lldb/API/SBModuleSpec.h>
 #include <sys/uio.h>
@@ -84,11 +83,22 @@ std::string ModuleFiles::file_of(const Mapping &mapping) {
             return path;
         }
     }
-    auto [image, is_new] = images_.try_emplace({mapping.start, mapping.path}, -1);
+    return image_of(mapping.start, mapping.path);
+}
+
+std::string ModuleFiles::image_of(Address start, const std::string &name) {
+    auto [image, is_new] = images_.try_emplace({start, name}, -1);
     if (is_new) {
-        image->second = memory_image_create(&memory_, mapping.start);
+        image->second = memory_image_create(&memory_, start);
     }
     return image->second < 0 ? "" : path_of_descriptor(image->second);
+}
+
+std::string ModuleFiles::readable_file(const lldb::SBModule &module) {
+    std::string path = path_of(module.GetFileSpec());
+    return path.starts_with('/') && access(path.c_str(), R_OK) == 0
+               ? path
+               : image_of(module_start(inferior_, module), path);
 }
 
 bool ModuleFiles::is_from_memory(const lldb::SBModule &module) const {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lldb/engine/inferior.h"
-#include "program/mappings.h"
+#include "program/files/mappings.h"
 
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBPlatform.h>
@@ -26,6 +26,8 @@ public:
     void correct(const std::vector<lldb::SBModule> &modules);
 
     lldb::SBModule program();
+    /* Its file, or for one that has none, such as the kernel's, an image of its memory. */
+    std::string readable_file(const lldb::SBModule &module);
     /* Whether it stands for a file that could not be found. */
     bool is_from_memory(const lldb::SBModule &module) const;
 
@@ -39,6 +41,7 @@ private:
     const Mapping *mapping_at(Address start);
     bool is_mapped(const lldb::SBModule &module, Address start);
     std::string file_of(const Mapping &mapping);
+    std::string image_of(Address start, const std::string &name);
     lldb::SBModule add(const Mapping &mapping, const std::string &name);
     void replace(const lldb::SBModule &module, Address start);
     void add_missing();

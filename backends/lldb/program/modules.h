@@ -1,13 +1,8 @@
-/* The program and its libraries, their symbols, and the debug info that is kept apart from them. */
+/* Keeps the program's list of modules in step with LLDB's, and the debug info of both. */
 #pragma once
 
-#include "decode/debuggee.h"
 #include "lldb/program/module_files.h"
 
-#include <deque>
-#include <lldb/API/SBModule.h>
-#include <map>
-#include <unordered_map>
 #include <vector>
 
 namespace ltui {
@@ -28,57 +23,27 @@ public:
 
     /* NULL where it is not known. */
     const Module *program() const {
-        return !loaded_.empty() && loaded_[0]->is_program ? loaded_[0] : nullptr;
+        return !loaded_.empty() && loaded_[0].module->is_program ? loaded_[0].module : nullptr;
     }
-    /* Whether its code and unwind tables are unknown, as for a library that a core lacks. */
-    bool lacks_code(const Module *module) const {
-        return static_cast<const Record *>(module)->lacks_code;
-    }
-    const Module *find(const lldb::SBModule &handle);
-    lldb::SBModule handle(const Module *module) const;
     bool overlaps_code(Address start, size_t size) const;
-    /* Grows whenever what is known of an address may have changed. */
-    uint64_t generation() const {
-        return generation_;
-    }
-
-    void list(GPtrArray *modules);
-    void each_symbol(const Module *module, SymbolVisitor *visit, void *payload);
-    const Symbol *symbol_at(Address address);
-    const Symbol *find_symbol(const char *name);
+    void places(Arena *arena, GArray *places);
 
 private:
-    struct Record : Module {
+    struct Record {
+        Module *module;
         lldb::SBModule handle;
-        Address code_start = UINT64_MAX;
-        Address code_end = 0;
-        bool lacks_code = false;
-        /* LLDB's own index by name would demangle every symbol first. */
-        std::unordered_map<std::string_view, uint32_t> symbol_indices;
     };
 
     std::vector<lldb::SBModule> listed();
-    Record *known(const lldb::SBModule &handle);
-    Record *add(lldb::SBModule handle);
-    void warn_of_split_functions(Record &record);
-    bool note_debug_info(Record &record);
-    bool find_debug_file(Record &record);
-    bool add_debug_file(Record &record, const std::string &path);
-    void index_symbols(Record &record);
-    const Symbol *intern(lldb::SBSymbol symbol);
+    Module *known(const lldb::SBModule &handle);
+    Module *add(lldb::SBModule handle);
+    bool note_debug_file(Record &record);
+    bool find_debug_file(Record record);
 
     Inferior &inferior_;
     ModuleFiles &files_;
-    std::deque<Record> records_; /* unloaded ones too: decoders have borrowed them */
-    std::vector<Record *> loaded_;
-    std::map<std::pair<Address, const char *>, Symbol> symbols_;
-    /* Kept mapped, since decoders borrow the names. */
-    std::map<std::pair<const Module *, const char *>, std::shared_ptr<Elf>> symbol_tables_;
+    std::vector<Record> loaded_;
     uint32_t listed_count_ = 0;
-    uint64_t generation_ = 0;
 };
-
-/* As it stands in the ELF file. */
-const char *linkage_name(const lldb::SBSymbol &symbol);
 
 } // namespace ltui

@@ -2,12 +2,15 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "lldb/running/conditions.h"
 #include "lldb/values/variables.h"
+#include "program/expressions/evaluate.h"
+#include "program/stacks/stack.h"
+#include "program/values/summary.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBFunction.h>
 #include <lldb/API/SBStream.h>
+#include <lldb/API/SBWatchpointOptions.h>
 #include <set>
 
 namespace ltui {
@@ -16,26 +19,22 @@ namespace {
 enum {
     SCOPE_SEARCH_LIMIT = 10 * 1000, /* frames looked through for that of a watched local */
     INTERNAL_SEARCH_LIMIT = 32,     /* a sanitizer's runtime is among the first to be loaded */
-    MODULES_AT_LAUNCH = 3,          /* the program, the loader and the kernel's */
 };
 
-Address function_of(lldb::SBFrame &frame) {
-    return frame.GetFunction().GetStartAddress().GetFileAddress();
+const char *function_of(const Frame &frame) {
+    const Function *function = program_function_at(frame.program, frame.site);
+    return function ? function->name : nullptr;
 }
 
 } // namespace
 
-lldb::SBBreakpoint Breakpoints::create_at_line(const char *file, uint32_t line) {
-    lldb::SBTarget &target = inferior_.target;
-    std::string built = paths_.as_built(file);
-    return target.BreakpointCreateByLocation(lldb::SBFileSpec(built.c_str(), false), line);
-}
-
 lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
     lldb::SBTarget &target = inferior_.target;
     switch (spec.kind) {
-    case BREAK_AT_LINE:
-        return create_at_line(spec.subject, spec.line);
+    case BREAK_AT_LINE: {
+        g_autofree char *built = source_map_as_built(&inferior_.options().source_map, spec.subject);
+        return target.BreakpointCreateByLocation(lldb::SBFileSpec(built, false), spec.line);
+    }
     case BREAK_AT_FUNCTION:
         return target.BreakpointCreateByName(spec.subject);
     case BREAK_AT_ADDRESS:
@@ -47,48 +46,74 @@ lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
 
 bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
     const char *subject = record.subject.c_str();
-    inferior_.engine.load_formatters();
-    lldb::SBFrame frame = scope && scope->thread
-                              ? unwinder_.frame(scope->thread, scope->frame)
-                              : inferior_.process.GetSelectedThread().GetFrameAtIndex(0);
-    lldb::SBValue value = frame.IsValid() ? evaluate_in(frame, subject)
-                                          : inferior_.target.FindFirstGlobalVariable(subject);
-    if (value.GetType().IsReferenceType()) {
-        value = value.Dereference();
+    record.arena.reset(arena_new(), arena_unref);
+    Bindings bindings = {{inferior_.program, record.arena.get()}, {inferior_.program}};
+    Frame &frame = bindings.frame;
+    if (scope) {
+        program_frame(inferior_.program, scope->thread, scope->frame, &frame);
     }
-    if (std::string cause = unavailability(value); !cause.empty()) {
-        return fail(error, "cannot watch %s: %s", subject, cause.c_str());
+    const Expression *path = expression_parse(record.arena.get(), subject, error);
+    if (!path) {
+        return false;
+    }
+    Value value = evaluate(&bindings, path);
+    if (value.misuse && scope) {
+        std::string address = "&(" + record.subject + ")";
+        Value compiled =
+            variables_.evaluate(record.arena.get(), scope->thread, scope->frame, address.c_str())
+                .value;
+        value = compiled.type ? value_pointee(&bindings.reader, compiled) : value;
+    }
+    value = value.type && value.type->is_reference ? value_pointee(&bindings.reader, value) : value;
+    /* A variable has its place before it has a value. */
+    value.error = value.error == NOT_MADE_YET ? nullptr : value.error;
+    if (value.error || value.copy) {
+        return fail(error, "cannot watch %s: %s", subject, value.error ?: "it is not in memory");
     }
     lldb::SBError failure;
-    record.watchpoint = value.Watch(true, false, true, failure);
+    lldb::SBWatchpointOptions options;
+    options.SetWatchpointTypeWrite(lldb::eWatchpointWriteTypeOnModify);
+    size_t size = value.bit_size ? (value.bit_offset + value.bit_size + 7) / 8 : value.type->size;
+    record.watchpoint =
+        inferior_.target.WatchpointCreateByAddress(value.address, size, options, failure);
     if (!record.watchpoint.IsValid()) {
-        return fail(error, "cannot watch %s: %s", subject,
-                    value.GetLoadAddress() == LLDB_INVALID_ADDRESS
-                        ? "it is not in memory"
-                        : "it is too large, or the processor's watchpoints are all in use");
+        return fail(
+            error,
+            "cannot watch %s: it is too large, or the processor's watchpoints are all in use",
+            subject);
     }
+    record.watched = value;
+    note_value(record);
     /* A leaf function keeps its locals below the stack pointer. */
     constexpr Address red_zone = 128;
-    Address address = value.GetLoadAddress();
-    if (frame.IsValid() && address >= frame.GetSP() - red_zone && address < frame.GetCFA()) {
-        record.scope_thread = frame.GetThread().GetThreadID();
-        record.scope_cfa = frame.GetCFA();
+    if (Address top = 0; frame.cfa &&
+                         frame_register(&frame, frame.program->architecture->stack_pointer, &top) &&
+                         value.address >= top - red_zone && value.address < frame.cfa) {
+        record.scope_thread = frame.thread;
+        record.scope_cfa = frame.cfa;
         record.scope_function = function_of(frame);
     }
     return true;
 }
 
-bool Breakpoints::has_left_scope(const Record &record) {
-    if (record.scope_thread == 0) {
-        return false;
+void Breakpoints::note_value(Record &record) {
+    g_autoptr(Arena) arena = arena_new();
+    ValueReader reader = {inferior_.program, arena};
+    record.change = record.subject + " changed";
+    if (record.watched.type) {
+        std::string before = std::exchange(record.watched_text,
+                                           summary_of(&reader, record.watched, SUMMARY_BRIEF).text);
+        record.change += " from " + before + " to " + record.watched_text;
     }
-    lldb::SBThread thread = inferior_.thread(record.scope_thread);
-    for (uint32_t i = 0; i < SCOPE_SEARCH_LIMIT; i++) {
-        lldb::SBFrame frame = thread.GetFrameAtIndex(i);
-        if (!frame.IsValid()) {
+}
+
+bool Breakpoints::has_left_scope(const Record &record) {
+    for (uint32_t i = 0; record.scope_thread && i < SCOPE_SEARCH_LIMIT; i++) {
+        Frame frame;
+        if (!program_frame(inferior_.program, record.scope_thread, i, &frame)) {
             return true;
         }
-        if (frame.GetCFA() == record.scope_cfa) {
+        if (frame.cfa == record.scope_cfa && !frame_has_left(&frame)) {
             return function_of(frame) != record.scope_function;
         }
     }
@@ -96,6 +121,7 @@ bool Breakpoints::has_left_scope(const Record &record) {
 }
 
 TargetBreakpointId Breakpoints::add(Record record) {
+    filter_.forget();
     last_id_++;
     if (record.kind == BREAK_ON_WRITE) {
         by_watchpoint_[record.watchpoint.GetID()] = last_id_;
@@ -128,20 +154,14 @@ TargetBreakpointId Breakpoints::insert(const BreakpointSpec *spec, const Motion 
 }
 
 void Breakpoints::apply(Record &record) {
-    std::string filter = condition_filter(record.condition);
-    const char *condition = filter.c_str();
-    if (*condition) {
-        inferior_.engine.load_formatters();
-    }
+    filter_.forget();
     if (record.kind == BREAK_ON_WRITE) {
-        record.watchpoint.SetCondition(condition);
         record.watchpoint.SetEnabled(!record.disabled);
+        note_value(record);
         return;
     }
-    record.breakpoint.SetCondition(condition);
     record.breakpoint.SetEnabled(!record.disabled);
     for (auto &[address, extra] : record.extras) {
-        extra.SetCondition(condition);
         extra.SetEnabled(!record.disabled);
     }
 }
@@ -152,26 +172,6 @@ void Breakpoints::update(TargetBreakpointId id, const BreakpointSpec *spec) {
         found->second.disabled = spec->disabled;
         apply(found->second);
     }
-}
-
-bool Breakpoints::check(TargetBreakpointId id, const char *condition, GError **error) {
-    lldb::SBTarget &target = inferior_.target;
-    lldb::SBBreakpoint &breakpoint = records_.at(id).breakpoint;
-    /* While the loader has yet to run, the names of the libraries are missing. */
-    lldb::SBModule running = inferior_.process.GetSelectedThread().GetFrameAtIndex(0).GetModule();
-    if (view(running.GetFileSpec().GetFilename()).starts_with("ld-") &&
-        target.GetNumModules() <= MODULES_AT_LAUNCH) {
-        return true;
-    }
-    std::string fault;
-    for (size_t i = 0, count = breakpoint.GetNumLocations(); i < count; i++) {
-        fault = condition_fault(target, breakpoint.GetLocationAtIndex(i).GetAddress(), condition);
-        if (fault.empty()) {
-            break;
-        }
-    }
-    return fault.empty() ||
-           fail(error, "the condition '%s' cannot be evaluated: %s", condition, fault.c_str());
 }
 
 /* LLDB reads a sanitizer's report by calling into the program, which can leave that deadlocked. */
@@ -195,6 +195,7 @@ void Breakpoints::remove(TargetBreakpointId id) {
     if (!node) {
         return;
     }
+    filter_.forget();
     Record &record = node.mapped();
     if (record.kind == BREAK_ON_WRITE) {
         std::erase_if(by_watchpoint_, [&](const auto &pair) { return pair.second == id; });
@@ -222,7 +223,12 @@ Position Breakpoints::addresses(Arena *, TargetBreakpointId id, GArray *addresse
         lldb::SBBreakpointLocation location = record.breakpoint.GetLocationAtIndex(i);
         if (Address address = location.GetLoadAddress(); address != LLDB_INVALID_ADDRESS) {
             append(addresses, address);
-            first = first.line ? first : paths_.position(location.GetAddress().GetLineEntry());
+            lldb::SBLineEntry line = location.GetAddress().GetLineEntry();
+            if (!first.line && line.IsValid()) {
+                first = {intern_taken(source_map_on_disk(&inferior_.options().source_map,
+                                                         path_of(line.GetFileSpec()).c_str())),
+                         line.GetLine(), line.GetColumn()};
+            }
         }
     }
     return first;
@@ -254,19 +260,7 @@ void Breakpoints::move(TargetBreakpointId id, const Address *addresses, size_t c
     apply(record);
 }
 
-void Breakpoints::add_hit(TargetBreakpointId id, lldb::SBThread &thread, std::vector<Hit> &hits) {
-    const std::string &condition = records_.at(id).condition;
-    ConditionResult result = condition.empty()
-                                 ? ConditionResult{true}
-                                 : evaluate_condition(thread.GetFrameAtIndex(0), condition);
-    if (result.holds) {
-        const char *error = result.error.empty() ? nullptr : intern(result.error.c_str());
-        hits.push_back({thread.GetThreadID(), id, error});
-    }
-}
-
 std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
-    std::vector<Hit> hits;
     if (thread.GetStopReason() == lldb::eStopReasonWatchpoint) {
         auto found = by_watchpoint_.find(lldb::watch_id_t(thread.GetStopReasonDataAtIndex(0)));
         if (found == by_watchpoint_.end()) {
@@ -280,31 +274,24 @@ std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
             apply(record);
             return {};
         }
-        add_hit(found->second, thread, hits);
-        return hits;
+        note_value(record);
+        return {{thread.GetThreadID(), found->second}};
     }
-    /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. They
-     * are read first, as a condition that calls a function changes the thread's reason. */
-    std::vector<TargetBreakpointId> ids;
+    /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. */
+    std::vector<Hit> hits;
+    bool all_have_conditions = true;
     for (uint32_t i = 0; i < thread.GetStopReasonDataCount(); i += 2) {
         auto found = by_breakpoint_.find(lldb::break_id_t(thread.GetStopReasonDataAtIndex(i)));
-        if (found != by_breakpoint_.end() && !std::ranges::count(ids, found->second)) {
-            ids.push_back(found->second);
+        bool is_known = found != by_breakpoint_.end();
+        all_have_conditions &= is_known && !records_.at(found->second).condition.empty();
+        if (is_known && !std::ranges::count(hits, found->second, &Hit::breakpoint)) {
+            hits.push_back({thread.GetThreadID(), found->second});
         }
     }
-    for (TargetBreakpointId id : ids) {
-        add_hit(id, thread, hits);
+    if (all_have_conditions && !hits.empty()) {
+        filter_.add_site(thread, hits);
     }
     return hits;
-}
-
-std::string Breakpoints::change(TargetBreakpointId id) {
-    Record &record = records_.at(id);
-    lldb::SBStream stream;
-    record.watchpoint.GetDescription(stream, lldb::eDescriptionLevelFull);
-    auto values = captures(R"(old value: (.+)\n\s*new value: (.+))", stream.GetData());
-    return record.subject + " changed" +
-           (values.empty() ? "" : " from " + values[1] + " to " + values[2]);
 }
 
 bool Breakpoints::stops_at(Record &record, Address pc) {
@@ -323,7 +310,7 @@ std::vector<Hit> Breakpoints::reached_by(lldb::SBThread &thread) {
     std::vector<Hit> reached;
     for (auto &[id, record] : records_) {
         if (stops_at(record, pc)) {
-            add_hit(id, thread, reached);
+            reached.push_back({thread.GetThreadID(), id});
         }
     }
     return reached;

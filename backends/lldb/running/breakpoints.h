@@ -1,23 +1,25 @@
 /* Breakpoints and watchpoints, ltui's own and the console's, under one set of ids. */
 #pragma once
 
-#include "lldb/program/source_paths.h"
-#include "lldb/stacks/unwinder.h"
+#include "lldb/running/hit_filter.h"
+#include "lldb/stacks/frames.h"
+#include "lldb/values/variables.h"
 
 #include <lldb/API/SBBreakpoint.h>
 #include <lldb/API/SBWatchpoint.h>
+#include <memory>
 #include <unordered_map>
 
 namespace ltui {
 
 class Breakpoints {
 public:
-    Breakpoints(Inferior &inferior, Unwinder &unwinder, SourcePaths &paths)
-        : inferior_(inferior), unwinder_(unwinder), paths_(paths) {}
+    Breakpoints(Inferior &inferior, Variables &variables, HitFilter &filter)
+        : inferior_(inferior), variables_(variables), filter_(filter) {}
 
     TargetBreakpointId insert(const BreakpointSpec *spec, const Motion *scope, GError **error);
     void update(TargetBreakpointId id, const BreakpointSpec *spec);
-    bool check(TargetBreakpointId id, const char *condition, GError **error);
+
     void remove(TargetBreakpointId id);
     Position addresses(Arena *arena, TargetBreakpointId id, GArray *addresses);
     void move(TargetBreakpointId id, const Address *addresses, size_t count);
@@ -34,6 +36,8 @@ public:
     /* Whether one of the user's is enabled. */
     bool has_numbered() const;
 
+    /* LLDB has the conditions only for a command about breakpoints, and so never evaluates them. */
+    void show_conditions();
     /* Takes up what the console has made, changed or deleted. */
     void follow_console();
 
@@ -42,7 +46,9 @@ public:
     /* What a thread stands at after a step, whether or not LLDB counts that as a hit. */
     std::vector<Hit> reached_by(lldb::SBThread &thread);
     /* "counter changed from 1 to 2", of a watchpoint that has just been hit. */
-    std::string change(TargetBreakpointId id);
+    const std::string &change(TargetBreakpointId id) const {
+        return records_.at(id).change;
+    }
     BreakpointKind kind(TargetBreakpointId id) const {
         return records_.at(id).kind;
     }
@@ -62,15 +68,20 @@ private:
         std::map<Address, lldb::SBBreakpoint> extras;
 
         lldb::SBWatchpoint watchpoint;
+        std::shared_ptr<Arena> arena{nullptr, arena_unref}; /* for its type */
+        Value watched = {};
+        std::string watched_text;
+        std::string change;
         /* The frame that a watched local lives in. */
         ThreadId scope_thread = 0;
         Address scope_cfa = 0;
-        Address scope_function = 0;
+        const char *scope_function = nullptr;
     };
 
     lldb::SBBreakpoint create(const BreakpointSpec &spec);
-    lldb::SBBreakpoint create_at_line(const char *file, uint32_t line);
+
     bool watch(Record &record, const Motion *scope, GError **error);
+    void note_value(Record &record);
     bool has_left_scope(const Record &record);
     TargetBreakpointId add(Record record);
     void apply(Record &record);
@@ -78,11 +89,11 @@ private:
     void adopt(lldb::SBBreakpoint breakpoint);
     void adopt(lldb::SBWatchpoint watchpoint);
     static bool stops_at(Record &record, Address pc);
-    void add_hit(TargetBreakpointId id, lldb::SBThread &thread, std::vector<Hit> &hits);
 
     Inferior &inferior_;
-    Unwinder &unwinder_;
-    SourcePaths &paths_;
+    Variables &variables_;
+    HitFilter &filter_;
+    bool shows_conditions_ = false;
     std::map<TargetBreakpointId, Record> records_;
     std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;
     std::unordered_map<lldb::watch_id_t, TargetBreakpointId> by_watchpoint_;

@@ -141,13 +141,20 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
     }
     inferior_.engine.load_formatters();
     lldb::SBProcess &process = inferior_.process;
+    uint32_t given = UINT32_MAX;
     if (process.SetSelectedThreadByID(thread)) {
-        process.GetSelectedThread().SetSelectedFrame(unwinder_.frame(thread, frame).GetFrameID());
+        for (uint32_t i = frame + 1; given == UINT32_MAX && i-- > 0;) {
+            given = frames_.frame(thread, i).GetFrameID();
+        }
+        process.GetSelectedThread().SetSelectedFrame(given);
     }
     if (is_command(command, "process continue") || command.starts_with("thread step-")) {
         control_.drop_step();
     }
 
+    if (is_command(command, "breakpoint") || is_command(command, "watchpoint")) {
+        breakpoints_.show_conditions();
+    }
     bool was_alive = process.GetState() != lldb::eStateExited;
     lldb::SBCommandReturnObject answer =
         inferior_.engine.run_in(process, renumbered == command ? line : renumbered);
@@ -173,12 +180,15 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
         HARMLESS, [&](const char *harmless) { return is_command(command, harmless); });
     if (result.state_changed) {
         memory_.forget();
-        unwinder_.forget();
+        frames_.forget();
+        variables_.note_command();
         modules_.refresh();
     }
-    if (lldb::SBThread selected = process.GetSelectedThread(); selected.IsValid()) {
+    if (lldb::SBThread selected = process.GetSelectedThread();
+        selected.IsValid() &&
+        (selected.GetThreadID() != thread || selected.GetSelectedFrame().GetFrameID() != given)) {
         result.thread = selected.GetThreadID();
-        result.frame = unwinder_.index_of(selected.GetSelectedFrame());
+        result.frame = frames_.index_of(selected.GetSelectedFrame());
     }
     return result;
 }

@@ -7,10 +7,10 @@ namespace ltui {
 
 class Console {
 public:
-    Console(Inferior &inferior, Unwinder &unwinder, Control &control, Modules &modules,
-            Memory &memory, Breakpoints &breakpoints)
-        : inferior_(inferior), unwinder_(unwinder), control_(control), modules_(modules),
-          memory_(memory), breakpoints_(breakpoints) {}
+    Console(Inferior &inferior, Frames &frames, Control &control, Modules &modules, Memory &memory,
+            Variables &variables, Breakpoints &breakpoints)
+        : inferior_(inferior), frames_(frames), control_(control), modules_(modules),
+          memory_(memory), variables_(variables), breakpoints_(breakpoints) {}
 
     CommandResult run(Arena *arena, ThreadId thread, uint32_t frame, const char *line);
     void complete(Arena *arena, const char *line, GArray *words);
@@ -21,10 +21,11 @@ private:
     std::string renumber_output(const std::string &command, const std::string &output);
 
     Inferior &inferior_;
-    Unwinder &unwinder_;
+    Frames &frames_;
     Control &control_;
     Modules &modules_;
     Memory &memory_;
+    Variables &variables_;
     Breakpoints &breakpoints_;
 };
 

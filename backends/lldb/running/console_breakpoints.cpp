@@ -1,10 +1,10 @@
 /* The side of `Breakpoints` that faces the console, which makes and changes them too. */
 #include "lldb/running/breakpoints.h"
-#include "lldb/running/conditions.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBBreakpointName.h>
 #include <lldb/API/SBStream.h>
+#include <lldb/API/SBStructuredData.h>
 
 namespace ltui {
 
@@ -46,16 +46,20 @@ bool Breakpoints::has_numbered() const {
 
 void Breakpoints::adopt(lldb::SBBreakpoint breakpoint) {
     Record record = {.kind = BREAK_AT_FUNCTION, .number = ++last_number_, .breakpoint = breakpoint};
-    lldb::SBStream stream;
-    breakpoint.GetDescription(stream, false);
-    const char *description = stream.GetData();
-    if (auto place = captures(R"(file = '(.*?)', line = (\d+))", description); !place.empty()) {
+    lldb::SBStructuredData resolver = breakpoint.SerializeToStructuredData()
+                                          .GetValueForKey("Breakpoint")
+                                          .GetValueForKey("BKPTResolver");
+    lldb::SBStructuredData options = resolver.GetValueForKey("Options");
+    char subject[PATH_MAX] = "";
+    if (options.GetValueForKey("FileName").GetStringValue(subject, sizeof subject)) {
         record.kind = BREAK_AT_LINE;
-        record.subject = place[1];
-        record.line = g_ascii_strtoull(place[2].c_str(), nullptr, 10);
-    } else if (auto name = captures("name = '(.*?)'", description); !name.empty()) {
-        record.subject = name[1];
-    } else if (matches("Exception breakpoint", description)) {
+        record.subject = subject;
+        record.line = options.GetValueForKey("LineNumber").GetUnsignedIntegerValue();
+    } else if (options.GetValueForKey("SymbolNames")
+                   .GetItemAtIndex(0)
+                   .GetStringValue(subject, sizeof subject)) {
+        record.subject = subject;
+    } else if (!resolver.IsValid()) { /* LLDB can write out every other kind */
         record.kind = BREAK_ON_THROW;
     } else {
         record.kind = BREAK_AT_ADDRESS;
@@ -65,10 +69,25 @@ void Breakpoints::adopt(lldb::SBBreakpoint breakpoint) {
 }
 
 void Breakpoints::adopt(lldb::SBWatchpoint watchpoint) {
-    add({.kind = BREAK_ON_WRITE,
-         .subject = std::string(view(watchpoint.GetWatchSpec())),
-         .number = ++last_number_,
-         .watchpoint = watchpoint});
+    Record record = {.kind = BREAK_ON_WRITE,
+                     .subject = std::string(view(watchpoint.GetWatchSpec())),
+                     .number = ++last_number_,
+                     .watchpoint = watchpoint,
+                     .arena = {arena_new(), arena_unref}};
+    record.watched = value_at(variables_.convert(record.arena.get(), watchpoint.GetType()),
+                              watchpoint.GetWatchAddress());
+    note_value(record);
+    add(std::move(record));
+}
+
+void Breakpoints::show_conditions() {
+    shows_conditions_ = true;
+    for (auto &[id, record] : records_) {
+        if (!record.condition.empty()) {
+            record.watchpoint.SetCondition(record.condition.c_str());
+            record.breakpoint.SetCondition(record.condition.c_str());
+        }
+    }
 }
 
 void Breakpoints::follow_console() {
@@ -95,13 +114,16 @@ void Breakpoints::follow_console() {
         }
         std::string_view given =
             view(watches ? record.watchpoint.GetCondition() : record.breakpoint.GetCondition());
-        bool is_changed = given != condition_filter(record.condition);
-        record.condition = is_changed ? given : record.condition;
+        record.condition = shows_conditions_ || !given.empty() ? given : record.condition;
+        record.watchpoint.SetCondition(nullptr);
+        record.breakpoint.SetCondition("");
         record.disabled = watches ? !record.watchpoint.IsEnabled() : !record.breakpoint.IsEnabled();
-        if (is_changed || !record.extras.empty()) {
+        if (!record.extras.empty()) {
             apply(record);
         }
     }
+    shows_conditions_ = false;
+    filter_.forget();
     for (TargetBreakpointId id : deleted) {
         remove(id);
     }

@@ -35,17 +35,36 @@ void Control::begin() {
     modules_.refresh();
     breakpoints_.disable_sanitizer_hooks();
     modules_.warn_of_missing_debug_info();
+    entry_.set_judge([this](const StopReply &stop) { return filter_.judge(stop); });
     first_stop_due_ = true;
 }
 
+Control::Point Control::point_of(const lldb::SBFrame &frame) {
+    return {frame.GetPC(), frame.GetCFA(), inline_depth(frame), line_of(frame)};
+}
+
+/* Where a step ends on a breakpoint or a watchpoint, LLDB may give only that as the reason. */
 bool Control::is_step_pending(lldb::SBThread &thread) {
-    /* The SB API does not show a thread's plans. Element 0 is always there. */
-    lldb::SBCommandReturnObject plans =
-        inferior_.engine.run("thread plan list " + std::to_string(thread.GetIndexID()));
-    std::string_view active = view(plans.GetOutput());
-    active =
-        active.substr(0, std::min(active.find("Completed plan"), active.find("Discarded plan")));
-    return active.find("Element 1:") != active.npos;
+    lldb::StopReason reason = thread.GetStopReason();
+    if (reason != lldb::eStopReasonBreakpoint && reason != lldb::eStopReasonWatchpoint) {
+        return reason != lldb::eStopReasonExec;
+    }
+    Point now = point_of(thread.GetFrameAtIndex(0));
+    const Point &then = step_start_;
+    bool is_deeper =
+        now.cfa < then.cfa || (now.cfa == then.cfa && now.inline_depth > then.inline_depth);
+    bool is_level = now.cfa == then.cfa && now.inline_depth == then.inline_depth;
+    bool is_on_line = is_level && (now.line == then.line || now.line == 0);
+    switch (step_kind_) {
+    case MOTION_FINISH:
+        return is_deeper || is_level;
+    case MOTION_NEXT:
+        return is_deeper || is_on_line;
+    case MOTION_STEP:
+        return (is_deeper && now.line == 0) || is_on_line;
+    default:
+        return now.pc == then.pc || (step_kind_ == MOTION_NEXT_INSTRUCTION && now.cfa < then.cfa);
+    }
 }
 
 void Control::drop_step() {
@@ -63,18 +82,27 @@ bool Control::start(const Motion &motion, GError **error) {
     lldb::SBError failure;
     lldb::SBThread thread = inferior_.thread(motion.thread);
     bool steps = motion.kind != MOTION_CONTINUE && motion.kind != MOTION_PROCEED;
+    if (steps) {
+        step_kind_ = motion.kind;
+        step_start_ = point_of(thread.GetFrameAtIndex(0));
+    }
     if (!steps) {
         failure = inferior_.process.Continue();
     } else if (!thread.IsValid()) {
         return fail(error, "thread %" PRIu64 " has ended", motion.thread);
     } else if (motion.kind == MOTION_FINISH || (motion.kind == MOTION_NEXT && motion.frame > 0)) {
         uint32_t leaving = motion.kind == MOTION_FINISH ? motion.frame : motion.frame - 1;
-        lldb::SBFrame caller = unwinder_.frame(motion.thread, leaving + 1);
+        lldb::SBFrame frame = frames_.frame(motion.thread, leaving);
+        while (!frame.IsValid() && leaving > 0) {
+            frame = frames_.frame(motion.thread, --leaving);
+        }
+        lldb::SBFrame caller = thread.GetFrameAtIndex(frame.GetFrameID() + 1);
         if (!caller.IsValid()) {
             return fail(error, "the outermost frame has no caller to return to");
         }
         line_to_leave_ = motion.kind == MOTION_NEXT ? line_of(caller) : 0;
-        lldb::SBFrame frame = unwinder_.frame(motion.thread, leaving);
+        step_kind_ = MOTION_FINISH;
+        step_start_ = point_of(frame);
         thread.StepOutOfFrame(frame, failure);
     } else if (motion.kind == MOTION_NEXT) {
         thread.StepOver(lldb::eAllThreads, failure);
@@ -87,10 +115,11 @@ bool Control::start(const Motion &motion, GError **error) {
         return fail(error, "%s", one_line(failure.GetCString()).c_str());
     }
     stepping_thread_ = steps ? motion.thread : stepping_thread_;
+    runs_plainly_ = !stepping_thread_;
     shared_motions_ +=
         motion.kind != MOTION_STEP_INSTRUCTION && motion.kind != MOTION_NEXT_INSTRUCTION;
     running_ = true;
-    unwinder_.hide_inlined(0, 0);
+    frames_.hide_inlined(0, 0);
     return true;
 }
 
@@ -135,9 +164,10 @@ bool Control::resume(const Motion *motion, GError **error) {
 }
 
 void Control::note_resumed() {
-    unwinder_.hide_inlined(0, 0);
+    frames_.hide_inlined(0, 0);
     shared_motions_++;
     running_ = true;
+    runs_plainly_ = false;
     postponed_.reset();
     stepping_thread_ = 0;
     variables_.forget();
@@ -155,6 +185,7 @@ void Control::interrupt() {
 }
 
 void Control::halt() {
+    entry_.set_judge({});
     running_ &= !postponed_;
     interrupt();
     lldb::SBListener listener = inferior_.engine.debugger().GetListener();
@@ -202,7 +233,9 @@ TargetEvent Control::wait(Arena *arena) {
             return ended(arena, fate);
         }
         lldb::SBEvent event;
+        filter_.lend(running_ && runs_plainly_);
         bool has_event = inferior_.engine.next_event(event);
+        filter_.lend(false);
         tell_of_children();
         if (!has_event) {
             return {.kind = TARGET_WOKEN};
@@ -326,7 +359,7 @@ bool Control::go_on_to_next_line(Findings &findings) {
 std::optional<TargetEvent> Control::stopped(Arena *arena) {
     running_ = false;
     memory_.forget();
-    unwinder_.forget();
+    frames_.forget();
     inferior_.engine.forget_abandon();
     Findings findings;
     if (int child = entry_.take_followed_child(); child && stepping_thread_) {
@@ -343,9 +376,13 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
             stepping_thread_ = 0;
         } else if (!is_step_pending(thread)) {
             findings.stepped = stepping_thread_;
+            uint32_t line = line_to_leave_;
+            drop_step();
+            line_to_leave_ = line;
         }
     }
     if ((findings.modules_may_differ || modules_.count_differs()) && modules_.refresh()) {
+        filter_.forget();
         breakpoints_.disable_sanitizer_hooks();
         postponed_ = std::move(findings);
         return stop_event({.reason = STOP_MODULES_CHANGED,
@@ -372,8 +409,6 @@ std::optional<TargetEvent> Control::conclude(Arena *arena, Findings findings) {
             return std::nullopt;
         }
     }
-    /* An interrupt also cuts short a condition that is calling a function. */
-    std::erase_if(findings.hits, [&](const Hit &hit) { return hit.error && interrupt_wanted_; });
     Stop stop = {};
     if (findings.signalled) {
         stop = signal_stop(arena, findings.signalled, findings.signal);

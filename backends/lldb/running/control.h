@@ -9,10 +9,10 @@ namespace ltui {
 
 class Control {
 public:
-    Control(Inferior &inferior, Unwinder &unwinder, Entry &entry, Modules &modules, Memory &memory,
-            Variables &variables, Breakpoints &breakpoints)
-        : inferior_(inferior), unwinder_(unwinder), entry_(entry), modules_(modules),
-          memory_(memory), variables_(variables), breakpoints_(breakpoints) {}
+    Control(Inferior &inferior, Frames &frames, Entry &entry, Modules &modules, Memory &memory,
+            Variables &variables, Breakpoints &breakpoints, HitFilter &filter)
+        : inferior_(inferior), frames_(frames), entry_(entry), modules_(modules), memory_(memory),
+          variables_(variables), breakpoints_(breakpoints), filter_(filter) {}
 
     /* The way in has just left the process stopped. */
     void begin();
@@ -39,6 +39,15 @@ private:
         bool modules_may_differ = false;
     };
 
+    /* Where a frame stands, as far as a step cares. */
+    struct Point {
+        Address pc;
+        Address cfa;
+        uint32_t inline_depth;
+        uint32_t line;
+    };
+
+    static Point point_of(const lldb::SBFrame &frame);
     bool start(const Motion &motion, GError **error);
     bool is_step_pending(lldb::SBThread &thread);
     void want_interrupt(bool wanted);
@@ -56,12 +65,13 @@ private:
     Stop signal_stop(Arena *arena, ThreadId thread, int signal);
 
     Inferior &inferior_;
-    Unwinder &unwinder_;
+    Frames &frames_;
     Entry &entry_;
     Modules &modules_;
     Memory &memory_;
     Variables &variables_;
     Breakpoints &breakpoints_;
+    HitFilter &filter_;
 
     bool first_stop_due_ = false;
     bool running_ = false;
@@ -69,7 +79,10 @@ private:
     bool released_ = false;
     bool interrupt_wanted_ = false;
     RelayNews told_;
+    bool runs_plainly_ = false; /* with no plan of LLDB's that a hit may be part of */
     ThreadId stepping_thread_ = 0;
+    MotionKind step_kind_ = MOTION_CONTINUE;
+    Point step_start_ = {};
     /* `next` in an outer frame first returns to it; this is the line to get past there. */
     uint32_t line_to_leave_ = 0;
     /* A stop that came together with new modules, and is told after them. */

@@ -61,6 +61,11 @@ void Relay::want_interrupt(bool wanted) {
     }
 }
 
+void Relay::set_judge(HitJudge judge) {
+    std::lock_guard lock(mutex_);
+    judge_ = std::move(judge);
+}
+
 RelayNews Relay::news() const {
     std::lock_guard lock(mutex_);
     return news_;
@@ -159,7 +164,9 @@ void Relay::from_client(const std::string &packet) {
 
 void Relay::from_server(const std::string &packet) {
     if (running_ && packet.starts_with('T')) {
-        stopped(StopReply(packet));
+        if (StopReply reply(packet); !pass_hit(reply)) {
+            stopped(reply);
+        }
     } else if (running_ && is_end(packet)) {
         ended(packet);
     } else {
@@ -202,6 +209,31 @@ void Relay::resume_again(const Resumption &asked, const StopReply &reply) {
     if (interrupted_ && !lifted_) {
         server_->send(INTERRUPT);
     }
+}
+
+/* Steps the thread over its breakpoint, and runs on. Any other that has met one meets it again. */
+bool Relay::pass_hit(const StopReply &reply) {
+    if (interrupted_ || interrupt_wanted_ || lifted_ || !held_.empty() || !running_ ||
+        !running_->stepping.empty() || reply.field("reason") != "breakpoint") {
+        return false;
+    }
+    std::unique_lock lock(mutex_);
+    Address site = judge_ ? judge_(reply) : 0;
+    lock.unlock();
+    if (!site || !std::ranges::all_of(reply.stops(), [](const ThreadStop &stop) {
+            return stop.reason == "breakpoint";
+        })) {
+        return false;
+    }
+    current_ = reply.thread();
+    std::optional<std::string> end = sites_.step_over(site, current_.text());
+    if (StopReply step(end.value_or(""));
+        step.field("reason") == "trace" && step.thread().thread == current_.thread) {
+        resume_again(*running_, step);
+    } else {
+        answer(end);
+    }
+    return true;
 }
 
 void Relay::stopped(const StopReply &reply) {

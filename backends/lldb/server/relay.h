@@ -40,6 +40,9 @@ public:
     /* While it is wanted, every run is stopped, as by SIGSTOP or, under gdbserver, SIGINT. LLDB's
      * own interrupt is lost when it meets a stop from which LLDB goes on. */
     void want_interrupt(bool wanted);
+    /* On the relay's thread it gives the address of a hit that LLDB need not hear of, or 0. */
+    using HitJudge = std::function<Address(const StopReply &)>;
+    void set_judge(HitJudge judge);
 
 private:
     void run();
@@ -50,6 +53,7 @@ private:
     void interrupt();
     void resume(const std::string &packet);
     void resume_again(const Resumption &asked, const StopReply &reply);
+    bool pass_hit(const StopReply &reply);
     void stopped(const StopReply &reply);
     void report(const StopReply &reply, uint64_t thread);
     void free_children(const std::vector<ThreadStop> &stops);
@@ -83,6 +87,7 @@ private:
     int alarm_; /* an eventfd, for a change of that */
     mutable std::mutex mutex_;
     RelayNews news_;
+    HitJudge judge_;
     pthread_t thread_;
 };
 

@@ -51,6 +51,16 @@ void Sites::lay() {
     switch_all('Z');
 }
 
+std::optional<std::string> Sites::step_over(Address address, const std::string &thread) {
+    std::string site = formatted("0,%" PRIx64 ",%zx", address, sizes_[address]);
+    server_.ask("z" + site);
+    std::optional<std::string> end = server_.ask("vCont;s:" + thread);
+    if (end && end->starts_with('T')) {
+        server_.ask("Z" + site);
+    }
+    return end;
+}
+
 void Sites::restore_code() {
     lift();
     for (const Patch &patch : patches_.all()) {

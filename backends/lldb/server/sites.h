@@ -19,6 +19,9 @@ public:
     /* Out of the code and back in, while LLDB takes them to be there. */
     void lift();
     void lay();
+    /* Runs that thread's one instruction with this one lifted, and gives the server's stop reply.
+     */
+    std::optional<std::string> step_over(Address address, const std::string &thread);
     /* Lifts them, and checks each word that was ever patched against what it was. */
     void restore_code();
     /* After an exec. */

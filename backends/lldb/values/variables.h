@@ -1,50 +1,52 @@
-/* Values as the user sees them, through LLDB's formatters. */
+/* The values that only LLDB can give: results of its compiler, registers, and what users' own
+ * formatters make. Each becomes a `Value` where the program has its type. */
 #pragma once
 
-#include "lldb/values/values.h"
+#include "lldb/program/memory.h"
+#include "lldb/stacks/frames.h"
+#include "lldb/values/user_formatters.h"
+#include "program/values/inspector.h"
+
+#include <vector>
 
 namespace ltui {
 
 class Variables {
 public:
-    Variables(Inferior &inferior, Unwinder &unwinder, Types &types, Values &values, Memory &memory)
-        : inferior_(inferior), unwinder_(unwinder), types_(types), values_(values),
-          memory_(memory) {}
+    Variables(Inferior &inferior, Frames &frames, Memory &memory)
+        : inferior_(inferior), frames_(frames), memory_(memory) {}
 
-    bool of_frame(Arena *arena, ThreadId thread, uint32_t index, GArray *variables, GError **error);
-    void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *variables);
-    Variable evaluate(Arena *arena, ThreadId thread, uint32_t frame, const char *expression);
-    bool assign(uint64_t handle, const char *text, GError **error);
-    Variable describe(Arena *arena, const char *name, Value value);
-    /* "returned 42", after a step out of a function that has a value; else NULL. */
-    const char *returned(Arena *arena, ThreadId thread);
+    NamedValue evaluate(Arena *arena, ThreadId thread, uint32_t frame, const char *expression);
+    void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *children);
+    bool write(const Value *place, const void *bytes, size_t size, GError **error);
     bool registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,
                    GError **error);
+    bool format(const ValueReader *reader, const Value *value, NamedValue *shown);
+    Address thread_local_address(const Frame *frame, const char *name);
+
+    /* "returned 42", after a step out of a function that has a value; else NULL. */
+    const char *returned(Arena *arena, ThreadId thread);
+    /* NULL where the program has no such type. */
+    const Type *convert(Arena *arena, lldb::SBType type);
 
     /* The inferior runs on, and every handle ends. */
     void forget();
+    /* A command may have changed the formatters. */
+    void note_command() {
+        formatters_.forget();
+    }
 
 private:
-    Variable present(Arena *arena, const char *name, lldb::SBValue value);
-    lldb::SBValue find(uint64_t handle) const;
+    NamedValue present(Arena *arena, lldb::SBValue value);
+    NamedValue present_as_text(Arena *arena, lldb::SBValue value);
 
     Inferior &inferior_;
-    Unwinder &unwinder_;
-    Types &types_;
-    Values &values_;
+    Frames &frames_;
     Memory &memory_;
+    UserFormatters formatters_{inferior_};
     std::vector<lldb::SBValue> shown_;
-    uint64_t first_handle_ = 1; /* never used twice, so that a stale one finds nothing */
+    uint64_t first_handle_ =
+        FIRST_TARGET_HANDLE; /* never used twice, so that a stale one finds nothing */
 };
-
-/* Whether the compiler may put right what it takes for a slip, such as a misspelt name. */
-enum class Corrections {
-    ALLOWED,
-    NONE
-};
-
-/* A path through variables is read from memory; anything else is compiled, and may call code. */
-lldb::SBValue evaluate_in(lldb::SBFrame frame, const char *written,
-                          Corrections corrections = Corrections::ALLOWED);
 
 } // namespace ltui

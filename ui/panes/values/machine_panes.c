@@ -8,8 +8,7 @@ static void init_registers(Pane *pane) {
 }
 
 static const Action register_actions[] = {
-    {"registers-change", "=", "change the register", value_pane_change_value, "change",
-     CAN_EVALUATE},
+    {"registers-change", "=", "change the register", value_pane_change_value, "change", CAN_ASSIGN},
     {"registers-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
     {NULL},
 };

@@ -49,14 +49,9 @@ void value_node_set(ValueNode *node, const Variable *variable, uint64_t generati
     copy.type = g_strdup(variable->type);
     copy.value = g_strdup(variable->value);
     copy.hex = g_strdup(variable->hex);
-    copy.children = NULL;
-    copy.has_children |= variable->children != NULL;
     free_value(&node->variable);
     node->variable = copy;
     node->generation = generation;
-    if (variable->children) {
-        value_node_set_children(node, variable->children, variable->child_count, generation);
-    }
 }
 
 /* The old child of that name, or else a new one. The search starts where the child is likely to

@@ -46,7 +46,7 @@ static void add_watchpoint(Pane *pane) {
 }
 
 static const Action actions[] = {
-    {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_EVALUATE},
+    {"variables-change", "=", "change the value", value_pane_change_value, "change", CAN_ASSIGN},
     {"variables-hex", "x", "show integers in hex, or not", value_pane_toggle_hex, "hex"},
     {"watch", "w", "watch an expression", ask_for_watch, "watch", .anywhere = true,
      .hint_applies = pane_has_focus},

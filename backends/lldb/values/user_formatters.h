@@ -1,0 +1,36 @@
+/* Finds the types for which the user has given LLDB a formatter, in an init file or the console. */
+#pragma once
+
+#include "lldb/engine/inferior.h"
+#include "program/values/value.h"
+
+#include <lldb/API/SBTypeCategory.h>
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace ltui {
+
+class UserFormatters {
+public:
+    explicit UserFormatters(Inferior &inferior) : inferior_(inferior) {}
+
+    /* The value as LLDB has it; invalid where no formatter of the user's applies. */
+    lldb::SBValue apply(const ValueReader *reader, Value value);
+    void forget() {
+        categories_.reset();
+        types_.clear();
+    }
+
+private:
+    const std::vector<lldb::SBTypeCategory> &categories();
+    bool is_users(lldb::SBValue value);
+
+    Inferior &inferior_;
+    std::optional<std::vector<lldb::SBTypeCategory>> categories_;
+    /* By the interned name; invalid where the user has nothing for it. */
+    std::unordered_map<const char *, lldb::SBType> types_;
+};
+
+} // namespace ltui

@@ -1,0 +1,206 @@
+#include "rust/moves.h"
+
+#include "rust/naming.h"
+
+#include <string.h>
+
+enum {
+    NESTING_LIMIT = 8,
+    LOOKAROUND = 256, /* tokens */
+};
+
+typedef struct {
+    const Source *source;
+    const Token *first; /* of the file */
+    const Token *end;   /* where the frame stands */
+    Move move;
+    bool is_elsewhere; /* the move is in a branch beside the one that is being read */
+    int depth;         /* in braces */
+    int move_depth;
+    const Token *jump;        /* the `return`, `continue` or `break` of the move's block */
+    const Token *capture_end; /* of a `move` closure */
+} Scan;
+
+/* `words` has a space on either side of each. */
+static bool is_among(const Scan *scan, const Token *token, const char *words) {
+    g_autofree char *word =
+        token < scan->first
+            ? NULL
+            : g_strdup_printf(" %.*s ", (int)token->length, source_token_text(scan->source, token));
+    return word && token->kind != TOKEN_STRING && strstr(words, word);
+}
+
+static int nesting_step(const Scan *scan, const Token *token) {
+    return token->kind == TOKEN_PUNCTUATION
+               ? is_among(scan, token, " ( [ { ") - is_among(scan, token, " ) ] } ")
+               : 0;
+}
+
+/* Any other may be `Copy`, and its bytes stay true in any case. */
+static bool owns_memory(const Type *type, int depth) {
+    static const char *const owners[] = {
+        "alloc::boxed::Box<", "Arc<",      "Rc<",     "Vec<", "VecDeque<",
+        "RawTable<",          "BTreeMap<", "OwnedFd", "Bytes"};
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        if (type_name_begins(type, owners[i])) {
+            return true;
+        }
+    }
+    uint32_t count = 0;
+    const Variant *variants = depth < NESTING_LIMIT ? type_variants(type, &count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (owns_memory(variants[i].member.type, depth + 1)) {
+            return true;
+        }
+    }
+    const Member *members =
+        depth < NESTING_LIMIT && type->kind == TYPE_STRUCT ? type_members(type, &count) : NULL;
+    for (uint32_t i = 0; members && i < count; i++) {
+        if (owns_memory(members[i].type, depth + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The bracket that is open at this token, or else the first token. */
+static const Token *opener_of(const Scan *scan, const Token *token) {
+    for (int depth = 0; token > scan->first;) {
+        if ((depth += nesting_step(scan, --token)) > 0) {
+            return token;
+        }
+    }
+    return scan->first;
+}
+
+/* The `;` or the bracket that ends the statement or the argument. */
+static const Token *end_of(const Scan *scan, const Token *token, const char *ends) {
+    for (int depth = 0; token < scan->end; token++) {
+        if ((depth += nesting_step(scan, token)) < 0 ||
+            (depth == 0 && is_among(scan, token, ends))) {
+            break;
+        }
+    }
+    return token;
+}
+
+static bool is_bound(const Scan *scan, const Token *name) {
+    const Token *after = name + 1;
+    while (after < scan->end && after < name + LOOKAROUND &&
+           (after->kind == TOKEN_IDENTIFIER || is_among(scan, after, " ) ] , mut "))) {
+        after++;
+    }
+    bool is_single = !is_among(scan, after + 1, " = | ");
+    return is_among(scan, name - 1 - is_among(scan, name - 1, " mut "), " let ref | for ") ||
+           is_among(scan, after, " => in ") ||
+           (after > name + 1 && is_single && is_among(scan, after, " = | "));
+}
+
+/* A macro such as `println!` borrows what it seems to take. */
+static Move move_at(const Scan *scan, const Token *name) {
+    const Token *opener = opener_of(scan, name);
+    if (is_among(scan, name - 2, " drop ") && name - 1 == opener &&
+        is_among(scan, name + 1, " ) ")) {
+        return MOVE_DROP;
+    }
+    bool is_method = is_among(scan, name + 1, " . ");
+    bool is_passed =
+        is_among(scan, name - 1, " ( [ { , = : in => return ") &&
+        !is_among(scan, name - 2, " = ! < > ") &&
+        is_among(scan, name + 1, is_among(scan, name - 1, " in ") ? " { " : " ) ] } , ; ") &&
+        (!is_among(scan, opener - 1, " ! ") || is_among(scan, opener - 2, " vec "));
+    bool is_consumed =
+        is_method && (is_among(scan, name + 2, " await ") ||
+                      g_str_has_prefix(source_token_text(scan->source, name + 2), "into"));
+    bool is_captured = name < scan->capture_end && (!is_method || is_among(scan, name + 3, " ( "));
+    return is_passed || is_consumed || is_captured ? MOVE_MADE : MOVE_NONE;
+}
+
+static bool opens_branch(const Scan *scan, const Token *brace) {
+    if (is_among(scan, brace - 1, " | move async unsafe ")) {
+        return false;
+    }
+    const Token *token = brace - 1;
+    while (token >= scan->first && !is_among(scan, token, " ; { } if else match while for => ")) {
+        token--;
+    }
+    return is_among(scan, token, " if else match while for => ");
+}
+
+/* At the end of the block or the arm that has the move. */
+static void leave_block(Scan *scan, const Token *end) {
+    bool is_arm = is_among(scan, end, " => ");
+    const Token *opener = opener_of(scan, end);
+    bool is_branch = is_arm || opens_branch(scan, opener);
+    bool has_neighbour = is_arm || is_among(scan, end + 1, " else ");
+    if (is_branch && scan->jump && !scan->is_elsewhere && !is_among(scan, scan->jump, " break ")) {
+        scan->move = MOVE_NONE;
+    } else if (is_branch && (has_neighbour || scan->jump || is_among(scan, opener - 1, " => "))) {
+        scan->is_elsewhere = true;
+    } else if (is_branch || scan->is_elsewhere) {
+        scan->move = MOVE_POSSIBLE;
+        scan->is_elsewhere = false;
+    }
+    scan->move_depth -= !has_neighbour;
+    scan->jump = NULL;
+}
+
+static void follow_structure(Scan *scan, const Token *token) {
+    if (is_among(scan, token, " move ") && token >= scan->capture_end) {
+        const Token *end = end_of(scan, token, " ; ");
+        scan->capture_end = end < scan->end ? end : token;
+    } else if (is_among(scan, token, " return continue break ") &&
+               scan->depth == scan->move_depth) {
+        scan->jump = token;
+    } else if (is_among(scan, token, " } => ") && scan->depth == scan->move_depth &&
+               scan->move != MOVE_NONE) {
+        leave_block(scan, token);
+    }
+    scan->depth += is_among(scan, token, " { ") - is_among(scan, token, " } ");
+}
+
+/* Gives the last token that it has dealt with: `x = f(x)` gives `x` a value, whatever it takes. */
+static const Token *note_use(Scan *scan, const Token *name, bool owns) {
+    const Token *start = name;
+    while (start > scan->first && !is_among(scan, start - 1, " ; { } => ")) {
+        start--;
+    }
+    Move move = is_bound(scan, name) ? MOVE_NONE : move_at(scan, name);
+    scan->move = owns || move == MOVE_DROP ? move : MOVE_NONE;
+    scan->is_elsewhere = false;
+    scan->move_depth = scan->depth;
+    scan->jump = is_among(scan, start, " return break ") ? start : NULL;
+    bool is_assigned = (is_among(scan, start, " let ") && is_bound(scan, name)) ||
+                       (is_among(scan, name + 1, " = ") && !is_among(scan, name + 2, " = "));
+    return is_assigned ? end_of(scan, name, " ; ") - 1 : name;
+}
+
+Move moves_find(const Source *source, const char *name, const Type *type, uint32_t declared,
+                Position here) {
+    uint32_t count = 0;
+    const Token *tokens = source_tokens(source, &count);
+    /* The last three are left out, so that a look ahead stays within the file. */
+    Scan scan = {source, tokens,
+                 tokens +
+                     MIN(source_token_index(source, here.line, here.column), MAX(count, 3) - 3),
+                 .capture_end = tokens};
+    bool owns = owns_memory(type, 0);
+    for (const Token *token = tokens + MAX(source_token_index(source, declared, 0), 3);
+         token < scan.end; token++) {
+        if (token->kind == TOKEN_KEYWORD || token->kind == TOKEN_PUNCTUATION) {
+            follow_structure(&scan, token);
+        }
+        if (token->kind == TOKEN_COMMENT || !source_token_is(source, token, name) ||
+            is_among(&scan, token - 1, " . :: ")) {
+            continue;
+        }
+        if (is_bound(&scan, token) &&
+            token->line > declared) { /* from here on the name is another's */
+            break;
+        }
+        token = is_bound(&scan, token) || !is_among(&scan, token + 1, " : ")
+                    ? note_use(&scan, token, owns)
+                    : token;
+    }
+    return scan.is_elsewhere ? MOVE_NONE : scan.move;
+}

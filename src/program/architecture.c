@@ -1,0 +1,123 @@
+#include "program/architecture.h"
+
+#include "base/intern.h"
+#include "program/code/x86.h"
+
+#include <string.h>
+
+/* jmp *OFFSET(%rip) */
+static Address x86_stub_slot(const uint8_t *code, size_t size, Address address) {
+    int32_t offset = 0;
+    const uint8_t *jump = memmem(code, size, "\xff\x25", 2);
+    size_t end = jump ? (size_t)(jump - code) + 2 + sizeof offset : SIZE_MAX;
+    if (end > size) {
+        return 0;
+    }
+    memcpy(&offset, jump + 2, sizeof offset);
+    return address + end + (Address)offset;
+}
+
+/* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
+static Address aarch64_stub_slot(const uint8_t *code, size_t size, Address address) {
+    uint32_t words[2];
+    for (size_t at = 0; at + sizeof words <= size; at += sizeof *words) {
+        memcpy(words, code + at, sizeof words);
+        if ((words[0] & 0x9f00001f) == 0x90000010) {
+            uint32_t pages = (words[0] >> 5 & 0x7ffff) << 2 | (words[0] >> 29 & 3);
+            Address page = (((address + at) >> 12) + (Address)((int32_t)(pages << 11) >> 11)) << 12;
+            return page + (words[1] >> 10 & 0xfff) * sizeof(Address);
+        }
+    }
+    return 0;
+}
+
+static const Architecture X86_64 = {
+    .name = "x86_64",
+    .registers = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11",
+                  "r12", "r13", "r14", "r15"},
+    .register_count = 16,
+    .pc = "rip",
+    .vector_prefix = "xmm",
+    .first_vector = 17,
+    .vector_count = 16,
+    .stack_pointer = 7,
+    .frame_pointer = 6,
+    .preserved = 0xf048,
+    .arguments = {5, 4, 1, 2, 8, 9},
+    .argument_count = 6,
+    .code_mask = UINT64_MAX,
+    .system_call = "\x0f\x05",
+    .stub_slot = x86_stub_slot,
+    .decode = x86_decode,
+};
+
+static const Architecture AARCH64 = {
+    .name = "aarch64",
+    .registers = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
+                  "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",
+                  "x22", "x23", "x24", "x25", "x26", "x27", "x28", "fp",  "lr",  "sp"},
+    .register_count = 32,
+    .pc = "pc",
+    .vector_prefix = "v",
+    .first_vector = 64,
+    .vector_count = 32,
+    .stack_pointer = 31,
+    .frame_pointer = 29,
+    .link_register = 30,
+    .preserved = 0x3ff80000,
+    .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
+    .argument_count = 8,
+    .code_mask = (UINT64_C(1) << 48) - 1,
+    .system_call = "\x01",
+    .stub_slot = aarch64_stub_slot,
+};
+
+/* The VM keeps its callers outside the program's memory, so its target supplies the frames. */
+const Architecture ARCHITECTURE_SBPF = {
+    .name = "sbpf",
+    .registers = {"r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10"},
+    .register_count = 11,
+    .pc = "pc",
+    .stack_pointer = 10,
+    .frame_pointer = 10,
+    .preserved = 0x7c0,
+    .arguments = {1, 2, 3, 4, 5},
+    .argument_count = 5,
+};
+
+const Architecture *architecture_named(const char *name) {
+    static const Architecture unknown = {.name = "unknown", .pc = "pc"};
+    static const Architecture *const known[] = {&X86_64, &AARCH64};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (g_str_equal(known[i]->name, name)) {
+            return known[i];
+        }
+    }
+    return &unknown;
+}
+
+int architecture_register(const Architecture *architecture, const char *name) {
+    if (g_str_equal(name, "sp") || g_str_equal(name, "fp")) {
+        return (int)(*name == 's' ? architecture->stack_pointer : architecture->frame_pointer);
+    }
+    if (g_str_has_prefix(name, "arg")) {
+        uint32_t index = (uint32_t)(name[strlen("arg")] - '1');
+        return index < architecture->argument_count ? architecture->arguments[index] : -1;
+    }
+    for (uint32_t number = 0; number < architecture->register_count; number++) {
+        if (g_str_equal(architecture->registers[number], name)) {
+            return (int)number;
+        }
+    }
+    return -1;
+}
+
+const char *architecture_register_name(const Architecture *architecture, uint64_t number) {
+    if (number < architecture->register_count) {
+        return architecture->registers[number];
+    }
+    uint64_t vector = number - architecture->first_vector;
+    return vector < architecture->vector_count
+               ? intern_taken(g_strdup_printf("%s%d", architecture->vector_prefix, (int)vector))
+               : NULL;
+}

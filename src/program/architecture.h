@@ -1,0 +1,47 @@
+/* What differs from one processor to the next. Each is little-endian, with 64-bit addresses. */
+#pragma once
+
+#include "model/frame.h"
+
+G_BEGIN_DECLS
+
+enum {
+    GENERAL_REGISTER_LIMIT = 32,
+    ARGUMENT_REGISTER_LIMIT = 8,
+};
+
+/* Registers are numbered as in DWARF. */
+typedef struct {
+    const char *name;
+    const char *registers[GENERAL_REGISTER_LIMIT];
+    uint32_t register_count;
+    const char *pc;
+    const char *vector_prefix; /* of the floating-point registers' names */
+    uint32_t first_vector;
+    uint32_t vector_count;
+
+    uint32_t stack_pointer;
+    uint32_t frame_pointer;
+    uint32_t link_register; /* 0 where a call pushes its return address */
+    uint32_t preserved;     /* a bit for each register that a call leaves as it was */
+    uint8_t arguments[ARGUMENT_REGISTER_LIMIT];
+    uint32_t argument_count;
+    Address code_mask; /* takes the signature off a return address */
+
+    const char *system_call; /* the instruction's bytes, up to a zero */
+    /* The word through which that entry of the procedure linkage table jumps, or 0. */
+    Address (*stub_slot)(const uint8_t *code, size_t size, Address address);
+    /* Appends an Op for each instruction; NULL where ltui cannot read them. */
+    void (*decode)(const uint8_t *code, size_t size, Address address, GArray *ops);
+} Architecture;
+
+extern const Architecture ARCHITECTURE_SBPF;
+
+/* By the first word of a triple, such as "x86_64". One that ltui does not know has no registers. */
+const Architecture *architecture_named(const char *name);
+/* By the processor's name for it, or "sp", "fp", "arg1" and so on; -1 for any other. */
+int architecture_register(const Architecture *architecture, const char *name);
+/* Of a general or a floating-point register, interned; NULL for any other. */
+const char *architecture_register_name(const Architecture *architecture, uint64_t number);
+
+G_END_DECLS

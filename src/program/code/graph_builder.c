@@ -1,0 +1,339 @@
+/* Makes a Graph of a function's code and debug info. */
+#include "program/code/graph.h"
+
+#include "program/code/x86.h"
+#include "program/rust_library.h"
+
+#include <string.h>
+
+enum {
+    CODE_SIZE_LIMIT = 4 << 20,
+    TABLE_LIMIT = 4096,
+};
+
+typedef struct {
+    const GraphSource *source;
+    Graph *graph;
+    GArray *ops; /* one for each node */
+    GArray *scopes;
+    GArray *successors;
+    GHashTable *mentioned; /* the addresses that instructions name: targets, and tables */
+    bool *has_branched;    /* for each scope */
+} Builder;
+
+static const Op *op_of(const Builder *builder, uint32_t node) {
+    return &g_array_index(builder->ops, Op, node);
+}
+
+static bool fetch(const Builder *builder, Address address, void *buffer, size_t size) {
+    const MemoryReader *memory = &builder->source->memory;
+    return memory->read(memory->payload, address, buffer, size);
+}
+
+static uint32_t node_starting_at(const Graph *graph, Address address) {
+    uint32_t node = graph_node_at(graph, address);
+    return node != GRAPH_NONE && graph->nodes[node].address == address ? node : GRAPH_NONE;
+}
+
+static int by_address(const void *left, const void *right) {
+    const Op *a = left;
+    const Op *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* The address of its entry; 0 on failure. */
+static Address decode(Builder *builder, Dwarf_Die *function) {
+    Address entry = 0;
+    uint64_t total = 0;
+    FOR_EACH_RANGE(function, start, end) {
+        Address address = start + builder->source->bias;
+        g_autofree uint8_t *bytes =
+            end - start <= CODE_SIZE_LIMIT - total ? g_malloc(end - start) : NULL;
+        if (!bytes || !fetch(builder, address, bytes, end - start)) {
+            return 0;
+        }
+        x86_decode(bytes, end - start, address, builder->ops);
+        entry = entry ? entry : address;
+        total += end - start;
+    }
+    g_array_sort(builder->ops, by_address);
+    return entry;
+}
+
+static void add_scopes(Builder *builder, Dwarf_Die *parent, uint32_t scope, int depth) {
+    Graph *graph = builder->graph;
+    DebugInfo *info = builder->source->info;
+    FOR_EACH_CHILD(child, parent) {
+        int tag = dwarf_tag(&child);
+        uint32_t inner = scope;
+        if (tag == DW_TAG_inlined_subroutine) {
+            inner = builder->scopes->len;
+            GraphScope call = {
+                child, scope, g_array_index(builder->scopes, GraphScope, scope).depth + 1,
+                debug_info_call_site(info, &child), debug_info_declaration(info, &child)};
+            g_array_append_val(builder->scopes, call);
+            FOR_EACH_RANGE(&child, start, end) {
+                for (uint32_t node = graph_node_at(graph, start + builder->source->bias);
+                     node < graph->count &&
+                     graph->nodes[node].address < end + builder->source->bias;
+                     node++) {
+                    graph->nodes[node].scope = inner;
+                }
+            }
+        }
+        if ((inner != scope || tag == DW_TAG_lexical_block) && depth < DIE_DEPTH_LIMIT) {
+            add_scopes(builder, &child, inner, depth + 1);
+        }
+    }
+}
+
+/* Of several rows at one address the last is shown. One that only changes the column is still part
+ * of its statement. */
+static void add_lines(Builder *builder, const GArray *rows) {
+    Graph *graph = builder->graph;
+    LineRow last = {0};
+    for (guint i = 0; i < rows->len; i++) {
+        LineRow row = g_array_index(rows, LineRow, i);
+        row.is_statement |= last.is_statement && is_same_line(last.position, row.position);
+        last = row;
+        uint32_t first = graph_node_at(graph, row.start + builder->source->bias);
+        if (row.ends_prologue && graph->body == GRAPH_NONE) {
+            graph->body = first;
+        }
+        bool is_library = row.position.file && rust_is_library(NULL, row.position.file, NULL);
+        for (uint32_t node = first;
+             node < graph->count && graph->nodes[node].address < row.end + builder->source->bias;
+             node++) {
+            GraphNode *at = &graph->nodes[node];
+            const char *own_file = graph->scopes[at->scope].declaration.file;
+            at->position =
+                is_library && row.position.file != own_file ? (Position){0} : row.position;
+            at->is_statement = row.is_statement;
+        }
+    }
+}
+
+/* gcc marks no end of the prologue. Where it builds a frame, the second row is past that. */
+static uint32_t find_body(const Builder *builder) {
+    const Graph *graph = builder->graph;
+    uint32_t node = graph->entry + (op_of(builder, graph->entry)->kind == OP_NOTHING);
+    if (node + 2 >= graph->count || op_of(builder, node)->kind != OP_PUSH ||
+        op_of(builder, node + 1)->kind != OP_MOVE ||
+        op_of(builder, node + 1)->target.base != REGISTER_RBP ||
+        op_of(builder, node + 1)->source.base != REGISTER_RSP) {
+        return graph->entry;
+    }
+    Position head = graph->nodes[node].position;
+    while (node < graph->count && is_same_line(graph->nodes[node].position, head) &&
+           graph->nodes[node].position.column == head.column &&
+           op_of(builder, node)->kind < OP_CALL) {
+        node++;
+    }
+    return node < graph->count ? node : graph->entry;
+}
+
+static bool is_absolute(const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_NONE;
+}
+
+/* Where a call or a jump goes, be it through a slot of the linker's; 0 where it is computed. */
+static Address destination_of(const Builder *builder, const Op *op) {
+    Address address = op->target.kind == OPERAND_NUMBER ? (Address)op->target.number : 0;
+    if (is_absolute(&op->target) && op->target.index == REGISTER_NONE &&
+        !fetch(builder, (Address)op->target.number, &address, sizeof address)) {
+        return 0;
+    }
+    return address;
+}
+
+static bool never_returns(const Builder *builder, const Op *call) {
+    static const char *const names[] = {
+        "abort",         "exit",          "_exit",           "__assert_fail",  "__stack_chk_fail",
+        "__cxa_throw",   "__cxa_rethrow", "_Unwind_Resume",  "longjmp",        "siglongjmp",
+        "__longjmp_chk", "pthread_exit",  "_ZSt9terminatev", "_ZSt*__throw_*", "*4core9panicking*",
+    };
+    const GraphSource *source = builder->source;
+    Address callee = destination_of(builder, call);
+    const char *name = callee ? source->function_name(source->memory.payload, callee) : NULL;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(names); i++) {
+        if (g_pattern_match_simple(names[i], name)) {
+            return true;
+        }
+    }
+    /* Its unit is worth reading only where other code could be taken for what follows. */
+    Dwarf_Die function;
+    return name &&
+           g_hash_table_contains(builder->mentioned,
+                                 GSIZE_TO_POINTER(call->address + call->length)) &&
+           units_function_at(source->info, callee - source->bias, &function) &&
+           dwarf_hasattr_integrate(&function, DW_AT_noreturn);
+}
+
+/* Appends the targets in what may be a table: addresses, or their distances from its start. */
+static void read_table(Builder *builder, Address table, bool is_relative, GArray *targets) {
+    size_t size = is_relative ? sizeof(int32_t) : sizeof(Address);
+    for (Address at = table; targets->len < TABLE_LIMIT; at += size) {
+        int64_t entry = 0;
+        uint32_t node =
+            !fetch(builder, at, &entry, size)
+                ? GRAPH_NONE
+                : node_starting_at(builder->graph,
+                                   is_relative ? table + (Address)(int32_t)entry : (Address)entry);
+        if (node == GRAPH_NONE ||
+            (at != table && g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(at)))) {
+            return;
+        }
+        g_array_append_val(targets, node);
+    }
+}
+
+/* The jump's table is the nearest that is named before it. */
+static void find_table(Builder *builder, uint32_t jump, GArray *targets) {
+    for (uint32_t node = jump + 1; node-- > 0 && targets->len == 0;) {
+        const Op *op = op_of(builder, node);
+        const Operand *operand = node == jump ? &op->target : &op->source;
+        if (is_absolute(operand) && (op->kind == OP_ADDRESS || operand->scale == sizeof(Address))) {
+            read_table(builder, (Address)operand->number, operand->scale != sizeof(Address),
+                       targets);
+        }
+    }
+}
+
+static void add_successor(Builder *builder, GraphNode *node, uint32_t successor) {
+    if (successor != GRAPH_NONE) {
+        g_array_append_val(builder->successors, successor);
+        node->successor_count++;
+    }
+}
+
+/* A Rust future's poll function first looks at its state, of which 0 is the start. The optimiser
+ * may copy its jump. */
+static bool is_dispatch(Builder *builder, const GraphNode *node) {
+    const GraphScope *scope = &builder->graph->scopes[node->scope];
+    Dwarf_Die function = scope->die;
+    const char *name = dwarf_diename(&function);
+    if (!name || !g_str_has_prefix(name, "{async_") ||
+        (builder->has_branched[node->scope] && node->kind != NODE_COMPUTED_JUMP) ||
+        !is_same_line(node->position, scope->declaration)) {
+        return false;
+    }
+    builder->has_branched[node->scope] = true;
+    return true;
+}
+
+static bool compares_with_zero(const Op *op) {
+    return op->kind == OP_TEST
+               ? op->source.kind == OPERAND_REGISTER && op->source.base == op->target.base
+               : op->kind == OP_COMPARE && op->source.kind == OPERAND_NUMBER &&
+                     op->source.number == 0;
+}
+
+/* Keeps the successor for state 0; the others become resumptions. */
+static void cut_resumptions(Builder *builder, uint32_t index) {
+    GraphNode *node = &builder->graph->nodes[index];
+    const Op *op = op_of(builder, index);
+    bool is_test = op->kind == OP_BRANCH && index > 0 && compares_with_zero(op - 1) &&
+                   (op->condition == IF_EQUAL || op->condition == IF_NOT_EQUAL);
+    if (node->successor_count < 2 || !(is_test || node->kind == NODE_COMPUTED_JUMP) ||
+        !is_dispatch(builder, node)) {
+        return;
+    }
+    uint32_t *successors = &g_array_index(builder->successors, uint32_t, node->first_successor);
+    uint32_t start = successors[is_test && op->condition == IF_NOT_EQUAL];
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        builder->graph->nodes[successors[i]].is_resumption |= successors[i] != start;
+    }
+    successors[is_test && op->condition == IF_NOT_EQUAL] = successors[0];
+    successors[0] = start;
+    node->successor_count = 1;
+}
+
+static void link_node(Builder *builder, uint32_t index) {
+    GraphNode *node = &builder->graph->nodes[index];
+    const Op *op = op_of(builder, index);
+    node->first_successor = builder->successors->len;
+    if (op->kind == OP_CALL || op->kind == OP_RETURN) {
+        node->kind = op->kind == OP_CALL ? NODE_CALL : NODE_RETURN;
+        node->callee = op->kind == OP_CALL ? destination_of(builder, op) : 0;
+    } else if (op->kind == OP_JUMP || op->kind == OP_BRANCH) {
+        Address destination = destination_of(builder, op);
+        uint32_t target = node_starting_at(builder->graph, destination);
+        if (!destination) {
+            g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            find_table(builder, index, targets);
+            g_array_append_vals(builder->successors, targets->data, targets->len);
+            node->successor_count = targets->len;
+            node->kind = NODE_COMPUTED_JUMP;
+        } else if (target == GRAPH_NONE && op->kind == OP_JUMP) {
+            node->kind = NODE_TAIL_CALL;
+        }
+        add_successor(builder, node, target);
+    }
+    if (op->kind != OP_JUMP && op->kind != OP_RETURN && op->kind != OP_TRAP &&
+        !(op->kind == OP_CALL && never_returns(builder, op))) {
+        add_successor(builder, node, node_starting_at(builder->graph, op->address + op->length));
+    }
+    node->exit_count = node->successor_count;
+    cut_resumptions(builder, index);
+}
+
+static void add_nodes(Builder *builder) {
+    Graph *graph = builder->graph;
+    graph->count = builder->ops->len;
+    graph->nodes = arena_array(graph->arena, GraphNode, graph->count);
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const Op *op = op_of(builder, i);
+        graph->nodes[i] = (GraphNode){op->address, .length = op->length};
+        const Operand *memory = op->target.kind == OPERAND_MEMORY ? &op->target : &op->source;
+        if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_RBP) {
+            graph->nodes[i].slot = (int32_t)memory->number;
+            graph->nodes[i].stored =
+                memory == &op->target && op->kind != OP_COMPARE ? memory->size : 0;
+        }
+        const Operand *named = op->kind >= OP_CALL ? &op->target : &op->source;
+        g_hash_table_add(builder->mentioned, GSIZE_TO_POINTER((Address)named->number));
+    }
+}
+
+Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
+    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(GraphScope));
+    g_autoptr(GArray) successors = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
+    Builder builder = {source, NULL, ops, scopes, successors, mentioned};
+    Address entry = decode(&builder, function);
+    if (!entry || ops->len == 0) {
+        return NULL;
+    }
+    Arena *arena = arena_new();
+    Graph *graph = builder.graph = arena_array(arena, Graph, 1);
+    graph->arena = arena;
+    add_nodes(&builder);
+    graph->entry = graph_node_at(graph, entry);
+
+    GraphScope whole = {*function, GRAPH_NONE,
+                        .declaration = debug_info_declaration(source->info, function)};
+    g_array_append_val(scopes, whole);
+    add_scopes(&builder, function, 0, 0);
+    graph->scopes = arena_elements(arena, scopes);
+    graph->scope_count = scopes->len;
+    builder.has_branched = arena_array(arena, bool, scopes->len);
+
+    graph->body = GRAPH_NONE;
+    FOR_EACH_RANGE(function, start, end) {
+        g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
+        debug_info_rows(source->info, start, end, rows);
+        add_lines(&builder, rows);
+    }
+    graph->body = graph->body == GRAPH_NONE ? find_body(&builder) : graph->body;
+    for (uint32_t i = 0; i < graph->count; i++) {
+        link_node(&builder, i);
+    }
+    graph->head = graph->nodes[graph->entry].position;
+    for (uint32_t i = graph->entry; i < graph->body; i++) {
+        graph->nodes[i].position = (Position){0};
+    }
+    graph->successors = arena_elements(arena, successors);
+    graph_traverse(graph);
+    return graph;
+}

@@ -1,0 +1,121 @@
+#include "program/files/debug_files.h"
+
+#include "base/path.h"
+#include "base/root.h"
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <elfutils/libdwelf.h>
+#include <unistd.h>
+
+#define SYSTEM_FOLDER "/usr/lib/debug"
+
+/* Loaded on demand, since it brings curl and TLS along, which would slow every start. */
+#define CLIENT(function)                                                                           \
+    ((__typeof__(function) *)dlsym(dlopen(DEBUGINFOD_SONAME, RTLD_LAZY), #function))
+
+/* In hexadecimal; empty where there is none. */
+static char *build_id_of(Elf *elf) {
+    const void *bytes = NULL;
+    GString *text = g_string_new(NULL);
+    for (ssize_t i = 0, size = dwelf_elf_gnu_build_id(elf, &bytes); i < size; i++) {
+        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static bool describes(const char *path, Elf *own, const char *id) {
+    g_autoptr(Elf) candidate = path ? elf_file_open(path) : NULL;
+    if (!section_named(candidate, ".debug_info", NULL)) {
+        return false;
+    }
+    if (*id) {
+        g_autofree char *other = build_id_of(candidate);
+        return g_str_equal(id, other);
+    }
+    GElf_Shdr code, described;
+    return section_named(own, ".text", &code) && section_named(candidate, ".text", &described) &&
+           code.sh_addr == described.sh_addr && code.sh_size == described.sh_size;
+}
+
+/* Where a folder of debug info may hold it. `link` is the name that the module gives, or NULL. */
+static void add_folder(GPtrArray *paths, const char *folder, const char *path, const char *id,
+                       const char *link) {
+    if (strlen(id) > 2) {
+        g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s.debug", folder, id, id + 2));
+    }
+    if (link) {
+        g_autofree char *home = g_path_get_dirname(path);
+        g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
+        g_ptr_array_add(paths, g_build_filename(folder, home, link, NULL));
+    }
+    g_ptr_array_add(paths, g_strconcat(folder, "/", path_base_name(path), ".debug", NULL));
+    g_ptr_array_add(paths, g_build_filename(folder, path_base_name(path), NULL));
+    g_ptr_array_add(paths, g_strconcat(folder, path, ".debug", NULL));
+}
+
+static void add_usual(GPtrArray *paths, const char *path, const char *id, const char *link) {
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *home = g_path_get_dirname(real ? real : path);
+    g_autofree char *hidden = g_build_filename(home, ".debug", NULL);
+    add_folder(paths, home, path, id, link);
+    add_folder(paths, hidden, path, id, link);
+    add_folder(paths, SYSTEM_FOLDER, real ? real : path, id, link);
+}
+
+static int report_download(debuginfod_client *client, long done, long total) {
+    return !progress_report(CLIENT(debuginfod_get_user_data)(client), "downloading debug info",
+                            (uint64_t)MAX(done, 0), (uint64_t)MAX(total, 0));
+}
+
+const char *debug_file_server_fault(void) {
+    if (!dlopen(DEBUGINFOD_SONAME, RTLD_LAZY)) {
+        return "--debuginfod needs " DEBUGINFOD_SONAME ", of the package libdebuginfod1";
+    }
+    return g_getenv("DEBUGINFOD_URLS") ? NULL : "--debuginfod needs a server: set DEBUGINFOD_URLS";
+}
+
+static char *download(const char *id, Progress *progress) {
+    debuginfod_client *client = debug_file_server_fault() ? NULL : CLIENT(debuginfod_begin)();
+    char *path = NULL;
+    if (client) {
+        CLIENT(debuginfod_set_user_data)(client, progress);
+        CLIENT(debuginfod_set_progressfn)(client, report_download);
+        int descriptor = CLIENT(debuginfod_find_debuginfo)(client, (const uint8_t *)id, 0, &path);
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+        CLIENT(debuginfod_end)(client);
+    }
+    return path;
+}
+
+char *debug_file_find(Elf *elf, const char *path, const char *file, const Options *options,
+                      Progress *progress) {
+    g_autofree char *id = build_id_of(elf);
+    const char *link = dwelf_elf_gnu_debuglink(elf, &(GElf_Word){0});
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (char **given = options->symbols; *given; given++) {
+        if (g_file_test(*given, G_FILE_TEST_IS_DIR)) {
+            add_folder(paths, *given, path, id, link);
+        } else {
+            g_ptr_array_add(paths, g_strdup(*given));
+        }
+    }
+    g_autoptr(GPtrArray) inside = g_ptr_array_new_with_free_func(g_free);
+    if (!g_str_equal(path, file)) {
+        add_usual(inside, path, id, link);
+    }
+    for (guint i = 0; i < inside->len; i++) {
+        g_ptr_array_add(paths, root_resolve(options->source_map.root, inside->pdata[i]));
+    }
+    add_usual(paths, file, id, link);
+    for (guint i = 0; i < paths->len; i++) {
+        if (describes(paths->pdata[i], elf, id)) {
+            return g_canonicalize_filename(paths->pdata[i], NULL);
+        }
+    }
+    g_autofree char *fetched =
+        options->debuginfod && *id && !progress_cancelled(progress) ? download(id, progress) : NULL;
+    return describes(fetched, elf, id) ? g_steal_pointer(&fetched) : NULL;
+}

@@ -1,0 +1,157 @@
+#include "program/files/symbols.h"
+
+#include "base/intern.h"
+#include "program/files/elf_file.h"
+
+#include <string.h>
+
+enum {
+    USUAL_STUB_SIZE = 16,
+};
+
+struct Symbols {
+    GArray *all;         /* by address, then by rank */
+    GHashTable *by_name; /* made when it is first needed */
+};
+
+/* False for what names no code or data. A debug file's names have their version after an @. */
+static bool read_symbol(Dwfl_Module *file, int index, Address bias, Symbol *symbol) {
+    GElf_Sym entry;
+    GElf_Word section = SHN_UNDEF;
+    Elf *elf = NULL;
+    const char *name =
+        dwfl_module_getsym_info(file, index, &entry, &(GElf_Addr){0}, &section, &elf, NULL);
+    if (!name || !*name || *name == '$' || section == SHN_UNDEF || section >= SHN_LORESERVE) {
+        return false;
+    }
+    int type = GELF_ST_TYPE(entry.st_info);
+    GElf_Shdr header = {0};
+    bool is_label = type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, section), &header) &&
+                    header.sh_flags & SHF_EXECINSTR &&
+                    entry.st_value < header.sh_addr + header.sh_size;
+    const char *version = strchr(name, '@');
+    bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
+    *symbol = (Symbol){
+        .name = version ? intern_taken(g_strndup(name, (gsize)(version - name))) : name,
+        .start = entry.st_value + bias,
+        .size = entry.st_size,
+        .is_code = type == STT_FUNC || type == STT_GNU_IFUNC || is_label,
+        .rank = (entry.st_size > 0) << 3 | !is_local << 2 | (*name != '_') << 1 |
+                (GELF_ST_BIND(entry.st_info) == STB_GLOBAL),
+    };
+    return symbol->is_code || type == STT_OBJECT;
+}
+
+void symbols_each(Dwfl_Module *file, Address bias, SymbolVisitor *visit, void *payload) {
+    Symbol symbol;
+    for (int i = 1, count = dwfl_module_getsymtab(file); i < count; i++) {
+        if (read_symbol(file, i, bias, &symbol) && symbol.is_code) {
+            visit(payload, symbol.name, symbol.start, symbol.size);
+        }
+    }
+}
+
+/* By the address of each word that the loader fills in, the name of what goes there. */
+static void read_imports(Elf *elf, const char *section, GHashTable *imports) {
+    GElf_Shdr table = {0};
+    Elf_Data *symbols = elf_getdata(section_named(elf, ".dynsym", &table), NULL);
+    Elf_Data *relocations = section_contents(elf, section);
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+        int index = (int)GELF_R_SYM(relocation.r_info);
+        if (index != 0 && gelf_getsym(symbols, index, &symbol)) {
+            g_hash_table_insert(imports, GSIZE_TO_POINTER(relocation.r_offset),
+                                elf_strptr(elf, table.sh_link, symbol.st_name));
+        }
+    }
+}
+
+static void add_stubs(GArray *all, Elf *elf, Address bias, const Architecture *architecture) {
+    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got"};
+    g_autoptr(GHashTable) imports = g_hash_table_new(NULL, NULL);
+    read_imports(elf, ".rela.plt", imports);
+    read_imports(elf, ".rela.dyn", imports);
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        GElf_Shdr header = {0};
+        const Elf_Data *code = elf_getdata(section_named(elf, sections[i], &header), NULL);
+        size_t size =
+            header.sh_entsize == USUAL_STUB_SIZE / 2 ? header.sh_entsize : USUAL_STUB_SIZE;
+        for (size_t at = 0; code && code->d_buf && at + size <= code->d_size; at += size) {
+            Address start = header.sh_addr + at;
+            Address slot = architecture->stub_slot((uint8_t *)code->d_buf + at, size, start);
+            Symbol stub = {g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)), start + bias, size,
+                           .is_stub = true, .rank = UINT8_MAX};
+            g_array_append_vals(all, &stub, stub.name != NULL);
+        }
+    }
+}
+
+static int by_start(const void *left, const void *right) {
+    const Symbol *a = left;
+    const Symbol *b = right;
+    return a->start == b->start ? a->rank - b->rank : a->start < b->start ? -1 : 1;
+}
+
+Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bias,
+                      const Architecture *architecture) {
+    int count = MAX(dwfl_module_getsymtab(file), 0);
+    GArray *all = g_array_sized_new(FALSE, FALSE, sizeof(Symbol), (guint)count);
+    Symbol symbol;
+    for (int i = 1; i < count; i++) {
+        g_array_append_vals(all, &symbol, read_symbol(file, i, bias, &symbol));
+    }
+    if (architecture->stub_slot) {
+        add_stubs(all, dwfl_module_getelf(file, &(GElf_Addr){0}), bias, architecture);
+    }
+    g_array_sort(all, by_start);
+    /* Assembly may give no size. A label inside a function is then no function of its own. */
+    Symbol *list = (Symbol *)all->data;
+    guint kept = 0;
+    for (guint i = 0; i < all->len; i++) {
+        const Symbol *before = kept ? &list[kept - 1] : NULL;
+        if (list[i].size == 0 && before && before->start < list[i].start &&
+            list[i].start - before->start < before->size) {
+            continue;
+        }
+        if (list[i].size == 0 && list[i].is_code && i + 1 < all->len && list[i + 1].is_code) {
+            list[i].size = list[i + 1].start - list[i].start;
+        }
+        list[i].module = owner;
+        list[kept++] = list[i];
+    }
+    return g_memdup2(&(Symbols){g_array_set_size(all, kept)}, sizeof(Symbols));
+}
+
+void symbols_free(Symbols *symbols) {
+    g_array_unref(symbols->all);
+    g_clear_pointer(&symbols->by_name, g_hash_table_unref);
+    g_free(symbols);
+}
+
+const Symbol *symbols_at(const Symbols *symbols, Address address) {
+    const Symbol *all = (const Symbol *)symbols->all->data;
+    guint low = 0;
+    for (guint high = symbols->all->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (all[middle].start <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low && address - all[low - 1].start < MAX(all[low - 1].size, 1) ? &all[low - 1] : NULL;
+}
+
+const Symbol *symbols_named(Symbols *symbols, const char *name) {
+    if (!symbols->by_name) {
+        symbols->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+        for (guint i = 0; i < symbols->all->len; i++) {
+            Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+            if (!symbol->is_stub) {
+                g_hash_table_insert(symbols->by_name, (void *)symbol->name, symbol);
+            }
+        }
+    }
+    return g_hash_table_lookup(symbols->by_name, name);
+}

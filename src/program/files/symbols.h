@@ -1,0 +1,33 @@
+/* A module's symbol table, by address and by name. */
+#pragma once
+
+#include "program/architecture.h"
+
+#include <elfutils/libdwfl.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+    const char *name; /* mangled, with any suffix */
+    Address start;
+    uint64_t size;
+    const struct Module *module;
+    bool is_code; /* false for data, and for a stub, which has the name of its function */
+    bool is_stub;
+    uint8_t rank; /* among its aliases; the highest names the address */
+} Symbol;
+
+typedef struct Symbols Symbols;
+typedef void SymbolVisitor(void *payload, const char *name, Address start, uint64_t size);
+
+/* Every function, aliases too, without the cost of a table. */
+void symbols_each(Dwfl_Module *file, Address bias, SymbolVisitor *visit, void *payload);
+
+Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bias,
+                      const Architecture *architecture);
+void symbols_free(Symbols *symbols);
+const Symbol *symbols_at(const Symbols *symbols, Address address);
+/* Never a stub. */
+const Symbol *symbols_named(Symbols *symbols, const char *name);
+
+G_END_DECLS

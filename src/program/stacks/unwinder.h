@@ -1,0 +1,20 @@
+/* From a frame to its caller. */
+#pragma once
+
+#include "program/stacks/frame.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+    UNWOUND_BY_TABLE,
+    UNWOUND_BY_GUESS, /* by the frame pointer, or the top of the stack */
+    UNWOUND_TO_END,
+    UNWOUND_IN_VAIN,
+} Unwound;
+
+/* With `is_caller`, the pc is a return address, as in the registers that a fiber has saved. */
+Frame frame_new(Program *program, const Registers *registers, bool is_caller);
+/* Also fills in the frame's `cfa`. */
+Unwound frame_unwind(Frame *frame, Frame *caller);
+
+G_END_DECLS

@@ -14,14 +14,14 @@ enum {
 
 typedef struct {
     Decoder base;
-    Scene *scene;
+    StopContext *context;
     bool is_checked;
     ChapelTable *table; /* NULL unless the program has proved to be Chapel's */
 } Chapel;
 
-static Decoder *create(Scene *scene) {
+static Decoder *create(StopContext *context) {
     Chapel *chapel = g_new(Chapel, 1);
-    *chapel = (Chapel){{&chapel_decoder}, scene};
+    *chapel = (Chapel){{&chapel_decoder}, context};
     return &chapel->base;
 }
 
@@ -46,12 +46,12 @@ static bool has_chapel_line(const NativeFrame *frame) {
     return frame->position.file && g_str_has_suffix(frame->position.file, ".chpl");
 }
 
-static const char *file_on_disk(Scene *scene, const char *file) {
+static const char *file_on_disk(StopContext *context, const char *file) {
     const char *home = g_getenv(HOME_VARIABLE);
     if (home && g_str_has_prefix(file, "$" HOME_VARIABLE "/")) {
-        file = arena_printf(scene_arena(scene), "%s%s", home, file + strlen("$" HOME_VARIABLE));
+        file = arena_printf(context_arena(context), "%s%s", home, file + strlen("$" HOME_VARIABLE));
     }
-    return named_file_resolve(scene, file);
+    return named_file_resolve(context, file);
 }
 
 /* Searching a large program's symbols is slow, so it waits for a frame that hints at Chapel. */
@@ -59,7 +59,7 @@ static bool is_chapel_program(Chapel *chapel, const NativeFrame *frame) {
     const char *name = c_name_of(frame);
     if (!chapel->is_checked && (has_chapel_line(frame) || strstr(name, "_chpl") ||
                                 strstr(name, "chpl_") || chapel_name_is_machinery(name))) {
-        Program *program = scene_program(chapel->scene);
+        Program *program = context_program(chapel->context);
         chapel->is_checked = true;
         if (program_find_symbol(program, "chpl_gen_main") ||
             program_find_symbol(program, "chpl_funSymTable")) {
@@ -77,7 +77,7 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
 
 /* Its `function` is NULL for a frame that is no Chapel code. */
 static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
-    ValueReader reader = {scene_program(chapel->scene), scene_arena(chapel->scene)};
+    ValueReader reader = {context_program(chapel->context), context_arena(chapel->context)};
     const char *c_name = c_name_of(native);
     if (!is_chapel_program(chapel, native) || chapel_name_is_machinery(c_name)) {
         return (LogicalFrame){0};
@@ -91,7 +91,7 @@ static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
     frame.machinery = false;
     frame.function = name ? name : has_chapel_line(native) ? native->name : NULL;
     if (!has_chapel_line(native) && procedure.file) {
-        frame.position = (Position){file_on_disk(chapel->scene, procedure.file), procedure.line};
+        frame.position = (Position){file_on_disk(chapel->context, procedure.file), procedure.line};
         frame.function_line = procedure.line;
         frame.inferred = true;
         frame.note = "the debug info has no Chapel line; this is where the procedure is declared";
@@ -103,7 +103,7 @@ static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
 static uint32_t idle_depth(Chapel *chapel, ThreadId thread) {
     bool schedules = false;
     for (uint32_t index = 0; index < DEEPEST_IDLE_STACK; index++) {
-        const NativeFrame *native = scene_frame(chapel->scene, thread, index);
+        const NativeFrame *native = context_frame(chapel->context, thread, index);
         if (!native) {
             return schedules && chapel->table ? index : 0;
         }

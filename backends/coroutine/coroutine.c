@@ -21,11 +21,11 @@ static Readers *readers_of(Decoder *decoder) {
     return &((CoroutineDecoder *)decoder)->readers;
 }
 
-static Decoder *create(Scene *scene) {
-    if (!scene_program(scene)) {
+static Decoder *create(StopContext *context) {
+    if (!context_program(context)) {
         return NULL;
     }
-    Catalog *catalog = catalog_new(scene);
+    Catalog *catalog = catalog_new(context);
     if (catalog_count(catalog) == 0) {
         catalog_free(catalog);
         return NULL;
@@ -95,10 +95,10 @@ static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId th
     return placement_accepts(readers_of(decoder)->catalog, spec, thread);
 }
 
-static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                    const LogicalFrame *frame, GError **error) {
+static StepPlan *plan(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                      const LogicalFrame *frame, GError **error) {
     return frame->decoder == decoder
-               ? stepping_guide(readers_of(decoder), motion, stack->thread, frame, error)
+               ? stepping_plan(readers_of(decoder), motion, stack->thread, frame, error)
                : NULL;
 }
 
@@ -122,10 +122,10 @@ static const char *await_backtrace(Decoder *decoder, G_GNUC_UNUSED const char *l
         }
         g_string_append_c(text, '\n');
     }
-    return arena_string(scene_arena(catalog_scene(readers_of(decoder)->catalog)), text->str);
+    return arena_string(context_arena(catalog_context(readers_of(decoder)->catalog)), text->str);
 }
 
-static bool list_tasks(Decoder *decoder, TaskCensus *census) {
+static bool list_tasks(Decoder *decoder, TaskList *task_list) {
     Readers *readers = readers_of(decoder);
     g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
     stack_list_running(readers->catalog, running);
@@ -136,7 +136,7 @@ static bool list_tasks(Decoder *decoder, TaskCensus *census) {
         .running = (const LogicalFrame *)running->data,
         .running_count = running->len,
     };
-    return scan_tasks(&setup, census);
+    return scan_tasks(&setup, task_list);
 }
 
 const DecoderClass coroutine_decoder = {
@@ -151,7 +151,7 @@ const DecoderClass coroutine_decoder = {
     .raw_frame = raw_frame,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,
-    .guide = guide,
+    .plan = plan,
     .commands = (const char *const[]){"abt", NULL},
     .command = await_backtrace,
     .list_tasks = list_tasks,

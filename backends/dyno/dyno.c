@@ -7,20 +7,20 @@
 
 typedef struct {
     Decoder base;
-    Scene *scene;
+    StopContext *context;
     Locator *locator;
 } Dyno;
 
 typedef struct {
     bool has_current; /* a row has said where in the Chapel text the resolver stands */
-    Value context;
+    Value chpl_context;
 } WalkNotes;
 
 /* Present for every program: it waits for the resolver's frames, which costs nothing, whereas a
  * search of a large program's symbols would be felt at each start. */
-static Decoder *create(Scene *scene) {
+static Decoder *create(StopContext *context) {
     Dyno *dyno = g_new(Dyno, 1);
-    *dyno = (Dyno){{&dyno_decoder}, scene, locator_new(scene)};
+    *dyno = (Dyno){{&dyno_decoder}, context, locator_new(context)};
     return &dyno->base;
 }
 
@@ -34,14 +34,14 @@ static void destroy(Decoder *decoder) {
 static void modules_changed(Decoder *decoder) {
     Dyno *dyno = (Dyno *)decoder;
     locator_free(dyno->locator);
-    dyno->locator = locator_new(dyno->scene);
+    dyno->locator = locator_new(dyno->context);
 }
 
 /* Takes them all at once, so that no search for a row is repeated for each. */
 static void yield_native(const Dyno *dyno, Walk *walk, const Span *span) {
     for (uint32_t index = span->first; index <= span->last; index++) {
         LogicalFrame frame =
-            logical_from_native(scene_frame(dyno->scene, walk_thread(walk), index));
+            logical_from_native(context_frame(dyno->context, walk_thread(walk), index));
         walk_yield(walk, &frame);
     }
 }
@@ -52,17 +52,17 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
         return 0;
     }
     void **slot = walk_notes(walk, NULL);
-    *slot = *slot ? *slot : arena_array(scene_arena(dyno->scene), WalkNotes, 1);
+    *slot = *slot ? *slot : arena_array(context_arena(dyno->context), WalkNotes, 1);
     WalkNotes *notes = *slot;
-    ResolverStack stack = resolver_stack(dyno->scene, walk_thread(walk));
+    ResolverStack stack = resolver_stack(dyno->context, walk_thread(walk));
     Span span = span_from(&stack, native->index, !notes->has_current);
     if (span.role == ROLE_PLAIN) {
         yield_native(dyno, walk, &span);
     } else {
-        if (!notes->context.type) {
-            notes->context = rows_find_context(&stack, dyno->locator, span.anchor);
+        if (!notes->chpl_context.type) {
+            notes->chpl_context = rows_find_context(&stack, dyno->locator, span.anchor);
         }
-        LogicalFrame frame = rows_read(&stack, dyno->locator, notes->context, &span);
+        LogicalFrame frame = rows_read(&stack, dyno->locator, notes->chpl_context, &span);
         walk_yield(walk, &frame);
         notes->has_current |= !role_is_detail(span.role);
     }
@@ -70,36 +70,36 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
 }
 
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
-    line_break_place(((Dyno *)decoder)->scene, spec, addresses);
+    line_break_place(((Dyno *)decoder)->context, spec, addresses);
 }
 
 static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
     Dyno *dyno = (Dyno *)decoder;
-    return line_break_accepts(dyno->scene, dyno->locator, spec, thread);
+    return line_break_accepts(dyno->context, dyno->locator, spec, thread);
 }
 
 typedef struct {
-    Guide base;
+    StepPlan base;
     Motion motion;
     char *message;
-} FinishGuide;
+} FinishPlan;
 
-static GuideOrder finish_start(Guide *guide, G_GNUC_UNUSED Traps *traps) {
-    return (GuideOrder){.motion = ((FinishGuide *)guide)->motion};
+static StepOrder finish_start(StepPlan *plan, G_GNUC_UNUSED Traps *traps) {
+    return (StepOrder){.motion = ((FinishPlan *)plan)->motion};
 }
 
-static GuideOrder finish_judge(Guide *guide, G_GNUC_UNUSED Traps *traps,
-                               G_GNUC_UNUSED const GuideStop *stop) {
-    return (GuideOrder){.arrived = true, .message = ((FinishGuide *)guide)->message};
+static StepOrder finish_judge(StepPlan *plan, G_GNUC_UNUSED Traps *traps,
+                              G_GNUC_UNUSED const StepEvent *stop) {
+    return (StepOrder){.arrived = true, .message = ((FinishPlan *)plan)->message};
 }
 
-static void finish_free(Guide *guide) {
-    g_free(((FinishGuide *)guide)->message);
-    g_free(guide);
+static void finish_free(StepPlan *plan) {
+    g_free(((FinishPlan *)plan)->message);
+    g_free(plan);
 }
 
-static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                    const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+static StepPlan *plan(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                      const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
     if (motion != MOTION_FINISH || frame->decoder != decoder) {
         return NULL;
     }
@@ -107,13 +107,13 @@ static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
     const Span *span = &((const Row *)frame->decoder_data)->span;
     uint32_t leaving = span->visit;
     while (leaving > span->anchor &&
-           scene_frame(((Dyno *)decoder)->scene, stack->thread, leaving)->inlined) {
+           context_frame(((Dyno *)decoder)->context, stack->thread, leaving)->inlined) {
         leaving--;
     }
-    FinishGuide *finish = g_new(FinishGuide, 1);
-    *finish = (FinishGuide){{finish_start, finish_judge, finish_free},
-                            {MOTION_FINISH, stack->thread, leaving},
-                            g_strdup_printf("finished resolving %s", frame->function)};
+    FinishPlan *finish = g_new(FinishPlan, 1);
+    *finish = (FinishPlan){{finish_start, finish_judge, finish_free},
+                           {MOTION_FINISH, stack->thread, leaving},
+                           g_strdup_printf("finished resolving %s", frame->function)};
     return &finish->base;
 }
 
@@ -136,7 +136,7 @@ static const char *print_dbt(Decoder *decoder, G_GNUC_UNUSED const char *line,
                                    frame->function, path, frame->position.line, row->span.anchor);
         }
     }
-    return printed ? arena_string(scene_arena(((Dyno *)decoder)->scene), text->str)
+    return printed ? arena_string(context_arena(((Dyno *)decoder)->context), text->str)
                    : "Dyno is resolving no Chapel call on this thread.\n";
 }
 
@@ -148,7 +148,7 @@ const DecoderClass dyno_decoder = {
     .claim = claim,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,
-    .guide = guide,
+    .plan = plan,
     .commands = (const char *const[]){"dbt", NULL},
     .command = print_dbt,
 };

@@ -13,11 +13,11 @@ static bool is_on_chapel_line(const BreakpointSpec *spec) {
     return spec->kind == BREAK_AT_LINE && g_str_has_suffix(spec->subject, ".chpl");
 }
 
-void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresses) {
+void line_break_place(StopContext *context, const BreakpointSpec *spec, GArray *addresses) {
     if (!is_on_chapel_line(spec) || addresses->len > 0) {
         return;
     }
-    Program *program = scene_program(scene);
+    Program *program = context_program(context);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     for (const char *const *name = call_resolvers; *name; name++) {
         program_find_functions(program, *name, functions);
@@ -28,31 +28,31 @@ void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresse
     }
 }
 
-static bool names_file(Scene *scene, const char *wanted, const char *path) {
+static bool names_file(StopContext *context, const char *wanted, const char *path) {
     if (path_ends_with(path, wanted)) {
         return true;
     }
-    const char *resolved = named_file_resolve(scene, path);
+    const char *resolved = named_file_resolve(context, path);
     return path_ends_with(resolved, wanted) ||
-           strcmp(resolved, named_file_resolve(scene, wanted)) == 0;
+           strcmp(resolved, named_file_resolve(context, wanted)) == 0;
 }
 
 /* Optimised code may have begun an inlined call at the very first instruction. */
-static const NativeFrame *physical_frame(Scene *scene, ThreadId thread) {
-    const NativeFrame *frame = scene_frame(scene, thread, 0);
+static const NativeFrame *physical_frame(StopContext *context, ThreadId thread) {
+    const NativeFrame *frame = context_frame(context, thread, 0);
     while (frame && frame->inlined) {
-        frame = scene_frame(scene, thread, frame->index + 1);
+        frame = context_frame(context, thread, frame->index + 1);
     }
     return frame;
 }
 
-bool line_break_accepts(Scene *scene, Locator *locator, const BreakpointSpec *spec,
+bool line_break_accepts(StopContext *context, Locator *locator, const BreakpointSpec *spec,
                         ThreadId thread) {
-    const NativeFrame *frame = is_on_chapel_line(spec) ? physical_frame(scene, thread) : NULL;
+    const NativeFrame *frame = is_on_chapel_line(spec) ? physical_frame(context, thread) : NULL;
     if (!frame || !frame->name || !g_strv_contains(call_resolvers, frame->name)) {
         return true;
     }
-    ResolverStack stack = resolver_stack(scene, thread);
+    ResolverStack stack = resolver_stack(context, thread);
     /* Most hits are turned down, so spare the unwinding of callers where this frame will do. */
     Span span = {role_of(frame), frame->index, frame->index, frame->index, frame->index};
     if (span_node(&stack, &span).error) {
@@ -66,13 +66,13 @@ bool line_break_accepts(Scene *scene, Locator *locator, const BreakpointSpec *sp
     const char *error =
         id.error ? id.error : rows_find_context(&stack, locator, frame->index).error;
     if (error) {
-        scene_warn(scene, "the breakpoint at %s:%u passed a call whose line is unknown: %s",
-                   spec->subject, spec->line, error);
+        context_warn(context, "the breakpoint at %s:%u passed a call whose line is unknown: %s",
+                     spec->subject, spec->line, error);
         return false;
     }
     NodeLocation location = locator_find(locator, &id);
     if (location.error || location.line != spec->line ||
-        !names_file(scene, spec->subject, location.path)) {
+        !names_file(context, spec->subject, location.path)) {
         return false;
     }
     span = span_from(&stack, frame->index, false);

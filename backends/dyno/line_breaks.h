@@ -5,6 +5,7 @@
 #include "model/breakpoint.h"
 
 /* Leaves alone a breakpoint that has addresses already: it is in a compiled Chapel program. */
-void line_break_place(Scene *scene, const BreakpointSpec *spec, GArray *addresses /* Address */);
-bool line_break_accepts(Scene *scene, Locator *locator, const BreakpointSpec *spec,
+void line_break_place(StopContext *context, const BreakpointSpec *spec,
+                      GArray *addresses /* Address */);
+bool line_break_accepts(StopContext *context, Locator *locator, const BreakpointSpec *spec,
                         ThreadId thread);

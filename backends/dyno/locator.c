@@ -27,27 +27,27 @@ typedef struct {
 } ShownFile;
 
 struct Locator {
-    Scene *scene;
+    StopContext *context;
     Query parse_query;
     Query text_query;
 
     /* The rest holds for one context at one stop. */
     uint64_t generation;
     ValueReader reader;
-    Value context;
+    Value chpl_context;
     GArray *tables;
     const char *damage;  /* why there may be more tables than these */
     GHashTable *scanned; /* a symbol path's word to a table of its buckets, by post-order number */
     GHashTable *shown_files;
 };
 
-Locator *locator_new(Scene *scene) {
+Locator *locator_new(StopContext *context) {
     static const char *const parse_names[] = {"parseFileToBuilderResultQuery",
                                               "parseFileToBuilderResult", NULL};
     static const char *const text_names[] = {"fileTextQuery", NULL};
     Locator *locator = g_new(Locator, 1);
     *locator = (Locator){
-        .scene = scene,
+        .context = context,
         .parse_query = {parse_names},
         .text_query = {text_names},
         .tables = g_array_new(FALSE, FALSE, sizeof(LocationTable)),
@@ -89,23 +89,23 @@ static const char *add_table(Locator *locator, Value result) {
 static void list_tables(Locator *locator) {
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(Value));
     locator->damage =
-        query_results(&locator->reader, locator->context, &locator->parse_query, results);
+        query_results(&locator->reader, locator->chpl_context, &locator->parse_query, results);
     for (guint i = 0; i < results->len; i++) {
         const char *error = add_table(locator, g_array_index(results, Value, i));
         locator->damage = locator->damage ? locator->damage : error;
     }
 }
 
-const char *locator_open(Locator *locator, Value context) {
-    Scene *scene = locator->scene;
-    if (context.error) {
-        return context.error;
+const char *locator_open(Locator *locator, Value chpl_context) {
+    StopContext *context = locator->context;
+    if (chpl_context.error) {
+        return chpl_context.error;
     }
-    if (locator->generation != scene_generation(scene) ||
-        locator->context.address != context.address) {
-        locator->generation = scene_generation(scene);
-        locator->reader = (ValueReader){scene_program(scene), scene_arena(scene)};
-        locator->context = context;
+    if (locator->generation != context_generation(context) ||
+        locator->chpl_context.address != chpl_context.address) {
+        locator->generation = context_generation(context);
+        locator->reader = (ValueReader){context_program(context), context_arena(context)};
+        locator->chpl_context = chpl_context;
         g_array_set_size(locator->tables, 0);
         g_hash_table_remove_all(locator->scanned);
         g_hash_table_remove_all(locator->shown_files);
@@ -238,7 +238,7 @@ NodeLocation locator_find(Locator *locator, const NodeId *id) {
 static TextValue compiled_text(Locator *locator, const char *path) {
     const ValueReader *reader = &locator->reader;
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(Value));
-    query_results(reader, locator->context, &locator->text_query, results);
+    query_results(reader, locator->chpl_context, &locator->text_query, results);
     for (guint i = 0; i < results->len; i++) {
         Value result = g_array_index(results, Value, i);
         Value key = value_index(reader, value_member(reader, result, "tupleOfArgs"), 0);
@@ -261,7 +261,7 @@ bool locator_place(Locator *locator, const NodeLocation *location, LogicalFrame 
     ShownFile *file = g_hash_table_lookup(locator->shown_files, location->path);
     if (!file) {
         file = arena_array(locator->reader.arena, ShownFile, 1);
-        file->path = named_file_resolve(locator->scene, location->path);
+        file->path = named_file_resolve(locator->context, location->path);
         TextValue text = compiled_text(locator, location->path);
         if (text.length > 0 && !file_holds(file->path, &text)) {
             file->text = text.text;

@@ -1,7 +1,7 @@
 /* From a node's ID to its place in a Chapel file, through the tables that the parser left. */
 #pragma once
 
-#include "decode/scene.h"
+#include "decode/stop_context.h"
 #include "dyno/syntax.h"
 
 typedef struct Locator Locator;
@@ -14,12 +14,12 @@ typedef struct {
     uint32_t end_column; /* 0 where the node ends on another line */
 } NodeLocation;
 
-Locator *locator_new(Scene *scene);
+Locator *locator_new(StopContext *context);
 void locator_free(Locator *locator);
 
-/* Chooses the chpl::Context that the calls below are about, until the scene is reset. Returns NULL,
- * or why its files cannot be listed. */
-const char *locator_open(Locator *locator, Value context);
+/* Chooses the chpl::Context that the calls below are about, until the context is reset. Returns
+ * NULL, or why its files cannot be listed. */
+const char *locator_open(Locator *locator, Value chpl_context);
 NodeLocation locator_find(Locator *locator, const NodeId *id);
 /* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles.
  * False if the disk has another text. */

@@ -38,8 +38,8 @@ static const Type *map_type(const ValueReader *reader, const char *name, Value m
     return dynamic == map.type ? NULL : dynamic;
 }
 
-static Value find_map(const ValueReader *reader, Value context, Query *query) {
-    Contents buckets = dense_map_buckets(reader, value_member(reader, context, "queryDB"));
+static Value find_map(const ValueReader *reader, Value chpl_context, Query *query) {
+    Contents buckets = dense_map_buckets(reader, value_member(reader, chpl_context, "queryDB"));
     if (buckets.first.error || buckets.count > QUERY_BUCKET_LIMIT) {
         return value_failed(reader, "queryDB: %s",
                             buckets.first.error ? buckets.first.error : "too large");
@@ -62,15 +62,16 @@ static Value find_map(const ValueReader *reader, Value context, Query *query) {
     return value_failed(reader, "queryDB has no %s", query->names[0]);
 }
 
-const char *query_results(const ValueReader *reader, Value context, Query *query, GArray *results) {
-    Value map = value_member(reader, find_map(reader, context, query), "map");
+const char *query_results(const ValueReader *reader, Value chpl_context, Query *query,
+                          GArray *results) {
+    Value map = value_member(reader, find_map(reader, chpl_context, query), "map");
     if (map.error) {
         return map.error;
     }
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
     const char *error = hash_table_elements(reader, map, RESULT_LIMIT, all);
     uint64_t revision =
-        value_integer(reader, value_member(reader, context, "currentRevisionNumber")).value;
+        value_integer(reader, value_member(reader, chpl_context, "currentRevisionNumber")).value;
 
     for (guint i = 0; i < all->len; i++) {
         Value result = g_array_index(all, Value, i);

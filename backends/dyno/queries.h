@@ -12,5 +12,5 @@ typedef struct {
 
 /* Lists the QueryMapResults of the current revision, or all if it has none. Returns NULL, or why
  * the rest cannot be read. */
-const char *query_results(const ValueReader *reader, Value context, Query *query,
+const char *query_results(const ValueReader *reader, Value chpl_context, Query *query,
                           GArray *results /* Value */);

@@ -24,17 +24,17 @@ Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t f
     const ValueReader *reader = &stack->reader;
     const char *first_error = NULL;
     for (uint32_t frame = first; frame - first < CONTEXT_SEARCH_LIMIT; frame++) {
-        Role role = role_of(scene_frame(stack->scene, stack->thread, frame));
+        Role role = role_of(context_frame(stack->context, stack->thread, frame));
         if (role == ROLE_FOREIGN || role == ROLE_TRAVERSE) {
             continue;
         }
         Value pointer = value_member(reader, stack_variable(stack, frame, "rc"), "context_");
         pointer = pointer.error ? stack_variable(stack, frame, "context") : pointer;
         if (!pointer.error) {
-            Value context = value_dereference(reader, pointer);
-            const char *error = locator_open(locator, context);
+            Value chpl_context = value_dereference(reader, pointer);
+            const char *error = locator_open(locator, chpl_context);
             if (!error) {
-                return context;
+                return chpl_context;
             }
             first_error = first_error ? first_error : error;
         }
@@ -76,7 +76,8 @@ static void place(RowBuilder *builder, NodeId id) {
 }
 
 static const NativeFrame *anchor_frame(const RowBuilder *builder) {
-    return scene_frame(builder->stack->scene, builder->stack->thread, builder->row->span.anchor);
+    return context_frame(builder->stack->context, builder->stack->thread,
+                         builder->row->span.anchor);
 }
 
 static Value anchor_variable(const RowBuilder *builder, const char *name) {
@@ -196,10 +197,10 @@ static void read_query(RowBuilder *builder) {
     degrade(builder, "arguments", error);
 }
 
-LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value context,
+LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value chpl_context,
                        const Span *span) {
     Row *row = arena_copy(stack->reader.arena, &(Row){.span = *span}, sizeof *row);
-    RowBuilder builder = {stack, &stack->reader, locator, locator_open(locator, context), row};
+    RowBuilder builder = {stack, &stack->reader, locator, locator_open(locator, chpl_context), row};
     builder.frame = (LogicalFrame){.kind = "dyno",
                                    .on_thread = true,
                                    .first_native = span->first,

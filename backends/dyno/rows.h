@@ -12,5 +12,5 @@ typedef struct {
 
 /* The chpl::Context that this frame or a near caller works for. Leaves the locator open on it. */
 Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t first);
-LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value context,
+LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value chpl_context,
                        const Span *span);

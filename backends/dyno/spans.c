@@ -33,8 +33,8 @@ static const struct {
     {"scopeResolveModule", ROLE_MODULE},
 };
 
-ResolverStack resolver_stack(Scene *scene, ThreadId thread) {
-    return (ResolverStack){scene, thread, {scene_program(scene), scene_arena(scene)}};
+ResolverStack resolver_stack(StopContext *context, ThreadId thread) {
+    return (ResolverStack){context, thread, {context_program(context), context_arena(context)}};
 }
 
 Role role_of(const NativeFrame *frame) {
@@ -82,9 +82,9 @@ static bool is_query(const ResolverStack *stack, const NativeFrame *frame) {
 }
 
 static Role role_at(const ResolverStack *stack, uint32_t index) {
-    const NativeFrame *frame = scene_frame(stack->scene, stack->thread, index);
+    const NativeFrame *frame = context_frame(stack->context, stack->thread, index);
     Role role = role_of(frame);
-    if (role != ROLE_PLAIN || !scene_detail(stack->scene)) {
+    if (role != ROLE_PLAIN || !context_detail(stack->context)) {
         return role;
     }
     if (strcmp(frame->name, RESOLUTION "resolveFunctionByInfoQuery") == 0) {
@@ -155,7 +155,7 @@ static bool is_method_call_at(const ResolverStack *stack, uint32_t frame, bool e
 
 bool span_is_side_attempt(const ResolverStack *stack, const Span *span) {
     for (uint32_t frame = span->anchor + 1; frame <= span->last_anchor; frame++) {
-        const char *name = scene_frame(stack->scene, stack->thread, frame)->name;
+        const char *name = context_frame(stack->context, stack->thread, frame)->name;
         if (g_str_has_suffix(name, "PrintCandidates") ||
             (g_str_has_suffix(name, "::resolveCallInMethod") &&
              is_method_call_at(stack, frame, false) &&
@@ -234,7 +234,8 @@ static Span span_at_anchor(const ResolverStack *stack, uint32_t first, uint32_t 
 
 Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression) {
     for (uint32_t frame = first;
-         frame - first < LONGEST_SPAN && scene_frame(stack->scene, stack->thread, frame); frame++) {
+         frame - first < LONGEST_SPAN && context_frame(stack->context, stack->thread, frame);
+         frame++) {
         if (is_anchor(role_at(stack, frame), wants_expression)) {
             return span_at_anchor(stack, first, frame, wants_expression);
         }

@@ -1,7 +1,7 @@
 /* Cuts the resolver's native stack into spans, one for each logical frame. */
 #pragma once
 
-#include "decode/scene.h"
+#include "decode/stop_context.h"
 #include "program/values/access.h"
 
 /* What a native frame means to the resolver. */
@@ -15,7 +15,7 @@ typedef enum {
     ROLE_TRAVERSE,  /* visits one node */
     ROLE_STATEMENT, /* of a module */
     ROLE_MODULE,
-    /* The roles of detail, which come only when the scene asks for it. */
+    /* The roles of detail, which come only when the context asks for it. */
     ROLE_BODY,
     ROLE_CANDIDATE,
     ROLE_QUERY,
@@ -23,7 +23,7 @@ typedef enum {
 
 /* One thread's stack at the current stop. */
 typedef struct {
-    Scene *scene;
+    StopContext *context;
     ThreadId thread;
     ValueReader reader;
 } ResolverStack;
@@ -39,7 +39,7 @@ typedef struct {
     uint32_t last;
 } Span;
 
-ResolverStack resolver_stack(Scene *scene, ThreadId thread);
+ResolverStack resolver_stack(StopContext *context, ThreadId thread);
 /* By name alone, and so never one of the three roles of detail. */
 Role role_of(const NativeFrame *frame);
 bool role_is_call(Role role);

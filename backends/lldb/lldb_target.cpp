@@ -12,16 +12,16 @@
 namespace ltui {
 namespace {
 
-std::unique_ptr<Entry> entry_for(Inferior &inferior) {
+std::unique_ptr<Connection> connection_for(Inferior &inferior) {
     switch (inferior.options().entry) {
     case ENTRY_ATTACH:
-        return attach_entry(inferior);
+        return attach_connection(inferior);
     case ENTRY_CORE:
-        return core_entry(inferior);
+        return core_connection(inferior);
     case ENTRY_REMOTE:
-        return remote_entry(inferior);
+        return remote_connection(inferior);
     default:
-        return launch_entry(inferior);
+        return launch_connection(inferior);
     }
 }
 
@@ -49,7 +49,7 @@ struct Run {
     }
 
     Inferior inferior;
-    std::unique_ptr<Entry> entry = entry_for(inferior);
+    std::unique_ptr<Connection> entry = connection_for(inferior);
     ModuleFiles files{inferior};
     Modules modules{inferior, files};
     Memory memory{inferior, modules};

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     Decoder base;
-    Scene *scene;
+    StopContext *context;
     RuleSet *set;
     /* A deep stack names a few files over and over. */
     GHashTable *paths;
@@ -64,21 +64,23 @@ bool rules_check(const Options *options, GError **error) {
     return true;
 }
 
-static Decoder *create(Scene *scene) {
-    g_autoptr(GPtrArray) paths = rule_files(scene_options(scene));
+static Decoder *create(StopContext *context) {
+    g_autoptr(GPtrArray) paths = rule_files(context_options(context));
     g_autoptr(RuleSet) set = rule_set_new();
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) error = NULL;
         if (!rule_set_read_file(set, paths->pdata[i], &error)) {
-            scene_warn(scene, "%s", error->message);
+            context_warn(context, "%s", error->message);
         }
     }
     if (set->rules->len == 0) {
         return NULL;
     }
     Rules *rules = g_new(Rules, 1);
-    *rules = (Rules){
-        {&rules_decoder}, scene, g_steal_pointer(&set), g_hash_table_new(g_str_hash, g_str_equal)};
+    *rules = (Rules){{&rules_decoder},
+                     context,
+                     g_steal_pointer(&set),
+                     g_hash_table_new(g_str_hash, g_str_equal)};
     return &rules->base;
 }
 
@@ -121,13 +123,13 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
 }
 
 static const char *resolve_file(Rules *rules, const char *name) {
-    if (rules->paths_generation != scene_generation(rules->scene)) {
-        rules->paths_generation = scene_generation(rules->scene);
+    if (rules->paths_generation != context_generation(rules->context)) {
+        rules->paths_generation = context_generation(rules->context);
         g_hash_table_remove_all(rules->paths);
     }
     const char *path = g_hash_table_lookup(rules->paths, name);
     if (!path) {
-        path = named_file_resolve(rules->scene, name);
+        path = named_file_resolve(rules->context, name);
         g_hash_table_insert(rules->paths, (void *)name, (void *)path);
     }
     return path;
@@ -181,8 +183,8 @@ static void yield_if_wanted(Match *match) {
         IntegerValue wanted = value_integer(&match->bindings.reader, truth);
         /* The row may be one that `when` is there to keep out. */
         if (wanted.error == OPTIMISED_OUT) {
-            scene_warn(match->rules->scene, "[%s] may lack rows: %s", match->rule->kind,
-                       explain(match, KEY_WHEN, wanted.error));
+            context_warn(match->rules->context, "[%s] may lack rows: %s", match->rule->kind,
+                         explain(match, KEY_WHEN, wanted.error));
         }
         if (wanted.error ? wanted.error == OPTIMISED_OUT || wanted.error == NOT_MADE_YET
                          : !wanted.value) {
@@ -210,7 +212,7 @@ static void yield_break(Match *match, RuleKey key, const char *error) {
     degrade(match, &frame, key, error);
     walk_yield(match->walk, &frame);
     match->yielded++;
-    scene_warn(match->rules->scene, "[%s] %s", match->rule->kind, frame.note);
+    context_warn(match->rules->context, "[%s] %s", match->rule->kind, frame.note);
 }
 
 /* Why the list cannot go on to this element; NULL if it can. */
@@ -280,15 +282,16 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     for (guint i = 0; i < rules->set->rules->len; i++) {
         const Rule *rule = &g_array_index(rules->set->rules, Rule, i);
         Frame frame;
-        if (!rule_fits(rule, native) ||
-            !program_frame(scene_program(rules->scene), walk_thread(walk), native->index, &frame)) {
+        if (!rule_fits(rule, native) || !program_frame(context_program(rules->context),
+                                                       walk_thread(walk), native->index, &frame)) {
             continue;
         }
-        Match match = {rules,
-                       walk,
-                       rule,
-                       native,
-                       {{frame.program, scene_arena(rules->scene)}, frame, .orders_exactly = true}};
+        Match match = {
+            rules,
+            walk,
+            rule,
+            native,
+            {{frame.program, context_arena(rules->context)}, frame, .orders_exactly = true}};
         if (rule->keys[KEY_LIST]) {
             walk_list(&match);
         } else {

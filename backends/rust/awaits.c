@@ -5,7 +5,8 @@
 
 const Source *awaits_body(const Rust *rust, const char *key, Position declaration,
                           FunctionBody *body) {
-    const Source *source = declaration.file ? scene_source(rust->scene, declaration.file) : NULL;
+    const Source *source =
+        declaration.file ? context_source(rust->context, declaration.file) : NULL;
     if (!source) {
         return NULL;
     }
@@ -26,7 +27,7 @@ void awaits_describe(const Rust *rust, const char *key, Position declaration, Lo
     const Source *source = awaits_body(rust, key, declaration, &body);
     if (source && g_strcmp0(frame->position.file, declaration.file) == 0) {
         g_autoptr(GArray) points = source_suspension_points(source, &body);
-        frame->suspension_points = arena_elements(scene_arena(rust->scene), points);
+        frame->suspension_points = arena_elements(context_arena(rust->context), points);
         frame->suspension_point_count = points->len;
     }
 }
@@ -66,7 +67,7 @@ void awaits_find_column(const Rust *rust, LogicalFrame *frame, uint32_t rank, ui
         frame->note =
             count > 1 ? "the line is exact; the column is by the order of its awaits" : NULL;
     } else if (written == 0 && frame->suspension_points) {
-        const Source *source = scene_source(rust->scene, frame->position.file);
+        const Source *source = context_source(rust->context, frame->position.file);
         if (source) {
             mark_macro(source, frame);
         }

@@ -29,7 +29,7 @@ static Scope *innermost(const GArray *scopes) {
 }
 
 static bool is_at_await(const Rust *rust, Position position) {
-    const Source *source = position.file ? scene_source(rust->scene, position.file) : NULL;
+    const Source *source = position.file ? context_source(rust->context, position.file) : NULL;
     const Token *token = source ? source_token_at(source, position.line, position.column) : NULL;
     return token && token->kind == TOKEN_SUSPENSION;
 }

@@ -114,7 +114,7 @@ static bool runs_its_body(const Call *call) {
     for (uint32_t distance = 1; distance <= MIN(own, WRAPPER_REACH); distance++) {
         uint32_t index = own - distance;
         Call inner;
-        if (call_at_frame(rust, call->thread, scene_frame(rust->scene, call->thread, index),
+        if (call_at_frame(rust, call->thread, context_frame(rust->context, call->thread, index),
                           &inner) &&
             !is_library_call(&inner)) {
             return wrappers_wraps(rust, (Entry){call->image, call->scope.die},

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-void rust_init(Rust *rust, Decoder *decoder, Scene *scene) {
+void rust_init(Rust *rust, Decoder *decoder, StopContext *context) {
     *rust = (Rust){
         .decoder = decoder,
-        .scene = scene,
-        .program = scene_program(scene),
+        .context = context,
+        .program = context_program(context),
 
         .images = g_ptr_array_new(),
         .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -76,5 +76,5 @@ DebugInfo *image_debug_info(const Image *image) {
 }
 
 ValueReader rust_reader(const Rust *rust) {
-    return (ValueReader){rust->program, scene_arena(rust->scene)};
+    return (ValueReader){rust->program, context_arena(rust->context)};
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Decoder *decoder;
-    Scene *scene;
+    StopContext *context;
     Program *program;
 
     GPtrArray *images; /* those that are loaded now */
@@ -26,7 +26,7 @@ typedef struct {
     struct Index *index; /* see index_of() */
 } Rust;
 
-void rust_init(Rust *rust, Decoder *decoder, Scene *scene);
+void rust_init(Rust *rust, Decoder *decoder, StopContext *context);
 void rust_clear(Rust *rust);
 /* Whether an image has been loaded or unloaded. */
 bool rust_refresh(Rust *rust);

@@ -67,7 +67,7 @@ static void add_children(Index *index, Image *image, Dwarf_Die *parent, const ch
 
 static bool add_image(Index *index, Image *image) {
     DebugInfo *info = image_debug_info(image);
-    Progress *progress = scene_progress(index->rust->scene);
+    Progress *progress = context_progress(index->rust->context);
     Dwarf_Die unit;
     for (guint i = 0; info && units_root(info, i, &unit); i++) {
         progress_report(progress, "reading Rust types", i, info->units->len);

@@ -45,7 +45,7 @@ static void apply_move(NamedValue *local, Move move) {
 static Move find_move(const Rust *rust, const LogicalFrame *frame, const NamedValue *local,
                       Dwarf_Die declaration) {
     const Source *source =
-        frame->function_line ? scene_source(rust->scene, frame->position.file) : NULL;
+        frame->function_line ? context_source(rust->context, frame->position.file) : NULL;
     uint32_t declared = (uint32_t)die_number(&declaration, DW_AT_decl_line, 0);
     return source && !local->value.error && !is_plain(local->value.type)
                ? moves_find(source, local->name, local->value.type,
@@ -81,7 +81,7 @@ void locals_of_call(const Call *call, GArray *locals) {
         Dwarf_Die *die = &g_array_index(dies, Dwarf_Die, i);
         uint64_t declared = die_number(die, DW_AT_decl_line, 0);
         NamedValue local = {dwarf_diename(die),
-                            frame_value_of(&call->frame, scene_arena(call->rust->scene), die)};
+                            frame_value_of(&call->frame, context_arena(call->rust->context), die)};
         if (is_left_behind(&frame, future, local.value, declared)) {
             local.value.error = "not kept over an await";
         }

@@ -61,7 +61,8 @@ const char *panics_describe(const Rust *rust, ThreadId thread, Address address) 
     }
     bool has_any_payload = false;
     const NativeFrame *caller = NULL;
-    for (uint32_t i = 1; i <= CALLER_REACH && (caller = scene_frame(rust->scene, thread, i)); i++) {
+    for (uint32_t i = 1; i <= CALLER_REACH && (caller = context_frame(rust->context, thread, i));
+         i++) {
         const char *name = caller->function ? caller->function : "";
         if (i == 1 && (strstr(name, "resume_unwind") || strstr(name, "without_hook"))) {
             return NULL;
@@ -72,7 +73,8 @@ const char *panics_describe(const Rust *rust, ThreadId thread, Address address) 
     }
     g_autofree char *message = has_any_payload
                                    ? NULL
-                                   : read_message(rust, frames_argument(rust->scene, thread, 0),
-                                                  frames_argument(rust->scene, thread, 1));
-    return message ? arena_printf(scene_arena(rust->scene), "panicked: %s", message) : "panicked";
+                                   : read_message(rust, frames_argument(rust->context, thread, 0),
+                                                  frames_argument(rust->context, thread, 1));
+    return message ? arena_printf(context_arena(rust->context), "panicked: %s", message)
+                   : "panicked";
 }

@@ -75,7 +75,7 @@ static const char *waits_on(const Rust *rust, const Index *index, const Shape *f
     const char *file = declaration_of(future->image, state->member->die).file;
     if (is_macro_file(file) && file != parked_declaration(future).file) {
         const char *name = path_base_name(file);
-        return arena_printf(scene_arena(rust->scene), "%.*s!", (int)strcspn(name, "."), name);
+        return arena_printf(context_arena(rust->context), "%.*s!", (int)strcspn(name, "."), name);
     }
     if (awaitee && awaitee->key) {
         return name_as_written(function_of(index, awaitee));

@@ -10,6 +10,6 @@ FrameState parked_state(const Part *state);
 /* Where its function is declared. */
 Position parked_declaration(const Shape *future);
 
-/* Its `decoder_data` is the future's Shape, and its address is left to the census. */
+/* Its `decoder_data` is the future's Shape, and its address is left to the task list. */
 LogicalFrame parked_frame(const Rust *rust, const Index *index, const Shape *future,
                           const Part *state);

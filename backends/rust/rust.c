@@ -5,8 +5,8 @@
 #include "rust/locals.h"
 #include "rust/naming.h"
 #include "rust/panics.h"
+#include "rust/search.h"
 #include "rust/stepping.h"
-#include "rust/survey.h"
 #include "rust/wrappers.h"
 
 typedef struct {
@@ -27,11 +27,11 @@ static void free_decoder(Decoder *decoder) {
     g_free(self);
 }
 
-static Decoder *create(Scene *scene) {
+static Decoder *create(StopContext *context) {
 
     RustDecoder *self = g_new0(RustDecoder, 1);
     self->base.class = &rust_decoder;
-    rust_init(&self->rust, &self->base, scene);
+    rust_init(&self->rust, &self->base, context);
     self->shapes = shapes_new();
     if (self->rust.images->len == 0) {
         free_decoder(&self->base);
@@ -74,7 +74,7 @@ static bool call_of_frame(Decoder *decoder, const StackRef *stack, const Logical
     Rust *rust = rust_of(decoder);
     return frame->decoder == decoder && frame->on_thread && stack->thread &&
            call_at_frame(rust, stack->thread,
-                         scene_frame(rust->scene, stack->thread, frame->first_native), call);
+                         context_frame(rust->context, stack->thread, frame->first_native), call);
 }
 
 static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
@@ -99,14 +99,14 @@ static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArra
     }
 }
 
-static Guide *guide(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                    const LogicalFrame *frame, GError **error) {
+static StepPlan *plan(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                      const LogicalFrame *frame, GError **error) {
     Call call;
     if (call_of_frame(decoder, stack, frame, &call)) {
-        return async_step_guide(&call, motion);
+        return async_step_plan(&call, motion);
     }
     bool is_parked = frame->decoder == decoder && frame->decoder_data;
-    return is_parked ? parked_step_guide(rust_of(decoder), frame, motion, error) : NULL;
+    return is_parked ? parked_step_plan(rust_of(decoder), frame, motion, error) : NULL;
 }
 
 static uint32_t first_line(Decoder *decoder, ThreadId thread, const NativeFrame *frame) {
@@ -124,20 +124,20 @@ static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address
     return (Catch){panics_describe(rust_of(decoder), thread, address)};
 }
 
-static bool list_tasks(Decoder *decoder, TaskCensus *census) {
+static bool list_tasks(Decoder *decoder, TaskList *task_list) {
     RustDecoder *self = (RustDecoder *)decoder;
     Rust *rust = &self->rust;
     for (guint i = 0; i < rust->images->len; i++) {
         Image *image = rust->images->pdata[i];
         if (image->module->is_program && !image_debug_info(image)) {
-            scene_warn(rust->scene,
-                       "Rust futures cannot be listed without debug info: build %s "
-                       "with `debug = true` in its Cargo profile",
-                       image->module->path);
+            context_warn(rust->context,
+                         "Rust futures cannot be listed without debug info: build %s "
+                         "with `debug = true` in its Cargo profile",
+                         image->module->path);
         }
     }
     const Index *index = index_of(rust);
-    return index && survey_futures(rust, index, self->shapes, census);
+    return index && search_futures(rust, index, self->shapes, task_list);
 }
 
 const DecoderClass rust_decoder = {
@@ -150,7 +150,7 @@ const DecoderClass rust_decoder = {
     .variables = variables,
     .raw_frame = raw_frame,
     .place_breakpoint = place_breakpoint,
-    .guide = guide,
+    .plan = plan,
     .first_line = first_line,
     .find_catchpoints = find_catchpoints,
     .judge_catchpoint = judge_catchpoint,

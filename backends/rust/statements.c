@@ -61,7 +61,7 @@ GArray *poll_statements(const Rust *rust, Image *image, Dwarf_Die holder, const 
 }
 
 GArray *poll_line_starts(const Rust *rust, const Call *call) {
-    Graph *graph = program_graph(scene_program(rust->scene), call->frame.site);
+    Graph *graph = program_graph(context_program(rust->context), call->frame.site);
     if (!graph) {
         Dwarf_Die holder;
         frame_function(&call->frame, &holder);

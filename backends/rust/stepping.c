@@ -19,7 +19,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    Guide base;
+    StepPlan base;
     const Rust *rust;
     MotionKind motion;
     ThreadId thread;
@@ -35,13 +35,13 @@ typedef struct {
     const char *root_name;
 } Stepper;
 
-static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
+static const StepOrder undecided = {.motion.kind = MOTION_PROCEED};
 
 /* The next async frame of the same task, from that native frame outward. */
 static bool next_async(const Rust *rust, ThreadId thread, uint32_t from, Call *found) {
     const NativeFrame *native = NULL;
     for (uint32_t i = from;
-         i < from + FRAME_REACH && (native = scene_frame(rust->scene, thread, i)); i++) {
+         i < from + FRAME_REACH && (native = context_frame(rust->context, thread, i)); i++) {
         if (call_at_frame(rust, thread, native, found)) {
             if (found->key) {
                 return true;
@@ -100,10 +100,10 @@ static Address find_drop(const Rust *rust, const char *key) {
 
 /* Its own last instructions keep the stop in its source; an inlined one has none. */
 static void watch_root(Stepper *stepper, const Call *call) {
-    Scene *scene = stepper->rust->scene;
+    StopContext *context = stepper->rust->context;
     Value root = call_future(call);
-    const NativeFrame *caller = scene_frame(
-        scene, call->thread, frames_holder(scene, call->thread, call->native->index) + 1);
+    const NativeFrame *caller = context_frame(
+        context, call->thread, frames_holder(context, call->thread, call->native->index) + 1);
     if (!caller || root.error) {
         return;
     }
@@ -112,7 +112,7 @@ static void watch_root(Stepper *stepper, const Call *call) {
     stepper->root_name = name_as_written(call->scope.function);
     g_hash_table_remove_all(stepper->exits);
     const Graph *graph =
-        call->native->inlined ? NULL : program_graph(scene_program(scene), call->frame.site);
+        call->native->inlined ? NULL : program_graph(context_program(context), call->frame.site);
     for (uint32_t i = 0; graph && i < graph->count; i++) {
         if (graph->nodes[i].kind == NODE_RETURN) {
             g_hash_table_add(stepper->exits, GSIZE_TO_POINTER(graph->nodes[i].address));
@@ -202,10 +202,10 @@ static void set_traps(const Stepper *stepper, Traps *traps) {
     }
 }
 
-static GuideOrder start(Guide *guide, Traps *traps) {
-    const Stepper *stepper = (Stepper *)guide;
+static StepOrder start(StepPlan *plan, Traps *traps) {
+    const Stepper *stepper = (Stepper *)plan;
     set_traps(stepper, traps);
-    return (GuideOrder){.motion = {MOTION_CONTINUE, stepper->thread}};
+    return (StepOrder){.motion = {MOTION_CONTINUE, stepper->thread}};
 }
 
 static guint link_at(const Stepper *stepper, Address trap) {
@@ -213,21 +213,21 @@ static guint link_at(const Stepper *stepper, Address trap) {
 }
 
 /* The line may begin with a call that is inlined. */
-static GuideOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
+static StepOrder arrive(const Stepper *stepper, ThreadId thread, guint link) {
     const char *key = g_array_index(stepper->chain, Link, link - 1).key;
-    uint32_t holder = frames_holder(stepper->rust->scene, thread, 0);
+    uint32_t holder = frames_holder(stepper->rust->context, thread, 0);
     Call call;
     for (uint32_t from = 0;
          next_async(stepper->rust, thread, from, &call) && call.native->index <= holder;
          from = call.native->index + 1) {
         if (call.key == key) {
-            return (GuideOrder){.arrived = true, .hidden = call.native->index};
+            return (StepOrder){.arrived = true, .hidden = call.native->index};
         }
     }
-    return (GuideOrder){.arrived = true};
+    return (StepOrder){.arrived = true};
 }
 
-static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *stop) {
+static StepOrder judge_poll(Stepper *stepper, Traps *traps, const StepEvent *stop) {
     Call call;
     if (!next_async(stepper->rust, stop->thread, 0, &call) || !polls_parked_future(stepper, call)) {
         return undecided;
@@ -238,8 +238,8 @@ static GuideOrder judge_poll(Stepper *stepper, Traps *traps, const GuideStop *st
     return link ? arrive(stepper, stop->thread, link) : undecided;
 }
 
-static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
-    Stepper *stepper = (Stepper *)guide;
+static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
+    Stepper *stepper = (Stepper *)plan;
     if (stepper->is_parked) {
         return judge_poll(stepper, traps, stop);
     }
@@ -249,22 +249,22 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
     }
     if (g_hash_table_contains(stepper->exits, GSIZE_TO_POINTER(stop->trap)) &&
         has_ended(stepper->rust, stepper->root)) {
-        return (GuideOrder){true, arena_printf(scene_arena(stepper->rust->scene),
-                                               "%s has finished, and no async function awaits it",
-                                               stepper->root_name)};
+        return (StepOrder){true, arena_printf(context_arena(stepper->rust->context),
+                                              "%s has finished, and no async function awaits it",
+                                              stepper->root_name)};
     }
-    Scene *scene = stepper->rust->scene;
+    StopContext *context = stepper->rust->context;
     if (stop->trap == stepper->root_drop &&
-        frames_argument(scene, stop->thread, 0) == stepper->root.address) {
-        return (GuideOrder){true, arena_printf(scene_arena(scene),
-                                               "%s is being dropped, so the step ends here",
-                                               stepper->root_name)};
+        frames_argument(context, stop->thread, 0) == stepper->root.address) {
+        return (StepOrder){true, arena_printf(context_arena(context),
+                                              "%s is being dropped, so the step ends here",
+                                              stepper->root_name)};
     }
     return undecided;
 }
 
-static void free_stepper(Guide *guide) {
-    Stepper *stepper = (Stepper *)guide;
+static void free_stepper(StepPlan *plan) {
+    Stepper *stepper = (Stepper *)plan;
     g_array_unref(stepper->chain);
     g_hash_table_unref(stepper->lines);
     g_hash_table_unref(stepper->exits);
@@ -285,8 +285,8 @@ static Stepper *stepper_new(const Rust *rust, MotionKind motion, uint32_t line) 
     return stepper;
 }
 
-Guide *async_step_guide(const Call *call, MotionKind motion) {
-    const Graph *graph = program_graph(scene_program(call->rust->scene), call->native->pc);
+StepPlan *async_step_plan(const Call *call, MotionKind motion) {
+    const Graph *graph = program_graph(context_program(call->rust->context), call->native->pc);
     /* What has finished returns as any function does. */
     if (!call->key || motion == MOTION_AWAIT_RESUME ||
         (graph && call->frame.is_innermost &&
@@ -295,16 +295,17 @@ Guide *async_step_guide(const Call *call, MotionKind motion) {
     }
     Stepper *stepper = stepper_new(call->rust, motion, call->scope.position.line);
     if (!follow(stepper, *call)) {
-        scene_warn(call->rust->scene, "this future's address is optimised out here, so the step "
-                                      "cannot follow it over an await");
+        context_warn(call->rust->context,
+                     "this future's address is optimised out here, so the step "
+                     "cannot follow it over an await");
         free_stepper(&stepper->base);
         return NULL;
     }
     return &stepper->base;
 }
 
-Guide *parked_step_guide(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
-                         GError **error) {
+StepPlan *parked_step_plan(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
+                           GError **error) {
     const Shape *future = frame->decoder_data;
     /* A library's lines are no place to stop. */
     Stepper *stepper =

@@ -6,7 +6,7 @@
 #include "rust/shapes.h"
 
 /* NULL where the target's own step serves. */
-Guide *async_step_guide(const Call *call, MotionKind motion);
+StepPlan *async_step_plan(const Call *call, MotionKind motion);
 /* For a frame of a parked future, which first waits for that to be polled. NULL on failure. */
-Guide *parked_step_guide(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
-                         GError **error);
+StepPlan *parked_step_plan(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
+                           GError **error);

@@ -13,7 +13,7 @@ static Position declaration_of(Entry function) {
 }
 
 static const Source *source_of(const Rust *rust, Position position) {
-    return position.file ? scene_source(rust->scene, position.file) : NULL;
+    return position.file ? context_source(rust->context, position.file) : NULL;
 }
 
 /* The functions that may have this name, and all that lies in them. */

@@ -27,17 +27,17 @@ static const char *const hook_names[] = {
 
 typedef struct {
     Decoder base;
-    Scene *scene;
+    StopContext *context;
     GHashTable *searched; /* the modules */
     GHashTable *hooks;    /* an address to its Hook */
     /* The starts of the functions that stand in for the C library's. */
     GHashTable *interceptors;
 } SanitizerDecoder;
 
-static Decoder *create(Scene *scene) {
+static Decoder *create(StopContext *context) {
     SanitizerDecoder *self = g_new(SanitizerDecoder, 1);
     *self = (SanitizerDecoder){{&sanitizer_decoder},
-                               scene,
+                               context,
                                g_hash_table_new(NULL, NULL),
                                g_hash_table_new(NULL, NULL),
                                g_hash_table_new(NULL, NULL)};
@@ -70,7 +70,7 @@ static bool is_runtime_library(const char *path) {
 }
 
 static void search(SanitizerDecoder *self) {
-    Program *program = scene_program(self->scene);
+    Program *program = context_program(self->context);
     const GPtrArray *modules = program->modules;
     for (guint i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
@@ -83,7 +83,7 @@ static void search(SanitizerDecoder *self) {
 
 static void find_catchpoints(Decoder *decoder, GArray *addresses) {
     SanitizerDecoder *self = (SanitizerDecoder *)decoder;
-    Program *program = scene_program(self->scene);
+    Program *program = context_program(self->context);
     search(self);
     GHashTableIter each;
     g_hash_table_iter_init(&each, self->hooks);
@@ -96,16 +96,16 @@ static void find_catchpoints(Decoder *decoder, GArray *addresses) {
 }
 
 /* The report's text is still to be printed, but the handler that was called names the fault. */
-static const char *describe_undefined(Scene *scene, ThreadId thread) {
+static const char *describe_undefined(StopContext *context, ThreadId thread) {
     static const char prefix[] = "__ubsan_handle_";
     const NativeFrame *frame = NULL;
-    for (uint32_t i = 0; i < HANDLER_REACH && (frame = scene_frame(scene, thread, i)); i++) {
+    for (uint32_t i = 0; i < HANDLER_REACH && (frame = context_frame(context, thread, i)); i++) {
         const char *handler = frame->name ? strstr(frame->name, prefix) : NULL;
         if (handler) {
             g_autoptr(GString) fault = g_string_new(handler + strlen(prefix));
             g_string_replace(fault, "_abort", "", 1);
             g_string_replace(fault, "_v1", "", 1);
-            return arena_printf(scene_arena(scene), "UndefinedBehaviorSanitizer: %s",
+            return arena_printf(context_arena(context), "UndefinedBehaviorSanitizer: %s",
                                 g_strdelimit(fault->str, "_", ' '));
         }
     }
@@ -115,19 +115,20 @@ static const char *describe_undefined(Scene *scene, ThreadId thread) {
 static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address) {
     static const char label[] = "SUMMARY: ";
     SanitizerDecoder *self = (SanitizerDecoder *)decoder;
-    Scene *scene = self->scene;
+    StopContext *context = self->context;
     Hook hook = GPOINTER_TO_UINT(g_hash_table_lookup(self->hooks, GSIZE_TO_POINTER(address)));
     if (hook != HOOK_SUMMARY) {
-        return (Catch){hook == HOOK_UNDEFINED ? describe_undefined(scene, thread) : NULL,
+        return (Catch){hook == HOOK_UNDEFINED ? describe_undefined(context, thread) : NULL,
                        hook == HOOK_LEAK_CHECK};
     }
     g_autofree char *text =
-        text_read(scene_program(scene), frames_argument(scene, thread, 0), TEXT_ENDS_AT_NUL);
+        text_read(context_program(context), frames_argument(context, thread, 0), TEXT_ENDS_AT_NUL);
     const char *summary = text && g_str_has_prefix(text, label) ? text + strlen(label) : text;
     if (summary && strstr(summary, "Sanitizer: undefined-behavior")) {
         return (Catch){0}; /* the other hook has told of it */
     }
-    return (Catch){summary ? arena_string(scene_arena(scene), summary) : "a sanitizer's report"};
+    return (Catch){summary ? arena_string(context_arena(context), summary)
+                           : "a sanitizer's report"};
 }
 
 static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
@@ -144,7 +145,7 @@ static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
         }
     }
     /* A runtime that is linked in has `malloc`, `operator new` and local helpers too. */
-    Program *program = scene_program(self->scene);
+    Program *program = context_program(self->context);
     search(self);
     const Symbol *symbol =
         g_hash_table_size(self->hooks) ? program_symbol_at(program, frame->pc - 1) : NULL;

@@ -33,7 +33,7 @@ typedef struct {
 
 static bool run_to_fault(Call *call, GError **error) {
     const Level *level = runner_level(call->runner);
-    bool is_over = !level || level->is_doomed || level->state == LEVEL_GONE;
+    bool is_over = !level || level->has_faulted || level->state == LEVEL_GONE;
     if (is_over && call->runner->setup->options->batch) {
         return fail(error, "this run is over: give the command before the program fails");
     }

@@ -8,21 +8,21 @@
 /* A logical frame's `decoder_data` is the number of its scope, from the innermost. */
 typedef struct {
     Decoder decoder;
-    Scene *scene;
+    StopContext *context;
     SbpfTarget *target;
 } SbpfDecoder;
 
 /* The target steps by itself; all that this adds is which inlined call the user means. */
 typedef struct {
-    Guide guide;
+    StepPlan plan;
     SbpfTarget *target;
     Motion motion;
     uint32_t scope;
-} ScopeGuide;
+} ScopePlan;
 
-static Decoder *create(Scene *scene) {
+static Decoder *create(StopContext *context) {
     SbpfDecoder *self = g_new(SbpfDecoder, 1);
-    *self = (SbpfDecoder){{&sbpf_decoder}, scene, (SbpfTarget *)scene_target(scene)};
+    *self = (SbpfDecoder){{&sbpf_decoder}, context, (SbpfTarget *)context_target(context)};
     return &self->decoder;
 }
 
@@ -33,7 +33,7 @@ static void free_decoder(Decoder *decoder) {
 /* Says where one program ends and another begins, and where a nameless frame is. */
 static const char *detail_of(const SbpfDecoder *self, const LevelFrame *place,
                              const NativeFrame *native) {
-    Arena *arena = scene_arena(self->scene);
+    Arena *arena = context_arena(self->context);
     const char *program = vm_name(place->level->vm);
     bool is_boundary = self->target->runner->levels->len > 1 && program &&
                        place->index == place->level->stack.callers->len;
@@ -78,39 +78,39 @@ static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack
         return false;
     }
     Frame scope = vm_locals_frame(&place, GPOINTER_TO_UINT(frame->decoder_data));
-    frame_variables(&scope, scene_arena(self->scene), variables);
+    frame_variables(&scope, context_arena(self->context), variables);
     return true;
 }
 
-static GuideOrder start_guide(Guide *guide, G_GNUC_UNUSED Traps *traps) {
-    ScopeGuide *self = (ScopeGuide *)guide;
+static StepOrder start_plan(StepPlan *plan, G_GNUC_UNUSED Traps *traps) {
+    ScopePlan *self = (ScopePlan *)plan;
     self->target->has_chosen_scope = true;
     self->target->chosen_scope = self->scope;
-    return (GuideOrder){.motion = self->motion};
+    return (StepOrder){.motion = self->motion};
 }
 
-static GuideOrder judge_stop(G_GNUC_UNUSED Guide *guide, G_GNUC_UNUSED Traps *traps,
-                             const GuideStop *stop) {
-    return (GuideOrder){.arrived = stop->step_ended, .motion.kind = MOTION_PROCEED};
+static StepOrder judge_stop(G_GNUC_UNUSED StepPlan *plan, G_GNUC_UNUSED Traps *traps,
+                            const StepEvent *stop) {
+    return (StepOrder){.arrived = stop->step_ended, .motion.kind = MOTION_PROCEED};
 }
 
-static void free_guide(Guide *guide) {
-    g_free(guide);
+static void free_plan(StepPlan *plan) {
+    g_free(plan);
 }
 
-static Guide *guide_motion(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                           const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+static StepPlan *plan_motion(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                             const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
     if (frame->decoder != decoder || motion == MOTION_AWAIT_RESUME) {
         return NULL;
     }
-    ScopeGuide *self = g_new(ScopeGuide, 1);
-    *self = (ScopeGuide){
-        .guide = {start_guide, judge_stop, free_guide},
+    ScopePlan *self = g_new(ScopePlan, 1);
+    *self = (ScopePlan){
+        .plan = {start_plan, judge_stop, free_plan},
         .target = ((SbpfDecoder *)decoder)->target,
         .motion = {motion, stack->thread, frame->first_native},
         .scope = GPOINTER_TO_UINT(frame->decoder_data),
     };
-    return &self->guide;
+    return &self->plan;
 }
 
 const DecoderClass sbpf_decoder = {
@@ -119,5 +119,5 @@ const DecoderClass sbpf_decoder = {
     .free = free_decoder,
     .claim = claim,
     .variables = list_variables,
-    .guide = guide_motion,
+    .plan = plan_motion,
 };

@@ -20,7 +20,7 @@ typedef struct {
     LevelState state;
     bool has_moved;
     /* Its fault has been reported while the VM lives, and all that it can still do is fail. */
-    bool is_doomed;
+    bool has_faulted;
     /* How many inlined calls at the pc a step has not entered yet. */
     uint32_t unentered_scopes;
 

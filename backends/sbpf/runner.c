@@ -132,7 +132,7 @@ void runner_resume(Runner *runner, MotionKind motion, const LevelFrame *frame, u
         /* A breakpoint on the very first instruction has not had its turn yet. */
         runner->has_order = level->has_moved || runner->levels->len > 1 || frame;
     }
-    if (frame && !level->is_doomed && level->state == LEVEL_STOPPED) {
+    if (frame && !level->has_faulted && level->state == LEVEL_STOPPED) {
         runner->order = plan_begin(&runner->plan, runner->levels, motion, frame, scope);
     }
     runner->is_moving = true;
@@ -255,7 +255,7 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
         return stops_report(runner, arena, STOP_INTERRUPT, "interrupted", true);
     }
     Operation operation = level_operation(level);
-    if (operation.effect >= EFFECT_ABORT && !level->is_doomed && !runner->lets_run) {
+    if (operation.effect >= EFFECT_ABORT && !level->has_faulted && !runner->lets_run) {
         g_autofree char *description = fault_describe(level->vm, &operation);
         drop_plan(runner);
         return stops_report_held_fault(runner, arena, description);
@@ -263,7 +263,7 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
     level_place_traps(level, runner->lets_run ? NULL : runner->breakpoints);
     if (operation.effect == EFFECT_INVOKE) {
         start_invocation(runner, level);
-    } else if (runner->order == ORDER_RUN || level->is_doomed) {
+    } else if (runner->order == ORDER_RUN || level->has_faulted) {
         level_start_move(level, LEVEL_RUNNING);
     } else if (operation.effect == EFFECT_UNKNOWN) {
         level_start_move(level, LEVEL_STEPPING);

@@ -94,7 +94,7 @@ static void remember_fault(Runner *runner, const char *description) {
 
 TargetEvent stops_report_held_fault(Runner *runner, Arena *arena, const char *description) {
     Level *level = runner_level(runner);
-    level->is_doomed = true;
+    level->has_faulted = true;
     TargetEvent event = stops_report(runner, arena, STOP_FAULT, description, true);
     if (event.kind == TARGET_STOPPED && level_operation(level).effect == EFFECT_ABORT) {
         event.stop.description = with_user_line(runner, arena, event.stop.description);

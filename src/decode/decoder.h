@@ -1,12 +1,12 @@
 /* A decoder turns machinery into logical frames. It runs on the session thread, and puts what it
- * yields in the scene's arena. Every operation after `free` is optional. */
+ * yields in the context's arena. Every operation after `free` is optional. */
 #pragma once
 
-#include "decode/guide.h"
-#include "decode/scene.h"
+#include "decode/step_plan.h"
+#include "decode/stop_context.h"
 
 typedef struct Decoder Decoder;
-struct TaskCensus;
+struct TaskList;
 
 /* One pass over one thread's stack, from the innermost frame outward. */
 typedef struct Walk Walk;
@@ -29,13 +29,13 @@ typedef struct {
 typedef struct DecoderClass {
     const char *name;
     /* NULL where the program does not concern it; asked again whenever code is loaded. */
-    Decoder *(*create)(Scene *scene);
+    Decoder *(*create)(StopContext *context);
     void (*free)(Decoder *decoder);
     void (*modules_changed)(Decoder *decoder);
 
     /* Offered each native frame that is still free. Yields the logical frames that stand for it
      * and for its neighbours outward, and returns how many native frames that takes. It may look
-     * ahead with `scene_frame`, within a bound. 0 leaves the frame to others. */
+     * ahead with `context_frame`, within a bound. 0 leaves the frame to others. */
     uint32_t (*claim)(Decoder *decoder, Walk *walk, const NativeFrame *frame);
     /* Whether a frame that nobody claimed is folded. */
     bool (*is_machinery)(Decoder *decoder, const NativeFrame *frame);
@@ -55,8 +55,8 @@ typedef struct DecoderClass {
     bool (*accept_hit)(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread);
     /* Takes charge of a motion of a frame. Its maker is asked first, then the others. With NULL
      * from all, the target moves natively, unless one has set `error` to refuse. */
-    Guide *(*guide)(Decoder *decoder, MotionKind motion, const StackRef *stack,
-                    const LogicalFrame *frame, GError **error);
+    StepPlan *(*plan)(Decoder *decoder, MotionKind motion, const StackRef *stack,
+                      const LogicalFrame *frame, GError **error);
     /* The first line of that frame's function that is the programmer's code, where the compiler or
      * a macro has put its own ahead; UINT32_MAX for a mere wrapper. Else 0. */
     uint32_t (*first_line)(Decoder *decoder, ThreadId thread, const NativeFrame *frame);
@@ -72,7 +72,7 @@ typedef struct DecoderClass {
                            const LogicalFrame *frames, size_t count);
 
     /* Adds every task that it can find. False if it was cancelled. */
-    bool (*list_tasks)(Decoder *decoder, struct TaskCensus *census);
+    bool (*list_tasks)(Decoder *decoder, struct TaskList *task_list);
 } DecoderClass;
 
 /* The first member of each decoder's own struct. */

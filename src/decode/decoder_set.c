@@ -3,17 +3,17 @@
 #include <string.h>
 
 struct DecoderSet {
-    Scene *scene;
+    StopContext *context;
     GPtrArray *classes;
     Decoder **by_class; /* NULL where the program does not concern it */
     Decoder **present;
 };
 
-DecoderSet *decoder_set_new(Scene *scene, const DecoderClass *const *classes) {
+DecoderSet *decoder_set_new(StopContext *context, const DecoderClass *const *classes) {
     DecoderSet *set = g_new0(DecoderSet, 1);
-    set->scene = scene;
+    set->context = context;
     set->classes = g_ptr_array_new();
-    const TargetOps *target = scene_target(scene)->ops;
+    const TargetOps *target = context_target(context)->ops;
     for (; *classes; classes++) {
         g_ptr_array_add(set->classes, (void *)*classes);
     }
@@ -47,7 +47,7 @@ void decoder_set_update(DecoderSet *set) {
     for (guint i = 0; i < set->classes->len; i++) {
         const DecoderClass *class = set->classes->pdata[i];
         if (!set->by_class[i]) {
-            set->by_class[i] = class->create(set->scene);
+            set->by_class[i] = class->create(set->context);
         } else if (class->modules_changed) {
             class->modules_changed(set->by_class[i]);
         }

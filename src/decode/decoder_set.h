@@ -6,7 +6,7 @@
 typedef struct DecoderSet DecoderSet;
 
 /* `classes` is NULL-ended. It starts with no decoder. */
-DecoderSet *decoder_set_new(Scene *scene, const DecoderClass *const *classes);
+DecoderSet *decoder_set_new(StopContext *context, const DecoderClass *const *classes);
 void decoder_set_free(DecoderSet *set);
 
 /* After code was loaded: tells those that are there, and asks the others again. */

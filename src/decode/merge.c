@@ -17,7 +17,7 @@ typedef struct {
 } Notes;
 
 struct Walk {
-    Scene *scene;
+    StopContext *context;
     Decoder *const *decoders;
     const char *const *fold_patterns;
     ThreadId thread;
@@ -31,7 +31,7 @@ struct Walk {
     size_t claimant;
 };
 
-Walk *walk_new(Scene *scene, Decoder *const *decoders, const char *const *fold_patterns,
+Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const *fold_patterns,
                ThreadId thread) {
     size_t decoder_count = 0;
     while (decoders[decoder_count]) {
@@ -39,7 +39,7 @@ Walk *walk_new(Scene *scene, Decoder *const *decoders, const char *const *fold_p
     }
     Walk *walk = g_new(Walk, 1);
     *walk = (Walk){
-        .scene = scene,
+        .context = context,
         .decoders = decoders,
         .fold_patterns = fold_patterns,
         .thread = thread,
@@ -94,8 +94,9 @@ void apply_fold_patterns(LogicalFrame *frame, const char *const *fold_patterns) 
 
 static void close_fold(Walk *walk) {
     if (walk->machinery->len > 0) {
-        LogicalFrame fold = fold_frames(
-            scene_arena(walk->scene), (LogicalFrame *)walk->machinery->data, walk->machinery->len);
+        LogicalFrame fold =
+            fold_frames(context_arena(walk->context), (LogicalFrame *)walk->machinery->data,
+                        walk->machinery->len);
         g_array_append_val(walk->frames, fold);
         g_array_set_size(walk->machinery, 0);
     }
@@ -117,7 +118,7 @@ static void yield_unclaimed(Walk *walk, const NativeFrame *native) {
     LogicalFrame frame = logical_from_native(native);
     if (!frame.function) {
         /* Or all frames of a stripped program would read alike, and fold as a repeat. */
-        frame.detail = arena_printf(scene_arena(walk->scene), " +0x%" PRIx64,
+        frame.detail = arena_printf(context_arena(walk->context), " +0x%" PRIx64,
                                     native->module ? native->module_offset : native->pc);
     }
     for (Decoder *const *at = walk->decoders; *at && !frame.machinery; at++) {
@@ -140,9 +141,9 @@ static uint32_t offer(Walk *walk, const NativeFrame *native) {
 }
 
 const GArray *walk_frames(Walk *walk, uint32_t count) {
-    Progress *progress = scene_progress(walk->scene);
+    Progress *progress = context_progress(walk->context);
     while (!walk->complete && walk->frames->len < count && !progress_cancelled(progress)) {
-        const NativeFrame *native = scene_frame(walk->scene, walk->thread, walk->next_native);
+        const NativeFrame *native = context_frame(walk->context, walk->thread, walk->next_native);
         if (native) {
             walk->next_native += offer(walk, native);
         } else if (!progress_cancelled(progress)) {

@@ -3,14 +3,14 @@
 
 #include "decode/decoder.h"
 
-/* `decoders` and `fold_patterns` are NULL-ended, and borrowed. A walk ends with its scene's stop.
+/* `decoders` and `fold_patterns` are NULL-ended, and borrowed. A walk ends with its context's stop.
  */
-Walk *walk_new(Scene *scene, Decoder *const *decoders, const char *const *fold_patterns,
+Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const *fold_patterns,
                ThreadId thread);
 void walk_free(Walk *walk);
 
 /* An array of LogicalFrame with at least `count` in it, unless the stack ends before or the
- * scene's progress is cancelled. It moves when it grows. */
+ * context's progress is cancelled. It moves when it grows. */
 const GArray *walk_frames(Walk *walk, uint32_t count);
 /* Whether that array holds the whole stack. */
 bool walk_is_complete(const Walk *walk);

@@ -182,9 +182,9 @@ static void place(Session *session, Entry *entry) {
         }
         GArray *chosen = g_array_append_vals(entry->addresses, resolved->data, resolved->len);
         if (entry->origin == ORIGIN_MAIN) {
-            keep_those_with_source(scene_program(session->scene), chosen);
+            keep_those_with_source(context_program(session->context), chosen);
         }
-        line_stops_place(session->scene, spec, chosen);
+        line_stops_place(session->context, spec, chosen);
         for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
             if ((*at)->class->place_breakpoint) {
                 (*at)->class->place_breakpoint(*at, spec, chosen);
@@ -533,18 +533,18 @@ bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_
     IntegerValue truth =
         condition_test(session, condition_of(&entry->condition, spec, entry->texts), hit->thread);
     /* An interrupt also cuts short a condition that is calling a function. */
-    if ((truth.error ? progress_cancelled(scene_progress(session->scene)) : !truth.value) ||
+    if ((truth.error ? progress_cancelled(context_progress(session->context)) : !truth.value) ||
         !decoders_accept(session, spec, hit->thread) ||
         (has_lines && entry->shown.location_count > 1 &&
-         !line_stops_accept(session->scene, spec, hit->thread, entry->expected_hits))) {
+         !line_stops_accept(session->context, spec, hit->thread, entry->expected_hits))) {
         return false;
     }
-    *hidden = has_lines ? line_stops_frame(session->scene, spec, hit->thread) : 0;
+    *hidden = has_lines ? line_stops_frame(session->context, spec, hit->thread) : 0;
     session->breakpoints->changed |= is_listed(entry);
-    describe_hit(scene_arena(session->scene), entry, stop);
+    describe_hit(context_arena(session->context), entry, stop);
     if (truth.error) {
         stop->description =
-            arena_printf(scene_arena(session->scene), "%s: its condition '%s' failed: %s",
+            arena_printf(context_arena(session->context), "%s: its condition '%s' failed: %s",
                          stop->description, entry->shown.spec.condition, truth.error);
         return true;
     }

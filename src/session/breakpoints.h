@@ -29,7 +29,7 @@ void breakpoints_drop_passing(Session *session);
 /* As a TargetSetup has it; the payload is the session. */
 bool breakpoints_hit_is_false(void *payload, const Hit *hit);
 /* Counts a hit. True if the user should see it; `stop` then describes it, and `hidden` is as in
- * a GuideOrder. */
+ * a StepOrder. */
 bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden);
 
 RequestHandler serve_breakpoint_add, serve_breakpoint_toggle, serve_breakpoint_change,

@@ -40,7 +40,7 @@ static bool awaits_loader(const Program *program) {
 
 bool condition_check(Session *session, const char *text, const GArray *addresses, GError **error) {
     g_autoptr(Arena) arena = arena_new();
-    ValueReader reader = {scene_program(session->scene), arena};
+    ValueReader reader = {context_program(session->context), arena};
     const Condition *condition =
         condition_of(&(Condition){0}, &(BreakpointSpec){.condition = text}, arena);
     const char *fault = condition->error;
@@ -77,7 +77,7 @@ static IntegerValue test(Session *session, const Condition *condition, ThreadId 
     if (!condition->expression) {
         return (IntegerValue){condition->error, true};
     }
-    if (!program_frame(scene_program(session->scene), thread, 0, &bindings->frame)) {
+    if (!program_frame(context_program(session->context), thread, 0, &bindings->frame)) {
         return (IntegerValue){"its thread has no frame"};
     }
     choose_scope(condition->spec, &bindings->frame);
@@ -104,7 +104,7 @@ static Value compile(Bindings *bindings, const Expression *operand, Value failed
 }
 
 IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread) {
-    Bindings bindings = {.reader.arena = scene_arena(session->scene),
+    Bindings bindings = {.reader.arena = context_arena(session->context),
                          .compile = compile,
                          .payload = &(Compiler){session, thread}};
     return test(session, condition, thread, &bindings);

@@ -21,7 +21,7 @@ typedef struct {
     bool stays;
     Stop stop;       /* where it stays */
     Motion motion;   /* where it does not */
-    uint32_t hidden; /* as in a GuideOrder */
+    uint32_t hidden; /* as in a StepOrder */
     bool releases;
 } Verdict;
 
@@ -152,11 +152,11 @@ static Verdict failing(Session *session, const Stop *stop, ThreadId thread, cons
     return verdict;
 }
 
-static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread, GuideOrder order) {
+static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread, StepOrder order) {
     if (!order.arrived) {
         return (Verdict){.motion = order.motion};
     }
-    const char *message = arena_string(scene_arena(session->scene), order.message);
+    const char *message = arena_string(context_arena(session->context), order.message);
     Verdict verdict = order.is_exception
                           ? failing(session, stop, thread, message)
                           : staying(stop, STOP_STEP, thread, message ? message : "step");
@@ -193,7 +193,7 @@ static Verdict judge_hits(Session *session, const TargetEvent *event) {
         }
     }
     ThreadId thread = 0;
-    GuideOrder order = steps_judge(session->control->steps, event, &thread);
+    StepOrder order = steps_judge(session->control->steps, event, &thread);
     if (user.stays && session->control->stepping && !order.arrived &&
         user.stop.reason != STOP_EXCEPTION) {
         session_warn(session, "the step ended early, at %s", user.stop.description);
@@ -301,7 +301,7 @@ bool serve_move(Session *session, const Request *request, G_GNUC_UNUSED Event *r
     MotionKind kind = request->motion;
     ThreadId thread = request->frame.stack.thread;
     thread = thread ? thread : session->stop.thread;
-    GuideOrder order = {.motion = {kind, thread}};
+    StepOrder order = {.motion = {kind, thread}};
     bool is_logical = kind != MOTION_CONTINUE && kind != MOTION_NEXT_INSTRUCTION &&
                       kind != MOTION_STEP_INSTRUCTION;
     if (!require_running_ability(session, error) ||

@@ -11,12 +11,12 @@
 #include <string.h>
 
 Bindings expressions_bind(Session *session, const StackRef *stack, const LogicalFrame *frame) {
-    Program *program = scene_program(session->scene);
+    Program *program = context_program(session->context);
     Bindings bindings = {.frame.program = program};
     if (frame->on_thread && stack->thread) {
         program_frame(program, stack->thread, frame->first_native, &bindings.frame);
     }
-    bindings.reader = (ValueReader){bindings.frame.program, scene_arena(session->scene)};
+    bindings.reader = (ValueReader){bindings.frame.program, context_arena(session->context)};
 
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(NamedValue));
     Decoder *decoder = frame->decoder;

@@ -6,7 +6,7 @@
 
 void line_edits_note_text(Session *session, BreakpointSpec *spec, const char *file, Arena *texts) {
     if (!spec->line_text) {
-        g_autofree char *text = line_text_at(scene_source(session->scene, file), spec->line);
+        g_autofree char *text = line_text_at(context_source(session->context, file), spec->line);
         spec->line_text = arena_string(texts, text);
     }
 }
@@ -14,9 +14,9 @@ void line_edits_note_text(Session *session, BreakpointSpec *spec, const char *fi
 /* Whether the breakpoint is in code that was built before its file was last edited. */
 static bool awaits_rebuild(Session *session, TargetBreakpointId id, const char *file) {
     Target *target = session->target;
-    Program *program = scene_program(session->scene);
+    Program *program = context_program(session->context);
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
-    target->ops->breakpoint_addresses(target, scene_arena(session->scene), id, addresses);
+    target->ops->breakpoint_addresses(target, context_arena(session->context), id, addresses);
     const Symbol *symbol = program && addresses->len
                                ? program_symbol_at(program, g_array_index(addresses, Address, 0))
                                : NULL;
@@ -29,7 +29,7 @@ static bool awaits_rebuild(Session *session, TargetBreakpointId id, const char *
 bool line_edits_follow(Session *session, Breakpoint *breakpoint, TargetBreakpointId id,
                        const char *file, Arena *texts) {
     BreakpointSpec *spec = &breakpoint->spec;
-    const Source *source = spec->line_text ? scene_source(session->scene, file) : NULL;
+    const Source *source = spec->line_text ? context_source(session->context, file) : NULL;
     uint32_t line = source ? line_text_find(source, spec->line, spec->line_text) : spec->line;
     if (line == spec->line || awaits_rebuild(session, id, file)) {
         return false;

@@ -28,9 +28,9 @@ typedef struct {
 } Activation;
 
 typedef struct {
-    Guide base;
+    StepPlan base;
     Session *session;
-    Scene *scene;
+    StopContext *context;
     MotionKind motion;
     ThreadId thread;
     uint32_t frame;
@@ -43,10 +43,10 @@ typedef struct {
     uint32_t library_calls;
 } Stepper;
 
-static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
+static const StepOrder undecided = {.motion.kind = MOTION_PROCEED};
 
-static GuideOrder moving(const Stepper *stepper, MotionKind kind) {
-    return (GuideOrder){.motion = {kind, stepper->thread, stepper->frame}};
+static StepOrder moving(const Stepper *stepper, MotionKind kind) {
+    return (StepOrder){.motion = {kind, stepper->thread, stepper->frame}};
 }
 
 static bool enters(const Stepper *stepper) {
@@ -76,15 +76,15 @@ static void pop_up_to(Stepper *stepper, Address sp) {
 }
 
 static const NativeFrame *frame_at(const Stepper *stepper, uint32_t index) {
-    return scene_frame(stepper->scene, stepper->thread, index);
+    return context_frame(stepper->context, stepper->thread, index);
 }
 
 static uint64_t register_of(const Stepper *stepper, uint32_t index, const char *name) {
-    return frames_register(stepper->scene, stepper->thread, index, name);
+    return frames_register(stepper->context, stepper->thread, index, name);
 }
 
 static Activation activation_below(const Stepper *stepper, Address cfa) {
-    Program *program = scene_program(stepper->scene);
+    Program *program = context_program(stepper->context);
     Activation call = {.cfa = cfa};
     program_read(program, cfa - sizeof(Address), &call.return_address, sizeof(Address));
     return call;
@@ -108,11 +108,13 @@ static uint32_t first_line_of(const Stepper *stepper, uint32_t index) {
 static Activation activation_of(const Stepper *stepper, uint32_t index) {
     Activation call = activation_below(stepper, register_of(stepper, index, "cfa"));
     const NativeFrame *frame = frame_at(stepper, index);
-    bool is_caller = index > frames_holder(stepper->scene, stepper->thread, 0);
-    call.graph = frame ? program_graph(scene_program(stepper->scene), frame->pc - is_caller) : NULL;
+    bool is_caller = index > frames_holder(stepper->context, stepper->thread, 0);
+    call.graph =
+        frame ? program_graph(context_program(stepper->context), frame->pc - is_caller) : NULL;
     if (call.graph) {
-        call.scope = graph_scope_at(call.graph, graph_node_at(call.graph, frame->pc - is_caller),
-                                    frames_holder(stepper->scene, stepper->thread, index) - index);
+        call.scope =
+            graph_scope_at(call.graph, graph_node_at(call.graph, frame->pc - is_caller),
+                           frames_holder(stepper->context, stepper->thread, index) - index);
         call.line = frame->position;
         call.first_line = first_line_of(stepper, index);
     }
@@ -189,27 +191,28 @@ static void look_ahead(const Stepper *stepper, Activation *call, uint32_t from) 
     }
 }
 
-static GuideOrder run_to_traps(const Stepper *stepper, Traps *traps) {
+static StepOrder run_to_traps(const Stepper *stepper, Traps *traps) {
     g_autoptr(GArray) all = g_array_copy(stepper->outer_traps);
     g_array_append_vals(all, &stepper->catch_start, stepper->catch_start != 0);
     for (guint i = 0; i < stepper->calls->len; i++) {
         const Activation *call = &g_array_index(stepper->calls, Activation, i);
         g_array_append_vals(all, call->traps->data, call->traps->len);
         /* The outermost frame has no caller, and a trap anywhere but in code would do harm. */
-        g_array_append_vals(all, &call->return_address,
-                            program_is_code(scene_program(stepper->scene), call->return_address));
+        g_array_append_vals(
+            all, &call->return_address,
+            program_is_code(context_program(stepper->context), call->return_address));
     }
     traps_set(traps, stepper->calls->len ? all : NULL);
     return moving(stepper, MOTION_CONTINUE);
 }
 
-static GuideOrder retire(Stepper *stepper, Traps *traps) {
+static StepOrder retire(Stepper *stepper, Traps *traps) {
     g_array_set_size(stepper->calls, 0);
     return run_to_traps(stepper, traps);
 }
 
 /* The thread stands in the innermost call. No scope above `depth` is a place to stop. */
-static GuideOrder go_on(Stepper *stepper, Traps *traps, uint32_t depth) {
+static StepOrder go_on(Stepper *stepper, Traps *traps, uint32_t depth) {
     Activation *call = innermost(stepper);
     uint32_t node =
         call->graph ? graph_node_at(call->graph, register_of(stepper, 0, "pc")) : GRAPH_NONE;
@@ -222,9 +225,10 @@ static GuideOrder go_on(Stepper *stepper, Traps *traps, uint32_t depth) {
             depth <= call->graph->scopes[call->scope].depth + 1) {
             return retire(stepper, traps);
         }
-        uint32_t index = frames_index_of_scope(stepper->scene, stepper->thread, call->graph, scope);
+        uint32_t index =
+            frames_index_of_scope(stepper->context, stepper->thread, call->graph, scope);
         if (stepper->motion == MOTION_FINISH || !is_folded(stepper, index)) {
-            return (GuideOrder){.arrived = true, .hidden = index};
+            return (StepOrder){.arrived = true, .hidden = index};
         }
     }
     if (needs_running(stepper, &call->graph->nodes[node])) {
@@ -251,7 +255,7 @@ static bool may_call_back(const Graph *graph, const NativeFrame *frame) {
 
 /* A stub has the name of its function, and a thunk has that after its own. */
 static Address goal_of_stub(const Stepper *stepper, Address pc) {
-    Program *program = scene_program(stepper->scene);
+    Program *program = context_program(stepper->context);
     const Symbol *stub = program_symbol_at(program, pc);
     if (!stub) {
         return 0;
@@ -263,17 +267,17 @@ static Address goal_of_stub(const Stepper *stepper, Address pc) {
 }
 
 /* The thread is at the first instruction of a function. */
-static GuideOrder enter(Stepper *stepper, Traps *traps) {
+static StepOrder enter(Stepper *stepper, Traps *traps) {
     stepper->library_calls = stepper->calls->len == 1 ? 0 : stepper->library_calls + 1;
     Activation *call =
         push(stepper, activation_below(stepper, register_of(stepper, 0, "sp") + sizeof(Address)));
-    uint32_t holder = frames_holder(stepper->scene, stepper->thread, 0);
+    uint32_t holder = frames_holder(stepper->context, stepper->thread, 0);
     const NativeFrame *frame = frame_at(stepper, holder);
     if (!frame || !enters(stepper)) {
         return run_to_traps(stepper, traps);
     }
     call->goal = goal_of_stub(stepper, frame->pc);
-    Graph *graph = call->goal ? NULL : program_graph(scene_program(stepper->scene), frame->pc);
+    Graph *graph = call->goal ? NULL : program_graph(context_program(stepper->context), frame->pc);
     if (graph) {
         bool is_passed = is_folded(stepper, holder);
         call->first_line = is_passed ? UINT32_MAX : first_line_of(stepper, holder);
@@ -282,17 +286,17 @@ static GuideOrder enter(Stepper *stepper, Traps *traps) {
         g_array_append_val(call->traps, call->goal);
     } else if (stepper->motion == MOTION_STEP_LIBRARY ||
                (frame->position.line && !is_folded(stepper, holder))) {
-        return (GuideOrder){.arrived = true};
+        return (StepOrder){.arrived = true};
     }
     return go_on(stepper, traps, 0);
 }
 
 /* The thread has come back to a frame that the step was not in. */
-static GuideOrder come_back(Stepper *stepper, Traps *traps) {
+static StepOrder come_back(Stepper *stepper, Traps *traps) {
     if (stepper->only_enters) {
         return retire(stepper, traps);
     }
-    uint32_t holder = frames_holder(stepper->scene, stepper->thread, 0);
+    uint32_t holder = frames_holder(stepper->context, stepper->thread, 0);
     uint32_t index = 0;
     while (index <= holder && is_folded(stepper, index)) {
         index++;
@@ -301,7 +305,7 @@ static GuideOrder come_back(Stepper *stepper, Traps *traps) {
     const NativeFrame *frame = frame_at(stepper, MIN(index, holder));
     if (stepper->motion == MOTION_FINISH ||
         (index <= holder && frame && frame->position.line >= MAX(call.first_line, 1))) {
-        return (GuideOrder){.arrived = true, .hidden = index <= holder ? index : 0};
+        return (StepOrder){.arrived = true, .hidden = index <= holder ? index : 0};
     }
     if (index > holder) {
         call.first_line = UINT32_MAX;
@@ -315,10 +319,10 @@ static GuideOrder come_back(Stepper *stepper, Traps *traps) {
 }
 
 /* The thread is about to begin a handler, which is in its caller. */
-static GuideOrder judge_catch(Stepper *stepper, Traps *traps) {
+static StepOrder judge_catch(Stepper *stepper, Traps *traps) {
     Address sp = register_of(stepper, 0, "sp") + sizeof(Address);
     Address handler =
-        register_of(stepper, frames_holder(stepper->scene, stepper->thread, 0) + 1, "cfa");
+        register_of(stepper, frames_holder(stepper->context, stepper->thread, 0) + 1, "cfa");
     bool ends_step = handler >= stepper->origin.cfa + (stepper->motion == MOTION_FINISH);
     if (!ends_step && handler < innermost(stepper)->cfa) {
         return undecided;
@@ -329,8 +333,8 @@ static GuideOrder judge_catch(Stepper *stepper, Traps *traps) {
     return run_to_traps(stepper, traps);
 }
 
-static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
-    Stepper *stepper = (Stepper *)guide;
+static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
+    Stepper *stepper = (Stepper *)plan;
     const Activation *call = innermost(stepper);
     if (stop->thread != stepper->thread || !call) {
         return undecided;
@@ -358,14 +362,14 @@ static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
 /* Once a panic has begun, no call returns until one that has caught it does. */
 static void trap_outer_frames(Stepper *stepper) {
     const NativeFrame *frame = NULL;
-    for (uint32_t i = frames_holder(stepper->scene, stepper->thread, stepper->frame) + 1;
+    for (uint32_t i = frames_holder(stepper->context, stepper->thread, stepper->frame) + 1;
          i < stepper->frame + UNWINDING_REACH && (frame = frame_at(stepper, i)); i++) {
         g_array_append_vals(stepper->outer_traps, &frame->pc, frame->module && !frame->note);
     }
 }
 
-static GuideOrder start(Guide *guide, Traps *traps) {
-    Stepper *stepper = (Stepper *)guide;
+static StepOrder start(StepPlan *plan, Traps *traps) {
+    Stepper *stepper = (Stepper *)plan;
     Target *target = stepper->session->target;
     Activation *call = push(stepper, stepper->origin);
     const NativeFrame *frame = frame_at(stepper, stepper->frame);
@@ -374,7 +378,7 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     }
     if (stepper->motion == MOTION_FINISH && !frame->inlined) {
         call->graph = NULL;
-        GuideOrder order = run_to_traps(stepper, traps);
+        StepOrder order = run_to_traps(stepper, traps);
         /* The target's own tells what was returned. */
         if (target->ops->can_finish(target, stepper->thread, stepper->frame)) {
             traps_remove(traps, call->return_address);
@@ -382,7 +386,7 @@ static GuideOrder start(Guide *guide, Traps *traps) {
         }
         return order;
     }
-    if (stepper->frame > frames_holder(stepper->scene, stepper->thread, 0)) {
+    if (stepper->frame > frames_holder(stepper->context, stepper->thread, 0)) {
         look_ahead(stepper, call, graph_node_at(call->graph, frame->pc - 1));
         return run_to_traps(stepper, traps);
     }
@@ -392,20 +396,20 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     return go_on(stepper, traps, call->graph->scopes[call->scope].depth + 1);
 }
 
-static void free_stepper(Guide *guide) {
-    g_array_unref(((Stepper *)guide)->calls);
-    g_array_unref(((Stepper *)guide)->outer_traps);
-    g_free(guide);
+static void free_stepper(StepPlan *plan) {
+    g_array_unref(((Stepper *)plan)->calls);
+    g_array_unref(((Stepper *)plan)->outer_traps);
+    g_free(plan);
 }
 
-Guide *line_step_new(Session *session, const Motion *motion, bool only_enters) {
-    Program *program = scene_program(session->scene);
+StepPlan *line_step_new(Session *session, const Motion *motion, bool only_enters) {
+    Program *program = context_program(session->context);
     if (!program->architecture->decode) {
         return NULL;
     }
     Stepper stepper = {{start, judge, free_stepper},
                        session,
-                       session->scene,
+                       session->context,
                        motion->kind,
                        motion->thread,
                        motion->frame,

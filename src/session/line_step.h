@@ -4,5 +4,5 @@
 #include "session/state.h"
 
 /* Of the native frame in `motion`. NULL where the target must step by itself, for want of a graph.
- * With `only_enters`, another guide follows that frame, and this one only looks into its calls. */
-Guide *line_step_new(Session *session, const Motion *motion, bool only_enters);
+ * With `only_enters`, another plan follows that frame, and this one only looks into its calls. */
+StepPlan *line_step_new(Session *session, const Motion *motion, bool only_enters);

@@ -23,8 +23,8 @@ static bool is_in_file(Position position, const BreakpointSpec *spec) {
 
 /* Of the inlined calls at an address, the one whose line is the breakpoint's or comes soonest
  * after. */
-static Site site_at(Scene *scene, const BreakpointSpec *spec, Address address) {
-    Site site = {program_graph(scene_program(scene), address)};
+static Site site_at(StopContext *context, const BreakpointSpec *spec, Address address) {
+    Site site = {program_graph(context_program(context), address)};
     site.node = site.graph ? graph_node_at(site.graph, address) : GRAPH_NONE;
     if (site.node == GRAPH_NONE) {
         return (Site){0};
@@ -60,12 +60,12 @@ static bool means_function(const Site *site, const BreakpointSpec *spec) {
             (site->node == graph->body || site->line.line == graph->head.line));
 }
 
-void line_stops_place(Scene *scene, const BreakpointSpec *spec, GArray *addresses) {
+void line_stops_place(StopContext *context, const BreakpointSpec *spec, GArray *addresses) {
     g_autoptr(GArray) given = g_array_copy(addresses);
     g_array_set_size(addresses, 0);
     for (guint i = 0; i < given->len; i++) {
         Address address = g_array_index(given, Address, i);
-        Site site = site_at(scene, spec, address);
+        Site site = site_at(context, spec, address);
         if (site.graph && means_function(&site, spec)) {
             add_once(addresses, site.graph->nodes[site.graph->body].address);
             continue;
@@ -82,16 +82,16 @@ void line_stops_place(Scene *scene, const BreakpointSpec *spec, GArray *addresse
 }
 
 /* A closure that is written on the line, and that the line itself runs, is a part of it. */
-static bool is_run_by_its_line(Scene *scene, const Site *site, ThreadId thread) {
-    uint32_t own = frames_index_of_scope(scene, thread, site->graph, site->scope);
-    const NativeFrame *closure = scene_frame(scene, thread, own);
+static bool is_run_by_its_line(StopContext *context, const Site *site, ThreadId thread) {
+    uint32_t own = frames_index_of_scope(context, thread, site->graph, site->scope);
+    const NativeFrame *closure = context_frame(context, thread, own);
     Position declared = site->graph->scopes[site->scope].declaration;
     if (!closure || (declared.file == site->line.file && declared.line != site->line.line)) {
         return false;
     }
     const NativeFrame *caller = NULL;
-    for (uint32_t i = own + 1; i < own + CLOSURE_REACH && (caller = scene_frame(scene, thread, i));
-         i++) {
+    for (uint32_t i = own + 1;
+         i < own + CLOSURE_REACH && (caller = context_frame(context, thread, i)); i++) {
         if (is_same_line(caller->position, site->line) && caller->function_line < site->line.line &&
             g_strcmp0(caller->name, closure->name) != 0) {
             return true;
@@ -100,14 +100,14 @@ static bool is_run_by_its_line(Scene *scene, const Site *site, ThreadId thread) 
     return false;
 }
 
-bool line_stops_accept(Scene *scene, const BreakpointSpec *spec, ThreadId thread,
+bool line_stops_accept(StopContext *context, const BreakpointSpec *spec, ThreadId thread,
                        GHashTable *expected) {
-    Address pc = frames_register(scene, thread, 0, "pc");
-    Site site = site_at(scene, spec, pc);
+    Address pc = frames_register(context, thread, 0, "pc");
+    Site site = site_at(context, spec, pc);
     if (!site.line.line) {
         return true;
     }
-    void *activation = GSIZE_TO_POINTER(frames_register(scene, thread, 0, "cfa"));
+    void *activation = GSIZE_TO_POINTER(frames_register(context, thread, 0, "cfa"));
     bool is_sequel = g_hash_table_lookup(expected, activation) == GSIZE_TO_POINTER(pc);
     uint32_t sequel = beginnings_sequel(site.graph, site.scope, site.node);
     g_hash_table_remove(expected, activation);
@@ -116,10 +116,10 @@ bool line_stops_accept(Scene *scene, const BreakpointSpec *spec, ThreadId thread
                             GSIZE_TO_POINTER(site.graph->nodes[sequel].address));
     }
     /* A condition may well be about the closure's parameters. */
-    return !is_sequel && (spec->condition || !is_run_by_its_line(scene, &site, thread));
+    return !is_sequel && (spec->condition || !is_run_by_its_line(context, &site, thread));
 }
 
-uint32_t line_stops_frame(Scene *scene, const BreakpointSpec *spec, ThreadId thread) {
-    Site site = site_at(scene, spec, frames_register(scene, thread, 0, "pc"));
-    return site.line.line ? frames_index_of_scope(scene, thread, site.graph, site.scope) : 0;
+uint32_t line_stops_frame(StopContext *context, const BreakpointSpec *spec, ThreadId thread) {
+    Site site = site_at(context, spec, frames_register(context, thread, 0, "pc"));
+    return site.line.line ? frames_index_of_scope(context, thread, site.graph, site.scope) : 0;
 }

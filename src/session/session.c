@@ -28,7 +28,7 @@ enum {
 
 static bool serve_set_detail(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
                              G_GNUC_UNUSED GError **error) {
-    scene_set_detail(session->scene, request->enable);
+    context_set_detail(session->context, request->enable);
     session_refresh(session);
     return true;
 }
@@ -81,7 +81,7 @@ static const struct {
 void session_forget_stop(Session *session) {
     values_forget(session->values);
     stacks_forget(session->stacks);
-    scene_reset(session->scene);
+    context_reset(session->context);
 }
 
 void session_refresh(Session *session) {
@@ -106,7 +106,7 @@ static void serve(Session *session, Event *reply) {
     const Request *request = &reply->request;
     g_autoptr(GError) error = NULL;
     reply->stop_number = session->stop_number;
-    reply->stop_arena = arena_ref(scene_arena(session->scene));
+    reply->stop_arena = arena_ref(context_arena(session->context));
     reply->stale = request->stop_number && request->stop_number != session->stop_number;
     if (reply->stale) {
         fail(&error, "that stop has passed");
@@ -177,8 +177,8 @@ Session *session_start(const SessionSetup *setup) {
         .payload = session,
     };
     session->target = setup->make_target(&session->target_setup);
-    session->scene = scene_new(session->target, &session->target_setup);
-    session->decoders = decoder_set_new(session->scene, setup->decoders);
+    session->context = context_new(session->target, &session->target_setup);
+    session->decoders = decoder_set_new(session->context, setup->decoders);
     session->control = control_new(session);
     session->breakpoints = breakpoint_table_new();
     session->stacks = stacks_new();
@@ -205,7 +205,7 @@ void session_close(Session *session) {
     values_free(session->values);
     sources_free(session->sources);
     breakpoint_table_free(session->breakpoints);
-    scene_free(session->scene);
+    context_free(session->context);
     progress_free(session->target_setup.progress);
     arena_unref(session->stop_texts);
     link_free(link);

@@ -35,7 +35,7 @@ static bool read_logical(Session *session, Arena *arena, const StackRef *ref, Lo
     Locals *locals = arena_array(arena, Locals, stack->count);
     stack->locals = locals;
     for (uint32_t i = 0; i < stack->count; i++) {
-        if (!progress_report(scene_progress(session->scene), "reading variables", i,
+        if (!progress_report(context_progress(session->context), "reading variables", i,
                              stack->count)) {
             return fail(error, "cancelled");
         }
@@ -149,7 +149,7 @@ bool serve_save_report(Session *session, const Request *request, G_GNUC_UNUSED E
     }
     g_autoptr(Report) report = report_new(options);
     report->snapshot = snapshot;
-    if (!report_annotate(report, progress_cancel_fd(scene_progress(session->scene)))) {
+    if (!report_annotate(report, progress_cancel_fd(context_progress(session->context)))) {
         return fail(error, "cancelled");
     }
     const char *path = request->text;

@@ -103,7 +103,7 @@ static bool is_text_of(const char *file, const uint8_t *checksum) {
 
 /* Where the module and its debug info are read: the program's, for a NULL path. */
 static Module find_module(Session *session, const char *path) {
-    const GPtrArray *modules = scene_program(session->scene)->modules;
+    const GPtrArray *modules = context_program(session->context)->modules;
     for (guint i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
         if (path ? strcmp(module->path, path) == 0 : module->is_program) {
@@ -149,7 +149,7 @@ bool serve_check_source(Session *session, const Request *request, Event *reply,
     ThreadId thread = request->frame.stack.thread;
     const NativeFrame *native = NULL;
     for (uint32_t i = 0; thread && i < MODULE_SEARCH_LIMIT; i++) {
-        native = scene_frame(session->scene, thread, i);
+        native = context_frame(session->context, thread, i);
         if (!native || g_strcmp0(native->position.file, request->text) == 0) {
             break;
         }

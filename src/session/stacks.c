@@ -54,12 +54,12 @@ void stacks_drop_tasks(Stacks *stacks) {
 }
 
 static bool carry_on(Session *session, GError **error) {
-    return !progress_cancelled(scene_progress(session->scene)) || fail(error, "cancelled");
+    return !progress_cancelled(context_progress(session->context)) || fail(error, "cancelled");
 }
 
 GArray *stacks_threads(Session *session) {
     uint32_t count = 0;
-    const Thread *threads = scene_threads(session->scene, &count);
+    const Thread *threads = context_threads(session->context, &count);
     GArray *ordered = g_array_sized_new(FALSE, FALSE, sizeof(Thread), count);
     for (uint32_t i = 0; i < count; i++) {
         guint place = threads[i].id == session->stop.thread ? 0 : ordered->len;
@@ -86,16 +86,16 @@ TaskForest *stacks_tasks(Session *session, GError **error) {
     if (stacks->forest_is_fresh) {
         return stacks->forest;
     }
-    g_autoptr(TaskCensus) census = task_census_new();
+    g_autoptr(TaskList) task_list = task_list_new();
     for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
-        if ((*at)->class->list_tasks && !(*at)->class->list_tasks(*at, census)) {
+        if ((*at)->class->list_tasks && !(*at)->class->list_tasks(*at, task_list)) {
             fail(error, "cancelled");
             return NULL;
         }
     }
-    task_census_fold(census, session->setup.fold_patterns);
+    task_list_fold(task_list, session->setup.fold_patterns);
     g_clear_pointer(&stacks->forest, task_forest_free);
-    stacks->forest = task_forest_new(g_steal_pointer(&census), stacks->earlier_forest);
+    stacks->forest = task_forest_new(g_steal_pointer(&task_list), stacks->earlier_forest);
     stacks->forest_is_fresh = true;
     if (task_forest_warning(stacks->forest)) {
         session_warn(session, "%s", task_forest_warning(stacks->forest));
@@ -120,7 +120,7 @@ static const GArray *task_stack(Session *session, const StackRef *stack, GError 
         fail(error, "that task is not in this stop's list");
         return NULL;
     }
-    fold_machinery(scene_arena(session->scene), frames);
+    fold_machinery(context_arena(session->context), frames);
     stacks->task_shown = *stack;
     return frames;
 }
@@ -135,7 +135,7 @@ const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t c
     void *key = GSIZE_TO_POINTER(stack->thread);
     Walk *walk = g_hash_table_lookup(walks, key);
     if (!walk) {
-        walk = walk_new(session->scene, decoder_set_all(session->decoders),
+        walk = walk_new(session->context, decoder_set_all(session->decoders),
                         session->setup.fold_patterns, stack->thread);
         g_hash_table_insert(walks, key, walk);
     }
@@ -152,11 +152,12 @@ const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t c
 bool stacks_native(Session *session, ThreadId thread, uint32_t first, uint32_t count,
                    GArray *frames, bool *is_last, GError **error) {
     uint32_t index = first;
-    const NativeFrame *frame = thread ? scene_frame(session->scene, thread, index) : NULL;
-    for (; frame && index - first < count; frame = scene_frame(session->scene, thread, ++index)) {
+    const NativeFrame *frame = thread ? context_frame(session->context, thread, index) : NULL;
+    for (; frame && index - first < count;
+         frame = context_frame(session->context, thread, ++index)) {
         g_array_append_vals(frames, frame, 1);
         if (frames->len % FRAMES_BETWEEN_REPORTS == 0) {
-            progress_report(scene_progress(session->scene), "reading frames", index, 0);
+            progress_report(context_progress(session->context), "reading frames", index, 0);
         }
     }
     *is_last = !frame;
@@ -221,7 +222,7 @@ bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *fram
         !find_logical(session, &owner, frame, error)) {
         return false;
     }
-    const NativeFrame *native = scene_frame(session->scene, ref->stack.thread, ref->index);
+    const NativeFrame *native = context_frame(session->context, ref->stack.thread, ref->index);
     if (native && (g_strcmp0(native->position.file, frame->position.file) != 0 ||
                    native->position.line != frame->position.line)) {
         *frame = logical_from_native(native);
@@ -278,7 +279,7 @@ bool serve_thread_groups(Session *session, G_GNUC_UNUSED const Request *request,
     g_autoptr(GHashTable) by_stack = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < threads->len; i++) {
         const Thread *thread = &g_array_index(threads, Thread, i);
-        progress_report(scene_progress(session->scene), "reading threads", i, threads->len);
+        progress_report(context_progress(session->context), "reading threads", i, threads->len);
         bool is_whole = false;
         const GArray *stack =
             stacks_logical(session, &(StackRef){thread->id}, COMPARED_FRAMES, &is_whole, error);
@@ -336,7 +337,7 @@ bool serve_load_symbols(Session *session, const Request *request, G_GNUC_UNUSED 
     ThreadId thread = 0;
     uint32_t index = 0;
     const NativeFrame *frame = stacks_find_native(session, &request->frame, &thread, &index, NULL)
-                                   ? scene_frame(session->scene, thread, index)
+                                   ? context_frame(session->context, thread, index)
                                    : NULL;
     if (frame && target->ops->load_symbols && target->ops->load_symbols(target, frame)) {
         session_refresh(session);

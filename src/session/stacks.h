@@ -8,7 +8,7 @@ typedef struct Stacks Stacks;
 
 Stacks *stacks_new(void);
 void stacks_free(Stacks *stacks);
-/* Before the scene is reset. */
+/* Before the context is reset. */
 void stacks_forget(Stacks *stacks);
 /* At a stop that the user sees: the last listing of tasks becomes the one to compare with. */
 void stacks_note_stop(Stacks *stacks);

@@ -18,7 +18,7 @@ struct Session {
     SessionSetup setup;
     TargetSetup target_setup;
     Target *target;
-    Scene *scene;
+    StopContext *context;
     DecoderSet *decoders;
 
     SessionState state;

@@ -1,4 +1,4 @@
-/* A step from its request to its end: which guides it has, and what they make of each stop. */
+/* A step from its request to its end: which plans it has, and what they make of each stop. */
 #pragma once
 
 #include "session/state.h"
@@ -11,7 +11,7 @@ void steps_free(Steps *steps);
 void steps_end(Steps *steps);
 
 /* Gives the first motion, or an arrival. `order` comes with the motion that was asked for. */
-bool steps_begin(Steps *steps, const Request *request, GuideOrder *order, GError **error);
+bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError **error);
 /* With an arrival, `thread` is the one to stop on. */
-GuideOrder steps_judge(Steps *steps, const TargetEvent *event, ThreadId *thread);
+StepOrder steps_judge(Steps *steps, const TargetEvent *event, ThreadId *thread);
 bool steps_own_breakpoint(const Steps *steps, TargetBreakpointId id);

@@ -1,7 +1,7 @@
-/* The session's side of a guide's traps. */
+/* The session's side of a plan's traps. */
 #pragma once
 
-#include "decode/guide.h"
+#include "decode/step_plan.h"
 #include "target/target.h"
 
 Traps *traps_new(Target *target);

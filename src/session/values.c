@@ -74,7 +74,7 @@ static GArray *array_of(size_t element_size) {
 }
 
 static void describe(Session *session, Program *program, const GArray *rows, GArray *variables) {
-    ValueReader reader = {program, scene_arena(session->scene)};
+    ValueReader reader = {program, context_arena(session->context)};
     for (guint i = 0; i < rows->len; i++) {
         const NamedValue *row = &g_array_index(rows, NamedValue, i);
         if (!row->is_artificial) {
@@ -128,9 +128,9 @@ bool serve_children(Session *session, const Request *request, Event *reply, GErr
     g_autoptr(GArray) children = array_of(sizeof(Variable));
     if (request->handle >= FIRST_TARGET_HANDLE) {
         g_autoptr(GArray) rows = array_of(sizeof(NamedValue));
-        session->target->ops->children(session->target, scene_arena(session->scene),
+        session->target->ops->children(session->target, context_arena(session->context),
                                        request->handle, request->first, request->count, rows);
-        describe(session, scene_program(session->scene), rows, children);
+        describe(session, context_program(session->context), rows, children);
     } else {
         inspector_children(session->values->inspector, request->handle, request->first,
                            request->count, children);
@@ -151,7 +151,7 @@ bool serve_raw_frame(Session *session, const Request *request, Event *reply, GEr
         return fail(error, "only a coroutine has a raw frame");
     }
     g_autofree char *path = g_strdup_printf("raw@%" PRIx64, frame.address);
-    return reply_with(session, reply, path, scene_program(session->scene), rows);
+    return reply_with(session, reply, path, context_program(session->context), rows);
 }
 
 bool serve_evaluate(Session *session, const Request *request, Event *reply, GError **error) {
@@ -191,12 +191,12 @@ bool serve_registers(Session *session, const Request *request, Event *reply, GEr
     ThreadId thread = 0;
     uint32_t index = 0;
     if (!stacks_find_native(session, &request->frame, &thread, &index, error) ||
-        !session->target->ops->registers(session->target, scene_arena(session->scene), thread,
+        !session->target->ops->registers(session->target, context_arena(session->context), thread,
                                          index, registers, error)) {
         return false;
     }
     g_autofree char *path = g_strdup_printf("registers@%" PRIu64 "/%u", thread, index);
-    return reply_with(session, reply, path, scene_program(session->scene), registers);
+    return reply_with(session, reply, path, context_program(session->context), registers);
 }
 
 bool serve_disassembly(Session *session, const Request *request, Event *reply, GError **error) {

@@ -7,7 +7,7 @@ typedef struct Values Values;
 
 Values *values_new(void);
 void values_free(Values *values);
-/* Before the scene is reset: every handle ends. */
+/* Before the context is reset: every handle ends. */
 void values_forget(Values *values);
 /* At a stop that the user sees: what was shown so far is what the next values are compared with. */
 void values_note_stop(Values *values);

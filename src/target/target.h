@@ -152,7 +152,7 @@ typedef struct {
                   GError **error);
     bool (*registers)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
                       GArray *registers /* NamedValue */, GError **error);
-    /* The frame's function, or a bounded stretch around its pc. */
+    /* The frame's function, or a bounded range around its pc. */
     bool (*disassemble)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,
                         GArray *instructions /* Instruction */, GError **error);
     /* The program's own files and functions. */
@@ -167,7 +167,8 @@ typedef struct {
 
     /* Borrowed, and valid until `close` or `restart`. */
     Program *(*program)(Target *target);
-    /* A decoder that belongs to this target, comes last, and reaches it through `scene_target`. */
+    /* A decoder that belongs to this target, comes last, and reaches it through `context_target`.
+     */
     const struct DecoderClass *own_decoder;
 } TargetOps;
 

@@ -31,7 +31,7 @@ typedef struct {
 } ShapeMemo;
 
 typedef struct {
-    TaskCensus *census;
+    TaskList *task_list;
     Chains chains;
     GHashTable *shape_by_hash;
     ShapeMemo *last_shapes; /* by site */
@@ -52,10 +52,10 @@ static int compare_awaits(const void *left, const void *right) {
 }
 
 static Range more_awaits_of(const Tracer *tracer, TaskFrameId frame) {
-    if (!census_frame(tracer->census, frame)->has_more_awaiters) {
+    if (!task_list_frame(tracer->task_list, frame)->has_more_awaiters) {
         return (Range){0, 0};
     }
-    const GArray *awaits = tracer->census->more_awaits;
+    const GArray *awaits = tracer->task_list->more_awaits;
     const TaskAwait *all = (const TaskAwait *)awaits->data;
     const TaskAwait *first =
         bsearch(&(TaskAwait){.awaited = frame}, all, awaits->len, sizeof *all, compare_awaits);
@@ -71,10 +71,10 @@ static Range more_awaits_of(const Tracer *tracer, TaskFrameId frame) {
 
 static TaskFrameId awaiter_at(const Tracer *tracer, const Visit *visit, uint32_t index) {
     if (index == 0) {
-        return census_frame(tracer->census, visit->frame)->awaiter;
+        return task_list_frame(tracer->task_list, visit->frame)->awaiter;
     }
     return index > visit->more.count ? NO_TASK_FRAME
-                                     : g_array_index(tracer->census->more_awaits, TaskAwait,
+                                     : g_array_index(tracer->task_list->more_awaits, TaskAwait,
                                                      visit->more.first + index - 1)
                                            .awaiter;
 }
@@ -90,7 +90,7 @@ static uint32_t number_shape(Tracer *tracer, uint64_t hash) {
 
 /* Its awaiter has a shape already. */
 static inline void give_shape(Tracer *tracer, TaskFrameId id) {
-    const TaskFrame *frame = census_frame(tracer->census, id);
+    const TaskFrame *frame = task_list_frame(tracer->task_list, id);
     uint32_t above = frame->awaiter != NO_TASK_FRAME ? *mark_of(tracer, frame->awaiter)
                      : frame->in_deadlock            ? SEED_OF_DEADLOCK
                                                      : SEED_OF_CHAIN;
@@ -99,7 +99,7 @@ static inline void give_shape(Tracer *tracer, TaskFrameId id) {
         uint64_t hash = above < FINISHED
                             ? above
                             : g_array_index(tracer->chains.shapes, uint64_t, above - FINISHED);
-        hash = hash_combine(hash, census_site(tracer->census, id)->look + frame->verified);
+        hash = hash_combine(hash, task_list_site(tracer->task_list, id)->look + frame->verified);
         *memo = (ShapeMemo){above, frame->verified, number_shape(tracer, hash)};
     }
     *mark_of(tracer, id) = FINISHED + memo->shape;
@@ -111,7 +111,7 @@ static void mark_inner(Tracer *tracer, TaskFrame *awaiter) {
 }
 
 static TaskFrameId add_copy(Tracer *tracer, TaskFrameId original, TaskFrame copy) {
-    TaskFrameId id = census_append(tracer->census, copy);
+    TaskFrameId id = task_list_append(tracer->task_list, copy);
     g_array_append_val(tracer->chains.originals, original);
     g_array_set_size(tracer->chains.shape_of, id + 1);
     give_shape(tracer, id);
@@ -123,43 +123,44 @@ static void add_way(Tracer *tracer, TaskFrameId frame, TaskFrameId awaiter) {
         tracer->chains.cut_short = true;
         return;
     }
-    TaskFrame copy = *census_frame(tracer->census, frame);
+    TaskFrame copy = *task_list_frame(tracer->task_list, frame);
     copy.awaiter = awaiter;
     add_copy(tracer, frame, copy);
 }
 
 /* A frame in no cycle, whose awaiters are finished. */
 static void finish_frame(Tracer *tracer, const Visit *visit) {
-    TaskCensus *census = tracer->census;
+    TaskList *task_list = tracer->task_list;
     give_shape(tracer, visit->frame);
-    TaskFrameId first_copy = census->frame_count;
+    TaskFrameId first_copy = task_list->frame_count;
     TaskFrameId awaiter = NO_TASK_FRAME;
     for (uint32_t i = 0; (awaiter = awaiter_at(tracer, visit, i)) != NO_TASK_FRAME; i++) {
-        mark_inner(tracer, census_frame(census, awaiter));
+        mark_inner(tracer, task_list_frame(task_list, awaiter));
         if (i > 0) {
             add_way(tracer, visit->frame, awaiter);
         }
-        if (census_frame(census, awaiter)->has_copies) {
+        if (task_list_frame(task_list, awaiter)->has_copies) {
             const Range *ways = g_hash_table_lookup(tracer->copies, GUINT_TO_POINTER(awaiter));
             for (uint32_t way = 0; way < ways->count && !tracer->chains.cut_short; way++) {
                 add_way(tracer, visit->frame, ways->first + way);
             }
         }
     }
-    if (census->frame_count > first_copy) {
-        Range copies = {first_copy, census->frame_count - first_copy};
+    if (task_list->frame_count > first_copy) {
+        Range copies = {first_copy, task_list->frame_count - first_copy};
         g_hash_table_insert(tracer->copies, GUINT_TO_POINTER(visit->frame),
                             g_memdup2(&copies, sizeof copies));
-        census_frame(census, visit->frame)->has_copies = true;
+        task_list_frame(task_list, visit->frame)->has_copies = true;
     }
 }
 
 /* Where to start a cycle so that like cycles read alike: its least rotation. */
-static uint32_t least_rotation(const TaskCensus *census, const TaskFrameId *cycle, uint32_t count) {
+static uint32_t least_rotation(const TaskList *task_list, const TaskFrameId *cycle,
+                               uint32_t count) {
     uint32_t starts[2] = {0, 1};
     for (uint32_t matched = 0; starts[0] < count && starts[1] < count && matched < count;) {
-        uint64_t first = census_site(census, cycle[(starts[0] + matched) % count])->look;
-        uint64_t second = census_site(census, cycle[(starts[1] + matched) % count])->look;
+        uint64_t first = task_list_site(task_list, cycle[(starts[0] + matched) % count])->look;
+        uint64_t second = task_list_site(task_list, cycle[(starts[1] + matched) % count])->look;
         if (first == second) {
             matched++;
             continue;
@@ -173,11 +174,11 @@ static uint32_t least_rotation(const TaskCensus *census, const TaskFrameId *cycl
 
 /* Chains from outside that lead into the cycle end at the frame where they meet it. */
 static void finish_cycle(Tracer *tracer, const TaskFrameId *cycle, uint32_t count) {
-    uint32_t start = least_rotation(tracer->census, cycle, count);
+    uint32_t start = least_rotation(tracer->task_list, cycle, count);
     TaskFrameId above = NO_TASK_FRAME;
     for (uint32_t i = count; i-- > 0;) {
         TaskFrameId id = cycle[(start + i) % count];
-        TaskFrame *frame = census_frame(tracer->census, id);
+        TaskFrame *frame = task_list_frame(tracer->task_list, id);
         frame->awaiter = NO_TASK_FRAME;
         frame->is_inner = true;
         give_shape(tracer, id);
@@ -221,12 +222,12 @@ static void leave(Tracer *tracer, const Visit *visit) {
 
 /* Most frames have one way up, which is known by the time that they are reached. */
 static inline bool finish_at_once(Tracer *tracer, TaskFrameId id) {
-    const TaskFrame *frame = census_frame(tracer->census, id);
+    const TaskFrame *frame = task_list_frame(tracer->task_list, id);
     if (frame->has_more_awaiters) {
         return false;
     }
     if (frame->awaiter != NO_TASK_FRAME) {
-        TaskFrame *awaiter = census_frame(tracer->census, frame->awaiter);
+        TaskFrame *awaiter = task_list_frame(tracer->task_list, frame->awaiter);
         if (*mark_of(tracer, frame->awaiter) < FINISHED || awaiter->has_copies) {
             return false;
         }
@@ -265,32 +266,33 @@ static void trace_from(Tracer *tracer, TaskFrameId start) {
     }
 }
 
-Chains chains_trace(TaskCensus *census) {
-    uint32_t count = census->frame_count;
+Chains chains_trace(TaskList *task_list) {
+    uint32_t count = task_list->frame_count;
     Tracer tracer = {
-        .census = census,
+        .task_list = task_list,
         .chains.shape_of = g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), count),
         .chains.shapes = g_array_new(false, false, sizeof(uint64_t)),
         .chains.first_copy = count,
         .chains.originals = g_array_new(false, false, sizeof(TaskFrameId)),
         .shape_by_hash = g_hash_table_new(NULL, NULL),
-        .last_shapes = g_new0(ShapeMemo, census->sites->len),
+        .last_shapes = g_new0(ShapeMemo, task_list->sites->len),
         .copies = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .visits = g_array_new(false, false, sizeof(Visit)),
         .open = g_array_new(false, false, sizeof(TaskFrameId)),
         .boundaries = g_array_new(false, false, sizeof(uint32_t)),
     };
-    g_array_sort(census->more_awaits, compare_awaits);
+    g_array_sort(task_list->more_awaits, compare_awaits);
     for (TaskFrameId id = 0; id < count; id++) {
         if (*mark_of(&tracer, id) == 0 && !finish_at_once(&tracer, id)) {
             trace_from(&tracer, id);
         }
     }
-    for (TaskFrameId id = 0; id < census->frame_count; id++) {
-        TaskFrame *frame = census_frame(census, id);
+    for (TaskFrameId id = 0; id < task_list->frame_count; id++) {
+        TaskFrame *frame = task_list_frame(task_list, id);
         *mark_of(&tracer, id) -= FINISHED;
         if (id >= count && !frame->in_deadlock) {
-            frame->is_inner = census_frame(census, chains_original(&tracer.chains, id))->is_inner;
+            frame->is_inner =
+                task_list_frame(task_list, chains_original(&tracer.chains, id))->is_inner;
         }
     }
     g_hash_table_unref(tracer.shape_by_hash);

@@ -1,9 +1,9 @@
-/* Untangles a census, so that each frame has one awaiter at most and there is no cycle. A frame
+/* Untangles a task list, so that each frame has one awaiter at most and there is no cycle. A frame
  * with several ways to a root gets a copy for each further way. A cycle is cut, and copied once
  * as a chain of its own. */
 #pragma once
 
-#include "tasks/census.h"
+#include "tasks/task_list.h"
 
 enum {
     TASK_COPY_LIMIT = 4 * 1000 * 1000,
@@ -20,7 +20,7 @@ typedef struct {
     bool cut_short;         /* at the limit on copies */
 } Chains;
 
-Chains chains_trace(TaskCensus *census);
+Chains chains_trace(TaskList *task_list);
 void chains_clear(Chains *chains);
 
 static inline TaskFrameId chains_original(const Chains *chains, TaskFrameId frame) {

@@ -28,7 +28,7 @@ typedef struct {
 } Tally;
 
 struct TaskForest {
-    TaskCensus *census;
+    TaskList *task_list;
     Chains chains;
     GArray *groups;      /* Group */
     Instance *instances; /* group by group */
@@ -41,7 +41,8 @@ static Group *group_at(const TaskForest *forest, uint32_t index) {
 }
 
 static Address leaf_address(const TaskForest *forest, const Group *group, uint32_t instance) {
-    return census_frame(forest->census, forest->instances[group->first + instance].leaf)->address;
+    return task_list_frame(forest->task_list, forest->instances[group->first + instance].leaf)
+        ->address;
 }
 
 static int by_rank(const void *left, const void *right) {
@@ -54,12 +55,12 @@ static int by_rank(const void *left, const void *right) {
 }
 
 static void make_groups(TaskForest *forest) {
-    const TaskCensus *census = forest->census;
+    const TaskList *task_list = forest->task_list;
     const uint32_t *shape_of = (const uint32_t *)forest->chains.shape_of->data;
     /* For each shape, first 1 + the index of its group, later the place of its next instance. */
     g_autofree uint32_t *by_shape = g_new0(uint32_t, forest->chains.shapes->len);
-    for (TaskFrameId id = 0; id < census->frame_count; id++) {
-        const TaskFrame *frame = census_frame(census, id);
+    for (TaskFrameId id = 0; id < task_list->frame_count; id++) {
+        const TaskFrame *frame = task_list_frame(task_list, id);
         uint32_t shape = shape_of[id];
         if (frame->is_inner) {
             continue;
@@ -81,8 +82,8 @@ static void make_groups(TaskForest *forest) {
         total += group->count;
     }
     forest->instances = g_new(Instance, total);
-    for (TaskFrameId id = 0; id < census->frame_count; id++) {
-        if (!census_frame(census, id)->is_inner) {
+    for (TaskFrameId id = 0; id < task_list->frame_count; id++) {
+        if (!task_list_frame(task_list, id)->is_inner) {
             forest->instances[by_shape[shape_of[id]]++] = (Instance){.leaf = id};
         }
     }
@@ -119,13 +120,13 @@ static void compare(TaskForest *forest, const TaskForest *previous) {
     forest->compared = true;
 }
 
-TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous) {
+TaskForest *task_forest_new(TaskList *task_list, const TaskForest *previous) {
     TaskForest *forest = g_new0(TaskForest, 1);
-    forest->census = census;
-    forest->chains = chains_trace(census);
+    forest->task_list = task_list;
+    forest->chains = chains_trace(task_list);
     forest->groups = g_array_new(false, false, sizeof(Group));
     make_groups(forest);
-    forest->tallies = g_new0(Tally, census->frame_count);
+    forest->tallies = g_new0(Tally, task_list->frame_count);
     if (previous) {
         compare(forest, previous);
     }
@@ -133,7 +134,7 @@ TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous) {
 }
 
 void task_forest_free(TaskForest *forest) {
-    task_census_free(forest->census);
+    task_list_free(forest->task_list);
     chains_clear(&forest->chains);
     g_array_unref(forest->groups);
     g_free(forest->instances);
@@ -169,9 +170,9 @@ static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
         while (id != NO_TASK_FRAME && !tally_of(forest, id, index)->climbed) {
             forest->tallies[id].climbed = true;
             Tally *original = tally_of(forest, chains_original(&forest->chains, id), index);
-            bytes += original->counted ? 0 : census_site(forest->census, id)->bytes;
+            bytes += original->counted ? 0 : task_list_site(forest->task_list, id)->bytes;
             original->counted = true;
-            id = census_frame(forest->census, id)->awaiter;
+            id = task_list_frame(forest->task_list, id)->awaiter;
         }
     }
     return all_apart ? bytes * group->count : bytes;
@@ -188,9 +189,9 @@ static const LogicalFrame *telling_frame(const GArray *frames) {
     return &g_array_index(frames, LogicalFrame, 0);
 }
 
-static bool is_verified(const TaskCensus *census, TaskFrameId id) {
-    while (id != NO_TASK_FRAME && census_frame(census, id)->verified) {
-        id = census_frame(census, id)->awaiter;
+static bool is_verified(const TaskList *task_list, TaskFrameId id) {
+    while (id != NO_TASK_FRAME && task_list_frame(task_list, id)->verified) {
+        id = task_list_frame(task_list, id)->awaiter;
     }
     return id == NO_TASK_FRAME;
 }
@@ -216,7 +217,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .index = index,
         .count = group->count,
         .state = group->is_deadlock ? TASK_DEADLOCK : states[telling.state],
-        .verified = is_verified(forest->census, forest->instances[group->first].leaf),
+        .verified = is_verified(forest->task_list, forest->instances[group->first].leaf),
         .bytes = group->bytes,
         .waits_on = innermost_wait ? innermost_wait : telling.waits_on,
         .frames = arena_elements(arena, frames),
@@ -248,9 +249,9 @@ bool task_forest_stack(const TaskForest *forest, uint32_t group, uint32_t instan
         return false;
     }
     TaskFrameId id = forest->instances[group_at(forest, group)->first + instance].leaf;
-    for (; id != NO_TASK_FRAME; id = census_frame(forest->census, id)->awaiter) {
-        LogicalFrame frame = census_site(forest->census, id)->model;
-        frame.address = census_frame(forest->census, id)->address;
+    for (; id != NO_TASK_FRAME; id = task_list_frame(forest->task_list, id)->awaiter) {
+        LogicalFrame frame = task_list_site(forest->task_list, id)->model;
+        frame.address = task_list_frame(forest->task_list, id)->address;
         g_array_append_val(frames, frame);
     }
     return true;

@@ -1,15 +1,16 @@
-/* A census as the user sees it: chains from a leaf up to a root, with like chains in one group. */
+/* A task list as the user sees it: chains from a leaf up to a root, with like chains in one group.
+ */
 #pragma once
 
 #include "base/arena.h"
 #include "model/task.h"
-#include "tasks/census.h"
+#include "tasks/task_list.h"
 
 typedef struct TaskForest TaskForest;
 
-/* Takes the census. `previous` is an earlier stop's forest to compare with, or NULL; it is not
+/* Takes the task list. `previous` is an earlier stop's forest to compare with, or NULL; it is not
  * kept, and neither its arena nor its decoders need still exist. */
-TaskForest *task_forest_new(TaskCensus *census, const TaskForest *previous);
+TaskForest *task_forest_new(TaskList *task_list, const TaskForest *previous);
 void task_forest_free(TaskForest *forest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskForest, task_forest_free)
 

@@ -20,7 +20,7 @@ def bare_read(pid: int) -> Cost:
 def listing(crowd: Path, count: int) -> tuple[Cost, Cost]:
     """What --tasks adds to a run that attaches, and the bare read."""
     with parked.hung(crowd, count) as pid:
-        listed = parked.census(batch.report("--tasks", "-p", pid))
+        listed = parked.counts(batch.report("--tasks", "-p", pid))
         assert listed == {"waiting read_message session": count // 2}, listed
         attach = partial(cost_of, LTUI, "--json", "--no-git", "-p", pid)
         whole, without, bare = medians(

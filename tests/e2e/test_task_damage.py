@@ -19,7 +19,7 @@ def test_good_frames_stay_once_each_and_the_damage_is_named(seed):
         assert len(set(addresses)) == len(addresses)
     assert len(report["tasks"]) > 10
 
-    listed = parked.census(report)
+    listed = parked.counts(report)
     witnesses = "waiting witness witness"
     warnings = "\n".join(report["warnings"])
     if seed % 2:

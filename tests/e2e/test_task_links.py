@@ -50,7 +50,7 @@ def test_an_awaiter_is_found_wherever_the_promise_keeps_it(report):
 
 
 def test_several_awaiters_and_several_branches(report):
-    listed = parked.census(report)
+    listed = parked.counts(report)
     assert listed["waiting shared sharer<1>"] == listed["waiting shared sharer<2>"] == 1
     assert listed["waiting listed on_the_list"] == 2
     assert listed["waiting branch when_all"] == 3
@@ -58,7 +58,7 @@ def test_several_awaiters_and_several_branches(report):
 
 
 def test_other_pointers_to_frames_make_no_link(report):
-    listed = parked.census(report)
+    listed = parked.counts(report)
     for way in ("EmptiedOptional", "OtherAlternative"):
         assert listed[f"waiting inner<{way}>"] == listed[f"waiting outer<{way}>"] == 1
     assert listed["waiting scheduled"] == 2
@@ -87,7 +87,7 @@ def test_a_cycle_is_one_deadlock_with_each_frame_once(report):
 
 def test_frames_of_a_pool_are_unverified(report):
     assert not task_of(report, "inner<Pooled> outer<Pooled>")["verified"]
-    assert "waiting inner<Cached>" not in parked.census(report)
+    assert "waiting inner<Cached>" not in parked.counts(report)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_frames_of_a_pool_are_unverified(report):
 def test_asio_branches_reach_the_coroutine_that_awaits_them(compiler, flags):
     report = report_of(BRANCHES, compiler, flags)
     assert report["warnings"] == []
-    assert parked.census(report) == {
+    assert parked.counts(report) == {
         "waiting pause first both": 20,
         "waiting pause second both": 20,
         "waiting pause first both either": 20,

@@ -14,7 +14,7 @@ def chain(task: Json) -> str:
     return " ".join(frame["function"] for frame in shown(task["frames"]))
 
 
-def census(report: Json) -> Counter[str]:
+def counts(report: Json) -> Counter[str]:
     """How many chains there are of each "STATE FUNCTION...", with "?" before an unverified one."""
     counts: Counter[str] = Counter()
     for task in report["tasks"]:

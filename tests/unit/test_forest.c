@@ -11,8 +11,8 @@ enum {
 static const char *const names[] = {"a", "b", "c", "d", "e", "helper"};
 
 /* One letter for each frame, naming its function; "h" is machinery that has not started. */
-static TaskCensus *census_of(const char *letters) {
-    TaskCensus *census = task_census_new();
+static TaskList *task_list_of(const char *letters) {
+    TaskList *task_list = task_list_new();
     for (size_t i = 0; letters[i]; i++) {
         bool is_helper = letters[i] == 'h';
         LogicalFrame model = {
@@ -21,19 +21,19 @@ static TaskCensus *census_of(const char *letters) {
             .state = is_helper ? FRAME_NOT_STARTED : FRAME_WAITING,
             .machinery = is_helper,
         };
-        task_census_add_frame(census, task_census_add_site(census, &model, FRAME_BYTES),
-                              FIRST_ADDRESS + i, true);
+        task_list_add_frame(task_list, task_list_add_site(task_list, &model, FRAME_BYTES),
+                            FIRST_ADDRESS + i, true);
     }
-    return census;
+    return task_list;
 }
 
 /* Each pair of digits is a frame and its awaiter. */
 static TaskForest *forest_of(const char *letters, const char *pairs, const TaskForest *previous) {
-    TaskCensus *census = census_of(letters);
+    TaskList *task_list = task_list_of(letters);
     for (const char *at = pairs; *at; at += at[2] ? 3 : 2) {
-        task_census_add_await(census, (TaskFrameId)(at[0] - '0'), (TaskFrameId)(at[1] - '0'));
+        task_list_add_await(task_list, (TaskFrameId)(at[0] - '0'), (TaskFrameId)(at[1] - '0'));
     }
-    return task_forest_new(census, previous);
+    return task_forest_new(task_list, previous);
 }
 
 static void assert_groups(TaskForest *forest, const char *expected) {
@@ -92,21 +92,21 @@ TEST(a_helper_below_the_leaf_does_not_give_the_state) {
 }
 
 TEST(the_users_patterns_fold_a_groups_frames) {
-    TaskCensus *census = census_of("abc");
-    task_census_add_await(census, 0, 1);
-    task_census_add_await(census, 1, 2);
-    task_census_fold(census, (const char *const[]){"b*", NULL});
-    g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+    TaskList *task_list = task_list_of("abc");
+    task_list_add_await(task_list, 0, 1);
+    task_list_add_await(task_list, 1, 2);
+    task_list_fold(task_list, (const char *const[]){"b*", NULL});
+    g_autoptr(TaskForest) forest = task_forest_new(task_list, NULL);
     assert_groups(forest, "1a_c");
 }
 
 TEST(frames_that_are_handed_over_keep_their_awaiters_after_those_of_another_decoder) {
-    TaskCensus *census = census_of("abc");
+    TaskList *task_list = task_list_of("abc");
     TaskFrame *frames = bulk_resize(NULL, 2, sizeof *frames);
     frames[0] = (TaskFrame){.address = 1, .awaiter = 1, .site = 2};
     frames[1] = (TaskFrame){.address = 2, .awaiter = NO_TASK_FRAME, .site = 0};
-    assert_int_equal(task_census_take_frames(census, frames, 2), 3);
-    g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+    assert_int_equal(task_list_take_frames(task_list, frames, 2), 3);
+    g_autoptr(TaskForest) forest = task_forest_new(task_list, NULL);
     assert_groups(forest, "1a 1b 1c 1ca");
 }
 
@@ -138,12 +138,12 @@ TEST(a_ladder_of_shared_tasks_is_cut_short_with_a_warning) {
         RUNGS = 60,
     };
     g_autofree char *letters = g_strnfill(2 * (size_t)RUNGS, 'a');
-    TaskCensus *census = census_of(letters);
+    TaskList *task_list = task_list_of(letters);
     for (TaskFrameId frame = 0; frame < 2 * (RUNGS - 1); frame++) {
-        task_census_add_await(census, frame, (frame | 1) + 1);
-        task_census_add_await(census, frame, (frame | 1) + 2);
+        task_list_add_await(task_list, frame, (frame | 1) + 1);
+        task_list_add_await(task_list, frame, (frame | 1) + 2);
     }
-    g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+    g_autoptr(TaskForest) forest = task_forest_new(task_list, NULL);
     assert_contains(task_forest_warning(forest), "too many chains");
     assert_groups(forest, "2aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa");
 }
@@ -157,14 +157,14 @@ typedef struct {
     bool reaches[GRAPH_SIZE][GRAPH_SIZE];
 } Graph;
 
-static Graph random_graph(GRand *random, TaskCensus *census) {
+static Graph random_graph(GRand *random, TaskList *task_list) {
     Graph graph = {0};
     for (int edges = g_rand_int_range(random, 0, 14); edges > 0; edges--) {
         TaskFrameId from = g_rand_int(random) % GRAPH_SIZE;
         TaskFrameId to = g_rand_int(random) % GRAPH_SIZE;
         if (!graph.awaited_by[from][to]) {
             graph.awaited_by[from][to] = graph.reaches[from][to] = true;
-            task_census_add_await(census, from, to);
+            task_list_add_await(task_list, from, to);
         }
     }
     for (int via = 0; via < GRAPH_SIZE; via++) {
@@ -227,9 +227,9 @@ static unsigned check_instance(const Graph *graph, const TaskForest *forest, con
 TEST(random_graphs_agree_with_a_count_by_brute_force) {
     g_autoptr(GRand) random = g_rand_new_with_seed(8);
     for (int round = 0; round < 5000; round++) {
-        TaskCensus *census = census_of("aaabbbabc");
-        Graph graph = random_graph(random, census);
-        g_autoptr(TaskForest) forest = task_forest_new(census, NULL);
+        TaskList *task_list = task_list_of("aaabbbabc");
+        Graph graph = random_graph(random, task_list);
+        g_autoptr(TaskForest) forest = task_forest_new(task_list, NULL);
         g_autoptr(Arena) arena = arena_new();
         uint64_t total = 0;
         unsigned seen = 0;

@@ -25,7 +25,7 @@ static void read_frames(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thr
 
 typedef struct {
     Decoder base;
-    Scene *scene;
+    StopContext *context;
     const char *mine;
     const char *kind;
 } LetterDecoder;
@@ -38,8 +38,9 @@ static uint32_t claim_letter(Decoder *base, Walk *walk, const NativeFrame *nativ
     }
     LogicalFrame frame = logical_from_native(native);
     frame.kind = decoder->kind;
-    for (const NativeFrame *next; (next = scene_frame(decoder->scene, 1, frame.last_native + 1)) &&
-                                  next->in_system_module;) {
+    for (const NativeFrame *next;
+         (next = context_frame(decoder->context, 1, frame.last_native + 1)) &&
+         next->in_system_module;) {
         frame.last_native++;
     }
     walk_yield(walk, &frame);
@@ -56,14 +57,14 @@ static void with_stack(const char *letters, StackCheck *check) {
     LetterTarget target = {{&ops}, letters};
     g_autoptr(Progress) progress = progress_new(NULL, NULL);
     TargetSetup setup = {.options = &(Options){0}, .progress = progress};
-    Scene *scene = scene_new(&target.base, &setup);
-    LetterDecoder first = {{&class}, scene, "a", "first"};
-    LetterDecoder second = {{&class}, scene, "ab", "second"};
+    StopContext *context = context_new(&target.base, &setup);
+    LetterDecoder first = {{&class}, context, "a", "first"};
+    LetterDecoder second = {{&class}, context, "ab", "second"};
     Decoder *decoders[] = {&first.base, &second.base, NULL};
-    Walk *walk = walk_new(scene, decoders, fold_patterns, 1);
+    Walk *walk = walk_new(context, decoders, fold_patterns, 1);
     check(walk, &target);
     walk_free(walk);
-    scene_free(scene);
+    context_free(context);
 }
 
 static void check_example(Walk *walk, G_GNUC_UNUSED const LetterTarget *target) {

@@ -299,13 +299,13 @@ static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *corout
 }
 
 const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
-    if (!learnt->flow) {
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
+    if (!cache->flow) {
         uint32_t count;
         const CodePart *parts = catalog_parts(catalog, coroutine, &count);
-        learnt->flow = build(catalog, catalog_arena(catalog), coroutine, parts, count);
+        cache->flow = build(catalog, catalog_arena(catalog), coroutine, parts, count);
     }
-    return learnt->flow;
+    return cache->flow;
 }
 
 const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,

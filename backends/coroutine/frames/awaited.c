@@ -203,13 +203,13 @@ Awaited awaited_by(Catalog *catalog, const CoroutineFrame *frame) {
         return (Awaited){0};
     }
     Arena *arena = catalog_arena(catalog);
-    Learnt *learnt = catalog_learnt(catalog, frame->coroutine);
-    if (!learnt->awaited) {
-        learnt->awaited = arena_array(arena, const Awaited *, count);
+    CoroutineCache *cache = catalog_cache(catalog, frame->coroutine);
+    if (!cache->awaited) {
+        cache->awaited = arena_array(arena, const Awaited *, count);
     }
-    if (!learnt->awaited[frame->index]) {
+    if (!cache->awaited[frame->index]) {
         Awaited found = find_awaited(catalog, frame->coroutine, frame->index);
-        learnt->awaited[frame->index] = arena_copy(arena, &found, sizeof found);
+        cache->awaited[frame->index] = arena_copy(arena, &found, sizeof found);
     }
-    return *learnt->awaited[frame->index];
+    return *cache->awaited[frame->index];
 }

@@ -37,7 +37,7 @@ bool listing_start(Catalog *catalog, const LogicalFrame *shown, GArray *rows, Co
         return false;
     }
     *listing = (Listing){
-        .reader = {catalog_program(catalog), scene_arena(catalog_scene(catalog))},
+        .reader = {catalog_program(catalog), context_arena(catalog_context(catalog))},
         .layout = layout_of(catalog, frame->coroutine),
         .address = frame->address,
         .rows = rows,

@@ -94,8 +94,8 @@ static void match_members(Catalog *catalog, const Coroutine *coroutine, GArray *
 }
 
 static const Local *locals_of(Catalog *catalog, const Coroutine *coroutine, uint32_t *count) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
-    if (!learnt->locals) {
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
+    if (!cache->locals) {
         g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(Declaration));
         g_autoptr(GArray) list = g_array_new(false, false, sizeof(Local));
         declarations_read(catalog, coroutine, declarations);
@@ -106,11 +106,11 @@ static const Local *locals_of(Catalog *catalog, const Coroutine *coroutine, uint
         match_members(catalog, coroutine, list);
         mark_namesakes(list);
         g_array_sort(list, by_place);
-        learnt->locals = arena_elements(catalog_arena(catalog), list);
-        learnt->local_count = list->len;
+        cache->locals = arena_elements(catalog_arena(catalog), list);
+        cache->local_count = list->len;
     }
-    *count = learnt->local_count;
-    return learnt->locals;
+    *count = cache->local_count;
+    return cache->locals;
 }
 
 static void add_captures(const Listing *listing, Value closure_pointer) {
@@ -177,7 +177,7 @@ bool locals_variables(Catalog *catalog, const LogicalFrame *frame, GArray *varia
     if (!listing_start(catalog, frame, variables, &found, &listing)) {
         return false;
     }
-    const struct Source *source = scene_source(catalog_scene(catalog), frame->position.file);
+    const struct Source *source = context_source(catalog_context(catalog), frame->position.file);
     uint32_t count = 0;
     const Local *all = locals_of(catalog, found.coroutine, &count);
     g_autoptr(GHashTable) meant = g_hash_table_new(g_str_hash, g_str_equal);

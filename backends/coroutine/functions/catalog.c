@@ -1,13 +1,13 @@
 #include "coroutine/functions/catalog.h"
 
-#include "coroutine/functions/entries.h"
+#include "coroutine/functions/labels.h"
 #include "coroutine/functions/symbols.h"
 
 #include <string.h>
 
 typedef struct Record {
     Coroutine coroutine;
-    Learnt learnt;
+    CoroutineCache cache;
     const CodePart *parts;
     uint32_t part_count;
     bool loaded;
@@ -15,7 +15,7 @@ typedef struct Record {
 } Record;
 
 struct Catalog {
-    Scene *scene;
+    StopContext *context;
     Arena *arena;
     GPtrArray *records;
     GHashTable *modules; /* those that were searched */
@@ -241,10 +241,10 @@ void catalog_refresh(Catalog *catalog) {
     }
 }
 
-Catalog *catalog_new(Scene *scene) {
+Catalog *catalog_new(StopContext *context) {
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){
-        .scene = scene,
+        .context = context,
         .arena = arena_new(),
         .records = g_ptr_array_new(),
         .modules = g_hash_table_new(NULL, NULL),
@@ -265,12 +265,12 @@ void catalog_free(Catalog *catalog) {
     g_free(catalog);
 }
 
-Scene *catalog_scene(const Catalog *catalog) {
-    return catalog->scene;
+StopContext *catalog_context(const Catalog *catalog) {
+    return catalog->context;
 }
 
 Program *catalog_program(const Catalog *catalog) {
-    return scene_program(catalog->scene);
+    return context_program(catalog->context);
 }
 
 Arena *catalog_arena(const Catalog *catalog) {
@@ -354,7 +354,7 @@ const CodePart *catalog_parts(const Catalog *catalog, const Coroutine *coroutine
     return record->parts;
 }
 
-Learnt *catalog_learnt(Catalog *catalog, const Coroutine *coroutine) {
+CoroutineCache *catalog_cache(Catalog *catalog, const Coroutine *coroutine) {
     Record *record = catalog->records->pdata[coroutine->number];
-    return &record->learnt;
+    return &record->cache;
 }

@@ -2,7 +2,7 @@
  * as long as the catalog. */
 #pragma once
 
-#include "decode/scene.h"
+#include "decode/stop_context.h"
 #include "program/dwarf/die.h"
 
 typedef struct Catalog Catalog;
@@ -40,12 +40,12 @@ typedef struct {
 /* By address, for sorting. */
 int code_parts_compare(const void *left, const void *right);
 
-Catalog *catalog_new(Scene *scene);
+Catalog *catalog_new(StopContext *context);
 void catalog_free(Catalog *catalog);
 /* Takes in the modules that have been loaded or unloaded since. Numbers are never reused. */
 void catalog_refresh(Catalog *catalog);
 
-Scene *catalog_scene(const Catalog *catalog);
+StopContext *catalog_context(const Catalog *catalog);
 Program *catalog_program(const Catalog *catalog);
 /* For what is learnt about a coroutine and kept for as long as the catalog. */
 Arena *catalog_arena(const Catalog *catalog);
@@ -80,6 +80,6 @@ typedef struct {
     const struct Local *locals;
     uint32_t local_count;
     const struct Awaited **awaited; /* by index */
-} Learnt;
+} CoroutineCache;
 
-Learnt *catalog_learnt(Catalog *catalog, const Coroutine *coroutine);
+CoroutineCache *catalog_cache(Catalog *catalog, const Coroutine *coroutine);

@@ -1,6 +1,6 @@
 #include "coroutine/functions/declarations.h"
 
-#include "coroutine/functions/entries.h"
+#include "coroutine/functions/labels.h"
 #include "program/dwarf/die.h"
 #include "source/source.h"
 

@@ -85,7 +85,7 @@ static void take_body(Catalog *catalog, Outline *outline, const char *file, cons
 
 static bool read_from_declaration(Catalog *catalog, Outline *outline) {
     Position at = outline->declaration;
-    const Source *source = scene_source(catalog_scene(catalog), at.file);
+    const Source *source = context_source(catalog_context(catalog), at.file);
     FunctionBody body;
     if (!source || !source_function_body(source, at.line, at.column, &body)) {
         return false;
@@ -109,7 +109,7 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
     Program *program = catalog_program(catalog);
     for (uint32_t i = 0; i < MIN(rows->len, DISPATCH_ROW_LIMIT) && !outline->keywords; i++) {
         Position at = outermost_position(program, g_array_index(rows, LineRow, i).start);
-        const Source *source = scene_source(catalog_scene(catalog), at.file);
+        const Source *source = context_source(catalog_context(catalog), at.file);
         FunctionBody body;
         if (source && source_enclosing_body(source, at.line, at.column, &body) &&
             body.close->line == at.line && body.close->column == at.column) {
@@ -134,7 +134,7 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
 /* In a lambda inside a template, all the code that g++ adds is at the lambda's start. */
 static bool read_from_entry(Catalog *catalog, Outline *outline, Position at) {
     outline->declaration = at;
-    const Source *source = scene_source(catalog_scene(catalog), at.file);
+    const Source *source = context_source(catalog_context(catalog), at.file);
     const Token *token = source ? source_token_at(source, at.line, at.column) : NULL;
     if (token && source_token_is(source, token, "[") && read_from_declaration(catalog, outline)) {
         return true;
@@ -166,7 +166,7 @@ static const Token *macro_end(const Source *source, const Coroutine *coroutine, 
 /* The braces after a macro that writes a whole function are another function's. */
 static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outline *outline,
                             const GArray *rows, Position at) {
-    const Source *source = scene_source(catalog_scene(catalog), at.file);
+    const Source *source = context_source(catalog_context(catalog), at.file);
     const Token *end = source ? macro_end(source, coroutine, at) : NULL;
     for (uint32_t i = 0; end && coroutine->compiler == COMPILER_CLANG && i < rows->len; i++) {
         Position own =
@@ -208,13 +208,13 @@ static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *
 }
 
 const Outline *outline_of(Catalog *catalog, const Coroutine *coroutine) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
-    if (!learnt->outline) {
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
+    if (!cache->outline) {
         Outline *outline = arena_alloc(catalog_arena(catalog), sizeof *outline);
         read_outline(catalog, coroutine, outline);
-        learnt->outline = outline;
+        cache->outline = outline;
     }
-    return learnt->outline;
+    return cache->outline;
 }
 
 bool outline_in_text(const Outline *outline, Position position) {

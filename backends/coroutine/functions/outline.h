@@ -2,8 +2,8 @@
 #pragma once
 
 #include "coroutine/functions/catalog.h"
-#include "coroutine/functions/entries.h"
 #include "coroutine/functions/keywords.h"
+#include "coroutine/functions/labels.h"
 
 typedef struct Outline {
     Position declaration; /* its file is interned; unknown without debug info */

@@ -59,9 +59,9 @@ static bool can_begin_line(Body *body, uint32_t node) {
 /* What the line table calls no statement was moved there from its line. */
 static bool is_moved(Body *body, uint32_t node) {
     Address address = body->flow->nodes[node].op.address;
-    const Graph *code = body->is_optimised
-                            ? program_graph(scene_program(catalog_scene(body->catalog)), address)
-                            : NULL;
+    const Graph *code =
+        body->is_optimised ? program_graph(context_program(catalog_context(body->catalog)), address)
+                           : NULL;
     return code && !body->steps[node].is_adopted && !body->steps[node].suspends &&
            !code->nodes[graph_node_at(code, address)].is_statement;
 }

@@ -174,12 +174,11 @@ static void adopt_operands(Body *body) {
 }
 
 Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
     const Flow *flow = flow_of(catalog, coroutine);
     const Outline *outline = outline_of(catalog, coroutine);
-    if (learnt->body || flow->resume == NO_NODE || !outline->declaration.file ||
-        outline->is_macro) {
-        return learnt->body;
+    if (cache->body || flow->resume == NO_NODE || !outline->declaration.file || outline->is_macro) {
+        return cache->body;
     }
     Arena *arena = catalog_arena(catalog);
     Body *body = arena_alloc(arena, sizeof *body);
@@ -196,7 +195,7 @@ Body *body_of(Catalog *catalog, const Coroutine *coroutine) {
     if (coroutine->compiler == COMPILER_GCC) {
         adopt_operands(body);
     }
-    return learnt->body = body;
+    return cache->body = body;
 }
 
 static Body *copy_in(Body *proper, const Symbol *host) {

@@ -110,7 +110,7 @@ static inline Plan *plan_of(Links *links, const Coroutine *coroutine) {
 
 static ValueReader reader_of(const Links *links) {
     return (ValueReader){catalog_program(links->catalog),
-                         scene_arena(catalog_scene(links->catalog))};
+                         context_arena(catalog_context(links->catalog))};
 }
 
 static void suspect(Search *search, LinkStatus status, const char *note, Address wild) {
@@ -394,8 +394,8 @@ static bool is_shared_noop(const Links *links, Plan *plan, Address handle) {
     return handle == plan->tested_handle && plan->tested_is_noop;
 }
 
-G_GNUC_NO_INLINE static bool glance_at_slots(Links *links, Plan *plan, Address frame,
-                                             const uint8_t *bytes, Address *awaiter) {
+G_GNUC_NO_INLINE static bool read_slots_quickly(Links *links, Plan *plan, Address frame,
+                                                const uint8_t *bytes, Address *awaiter) {
     const uint8_t *promise = bytes + plan->promise_offset;
     uint32_t rivals = 0;
     bool has_other_leads = plan->carrier != NULL;
@@ -424,14 +424,14 @@ G_GNUC_NO_INLINE static bool glance_at_slots(Links *links, Plan *plan, Address f
     return *awaiter ? rivals == 1 : !has_other_leads;
 }
 
-bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
-                  size_t size, Address *awaiter) {
+bool links_find_quickly(Links *links, const Coroutine *coroutine, Address frame,
+                        const uint8_t *bytes, size_t size, Address *awaiter) {
     Plan *plan = plan_of(links, coroutine);
     if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
         return false;
     }
     if (!plan->sole_handle) {
-        return glance_at_slots(links, plan, frame, bytes, awaiter);
+        return read_slots_quickly(links, plan, frame, bytes, awaiter);
     }
     Address handle = 0;
     memcpy(&handle, bytes + plan->sole_handle, sizeof handle);

@@ -30,5 +30,5 @@ LinkResult links_awaiters(Links *links, const CoroutineFrame *frame,
 /* A shortcut for a frame whose first `size` bytes are at hand. With true, an `*awaiter` of 0 means
  * LINK_ROOT, and any other is the only awaiter provided that a waiting frame starts there. In
  * every other case, ask `links_awaiters`. */
-bool links_glance(Links *links, const Coroutine *coroutine, Address frame, const uint8_t *bytes,
-                  size_t size, Address *awaiter);
+bool links_find_quickly(Links *links, const Coroutine *coroutine, Address frame,
+                        const uint8_t *bytes, size_t size, Address *awaiter);

@@ -16,11 +16,11 @@ typedef struct {
     ValueReader reader;
     const Type *promise;
     uint32_t visits;
-} Survey;
+} Search;
 
 /* The object whose slots are being listed. */
 typedef struct {
-    Survey *survey;
+    Search *search;
     const Type *type;
     bool is_pointed_to; /* one hop away from the promise, so its own pointers are not followed */
     bool is_element;
@@ -39,7 +39,7 @@ typedef struct {
 static void visit(Subject *subject, const Type *type, Spot spot);
 
 static Program *program_of(const Subject *subject) {
-    return subject->survey->reader.program;
+    return subject->search->reader.program;
 }
 
 static const Slots *list_slots(Subject subject, uint32_t depth) {
@@ -47,7 +47,7 @@ static const Slots *list_slots(Subject subject, uint32_t depth) {
     subject.slots = found;
     visit(&subject, subject.type, (Spot){.depth = depth});
 
-    Arena *arena = subject.survey->reader.arena;
+    Arena *arena = subject.search->reader.arena;
     Slots *slots = arena_array(arena, Slots, 1);
     *slots = (Slots){.slots = arena_elements(arena, found), .count = found->len};
     for (uint32_t i = 0; i < slots->count; i++) {
@@ -122,15 +122,15 @@ static void visit_pointer(Subject *subject, const Type *target, Spot spot) {
     if (target->kind != TYPE_STRUCT) {
         return;
     }
-    Survey *survey = subject->survey;
+    Search *search = subject->search;
     uint64_t offset = 0;
-    if (find_base(survey->promise, target, &offset, 0) || is_named_a_promise(target)) {
+    if (find_base(search->promise, target, &offset, 0) || is_named_a_promise(target)) {
         spot.slot.base_offset = (uint32_t)offset;
         add(subject, SLOT_PROMISE, spot);
         return;
     }
     spot.slot.target =
-        list_slots((Subject){.survey = survey, .type = target, .is_pointed_to = true}, spot.depth);
+        list_slots((Subject){.search = search, .type = target, .is_pointed_to = true}, spot.depth);
     if (has_handles(spot.slot.target)) {
         add(subject, SLOT_OBJECT, spot);
     }
@@ -184,7 +184,7 @@ static void visit_vector(Subject *subject, const Type *type, Spot spot) {
 /* A member of a standard type, by its path in libstdc++ or else in libc++. */
 static bool find_offset(const Subject *subject, const Type *type, const char *gnu_path,
                         const char *llvm_path, uint64_t *offset) {
-    const ValueReader *reader = &subject->survey->reader;
+    const ValueReader *reader = &subject->search->reader;
     Value member = field_at(reader, value_at(type, 0), gnu_path);
     if (member.error) {
         member = field_at(reader, value_at(type, 0), llvm_path);
@@ -247,7 +247,7 @@ static void visit_struct(Subject *subject, const Type *type, Spot spot) {
 static void visit(Subject *subject, const Type *type, Spot spot) {
     if (!type || type->size < sizeof(Address) || ++spot.depth > NESTING_LIMIT ||
         spot.slot.offset + sizeof(Address) > SLOT_EXTENT_LIMIT ||
-        ++subject->survey->visits > VISIT_LIMIT) {
+        ++subject->search->visits > VISIT_LIMIT) {
         return;
     }
     if (type->kind == TYPE_POINTER) {
@@ -262,8 +262,8 @@ static void visit(Subject *subject, const Type *type, Spot spot) {
 }
 
 const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise) {
-    Survey survey = {.reader = {program, arena}, .promise = promise};
-    return list_slots((Subject){.survey = &survey, .type = promise}, 0);
+    Search search = {.reader = {program, arena}, .promise = promise};
+    return list_slots((Subject){.search = &search, .type = promise}, 0);
 }
 
 static bool read_vector(const Slot *vector, const ValueReader *reader, Address object,

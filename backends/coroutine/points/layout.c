@@ -101,11 +101,11 @@ static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *la
 }
 
 const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
-    if (!learnt->layout) {
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
+    if (!cache->layout) {
         Layout *layout = arena_alloc(catalog_arena(catalog), sizeof *layout);
         read_layout(catalog, coroutine, layout);
-        learnt->layout = layout;
+        cache->layout = layout;
     }
-    return learnt->layout;
+    return cache->layout;
 }

@@ -20,7 +20,7 @@ static bool stands_at(const Keyword *keyword, const Candidate *candidate) {
 typedef struct {
     Keyword *keywords;
     uint32_t keyword_count;
-    int *claims; /* for each ballot: its keyword, or one of the next two */
+    int *claims; /* for each candidates: its keyword, or one of the next two */
     bool *taken; /* for each keyword */
     /* No two are sure of one keyword, and none of a place that is not in the source. */
     bool is_tidy;
@@ -31,11 +31,11 @@ enum {
     CLAIM_ELSEWHERE = -2,
 };
 
-static void take_keywords(Leftovers *left, Ballot *const *ballots, uint32_t count) {
+static void take_keywords(Leftovers *left, Candidates *const *candidates_by_index, uint32_t count) {
     left->is_tidy = true;
     for (uint32_t i = 0; i < count; i++) {
         bool sure;
-        const Candidate *winner = ballot_winner(ballots[i], &sure);
+        const Candidate *winner = candidates_best(candidates_by_index[i], &sure);
         left->claims[i] = sure ? CLAIM_ELSEWHERE : CLAIM_OPEN;
         left->is_tidy &= !winner || winner->is_matched;
         for (uint32_t k = 0; winner && sure && k < left->keyword_count; k++) {
@@ -70,15 +70,16 @@ static bool has_sure_rank(const Leftovers *left, const Keyword *keyword) {
     return true;
 }
 
-static void vote_for(const Jury *jury, Ballot *ballot, const Keyword *keyword, bool sure) {
-    ballot_cast(ballot, jury, sure ? WITNESS_SURE_ORDER : WITNESS_LIKELY_ORDER,
-                keyword->token->line, keyword->token->column);
+static void vote_for(const ResumeCode *code, Candidates *found, const Keyword *keyword, bool sure) {
+    candidates_add(found, code, sure ? HINT_SURE_ORDER : HINT_LIKELY_ORDER, keyword->token->line,
+                   keyword->token->column);
 }
 
-/* Pairs the open ballots from `first` to `end` with the open keywords of a range, if they are
+/* Pairs the open indexes from `first` to `end` with the open keywords of a range, if they are
  * equally many. */
-static bool pair_up(const Jury *jury, const Leftovers *left, Ballot *const *ballots, uint32_t first,
-                    uint32_t end, uint32_t first_keyword, uint32_t end_keyword, bool may_be_sure) {
+static bool pair_up(const ResumeCode *code, const Leftovers *left,
+                    Candidates *const *candidates_by_index, uint32_t first, uint32_t end,
+                    uint32_t first_keyword, uint32_t end_keyword, bool may_be_sure) {
     int surplus = 0;
     for (uint32_t i = first; i < end; i++) {
         surplus += left->claims[i] == CLAIM_OPEN;
@@ -90,15 +91,17 @@ static bool pair_up(const Jury *jury, const Leftovers *left, Ballot *const *ball
     for (uint32_t i = first; surplus == 0 && i < end; i++) {
         if (left->claims[i] == CLAIM_OPEN) {
             const Keyword *keyword = &left->keywords[k];
-            vote_for(jury, ballots[i], keyword, may_be_sure && has_sure_rank(left, keyword));
+            vote_for(code, candidates_by_index[i], keyword,
+                     may_be_sure && has_sure_rank(left, keyword));
             k = next_open(left, k + 1);
         }
     }
     return surplus == 0;
 }
 
-void order_vote(const Jury *jury, Ballot *const *ballots, uint32_t count, bool is_complete) {
-    const Keywords *keywords = jury->outline->keywords;
+void order_vote(const ResumeCode *code, Candidates *const *candidates_by_index, uint32_t count,
+                bool is_complete) {
+    const Keywords *keywords = code->outline->keywords;
     if (!keywords || keywords->count == 0) {
         return;
     }
@@ -107,9 +110,9 @@ void order_vote(const Jury *jury, Ballot *const *ballots, uint32_t count, bool i
     g_autofree bool *taken = g_new0(bool, keywords->count);
     qsort(sorted, keywords->count, sizeof *sorted, compare_evaluation);
     Leftovers left = {sorted, keywords->count, claims, taken};
-    take_keywords(&left, ballots, count);
+    take_keywords(&left, candidates_by_index, count);
 
-    if (pair_up(jury, &left, ballots, 0, count, 0, keywords->count,
+    if (pair_up(code, &left, candidates_by_index, 0, count, 0, keywords->count,
                 is_complete && left.is_tidy && !keywords->is_conditional)) {
         return;
     }
@@ -118,7 +121,7 @@ void order_vote(const Jury *jury, Ballot *const *ballots, uint32_t count, bool i
     for (uint32_t i = 0; i <= count; i++) {
         if (i == count || claims[i] >= 0) {
             uint32_t end_keyword = i == count ? keywords->count : (uint32_t)claims[i];
-            pair_up(jury, &left, ballots, first, i, first_keyword, end_keyword, false);
+            pair_up(code, &left, candidates_by_index, first, i, first_keyword, end_keyword, false);
             first = i;
             first_keyword = end_keyword;
         }

@@ -23,19 +23,19 @@ typedef struct {
     const Coroutine *coroutine;
     const Layout *layout;
     const Flow *flow;
-    Jury jury;
+    ResumeCode code;
     Points *points;
     Point *by_index;
-    Ballot *ballots;
+    Candidates *candidates_by_index;
     bool numbers_every_await;
-} Survey;
+} Search;
 
-static void make_room(Survey *survey, uint32_t count) {
-    survey->points->count = count;
-    survey->points->by_index = survey->by_index =
-        arena_array(catalog_arena(survey->catalog), Point, count);
+static void make_room(Search *search, uint32_t count) {
+    search->points->count = count;
+    search->points->by_index = search->by_index =
+        arena_array(catalog_arena(search->catalog), Point, count);
     for (uint32_t index = 0; index < count; index++) {
-        survey->by_index[index].resume_node = NO_NODE;
+        search->by_index[index].resume_node = NO_NODE;
     }
 }
 
@@ -56,20 +56,20 @@ static bool parse_enumerator(const char *name, Point *point) {
 }
 
 /* An index that is an enum names its own positions: `line_23_column_36`, `final_suspend`. */
-static bool read_enum(Survey *survey) {
-    const Type *type = survey->layout->index_type;
+static bool read_enum(Search *search) {
+    const Type *type = search->layout->index_type;
     uint32_t count = 0;
     const Enumerator *all = type && type->kind == TYPE_ENUM ? type_enumerators(type, &count) : NULL;
     int64_t highest = -1;
     for (uint32_t i = 0; i < count; i++) {
         highest = all[i].value <= INDEX_LIMIT ? MAX(highest, all[i].value) : highest;
     }
-    make_room(survey, (uint32_t)(highest + 1));
+    make_room(search, (uint32_t)(highest + 1));
     bool found = false;
     for (uint32_t i = 0; i < count; i++) {
         if (all[i].value >= 0 && all[i].value <= highest) {
-            Point *point = &survey->by_index[all[i].value];
-            point->position.file = survey->layout->declaration.file;
+            Point *point = &search->by_index[all[i].value];
+            point->position.file = search->layout->declaration.file;
             found |= parse_enumerator(all[i].name, point);
         }
     }
@@ -78,10 +78,10 @@ static bool read_enum(Survey *survey) {
 
 /* g++ keeps a case for every await, whatever the optimiser does with it, and traps on the rest.
  * 0 where the code shows no such end. */
-static uint32_t last_dispatched(const Survey *survey, uint32_t last_known) {
+static uint32_t last_dispatched(const Search *search, uint32_t last_known) {
     for (uint32_t index = last_known & ~1U;
-         survey->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
-        if (dispatch_target(survey->jury.program, survey->flow, survey->layout, index + 2, NULL) ==
+         search->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
+        if (dispatch_target(search->code.program, search->flow, search->layout, index + 2, NULL) ==
             NO_NODE) {
             return index;
         }
@@ -89,9 +89,9 @@ static uint32_t last_dispatched(const Survey *survey, uint32_t last_known) {
     return 0;
 }
 
-static void classify(Survey *survey, const GArray *stores) {
-    const Outline *outline = survey->jury.outline;
-    bool is_gcc = survey->coroutine->compiler == COMPILER_GCC;
+static void classify(Search *search, const GArray *stores) {
+    const Outline *outline = search->code.outline;
+    bool is_gcc = search->coroutine->compiler == COMPILER_GCC;
     uint32_t count = is_gcc ? GCC_INITIAL_INDEX + 1 : 1;
     for (uint32_t i = 0; i < stores->len; i++) {
         count = MAX(count, g_array_index(stores, IndexStore, i).index + 1);
@@ -100,149 +100,152 @@ static void classify(Survey *survey, const GArray *stores) {
     for (uint32_t i = 0; i < outline->label_count; i++) {
         last_label = MAX(last_label, outline->labels[i].index);
     }
-    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(survey, count - 1);
-    survey->numbers_every_await = final != 0;
-    make_room(survey, MAX(count, MAX(last_label, final) + 1));
-    for (uint32_t index = 0; index < survey->points->count; index += is_gcc ? 2 : 1) {
-        survey->by_index[index].kind = !is_gcc                      ? POINT_BODY
+    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(search, count - 1);
+    search->numbers_every_await = final != 0;
+    make_room(search, MAX(count, MAX(last_label, final) + 1));
+    for (uint32_t index = 0; index < search->points->count; index += is_gcc ? 2 : 1) {
+        search->by_index[index].kind = !is_gcc                      ? POINT_BODY
                                        : index <= GCC_INITIAL_INDEX ? POINT_INITIAL
                                        : index == final             ? POINT_FINAL
                                                                     : POINT_BODY;
     }
     for (uint32_t i = 0; i < stores->len; i++) {
         const IndexStore *store = &g_array_index(stores, IndexStore, i);
-        if (store->index + 1 == survey->points->count &&
+        if (store->index + 1 == search->points->count &&
             store->index > (is_gcc ? GCC_INITIAL_INDEX : 0)) {
-            survey->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
+            search->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
         }
     }
 }
 
-static void hear_stores(Survey *survey, const Flow *flow, const GArray *stores) {
+static void hear_stores(Search *search, const Flow *flow, const GArray *stores) {
     for (uint32_t i = 0; i < stores->len; i++) {
         const IndexStore *store = &g_array_index(stores, IndexStore, i);
-        if (points_at(survey->points, store->index)->kind == POINT_BODY) {
-            ballot_hear_store(&survey->ballots[store->index], &survey->jury, flow, store);
+        if (points_at(search->points, store->index)->kind == POINT_BODY) {
+            candidates_from_store(&search->candidates_by_index[store->index], &search->code, flow,
+                                  store);
         }
     }
 }
 
-static void hear_labels(Survey *survey) {
-    const Outline *outline = survey->jury.outline;
+static void hear_labels(Search *search) {
+    const Outline *outline = search->code.outline;
     for (uint32_t i = 0; i < outline->label_count; i++) {
         ResumeLabel label = outline->labels[i];
         Position position = {outline->declaration.file, label.line, label.column};
-        Ballot *ballot = &survey->ballots[label.index];
+        Candidates *found = &search->candidates_by_index[label.index];
         if (outline_in_body(outline, position)) {
-            ballot_cast(ballot, &survey->jury, WITNESS_LABEL, label.line, label.column);
+            candidates_add(found, &search->code, HINT_LABEL, label.line, label.column);
         } else if (label.index == 0 && label.line != 0) {
-            ballot->before_body = true;
+            found->before_body = true;
         }
     }
 }
 
 /* clang's first index may only be stored by a ramp that has been inlined into its callers. */
-static void hear_hosts(Survey *survey) {
+static void hear_hosts(Search *search) {
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
-    suspensions_find_hosts(survey->catalog, survey->coroutine, hosts);
-    for (uint32_t i = 0; i < hosts->len && !survey->ballots[0].before_body; i++) {
+    suspensions_find_hosts(search->catalog, search->coroutine, hosts);
+    for (uint32_t i = 0; i < hosts->len && !search->candidates_by_index[0].before_body; i++) {
         g_autoptr(Arena) arena = arena_new();
         g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
-        const Flow *flow = flow_of_host(survey->catalog, arena, survey->coroutine, hosts->pdata[i]);
-        suspensions_find(flow, survey->layout, stores);
-        hear_stores(survey, flow, stores);
+        const Flow *flow = flow_of_host(search->catalog, arena, search->coroutine, hosts->pdata[i]);
+        suspensions_find(flow, search->layout, stores);
+        hear_stores(search, flow, stores);
     }
 }
 
-static void follow_dispatch(Survey *survey) {
-    const Flow *flow = survey->flow;
-    bool *in_dispatch = arena_array(catalog_arena(survey->catalog), bool, flow->count);
-    survey->points->in_dispatch = in_dispatch;
-    for (uint32_t index = 0; flow->resume != NO_NODE && index < survey->points->count; index++) {
-        Point *point = &survey->by_index[index];
+static void follow_dispatch(Search *search) {
+    const Flow *flow = search->flow;
+    bool *in_dispatch = arena_array(catalog_arena(search->catalog), bool, flow->count);
+    search->points->in_dispatch = in_dispatch;
+    for (uint32_t index = 0; flow->resume != NO_NODE && index < search->points->count; index++) {
+        Point *point = &search->by_index[index];
         if (point->kind == POINT_INITIAL || point->kind == POINT_BODY) {
             point->resume_node =
-                dispatch_target(survey->jury.program, flow, survey->layout, index, in_dispatch);
+                dispatch_target(search->code.program, flow, search->layout, index, in_dispatch);
         }
     }
 }
 
-static void hear_order(Survey *survey) {
-    g_autoptr(GPtrArray) ballots = g_ptr_array_new();
-    for (uint32_t index = 0; index < survey->points->count; index++) {
-        if (survey->by_index[index].kind == POINT_BODY) {
-            g_ptr_array_add(ballots, &survey->ballots[index]);
+static void hear_order(Search *search) {
+    g_autoptr(GPtrArray) candidates_by_index = g_ptr_array_new();
+    for (uint32_t index = 0; index < search->points->count; index++) {
+        if (search->by_index[index].kind == POINT_BODY) {
+            g_ptr_array_add(candidates_by_index, &search->candidates_by_index[index]);
         }
     }
-    if (survey->numbers_every_await || survey->flow->count > 0) {
-        order_vote(&survey->jury, (Ballot **)ballots->pdata, ballots->len,
-                   survey->numbers_every_await);
+    if (search->numbers_every_await || search->flow->count > 0) {
+        order_vote(&search->code, (Candidates **)candidates_by_index->pdata,
+                   candidates_by_index->len, search->numbers_every_await);
     }
 }
 
-static const char *why_unknown(const Survey *survey) {
-    return !survey->layout->declaration.file ? no_debug_info
-           : survey->flow->count == 0        ? other_processor
+static const char *why_unknown(const Search *search) {
+    return !search->layout->declaration.file ? no_debug_info
+           : search->flow->count == 0        ? other_processor
                                              : unknown_place;
 }
 
-static void decide(const Survey *survey, const Ballot *ballot, Point *point) {
+static void decide(const Search *search, const Candidates *found, Point *point) {
     bool sure;
-    const Candidate *winner = ballot_winner(ballot, &sure);
-    point->position.file = survey->layout->declaration.file;
+    const Candidate *winner = candidates_best(found, &sure);
+    point->position.file = search->layout->declaration.file;
     if (!winner) {
-        point->doubt = why_unknown(survey);
+        point->doubt = why_unknown(search);
         return;
     }
     point->position.line = winner->line;
     point->position.column = winner->column;
-    const Keywords *keywords = survey->jury.outline->keywords;
+    const Keywords *keywords = search->code.outline->keywords;
     if (keywords) {
         const Token *token = source_token_at(keywords->source, winner->line, winner->column);
         point->is_yield = token && source_token_is(keywords->source, token, "co_yield");
         point->doubt = !winner->is_matched ? unmatched_place : sure ? NULL : unsure_place;
-    } else if (survey->coroutine->compiler == COMPILER_GCC) {
+    } else if (search->coroutine->compiler == COMPILER_GCC) {
         point->doubt = sourceless_place;
     } else {
         point->doubt = sure ? NULL : unsure_place;
     }
 }
 
-static void locate(Survey *survey, const GArray *stores) {
-    Points *points = survey->points;
-    g_autofree Ballot *ballots = survey->ballots = g_new0(Ballot, points->count);
-    hear_labels(survey);
-    hear_stores(survey, survey->flow, stores);
-    if (survey->coroutine->compiler == COMPILER_CLANG) {
-        if (survey->flow->ramps.count == 0 && survey->flow->count > 0 && !ballots[0].before_body) {
-            hear_hosts(survey);
+static void locate(Search *search, const GArray *stores) {
+    Points *points = search->points;
+    g_autofree Candidates *candidates_by_index = search->candidates_by_index =
+        g_new0(Candidates, points->count);
+    hear_labels(search);
+    hear_stores(search, search->flow, stores);
+    if (search->coroutine->compiler == COMPILER_CLANG) {
+        if (search->flow->ramps.count == 0 && search->flow->count > 0 &&
+            !candidates_by_index[0].before_body) {
+            hear_hosts(search);
         }
-        const Keywords *keywords = survey->jury.outline->keywords;
-        bool has_no_await = keywords && keywords->count == 0 && ballots[0].count == 0;
-        if (ballots[0].before_body || has_no_await) {
-            survey->by_index[0].kind = POINT_INITIAL;
+        const Keywords *keywords = search->code.outline->keywords;
+        bool has_no_await = keywords && keywords->count == 0 && candidates_by_index[0].count == 0;
+        if (candidates_by_index[0].before_body || has_no_await) {
+            search->by_index[0].kind = POINT_INITIAL;
         }
     }
     for (uint32_t index = 0; index < points->count; index++) {
-        if (survey->by_index[index].kind == POINT_BODY) {
-            ballot_hear_resumption(&ballots[index], &survey->jury, survey->flow,
-                                   survey->by_index[index].resume_node);
+        if (search->by_index[index].kind == POINT_BODY) {
+            candidates_from_resumption(&candidates_by_index[index], &search->code, search->flow,
+                                       search->by_index[index].resume_node);
         }
     }
-    hear_order(survey);
+    hear_order(search);
     for (uint32_t index = 0; index < points->count; index++) {
-        if (survey->by_index[index].kind == POINT_BODY) {
-            decide(survey, &ballots[index], &survey->by_index[index]);
+        if (search->by_index[index].kind == POINT_BODY) {
+            decide(search, &candidates_by_index[index], &search->by_index[index]);
         }
     }
 }
 
 /* Only positions would tell clang's initial suspension from a first await. */
-static void locate_in_macro(Survey *survey) {
-    for (uint32_t index = 0; index < survey->points->count; index++) {
-        survey->by_index[index].position = survey->layout->declaration;
+static void locate_in_macro(Search *search) {
+    for (uint32_t index = 0; index < search->points->count; index++) {
+        search->by_index[index].position = search->layout->declaration;
     }
-    survey->by_index[0].doubt = survey->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
+    search->by_index[0].doubt = search->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
 }
 
 static int compare_written(const void *left, const void *right) {
@@ -253,9 +256,9 @@ static int compare_written(const void *left, const void *right) {
 }
 
 /* The keywords, and the macros that turned out to hide one. */
-static void list_written(Survey *survey) {
-    Points *points = survey->points;
-    const Keywords *keywords = survey->jury.outline->keywords;
+static void list_written(Search *search) {
+    Points *points = search->points;
+    const Keywords *keywords = search->code.outline->keywords;
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(SuspensionPoint));
     for (uint32_t i = 0; keywords && i < keywords->count; i++) {
         const Token *token = keywords->keywords[i].token;
@@ -270,7 +273,7 @@ static void list_written(Survey *survey) {
     }
     g_array_sort(all, compare_written);
     SuspensionPoint *written =
-        arena_array(catalog_arena(survey->catalog), SuspensionPoint, all->len);
+        arena_array(catalog_arena(search->catalog), SuspensionPoint, all->len);
     for (uint32_t i = 0; i < all->len; i++) {
         SuspensionPoint point = g_array_index(all, SuspensionPoint, i);
         if (i == 0 || compare_written(&point, &written[points->written_count - 1]) != 0) {
@@ -280,49 +283,49 @@ static void list_written(Survey *survey) {
     points->written = written;
 }
 
-static Points *survey_points(Catalog *catalog, const Coroutine *coroutine) {
+static Points *search_points(Catalog *catalog, const Coroutine *coroutine) {
     Arena *arena = catalog_arena(catalog);
-    Survey survey = {
+    Search search = {
         .catalog = catalog,
         .coroutine = coroutine,
         .layout = layout_of(catalog, coroutine),
         .flow = flow_of(catalog, coroutine),
-        .jury = {catalog_program(catalog), outline_of(catalog, coroutine), coroutine->compiler},
+        .code = {catalog_program(catalog), outline_of(catalog, coroutine), coroutine->compiler},
         .points = arena_alloc(arena, sizeof(Points)),
     };
-    Points *points = survey.points;
+    Points *points = search.points;
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
     /* Sanitized code stores through pointers to members, of which a `catch` loses track. */
-    bool knows_all = suspensions_find(survey.flow, survey.layout, stores) &&
-                     survey.flow->count > 0 && !survey.flow->is_sanitized;
+    bool knows_all = suspensions_find(search.flow, search.layout, stores) &&
+                     search.flow->count > 0 && !search.flow->is_sanitized;
     points->stores = arena_elements(arena, stores);
     points->store_count = stores->len;
     points->beyond.resume_node = NO_NODE;
 
-    bool is_named = read_enum(&survey);
+    bool is_named = read_enum(&search);
     if (!is_named) {
-        classify(&survey, stores);
+        classify(&search, stores);
     }
-    follow_dispatch(&survey);
-    if (!is_named && survey.jury.outline->is_macro) {
-        locate_in_macro(&survey);
+    follow_dispatch(&search);
+    if (!is_named && search.code.outline->is_macro) {
+        locate_in_macro(&search);
     } else if (!is_named) {
-        locate(&survey, stores);
+        locate(&search, stores);
     }
     if (!is_named && !knows_all) {
         points->beyond.kind = POINT_BODY;
-        decide(&survey, &(Ballot){0}, &points->beyond);
+        decide(&search, &(Candidates){0}, &points->beyond);
     }
-    list_written(&survey);
+    list_written(&search);
     return points;
 }
 
 const Points *points_of(Catalog *catalog, const Coroutine *coroutine) {
-    Learnt *learnt = catalog_learnt(catalog, coroutine);
-    if (!learnt->points) {
-        learnt->points = survey_points(catalog, coroutine);
+    CoroutineCache *cache = catalog_cache(catalog, coroutine);
+    if (!cache->points) {
+        cache->points = search_points(catalog, coroutine);
     }
-    return learnt->points;
+    return cache->points;
 }
 
 const Point *points_at(const Points *points, uint32_t index) {
@@ -341,12 +344,12 @@ bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine) {
 
 void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame) {
     points_of(catalog, coroutine);
-    Points *points = catalog_learnt(catalog, coroutine)->points;
-    Scene *scene = catalog_scene(catalog);
-    if (!points->shown || points->shown_generation != scene_generation(scene)) {
-        points->shown = arena_copy(scene_arena(scene), points->written,
+    Points *points = catalog_cache(catalog, coroutine)->points;
+    StopContext *context = catalog_context(catalog);
+    if (!points->shown || points->shown_generation != context_generation(context)) {
+        points->shown = arena_copy(context_arena(context), points->written,
                                    points->written_count * sizeof *points->written);
-        points->shown_generation = scene_generation(scene);
+        points->shown_generation = context_generation(context);
     }
     frame->suspension_points = points->shown;
     frame->suspension_point_count = points->written_count;

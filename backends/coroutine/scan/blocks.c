@@ -1,6 +1,6 @@
 #include "coroutine/scan/blocks.h"
 
-#include "coroutine/scan/stretches.h"
+#include "coroutine/scan/ranges.h"
 
 #include <inttypes.h>
 
@@ -23,13 +23,13 @@ enum {
 };
 
 typedef struct {
-    Scene *scene;
+    StopContext *context;
     BlockVisitor *visit;
     void *payload;
     Window *window;
     uint64_t total;
-    uint64_t done; /* before the stretch in hand */
-    Stretch stretch;
+    uint64_t done; /* before the range in hand */
+    ScanRange range;
     Address next_report;
     bool cancelled;
 } Sweep;
@@ -62,8 +62,8 @@ bool block_fits(const Block *block, uint64_t size, uint64_t extra) {
 static void report(Sweep *sweep, Address at) {
     if (at >= sweep->next_report) {
         sweep->next_report = at + PROGRESS_INTERVAL;
-        sweep->cancelled |= !progress_report(scene_progress(sweep->scene), "looking for tasks",
-                                             sweep->done + at - sweep->stretch.start, sweep->total);
+        sweep->cancelled |= !progress_report(context_progress(sweep->context), "looking for tasks",
+                                             sweep->done + at - sweep->range.start, sweep->total);
     }
 }
 
@@ -124,9 +124,9 @@ static Address walk_heap(Sweep *sweep, Address chunk, Address end) {
             if (next % MEMORY_PAGE_SIZE == 0) {
                 return next;
             }
-            scene_warn(sweep->scene,
-                       "the heap is damaged at 0x%" PRIx64 ": tasks beyond that may be unverified",
-                       next);
+            context_warn(
+                sweep->context,
+                "the heap is damaged at 0x%" PRIx64 ": tasks beyond that may be unverified", next);
             return chunk;
         }
         if (next_header & PREVIOUS_IN_USE) {
@@ -146,7 +146,7 @@ static Address walk_heap(Sweep *sweep, Address chunk, Address end) {
 static Address walk_thread_heap(Sweep *sweep, Address heap) {
     uint64_t size = window_peek(sweep->window, heap + THREAD_HEAP_SIZE_OFFSET);
     if (size == 0 || size % MEMORY_PAGE_SIZE != 0 ||
-        size > MIN(sweep->stretch.end - heap, THREAD_HEAP_ALIGNMENT)) {
+        size > MIN(sweep->range.end - heap, THREAD_HEAP_ALIGNMENT)) {
         return heap;
     }
     Address first = find_first_chunk(sweep->window, heap, heap + size);
@@ -155,15 +155,15 @@ static Address walk_thread_heap(Sweep *sweep, Address heap) {
 
 /* A static executable keeps its thread-local variables before the main heap's first chunk. */
 static Address walk_late_heap(Sweep *sweep, Address page) {
-    Address end = sweep->stretch.end;
-    bool is_near = page - sweep->stretch.first_break < THREAD_LOCAL_REACH;
+    Address end = sweep->range.end;
+    bool is_near = page - sweep->range.first_break < THREAD_LOCAL_REACH;
     Address first = is_near ? find_first_chunk(sweep->window, page, end) : 0;
     return first ? walk_heap(sweep, first, end) : page;
 }
 
 /* Returns the end of what malloc has that starts at this page, or else the page itself. */
 static Address walk_malloc_area(Sweep *sweep, Address page) {
-    Address end = sweep->stretch.end;
+    Address end = sweep->range.end;
     if (window_peek(sweep->window, page) != 0) {
         return page % THREAD_HEAP_ALIGNMENT == 0 ? walk_thread_heap(sweep, page)
                                                  : walk_late_heap(sweep, page);
@@ -178,11 +178,11 @@ static Address walk_malloc_area(Sweep *sweep, Address page) {
                                                  : walk_late_heap(sweep, page);
 }
 
-static void sweep_stretch(Sweep *sweep) {
-    Address at = sweep->stretch.start;
-    Address end = sweep->window->limit = sweep->stretch.end;
+static void sweep_range(Sweep *sweep) {
+    Address at = sweep->range.start;
+    Address end = sweep->window->limit = sweep->range.end;
     sweep->window->size = 0;
-    if (sweep->stretch.is_stack) {
+    if (sweep->range.is_stack) {
         emit(sweep, BLOCK_STACK, at, end);
         return;
     }
@@ -199,19 +199,19 @@ static void sweep_stretch(Sweep *sweep) {
     }
 }
 
-bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload) {
-    g_autoptr(GArray) stretches = stretches_list(scene);
+bool blocks_visit(StopContext *context, BlockVisitor *visit, void *payload) {
+    g_autoptr(GArray) ranges = ranges_list(context);
     g_autofree Window *window = g_new0(Window, 1);
-    window->program = scene_program(scene);
-    Sweep sweep = {.scene = scene, .visit = visit, .payload = payload, .window = window};
-    for (guint i = 0; i < stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
-        sweep.total += stretch->end - stretch->start;
+    window->program = context_program(context);
+    Sweep sweep = {.context = context, .visit = visit, .payload = payload, .window = window};
+    for (guint i = 0; i < ranges->len; i++) {
+        const ScanRange *range = &g_array_index(ranges, ScanRange, i);
+        sweep.total += range->end - range->start;
     }
-    for (guint i = 0; i < stretches->len && !sweep.cancelled; i++) {
-        sweep.stretch = g_array_index(stretches, Stretch, i);
-        sweep_stretch(&sweep);
-        sweep.done += sweep.stretch.end - sweep.stretch.start;
+    for (guint i = 0; i < ranges->len && !sweep.cancelled; i++) {
+        sweep.range = g_array_index(ranges, ScanRange, i);
+        sweep_range(&sweep);
+        sweep.done += sweep.range.end - sweep.range.start;
     }
     return !sweep.cancelled;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "coroutine/scan/window.h"
-#include "decode/scene.h"
+#include "decode/stop_context.h"
 
 typedef enum {
     BLOCK_ALLOCATED, /* by glibc's malloc */
@@ -21,7 +21,7 @@ typedef struct {
 typedef void BlockVisitor(void *payload, Window *window, const Block *block);
 
 /* In order of address. False if it was cancelled. */
-bool blocks_visit(Scene *scene, BlockVisitor *visit, void *payload);
+bool blocks_visit(StopContext *context, BlockVisitor *visit, void *payload);
 
 /* Whether malloc could have made it for a frame of `size` bytes and up to `extra` more. */
 bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra);

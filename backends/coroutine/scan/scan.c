@@ -1,10 +1,10 @@
-/* The second half of a scan: links the sightings, settles the doubtful ones, fills the census. */
+/* The second half of a scan: links the headers, settles the doubtful ones, fills the task list. */
 #include "coroutine/scan/scan.h"
 
 #include "coroutine/frames/awaited.h"
 #include "coroutine/libraries.h"
 #include "coroutine/points/points.h"
-#include "coroutine/scan/sightings.h"
+#include "coroutine/scan/headers.h"
 #include "source/source.h"
 
 #include <inttypes.h>
@@ -36,35 +36,35 @@ typedef struct {
 
 typedef struct {
     const ScanSetup *setup;
-    Scene *scene;
-    Sightings sightings;
+    StopContext *context;
+    Headers headers;
     GArray *looks;      /* Look, by stand */
-    GArray *more_edges; /* Edge: those after each sighting's first */
-    GArray *awaiters;   /* CoroutineFrame: those of the sighting in hand */
-    GArray *unlisted;   /* uint32_t: those sightings, in order */
+    GArray *more_edges; /* Edge: those after each header's first */
+    GArray *awaiters;   /* CoroutineFrame: those of the header in hand */
+    GArray *unlisted;   /* uint32_t: those headers, in order */
     const char *notes[NOTE_LIMIT];
     uint32_t damaged_count;
     Address first_damaged;
 } Scan;
 
-static Sighting *sighting_at(const Scan *scan, uint32_t index) {
-    return &scan->sightings.all[index];
+static Header *header_at(const Scan *scan, uint32_t index) {
+    return &scan->headers.all[index];
 }
 
-static const Stand *stand_at(const Scan *scan, const Sighting *sighting) {
-    return &g_array_index(scan->sightings.stands, Stand, sighting->stand);
+static const FrameKind *frame_kind_at(const Scan *scan, const Header *header) {
+    return &g_array_index(scan->headers.frame_kinds, FrameKind, header->frame_kind);
 }
 
-static FrameState state_of(const Scan *scan, const Sighting *sighting) {
-    return stand_at(scan, sighting)->sample.state;
+static FrameState state_of(const Scan *scan, const Header *header) {
+    return frame_kind_at(scan, header)->sample.state;
 }
 
-static bool is_listed(const Sighting *sighting) {
-    return sighting->trust >= TRUST_UNVERIFIED;
+static bool is_listed(const Header *header) {
+    return header->trust >= TRUST_UNVERIFIED;
 }
 
-static void make_look(const Scan *scan, const Sighting *sighting, Look *look) {
-    const CoroutineFrame *sample = &stand_at(scan, sighting)->sample;
+static void make_look(const Scan *scan, const Header *header, Look *look) {
+    const CoroutineFrame *sample = &frame_kind_at(scan, header)->sample;
     LogicalFrame *model = &look->model;
     *model = coroutine_frame_logical(scan->setup->catalog, sample);
     model->decoder = scan->setup->decoder;
@@ -76,28 +76,28 @@ static void make_look(const Scan *scan, const Sighting *sighting, Look *look) {
     look->ready = true;
 }
 
-static inline Look *look_of(const Scan *scan, const Sighting *sighting) {
-    Look *look = &g_array_index(scan->looks, Look, sighting->stand);
+static inline Look *look_of(const Scan *scan, const Header *header) {
+    Look *look = &g_array_index(scan->looks, Look, header->frame_kind);
     if (!look->ready) {
-        make_look(scan, sighting, look);
+        make_look(scan, header, look);
     }
     return look;
 }
 
 /* Each running frame gets a stand of its own, with the position that its thread shows. */
 static void mark_running(Scan *scan) {
-    g_array_set_size(scan->looks, scan->sightings.stands->len);
+    g_array_set_size(scan->looks, scan->headers.frame_kinds->len);
     for (uint32_t i = 0; i < scan->setup->running_count; i++) {
         const LogicalFrame *frame = &scan->setup->running[i];
-        uint32_t index = sightings_find(&scan->sightings, frame->address, 0);
-        if (index == NO_SIGHTING) {
+        uint32_t index = headers_find(&scan->headers, frame->address, 0);
+        if (index == NO_HEADER) {
             continue;
         }
-        Sighting *sighting = sighting_at(scan, index);
-        Stand stand = *stand_at(scan, sighting);
-        stand.sample.state = FRAME_RUNNING;
-        sighting->stand = g_array_append_val(scan->sightings.stands, stand)->len - 1;
-        sighting->trust = TRUST_VERIFIED;
+        Header *header = header_at(scan, index);
+        FrameKind frame_kind = *frame_kind_at(scan, header);
+        frame_kind.sample.state = FRAME_RUNNING;
+        header->frame_kind = g_array_append_val(scan->headers.frame_kinds, frame_kind)->len - 1;
+        header->trust = TRUST_VERIFIED;
 
         Look look = {.ready = true, .model = *frame};
         look.model.on_thread = false;
@@ -116,83 +116,83 @@ static uint8_t note_number(Scan *scan, const char *note) {
 }
 
 static void ask_links(Scan *scan, uint32_t index) {
-    Sighting *sighting = sighting_at(scan, index);
-    CoroutineFrame frame = stand_at(scan, sighting)->sample;
-    frame.address = sighting->address;
+    Header *header = header_at(scan, index);
+    CoroutineFrame frame = frame_kind_at(scan, header)->sample;
+    frame.address = header->address;
     g_array_set_size(scan->awaiters, 0);
     LinkResult result = links_awaiters(scan->setup->links, &frame, scan->awaiters);
     for (guint i = 0; i < scan->awaiters->len; i++) {
         Address address = g_array_index(scan->awaiters, CoroutineFrame, i).address;
-        Edge edge = {index, sightings_find(&scan->sightings, address, index)};
-        if (sighting->awaiter == NO_SIGHTING) {
-            sighting->awaiter = edge.awaiter;
-        } else if (edge.awaiter != NO_SIGHTING) {
+        Edge edge = {index, headers_find(&scan->headers, address, index)};
+        if (header->awaiter == NO_HEADER) {
+            header->awaiter = edge.awaiter;
+        } else if (edge.awaiter != NO_HEADER) {
             g_array_append_val(scan->more_edges, edge);
         }
     }
-    bool is_orphan = result.status == LINK_FOUND && sighting->awaiter == NO_SIGHTING;
-    sighting->note = note_number(scan, is_orphan ? NOTE_FREED : result.note);
-    if (result.status == LINK_DAMAGED && sighting->trust == TRUST_VERIFIED &&
+    bool is_orphan = result.status == LINK_FOUND && header->awaiter == NO_HEADER;
+    header->note = note_number(scan, is_orphan ? NOTE_FREED : result.note);
+    if (result.status == LINK_DAMAGED && header->trust == TRUST_VERIFIED &&
         scan->damaged_count++ == 0) {
-        scan->first_damaged = sighting->address;
+        scan->first_damaged = header->address;
     }
 }
 
-static void link_sighting(Scan *scan, uint32_t index) {
-    Sighting *sighting = sighting_at(scan, index);
-    int32_t words = sighting->glance;
-    Address glance = sighting->address + (Address)words * sizeof(Address);
-    sighting->awaiter = NO_SIGHTING;
-    if (sighting->glanced && words == 0) {
+static void link_header(Scan *scan, uint32_t index) {
+    Header *header = header_at(scan, index);
+    int32_t words = header->quick_link;
+    Address quick_link = header->address + (Address)words * sizeof(Address);
+    header->awaiter = NO_HEADER;
+    if (header->has_quick_link && words == 0) {
         return;
     }
     uint32_t found =
-        sighting->glanced ? sightings_find(&scan->sightings, glance, index) : NO_SIGHTING;
-    if (found != NO_SIGHTING && state_of(scan, sighting_at(scan, found)) == FRAME_WAITING) {
-        sighting->awaiter = found;
+        header->has_quick_link ? headers_find(&scan->headers, quick_link, index) : NO_HEADER;
+    if (found != NO_HEADER && state_of(scan, header_at(scan, found)) == FRAME_WAITING) {
+        header->awaiter = found;
     } else {
         ask_links(scan, index);
     }
 }
 
-static void mark_awaiting(const Scan *scan, const Sighting *awaited) {
-    if (is_listed(awaited) && awaited->awaiter != NO_SIGHTING) {
-        sighting_at(scan, awaited->awaiter)->is_awaiting = true;
+static void mark_awaiting(const Scan *scan, const Header *awaited) {
+    if (is_listed(awaited) && awaited->awaiter != NO_HEADER) {
+        header_at(scan, awaited->awaiter)->is_awaiting = true;
     }
 }
 
 static bool link_all(Scan *scan) {
-    uint32_t count = scan->sightings.count;
+    uint32_t count = scan->headers.count;
     for (uint32_t i = 0; i < count; i++) {
         if (i % PROGRESS_INTERVAL == 0 &&
-            !progress_report(scene_progress(scan->scene), "linking tasks", i, count)) {
+            !progress_report(context_progress(scan->context), "linking tasks", i, count)) {
             return false;
         }
-        link_sighting(scan, i);
-        mark_awaiting(scan, sighting_at(scan, i));
+        link_header(scan, i);
+        mark_awaiting(scan, header_at(scan, i));
     }
     return true;
 }
 
 /* Whatever awaits a listed frame is as alive as that frame. */
 static void trust_upward(const Scan *scan, uint32_t index, uint8_t trust) {
-    while (index != NO_SIGHTING && !is_listed(sighting_at(scan, index))) {
-        sighting_at(scan, index)->trust = trust;
-        index = sighting_at(scan, index)->awaiter;
+    while (index != NO_HEADER && !is_listed(header_at(scan, index))) {
+        header_at(scan, index)->trust = trust;
+        index = header_at(scan, index)->awaiter;
     }
 }
 
 static void trust_awaiters(const Scan *scan) {
-    for (uint32_t i = 0; i < scan->sightings.count; i++) {
-        const Sighting *sighting = sighting_at(scan, i);
-        if (is_listed(sighting)) {
-            trust_upward(scan, sighting->awaiter, sighting->trust);
+    for (uint32_t i = 0; i < scan->headers.count; i++) {
+        const Header *header = header_at(scan, i);
+        if (is_listed(header)) {
+            trust_upward(scan, header->awaiter, header->trust);
         }
     }
     for (guint i = 0; i < scan->more_edges->len; i++) {
         Edge edge = g_array_index(scan->more_edges, Edge, i);
-        if (is_listed(sighting_at(scan, edge.awaited))) {
-            trust_upward(scan, edge.awaiter, sighting_at(scan, edge.awaited)->trust);
+        if (is_listed(header_at(scan, edge.awaited))) {
+            trust_upward(scan, edge.awaiter, header_at(scan, edge.awaited)->trust);
         }
     }
 }
@@ -221,7 +221,7 @@ static bool is_called_at(const Source *source, SuspensionPoint place, const char
 static Trust trust_by_source(const Scan *scan, const LogicalFrame *awaiter, const char *function) {
     Position here = awaiter->position;
     const Source *source =
-        here.file && !awaiter->inferred ? scene_source(scan->scene, here.file) : NULL;
+        here.file && !awaiter->inferred ? context_source(scan->context, here.file) : NULL;
     if (!source) {
         return TRUST_UNVERIFIED;
     }
@@ -236,9 +236,9 @@ static Trust trust_by_source(const Scan *scan, const LogicalFrame *awaiter, cons
     return TRUST_UNVERIFIED;
 }
 
-static Trust trust_from_awaiter(const Scan *scan, const Sighting *sighting) {
-    const Sighting *awaiter = sighting_at(scan, sighting->awaiter);
-    Look *look = look_of(scan, sighting);
+static Trust trust_from_awaiter(const Scan *scan, const Header *header) {
+    const Header *awaiter = header_at(scan, header->awaiter);
+    Look *look = look_of(scan, header);
     const LogicalFrame *above = &look_of(scan, awaiter)->model;
     if (state_of(scan, awaiter) != FRAME_WAITING) {
         return TRUST_DEAD;
@@ -253,32 +253,32 @@ static Trust trust_from_awaiter(const Scan *scan, const Sighting *sighting) {
     return MIN(look->verdict, (Trust)awaiter->trust);
 }
 
-static bool may_hang_from_awaiter(const Scan *scan, const Sighting *sighting) {
-    return !is_listed(sighting) && sighting->trust != TRUST_DEAD &&
-           stand_at(scan, sighting)->sample.embedded && state_of(scan, sighting) == FRAME_WAITING &&
-           sighting->awaiter != NO_SIGHTING;
+static bool may_hang_from_awaiter(const Scan *scan, const Header *header) {
+    return !is_listed(header) && header->trust != TRUST_DEAD &&
+           frame_kind_at(scan, header)->sample.embedded &&
+           state_of(scan, header) == FRAME_WAITING && header->awaiter != NO_HEADER;
 }
 
-static bool contains(const Scan *scan, const Sighting *outer, const Sighting *inner) {
-    return inner->address - outer->address < stand_at(scan, outer)->frame_size;
+static bool contains(const Scan *scan, const Header *outer, const Header *inner) {
+    return inner->address - outer->address < frame_kind_at(scan, outer)->frame_size;
 }
 
 /* A frame that clang placed within another counts while it waits for an awaiter that counts. On a
  * stack, a frame that holds such a child is no stray copy of a header. */
 static void trust_nested(const Scan *scan, uint32_t index) {
-    Sighting *path[NESTING_LIMIT];
+    Header *path[NESTING_LIMIT];
     uint32_t depth = 0;
-    Sighting *top = sighting_at(scan, index);
+    Header *top = header_at(scan, index);
     while (depth < NESTING_LIMIT && may_hang_from_awaiter(scan, top)) {
         path[depth++] = top;
-        top = sighting_at(scan, top->awaiter);
+        top = header_at(scan, top->awaiter);
     }
     if (depth > 0 && top->trust == TRUST_ON_STACK && state_of(scan, top) == FRAME_WAITING &&
         contains(scan, top, path[depth - 1])) {
         top->trust = TRUST_UNVERIFIED;
     }
     while (depth > 0 && is_listed(top)) {
-        Sighting *below = path[--depth];
+        Header *below = path[--depth];
         below->trust = trust_from_awaiter(scan, below);
         top = below;
     }
@@ -286,18 +286,18 @@ static void trust_nested(const Scan *scan, uint32_t index) {
 
 static void settle_doubts(const Scan *scan) {
     trust_awaiters(scan);
-    for (uint32_t i = 0; i < scan->sightings.count; i++) {
+    for (uint32_t i = 0; i < scan->headers.count; i++) {
         trust_nested(scan, i);
     }
-    for (uint32_t i = 0; i < scan->sightings.count; i++) {
-        mark_awaiting(scan, sighting_at(scan, i));
-        if (!is_listed(sighting_at(scan, i))) {
+    for (uint32_t i = 0; i < scan->headers.count; i++) {
+        mark_awaiting(scan, header_at(scan, i));
+        if (!is_listed(header_at(scan, i))) {
             g_array_append_val(scan->unlisted, i);
         }
     }
 }
 
-/* A sighting's place among those that are listed, or NO_TASK_FRAME. */
+/* A header's place among those that are listed, or NO_TASK_FRAME. */
 static inline TaskFrameId rank_of(const Scan *scan, uint32_t index) {
     const uint32_t *unlisted = (const uint32_t *)scan->unlisted->data;
     uint32_t low = 0;
@@ -310,81 +310,80 @@ static inline TaskFrameId rank_of(const Scan *scan, uint32_t index) {
         }
     }
     bool is_unlisted = low < scan->unlisted->len && unlisted[low] == index;
-    return index == NO_SIGHTING || is_unlisted ? NO_TASK_FRAME : index - low;
+    return index == NO_HEADER || is_unlisted ? NO_TASK_FRAME : index - low;
 }
 
-static TaskFrame frame_of(const Scan *scan, TaskCensus *census, const Sighting *sighting) {
-    Look *look = look_of(scan, sighting);
-    const Stand *stand = stand_at(scan, sighting);
-    TaskSiteId *site = &look->sites[sighting->note];
+static TaskFrame frame_of(const Scan *scan, TaskList *task_list, const Header *header) {
+    Look *look = look_of(scan, header);
+    const FrameKind *frame_kind = frame_kind_at(scan, header);
+    TaskSiteId *site = &look->sites[header->note];
     if (*site == 0) {
         LogicalFrame model = look->model;
-        model.note = model.note ? model.note : scan->notes[sighting->note];
-        *site = 1 + task_census_add_site(census, &model,
-                                         stand->sample.embedded ? 0 : stand->frame_size);
+        model.note = model.note ? model.note : scan->notes[header->note];
+        *site = 1 + task_list_add_site(task_list, &model,
+                                       frame_kind->sample.embedded ? 0 : frame_kind->frame_size);
     }
     /* A generator that has yielded still names its last consumer. */
-    uint32_t awaiter = look->at_yield && !sighting->is_awaiting ? NO_SIGHTING : sighting->awaiter;
+    uint32_t awaiter = look->at_yield && !header->is_awaiting ? NO_HEADER : header->awaiter;
     /* Asio spoils one byte of a frame that it keeps for reuse, and may write the same value. */
-    bool is_lone_helper = look->model.machinery && !sighting->is_awaiting &&
-                          awaiter == NO_SIGHTING &&
-                          stand->sample.coroutine->compiler == COMPILER_CLANG;
-    return (TaskFrame){.address = sighting->address,
+    bool is_lone_helper = look->model.machinery && !header->is_awaiting && awaiter == NO_HEADER &&
+                          frame_kind->sample.coroutine->compiler == COMPILER_CLANG;
+    return (TaskFrame){.address = header->address,
                        .awaiter = rank_of(scan, awaiter),
                        .site = *site - 1,
-                       .verified = sighting->trust == TRUST_VERIFIED && !is_lone_helper};
+                       .verified = header->trust == TRUST_VERIFIED && !is_lone_helper};
 }
 
-/* The frames take the sightings' memory. */
-static void fill_census(Scan *scan, TaskCensus *census) {
-    G_STATIC_ASSERT(sizeof(TaskFrame) == sizeof(Sighting));
+/* The frames take the headers' memory. */
+static void fill_task_list(Scan *scan, TaskList *task_list) {
+    G_STATIC_ASSERT(sizeof(TaskFrame) == sizeof(Header));
     uint32_t count = 0;
-    for (uint32_t i = 0; i < scan->sightings.count; i++) {
-        if (is_listed(sighting_at(scan, i))) {
-            TaskFrame frame = frame_of(scan, census, sighting_at(scan, i));
-            memcpy(sighting_at(scan, count++), &frame, sizeof frame);
+    for (uint32_t i = 0; i < scan->headers.count; i++) {
+        if (is_listed(header_at(scan, i))) {
+            TaskFrame frame = frame_of(scan, task_list, header_at(scan, i));
+            memcpy(header_at(scan, count++), &frame, sizeof frame);
         }
     }
     TaskFrameId first =
-        task_census_take_frames(census, (TaskFrame *)g_steal_pointer(&scan->sightings.all), count);
+        task_list_take_frames(task_list, (TaskFrame *)g_steal_pointer(&scan->headers.all), count);
     for (guint i = 0; i < scan->more_edges->len; i++) {
         Edge edge = g_array_index(scan->more_edges, Edge, i);
         TaskFrameId awaited = rank_of(scan, edge.awaited);
         TaskFrameId awaiter = rank_of(scan, edge.awaiter);
         if (awaited != NO_TASK_FRAME && awaiter != NO_TASK_FRAME) {
-            task_census_add_await(census, first + awaited, first + awaiter);
+            task_list_add_await(task_list, first + awaited, first + awaiter);
         }
     }
 }
 
-bool scan_tasks(const ScanSetup *setup, TaskCensus *census) {
+bool scan_tasks(const ScanSetup *setup, TaskList *task_list) {
     g_autoptr(GArray) looks = g_array_new(false, true, sizeof(Look));
     g_autoptr(GArray) more_edges = g_array_new(false, false, sizeof(Edge));
     g_autoptr(GArray) awaiters = g_array_new(false, false, sizeof(CoroutineFrame));
     g_autoptr(GArray) unlisted = g_array_new(false, false, sizeof(uint32_t));
     Scan scan = {.setup = setup,
-                 .scene = catalog_scene(setup->catalog),
+                 .context = catalog_context(setup->catalog),
                  .looks = looks,
                  .more_edges = more_edges,
                  .awaiters = awaiters,
                  .unlisted = unlisted};
-    bool finished = sightings_collect(&scan.sightings, setup->catalog, setup->links);
+    bool finished = headers_collect(&scan.headers, setup->catalog, setup->links);
     if (finished) {
         mark_running(&scan);
         finished = link_all(&scan);
     }
-    if (finished && scan.sightings.has_doubtful) {
+    if (finished && scan.headers.has_doubtful) {
         settle_doubts(&scan);
     }
     if (finished) {
-        fill_census(&scan, census);
+        fill_task_list(&scan, task_list);
     }
     if (finished && scan.damaged_count > 0) {
-        scene_warn(scan.scene,
-                   "the link to the awaiter is damaged in %" PRIu32
-                   " of the coroutine frames, the first at 0x%" PRIx64,
-                   scan.damaged_count, scan.first_damaged);
+        context_warn(scan.context,
+                     "the link to the awaiter is damaged in %" PRIu32
+                     " of the coroutine frames, the first at 0x%" PRIx64,
+                     scan.damaged_count, scan.first_damaged);
     }
-    sightings_clear(&scan.sightings);
+    headers_clear(&scan.headers);
     return finished;
 }

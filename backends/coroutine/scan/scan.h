@@ -2,7 +2,7 @@
 #pragma once
 
 #include "coroutine/links/links.h"
-#include "tasks/census.h"
+#include "tasks/task_list.h"
 
 typedef struct {
     Catalog *catalog;
@@ -15,4 +15,4 @@ typedef struct {
 } ScanSetup;
 
 /* False if it was cancelled. */
-bool scan_tasks(const ScanSetup *setup, TaskCensus *census);
+bool scan_tasks(const ScanSetup *setup, TaskList *task_list);

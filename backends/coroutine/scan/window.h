@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     Program *program;
-    Address limit; /* of the stretch being read */
+    Address limit; /* of the range being read */
     Address start;
     size_t size;
     bool reaches_end; /* no more can be read right after it */

@@ -31,20 +31,20 @@ static bool is_signal_return(Program *program, const NativeFrame *frame) {
            memcmp(code, sigreturn, sizeof code) == 0;
 }
 
-static Group group_around(Scene *scene, ThreadId thread, const NativeFrame *frame) {
+static Group group_around(StopContext *context, ThreadId thread, const NativeFrame *frame) {
     const NativeFrame *first = frame;
     const NativeFrame *inner = NULL;
-    while (first->index > 0 && (inner = scene_frame(scene, thread, first->index - 1)) &&
+    while (first->index > 0 && (inner = context_frame(context, thread, first->index - 1)) &&
            inner->inlined && frame->index - first->index < INLINING_LIMIT) {
         first = inner;
     }
     const NativeFrame *last = frame;
     for (const NativeFrame *outer; last->inlined && last->index - frame->index < INLINING_LIMIT &&
-                                   (outer = scene_frame(scene, thread, last->index + 1));) {
+                                   (outer = context_frame(context, thread, last->index + 1));) {
         last = outer;
     }
     bool is_innermost =
-        first->index == 0 || (inner && is_signal_return(scene_program(scene), inner));
+        first->index == 0 || (inner && is_signal_return(context_program(context), inner));
     return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
 }
 
@@ -100,12 +100,12 @@ static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation
 
 static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
                             Activation *activation) {
-    Scene *scene = catalog_scene(catalog);
-    const NativeFrame *frame = scene_frame(scene, thread, index);
+    StopContext *context = catalog_context(catalog);
+    const NativeFrame *frame = context_frame(context, thread, index);
     if (!frame || frame->in_system_module) {
         return false;
     }
-    Group group = group_around(scene, thread, frame);
+    Group group = group_around(context, thread, frame);
     uint32_t scope_count;
     *activation = (Activation){
         .thread = thread, .first = index, .pc = group.pc, .is_innermost = group.is_innermost};
@@ -149,7 +149,7 @@ bool activation_is_suspended(Catalog *catalog, const Activation *activation) {
         return false;
     }
     const NativeFrame *callee =
-        scene_frame(catalog_scene(catalog), activation->thread, activation->first - 1);
+        context_frame(catalog_context(catalog), activation->thread, activation->first - 1);
     if (callee && (protocol_of(callee->name) == PROTOCOL_SUSPEND ||
                    (!callee->inlined && symbol_is_await_wrapper(callee->symbol)))) {
         return true;
@@ -175,41 +175,41 @@ typedef struct {
     ThreadId thread;
     uint32_t native;
     Address next_frame; /* the one to which control is about to pass */
-} Hunt;
+} FrameSearch;
 
-static bool is_instance(const Hunt *hunt, Address address, CoroutineFrame *frame) {
-    return address != 0 && address != hunt->next_frame && address % sizeof(Address) == 0 &&
-           coroutine_frame_read(hunt->catalog, address, frame) &&
-           frame->coroutine->resume == hunt->coroutine->resume;
+static bool is_instance(const FrameSearch *search, Address address, CoroutineFrame *frame) {
+    return address != 0 && address != search->next_frame && address % sizeof(Address) == 0 &&
+           coroutine_frame_read(search->catalog, address, frame) &&
+           frame->coroutine->resume == search->coroutine->resume;
 }
 
-static bool read_register(const Hunt *hunt, const char *name, uint64_t *value) {
-    return program_frame_register(hunt->program, hunt->thread, hunt->native, name, value);
+static bool read_register(const FrameSearch *search, const char *name, uint64_t *value) {
+    return program_frame_register(search->program, search->thread, search->native, name, value);
 }
 
-static bool read_word(const Hunt *hunt, Address address, Address *word) {
-    return program_read(hunt->program, address, word, sizeof *word) == sizeof *word;
+static bool read_word(const FrameSearch *search, Address address, Address *word) {
+    return program_read(search->program, address, word, sizeof *word) == sizeof *word;
 }
 
-static bool follow_home(const Hunt *hunt, Home home, CoroutineFrame *frame) {
+static bool follow_home(const FrameSearch *search, Home home, CoroutineFrame *frame) {
     Address address;
     if (home.base == REGISTER_NONE ||
-        !read_register(hunt, x86_register_name(home.base), &address)) {
+        !read_register(search, x86_register_name(home.base), &address)) {
         return false;
     }
     address += (Address)home.offset;
-    return (!home.in_memory || read_word(hunt, address, &address)) &&
-           is_instance(hunt, address, frame);
+    return (!home.in_memory || read_word(search, address, &address)) &&
+           is_instance(search, address, frame);
 }
 
-static Address read_variable(const Hunt *hunt) {
+static Address read_variable(const FrameSearch *search) {
     static const char *const names[] = {"__coro_frame", "frame_ptr", "_Coro_frameptr"};
-    Arena *arena = scene_arena(catalog_scene(hunt->catalog));
-    for (size_t i = hunt->coroutine->compiler == COMPILER_GCC; i < G_N_ELEMENTS(names); i++) {
-        Value value =
-            program_frame_variable(hunt->program, arena, hunt->thread, hunt->native, names[i]);
+    Arena *arena = context_arena(catalog_context(search->catalog));
+    for (size_t i = search->coroutine->compiler == COMPILER_GCC; i < G_N_ELEMENTS(names); i++) {
+        Value value = program_frame_variable(search->program, arena, search->thread, search->native,
+                                             names[i]);
         if (!value.error) {
-            ValueReader reader = {hunt->program, arena};
+            ValueReader reader = {search->program, arena};
             return value.type->kind == TYPE_POINTER ? value_integer(&reader, value).value
                    : !value.copy                    ? value.address
                                                     : 0;
@@ -223,56 +223,57 @@ typedef struct {
     uint32_t count; /* of different ones: 0, 1, or more */
 } Instances;
 
-static void consider(const Hunt *hunt, Address address, Instances *found) {
+static void consider(const FrameSearch *search, Address address, Instances *found) {
     CoroutineFrame frame;
     if ((found->count == 0 || address != found->frame.address) &&
-        is_instance(hunt, address, &frame)) {
+        is_instance(search, address, &frame)) {
         found->frame = found->count == 0 ? frame : found->frame;
         found->count++;
     }
 }
 
 /* The frame may be on the stack itself, or a word there may point to it. */
-static void search_stack(const Hunt *hunt, Instances *found) {
+static void search_stack(const FrameSearch *search, Instances *found) {
     uint64_t top, bottom;
-    if (!read_register(hunt, "sp", &top) || !read_register(hunt, "cfa", &bottom) || bottom < top) {
+    if (!read_register(search, "sp", &top) || !read_register(search, "cfa", &bottom) ||
+        bottom < top) {
         return;
     }
     size_t size = MIN(bottom - top, STACK_SEARCH_LIMIT);
     g_autofree Address *words = g_malloc(size);
-    size_t count = program_read(hunt->program, top, words, size) / sizeof *words;
+    size_t count = program_read(search->program, top, words, size) / sizeof *words;
     for (size_t i = 0; i < count; i++) {
-        consider(hunt, words[i], found);
-        if (i > 0 && catalog_is_destroy(hunt->catalog, words[i])) {
-            consider(hunt, top + (i - 1) * sizeof *words, found);
+        consider(search, words[i], found);
+        if (i > 0 && catalog_is_destroy(search->catalog, words[i])) {
+            consider(search, top + (i - 1) * sizeof *words, found);
         }
     }
 }
 
-static Finding search(const Hunt *hunt, CoroutineFrame *frame) {
+static Finding find_address(const FrameSearch *search, CoroutineFrame *frame) {
     Instances found = {0};
-    consider(hunt, read_variable(hunt), &found);
+    consider(search, read_variable(search), &found);
     for (int number = 0; number < GENERAL_REGISTER_COUNT; number++) {
         uint64_t value;
-        if (read_register(hunt, x86_register_name(number), &value)) {
-            consider(hunt, value, &found);
+        if (read_register(search, x86_register_name(number), &value)) {
+            consider(search, value, &found);
         }
     }
-    search_stack(hunt, &found);
+    search_stack(search, &found);
     *frame = found.frame;
     return found.count == 0 ? FOUND_NOTHING : found.count == 1 ? FOUND_SURELY : FOUND_LIKELY;
 }
 
 /* False where the code no longer has the frame's address. */
-static bool find_at_home(const Hunt *hunt, const Node *node, bool is_innermost,
+static bool find_at_home(const FrameSearch *search, const Node *node, bool is_innermost,
                          CoroutineFrame *frame, Finding *finding) {
     Home home = node->home;
     if (home.base == REGISTER_NONE || (!is_innermost && node->op.spoiled >> home.base & 1)) {
         return false;
     }
     /* No unwinder restores a scratch register, but then no callee has changed it. */
-    Hunt reader = *hunt;
-    reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? hunt->native : 0;
+    FrameSearch reader = *search;
+    reader.native = is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? search->native : 0;
     *finding = follow_home(&reader, home, frame) ? FOUND_SURELY : FOUND_NOTHING;
     return true;
 }
@@ -285,51 +286,52 @@ static bool ends_in_transfer(const Flow *flow, uint32_t node) {
            flow->nodes[node].op.target.kind != OPERAND_NUMBER;
 }
 
-static Finding find_by_node(Hunt *hunt, const Body *body, uint32_t at, bool is_innermost,
+static Finding find_by_node(FrameSearch *search, const Body *body, uint32_t at, bool is_innermost,
                             CoroutineFrame *frame) {
     const Node *node = &body->flow->nodes[at];
     Finding finding = FOUND_NOTHING;
-    if (find_at_home(hunt, node, is_innermost, frame, &finding) ||
+    if (find_at_home(search, node, is_innermost, frame, &finding) ||
         body->steps[at].phase == PHASE_SETUP) {
         return finding;
     }
     if (is_innermost && ends_in_transfer(body->flow, at)) {
-        read_register(hunt, x86_register_name(REGISTER_RDI), &hunt->next_frame);
+        read_register(search, x86_register_name(REGISTER_RDI), &search->next_frame);
     }
     /* Where the code has let go of its frame, all that a search can find is a leftover. */
-    finding = search(hunt, frame);
+    finding = find_address(search, frame);
     return node->reached && !body->proper ? MIN(finding, FOUND_LIKELY) : finding;
 }
 
-static Finding find_in_destroy(const Hunt *hunt, const Activation *activation,
+static Finding find_in_destroy(const FrameSearch *search, const Activation *activation,
                                CoroutineFrame *frame) {
     g_autoptr(Arena) arena = arena_new();
-    const Flow *flow = flow_of_destroy(hunt->catalog, arena, activation->pc);
+    const Flow *flow = flow_of_destroy(search->catalog, arena, activation->pc);
     uint32_t node = flow_node_at(flow, activation->pc);
     Finding finding = FOUND_NOTHING;
     if (node == NO_NODE) {
-        return search(hunt, frame);
+        return find_address(search, frame);
     }
-    find_at_home(hunt, &flow->nodes[node], activation->is_innermost, frame, &finding);
+    find_at_home(search, &flow->nodes[node], activation->is_innermost, frame, &finding);
     return finding;
 }
 
 Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame) {
-    Hunt hunt = {catalog, catalog_program(catalog), activation->coroutine, activation->thread,
-                 activation->first};
+    FrameSearch search = {catalog, catalog_program(catalog), activation->coroutine,
+                          activation->thread, activation->first};
     bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
     if (activation->body && !(activation->body->proper && is_setup)) {
-        return find_by_node(&hunt, activation->body, activation->node, activation->is_innermost,
+        return find_by_node(&search, activation->body, activation->node, activation->is_innermost,
                             frame);
     }
     if (activation->role == ROLE_DESTROY) {
-        return find_in_destroy(&hunt, activation, frame);
+        return find_in_destroy(&search, activation, frame);
     }
-    return is_setup ? FOUND_NOTHING : search(&hunt, frame);
+    return is_setup ? FOUND_NOTHING : find_address(&search, frame);
 }
 
 Finding activation_frame_at_node(Body *body, ThreadId thread, uint32_t node,
                                  CoroutineFrame *frame) {
-    Hunt hunt = {body->catalog, catalog_program(body->catalog), body->coroutine, thread, 0};
-    return find_by_node(&hunt, body, node, true, frame);
+    FrameSearch search = {body->catalog, catalog_program(body->catalog), body->coroutine, thread,
+                          0};
+    return find_by_node(&search, body, node, true, frame);
 }

@@ -82,7 +82,7 @@ static void place(Body *body, uint32_t node, const CoroutineFrame *frame, Logica
 LogicalFrame running_frame(Catalog *catalog, const Activation *activation, Finding finding,
                            const CoroutineFrame *frame) {
     const NativeFrame *native =
-        scene_frame(catalog_scene(catalog), activation->thread, activation->first);
+        context_frame(catalog_context(catalog), activation->thread, activation->first);
     LogicalFrame logical = coroutine_logical(catalog, activation->coroutine);
     logical.position =
         activation->site.position.line ? activation->site.position : native->position;

@@ -13,9 +13,9 @@ enum {
     LISTED_DEPTH_LIMIT = 20000,
 };
 
-static void add_note(Scene *scene, LogicalFrame *frame, const char *note) {
+static void add_note(StopContext *context, LogicalFrame *frame, const char *note) {
     frame->note =
-        frame->note ? arena_printf(scene_arena(scene), "%s; %s", frame->note, note) : note;
+        frame->note ? arena_printf(context_arena(context), "%s; %s", frame->note, note) : note;
 }
 
 /* A coroutine that has called this one, or resumed it by hand, may also be set to await it. It is
@@ -39,7 +39,7 @@ static GArray *find_running_callers(Catalog *catalog, const Activation *activati
 
 typedef struct {
     const Readers *readers;
-    Scene *scene;
+    StopContext *context;
     GHashTable *shown; /* by this walk: a frame's address, to the number of its chain */
     void *number;
     GArray *running;
@@ -60,13 +60,13 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
     g_array_set_size(chain->awaiters, 0);
     LinkResult link = links_awaiters(chain->readers->links, frame, chain->awaiters);
     if (link.note) {
-        add_note(chain->scene, logical, link.note);
+        add_note(chain->context, logical, link.note);
     }
     if (link.status == LINK_DAMAGED) {
-        scene_warn(chain->scene,
-                   "damaged await chain: the continuation of %s (frame 0x%" PRIx64 ") is 0x%" PRIx64
-                   ", which is no coroutine frame",
-                   logical->function, frame->address, link.wild);
+        context_warn(chain->context,
+                     "damaged await chain: the continuation of %s (frame 0x%" PRIx64
+                     ") is 0x%" PRIx64 ", which is no coroutine frame",
+                     logical->function, frame->address, link.wild);
     }
     if (chain->awaiters->len == 0) {
         return false;
@@ -74,18 +74,18 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
     const CoroutineFrame *awaiter = &g_array_index(chain->awaiters, CoroutineFrame, 0);
     void *shown_by = g_hash_table_lookup(chain->shown, GSIZE_TO_POINTER(awaiter->address));
     if (shown_by == chain->number) {
-        add_note(chain->scene, logical, "the await chain is a cycle from here");
-        scene_warn(chain->scene,
-                   "damaged await chain: a cycle leads from %s (frame 0x%" PRIx64
-                   ") back to frame 0x%" PRIx64,
-                   logical->function, frame->address, awaiter->address);
+        add_note(chain->context, logical, "the await chain is a cycle from here");
+        context_warn(chain->context,
+                     "damaged await chain: a cycle leads from %s (frame 0x%" PRIx64
+                     ") back to frame 0x%" PRIx64,
+                     logical->function, frame->address, awaiter->address);
     }
     if (shown_by || is_running(chain, awaiter->address)) {
         return false;
     }
     if (chain->awaiters->len > 1) {
-        add_note(chain->scene, logical,
-                 arena_printf(scene_arena(chain->scene), "%u coroutines await it; one is shown",
+        add_note(chain->context, logical,
+                 arena_printf(context_arena(chain->context), "%u coroutines await it; one is shown",
                               chain->awaiters->len));
     }
     *frame = *awaiter;
@@ -96,10 +96,10 @@ static LogicalFrame waiting_frame(const Chain *chain, const CoroutineFrame *fram
     LogicalFrame logical = coroutine_frame_logical(chain->readers->catalog, frame);
     logical.waits_on = awaited_by(chain->readers->catalog, frame).type_name;
     if (frame->bad_index) {
-        scene_warn(chain->scene,
-                   "damaged await chain: %s (frame 0x%" PRIx64
-                   ") has the suspension index %u, which is out of range",
-                   logical.function, frame->address, frame->index);
+        context_warn(chain->context,
+                     "damaged await chain: %s (frame 0x%" PRIx64
+                     ") has the suspension index %u, which is out of range",
+                     logical.function, frame->address, frame->index);
     }
     return logical;
 }
@@ -111,8 +111,8 @@ static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalF
         bool goes_on = climb(chain, &frame, &logical);
         walk_yield(walk, &logical);
         if (goes_on && length == AWAIT_CHAIN_LIMIT) {
-            scene_warn(chain->scene, "only the first %d frames of an await chain are shown",
-                       AWAIT_CHAIN_LIMIT);
+            context_warn(chain->context, "only the first %d frames of an await chain are shown",
+                         AWAIT_CHAIN_LIMIT);
         }
         if (!goes_on || length == AWAIT_CHAIN_LIMIT) {
             return;
@@ -120,15 +120,15 @@ static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalF
         logical = waiting_frame(chain, &frame);
         if (finding == FOUND_LIKELY && !logical.inferred) {
             logical.inferred = true;
-            add_note(chain->scene, &logical,
+            add_note(chain->context, &logical,
                      "it may await another instance of the running function");
         }
     }
 }
 
-static uint32_t fold_natives(Scene *scene, Walk *walk, uint32_t first, uint32_t last) {
+static uint32_t fold_natives(StopContext *context, Walk *walk, uint32_t first, uint32_t last) {
     for (uint32_t index = first; index <= last; index++) {
-        LogicalFrame frame = logical_from_native(scene_frame(scene, walk_thread(walk), index));
+        LogicalFrame frame = logical_from_native(context_frame(context, walk_thread(walk), index));
         frame.machinery = true;
         walk_yield(walk, &frame);
     }
@@ -142,7 +142,7 @@ static bool is_leftover(Catalog *catalog, const Activation *activation, GHashTab
         return false;
     }
     const NativeFrame *callee =
-        scene_frame(catalog_scene(catalog), activation->thread, activation->first - 1);
+        context_frame(catalog_context(catalog), activation->thread, activation->first - 1);
     const CodePart *called = catalog_part_at(catalog, callee->pc);
     bool only_transfers =
         !callee->inlined && (called || function_is_machinery(callee->name, callee->position));
@@ -154,15 +154,15 @@ static bool is_leftover(Catalog *catalog, const Activation *activation, GHashTab
 
 uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *native) {
     Catalog *catalog = readers->catalog;
-    Scene *scene = catalog_scene(catalog);
+    StopContext *context = catalog_context(catalog);
     GHashTable **shown = (GHashTable **)walk_notes(walk, (GDestroyNotify)g_hash_table_unref);
     Activation activation;
     if (!activation_at(catalog, walk_thread(walk), native->index, &activation)) {
         bool passed_control = *shown && protocol_of(native->name) == PROTOCOL_SUSPEND;
-        return passed_control ? fold_natives(scene, walk, native->index, native->index) : 0;
+        return passed_control ? fold_natives(context, walk, native->index, native->index) : 0;
     }
     if (is_leftover(catalog, &activation, *shown)) {
-        return fold_natives(scene, walk, activation.first, activation.last);
+        return fold_natives(context, walk, activation.first, activation.last);
     }
     *shown = *shown ? *shown : g_hash_table_new(NULL, NULL);
 
@@ -176,7 +176,7 @@ uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *nati
     if (may_be_awaited) {
         g_autoptr(GArray) running = find_running_callers(catalog, &activation);
         g_autoptr(GArray) awaiters = g_array_new(FALSE, FALSE, sizeof(CoroutineFrame));
-        Chain chain = {readers, scene,   *shown, GUINT_TO_POINTER(native->index + 1),
+        Chain chain = {readers, context, *shown, GUINT_TO_POINTER(native->index + 1),
                        running, awaiters};
         yield_chain(&chain, walk, frame, logical, finding);
     } else {
@@ -186,9 +186,9 @@ uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *nati
 }
 
 static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
-    Scene *scene = catalog_scene(catalog);
+    StopContext *context = catalog_context(catalog);
     bool has_inner = false;
-    for (uint32_t index = 0; index < LISTED_DEPTH_LIMIT && scene_frame(scene, thread, index);
+    for (uint32_t index = 0; index < LISTED_DEPTH_LIMIT && context_frame(context, thread, index);
          index++) {
         Activation activation;
         CoroutineFrame frame;
@@ -209,7 +209,7 @@ static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
 
 void stack_list_running(Catalog *catalog, GArray *frames) {
     uint32_t count;
-    const Thread *threads = scene_threads(catalog_scene(catalog), &count);
+    const Thread *threads = context_threads(catalog_context(catalog), &count);
     for (uint32_t i = 0; i < count; i++) {
         list_thread(catalog, threads[i].id, frames);
     }

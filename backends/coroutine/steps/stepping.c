@@ -1,7 +1,7 @@
 #include "coroutine/steps/stepping.h"
 
 #include "base/error.h"
-#include "coroutine/steps/snares.h"
+#include "coroutine/steps/step_traps.h"
 #include "program/stacks/stack.h"
 
 enum {
@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    Guide base;
+    StepPlan base;
     Readers readers;
     MotionKind motion;
     ThreadId thread;
@@ -23,47 +23,47 @@ typedef struct {
     bool has_moved;
     bool is_returning;
 
-    GArray *snares;
-    bool awaits_any_child; /* each coroutine function has a snare */
+    GArray *step_traps;
+    bool awaits_any_child; /* each coroutine function has a trap */
 } Stepper;
 
-static const GuideOrder undecided = {.motion.kind = MOTION_PROCEED};
+static const StepOrder undecided = {.motion.kind = MOTION_PROCEED};
 
-static bool is_decided(GuideOrder order) {
+static bool is_decided(StepOrder order) {
     return order.arrived || order.motion.kind != MOTION_PROCEED;
 }
 
-static GuideOrder moving(MotionKind kind, ThreadId thread, uint32_t frame) {
-    return (GuideOrder){.motion = {kind, thread, frame}};
+static StepOrder moving(MotionKind kind, ThreadId thread, uint32_t frame) {
+    return (StepOrder){.motion = {kind, thread, frame}};
 }
 
-static GuideOrder arrived_because(const Stepper *stepper, const char *reason) {
+static StepOrder arrived_because(const Stepper *stepper, const char *reason) {
     Catalog *catalog = stepper->readers.catalog;
     const char *name = layout_of(catalog, stepper->body->coroutine)->name;
-    return (GuideOrder){true,
-                        arena_printf(scene_arena(catalog_scene(catalog)), "%s %s", name, reason)};
+    return (StepOrder){
+        true, arena_printf(context_arena(catalog_context(catalog)), "%s %s", name, reason)};
 }
 
 static void set_traps(const Stepper *stepper, Traps *traps) {
-    for (uint32_t i = 0; i < stepper->snares->len; i++) {
-        traps_add(traps, g_array_index(stepper->snares, Snare, i).address);
+    for (uint32_t i = 0; i < stepper->step_traps->len; i++) {
+        traps_add(traps, g_array_index(stepper->step_traps, StepTrap, i).address);
     }
 }
 
-static void clear_snares(Stepper *stepper, Traps *traps) {
-    g_array_set_size(stepper->snares, 0);
+static void clear_step_traps(Stepper *stepper, Traps *traps) {
+    g_array_set_size(stepper->step_traps, 0);
     stepper->awaits_any_child = false;
     traps_clear(traps);
 }
 
 /* Turns the step into a wait for another instance's resumption. */
-static GuideOrder await_resumption(Stepper *stepper, Traps *traps, ThreadId thread, Body *body,
-                                   const CoroutineFrame *frame) {
-    clear_snares(stepper, traps);
+static StepOrder await_resumption(Stepper *stepper, Traps *traps, ThreadId thread, Body *body,
+                                  const CoroutineFrame *frame) {
+    clear_step_traps(stepper, traps);
     stepper->body = body;
     stepper->frame = frame->address;
-    snares_for_resumption(body, frame->index, stepper->snares);
-    snares_for_destruction(body->coroutine, stepper->snares);
+    step_traps_for_resumption(body, frame->index, stepper->step_traps);
+    step_traps_for_destruction(body->coroutine, stepper->step_traps);
     set_traps(stepper, traps);
     return moving(MOTION_CONTINUE, thread, 0);
 }
@@ -115,7 +115,7 @@ static bool has_yield(const Points *points) {
 
 /* A generator returns to its consumer, and a coroutine that has never suspended to its caller.
  * Anything else would return to the event loop, so that takes a second step. */
-static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
+static StepOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
     Catalog *catalog = stepper->readers.catalog;
     Activation own = {0};
     for (uint32_t index = 0; index < KINSHIP_REACH && own.coroutine != stepper->body->coroutine;
@@ -126,14 +126,14 @@ static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId threa
         own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
     uint32_t returning = own.last;
     for (uint32_t index = own.last + 1; has_caller && index < own.last + KINSHIP_REACH; index++) {
-        const NativeFrame *caller = scene_frame(catalog_scene(catalog), thread, index);
+        const NativeFrame *caller = context_frame(catalog_context(catalog), thread, index);
         Activation other;
         if (activation_at(catalog, thread, index, &other) &&
             activation_is_suspended(catalog, &other)) {
             returning = index = other.last;
         } else if (caller && is_worth_entering(catalog, stepper->body->coroutine, caller->name,
                                                caller->position)) {
-            clear_snares(stepper, traps);
+            clear_step_traps(stepper, traps);
             stepper->is_returning = true;
             return moving(MOTION_FINISH, thread, returning);
         } else if (caller && !caller->inlined) {
@@ -143,8 +143,8 @@ static GuideOrder return_natively(Stepper *stepper, Traps *traps, ThreadId threa
     return arrived_because(stepper, "has finished, and no coroutine of yours awaits it");
 }
 
-static GuideOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
-                                const CoroutineFrame *frame) {
+static StepOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
+                               const CoroutineFrame *frame) {
     Catalog *catalog = stepper->readers.catalog;
     g_autoptr(GArray) ancestors = find_ancestors(stepper, frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
@@ -159,11 +159,12 @@ static GuideOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
     return return_natively(stepper, traps, thread);
 }
 
-static bool read_instance(const Stepper *stepper, const Snare *snare, ThreadId thread,
+static bool read_instance(const Stepper *stepper, const StepTrap *step_trap, ThreadId thread,
                           CoroutineFrame *frame) {
     Catalog *catalog = stepper->readers.catalog;
-    if (snare->body) {
-        return activation_frame_at_node(snare->body, thread, snare->node, frame) != FOUND_NOTHING;
+    if (step_trap->body) {
+        return activation_frame_at_node(step_trap->body, thread, step_trap->node, frame) !=
+               FOUND_NOTHING;
     }
     Program *program = catalog_program(catalog);
     uint64_t argument;
@@ -171,65 +172,66 @@ static bool read_instance(const Stepper *stepper, const Snare *snare, ThreadId t
            coroutine_frame_read(catalog, argument, frame);
 }
 
-static GuideOrder spring_for_child(Stepper *stepper, Traps *traps, const Snare *snare,
+static StepOrder handle_child_trap(Stepper *stepper, Traps *traps, const StepTrap *step_trap,
                                    ThreadId thread, const CoroutineFrame *frame) {
     Catalog *catalog = stepper->readers.catalog;
-    if (frame->destroyed || layout_of(catalog, snare->coroutine)->is_machinery ||
+    if (frame->destroyed || layout_of(catalog, step_trap->coroutine)->is_machinery ||
         !is_child(stepper, thread, frame)) {
         return undecided;
     }
-    Body *body = body_of(catalog, snare->coroutine);
-    if (snare->kind == SNARE_CHILD_LINE) {
-        snare->body->steps[snare->node].stands_for_line = true;
-        return (GuideOrder){.arrived = true};
+    Body *body = body_of(catalog, step_trap->coroutine);
+    if (step_trap->kind == TRAP_CHILD_LINE) {
+        step_trap->body->steps[step_trap->node].stands_for_line = true;
+        return (StepOrder){.arrived = true};
     }
     /* g++'s ramp calls the resume function too, only to suspend at once. */
-    bool is_being_created = snare->coroutine->compiler == COMPILER_GCC && frame->index == 0;
+    bool is_being_created = step_trap->coroutine->compiler == COMPILER_GCC && frame->index == 0;
     return body && !is_being_created ? await_resumption(stepper, traps, thread, body, frame)
                                      : undecided;
 }
 
-static GuideOrder spring(Stepper *stepper, Traps *traps, const Snare *snare, ThreadId thread) {
+static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *step_trap,
+                             ThreadId thread) {
     CoroutineFrame frame;
-    if (!read_instance(stepper, snare, thread, &frame)) {
+    if (!read_instance(stepper, step_trap, thread, &frame)) {
         return undecided;
     }
-    if (snare->kind >= SNARE_CHILD_LINE) {
-        return spring_for_child(stepper, traps, snare, thread, &frame);
+    if (step_trap->kind >= TRAP_CHILD_LINE) {
+        return handle_child_trap(stepper, traps, step_trap, thread, &frame);
     }
     if (frame.address != stepper->frame) {
         return undecided;
     }
-    switch (snare->kind) {
-    case SNARE_LINE:
-    case SNARE_INLINED:
-        snare->body->steps[snare->node].stands_for_line = snare->kind == SNARE_LINE;
-        return (GuideOrder){.arrived = true};
-    case SNARE_END:
-    case SNARE_YIELD:
+    switch (step_trap->kind) {
+    case TRAP_LINE:
+    case TRAP_INLINED:
+        step_trap->body->steps[step_trap->node].stands_for_line = step_trap->kind == TRAP_LINE;
+        return (StepOrder){.arrived = true};
+    case TRAP_END:
+    case TRAP_YIELD:
         return go_to_awaiter(stepper, traps, thread, &frame);
-    case SNARE_DESTROY:
+    case TRAP_DESTROY:
         return arrived_because(stepper, "is being destroyed, so the step ends here");
-    case SNARE_CALL:
+    case TRAP_CALL:
         return moving(MOTION_STEP, thread, 0);
     default:
         if (!stepper->awaits_any_child) {
             stepper->awaits_any_child = true;
-            snares_for_any_resumption(stepper->readers.catalog, stepper->snares);
+            step_traps_for_any_resumption(stepper->readers.catalog, stepper->step_traps);
             set_traps(stepper, traps);
         }
         return moving(MOTION_CONTINUE, thread, 0);
     }
 }
 
-/* Springs the snares at an address, from the kind `first` on, until one decides. */
-static GuideOrder spring_all(Stepper *stepper, Traps *traps, Address address, ThreadId thread,
-                             SnareKind first) {
-    for (unsigned kind = first; kind <= SNARE_CHILD_RESUME; kind++) {
-        for (uint32_t i = 0; i < stepper->snares->len; i++) {
-            Snare snare = g_array_index(stepper->snares, Snare, i);
-            if (snare.address == address && snare.kind == kind) {
-                GuideOrder order = spring(stepper, traps, &snare, thread);
+/* Handles the traps at an address, from the kind `first` on, until one decides. */
+static StepOrder handle_traps(Stepper *stepper, Traps *traps, Address address, ThreadId thread,
+                              TrapPurpose first) {
+    for (unsigned kind = first; kind <= TRAP_CHILD_RESUME; kind++) {
+        for (uint32_t i = 0; i < stepper->step_traps->len; i++) {
+            StepTrap step_trap = g_array_index(stepper->step_traps, StepTrap, i);
+            if (step_trap.address == address && step_trap.kind == kind) {
+                StepOrder order = handle_trap(stepper, traps, &step_trap, thread);
                 if (is_decided(order)) {
                     return order;
                 }
@@ -241,33 +243,33 @@ static GuideOrder spring_all(Stepper *stepper, Traps *traps, Address address, Th
 }
 
 /* A native step into a call has ended. */
-static GuideOrder judge_landing(Stepper *stepper, Traps *traps, ThreadId thread) {
+static StepOrder judge_landing(Stepper *stepper, Traps *traps, ThreadId thread) {
     Catalog *catalog = stepper->readers.catalog;
-    const NativeFrame *top = scene_frame(catalog_scene(catalog), thread, 0);
+    const NativeFrame *top = context_frame(catalog_context(catalog), thread, 0);
     const CodePart *part = top ? catalog_part_at(catalog, top->pc) : NULL;
     if (part && part->role == ROLE_RAMP) {
-        snares_for_child(catalog, part->coroutine, stepper->snares);
+        step_traps_for_child(catalog, part->coroutine, stepper->step_traps);
         set_traps(stepper, traps);
     } else if (top && !part && !top->in_system_module &&
                is_worth_entering(catalog, stepper->body->coroutine, top->name, top->position) &&
                is_on_stack(stepper, thread)) {
-        return (GuideOrder){.arrived = true};
+        return (StepOrder){.arrived = true};
     }
     return moving(MOTION_CONTINUE, thread, 0);
 }
 
-static GuideOrder judge(Guide *guide, Traps *traps, const GuideStop *stop) {
-    Stepper *stepper = (Stepper *)guide;
+static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
+    Stepper *stepper = (Stepper *)plan;
     stepper->has_moved = true;
     if (stepper->is_returning) {
-        return stop->step_ended ? (GuideOrder){.arrived = true} : undecided;
+        return stop->step_ended ? (StepOrder){.arrived = true} : undecided;
     }
-    GuideOrder order = spring_all(stepper, traps, stop->trap, stop->thread, SNARE_LINE);
+    StepOrder order = handle_traps(stepper, traps, stop->trap, stop->thread, TRAP_LINE);
     return !is_decided(order) && stop->step_ended ? judge_landing(stepper, traps, stop->thread)
                                                   : order;
 }
 
-static void lay_first_snares(Stepper *stepper, const CoroutineFrame *frame) {
+static void set_first_traps(Stepper *stepper, const CoroutineFrame *frame) {
     Body *body = stepper->body;
     bool is_running = stepper->node != NO_NODE &&
                       body->steps[stepper->node].phase != PHASE_DISPATCH &&
@@ -275,17 +277,17 @@ static void lay_first_snares(Stepper *stepper, const CoroutineFrame *frame) {
     NodeList from = {
         is_running ? &stepper->node : &points_at(body->points, frame->index)->resume_node, 1};
     if (stepper->motion == MOTION_FINISH) {
-        snares_for_finish(body, stepper->snares);
+        step_traps_for_finish(body, stepper->step_traps);
     } else if (stepper->motion == MOTION_AWAIT_RESUME) {
-        snares_for_resumption(body, frame->index, stepper->snares);
+        step_traps_for_resumption(body, frame->index, stepper->step_traps);
     } else {
-        snares_for_next(body, from, stepper->motion == MOTION_STEP, stepper->snares);
+        step_traps_for_next(body, from, stepper->motion == MOTION_STEP, stepper->step_traps);
     }
-    snares_for_destruction(body->coroutine, stepper->snares);
+    step_traps_for_destruction(body->coroutine, stepper->step_traps);
 }
 
-static GuideOrder start(Guide *guide, Traps *traps) {
-    Stepper *stepper = (Stepper *)guide;
+static StepOrder start(StepPlan *plan, Traps *traps) {
+    Stepper *stepper = (Stepper *)plan;
     CoroutineFrame frame;
     if (!coroutine_frame_read(stepper->readers.catalog, stepper->frame, &frame)) {
         return arrived_because(stepper, "has no frame any more");
@@ -293,24 +295,24 @@ static GuideOrder start(Guide *guide, Traps *traps) {
     if (frame.state == FRAME_FINISHED) {
         return go_to_awaiter(stepper, traps, stepper->thread, &frame);
     }
-    lay_first_snares(stepper, &frame);
+    set_first_traps(stepper, &frame);
     set_traps(stepper, traps);
     /* A trap under the thread's own feet is not hit. */
-    GuideOrder order =
+    StepOrder order =
         stepper->is_at_node
-            ? spring_all(stepper, traps, stepper->body->flow->nodes[stepper->node].op.address,
-                         stepper->thread, SNARE_INLINED)
+            ? handle_traps(stepper, traps, stepper->body->flow->nodes[stepper->node].op.address,
+                           stepper->thread, TRAP_INLINED)
             : undecided;
     return is_decided(order) ? order : moving(MOTION_CONTINUE, stepper->thread, 0);
 }
 
-static void free_stepper(Guide *guide) {
-    g_array_unref(((Stepper *)guide)->snares);
-    g_free(guide);
+static void free_stepper(StepPlan *plan) {
+    g_array_unref(((Stepper *)plan)->step_traps);
+    g_free(plan);
 }
 
-Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread,
-                      const LogicalFrame *frame, GError **error) {
+StepPlan *stepping_plan(const Readers *readers, MotionKind motion, ThreadId thread,
+                        const LogicalFrame *frame, GError **error) {
     Body *body = body_of(readers->catalog, frame->decoder_data);
     Activation activation = {.node = NO_NODE};
     if (frame->on_thread &&
@@ -338,7 +340,7 @@ Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread
         .frame = frame->address,
         .node = activation.node,
         .is_at_node = activation.is_innermost,
-        .snares = g_array_new(FALSE, FALSE, sizeof(Snare)),
+        .step_traps = g_array_new(FALSE, FALSE, sizeof(StepTrap)),
     };
     return &stepper->base;
 }

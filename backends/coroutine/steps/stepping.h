@@ -3,6 +3,6 @@
 
 #include "coroutine/stack/stack.h"
 
-/* As a decoder's `guide`, for a frame of this decoder's. `thread` is 0 for a parked task. */
-Guide *stepping_guide(const Readers *readers, MotionKind motion, ThreadId thread,
-                      const LogicalFrame *frame, GError **error);
+/* As a decoder's `plan`, for a frame of this decoder's. `thread` is 0 for a parked task. */
+StepPlan *stepping_plan(const Readers *readers, MotionKind motion, ThreadId thread,
+                        const LogicalFrame *frame, GError **error);

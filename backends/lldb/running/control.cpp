@@ -35,7 +35,7 @@ void Control::begin() {
     modules_.refresh();
     breakpoints_.disable_sanitizer_hooks();
     modules_.warn_of_missing_debug_info();
-    entry_.set_judge([this](const StopReply &stop) { return filter_.judge(stop); });
+    connection_.set_judge([this](const StopReply &stop) { return filter_.judge(stop); });
     first_stop_due_ = true;
 }
 
@@ -126,7 +126,7 @@ bool Control::start(const Motion &motion, GError **error) {
 bool Control::release(GError **) {
     running_ = false;
     released_ = true;
-    entry_.detach();
+    connection_.detach();
     return true;
 }
 
@@ -155,11 +155,12 @@ bool Control::resume(const Motion *motion, GError **error) {
     variables_.forget();
     memory_.forget();
     g_autoptr(GError) failure = nullptr;
-    if (entry_.fate() == Fate::ALIVE && start(*motion, &failure)) {
+    if (connection_.health() == Health::ALIVE && start(*motion, &failure)) {
         return true;
     }
     /* Where the process is gone, `wait` says how. */
-    return entry_.fate() != Fate::ALIVE || inferior_.process.GetState() == lldb::eStateExited ||
+    return connection_.health() != Health::ALIVE ||
+           inferior_.process.GetState() == lldb::eStateExited ||
            fail(error, "%s", failure->message);
 }
 
@@ -175,7 +176,7 @@ void Control::note_resumed() {
 
 void Control::want_interrupt(bool wanted) {
     interrupt_wanted_ = wanted;
-    entry_.want_interrupt(wanted);
+    connection_.want_interrupt(wanted);
 }
 
 void Control::interrupt() {
@@ -185,7 +186,7 @@ void Control::interrupt() {
 }
 
 void Control::halt() {
-    entry_.set_judge({});
+    connection_.set_judge({});
     running_ &= !postponed_;
     interrupt();
     lldb::SBListener listener = inferior_.engine.debugger().GetListener();
@@ -200,16 +201,16 @@ void Control::halt() {
 }
 
 void Control::tell_of_children() {
-    RelayNews news = entry_.news();
-    if (news.freed_child != told_.freed_child && breakpoints_.has_numbered()) {
-        told_.freed_child = news.freed_child;
+    RelayStatus status = connection_.status();
+    if (status.freed_child != told_.freed_child && breakpoints_.has_numbered()) {
+        told_.freed_child = status.freed_child;
         inferior_.warn("the child process %d runs free of the breakpoints; --follow-fork goes with "
                        "the child instead",
-                       news.freed_child);
+                       status.freed_child);
     }
-    if (std::exchange(told_.slow_child, news.slow_child) != news.slow_child) {
+    if (std::exchange(told_.slow_child, status.slow_child) != status.slow_child) {
         inferior_.warn("the child process %d is slow to exec; until it does, every thread waits",
-                       news.slow_child);
+                       status.slow_child);
     }
 }
 
@@ -225,12 +226,12 @@ TargetEvent Control::wait(Arena *arena) {
     }
     while (!result) {
         /* While the process runs, LLDB listens to the server and sees these for itself. */
-        if (released_ && !ended_ && entry_.has_ended()) {
-            return ended(arena, Fate::KILLED);
+        if (released_ && !ended_ && connection_.has_ended()) {
+            return ended(arena, Health::KILLED);
         }
-        if (Fate fate = running_ || ended_ || released_ ? Fate::ALIVE : entry_.fate();
-            fate != Fate::ALIVE) {
-            return ended(arena, fate);
+        if (Health health = running_ || ended_ || released_ ? Health::ALIVE : connection_.health();
+            health != Health::ALIVE) {
+            return ended(arena, health);
         }
         lldb::SBEvent event;
         filter_.lend(running_ && runs_plainly_);
@@ -271,8 +272,9 @@ std::optional<TargetEvent> Control::interpret(Arena *arena, lldb::SBEvent &event
     case lldb::eStateExited:
     case lldb::eStateDetached:
         /* A server whose process is killed ends too, and that may be all that LLDB has seen. */
-        return ended(arena, running_ || inferior_.process.GetExitStatus() >= 0 ? Fate::ALIVE
-                                                                               : entry_.fate());
+        return ended(arena, running_ || inferior_.process.GetExitStatus() >= 0
+                                ? Health::ALIVE
+                                : connection_.health());
     default:
         return std::nullopt;
     }
@@ -362,7 +364,7 @@ std::optional<TargetEvent> Control::stopped(Arena *arena) {
     frames_.forget();
     inferior_.engine.forget_abandon();
     Findings findings;
-    if (int child = entry_.take_followed_child(); child && stepping_thread_) {
+    if (int child = connection_.take_followed_child(); child && stepping_thread_) {
         findings.stepped = child;
     }
     for (uint32_t i = 0, count = inferior_.process.GetNumThreads(); i < count; i++) {
@@ -470,21 +472,21 @@ TargetEvent Control::first_stop(Arena *arena) {
     return stop_event(stop);
 }
 
-TargetEvent Control::ended(Arena *arena, Fate fate) {
+TargetEvent Control::ended(Arena *arena, Health health) {
     ended_ = true;
     running_ = false;
     inferior_.local_pid = 0;
-    if (fate != Fate::KILLED && inferior_.process.GetExitStatus() < 0) {
+    if (health != Health::KILLED && inferior_.process.GetExitStatus() < 0) {
         const char *remote = inferior_.options().remote;
         const char *cause = "lldb-server died, and the process is lost to ltui";
-        if (remote && entry_.fate() == Fate::HUNG_UP) {
+        if (remote && connection_.health() == Health::HUNG_UP) {
             cause = arena_printf(arena, "the remote %s closed the connection", remote);
         } else if (remote) {
             cause = arena_printf(arena, "the remote %s does not answer", remote);
         }
         return {TARGET_LOST, {.description = cause}};
     }
-    std::optional<int> known = entry_.wait_status();
+    std::optional<int> known = connection_.wait_status();
     if (released_ && !known) {
         return stop_event(
             {.reason = STOP_EXIT,

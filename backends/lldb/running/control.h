@@ -1,7 +1,7 @@
 /* Sets the inferior running, and tells what each of LLDB's stops means. */
 #pragma once
 
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 #include "lldb/running/breakpoints.h"
 #include "lldb/values/variables.h"
 
@@ -9,10 +9,10 @@ namespace ltui {
 
 class Control {
 public:
-    Control(Inferior &inferior, Frames &frames, Entry &entry, Modules &modules, Memory &memory,
+    Control(Inferior &inferior, Frames &frames, Connection &entry, Modules &modules, Memory &memory,
             Variables &variables, Breakpoints &breakpoints, HitFilter &filter)
-        : inferior_(inferior), frames_(frames), entry_(entry), modules_(modules), memory_(memory),
-          variables_(variables), breakpoints_(breakpoints), filter_(filter) {}
+        : inferior_(inferior), frames_(frames), connection_(entry), modules_(modules),
+          memory_(memory), variables_(variables), breakpoints_(breakpoints), filter_(filter) {}
 
     /* The way in has just left the process stopped. */
     void begin();
@@ -61,12 +61,12 @@ private:
     std::optional<TargetEvent> stopped(Arena *arena);
     std::optional<TargetEvent> conclude(Arena *arena, Findings findings);
     TargetEvent first_stop(Arena *arena);
-    TargetEvent ended(Arena *arena, Fate fate);
+    TargetEvent ended(Arena *arena, Health health);
     Stop signal_stop(Arena *arena, ThreadId thread, int signal);
 
     Inferior &inferior_;
     Frames &frames_;
-    Entry &entry_;
+    Connection &connection_;
     Modules &modules_;
     Memory &memory_;
     Variables &variables_;
@@ -78,7 +78,7 @@ private:
     bool ended_ = false;
     bool released_ = false;
     bool interrupt_wanted_ = false;
-    RelayNews told_;
+    RelayStatus told_;
     bool runs_plainly_ = false; /* with no plan of LLDB's that a hit may be part of */
     ThreadId stepping_thread_ = 0;
     MotionKind step_kind_ = MOTION_CONTINUE;

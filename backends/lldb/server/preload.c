@@ -155,12 +155,12 @@ static void give_way_to_exec(int number) {
     (void)number;
     int earlier_error = errno;
     /* Once it is stopped, it has nothing more to tell but its end. */
-    siginfo_t news = {0};
+    siginfo_t status = {0};
     if (attached_leader && attached_leader != attaching) {
-        waitid(P_PID, (id_t)attached_leader, &news,
+        waitid(P_PID, (id_t)attached_leader, &status,
                WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL);
     }
-    if (attached_leader && (news.si_pid || has_ended(attached_leader))) {
+    if (attached_leader && (status.si_pid || has_ended(attached_leader))) {
         _exit(EXIT_FAILURE);
     }
     errno = earlier_error;

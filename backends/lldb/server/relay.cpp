@@ -36,9 +36,9 @@ std::string stop_without_reason(RemoteThread thread) {
 } // namespace
 
 Relay::Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks,
-             std::function<void()> on_news)
+             std::function<void()> on_status)
     : server_(std::move(server)), ends_(socket_pair()), client_(ends_[0]),
-      sites_(*server_, patches), follows_forks_(follows_forks), on_news_(std::move(on_news)),
+      sites_(*server_, patches), follows_forks_(follows_forks), on_status_(std::move(on_status)),
       alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     auto start = [](void *self) -> void * {
         static_cast<Relay *>(self)->run();
@@ -66,14 +66,14 @@ void Relay::set_judge(HitJudge judge) {
     judge_ = std::move(judge);
 }
 
-RelayNews Relay::news() const {
+RelayStatus Relay::status() const {
     std::lock_guard lock(mutex_);
-    return news_;
+    return status_;
 }
 
-void Relay::tell(const std::function<void(RelayNews &)> &change) {
+void Relay::tell(const std::function<void(RelayStatus &)> &change) {
     std::lock_guard lock(mutex_);
-    change(news_);
+    change(status_);
 }
 
 void Relay::run() {
@@ -126,9 +126,9 @@ void Relay::from_client(const std::string &packet) {
     } else if (Resumption::is_one(packet)) {
         resume(packet);
     } else if (packet.starts_with("Z0,") || packet.starts_with("z0,")) {
-        tell([](RelayNews &news) { news.awaits_answer = true; });
+        tell([](RelayStatus &status) { status.awaits_answer = true; });
         std::optional<std::string> reply = sites_.serve(packet);
-        tell([](RelayNews &news) { news.awaits_answer = false; });
+        tell([](RelayStatus &status) { status.awaits_answer = false; });
         answer(reply);
     } else if (packet.starts_with('D') || (packet == "k" && holds_parent_)) {
         sites_.restore_code();
@@ -304,9 +304,9 @@ void Relay::free_children(const std::vector<ThreadStop> &stops) {
         }
         server_->ask(formatted("D;%" PRIx64, stop.child));
         select(current_.process);
-        if (news().freed_child == 0) {
-            tell([&](RelayNews &news) { news.freed_child = int(stop.child); });
-            on_news_();
+        if (status().freed_child == 0) {
+            tell([&](RelayStatus &status) { status.freed_child = int(stop.child); });
+            on_status_();
         }
     }
 }
@@ -322,8 +322,10 @@ bool Relay::await_vforks(const std::vector<ThreadStop> &stops) {
             "vCont;c:" + RemoteThread{current_.process, stop.thread}.text(), VFORK_PATIENCE_MS);
         /* No server resumes more threads while one runs, so there is nothing to do but tell. */
         if (!end) {
-            tell([&](RelayNews &news) { news.slow_child = news.slow_child ?: int(stop.child); });
-            on_news_();
+            tell([&](RelayStatus &status) {
+                status.slow_child = status.slow_child ?: int(stop.child);
+            });
+            on_status_();
             end = server_->receive(-1);
         }
         if (!end || !end->starts_with('T')) {
@@ -389,7 +391,7 @@ bool Relay::serve_while_following(const ThreadStop &fork, const std::string &pac
         } else {
             free_other_processes();
         }
-        tell([&](RelayNews &news) { news.followed_child = int(child); });
+        tell([&](RelayStatus &status) { status.followed_child = int(child); });
         client_.send("OK");
     } else if (has_switched && Resumption::is_one(packet)) {
         /* It names the parent's threads; a stop makes LLDB learn the child's. */
@@ -406,8 +408,8 @@ bool Relay::serve_while_following(const ThreadStop &fork, const std::string &pac
 void Relay::ended(const std::string &packet) {
     running_.reset();
     int number = int(hex_number(std::string_view(packet).substr(1)) & UINT8_MAX);
-    tell([&](RelayNews &news) {
-        news.wait_status = packet[0] == 'X' ? W_EXITCODE(0, number) : W_EXITCODE(number, 0);
+    tell([&](RelayStatus &status) {
+        status.wait_status = packet[0] == 'X' ? W_EXITCODE(0, number) : W_EXITCODE(number, 0);
     });
     free_other_processes();
     client_.send(packet);

@@ -15,7 +15,7 @@
 namespace ltui {
 
 /* What the relay has seen that LLDB does not tell. */
-struct RelayNews {
+struct RelayStatus {
     int freed_child = 0;            /* the first that a fork has let run free */
     int followed_child = 0;         /* the last */
     int slow_child = 0;             /* the first vfork's that kept the threads waiting for long */
@@ -25,9 +25,9 @@ struct RelayNews {
 
 class Relay {
 public:
-    /* `on_news` is called on the relay's thread. */
+    /* `on_status` is called on the relay's thread. */
     Relay(std::unique_ptr<Channel> server, Patches &patches, bool follows_forks,
-          std::function<void()> on_news);
+          std::function<void()> on_status);
     ~Relay();
     Relay(const Relay &) = delete;
     Relay &operator=(const Relay &) = delete;
@@ -36,7 +36,7 @@ public:
     int client_socket() const {
         return ends_[1];
     }
-    RelayNews news() const;
+    RelayStatus status() const;
     /* While it is wanted, every run is stopped, as by SIGSTOP or, under gdbserver, SIGINT. LLDB's
      * own interrupt is lost when it meets a stop from which LLDB goes on. */
     void want_interrupt(bool wanted);
@@ -62,14 +62,14 @@ private:
     void select(uint64_t process);
     void free_other_processes();
     void ended(const std::string &packet);
-    void tell(const std::function<void(RelayNews &)> &change);
+    void tell(const std::function<void(RelayStatus &)> &change);
 
     std::unique_ptr<Channel> server_;
     std::array<int, 2> ends_;
     Channel client_;
     Sites sites_;
     bool follows_forks_;
-    std::function<void()> on_news_;
+    std::function<void()> on_status_;
 
     RemoteThread current_;          /* of the last stop */
     std::vector<uint64_t> threads_; /* at the last stop that LLDB was told of */
@@ -86,7 +86,7 @@ private:
     std::atomic<bool> interrupt_wanted_ = false;
     int alarm_; /* an eventfd, for a change of that */
     mutable std::mutex mutex_;
-    RelayNews news_;
+    RelayStatus status_;
     HitJudge judge_;
     pthread_t thread_;
 };

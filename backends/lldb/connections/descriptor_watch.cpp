@@ -1,4 +1,4 @@
-#include "lldb/entries/descriptor_watch.h"
+#include "lldb/connections/descriptor_watch.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>

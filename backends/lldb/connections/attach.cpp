@@ -1,7 +1,7 @@
 /* Takes hold of a running process, and says why when that is refused. */
 #include "base/error.h"
 #include "base/root.h"
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 #include "model/process.h"
 
 #include <csignal>
@@ -64,12 +64,13 @@ std::string cause_of_refusal(int pid, const char *message) {
     return "ptrace is not permitted; use sudo, or give the container --cap-add=SYS_PTRACE";
 }
 
-class Attach : public Entry {
+class Attach : public Connection {
 public:
-    using Entry::Entry;
+    using Connection::Connection;
 
     ~Attach() override {
-        bool is_held = inferior_.local_pid != 0 && !has_followed_fork() && fate() == Fate::ALIVE;
+        bool is_held =
+            inferior_.local_pid != 0 && !has_followed_fork() && health() == Health::ALIVE;
         detach();
         /* lldb-server ends with a SIGCONT. */
         if (was_stopped_ && is_held) {
@@ -131,7 +132,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Entry> attach_entry(Inferior &inferior) {
+std::unique_ptr<Connection> attach_connection(Inferior &inferior) {
     return std::make_unique<Attach>(inferior);
 }
 

@@ -1,6 +1,6 @@
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 
-#include "lldb/entries/rescue.h"
+#include "lldb/connections/rescue.h"
 #include "model/process.h"
 
 #include <lldb/API/SBEvent.h>
@@ -18,7 +18,7 @@ int end_of(int pid) {
 
 } // namespace
 
-lldb::SBError Entry::connect(std::unique_ptr<Channel> server) {
+lldb::SBError Connection::connect(std::unique_ptr<Channel> server) {
     bool follows = inferior_.options().follow_fork;
     inferior_.engine.set("target.process.follow-fork-mode", follows ? "child" : "parent");
     relay_.emplace(std::move(server), patches_, follows, [this] { inferior_.engine.wake(); });
@@ -34,12 +34,12 @@ lldb::SBError Entry::connect(std::unique_ptr<Channel> server) {
     return failure;
 }
 
-bool Entry::await_server(GError **error) {
+bool Connection::await_server(GError **error) {
     server_ = inferior_.engine.take_server();
     return server_->await_start(error);
 }
 
-std::string Entry::attach_to(int pid) {
+std::string Connection::attach_to(int pid) {
     if (std::string refusal = server_->attach(pid); !refusal.empty()) {
         return refusal;
     }
@@ -55,42 +55,42 @@ std::string Entry::attach_to(int pid) {
     return "";
 }
 
-void Entry::drop_server() {
+void Connection::drop_server() {
     guardian_.reset();
     server_.reset();
 }
 
-void Entry::watch_process(int pid) {
+void Connection::watch_process(int pid) {
     inferior_.local_pid = pid;
     process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
 }
 
-void Entry::start_guardian(Rescue rescue) {
+void Connection::start_guardian(Rescue rescue) {
     guardian_.emplace(server_->pid(), patches_, rescue);
 }
 
-void Entry::start_remote_guardian(int socket) {
+void Connection::start_remote_guardian(int socket) {
     guardian_.emplace(socket, patches_, Rescue::REMOTE);
 }
 
-RelayNews Entry::news() const {
-    return relay_ ? relay_->news() : RelayNews{};
+RelayStatus Connection::status() const {
+    return relay_ ? relay_->status() : RelayStatus{};
 }
 
-void Entry::want_interrupt(bool wanted) {
+void Connection::want_interrupt(bool wanted) {
     if (relay_) {
         relay_->want_interrupt(wanted);
     }
 }
 
-void Entry::set_judge(Relay::HitJudge judge) {
+void Connection::set_judge(Relay::HitJudge judge) {
     if (relay_) {
         relay_->set_judge(std::move(judge));
     }
 }
 
-int Entry::take_followed_child() {
-    int child = news().followed_child;
+int Connection::take_followed_child() {
+    int child = status().followed_child;
     if (std::exchange(followed_child_, child) == child) {
         return 0;
     }
@@ -100,30 +100,30 @@ int Entry::take_followed_child() {
     return child;
 }
 
-void Entry::detach() {
-    if (fate() == Fate::ALIVE) {
+void Connection::detach() {
+    if (health() == Health::ALIVE) {
         /* LLDB takes its breakpoints out, but would leave these to kill the process. */
         inferior_.target.DeleteAllWatchpoints();
         inferior_.process.Detach();
     }
 }
 
-void Entry::watch_server(int descriptor, short events) {
+void Connection::watch_server(int descriptor, short events) {
     server_end_.emplace(descriptor, events, [this] { inferior_.engine.wake(); });
 }
 
-Fate Entry::fate() {
+Health Connection::health() {
     /* In this order, since a server ends after its process. */
     bool hung_up = server_end_ && server_end_->has_fired();
     if (process_end_ && process_end_->has_fired()) {
-        return Fate::KILLED;
+        return Health::KILLED;
     }
-    return hung_up ? Fate::HUNG_UP : Fate::ALIVE;
+    return hung_up ? Health::HUNG_UP : Health::ALIVE;
 }
 
 /* LLDB gives one number for an exit and a signal alike, and misreads gdbserver's. */
-std::optional<int> Entry::wait_status() {
-    return news().wait_status;
+std::optional<int> Connection::wait_status() {
+    return status().wait_status;
 }
 
 } // namespace ltui

@@ -1,9 +1,9 @@
 /* A way in: how the inferior is got hold of, and let go again. */
 #pragma once
 
+#include "lldb/connections/descriptor_watch.h"
+#include "lldb/connections/guardian.h"
 #include "lldb/engine/inferior.h"
-#include "lldb/entries/descriptor_watch.h"
-#include "lldb/entries/guardian.h"
 #include "lldb/server/relay.h"
 
 #include <memory>
@@ -11,35 +11,35 @@
 namespace ltui {
 
 /* What has become of a stopped process, unknown to LLDB. */
-enum class Fate {
+enum class Health {
     ALIVE,
     KILLED,
     HUNG_UP,
     SILENT,
 };
 
-class Entry {
+class Connection {
 public:
-    explicit Entry(Inferior &inferior) : inferior_(inferior) {}
-    Entry(const Entry &) = delete;
-    Entry &operator=(const Entry &) = delete;
+    explicit Connection(Inferior &inferior) : inferior_(inferior) {}
+    Connection(const Connection &) = delete;
+    Connection &operator=(const Connection &) = delete;
     /* Lets go of the process. */
-    virtual ~Entry() = default;
+    virtual ~Connection() = default;
 
     /* Leaves the inferior with a target and a stopped process. */
     virtual bool open(GError **error) = 0;
-    virtual Fate fate();
+    virtual Health health();
     /* How the process ended, as `waitpid` has it; empty where nobody has told. */
     virtual std::optional<int> wait_status();
 
     void detach();
     /* Of a remote, that is when its server has. */
     bool has_ended() {
-        return process_end_ ? process_end_->has_fired() : Entry::fate() != Fate::ALIVE;
+        return process_end_ ? process_end_->has_fired() : Connection::health() != Health::ALIVE;
     }
 
     /* These come to nothing for a core. */
-    RelayNews news() const;
+    RelayStatus status() const;
     void want_interrupt(bool wanted);
     void set_judge(Relay::HitJudge judge);
     /* Takes up the child that a fork has just been followed into; 0 if there is none. */
@@ -77,9 +77,9 @@ private:
     std::optional<DescriptorWatch> server_end_;
 };
 
-std::unique_ptr<Entry> launch_entry(Inferior &inferior);
-std::unique_ptr<Entry> attach_entry(Inferior &inferior);
-std::unique_ptr<Entry> core_entry(Inferior &inferior);
-std::unique_ptr<Entry> remote_entry(Inferior &inferior);
+std::unique_ptr<Connection> launch_connection(Inferior &inferior);
+std::unique_ptr<Connection> attach_connection(Inferior &inferior);
+std::unique_ptr<Connection> core_connection(Inferior &inferior);
+std::unique_ptr<Connection> remote_connection(Inferior &inferior);
 
 } // namespace ltui

@@ -1,4 +1,4 @@
-#include "rust/survey.h"
+#include "rust/search.h"
 
 #include "program/demangle.h"
 #include "program/dwarf/type_names.h"
@@ -44,7 +44,7 @@ typedef struct {
     TaskFrameId frame;
     TaskFrameId last_awaiter;
     bool is_running;
-} Sighting;
+} Seen;
 
 typedef struct {
     const Rust *rust;
@@ -52,9 +52,9 @@ typedef struct {
     const Index *index;
     Shapes *shapes;
     Tokio *tokio;
-    TaskCensus *census;
+    TaskList *task_list;
 
-    GHashTable *sightings;
+    GHashTable *all_seen;
     GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
     GArray *awaited;   /* Visit: the rest of the chains in hand */
     GArray *later[2];  /* Visit: the doubtful ones are in the second, and come last */
@@ -65,59 +65,56 @@ typedef struct {
     uint64_t futures_met;
     bool met_tokio_frame;
     bool met_task_list;
-} Survey;
+} Search;
 
-static void visit_object(Survey *survey, Visit visit, int depth);
+static void visit_object(Search *search, Visit visit, int depth);
 
-static guint sighting_hash(const void *key) {
-    const Sighting *sighting = key;
-    return (guint)(sighting->address >> 3) ^ (guint)(GPOINTER_TO_SIZE(sighting->what) >> 4);
+static guint seen_hash(const void *key) {
+    const Seen *seen = key;
+    return (guint)(seen->address >> 3) ^ (guint)(GPOINTER_TO_SIZE(seen->what) >> 4);
 }
 
-static gboolean sighting_equal(const void *left, const void *right) {
-    const Sighting *a = left;
-    const Sighting *b = right;
+static gboolean seen_equal(const void *left, const void *right) {
+    const Seen *a = left;
+    const Seen *b = right;
     return a->address == b->address && a->what == b->what && a->awaiter == b->awaiter;
 }
 
-static Sighting *find_sighting(const Survey *survey, Address address, const void *what,
-                               TaskFrameId awaiter) {
-    return g_hash_table_lookup(survey->sightings, &(Sighting){address, what, awaiter});
+static Seen *find_seen(const Search *search, Address address, const void *what,
+                       TaskFrameId awaiter) {
+    return g_hash_table_lookup(search->all_seen, &(Seen){address, what, awaiter});
 }
 
-static Sighting *add_sighting(Survey *survey, Address address, const void *what,
-                              TaskFrameId awaiter) {
-    Sighting *sighting = arena_array(survey->reader.arena, Sighting, 1);
-    *sighting = (Sighting){address, what, awaiter, NO_FRAME, NO_FRAME};
-    g_hash_table_add(survey->sightings, sighting);
-    return sighting;
+static Seen *add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter) {
+    Seen *seen = arena_array(search->reader.arena, Seen, 1);
+    *seen = (Seen){address, what, awaiter, NO_FRAME, NO_FRAME};
+    g_hash_table_add(search->all_seen, seen);
+    return seen;
 }
 
-static bool is_first_sighting(Survey *survey, Address address, const void *what,
-                              TaskFrameId awaiter) {
-    return !find_sighting(survey, address, what, awaiter) &&
-           add_sighting(survey, address, what, awaiter);
+static bool is_new(Search *search, Address address, const void *what, TaskFrameId awaiter) {
+    return !find_seen(search, address, what, awaiter) && add_seen(search, address, what, awaiter);
 }
 
-static bool may_go_on(const Survey *survey) {
-    return !survey->cancelled && survey->steps < STEP_LIMIT;
+static bool may_go_on(const Search *search) {
+    return !search->cancelled && search->steps < STEP_LIMIT;
 }
 
-static bool take_step(Survey *survey) {
-    if (++survey->steps % STEPS_BETWEEN_REPORTS == 0) {
-        survey->cancelled = !progress_report(scene_progress(survey->rust->scene), "listing tasks",
-                                             survey->futures_met, 0);
+static bool take_step(Search *search) {
+    if (++search->steps % STEPS_BETWEEN_REPORTS == 0) {
+        search->cancelled = !progress_report(context_progress(search->rust->context),
+                                             "listing tasks", search->futures_met, 0);
     }
-    return may_go_on(survey);
+    return may_go_on(search);
 }
 
 static Value object_of(const Visit *visit) {
     return (Value){NULL, visit->shape->type, visit->address, visit->copy};
 }
 
-static void schedule(Survey *survey, Visit visit) {
+static void schedule(Search *search, Visit visit) {
     bool is_awaited = visit.awaiter != NO_FRAME || (visit.is_spawned && visit.trust == TRUST_FULL);
-    g_array_append_val(is_awaited ? survey->awaited : survey->later[visit.trust == TRUST_DOUBTFUL],
+    g_array_append_val(is_awaited ? search->awaited : search->later[visit.trust == TRUST_DOUBTFUL],
                        visit);
 }
 
@@ -136,78 +133,78 @@ static Visit through(const Visit *holder, const Shape *target, Address address) 
     return visit;
 }
 
-static void follow(Survey *survey, const Visit *holder, const Shape *target, Address address) {
+static void follow(Search *search, const Visit *holder, const Shape *target, Address address) {
     Visit visit = through(holder, target, address);
     /* The trust is part of what is remembered, so that a doubtful path hides no better one. */
     const void *what = (const char *)target + visit.trust;
-    if (address && target->leads && is_first_sighting(survey, address, what, visit.awaiter)) {
-        schedule(survey, visit);
+    if (address && target->leads && is_new(search, address, what, visit.awaiter)) {
+        schedule(search, visit);
     }
 }
 
-static void add_await(Survey *survey, Sighting *future, TaskFrameId awaiter) {
+static void add_await(Search *search, Seen *future, TaskFrameId awaiter) {
     if (awaiter != NO_FRAME && awaiter != future->last_awaiter && awaiter != future->frame) {
         future->last_awaiter = awaiter;
-        task_census_add_await(survey->census, future->frame, awaiter);
+        task_list_add_await(search->task_list, future->frame, awaiter);
     }
 }
 
-static TaskSiteId site_of_state(Survey *survey, const Visit *visit, const Part *state) {
+static TaskSiteId site_of_state(Search *search, const Visit *visit, const Part *state) {
     bool takes_room = visit->awaiter == NO_FRAME || visit->is_boxed;
     void *key = (char *)state + takes_room;
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, key));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->sites, key));
     if (!known) {
-        g_hash_table_add(survey->keys_met, (void *)visit->shape->key);
-        LogicalFrame model = parked_frame(survey->rust, survey->index, visit->shape, state);
-        known = task_census_add_site(survey->census, &model,
-                                     takes_room ? visit->shape->type->size : 0) +
+        g_hash_table_add(search->keys_met, (void *)visit->shape->key);
+        LogicalFrame model = parked_frame(search->rust, search->index, visit->shape, state);
+        known = task_list_add_site(search->task_list, &model,
+                                   takes_room ? visit->shape->type->size : 0) +
                 1;
-        g_hash_table_insert(survey->sites, key, GUINT_TO_POINTER(known));
+        g_hash_table_insert(search->sites, key, GUINT_TO_POINTER(known));
     }
     return known - 1;
 }
 
 /* Something that is parked, but is no async function: only its type is known. */
-static void add_opaque(Survey *survey, const Visit *visit, const char *name, const char *note) {
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(survey->sites, name));
+static void add_opaque(Search *search, const Visit *visit, const char *name, const char *note) {
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->sites, name));
     if (!known) {
         LogicalFrame model = {.kind = FRAME_KIND_RUST,
                               .function = name,
                               .state = FRAME_WAITING,
                               .note = note,
                               .inferred = true};
-        known = task_census_add_site(survey->census, &model, 0) + 1;
-        g_hash_table_insert(survey->sites, (void *)name, GUINT_TO_POINTER(known));
+        known = task_list_add_site(search->task_list, &model, 0) + 1;
+        g_hash_table_insert(search->sites, (void *)name, GUINT_TO_POINTER(known));
     }
-    survey->futures_met++;
-    TaskFrameId frame = task_census_add_frame(survey->census, known - 1, visit->address, true);
+    search->futures_met++;
+    TaskFrameId frame = task_list_add_frame(search->task_list, known - 1, visit->address, true);
     if (visit->awaiter != NO_FRAME) {
-        task_census_add_await(survey->census, frame, visit->awaiter);
+        task_list_add_await(search->task_list, frame, visit->awaiter);
     }
 }
 
-static void visit_future(Survey *survey, Visit visit, int depth) {
+static void visit_future(Search *search, Visit visit, int depth) {
     const char *key = visit.shape->key;
-    Sighting *seen = find_sighting(survey, visit.address, key, NO_FRAME);
+    Seen *seen = find_seen(search, visit.address, key, NO_FRAME);
     if (seen) {
-        survey->futures_met++;
-        add_await(survey, seen, seen->is_running ? NO_FRAME : visit.awaiter);
+        search->futures_met++;
+        add_await(search, seen, seen->is_running ? NO_FRAME : visit.awaiter);
         return;
     }
     /* A running future still shows its last state. Where its address is lost, any may be it. */
-    bool may_be_running = !visit.is_spawned && find_sighting(survey, 0, key, NO_FRAME);
-    const Part *state = shape_variant(&survey->reader, visit.shape, object_of(&visit));
+    bool may_be_running = !visit.is_spawned && find_seen(search, 0, key, NO_FRAME);
+    const Part *state = shape_variant(&search->reader, visit.shape, object_of(&visit));
     FrameState phase = state ? parked_state(state) : FRAME_FINISHED;
     if (may_be_running || phase == FRAME_FINISHED ||
         (phase == FRAME_NOT_STARTED && visit.trust == TRUST_VARIABLE)) {
         return;
     }
-    survey->futures_met++;
+    search->futures_met++;
     bool verified = visit.trust != TRUST_DOUBTFUL;
-    seen = add_sighting(survey, visit.address, key, NO_FRAME);
-    seen->frame = task_census_add_frame(survey->census, site_of_state(survey, &visit, state),
-                                        visit.address, verified);
-    add_await(survey, seen, visit.awaiter);
+    seen = add_seen(search, visit.address, key, NO_FRAME);
+    seen->frame = task_list_add_frame(search->task_list, site_of_state(search, &visit, state),
+                                      visit.address, verified);
+    add_await(search, seen, visit.awaiter);
     for (guint i = 0; i < state->shape->parts->len; i++) {
         const Part *part = &g_array_index(state->shape->parts, Part, i);
         Visit inner = {part->shape,
@@ -220,39 +217,39 @@ static void visit_future(Survey *survey, Visit visit, int depth) {
             inner.awaiter = seen->frame;
             inner.trust = verified ? TRUST_FULL : TRUST_DOUBTFUL;
         }
-        visit_object(survey, inner, depth + 1);
+        visit_object(search, inner, depth + 1);
     }
 }
 
-static void visit_dyn(Survey *survey, const Visit *visit) {
-    Address pointer = integer_at(&survey->reader, object_of(visit), "pointer").value;
-    Address vtable = integer_at(&survey->reader, object_of(visit), "vtable").value;
+static void visit_dyn(Search *search, const Visit *visit) {
+    Address pointer = integer_at(&search->reader, object_of(visit), "pointer").value;
+    Address vtable = integer_at(&search->reader, object_of(visit), "vtable").value;
     if (!pointer || !vtable) {
         return;
     }
-    Image *image = rust_image_at(survey->rust, vtable);
+    Image *image = rust_image_at(search->rust, vtable);
     const Type *owner = image && image_debug_info(image)
                             ? type_of_vtable(image_debug_info(image), vtable - image->module->bias)
                             : NULL;
     if (owner) {
-        follow(survey, visit, shapes_of(survey->shapes, image, owner), pointer);
-    } else if (visit->trust == TRUST_FULL && is_first_sighting(survey, pointer, NULL, NO_FRAME)) {
+        follow(search, visit, shapes_of(search->shapes, image, owner), pointer);
+    } else if (visit->trust == TRUST_FULL && is_new(search, pointer, NULL, NO_FRAME)) {
         Visit unknown = through(visit, NULL, pointer);
-        add_opaque(survey, &unknown, "dyn Future", "no debug info says what type this future has");
+        add_opaque(search, &unknown, "dyn Future", "no debug info says what type this future has");
     }
 }
 
 /* One of zeros is empty, whatever the layout, if ltui knows that. */
-static void warn_of_layout(Survey *survey, const Shape *shape) {
-    const ValueReader *reader = &survey->reader;
+static void warn_of_layout(Search *search, const Shape *shape) {
+    const ValueReader *reader = &search->reader;
     size_t size = shape->type->size;
     if (shape->hold == HOLD_OWNED && !type_name_begins(shape->type, "alloc::boxed::") &&
-        is_first_sighting(survey, 0, shape, NO_FRAME) &&
+        is_new(search, 0, shape, NO_FRAME) &&
         value_elements(reader, value_of_bytes(reader->arena, shape->type,
                                               arena_alloc(reader->arena, size), size))
             .first.error) {
-        scene_warn(survey->rust->scene, "futures in a %s are not listed: its layout is unknown",
-                   type_name(shape->type));
+        context_warn(search->rust->context, "futures in a %s are not listed: its layout is unknown",
+                     type_name(shape->type));
     }
 }
 
@@ -262,75 +259,76 @@ static bool has_last_element(const ValueReader *reader, Contents contents) {
     return !value_read(reader, contents_next(reader, &contents).value, &(char){0}, 1);
 }
 
-static void visit_container(Survey *survey, const Visit *container, int depth) {
-    const ValueReader *reader = &survey->reader;
+static void visit_container(Search *search, const Visit *container, int depth) {
+    const ValueReader *reader = &search->reader;
     Contents contents = value_elements(reader, object_of(container));
     if (contents.first.error) {
-        warn_of_layout(survey, container->shape);
+        warn_of_layout(search, container->shape);
     }
     if (contents.count == 0 || contents.first.copy ||
         (!contents.is_linked && !has_last_element(reader, contents))) {
         return;
     }
-    while (contents.index < contents.count && take_step(survey)) {
+    while (contents.index < contents.count && take_step(search)) {
         Value element = contents_next(reader, &contents).value;
         if (element.error) {
             return;
         }
         Visit visit = through(container, container->shape->target, element.address);
         if (visit.trust == container->trust) {
-            visit_object(survey, visit, depth + 1);
+            visit_object(search, visit, depth + 1);
         } else {
-            schedule(survey, visit);
+            schedule(search, visit);
         }
     }
 }
 
-static void visit_all(Survey *survey, GArray *visits) {
-    while (visits->len > 0 && may_go_on(survey)) {
-        visit_object(survey, g_array_index(visits, Visit, --visits->len), 0);
+static void visit_all(Search *search, GArray *visits) {
+    while (visits->len > 0 && may_go_on(search)) {
+        visit_object(search, g_array_index(visits, Visit, --visits->len), 0);
     }
 }
 
 static bool visit_task(void *payload, const TokioTask *task) {
-    Survey *survey = payload;
-    uint64_t met = survey->futures_met;
+    Search *search = payload;
+    uint64_t met = search->futures_met;
     Visit visit = {task->stage, task->stage_address, NULL, NO_FRAME, TRUST_FULL, true};
-    visit_object(survey, visit, 0);
-    visit_all(survey, survey->awaited);
-    if (survey->futures_met == met) {
-        add_opaque(survey, &visit, task->future_type, "this task is in no async function");
+    visit_object(search, visit, 0);
+    visit_all(search, search->awaited);
+    if (search->futures_met == met) {
+        add_opaque(search, &visit, task->future_type, "this task is in no async function");
     }
-    return take_step(survey);
+    return take_step(search);
 }
 
-static void visit_task_list(Survey *survey, const Visit *visit, int depth) {
+static void visit_task_list(Search *search, const Visit *visit, int depth) {
     /* Each task is followed to its end in turn, so a list waits until no other is in hand. */
     if (depth > 0) {
         Visit list = {visit->shape, visit->address, NULL, NO_FRAME, TRUST_FULL};
-        if (!visit->copy && is_first_sighting(survey, visit->address, survey->tokio, NO_FRAME)) {
-            schedule(survey, list);
+        if (!visit->copy && is_new(search, visit->address, search->tokio, NO_FRAME)) {
+            schedule(search, list);
         }
         return;
     }
-    survey->met_task_list = true;
-    const char *problem = tokio_each_task(survey->tokio, object_of(visit), visit_task, survey);
-    if (problem && is_first_sighting(survey, 0, problem, NO_FRAME)) {
-        scene_warn(survey->rust->scene, "a Tokio runtime's tasks are not all listed: %s", problem);
+    search->met_task_list = true;
+    const char *problem = tokio_each_task(search->tokio, object_of(visit), visit_task, search);
+    if (problem && is_new(search, 0, problem, NO_FRAME)) {
+        context_warn(search->rust->context, "a Tokio runtime's tasks are not all listed: %s",
+                     problem);
     }
 }
 
-static void visit_part(Survey *survey, Visit visit, const Part *part, int depth) {
+static void visit_part(Search *search, Visit visit, const Part *part, int depth) {
     if (part && part->shape->leads) {
         visit.shape = part->shape;
         visit.address += part->member->offset;
-        visit_object(survey, visit, depth + 1);
+        visit_object(search, visit, depth + 1);
     }
 }
 
-static void visit_object(Survey *survey, Visit visit, int depth) {
+static void visit_object(Search *search, Visit visit, int depth) {
     const Shape *shape = visit.shape;
-    if (!shape->leads || depth > DIE_DEPTH_LIMIT || !take_step(survey)) {
+    if (!shape->leads || depth > DIE_DEPTH_LIMIT || !take_step(search)) {
         return;
     }
     Value object = object_of(&visit);
@@ -338,67 +336,67 @@ static void visit_object(Survey *survey, Visit visit, int depth) {
     switch (shape->kind) {
     case SHAPE_STRUCT:
         for (guint i = 0; i < shape->parts->len; i++) {
-            visit_part(survey, visit, &g_array_index(shape->parts, Part, i), depth);
+            visit_part(search, visit, &g_array_index(shape->parts, Part, i), depth);
         }
         break;
     case SHAPE_ENUM:
-        visit_part(survey, visit, shape_variant(&survey->reader, shape, object), depth);
+        visit_part(search, visit, shape_variant(&search->reader, shape, object), depth);
         break;
     case SHAPE_FUTURE:
         if (!visit.copy) {
-            visit_future(survey, visit, depth);
+            visit_future(search, visit, depth);
         }
         break;
     case SHAPE_POINTER:
-        if (!value_read(&survey->reader, object, &address, sizeof address)) {
-            follow(survey, &visit, shape->target, address);
+        if (!value_read(&search->reader, object, &address, sizeof address)) {
+            follow(search, &visit, shape->target, address);
         }
         break;
     case SHAPE_DYN_FUTURE:
-        visit_dyn(survey, &visit);
+        visit_dyn(search, &visit);
         break;
     case SHAPE_CONTAINER:
-        visit_container(survey, &visit, depth);
+        visit_container(search, &visit, depth);
         break;
     case SHAPE_TASK_LIST:
-        visit_task_list(survey, &visit, depth);
+        visit_task_list(search, &visit, depth);
         break;
     }
 }
 
-static TaskFrameId add_running(Survey *survey, const Call *call, TaskFrameId awaited) {
+static TaskFrameId add_running(Search *search, const Call *call, TaskFrameId awaited) {
     LogicalFrame model = call_frame(call);
-    Sighting *sighting = add_sighting(survey, model.address, call->key, NO_FRAME);
-    sighting->is_running = true;
-    g_hash_table_add(survey->keys_met, (void *)call->key);
+    Seen *seen = add_seen(search, model.address, call->key, NO_FRAME);
+    seen->is_running = true;
+    g_hash_table_add(search->keys_met, (void *)call->key);
     model.on_thread = false;
-    sighting->frame = task_census_add_frame(
-        survey->census, task_census_add_site(survey->census, &model, 0), model.address, true);
+    seen->frame = task_list_add_frame(
+        search->task_list, task_list_add_site(search->task_list, &model, 0), model.address, true);
     if (awaited != NO_FRAME) {
-        task_census_add_await(survey->census, awaited, sighting->frame);
+        task_list_add_await(search->task_list, awaited, seen->frame);
     }
-    return sighting->frame;
+    return seen->frame;
 }
 
-static void schedule_variables(Survey *survey, const Call *call, TaskFrameId frame) {
+static void schedule_variables(Search *search, const Call *call, TaskFrameId frame) {
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Dwarf_Die));
     debug_info_variables(&call->scope, call->frame.site - call->image->module->bias, variables);
     for (guint i = 0; i < variables->len; i++) {
         Dwarf_Die *variable = &g_array_index(variables, Dwarf_Die, i);
         const Type *type = type_of_entry(image_debug_info(call->image), variable);
-        const Shape *shape = shapes_of(survey->shapes, call->image, type);
+        const Shape *shape = shapes_of(search->shapes, call->image, type);
         if (!shape->leads) {
             continue;
         }
-        Value object = frame_value_of(&call->frame, survey->reader.arena, variable);
+        Value object = frame_value_of(&call->frame, search->reader.arena, variable);
         if (shape->key && call_is_scheduler(call) && strstr(call->scope.function, "::block_on")) {
-            g_hash_table_insert(survey->blocked_on, (void *)shape->key, (void *)shape);
+            g_hash_table_insert(search->blocked_on, (void *)shape->key, (void *)shape);
             Address pinned = object.error ? call_pinned_future(call, shape->key) : 0;
             object = pinned ? value_at(type, pinned) : object;
         }
         if (!object.error) {
             TaskFrameId awaiter = die_name_begins(variable, AWAITEE_NAME) ? frame : NO_FRAME;
-            schedule(survey, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
+            schedule(search, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
         }
     }
 }
@@ -413,43 +411,44 @@ static bool is_in_tokio(const Rust *rust, const NativeFrame *native) {
     return strstr(name, "tokio::runtime::scheduler::");
 }
 
-static void read_thread(Survey *survey, ThreadId thread) {
-    Scene *scene = survey->rust->scene;
+static void read_thread(Search *search, ThreadId thread) {
+    StopContext *context = search->rust->context;
     TaskFrameId inner = NO_FRAME;
     const NativeFrame *native = NULL;
-    for (uint32_t i = 0; i < FRAME_LIMIT && (native = scene_frame(scene, thread, i)); i++) {
-        survey->met_tokio_frame |= is_in_tokio(survey->rust, native);
+    for (uint32_t i = 0; i < FRAME_LIMIT && (native = context_frame(context, thread, i)); i++) {
+        search->met_tokio_frame |= is_in_tokio(search->rust, native);
         Call call;
-        if (!call_at_frame(survey->rust, thread, native, &call)) {
+        if (!call_at_frame(search->rust, thread, native, &call)) {
             continue;
         }
         if (call_is_scheduler(&call)) {
             inner = NO_FRAME;
         }
         if (call.key) {
-            inner = add_running(survey, &call, inner);
+            inner = add_running(search, &call, inner);
         }
-        schedule_variables(survey, &call, call.key ? inner : NO_FRAME);
+        schedule_variables(search, &call, call.key ? inner : NO_FRAME);
     }
 }
 
 static void add_if_lost(void *key, void *value, void *payload) {
-    Survey *survey = payload;
+    Search *search = payload;
     const Shape *future = value;
-    if (g_hash_table_contains(survey->keys_met, key)) {
+    if (g_hash_table_contains(search->keys_met, key)) {
         return;
     }
     LogicalFrame model =
-        parked_frame(survey->rust, survey->index, future, &g_array_index(future->parts, Part, 0));
+        parked_frame(search->rust, search->index, future, &g_array_index(future->parts, Part, 0));
     model.state = FRAME_WAITING;
     model.decoder_data = NULL;
     model.inferred = true;
     model.note = "a thread is blocked on this future, but where it waits is optimised out";
-    task_census_add_frame(survey->census, task_census_add_site(survey->census, &model, 0), 0, true);
+    task_list_add_frame(search->task_list, task_list_add_site(search->task_list, &model, 0), 0,
+                        true);
 }
 
-static GArray *next_queue(const Survey *survey) {
-    GArray *const queues[] = {survey->awaited, survey->later[0], survey->later[1]};
+static GArray *next_queue(const Search *search) {
+    GArray *const queues[] = {search->awaited, search->later[0], search->later[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
         if (queues[i]->len > 0) {
             return queues[i];
@@ -458,50 +457,53 @@ static GArray *next_queue(const Survey *survey) {
     return NULL;
 }
 
-static void run(Survey *survey) {
-    Scene *scene = survey->rust->scene;
+static void run(Search *search) {
+    StopContext *context = search->rust->context;
     uint32_t count = 0;
-    const Thread *threads = scene_threads(scene, &count);
-    for (uint32_t i = 0; i < count && !survey->cancelled; i++) {
-        read_thread(survey, threads[i].id);
-        survey->cancelled = !progress_report(scene_progress(scene), "reading threads", i, count);
+    const Thread *threads = context_threads(context, &count);
+    for (uint32_t i = 0; i < count && !search->cancelled; i++) {
+        read_thread(search, threads[i].id);
+        search->cancelled =
+            !progress_report(context_progress(context), "reading threads", i, count);
     }
-    for (GArray *queue; may_go_on(survey) && (queue = next_queue(survey));) {
-        visit_object(survey, g_array_index(queue, Visit, --queue->len), 0);
+    for (GArray *queue; may_go_on(search) && (queue = next_queue(search));) {
+        visit_object(search, g_array_index(queue, Visit, --queue->len), 0);
     }
-    g_hash_table_foreach(survey->blocked_on, add_if_lost, survey);
-    if (survey->steps >= STEP_LIMIT) {
-        scene_warn(scene, "the search for futures stopped at its limit of %d objects", STEP_LIMIT);
-    } else if (survey->met_tokio_frame && !survey->met_task_list && !survey->cancelled) {
-        scene_warn(scene, "Tokio's tasks are not listed: no variable that can be read leads to its "
-                          "runtime, or its layout is not one that ltui knows");
+    g_hash_table_foreach(search->blocked_on, add_if_lost, search);
+    if (search->steps >= STEP_LIMIT) {
+        context_warn(context, "the search for futures stopped at its limit of %d objects",
+                     STEP_LIMIT);
+    } else if (search->met_tokio_frame && !search->met_task_list && !search->cancelled) {
+        context_warn(context,
+                     "Tokio's tasks are not listed: no variable that can be read leads to its "
+                     "runtime, or its layout is not one that ltui knows");
     }
 }
 
-bool survey_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskCensus *census) {
+bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskList *task_list) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) sightings = g_hash_table_new(sighting_hash, sighting_equal);
+    g_autoptr(GHashTable) all_seen = g_hash_table_new(seen_hash, seen_equal);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) keys_met = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) blocked_on = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GArray) trusted = g_array_new(false, false, sizeof(Visit));
     g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
-    Survey survey = {
+    Search search = {
         .rust = rust,
         .index = index,
         .shapes = shapes,
         .tokio = tokio_new(rust, index, shapes),
-        .census = census,
+        .task_list = task_list,
         .reader = {rust->program, arena},
-        .sightings = sightings,
+        .all_seen = all_seen,
         .sites = sites,
         .keys_met = keys_met,
         .blocked_on = blocked_on,
         .awaited = awaited,
         .later = {trusted, doubtful},
     };
-    run(&survey);
-    tokio_free(survey.tokio);
-    return !survey.cancelled;
+    run(&search);
+    tokio_free(search.tokio);
+    return !search.cancelled;
 }

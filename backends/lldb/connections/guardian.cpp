@@ -2,7 +2,7 @@
  *
  * It keeps ltui's end of the connection open, so that lldb-server outlives ltui; and it traces
  * lldb-server, so that a dying one waits, still holding the process, until the rescue is done. */
-#include "lldb/entries/guardian.h"
+#include "lldb/connections/guardian.h"
 
 #include <algorithm>
 #include <cerrno>

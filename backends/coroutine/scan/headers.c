@@ -1,10 +1,10 @@
-#include "coroutine/scan/sightings.h"
+#include "coroutine/scan/headers.h"
 
 #include "coroutine/libraries.h"
 #include "coroutine/scan/blocks.h"
 #include "program/dwarf/type_names.h"
 #include "tasks/bulk.h"
-#include "tasks/census.h"
+#include "tasks/task_list.h"
 
 enum {
     WORD = sizeof(Address),
@@ -25,26 +25,26 @@ typedef struct {
     Address header[2];
     uint64_t index_offset;
     uint32_t index_mask;
-    uint32_t stands[MEMO_INDEX_LIMIT]; /* 1 + the stand, by the index as it is stored */
+    uint32_t frame_kinds[MEMO_INDEX_LIMIT]; /* 1 + the stand, by the index as it is stored */
 } Memo;
 
 typedef struct {
-    Sightings *sightings;
+    Headers *headers;
     Catalog *catalog;
     Links *links;
     Address lowest_destroy;
     uint64_t destroy_span;
     bool has_destroy[ZONE_COUNT]; /* since the heap may lie between two modules */
-    GHashTable *stand_by_key;
+    GHashTable *frame_kind_by_key;
     Memo *memos;
     uint32_t capacity;
     bool new_is_replaced;
     Address outer_end; /* of the last frame that lies in no other */
 } Collector;
 
-static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
+static uint32_t add_frame_kind(Collector *collector, const CoroutineFrame *frame) {
     const Layout *layout = layout_of(collector->catalog, frame->coroutine);
-    Stand stand = {
+    FrameKind frame_kind = {
         .sample = *frame,
         .frame_size = layout->frame_size,
         .size_is_exact = layout->frame_size_is_exact,
@@ -52,20 +52,21 @@ static uint32_t add_stand(Collector *collector, const CoroutineFrame *frame) {
         .allocator = allocator_of(frame->coroutine),
     };
     /* Those libraries either free a frame or spoil its first word. */
-    if (stand.allocator == ALLOCATOR_OWN ? stand.is_library : collector->new_is_replaced) {
-        stand.allocator = ALLOCATOR_UNKNOWN;
+    if (frame_kind.allocator == ALLOCATOR_OWN ? frame_kind.is_library
+                                              : collector->new_is_replaced) {
+        frame_kind.allocator = ALLOCATOR_UNKNOWN;
     }
-    return g_array_append_val(collector->sightings->stands, stand)->len - 1;
+    return g_array_append_val(collector->headers->frame_kinds, frame_kind)->len - 1;
 }
 
-G_GNUC_NO_INLINE static uint32_t stand_of(Collector *collector, const CoroutineFrame *frame) {
+G_GNUC_NO_INLINE static uint32_t frame_kind_of(Collector *collector, const CoroutineFrame *frame) {
     uint32_t point = frame->bad_index ? 0 : frame->index + 1;
     uint64_t key = (uint64_t)(frame->coroutine->number + 1) << 32 | point << 3 |
                    (uint32_t)frame->state << 1 | frame->embedded;
-    void *known = g_hash_table_lookup(collector->stand_by_key, &key);
+    void *known = g_hash_table_lookup(collector->frame_kind_by_key, &key);
     if (!known) {
-        known = GUINT_TO_POINTER(add_stand(collector, frame) + 1);
-        g_hash_table_insert(collector->stand_by_key, g_memdup2(&key, sizeof key), known);
+        known = GUINT_TO_POINTER(add_frame_kind(collector, frame) + 1);
+        g_hash_table_insert(collector->frame_kind_by_key, g_memdup2(&key, sizeof key), known);
     }
     return GPOINTER_TO_UINT(known) - 1;
 }
@@ -78,12 +79,12 @@ static uint32_t *memo_entry(Memo *memo, const uint8_t *bytes, size_t size) {
     }
     memcpy(&index, bytes + memo->index_offset, sizeof index);
     index &= memo->index_mask;
-    return index < MEMO_INDEX_LIMIT ? &memo->stands[index] : NULL;
+    return index < MEMO_INDEX_LIMIT ? &memo->frame_kinds[index] : NULL;
 }
 
 /* False where the bytes are no frame, or one that is marked as destroyed. */
 static bool recognise(Collector *collector, Address address, const uint8_t *bytes, size_t size,
-                      uint32_t *stand) {
+                      uint32_t *frame_kind) {
     Address header[2];
     memcpy(&header[0], bytes, WORD);
     memcpy(&header[1], bytes + WORD, WORD);
@@ -91,7 +92,7 @@ static bool recognise(Collector *collector, Address address, const uint8_t *byte
     bool is_same = memo->header[0] == header[0] && memo->header[1] == header[1];
     uint32_t *entry = is_same ? memo_entry(memo, bytes, size) : NULL;
     if (entry && *entry) {
-        *stand = *entry - 1;
+        *frame_kind = *entry - 1;
         return true;
     }
     CoroutineFrame frame;
@@ -99,75 +100,79 @@ static bool recognise(Collector *collector, Address address, const uint8_t *byte
         frame.destroyed) {
         return false;
     }
-    *stand = stand_of(collector, &frame);
+    *frame_kind = frame_kind_of(collector, &frame);
     if (!is_same) {
         const Layout *layout = layout_of(collector->catalog, frame.coroutine);
         uint32_t mask = (uint32_t)((UINT64_C(1) << CHAR_BIT * layout->index_width) - 1);
         *memo = (Memo){{header[0], header[1]}, layout->index_offset, mask, {0}};
     } else if (entry) {
-        *entry = *stand + 1;
+        *entry = *frame_kind + 1;
     }
     return true;
 }
 
-static bool has_block_to_itself(const Block *block, Address address, const Stand *stand) {
+static bool has_block_to_itself(const Block *block, Address address, const FrameKind *frame_kind) {
     uint64_t offset = address - block->start;
-    if (offset == 0 && !stand->size_is_exact) {
-        return stand->allocator != ALLOCATOR_OWN;
+    if (offset == 0 && !frame_kind->size_is_exact) {
+        return frame_kind->allocator != ALLOCATOR_OWN;
     }
-    if (stand->allocator == ALLOCATOR_GLOBAL) {
-        return offset == 0 && block_fits(block, stand->frame_size, 0);
+    if (frame_kind->allocator == ALLOCATOR_GLOBAL) {
+        return offset == 0 && block_fits(block, frame_kind->frame_size, 0);
     }
-    return (offset == 0 && stand->is_library && block->end - address <= RECYCLED_BLOCK_LIMIT) ||
+    return (offset == 0 && frame_kind->is_library &&
+            block->end - address <= RECYCLED_BLOCK_LIMIT) ||
            (offset <= BOOKKEEPING_LIMIT &&
-            block_fits(block, offset + stand->frame_size, BOOKKEEPING_LIMIT));
+            block_fits(block, offset + frame_kind->frame_size, BOOKKEEPING_LIMIT));
 }
 
 /* Of a frame that needs a block, and lies in one of malloc's. */
 static Trust judge_allocated(const Collector *collector, const Window *window, const Block *block,
-                             Address address, const Stand *stand) {
-    const CoroutineFrame *sample = &stand->sample;
+                             Address address, const FrameKind *frame_kind) {
+    const CoroutineFrame *sample = &frame_kind->sample;
     /* A block that was freed, merged, and handed out again within a larger one. */
-    if (address > block->start && stand->allocator == ALLOCATOR_UNKNOWN &&
-        is_malloc_header_for(window_peek(window, address - WORD), stand->frame_size,
+    if (address > block->start && frame_kind->allocator == ALLOCATOR_UNKNOWN &&
+        is_malloc_header_for(window_peek(window, address - WORD), frame_kind->frame_size,
                              BOOKKEEPING_LIMIT)) {
         return TRUST_DEAD;
     }
-    if (address >= collector->outer_end && has_block_to_itself(block, address, stand)) {
+    if (address >= collector->outer_end && has_block_to_itself(block, address, frame_kind)) {
         /* g++ marks each frame that is destroyed before it has finished. */
         bool shows_death =
             sample->coroutine->compiler == COMPILER_GCC && sample->state != FRAME_FINISHED;
-        return stand->allocator == ALLOCATOR_OWN && !shows_death ? TRUST_UNVERIFIED
-                                                                 : TRUST_VERIFIED;
+        return frame_kind->allocator == ALLOCATOR_OWN && !shows_death ? TRUST_UNVERIFIED
+                                                                      : TRUST_VERIFIED;
     }
-    if (stand->allocator == ALLOCATOR_GLOBAL) {
+    if (frame_kind->allocator == ALLOCATOR_GLOBAL) {
         return TRUST_DEAD;
     }
-    return address < collector->outer_end && stand->allocator != ALLOCATOR_OWN ? TRUST_NESTED
-                                                                               : TRUST_UNVERIFIED;
+    return address < collector->outer_end && frame_kind->allocator != ALLOCATOR_OWN
+               ? TRUST_NESTED
+               : TRUST_UNVERIFIED;
 }
 
 G_GNUC_NO_INLINE static Trust judge(const Collector *collector, const Window *window,
-                                    const Block *block, Address address, const Stand *stand) {
+                                    const Block *block, Address address,
+                                    const FrameKind *frame_kind) {
     Trust trust = TRUST_UNVERIFIED;
     if (block->kind == BLOCK_STACK) {
         trust = TRUST_ON_STACK;
-    } else if (stand->sample.embedded) {
+    } else if (frame_kind->sample.embedded) {
         trust = TRUST_NESTED;
     } else if (block->kind == BLOCK_ALLOCATED) {
-        trust = judge_allocated(collector, window, block, address, stand);
+        trust = judge_allocated(collector, window, block, address, frame_kind);
     }
-    return stand->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
+    return frame_kind->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
 }
 
-static bool glance(const Collector *collector, const Stand *stand, Address address,
-                   const uint8_t *bytes, size_t size, int32_t *words) {
+static bool quick_link(const Collector *collector, const FrameKind *frame_kind, Address address,
+                       const uint8_t *bytes, size_t size, int32_t *words) {
     /* A finished frame's promise still names its last awaiter, which has moved on. */
-    if (stand->sample.state == FRAME_FINISHED) {
+    if (frame_kind->sample.state == FRAME_FINISHED) {
         return true;
     }
     Address awaiter = 0;
-    if (!links_glance(collector->links, stand->sample.coroutine, address, bytes, size, &awaiter)) {
+    if (!links_find_quickly(collector->links, frame_kind->sample.coroutine, address, bytes, size,
+                            &awaiter)) {
         return false;
     }
     *words = awaiter ? (int32_t)((awaiter - address) / WORD) : 0;
@@ -176,36 +181,39 @@ static bool glance(const Collector *collector, const Stand *stand, Address addre
 
 static void sight(Collector *collector, const Window *window, const Block *block, Address address,
                   const uint8_t *bytes, size_t size) {
-    Sightings *sightings = collector->sightings;
+    Headers *headers = collector->headers;
     uint32_t number = 0;
-    if (sightings->count >= TASK_FRAME_LIMIT ||
+    if (headers->count >= TASK_FRAME_LIMIT ||
         !recognise(collector, address, bytes, size, &number)) {
         return;
     }
-    Stand *stand = &g_array_index(sightings->stands, Stand, number);
+    FrameKind *frame_kind = &g_array_index(headers->frame_kinds, FrameKind, number);
     bool starts_block = block->kind == BLOCK_ALLOCATED && address == block->start;
     Trust trust = TRUST_VERIFIED;
-    if (!starts_block || block->end - address != stand->proven_block_size) {
-        trust = judge(collector, window, block, address, stand);
+    if (!starts_block || block->end - address != frame_kind->proven_block_size) {
+        trust = judge(collector, window, block, address, frame_kind);
         if (starts_block && trust == TRUST_VERIFIED) {
-            stand->proven_block_size = block->end - address;
+            frame_kind->proven_block_size = block->end - address;
         }
     }
     if (trust == TRUST_DEAD) {
         return;
     }
     if (trust == TRUST_VERIFIED) {
-        collector->outer_end = MIN(address + stand->frame_size, block->end);
+        collector->outer_end = MIN(address + frame_kind->frame_size, block->end);
     }
-    sightings->has_doubtful |= trust < TRUST_UNVERIFIED;
-    if (sightings->count == collector->capacity) {
+    headers->has_doubtful |= trust < TRUST_UNVERIFIED;
+    if (headers->count == collector->capacity) {
         collector->capacity = MAX(GROWTH * collector->capacity, FIRST_CAPACITY);
-        sightings->all = bulk_resize(sightings->all, collector->capacity, sizeof(Sighting));
+        headers->all = bulk_resize(headers->all, collector->capacity, sizeof(Header));
     }
     int32_t words = 0;
-    bool glanced = glance(collector, stand, address, bytes, size, &words);
-    sightings->all[sightings->count++] = (Sighting){
-        .address = address, .glance = words, .stand = number, .trust = trust, .glanced = glanced};
+    bool has_quick_link = quick_link(collector, frame_kind, address, bytes, size, &words);
+    headers->all[headers->count++] = (Header){.address = address,
+                                              .quick_link = words,
+                                              .frame_kind = number,
+                                              .trust = trust,
+                                              .has_quick_link = has_quick_link};
 }
 
 /* On its own, so that the loop keeps all that it needs in registers. */
@@ -238,7 +246,7 @@ static void search_block(void *payload, Window *window, const Block *block) {
         }
         at += length;
         if (at < block->end &&
-            progress_cancelled(scene_progress(catalog_scene(collector->catalog)))) {
+            progress_cancelled(context_progress(catalog_context(collector->catalog)))) {
             return;
         }
     }
@@ -263,36 +271,36 @@ static void note_destroy_functions(Collector *collector) {
     collector->destroy_span = highest - lowest;
 }
 
-bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links) {
-    *sightings = (Sightings){.stands = g_array_new(false, false, sizeof(Stand))};
+bool headers_collect(Headers *headers, Catalog *catalog, Links *links) {
+    *headers = (Headers){.frame_kinds = g_array_new(false, false, sizeof(FrameKind))};
     Collector collector = {
-        .sightings = sightings,
+        .headers = headers,
         .catalog = catalog,
         .links = links,
-        .stand_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .frame_kind_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .new_is_replaced = allocator_is_replaced(catalog_program(catalog)),
         .memos = g_new0(Memo, MEMO_COUNT),
     };
     note_destroy_functions(&collector);
 
-    Scene *scene = catalog_scene(catalog);
-    bool finished = blocks_visit(scene, search_block, &collector);
-    if (sightings->count >= TASK_FRAME_LIMIT) {
-        scene_warn(scene, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);
+    StopContext *context = catalog_context(catalog);
+    bool finished = blocks_visit(context, search_block, &collector);
+    if (headers->count >= TASK_FRAME_LIMIT) {
+        context_warn(context, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);
     }
-    g_hash_table_unref(collector.stand_by_key);
+    g_hash_table_unref(collector.frame_kind_by_key);
     g_free(collector.memos);
-    return finished && !progress_cancelled(scene_progress(scene));
+    return finished && !progress_cancelled(context_progress(context));
 }
 
-void sightings_clear(Sightings *sightings) {
-    g_free(sightings->all);
-    g_array_unref(sightings->stands);
+void headers_clear(Headers *headers) {
+    g_free(headers->all);
+    g_array_unref(headers->frame_kinds);
 }
 
-uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t near) {
-    const Sighting *all = sightings->all;
-    uint32_t count = sightings->count;
+uint32_t headers_find(const Headers *headers, Address address, uint32_t near) {
+    const Header *all = headers->all;
+    uint32_t count = headers->count;
     /* An awaiter is most often made just before what it awaits. */
     if (near > 0 && all[near - 1].address == address) {
         return near - 1;
@@ -314,5 +322,5 @@ uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t ne
             high = middle;
         }
     }
-    return NO_SIGHTING;
+    return NO_HEADER;
 }

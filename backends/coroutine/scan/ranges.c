@@ -1,4 +1,4 @@
-#include "coroutine/scan/stretches.h"
+#include "coroutine/scan/ranges.h"
 
 #include "coroutine/scan/window.h"
 #include "program/stacks/stack.h"
@@ -33,13 +33,13 @@ static bool is_spare_stack(Program *program, const Region *region) {
 }
 
 /* For each thread, from its stack pointer to its control block, or to 0 where that is unknown. */
-static GArray *thread_stacks(Scene *scene) {
-    Program *program = scene_program(scene);
-    GArray *stacks = g_array_new(false, false, sizeof(Stretch));
+static GArray *thread_stacks(StopContext *context) {
+    Program *program = context_program(context);
+    GArray *stacks = g_array_new(false, false, sizeof(ScanRange));
     uint32_t count = 0;
-    const Thread *threads = scene_threads(scene, &count);
+    const Thread *threads = context_threads(context, &count);
     for (uint32_t i = 0; i < count; i++) {
-        Stretch stack = {.is_stack = true};
+        ScanRange stack = {.is_stack = true};
         if (program_frame_register(program, threads[i].id, 0, "sp", &stack.start)) {
             program_frame_register(program, threads[i].id, 0, "fs_base", &stack.end);
             g_array_append_val(stacks, stack);
@@ -53,48 +53,48 @@ static bool region_has(const Region *region, Address address) {
 }
 
 /* One heap may be several mappings in a row. */
-static void add_stretch(GArray *stretches, Stretch stretch) {
-    Stretch *last = stretches->len ? &g_array_index(stretches, Stretch, stretches->len - 1) : NULL;
-    if (last && last->end == stretch.start && !last->is_stack && !stretch.is_stack) {
-        last->end = stretch.end;
-        last->first_break = last->first_break ? last->first_break : stretch.first_break;
-    } else if (stretch.start < stretch.end) {
-        g_array_append_val(stretches, stretch);
+static void add_range(GArray *ranges, ScanRange range) {
+    ScanRange *last = ranges->len ? &g_array_index(ranges, ScanRange, ranges->len - 1) : NULL;
+    if (last && last->end == range.start && !last->is_stack && !range.is_stack) {
+        last->end = range.end;
+        last->first_break = last->first_break ? last->first_break : range.first_break;
+    } else if (range.start < range.end) {
+        g_array_append_val(ranges, range);
     }
 }
 
-static void add_region(Scene *scene, const Region *region, const GArray *stacks, bool follows_guard,
-                       GArray *stretches) {
+static void add_region(StopContext *context, const Region *region, const GArray *stacks,
+                       bool follows_guard, GArray *ranges) {
     bool is_heap = g_strcmp0(region->name, "[heap]") == 0;
     bool has_live_thread = false;
     for (guint i = 0; i < stacks->len; i++) {
-        Stretch stack = g_array_index(stacks, Stretch, i);
+        ScanRange stack = g_array_index(stacks, ScanRange, i);
         bool has_top = region_has(region, stack.end);
         has_live_thread |= has_top;
         /* A fiber's or a thread's stack may be a block of the heap, and is then read as one. */
         if (region_has(region, stack.start) && !is_heap &&
             (has_top || g_strcmp0(region->name, "[stack]") == 0 || region->end > stack.end)) {
             Address top = has_top && stack.end > stack.start ? stack.end : region->end;
-            add_stretch(stretches, (Stretch){stack.start - stack.start % WORD, top, true});
-            add_stretch(stretches, (Stretch){top, region->end, false});
+            add_range(ranges, (ScanRange){stack.start - stack.start % WORD, top, true});
+            add_range(ranges, (ScanRange){top, region->end, false});
             return;
         }
     }
-    if (has_live_thread || !follows_guard || !is_spare_stack(scene_program(scene), region)) {
-        add_stretch(stretches,
-                    (Stretch){region->start, region->end, false, is_heap ? region->start : 0});
+    if (has_live_thread || !follows_guard || !is_spare_stack(context_program(context), region)) {
+        add_range(ranges,
+                  (ScanRange){region->start, region->end, false, is_heap ? region->start : 0});
     }
 }
 
-GArray *stretches_list(Scene *scene) {
-    Program *program = scene_program(scene);
+GArray *ranges_list(StopContext *context) {
+    Program *program = context_program(context);
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(Region));
-    program_regions(program, scene_arena(scene), regions);
+    program_regions(program, context_arena(context), regions);
     if (regions->len == 0) {
-        scene_warn(scene, "the target gives no map of its memory, so no task can be found");
+        context_warn(context, "the target gives no map of its memory, so no task can be found");
     }
-    g_autoptr(GArray) stacks = thread_stacks(scene);
-    GArray *stretches = g_array_new(false, false, sizeof(Stretch));
+    g_autoptr(GArray) stacks = thread_stacks(context);
+    GArray *ranges = g_array_new(false, false, sizeof(ScanRange));
     Address last_end = 0;
     for (guint i = 0; i < regions->len; i++) {
         const Region *region = &g_array_index(regions, Region, i);
@@ -105,12 +105,13 @@ GArray *stretches_list(Scene *scene) {
         }
         if (size > (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
             g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
-            scene_warn(scene, "the mapping of %s at 0x%" PRIx64 " is too large to search for tasks",
-                       amount, region->start);
+            context_warn(context,
+                         "the mapping of %s at 0x%" PRIx64 " is too large to search for tasks",
+                         amount, region->start);
         } else {
-            add_region(scene, region, stacks, region->start != last_end, stretches);
+            add_region(context, region, stacks, region->start != last_end, ranges);
         }
         last_end = region->end;
     }
-    return stretches;
+    return ranges;
 }

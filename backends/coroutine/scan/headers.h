@@ -21,34 +21,35 @@ typedef struct {
     bool is_library; /* its promise is from one that ltui knows */
     Allocator allocator;
     uint64_t proven_block_size; /* of the last block that such a frame had to itself */
-} Stand;
+} FrameKind;
 
 /* Kept small: for a million of these, the time goes on getting their memory. */
 typedef struct {
     Address address;
     union {
-        int32_t glance;   /* with `glanced`: in words, how far off its awaiter starts; 0 for none */
-        uint32_t awaiter; /* the second half's, once it has used that */
+        int32_t quick_link; /* with `has_quick_link`: in words, how far off its awaiter starts; 0
+                               for none */
+        uint32_t awaiter;   /* the second half's, once it has used that */
     };
-    uint32_t stand : 23;
+    uint32_t frame_kind : 23;
     uint32_t trust : 3;
-    uint32_t glanced : 1;
+    uint32_t has_quick_link : 1;
     uint32_t note : 4; /* the second half's, as is the next */
     uint32_t is_awaiting : 1;
-} Sighting;
+} Header;
 
 typedef struct {
-    Sighting *all; /* in order of address */
+    Header *all; /* in order of address */
     uint32_t count;
-    GArray *stands; /* Stand */
+    GArray *frame_kinds; /* FrameKind */
     bool has_doubtful;
-} Sightings;
+} Headers;
 
 /* False if it was cancelled. Either way, the caller clears them. */
-bool sightings_collect(Sightings *sightings, Catalog *catalog, Links *links);
-void sightings_clear(Sightings *sightings);
+bool headers_collect(Headers *headers, Catalog *catalog, Links *links);
+void headers_clear(Headers *headers);
 
-#define NO_SIGHTING UINT32_MAX
+#define NO_HEADER UINT32_MAX
 
 /* The index of the one at that address. The search is quickest where it is close to `near`. */
-uint32_t sightings_find(const Sightings *sightings, Address address, uint32_t near);
+uint32_t headers_find(const Headers *headers, Address address, uint32_t near);

@@ -1,4 +1,4 @@
-#include "lldb/entries/rescue.h"
+#include "lldb/connections/rescue.h"
 
 #include <algorithm>
 #include <cinttypes>

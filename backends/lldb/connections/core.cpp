@@ -1,6 +1,6 @@
 /* Opens a core file: the kernel's, gcore's, or the minidump that LLDB saves. */
 #include "base/error.h"
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 #include "program/files/elf_file.h"
 
 #include <fcntl.h>
@@ -34,9 +34,9 @@ Outline outline_of(const char *path) {
     return outline;
 }
 
-class Core : public Entry {
+class Core : public Connection {
 public:
-    using Entry::Entry;
+    using Connection::Connection;
 
     bool open(GError **error) override {
         const Options &options = inferior_.options();
@@ -80,7 +80,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Entry> core_entry(Inferior &inferior) {
+std::unique_ptr<Connection> core_connection(Inferior &inferior) {
     return std::make_unique<Core>(inferior);
 }
 

@@ -31,7 +31,7 @@ def listed_and_own(program, *arguments, round=0):
     assert result.returncode == 0, result.stderr
     report = json.loads(result.stdout)
     assert report["warnings"] == []
-    return parked.census(report), own_count(result.stderr, round)
+    return parked.counts(report), own_count(result.stderr, round)
 
 
 @pytest.mark.parametrize("compiler, level", BUILDS)
@@ -80,11 +80,11 @@ def test_a_core_file_gives_the_same_counts(tmp_path):
         check=True,
     )
     report = batch.report("--tasks", "--core", core, program)
-    assert parked.census(report) == own_count(made.stdout, 0)
+    assert parked.counts(report) == own_count(made.stdout, 0)
 
 
 @pytest.mark.parametrize("flags", [[], ["-static"]], ids=["dynamic", "static"])
 def test_a_threads_stack_within_the_heap_hides_no_task(flags):
     program = programs.build("tasks/heap_stack.cpp", flags=flags)
     report = batch.report("--tasks", "-b", "checkpoint", program)
-    assert parked.census(report) == {"waiting linger": 10}
+    assert parked.counts(report) == {"waiting linger": 10}

@@ -4,7 +4,7 @@
 
 #include "rust/index.h"
 #include "rust/shapes.h"
-#include "tasks/census.h"
+#include "tasks/task_list.h"
 
 /* False if it was cancelled. */
-bool survey_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskCensus *census);
+bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskList *task_list);

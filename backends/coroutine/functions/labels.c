@@ -1,4 +1,4 @@
-#include "coroutine/functions/entries.h"
+#include "coroutine/functions/labels.h"
 
 #include "program/files/elf_file.h"
 

@@ -3,9 +3,9 @@
 
 #include "model/stop.h"
 
-typedef struct Guide Guide;
+typedef struct StepPlan StepPlan;
 
-/* Breakpoints that the user never sees, on every thread. They end with their guide. */
+/* Breakpoints that the user never sees, on every thread. They end with their plan. */
 typedef struct Traps Traps;
 
 /* Adding an address twice is the same as adding it once. */
@@ -18,8 +18,8 @@ void traps_set(Traps *traps, const GArray *addresses /* Address */);
 typedef struct {
     ThreadId thread;
     Address trap;    /* the one that the thread has reached, or 0 */
-    bool step_ended; /* the guide's last native step is over */
-} GuideStop;
+    bool step_ended; /* the plan's last native step is over */
+} StepEvent;
 
 typedef struct {
     bool arrived;        /* stop here, on the thread that was asked about */
@@ -28,15 +28,15 @@ typedef struct {
     /* With `arrived`: the inlined calls that begin there and are not to be shown as entered. */
     uint32_t hidden;
     bool is_exception;
-} GuideOrder;
+} StepOrder;
 
-/* The first member of each guide's own struct. A user's breakpoint, a signal or an interrupt ends
- * the guide early. The scene is reset between calls, so a guide keeps nothing from its arena. */
-struct Guide {
-    GuideOrder (*start)(Guide *guide, Traps *traps);
+/* The first member of each plan's own struct. A user's breakpoint, a signal or an interrupt ends
+ * the plan early. The context is reset between calls, so a plan keeps nothing from its arena. */
+struct StepPlan {
+    StepOrder (*start)(StepPlan *plan, Traps *traps);
     /* Asked once for each thread that reached a trap or ended its step. */
-    GuideOrder (*judge)(Guide *guide, Traps *traps, const GuideStop *stop);
-    void (*free)(Guide *guide);
+    StepOrder (*judge)(StepPlan *plan, Traps *traps, const StepEvent *stop);
+    void (*free)(StepPlan *plan);
     /* Whether it serves MOTION_STEP whole. If not, the session looks into the calls. */
     bool enters_calls;
 };

@@ -2,7 +2,7 @@
  * so that waiting can be cancelled, and a hang-up or a silence seen. */
 #include "base/error.h"
 #include "base/root.h"
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 #include "target/dial.h"
 
 #include <fcntl.h>
@@ -35,9 +35,9 @@ void keep_alive(int socket) {
     set(IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
-class Remote : public Entry {
+class Remote : public Connection {
 public:
-    using Entry::Entry;
+    using Connection::Connection;
 
     ~Remote() override {
         detach();
@@ -63,9 +63,9 @@ public:
         return (options.program || find_program(error)) && greet(error) && shake_hands(error);
     }
 
-    Fate fate() override {
-        if (Entry::fate() == Fate::HUNG_UP) {
-            return Fate::HUNG_UP;
+    Health health() override {
+        if (Connection::health() == Health::HUNG_UP) {
+            return Health::HUNG_UP;
         }
         tcp_info state = {};
         socklen_t size = sizeof state;
@@ -74,7 +74,7 @@ public:
         uint32_t patience_ms = REPLY_PATIENCE_SECONDS * 1000;
         bool unanswered = state.tcpi_last_data_recv > state.tcpi_last_data_sent + patience_ms;
         /* While the relay waits, LLDB asks again in vain, and nothing more is sent. */
-        return unanswered || news().awaits_answer ? Fate::SILENT : Fate::ALIVE;
+        return unanswered || status().awaits_answer ? Health::SILENT : Health::ALIVE;
     }
 
 private:
@@ -134,7 +134,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Entry> remote_entry(Inferior &inferior) {
+std::unique_ptr<Connection> remote_connection(Inferior &inferior) {
     return std::make_unique<Remote>(inferior);
 }
 

@@ -1,10 +1,10 @@
-/* The tables of a census. Decoders fill them through census.h. */
+/* The tables of a task list. Decoders fill them through task list.h. */
 #pragma once
 
 #include "model/frame.h"
 #include "tasks/bulk.h"
 
-typedef struct TaskCensus TaskCensus;
+typedef struct TaskList TaskList;
 
 /* Both count from 0, in the order of adding. */
 typedef uint32_t TaskSiteId;
@@ -35,7 +35,7 @@ typedef struct {
     TaskFrameId awaiter;
 } TaskAwait;
 
-struct TaskCensus {
+struct TaskList {
     GArray *sites; /* TaskSite */
     TaskFrame *frames;
     uint32_t frame_count;
@@ -43,22 +43,22 @@ struct TaskCensus {
     GArray *more_awaits; /* TaskAwait: those after each frame's first */
 };
 
-static inline TaskFrame *census_frame(const TaskCensus *census, TaskFrameId frame) {
-    return &census->frames[frame];
+static inline TaskFrame *task_list_frame(const TaskList *task_list, TaskFrameId frame) {
+    return &task_list->frames[frame];
 }
 
 /* Not a GArray, whose appending would take a tenth of the time of a large listing. */
-static inline TaskFrameId census_append(TaskCensus *census, TaskFrame frame) {
-    if (census->frame_count == census->frame_capacity) {
-        census->frame_capacity = 2 * census->frame_capacity + 1;
-        census->frames = bulk_resize(census->frames, census->frame_capacity, sizeof frame);
+static inline TaskFrameId task_list_append(TaskList *task_list, TaskFrame frame) {
+    if (task_list->frame_count == task_list->frame_capacity) {
+        task_list->frame_capacity = 2 * task_list->frame_capacity + 1;
+        task_list->frames = bulk_resize(task_list->frames, task_list->frame_capacity, sizeof frame);
     }
-    census->frames[census->frame_count] = frame;
-    return census->frame_count++;
+    task_list->frames[task_list->frame_count] = frame;
+    return task_list->frame_count++;
 }
 
-static inline const TaskSite *census_site(const TaskCensus *census, TaskFrameId frame) {
-    return &g_array_index(census->sites, TaskSite, census_frame(census, frame)->site);
+static inline const TaskSite *task_list_site(const TaskList *task_list, TaskFrameId frame) {
+    return &g_array_index(task_list->sites, TaskSite, task_list_frame(task_list, frame)->site);
 }
 
 static inline uint64_t hash_combine(uint64_t hash, uint64_t value) {

@@ -1,7 +1,7 @@
 /* Starts the program itself, held before its first instruction, and has LLDB attach to it.
  * LLDB's own launch can neither give it a controlling terminal nor hand it a pipe. */
 #include "base/error.h"
-#include "lldb/entries/entry.h"
+#include "lldb/connections/connection.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -122,12 +122,12 @@ int wait_for_child(int pid, int flags) {
     return status;
 }
 
-class Launch : public Entry {
+class Launch : public Connection {
 public:
-    using Entry::Entry;
+    using Connection::Connection;
 
     ~Launch() override {
-        if (Entry::fate() == Fate::ALIVE) {
+        if (Connection::health() == Health::ALIVE) {
             inferior_.process.Kill();
         }
         take_followed_child();
@@ -145,18 +145,19 @@ public:
     }
 
     /* Only SIGKILL ends a stopped process; any other end means that its server let go. */
-    Fate fate() override {
+    Health health() override {
         siginfo_t end = {};
-        Fate seen = Entry::fate();
-        if (seen != Fate::KILLED || child_ == 0 || has_followed_fork() ||
+        Health seen = Connection::health();
+        if (seen != Health::KILLED || child_ == 0 || has_followed_fork() ||
             waitid(P_PID, child_, &end, WEXITED | WNOWAIT) != 0) {
             return seen;
         }
-        return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Fate::KILLED : Fate::HUNG_UP;
+        return end.si_code == CLD_KILLED && end.si_status == SIGKILL ? Health::KILLED
+                                                                     : Health::HUNG_UP;
     }
 
     std::optional<int> wait_status() override {
-        return has_followed_fork() ? Entry::wait_status()
+        return has_followed_fork() ? Connection::wait_status()
                                    : wait_for_child(std::exchange(child_, 0), 0);
     }
 
@@ -255,7 +256,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Entry> launch_entry(Inferior &inferior) {
+std::unique_ptr<Connection> launch_connection(Inferior &inferior) {
     return std::make_unique<Launch>(inferior);
 }
 

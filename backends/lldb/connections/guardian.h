@@ -2,7 +2,7 @@
  * into a breakpoint, a watchpoint or a single step with nobody to catch it, and die of SIGTRAP. */
 #pragma once
 
-#include "lldb/entries/rescue.h"
+#include "lldb/connections/rescue.h"
 
 namespace ltui {
 

@@ -34,8 +34,10 @@ static void add_local(GArray *locals, NamedValue local) {
 
 /* What is moved or dropped leaves its bytes behind, and they point to memory that is another's. */
 static void apply_move(NamedValue *local, Move move) {
-    static const char *const reasons[] = {
-        [MOVE_POSSIBLE] = "may have been moved", [MOVE_MADE] = "moved", [MOVE_DROP] = "dropped"};
+    static const char *const reasons[] = {[MOVE_POSSIBLE] = "may have been moved",
+                                          [MOVE_MADE] = "moved",
+                                          [MOVE_DROP] = "dropped",
+                                          [MOVE_UNBOUND] = "has no value here"};
     if (move != MOVE_NONE && !local->value.error) {
         local->value.error = reasons[move];
         local->out_of_scope = move != MOVE_POSSIBLE;
@@ -47,10 +49,11 @@ static Move find_move(const Rust *rust, const LogicalFrame *frame, const NamedVa
     const Source *source =
         frame->function_line ? context_source(rust->context, frame->position.file) : NULL;
     uint32_t declared = (uint32_t)die_number(&declaration, DW_AT_decl_line, 0);
-    return source && !local->value.error && !is_plain(local->value.type)
-               ? moves_find(source, local->name, local->value.type,
-                            MAX(declared, frame->function_line), frame->position)
-               : MOVE_NONE;
+    Move move = source && !local->value.error
+                    ? moves_find(source, local->name, local->value.type,
+                                 MAX(declared, frame->function_line), frame->position)
+                    : MOVE_NONE;
+    return is_plain(local->value.type) && move != MOVE_UNBOUND ? MOVE_NONE : move;
 }
 
 /* A future keeps only what is used after an await. The rest stays on the stack of an earlier poll,

@@ -13,6 +13,7 @@ typedef struct {
     const Source *source;
     const Token *first; /* of the file */
     const Token *end;   /* where the frame stands */
+    bool is_option;     /* or a `Result`, most of whose methods take it */
     Move move;
     bool is_elsewhere; /* the move is in a branch beside the one that is being read */
     int depth;         /* in braces */
@@ -112,6 +113,10 @@ static Move move_at(const Scan *scan, const Token *name) {
     bool is_consumed =
         is_method && (is_among(scan, name + 2, " await ") ||
                       g_str_has_prefix(source_token_text(scan->source, name + 2), "into"));
+    is_consumed |= is_method && scan->is_option &&
+                   is_among(scan, name + 2,
+                            " unwrap expect map map_err and_then or_else ok ok_or ok_or_else "
+                            "unwrap_or unwrap_or_else unwrap_or_default ");
     bool is_captured = name < scan->capture_end && (!is_method || is_among(scan, name + 3, " ( "));
     return is_passed || is_consumed || is_captured ? MOVE_MADE : MOVE_NONE;
 }
@@ -159,6 +164,22 @@ static void follow_structure(Scan *scan, const Token *token) {
     scan->depth += is_among(scan, token, " { ") - is_among(scan, token, " } ");
 }
 
+/* The debug info gives the `x` of `if let Some(x) = f() {` the call too, and what follows the
+ * block. */
+static bool is_outside_its_block(const Scan *scan, const Token *name) {
+    const Token *let = name;
+    while (let > scan->first && !is_among(scan, let, " let ; { } = ")) {
+        let--;
+    }
+    if (!is_among(scan, let, " let ") || !is_among(scan, let - 1, " if while & ")) {
+        return false;
+    }
+    while (name < scan->end && !is_among(scan, name, " { ")) {
+        name++;
+    }
+    return name == scan->end || end_of(scan, name + 1, " ") < scan->end;
+}
+
 /* Gives the last token that it has dealt with: `x = f(x)` gives `x` a value, whatever it takes. */
 static const Token *note_use(Scan *scan, const Token *name, bool owns) {
     const Token *start = name;
@@ -180,11 +201,13 @@ Move moves_find(const Source *source, const char *name, const Type *type, uint32
     uint32_t count = 0;
     const Token *tokens = source_tokens(source, &count);
     /* The last three are left out, so that a look ahead stays within the file. */
-    Scan scan = {source, tokens,
-                 tokens +
-                     MIN(source_token_index(source, here.line, here.column), MAX(count, 3) - 3),
-                 .capture_end = tokens};
+    Scan scan = {
+        source, tokens,
+        tokens + MIN(source_token_index(source, here.line, here.column), MAX(count, 3) - 3),
+        .is_option = type_name_begins(type, "Option<") || type_name_begins(type, "Result<"),
+        .capture_end = tokens};
     bool owns = owns_memory(type, 0);
+    bool is_met = false;
     for (const Token *token = tokens + MAX(source_token_index(source, declared, 0), 3);
          token < scan.end; token++) {
         if (token->kind == TOKEN_KEYWORD || token->kind == TOKEN_PUNCTUATION) {
@@ -194,13 +217,20 @@ Move moves_find(const Source *source, const char *name, const Type *type, uint32
             is_among(&scan, token - 1, " . :: ")) {
             continue;
         }
-        if (is_bound(&scan, token) &&
-            token->line > declared) { /* from here on the name is another's */
-            break;
+        bool binds = is_bound(&scan, token);
+        if (binds && !is_met && token->line == declared && is_outside_its_block(&scan, token)) {
+            return MOVE_UNBOUND;
         }
-        token = is_bound(&scan, token) || !is_among(&scan, token + 1, " : ")
-                    ? note_use(&scan, token, owns)
-                    : token;
+        if (binds && is_among(&scan, token - 1 - is_among(&scan, token - 1, " mut "), " let ")) {
+            /* One in a block that has ended was another's name. */
+            const Token *end = end_of(&scan, token, " ");
+            token = end < scan.end ? end - 1 : note_use(&scan, token, owns);
+        } else if (binds && is_met) { /* the reach of such a one is not known */
+            break;
+        } else if (binds || !is_among(&scan, token + 1, " : ")) {
+            token = note_use(&scan, token, owns);
+        }
+        is_met = true;
     }
     return scan.is_elsewhere ? MOVE_NONE : scan.move;
 }

@@ -10,8 +10,9 @@ typedef enum {
     MOVE_POSSIBLE, /* on some of the ways that lead here */
     MOVE_MADE,
     MOVE_DROP,
+    MOVE_UNBOUND, /* its pattern has not matched here */
 } Move;
 
-/* Between the line that declares it and `here`. */
+/* Between the line that declares it, or its function, and `here`. */
 Move moves_find(const Source *source, const char *name, const Type *type, uint32_t declared,
                 Position here);

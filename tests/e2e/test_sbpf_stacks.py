@@ -356,3 +356,21 @@ def test_frames_name_their_commits(tmp_path):
     with sbpf.Vm(program) as vm:
         report = batch.report("--sbpf", vm.address, "-b", "check", program)
     assert [frame["git"]["summary"] for frame in batch.logical(report)] == ["Check the request"] * 2
+
+
+def test_a_false_condition_spends_no_units():
+    program = sbpf.build(LEDGER, 3)
+    run = debug(program, "-b", 'settle if account.owner != "treasury" || pending > 99', program)
+    assert (run.report["stop"]["reason"], run.report["stop"].get("status")) == ("exit", None)
+
+    run = debug(program, "--locals", "-b", "Account::apply if operation == Freeze", program)
+    assert run.locals(0)["operation"] == "&Freeze"
+
+
+def test_a_rule_names_a_frame_of_the_vm(tmp_path):
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[account]\nfunction = settle\nname = account.owner\nwhen = pending == 1\n")
+    program = sbpf.build(LEDGER, 3)
+    run = debug(program, "--rules", rules, "-b", "Account::apply", program)
+    kinds = [(frame["kind"], frame["function"]) for frame in batch.logical(run.report)]
+    assert kinds.count(("account", "treasury")) == 1 and ("sbpf", "ledger::settle") in kinds

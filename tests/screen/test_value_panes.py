@@ -142,3 +142,25 @@ def test_the_same_panes_serve_an_sbpf_vm(screen):
         expect_in(ltui, "Registers", f"pc = {code[code.index('▶') :].split()[1]}$")
         ltui.press("]", "]")
         expect_in(ltui, "Variables of factorial", " n = 2 ", "scaled = 200 ")
+
+
+def test_a_change_reaches_only_its_own_bits_and_a_container_opens_in_pages(screen):
+    source = "values/values.cpp"
+    ltui = screen("--no-git", "-b", at(source, "// all made"), build(source), size=(160, 70))
+    ltui.expect("breakpoint 1")
+    ltui.press("v")
+    for name, given, shown in [("mode", "still", "still"), ("tenth", "price.cents / 500.0", "2.5")]:
+        go_to(ltui, name)
+        enter(ltui, "=", given)
+        expect_in(ltui, "Variables", f"{name} = {shown} ")
+    enter(ltui, "w", "packed.low")
+    expect_in(ltui, "Variables", "packed.low = -2 ")
+    enter(ltui, "=", "1")
+    expect_in(ltui, "Variables", "packed = {low = 1, high = 300}")
+
+    go_to(ltui, "ages")
+    ltui.press("Enter")
+    expect_in(ltui, "Variables", r'\["oak"\] = 300')
+    go_to(ltui, "many")
+    ltui.press("Enter", "G")
+    expect_in(ltui, "Variables", r"\[90000..99999\]")

@@ -53,8 +53,10 @@ void Sites::lay() {
 
 std::optional<std::string> Sites::step_over(Address address, const std::string &thread) {
     std::string site = formatted("0,%" PRIx64 ",%zx", address, sizes_[address]);
-    server_.ask("z" + site);
-    std::optional<std::string> end = server_.ask("vCont;s:" + thread);
+    /* Sent together, which saves a round trip. */
+    server_.send("z" + site);
+    server_.ask("vCont;s:" + thread);
+    std::optional<std::string> end = server_.receive();
     if (end && end->starts_with('T')) {
         server_.ask("Z" + site);
     }

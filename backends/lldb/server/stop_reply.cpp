@@ -38,9 +38,10 @@ std::string RemoteThread::text() const {
 
 std::string_view StopReply::field(std::string_view name) const {
     std::string_view fields = std::string_view(body_).substr(std::min(HEAD_SIZE, body_.size()));
-    for (std::string_view part : split(fields, ';')) {
-        if (part.starts_with(name) && part.substr(name.size()).starts_with(':')) {
-            return part.substr(name.size() + 1);
+    for (size_t at = fields.find(name); at != fields.npos; at = fields.find(name, at + 1)) {
+        std::string_view rest = fields.substr(at + name.size());
+        if ((at == 0 || fields[at - 1] == ';') && rest.starts_with(':')) {
+            return rest.substr(1, rest.find(';') - 1);
         }
     }
     return {};

@@ -62,7 +62,7 @@ static bool narrow(const SplitUnits *units, const char *name, uint32_t offset, u
     }
     header.sh_offset += offset;
     header.sh_size = size;
-    header.sh_type = size ? header.sh_type : SHT_NOBITS;
+    header.sh_name = size ? header.sh_name : 0;
     off_t place = (off_t)(file.e_shoff + elf_ndxscn(section) * sizeof header);
     return pwrite(units->copy, &header, sizeof header, place) == sizeof header;
 }

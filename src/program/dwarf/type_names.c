@@ -147,7 +147,7 @@ static char *shortened(const char *name) {
         const char *replacement;
         GRegex *regex;
     } edits[] = {
-        {"(?<=std::)(__(cxx11|cxx1998|debug|1)::)+", ""},
+        {"(?<=::)(__(cxx11|cxx1998|debug|1)::)+", ""},
         {", ?std::(allocator|char_traits|default_delete|less|hash|equal_to)(<([^<>]++|(?2))*>)",
          ""},
         {" (?=>)", ""},

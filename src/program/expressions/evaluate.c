@@ -231,6 +231,8 @@ static Value call(Bindings *bindings, const Expression *expression) {
         result = value_of_integer(reader, basic_type("size_t"), contents.count);
     } else if (g_str_equal(name, "empty") || g_str_equal(name, "is_empty")) {
         result = value_of_integer(reader, basic_type("bool"), contents.count == 0);
+    } else if (!object.type->is_rust && (g_str_equal(name, "front") || g_str_equal(name, "back"))) {
+        result = value_index(reader, object, *name == 'f' ? 0 : contents.count - 1);
     } else if (g_str_equal(name, "c_str")) {
         result = value_address(reader, contents.first);
     }

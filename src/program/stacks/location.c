@@ -91,10 +91,16 @@ static uint64_t frame_base_plus(Evaluation *evaluation, uint64_t offset) {
     if (number >= 0) {
         return register_plus(evaluation, (uint64_t)number, offset);
     }
-    bool is_cfa = count == 1 && operations->atom == DW_OP_call_frame_cfa;
-    require(evaluation, is_cfa, UNSUPPORTED);
-    require(evaluation, frame->cfa != 0, OPTIMISED_OUT);
-    return frame->cfa + offset;
+    /* A base that is counted from itself would never end. */
+    for (size_t i = 0; i < count; i++) {
+        require(evaluation, operations[i].atom != DW_OP_fbreg, UNSUPPORTED);
+    }
+    Address address = 0;
+    require(evaluation,
+            evaluation->error || location_number(&(LocationContext){frame, &base}, operations,
+                                                 count, false, &address),
+            OPTIMISED_OUT);
+    return address + offset;
 }
 
 static uint64_t load(Evaluation *evaluation, uint64_t size) {

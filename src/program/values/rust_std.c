@@ -33,7 +33,8 @@ static Value behind_vtable(const ValueReader *reader, Value described, IntegerVa
 
 /* DWARF describes what has no size as if it had: a slice as one element, a `dyn` as nothing. The
  * wide pointer has the rest, and `spelt` begins with the type as it is written. */
-static Value with_size(const ValueReader *reader, Value described, const char *spelt, Value wide) {
+static Value with_size(const ValueReader *reader, Value described, const char *spelt, Value wide,
+                       int depth) {
     static const char *const texts[] = {"Path", "OsStr", "CStr", "ByteStr", NULL};
     if (described.error) {
         return (Value){described.error};
@@ -45,6 +46,13 @@ static Value with_size(const ValueReader *reader, Value described, const char *s
     bool is_slice = *spelt == '[';
     bool is_str = g_str_has_prefix(spelt, "str") && strchr(",>", spelt[strlen("str")]);
     IntegerValue length = integer_at(reader, wide, "length");
+    uint32_t count = 0;
+    const Member *only = is_slice || is_str ? NULL : type_members(described.type, &count);
+    if (count == 1 && !g_strv_contains(texts, name) &&
+        depth < WRAPPER_DEPTH_LIMIT) { /* such as `struct Name(str)` */
+        return with_size(reader, value_of_member(reader, described, only),
+                         only->type->kind == TYPE_STRUCT ? "" : "[", wide, depth + 1);
+    }
     if (!is_slice && !is_str && !g_strv_contains(texts, name)) {
         return (Value){"ltui cannot read this unsized type"};
     }
@@ -71,7 +79,7 @@ static Contents read_wide_pointer(const ValueReader *reader, Value value) {
     }
     Value described = thin_pointee(reader, value);
     spelt += MIN(strlen(prefixes[i]), strlen(spelt));
-    return described.type ? contents_held(with_size(reader, described, spelt, value), NULL)
+    return described.type ? contents_held(with_size(reader, described, spelt, value, 0), NULL)
                           : (Contents){CONTENTS_NONE};
 }
 
@@ -82,7 +90,8 @@ static Contents read_counted(const ValueReader *reader, Value value) {
     Value held =
         field_at(reader, is_wide ? thin_pointee(reader, pointer) : value_pointee(reader, pointer),
                  "data|value");
-    return contents_held(is_wide ? with_size(reader, held, strchr(name, '<') + 1, pointer) : held,
+    return contents_held(is_wide ? with_size(reader, held, strchr(name, '<') + 1, pointer, 0)
+                                 : held,
                          *name == 'A' ? "Arc" : "Rc");
 }
 

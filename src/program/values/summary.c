@@ -219,6 +219,9 @@ static bool append_members(Writer *writer, Value value, const char *binder,
 }
 
 static const char *append_struct(Writer *writer, Value value) {
+    /* Only Rust's decoder can tell which of a future's variables have been moved. */
+    bool is_future =
+        value.type->has_variants && g_str_has_prefix(type_bare_name(value.type), "{async_");
     value = value_variant(writer->reader, value);
     if (value.error || value.type->is_incomplete) {
         return value.error ? value.error : "the debug info lacks its type";
@@ -231,7 +234,9 @@ static const char *append_struct(Writer *writer, Value value) {
         const char *name = type_bare_name(value.type);
         g_string_append_len(writer->text, name, (gssize)strcspn(name, "<("));
     }
-    if (!is_rust || count > 0) {
+    if (is_future && count > 0) {
+        g_string_append(writer->text, " { .. }");
+    } else if (!is_rust || count > 0) {
         g_string_append(writer->text, is_tuple ? "(" : is_rust ? " { " : "{");
         writer->depth++;
         append_members(writer, value,

@@ -33,6 +33,7 @@ static Address aarch64_stub_slot(const uint8_t *code, size_t size, Address addre
 
 static const Architecture X86_64 = {
     .name = "x86_64",
+    .word_size = 8,
     .registers = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11",
                   "r12", "r13", "r14", "r15"},
     .register_count = 16,
@@ -51,8 +52,22 @@ static const Architecture X86_64 = {
     .decode = x86_decode,
 };
 
+static const Architecture I386 = {
+    .name = "i386",
+    .word_size = 4,
+    .registers = {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"},
+    .register_count = 8,
+    .pc = "eip",
+    .stack_pointer = 4,
+    .frame_pointer = 5,
+    .preserved = 0xe8,
+    .code_mask = UINT32_MAX,
+    .system_call = "\xcd\x80",
+};
+
 static const Architecture AARCH64 = {
     .name = "aarch64",
+    .word_size = 8,
     .registers = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
                   "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",
                   "x22", "x23", "x24", "x25", "x26", "x27", "x28", "fp",  "lr",  "sp"},
@@ -75,6 +90,7 @@ static const Architecture AARCH64 = {
 /* The VM keeps its callers outside the program's memory, so its target supplies the frames. */
 const Architecture ARCHITECTURE_SBPF = {
     .name = "sbpf",
+    .word_size = 8,
     .registers = {"r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10"},
     .register_count = 11,
     .pc = "pc",
@@ -86,8 +102,8 @@ const Architecture ARCHITECTURE_SBPF = {
 };
 
 const Architecture *architecture_named(const char *name) {
-    static const Architecture unknown = {.name = "unknown", .pc = "pc"};
-    static const Architecture *const known[] = {&X86_64, &AARCH64};
+    static const Architecture unknown = {.name = "unknown", .word_size = 8, .pc = "pc"};
+    static const Architecture *const known[] = {&X86_64, &I386, &AARCH64};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         if (g_str_equal(known[i]->name, name)) {
             return known[i];

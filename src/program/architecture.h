@@ -1,4 +1,4 @@
-/* What differs from one processor to the next. Each is little-endian, with 64-bit addresses. */
+/* What differs from one processor to the next. Each is little-endian. */
 #pragma once
 
 #include "model/frame.h"
@@ -13,6 +13,7 @@ enum {
 /* Registers are numbered as in DWARF. */
 typedef struct {
     const char *name;
+    size_t word_size; /* the libraries' layouts are known only where it is 8 */
     const char *registers[GENERAL_REGISTER_LIMIT];
     uint32_t register_count;
     const char *pc;

@@ -64,7 +64,8 @@ size_t program_read(Program *program, Address address, void *buffer, size_t size
 
 uint64_t program_word(Program *program, Address address) {
     uint64_t word = 0;
-    return program_read(program, address, &word, sizeof word) == sizeof word ? word : 0;
+    size_t size = program->architecture->word_size;
+    return program_read(program, address, &word, size) == size ? word : 0;
 }
 
 void program_regions(Program *program, Arena *arena, GArray *regions) {

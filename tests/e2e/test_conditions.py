@@ -74,3 +74,28 @@ def test_one_that_fails_at_a_hit_stops_there_with_the_error(program, condition, 
         f"breakpoint 1: its condition '{condition}' failed: "
     )
     assert parsed["commands"][0]["output"].split()[-1] == str(calls)
+
+
+def test_among_threads_and_signals_no_true_hit_is_passed():
+    """One stop may stand for several threads, so each is asked where it is."""
+    show = ["-x", "thread list", "-x", "c"]
+    spec = "pass if round == 100 * worker + 50"
+    parsed = report("--no-git", "-b", spec, *show * 4, build("values/crowd.c"))
+    lists = "".join(command["output"] for command in parsed["commands"])
+    assert all(f"worker={worker}, round={100 * worker + 50})" in lists for worker in range(4))
+    assert (parsed["stop"]["reason"], parsed["stop"]["exit_code"]) == ("exit", 0)
+
+
+def test_the_console_shows_and_changes_a_condition(program):
+    commands = [
+        "b by_pointer if job->id == 1",
+        "breakpoint list",
+        "breakpoint modify -c 'job.id == 2' 2",
+    ]
+    commands += ["c", "p job.id", "breakpoint modify -c '' 2", "c", "p job.id"]
+    options = [word for command in commands for word in ("-x", command)]
+    outputs = [
+        each["output"] for each in report("--no-git", "-b", "main", *options, program)["commands"]
+    ]
+    assert "Condition: job->id == 1" in outputs[1]
+    assert (outputs[4], outputs[7]) == ("(int) 2\n", "(int) 3\n")

@@ -156,3 +156,11 @@ def test_a_core_reads_as_the_process_does(tmp_path):
         return [(row["name"], row["value"]) for row in rows if "int" == row["type"].split()[-1]]
 
     assert len(numbers(live)) > 2000 and numbers(dead) == numbers(live)
+
+
+def test_a_32_bit_program():
+    program = build("values/narrow.c", flags=["-m32", "-nostdlib", "-static"])
+    outputs, parsed = printed(program, "inner if wide < 0", "p link->next->name", "p wide", "next")
+    assert outputs[:2] == ['(const char *) "last"', "(long long) -5000000000"]
+    assert [frame["function"] for frame in parsed["threads"][0]["native"]] == ["inner", "_start"]
+    assert parsed["warnings"] == []

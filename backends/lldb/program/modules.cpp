@@ -134,6 +134,11 @@ void Modules::warn_of_missing_debug_info() {
             inferior_.warn("cannot open %s: %s", *given, g_strerror(errno));
         }
     }
+    if (inferior_.program->architecture->register_count == 0) {
+        inferior_.warn("ltui reads the stacks of x86 and AArch64 only; for %s, use the console's "
+                       "'bt' and 'frame variable'",
+                       inferior_.target.GetTriple());
+    }
     if (!program()) {
         inferior_.warn("the program's file is not to be found: name a copy of it");
     }

@@ -51,7 +51,9 @@ bool UserFormatters::is_users(lldb::SBValue value) {
 }
 
 lldb::SBValue UserFormatters::apply(const ValueReader *reader, Value value) {
-    if (categories().empty() || value.type->kind == TYPE_POINTER ||
+    bool is_unknown = reader->program->architecture->word_size != sizeof(Address) &&
+                      g_str_has_prefix(type_name(value.type), "std::");
+    if ((categories().empty() && !is_unknown) || value.type->kind == TYPE_POINTER ||
         value.type->kind == TYPE_ARRAY || value.bit_size) {
         return {};
     }
@@ -81,7 +83,7 @@ lldb::SBValue UserFormatters::apply(const ValueReader *reader, Value value) {
                                                known->second);
     }
     theirs.SetPreferSyntheticValue(true);
-    if (is_new && !is_users(theirs)) {
+    if (is_new && !is_unknown && !is_users(theirs)) {
         known->second = {};
         return {};
     }

@@ -1,4 +1,5 @@
-/* Finds the types for which the user has given LLDB a formatter, in an init file or the console. */
+/* Finds the types for which the user has given LLDB a formatter, in an init file or the console.
+ * LLDB's own serve the C++ library of a 32-bit program, whose layouts ltui does not know. */
 #pragma once
 
 #include "lldb/engine/inferior.h"

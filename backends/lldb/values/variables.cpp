@@ -66,7 +66,7 @@ void Variables::forget() {
 
 const Type *Variables::convert(Arena *arena, lldb::SBType type) {
     type = type.GetCanonicalType().GetUnqualifiedType();
-    if (type.IsPointerType()) {
+    if (type.IsPointerType() && type.GetByteSize() == sizeof(Address)) {
         const Type *target = convert(arena, type.GetPointeeType());
         return target ? type_new_pointer(arena, target) : nullptr;
     }
@@ -200,7 +200,7 @@ bool Variables::registers(Arena *arena, ThreadId thread, uint32_t frame, GArray 
     for (uint32_t i = 0, count = general.GetNumChildren(); i < count; i++) {
         lldb::SBValue value = general.GetChildAtIndex(i);
         /* The narrower ones are parts of these. */
-        if (value.GetByteSize() == sizeof(Address) && value.GetValue()) {
+        if (value.GetByteSize() == inferior_.program->architecture->word_size && value.GetValue()) {
             append(registers, present(arena, value));
         }
     }

@@ -115,7 +115,9 @@ static const Type *read_bare_type(DebugInfo *info, Dwarf_Die *die, int depth) {
                  .info = info,
                  .die = *die};
     int tag = dwarf_tag(die);
+    uint8_t word_size = sizeof(Address);
     Dwarf_Die child;
+    dwarf_diecu(die, &child, &word_size, NULL);
     if (tag == DW_TAG_base_type) {
         return read_base_type(info, type);
     }
@@ -130,12 +132,13 @@ static const Type *read_bare_type(DebugInfo *info, Dwarf_Die *die, int depth) {
         type.is_signed = underlying->is_signed;
         type.size = type.size ? type.size : underlying->size;
     } else if (type.kind == TYPE_POINTER) {
-        type.size = sizeof(Address);
+        type.size = word_size;
         type.is_reference =
             type.is_rust ? die_name_begins(die, "&") || die_name_begins(die, "alloc::boxed::Box<")
                          : tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
     } else if (tag == DW_TAG_ptr_to_member_type) {
-        type.size = sizeof(Address) << (read_entry_type(info, die, depth)->kind == TYPE_FUNCTION);
+        type.size = (uint64_t)word_size
+                    << (read_entry_type(info, die, depth)->kind == TYPE_FUNCTION);
     }
     type.has_variants = type.is_rust && die_first_child(die, DW_TAG_variant_part, &child);
     return new_type(info->arena, type);

@@ -149,6 +149,7 @@ const Type *bindings_type(const Bindings *bindings, const char *name) {
     type = type ? type : program_find_type(bindings->reader.program, start);
     for (; type && (name = strchr(name, '*')); name++) {
         type = type_new_pointer(bindings->reader.arena, type);
+        ((Type *)type)->size = bindings->reader.program->architecture->word_size;
     }
     return type;
 }

@@ -16,7 +16,8 @@ bool frame_register_bytes(const Frame *frame, uint64_t number, void *buffer, siz
 }
 
 bool frame_register(const Frame *frame, uint64_t number, uint64_t *value) {
-    return frame_register_bytes(frame, number, value, sizeof *value);
+    *value = 0;
+    return frame_register_bytes(frame, number, value, frame->program->architecture->word_size);
 }
 
 static const Scope *scopes_of(const Frame *frame, uint32_t *count) {

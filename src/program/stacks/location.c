@@ -240,8 +240,9 @@ static void apply_named(Evaluation *evaluation, const Dwarf_Op *operation) {
         break;
     case DW_OP_deref:
     case DW_OP_deref_size:
-        push(evaluation, load(evaluation, operation->atom == DW_OP_deref ? sizeof(Address)
-                                                                         : operation->number));
+        push(evaluation, load(evaluation, operation->atom == DW_OP_deref
+                                              ? frame->program->architecture->word_size
+                                              : operation->number));
         break;
     case DW_OP_deref_type:
     case DW_OP_GNU_deref_type:
@@ -341,15 +342,16 @@ bool location_number(const LocationContext *context, const Dwarf_Op *operations,
         return frame_register(context->frame, (uint64_t)holder, number);
     }
     Evaluation evaluation = run(context, operations, count);
-    *number =
-        loads && !evaluation.is_value ? load(&evaluation, sizeof *number) : pop(&evaluation).bits;
+    *number = loads && !evaluation.is_value
+                  ? load(&evaluation, context->frame->program->architecture->word_size)
+                  : pop(&evaluation).bits;
     return !evaluation.error;
 }
 
 static Value in_register(const Frame *frame, Arena *arena, uint64_t number) {
     const Architecture *architecture = frame->program->architecture;
     uint8_t bytes[VECTOR_BYTES];
-    size_t size = number < architecture->register_count ? sizeof(Address) : sizeof bytes;
+    size_t size = number < architecture->register_count ? architecture->word_size : sizeof bytes;
     if (!frame_register_bytes(frame, number, bytes, size)) {
         return (Value){OPTIMISED_OUT};
     }

@@ -73,7 +73,7 @@ static Stack *add_thread(Program *program, ThreadId thread) {
     const ProgramSource *source = program->source;
     Registers registers = {.live = UINT32_MAX};
     if (!source->read_register || !source->read_register(program->target, thread, architecture->pc,
-                                                         &registers.pc, sizeof registers.pc)) {
+                                                         &registers.pc, architecture->word_size)) {
         return NULL;
     }
     Frame frame = frame_new(program, &registers, false);
@@ -252,9 +252,11 @@ bool program_frame_register(Program *program, StackId stack, uint32_t index, con
         *value = *name == 'p' ? frame.registers.pc : frame.cfa;
         return *name == 'p' || frame.cfa != 0;
     }
+    *value = 0;
     int number = architecture_register(program->architecture, name);
-    return number >= 0 ? frame_register(&frame, (uint64_t)number, value)
-                       : frame.is_innermost && frame.thread &&
-                             program->source->read_register(program->target, frame.thread, name,
-                                                            value, sizeof *value);
+    return number >= 0
+               ? frame_register(&frame, (uint64_t)number, value)
+               : frame.is_innermost && frame.thread &&
+                     program->source->read_register(program->target, frame.thread, name, value,
+                                                    program->architecture->word_size);
 }

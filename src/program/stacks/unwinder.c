@@ -71,7 +71,7 @@ static bool guess_at_entry(Frame *frame, Registers *caller) {
         frame_register(frame, architecture->link_register, &pc);
     } else {
         pc = program_word(program, top);
-        top += sizeof pc;
+        top += architecture->word_size;
     }
     frame->cfa = top;
     *caller = preserved_in(frame);
@@ -83,17 +83,18 @@ static bool guess_by_frame_pointer(Frame *frame, Registers *caller) {
     const Architecture *architecture = frame->program->architecture;
     Address top = 0;
     Address base = 0;
-    Address saved[2]; /* the caller's frame pointer, and the return address */
+
     if (!frame_register(frame, architecture->stack_pointer, &top) ||
         !frame_register(frame, architecture->frame_pointer, &base) || base < top ||
-        program_read(frame->program, base, saved, sizeof saved) != sizeof saved) {
+        program_read(frame->program, base, &(char){0}, 1) == 0) {
         frame->cfa = 0;
         return false;
     }
-    frame->cfa = base + sizeof saved;
-    *caller = (Registers){.pc = saved[1]};
+    /* It points to the caller's frame pointer, which the return address follows. */
+    frame->cfa = base + 2 * architecture->word_size;
+    *caller = (Registers){.pc = program_word(frame->program, base + architecture->word_size)};
     set_register(caller, architecture->stack_pointer, frame->cfa);
-    set_register(caller, architecture->frame_pointer, saved[0]);
+    set_register(caller, architecture->frame_pointer, program_word(frame->program, base));
     return true;
 }
 

@@ -50,7 +50,9 @@ Contents value_contents(const ValueReader *reader, Value value) {
                           value_part(value, type_target(type), 0), type->length,
                           .ends_at_zero = ends_at_zero};
     }
-    if (!type || type->kind != TYPE_STRUCT || !library_type_of(type)->name) {
+    if (!type || type->kind != TYPE_STRUCT ||
+        reader->program->architecture->word_size != sizeof(Address) ||
+        !library_type_of(type)->name) {
         return (Contents){CONTENTS_NONE};
     }
     Contents contents = library_type_of(type)->read(reader, value);

@@ -161,6 +161,12 @@ Contents contents_held(Value value, const char *label) {
     return (Contents){CONTENTS_HELD, value, 1, label};
 }
 
+Contents contents_optional(Value held, IntegerValue engaged) {
+    held.error =
+        engaged.error || engaged.value <= 1 ? engaged.error : "it is damaged, or not made yet";
+    return (Contents){CONTENTS_HELD, held, engaged.value, engaged.value ? NULL : "nullopt"};
+}
+
 IntegerValue contents_count_nodes(const ValueReader *reader, IntegerValue first) {
     uint64_t count = 0;
     for (; first.value && count < UNCOUNTED_LIMIT; count++) {

@@ -84,6 +84,7 @@ Contents contents_in_tree(ContentsKind kind, const Type *element, IntegerValue f
                           IntegerValue count, NodeLinks links, uint64_t header);
 Contents contents_of_tuple(Arena *arena, GArray *items /* Value */);
 Contents contents_held(Value value, const char *label);
+Contents contents_optional(Value held, IntegerValue engaged);
 /* Of a list that ends at null, and whose nodes begin with their link. */
 IntegerValue contents_count_nodes(const ValueReader *reader, IntegerValue first);
 

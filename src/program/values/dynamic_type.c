@@ -51,7 +51,8 @@ static const Type *class_of_vtable(Program *program, const Symbol *vtable) {
 
 Value value_whole_object(const ValueReader *reader, Value value) {
     Program *program = reader->program;
-    bool may_be_part = !value.error && !value.copy &&
+    bool may_be_part = program->architecture->word_size == sizeof(Address) && !value.error &&
+                       !value.copy &&
                        (value.type->is_incomplete || type_is_polymorphic(value.type));
     const Symbol *vtable = may_be_part ? vtable_of(program, value.address) : NULL;
     if (!vtable) {

@@ -111,11 +111,8 @@ static Contents read_pointer(const ValueReader *reader, Value value) {
 }
 
 static Contents read_optional(const ValueReader *reader, Value value) {
-    IntegerValue engaged = integer(reader, value, "__engaged_");
-    Value held = value_field(reader, value, "__val_");
-    held.error =
-        engaged.error || engaged.value <= 1 ? engaged.error : "it is damaged, or not made yet";
-    return (Contents){CONTENTS_HELD, held, engaged.value, engaged.value ? NULL : "nullopt"};
+    return contents_optional(value_field(reader, value, "__val_"),
+                             integer(reader, value, "__engaged_"));
 }
 
 static Contents read_variant(const ValueReader *reader, Value value) {

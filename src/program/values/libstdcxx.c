@@ -139,11 +139,8 @@ static Contents read_pointer(const ValueReader *reader, Value value) {
 }
 
 static Contents read_optional(const ValueReader *reader, Value value) {
-    IntegerValue engaged = integer_at(reader, value, "_M_payload._M_engaged");
-    Value held = field_at(reader, value, "_M_payload._M_payload._M_value");
-    held.error =
-        engaged.error || engaged.value <= 1 ? engaged.error : "it is damaged, or not made yet";
-    return (Contents){CONTENTS_HELD, held, engaged.value, engaged.value ? NULL : "nullopt"};
+    return contents_optional(field_at(reader, value, "_M_payload._M_payload._M_value"),
+                             integer_at(reader, value, "_M_payload._M_engaged"));
 }
 
 static Contents read_variant(const ValueReader *reader, Value value) {

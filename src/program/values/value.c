@@ -112,7 +112,7 @@ IntegerValue value_integer(const ValueReader *reader, Value value) {
 
 static IntegerValue first_word(const ValueReader *reader, Value value) {
     uint64_t word = 0;
-    const char *error = value_read(reader, value, &word, sizeof word);
+    const char *error = value_read(reader, value, &word, reader->program->architecture->word_size);
     return (IntegerValue){error, error ? 0 : word};
 }
 

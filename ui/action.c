@@ -10,13 +10,15 @@ void action_perform(Ui *ui, const Binding *binding, Key key) {
     bool starting = ui->run->state == RUN_STARTING;
     /* A pane can always be closed, and be opened before it is known what the target can do. */
     bool is_free = action->run == layout_toggle && (pane_has_focus(pane) || starting);
-    if (is_free || run_can(ui, action->needs)) {
-        ui->key = key;
-        action->run(pane);
-    } else {
+    ui->key = key;
+    if (!is_free && !run_can(ui, action->needs)) {
         messages_info(ui, "%s (%s)",
                       starting ? run_why_not_stopped(ui) : "This kind of target cannot do that.",
                       action->name);
+    } else if (action->run_with) {
+        action->run_with(pane, action->argument);
+    } else {
+        action->run(pane);
     }
 }
 

@@ -22,6 +22,9 @@ typedef struct {
      * With this it works from any pane, and while its own is closed. */
     bool anywhere;
     bool (*hint_applies)(const Pane *pane); /* NULL for always */
+    /* In place of `run`, for actions that differ only in a number, such as a direction. */
+    void (*run_with)(Pane *pane, int argument);
+    int argument;
 } Action;
 
 typedef enum {
@@ -32,14 +35,6 @@ typedef enum {
     PLACE_BOTTOM,  /* the whole width, under the source; one at a time */
     PLACE_OVERLAY, /* over the others; it closes when it loses the focus */
 } PanePlace;
-
-/* What a key or a click asks of the cursor's row. */
-typedef enum {
-    PANE_ACTIVATE,     /* Enter, or a second click */
-    PANE_UNFOLD,       /* Right; passed on, it scrolls sideways */
-    PANE_FOLD,         /* Left; the same */
-    PANE_CLICK_MARGIN, /* passed on, it is a click like any other */
-} PaneRequest;
 
 /* The text around a pane's rows. */
 typedef struct {
@@ -60,7 +55,9 @@ typedef struct {
     const char *help;
     const char *hint;
     unsigned needs;
-    const Action *actions; /* ended by a row without a name */
+    const Action *actions;     /* ended by a row without a name */
+    const char *margin_action; /* the name of the action that a click in the margin runs, or NULL */
+    const char *empty_text;    /* shown if there is no row, unless `prepare` gives another */
 
     /* Shown by itself in the source's place while the source is `unavailable`. */
     bool stands_in_for_source;
@@ -69,9 +66,8 @@ typedef struct {
     /* A question: until it closes, no other pane opens or takes the focus. */
     bool modal;
 
-    /* Each pane is made once, before the session starts, and lives until the screen ends. */
+    /* Each pane is made once, before the session starts, and lives as long as the process. */
     void (*init)(Pane *pane);
-    void (*destroy)(Pane *pane);
     /* Catches up with the stop, the selected frame, and its own size and state. Called as it opens
      * or closes, and before each paint, in sight or not; for the stacks and the source also after
      * each key, since the next key may be about their cursors. */
@@ -87,8 +83,10 @@ typedef struct {
 
     /* The user has put the cursor on a row. */
     void (*select)(Pane *pane);
-    /* Only while the cursor is on a row. False passes the request on. */
-    bool (*handle)(Pane *pane, PaneRequest request);
+    /* Enter, or a second click. This and the next come only while the cursor is on a row. */
+    void (*activate)(Pane *pane);
+    /* Right and Left, in a tree. Any other pane scrolls sideways. */
+    void (*set_open)(Pane *pane, bool open);
 } PaneClass;
 
 /* How the next paint brings the cursor into view. */

@@ -12,7 +12,6 @@
 #include "panes/classes.h"
 #include "panes/process_picker.h"
 #include "panes/terminal/terminal_pane.h"
-#include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
 #include "tty/tty.h"
@@ -114,26 +113,6 @@ static void set_up(Ui *ui) {
     }
 }
 
-/* The session goes first: a launched program still has the terminal that a pane owns. */
-static void tear_down(Ui *ui) {
-    requests_close_session(ui);
-    for (Pane *pane = ui->panes, *next = NULL; pane; pane = next) {
-        next = pane->next;
-        if (pane->class->destroy) {
-            pane->class->destroy(pane);
-        }
-        g_free(pane);
-    }
-    search_free(ui->search);
-    prompt_free(ui->prompt);
-    messages_free(ui->messages);
-    execution_free(ui->execution);
-    selection_free(ui->selection);
-    run_free(ui->run);
-    g_clear_pointer(&ui->annotator, annotator_free);
-    g_array_unref(ui->watches);
-}
-
 static void start_session(Ui *ui) {
     g_autoptr(GError) error = NULL;
     if (ui->options->entry == ENTRY_LAUNCH) {
@@ -144,7 +123,7 @@ static void start_session(Ui *ui) {
     } else if (ui->options->entry == ENTRY_ATTACH && ui->options->process_id == 0) {
         process_picker_open(ui);
     } else {
-        requests_start_session(ui);
+        ui->session = session_start(&ui->setup);
     }
 }
 
@@ -166,11 +145,12 @@ static int report(int status, const char *failure) {
 }
 
 int ui_run(Options *options, SessionSetup setup, const Config *config) {
-    g_autoptr(Keymap) keymap = catalog_keymap_new();
-    Ui ui = {options, config, keymap, setup};
+    /* The screen's memory goes with the process. A static keeps it in a leak checker's reach. */
+    static Ui ui;
+    ui = (Ui){options, config, catalog_keymap_new(), setup};
     Theme theme;
     g_autoptr(GError) error = NULL;
-    if (!keymap_configure(keymap, config, &error) || !load_theme(&ui, &theme, &error) ||
+    if (!keymap_configure(ui.keymap, config, &error) || !load_theme(&ui, &theme, &error) ||
         !check_open_panes(config, &error) || !tty_open(config->mouse, &error)) {
         return report(EXIT_USAGE, error->message);
     }
@@ -180,10 +160,10 @@ int ui_run(Options *options, SessionSetup setup, const Config *config) {
     start_session(&ui);
     loop_run(&ui);
     tty_leave_screen();
-    tear_down(&ui);
+    g_clear_pointer(&ui.session, session_close);
+    g_clear_pointer(&ui.annotator, annotator_free);
     tty_close();
-    g_autofree char *failure = ui.failure;
-    return report(ui.exit_status, failure);
+    return report(ui.exit_status, ui.failure);
 }
 
 void ui_list_keys(KeyVisitor *visit, void *payload) {

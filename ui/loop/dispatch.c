@@ -69,7 +69,9 @@ static void take_click(Pane *pane, Input click) {
         prompt_cancel(pane->ui);
         layout_focus(pane);
     }
-    list_click(pane, click.x, click.y, had_focus);
+    if (list_click(pane, click.x, click.y, had_focus)) {
+        action_perform_named(pane->ui, pane->class->margin_action);
+    }
 }
 
 void dispatch_input(Ui *ui, Input input) {

@@ -26,11 +26,6 @@ Execution *execution_new(const Options *options) {
     return execution;
 }
 
-void execution_free(Execution *execution) {
-    g_queue_clear(&execution->steps_ahead);
-    g_free(execution);
-}
-
 static void give_up(Ui *ui, const char *error) {
     ui->execution->stepping = false;
     g_queue_clear(&ui->execution->steps_ahead);
@@ -50,7 +45,7 @@ void execution_take_event(Ui *ui, const Event *event) {
     }
 }
 
-static void on_step_begun(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void on_step_begun(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Ui *ui = owner;
     ui->execution->step_pending = false;
     if (reply->error) {
@@ -72,11 +67,12 @@ void execution_proceed(Ui *ui) {
         Request request = {.kind = REQUEST_MOVE, .frame = selection_frame(ui), .motion = motion};
         execution->stepping = motion != MOTION_CONTINUE;
         execution->step_pending = true;
-        requests_ask(ui, &request, on_step_begun, ui, 0);
+        requests_ask(ui, &request, on_step_begun, ui, NULL);
     }
 }
 
-void execution_move(Ui *ui, MotionKind motion) {
+void execution_move(Pane *pane, int motion) {
+    Ui *ui = pane->ui;
     Execution *execution = ui->execution;
     RunState state = ui->run->state;
     if (state != RUN_STOPPED && !(state == RUN_RUNNING && execution->stepping)) {
@@ -87,7 +83,8 @@ void execution_move(Ui *ui, MotionKind motion) {
     }
 }
 
-void execution_interrupt(Ui *ui) {
+void execution_interrupt(Pane *pane) {
+    Ui *ui = pane->ui;
     Execution *execution = ui->execution;
     const Run *run = ui->run;
     g_queue_clear(&execution->steps_ahead);
@@ -96,12 +93,13 @@ void execution_interrupt(Ui *ui) {
     }
     if (run->state == RUN_RUNNING || execution->step_pending || execution->script.pending) {
         requests_send(ui, &(Request){.kind = REQUEST_INTERRUPT}, NULL);
-    } else if (run->state != RUN_STARTING && !run->progress && !requests_are_pending(ui)) {
+    } else if (run->state != RUN_STARTING && !run->progress && ui->requests.length == 0) {
         messages_info(ui, "Nothing is running. %s leaves.", ui_key_for(ui, "quit"));
     }
 }
 
-void execution_restart(Ui *ui) {
+void execution_restart(Pane *pane) {
+    Ui *ui = pane->ui;
     g_queue_clear(&ui->execution->steps_ahead);
     tasks_pane_forget(ui);
     terminal_pane_reset(ui);

@@ -6,13 +6,13 @@
 typedef struct Execution Execution;
 
 Execution *execution_new(const Options *options);
-void execution_free(Execution *execution);
 
 void execution_take_event(Ui *ui, const Event *event);
 /* Sends the next command or step, if its turn has come. */
 void execution_proceed(Ui *ui);
 
-/* Moves the selected frame. A step that is asked for during another follows it. */
-void execution_move(Ui *ui, MotionKind motion);
-void execution_interrupt(Ui *ui);
-void execution_restart(Ui *ui);
+/* Actions. A MotionKind moves the selected frame; a step that is asked for during another follows
+ * it. */
+void execution_move(Pane *pane, int motion);
+void execution_interrupt(Pane *pane);
+void execution_restart(Pane *pane);

@@ -72,7 +72,7 @@ static void paint_label(const Pane *pane, Row *row, int y, const char *before, c
 static void begin_labels(const Pane *pane, PaneLabels *labels) {
     row_begin(&labels->title, pane->box.width - LABEL_MARGIN);
     row_begin(&labels->footer, pane->box.width - LABEL_MARGIN);
-    labels->empty_text = NULL;
+    labels->empty_text = pane->class->empty_text;
     int number = layout_number_of(pane);
     if (number > 0) {
         row_printf(&labels->title, pane_has_focus(pane) ? ROLE_TITLE : ROLE_DIM, "%d ", number);

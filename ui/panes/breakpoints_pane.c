@@ -103,17 +103,13 @@ static void select_row(Pane *pane) {
     }
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
+static void activate(Pane *pane) {
     const Breakpoint *breakpoint = breakpoint_at(pane, pane->cursor);
-    if (request != PANE_ACTIVATE) {
-        return false;
-    }
     if (breakpoint->position.file) {
         source_pane_show(pane->ui, breakpoint->position, true);
     } else {
         messages_error(pane->ui, "breakpoint %u is on no source line", breakpoint->number);
     }
-    return true;
 }
 
 static const Breakpoint *chosen(Pane *pane) {
@@ -334,5 +330,5 @@ const PaneClass breakpoints_pane_class = {
     .prepare = prepare,
     .draw_row = draw_row,
     .select = select_row,
-    .handle = handle,
+    .activate = activate,
 };

@@ -40,12 +40,6 @@ static void init(Pane *pane) {
     self->message = g_ptr_array_new_with_free_func(g_free);
 }
 
-static void destroy(Pane *pane) {
-    CommitPane *self = (CommitPane *)pane;
-    g_array_unref(self->visited);
-    g_ptr_array_unref(self->message);
-}
-
 static const Change *current_change(const CommitPane *self) {
     Annotator *annotator = self->pane.ui->annotator;
     if (!annotator || self->visited->len == 0) {
@@ -206,12 +200,11 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
+static void activate(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    if (request == PANE_ACTIVATE && pane->cursor == sections_of(self).file) {
+    if (pane->cursor == sections_of(self).file) {
         self->unfolded = !self->unfolded;
     }
-    return request == PANE_ACTIVATE;
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
@@ -270,10 +263,9 @@ const PaneClass commit_pane_class = {
     .size = sizeof(CommitPane),
     .actions = actions,
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
-    .handle = handle,
+    .activate = activate,
 };

@@ -32,10 +32,6 @@ static void init(Pane *pane) {
     ((ConsolePane *)pane)->lines = g_ptr_array_new_with_free_func(g_free);
 }
 
-static void destroy(Pane *pane) {
-    g_ptr_array_unref(((ConsolePane *)pane)->lines);
-}
-
 static void log_line(ConsolePane *self, Role role, const char *text, size_t length) {
     length = MIN(length, CONSOLE_LINE_BYTES);
     ConsoleLine *line = g_malloc0(sizeof *line + length + 1);
@@ -110,7 +106,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     }
 }
 
-static void command_ended(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void command_ended(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     ((ConsolePane *)owner)->running--;
     event_free(reply);
 }
@@ -123,11 +119,11 @@ static void run_command(Pane *pane, const char *command) {
     } else if (*command) {
         Request request = {REQUEST_COMMAND, .frame = selection_frame(pane->ui), .text = command};
         ((ConsolePane *)pane)->running++;
-        requests_ask(pane->ui, &request, command_ended, pane, 0);
+        requests_ask(pane->ui, &request, command_ended, pane, NULL);
     }
 }
 
-static void take_completions(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_completions(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Pane *pane = owner;
     prompt_complete(pane->ui, reply->request.text, reply->page.lines, reply->page.count);
     event_free(reply);
@@ -135,7 +131,7 @@ static void take_completions(void *owner, Event *reply, G_GNUC_UNUSED uint64_t t
 
 static void complete(Pane *pane, const char *text) {
     Request request = {REQUEST_COMPLETE, .frame = selection_frame(pane->ui), .text = text};
-    requests_ask(pane->ui, &request, take_completions, pane, 0);
+    requests_ask(pane->ui, &request, take_completions, pane, NULL);
 }
 
 static void ask_for_command(Pane *pane) {
@@ -163,7 +159,6 @@ const PaneClass console_pane_class = {
     .actions = actions,
     .follows_end = true,
     .init = init,
-    .destroy = destroy,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,

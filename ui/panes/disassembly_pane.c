@@ -25,14 +25,7 @@ static void init(Pane *pane) {
     ((DisassemblyPane *)pane)->rows = g_array_new(false, false, sizeof(CodeRow));
 }
 
-static void destroy(Pane *pane) {
-    DisassemblyPane *self = (DisassemblyPane *)pane;
-    g_clear_pointer(&self->code, event_free);
-    g_array_unref(self->rows);
-    g_free(self->function);
-}
-
-static void take_code(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_code(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Pane *pane = owner;
     DisassemblyPane *self = (DisassemblyPane *)pane;
     g_clear_pointer(&self->code, event_free);
@@ -65,7 +58,7 @@ static void update(Pane *pane) {
     requests_forget(pane->ui, pane);
     if (pane->ui->run->state == RUN_STOPPED) {
         Request request = selection_request(pane->ui, REQUEST_DISASSEMBLY);
-        requests_ask(pane->ui, &request, take_code, pane, 0);
+        requests_ask(pane->ui, &request, take_code, pane, NULL);
     }
 }
 
@@ -125,7 +118,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     }
 }
 
-static void send_for_cursor(Pane *pane, RequestKind kind) {
+static void send_for_cursor(Pane *pane, int kind) {
     DisassemblyPane *self = (DisassemblyPane *)pane;
     if (pane->cursor >= row_count(pane)) {
         messages_error(pane->ui, "the cursor is on no instruction");
@@ -141,18 +134,11 @@ static void send_for_cursor(Pane *pane, RequestKind kind) {
     requests_send(pane->ui, &request, NULL);
 }
 
-static void toggle_breakpoint(Pane *pane) {
-    send_for_cursor(pane, REQUEST_BREAKPOINT_ADD);
-}
-
-static void run_to_cursor(Pane *pane) {
-    send_for_cursor(pane, REQUEST_RUN_TO);
-}
-
 static const Action actions[] = {
-    {"disassembly-break", "b", "set or delete a breakpoint at the instruction", toggle_breakpoint,
-     "break", CAN_RUN},
-    {"disassembly-run-to", "C", "run to the instruction", run_to_cursor, "run here", CAN_RUN},
+    {"disassembly-break", "b", "set or delete a breakpoint at the instruction", NULL, "break",
+     CAN_RUN, .run_with = send_for_cursor, .argument = REQUEST_BREAKPOINT_ADD},
+    {"disassembly-run-to", "C", "run to the instruction", NULL, "run here", CAN_RUN,
+     .run_with = send_for_cursor, .argument = REQUEST_RUN_TO},
     {NULL},
 };
 
@@ -166,7 +152,6 @@ const PaneClass disassembly_pane_class = {
     .actions = actions,
     .stands_in_for_source = true,
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,

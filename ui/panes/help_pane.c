@@ -46,10 +46,6 @@ static void add_bindings(GArray *lines, const Keymap *keymap, const PaneClass *c
     }
 }
 
-static void destroy(Pane *pane) {
-    g_clear_pointer(&((HelpPane *)pane)->lines, g_array_unref);
-}
-
 /* The keys of the pane that the user comes from stand first. */
 static void list_lines(Pane *pane) {
     const Ui *ui = pane->ui;
@@ -68,7 +64,7 @@ static void list_lines(Pane *pane) {
 
 static void update(Pane *pane) {
     if (!pane->open) {
-        destroy(pane);
+        g_clear_pointer(&((HelpPane *)pane)->lines, g_array_unref);
     } else if (!((HelpPane *)pane)->lines) {
         list_lines(pane);
     }
@@ -126,7 +122,6 @@ const PaneClass help_pane_class = {
     .keys = "? F1",
     .help = "the keys, and what the marks mean",
     .hint = "help",
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,

@@ -9,16 +9,12 @@ typedef struct {
     int wrapped_width;
 } MessagesPane;
 
-static void destroy(Pane *pane) {
-    g_clear_pointer(&((MessagesPane *)pane)->lines, g_array_unref);
-}
-
 static void update(Pane *pane) {
     MessagesPane *self = (MessagesPane *)pane;
     const Messages *messages = pane->ui->messages;
     if (pane->visible &&
         (self->log_version != messages->log_version || self->wrapped_width != pane->width)) {
-        destroy(pane);
+        g_clear_pointer(&self->lines, g_array_unref);
         self->lines = messages_wrap(messages->log, pane->width);
         self->log_version = messages->log_version;
         self->wrapped_width = pane->width;
@@ -28,10 +24,6 @@ static void update(Pane *pane) {
 static size_t row_count(Pane *pane) {
     const GArray *lines = ((MessagesPane *)pane)->lines;
     return lines ? lines->len : 0;
-}
-
-static void prepare(G_GNUC_UNUSED Pane *pane, PaneLabels *labels) {
-    labels->empty_text = "There has been no warning or error.";
 }
 
 static void draw_row(Pane *pane, size_t index, Row *row) {
@@ -47,9 +39,8 @@ const PaneClass messages_pane_class = {
     .keys = "M",
     .help = "the warnings and errors so far",
     .follows_end = true,
-    .destroy = destroy,
+    .empty_text = "There has been no warning or error.",
     .update = update,
     .row_count = row_count,
-    .prepare = prepare,
     .draw_row = draw_row,
 };

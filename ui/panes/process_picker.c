@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "model/process.h"
 #include "panes/classes.h"
-#include "state/requests.h"
 #include "widgets/layout.h"
+#include "workspace.h"
 
 enum {
     USER_COLUMNS = 10,
@@ -29,10 +29,6 @@ void process_picker_open(Ui *ui) {
     layout_open(pane, true);
 }
 
-static void destroy(Pane *pane) {
-    g_clear_pointer(&((ProcessPicker *)pane)->arena, arena_unref);
-}
-
 static void update(Pane *pane) {
     if (((ProcessPicker *)pane)->arena && !pane->open && pane->ui->options->process_id == 0) {
         ui_quit(pane->ui, EXIT_TARGET_FAILED, "no process was chosen");
@@ -55,18 +51,10 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
                  CLAMP(room, 1, row_measure(process->command_line)));
 }
 
-static void prepare(G_GNUC_UNUSED Pane *pane, PaneLabels *labels) {
-    labels->empty_text = "Those processes have ended.";
-}
-
-static bool handle(Pane *pane, PaneRequest request) {
-    if (request != PANE_ACTIVATE) {
-        return false;
-    }
+static void activate(Pane *pane) {
     options_choose_process(pane->ui->options, ((ProcessPicker *)pane)->processes[pane->cursor].id);
     layout_close(pane);
-    requests_start_session(pane->ui);
-    return true;
+    pane->ui->session = session_start(&pane->ui->setup);
 }
 
 const PaneClass process_picker_class = {
@@ -75,10 +63,9 @@ const PaneClass process_picker_class = {
     .place = PLACE_OVERLAY,
     .size = sizeof(ProcessPicker),
     .modal = true,
-    .destroy = destroy,
+    .empty_text = "Those processes have ended.",
     .update = update,
     .row_count = row_count,
-    .prepare = prepare,
     .draw_row = draw_row,
-    .handle = handle,
+    .activate = activate,
 };

@@ -32,13 +32,6 @@ static void init(Pane *pane) {
     self->open = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 }
 
-static void destroy(Pane *pane) {
-    ThreadsPane *self = (ThreadsPane *)pane;
-    g_clear_pointer(&self->groups, event_free);
-    g_array_unref(self->rows);
-    g_hash_table_unref(self->open);
-}
-
 static ThreadRow row_at(const ThreadsPane *self, size_t index) {
     return g_array_index(self->rows, ThreadRow, index);
 }
@@ -82,7 +75,7 @@ static void follow_selection(ThreadsPane *self) {
     }
 }
 
-static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     ThreadsPane *self = owner;
     g_clear_pointer(&self->groups, event_free);
     self->groups = reply;
@@ -103,7 +96,7 @@ static void update(Pane *pane) {
     if (self->asked_at != pane->ui->run->stop_number) {
         self->asked_at = pane->ui->run->stop_number;
         Request request = selection_request(pane->ui, REQUEST_THREAD_GROUPS);
-        requests_ask(pane->ui, &request, take_groups, pane, 0);
+        requests_ask(pane->ui, &request, take_groups, pane, NULL);
     } else if (self->followed != selection_frame(pane->ui).stack.thread) {
         follow_selection(self);
     }
@@ -211,20 +204,13 @@ static void set_open(Pane *pane, bool open) {
     list_set_cursor(pane, index);
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
+static void activate(Pane *pane) {
     ThreadsPane *self = (ThreadsPane *)pane;
     ThreadRow item = row_at(self, pane->cursor);
-    if (request == PANE_UNFOLD || request == PANE_FOLD) {
-        set_open(pane, request == PANE_UNFOLD);
-    } else if (request == PANE_ACTIVATE) {
-        select_row(pane);
-        if (!item.thread) {
-            set_open(pane, !is_open(self, item.group));
-        }
-    } else {
-        return false;
+    select_row(pane);
+    if (!item.thread) {
+        set_open(pane, !is_open(self, item.group));
     }
-    return true;
 }
 
 const PaneClass threads_pane_class = {
@@ -236,11 +222,11 @@ const PaneClass threads_pane_class = {
     .help = "all threads, grouped by their stacks",
     .hint = "threads",
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
     .select = select_row,
-    .handle = handle,
+    .activate = activate,
+    .set_open = set_open,
 };

@@ -1,16 +1,13 @@
-/* The way to the session: it starts it, and hands each reply to whoever asked. */
+/* The way to the session: it hands each reply to whoever asked. */
 #pragma once
 
 #include "workspace.h"
 
 /* Owns the reply, which may hold an error. A stale reply never reaches it. */
-typedef void ReplyHandler(void *owner, Event *reply, uint64_t tag);
+typedef void ReplyHandler(void *owner, Event *reply, void *payload);
 
-void requests_start_session(Ui *ui);
-/* Lets the target go, and waits for that. */
-void requests_close_session(Ui *ui);
-
-void requests_ask(Ui *ui, const Request *request, ReplyHandler *handler, void *owner, uint64_t tag);
+void requests_ask(Ui *ui, const Request *request, ReplyHandler *handler, void *owner,
+                  void *payload);
 /* Tells the user of an error, or else gives the confirmation, unless that is NULL. */
 void requests_send(Ui *ui, const Request *request, const char *confirmation);
 /* Drops the replies that this owner still waits for. */
@@ -20,4 +17,3 @@ void requests_cancel(Ui *ui);
 
 /* Takes the reply over. */
 void requests_deliver(Ui *ui, Event *reply);
-bool requests_are_pending(const Ui *ui);

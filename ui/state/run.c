@@ -4,15 +4,6 @@
 #include "git/annotator.h"
 #include "widgets/messages.h"
 
-void run_free(Run *run) {
-    g_clear_pointer(&run->stop, event_free);
-    g_clear_pointer(&run->breakpoints, event_free);
-    g_clear_pointer(&run->progress, event_free);
-    g_clear_pointer(&run->failure, event_free);
-    g_clear_pointer(&run->other, event_free);
-    g_free(run);
-}
-
 static void enter(Run *run, RunState state, const Event *event) {
     run->state = state;
     run->stop_number = event->stop_number;

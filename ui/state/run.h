@@ -26,7 +26,6 @@ typedef struct Run {
     Event *other;
 } Run;
 
-void run_free(Run *run);
 /* Borrows a reply. It owns any other event, and keeps it at least until the next. */
 void run_take_event(Ui *ui, Event *event);
 

@@ -37,13 +37,6 @@ Selection *selection_new(Ui *ui) {
     return selection;
 }
 
-void selection_free(Selection *selection) {
-    g_clear_pointer(&selection->shown, stack_free);
-    g_clear_pointer(&selection->incoming, stack_free);
-    g_clear_pointer(&selection->threads, event_free);
-    g_free(selection);
-}
-
 /* The stack that requests are about. */
 static Stack *current(const Ui *ui) {
     return ui->selection->incoming ? ui->selection->incoming : ui->selection->shown;
@@ -63,7 +56,7 @@ static bool ask_for_page(Ui *ui, StackList *list) {
                                                                    : REQUEST_NATIVE_FRAMES);
         request.first = list->rows.frames->len;
         request.count = CLAMP(request.first, FIRST_PAGE, LARGEST_PAGE);
-        requests_ask(ui, &request, on_page, ui->selection, 0);
+        requests_ask(ui, &request, on_page, ui->selection, NULL);
     }
     return !list->whole;
 }
@@ -99,7 +92,7 @@ static void make_choice(Selection *selection, Stack *stack) {
     selection->choice = CHOOSE_AS_GIVEN;
 }
 
-static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Selection *selection = ((Ui *)owner)->selection;
     g_clear_pointer(&selection->threads, event_free);
     selection->threads = reply;
@@ -121,11 +114,11 @@ static void show_incoming(Ui *ui) {
     }
     if (selection->begins_stop) {
         selection->begins_stop = false;
-        requests_ask(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, ui, 0);
+        requests_ask(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, ui, NULL);
     }
 }
 
-static void on_page(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void on_page(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Selection *selection = owner;
     Ui *ui = selection->ui;
     Stack *stack = current(ui);

@@ -14,7 +14,6 @@ typedef struct {
 } SelectionChanges;
 
 Selection *selection_new(Ui *ui);
-void selection_free(Selection *selection);
 
 /* Call once the run has taken it. */
 void selection_take_event(Ui *ui, const Event *event);

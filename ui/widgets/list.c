@@ -20,7 +20,7 @@ static size_t last_top(const Pane *pane, size_t count) {
     return count > (size_t)pane->height ? count - (size_t)pane->height : 0;
 }
 
-static size_t moved_by(size_t index, long rows, size_t last) {
+static size_t moved_by(size_t index, int rows, size_t last) {
     return (size_t)CLAMP((long)index + rows, 0, (long)last);
 }
 
@@ -57,7 +57,7 @@ void list_move_to(Pane *pane, size_t index) {
     }
 }
 
-void list_move_by(Pane *pane, long rows) {
+void list_move_by(Pane *pane, int rows) {
     size_t count = list_count(pane);
     if (count > 0) {
         size_t from = pane->at_end ? count - 1 : pane->cursor;
@@ -66,7 +66,7 @@ void list_move_by(Pane *pane, long rows) {
     }
 }
 
-void list_page_by(Pane *pane, long rows) {
+void list_page_by(Pane *pane, int rows) {
     pane->top = moved_by(pane->top, rows, last_top(pane, list_count(pane)));
     list_move_by(pane, rows);
 }
@@ -77,38 +77,41 @@ void list_move_to_end(Pane *pane) {
     pane->seeking_end = list_load_more(pane);
 }
 
-static bool offer(Pane *pane, PaneRequest request) {
-    return pane->class->handle && pane->class->handle(pane, request);
+void list_activate(Pane *pane) {
+    if (pane->class->activate && pane->cursor < list_count(pane)) {
+        pane->class->activate(pane);
+    }
 }
 
-void list_request(Pane *pane, PaneRequest request) {
-    if (pane->cursor >= list_count(pane) || offer(pane, request)) {
+void list_move_sideways(Pane *pane, int step) {
+    if (pane->cursor >= list_count(pane)) {
         return;
     }
-    if (request == PANE_UNFOLD) {
-        pane->sideways += SIDEWAYS_STEP;
-    } else if (request == PANE_FOLD) {
-        pane->sideways = MAX(pane->sideways - SIDEWAYS_STEP, 0);
+    if (pane->class->set_open) {
+        pane->class->set_open(pane, step > 0);
+    } else {
+        pane->sideways = MAX(pane->sideways + step * SIDEWAYS_STEP, 0);
     }
 }
 
-void list_click(Pane *pane, int x, int y, bool had_focus) {
+bool list_click(Pane *pane, int x, int y, bool had_focus) {
     int column = x - pane->box.x - 1;
     int line = y - pane->box.y - 1;
     size_t index = pane->top + (size_t)line;
     if (line < 0 || line >= pane->height || index >= list_count(pane)) {
-        return;
+        return false;
     }
     bool again = had_focus && index == pane->cursor;
     list_move_to(pane, index);
     pane->reveal = REVEAL_NOTHING;
-    bool taken = column < MARGIN_COLUMNS && offer(pane, PANE_CLICK_MARGIN);
-    if (again && !taken) {
-        list_request(pane, PANE_ACTIVATE);
+    bool in_margin = pane->class->margin_action && column < MARGIN_COLUMNS;
+    if (again && !in_margin) {
+        list_activate(pane);
     }
+    return in_margin;
 }
 
-void list_scroll_by(Pane *pane, long rows) {
+void list_scroll_by(Pane *pane, int rows) {
     size_t last = last_top(pane, list_count(pane));
     pane->top = moved_by(pane->top, rows, last);
     pane->reveal = REVEAL_NOTHING;

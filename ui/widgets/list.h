@@ -18,17 +18,18 @@ void list_follow_end(Pane *pane);
 
 /* These are the user's moves, which select the row. */
 void list_move_to(Pane *pane, size_t index);
-void list_move_by(Pane *pane, long rows);
+void list_move_by(Pane *pane, int rows);
 /* Moves the view along with the cursor. */
-void list_page_by(Pane *pane, long rows);
+void list_page_by(Pane *pane, int rows);
 /* Goes on to the true end of a list that is still being read. */
 void list_move_to_end(Pane *pane);
-/* At a cell of the screen. */
-void list_click(Pane *pane, int x, int y, bool had_focus);
-/* Offers it to the pane, and serves what that passes on. */
-void list_request(Pane *pane, PaneRequest request);
+/* At a cell of the screen. True where the class's `margin_action` is to be run. */
+bool list_click(Pane *pane, int x, int y, bool had_focus);
+void list_activate(Pane *pane);
+/* 1 unfolds the row or scrolls to the right; -1 does the opposite. */
+void list_move_sideways(Pane *pane, int step);
 
 /* Moves the view alone. */
-void list_scroll_by(Pane *pane, long rows);
+void list_scroll_by(Pane *pane, int rows);
 /* Before a paint: brings the cursor into view, and asks for the rows that will soon be needed. */
 void list_fit_view(Pane *pane);

@@ -29,12 +29,6 @@ Messages *messages_new(void) {
     return messages;
 }
 
-void messages_free(Messages *messages) {
-    g_array_unref(messages->log);
-    g_array_unref(messages->shown);
-    g_free(messages);
-}
-
 /* A message takes the place of its duplicate, and of a mere remark. */
 static void append(GArray *list, Role role, const char *text, guint limit) {
     const Message *last = list->len ? &g_array_index(list, Message, list->len - 1) : NULL;

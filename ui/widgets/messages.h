@@ -16,7 +16,6 @@ typedef struct Messages {
 } Messages;
 
 Messages *messages_new(void);
-void messages_free(Messages *messages);
 
 void messages_info(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void messages_error(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -31,14 +31,6 @@ Prompt *prompt_new(void) {
     return prompt;
 }
 
-void prompt_free(Prompt *prompt) {
-    history_free(prompt->history);
-    g_string_free(prompt->text, TRUE);
-    g_free(prompt->label);
-    g_free(prompt->draft);
-    g_free(prompt);
-}
-
 static void set_text(Prompt *prompt, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     prompt->cursor = g_string_assign(prompt->text, valid)->len;

@@ -21,7 +21,6 @@ typedef struct {
 } PromptSpec;
 
 Prompt *prompt_new(void);
-void prompt_free(Prompt *prompt);
 
 /* Copies the spec and its strings. */
 void prompt_open(Pane *pane, const PromptSpec *spec);

@@ -29,11 +29,6 @@ Search *search_new(void) {
     return g_new0(Search, 1);
 }
 
-void search_free(Search *search) {
-    g_free(search->text);
-    g_free(search);
-}
-
 static void begin(Pane *pane, long first, int step) {
     Search *search = pane->ui->search;
     search->pane = pane;

@@ -6,7 +6,6 @@
 typedef struct Search Search;
 
 Search *search_new(void);
-void search_free(Search *search);
 
 void search_ask(Pane *pane);
 /* `step` is 1 or -1. */

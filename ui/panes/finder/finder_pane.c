@@ -25,8 +25,9 @@ typedef struct {
     bool accepted;       /* Enter came before the search had ended */
 } FinderPane;
 
-static void go_to(Pane *pane, size_t index) {
+static void go_to_choice(Pane *pane) {
     FinderPane *self = (FinderPane *)pane;
+    size_t index = MIN(pane->cursor, self->search.best_count - 1);
     Position position = self->search.best[index].place->position;
     position.line = MAX(self->search.line ? self->search.line : position.line, 1);
     position.file = intern(position.file); /* closing frees the places */
@@ -40,7 +41,7 @@ static void finish_if_accepted(FinderPane *self) {
         return;
     }
     if (self->search.best_count > 0) {
-        go_to(pane, MIN(pane->cursor, self->search.best_count - 1));
+        go_to_choice(pane);
     } else {
         messages_error(pane->ui, "no file or function matches '%s'", self->typed);
         layout_close(pane);
@@ -70,7 +71,7 @@ static void typed_more(Pane *pane, const char *text) {
     start_search(self);
 }
 
-static void take_places(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_places(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     FinderPane *self = owner;
     self->places = reply;
     start_search(self);
@@ -98,40 +99,25 @@ static void init(Pane *pane) {
     pane_watch(pane, mailbox_fd(self->unfinished), search_a_slice);
 }
 
-static void forget_places(FinderPane *self) {
-    place_search_clear(&self->search);
-    g_clear_pointer(&self->places, event_free);
-    g_clear_pointer(&self->typed, g_free);
-    self->accepted = false;
-}
-
-static void destroy(Pane *pane) {
-    FinderPane *self = (FinderPane *)pane;
-    forget_places(self);
-    mailbox_take(self->unfinished);
-    mailbox_free(self->unfinished);
-}
-
-static void begin(Pane *pane) {
-    typed_more(pane, "");
-    requests_ask(pane->ui, &(Request){REQUEST_PLACES}, take_places, pane, 0);
-    prompt_open(pane, &(PromptSpec){
-                          .label = "open: ",
-                          .accept = accept_choice,
-                          .cancel = layout_close,
-                          .changed = typed_more,
-                          .key = move_choice,
-                      });
-}
-
 static void update(Pane *pane) {
     FinderPane *self = (FinderPane *)pane;
     if (pane->open && !self->typed) {
-        begin(pane);
+        typed_more(pane, "");
+        requests_ask(pane->ui, &(Request){REQUEST_PLACES}, take_places, pane, NULL);
+        prompt_open(pane, &(PromptSpec){
+                              .label = "open: ",
+                              .accept = accept_choice,
+                              .cancel = layout_close,
+                              .changed = typed_more,
+                              .key = move_choice,
+                          });
     } else if (!pane->open && self->typed) {
         requests_forget(pane->ui, pane);
         prompt_close(pane->ui);
-        forget_places(self);
+        place_search_clear(&self->search);
+        g_clear_pointer(&self->places, event_free);
+        g_clear_pointer(&self->typed, g_free);
+        self->accepted = false;
     }
 }
 
@@ -178,13 +164,6 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     }
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
-    if (request == PANE_ACTIVATE) {
-        go_to(pane, pane->cursor);
-    }
-    return request == PANE_ACTIVATE;
-}
-
 const PaneClass finder_pane_class = {
     .name = "open",
     .title = "Files and functions",
@@ -193,10 +172,9 @@ const PaneClass finder_pane_class = {
     .keys = "o",
     .help = "open a file or function by a few letters of its name",
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
-    .handle = handle,
+    .activate = go_to_choice,
 };

@@ -1,6 +1,5 @@
 #include "panes/source/source_cache.h"
 
-#include "base/mailbox.h"
 #include "base/thread.h"
 #include "source/text_file.h"
 
@@ -12,43 +11,8 @@ enum {
     QUICK_BYTES = 128 * 1024,
 };
 
-typedef struct {
-    char *path;
-    Source *source;
-    GError *error;
-    Mailbox *done;
-} Load;
-
-struct SourceCache {
-    GQueue sources; /* the latest first */
-    Mailbox *done;
-    bool busy;
-    pthread_t thread;
-    Load *finished;
-};
-
-static void free_load(void *element) {
-    Load *load = element;
-    g_free(load->path);
-    g_clear_pointer(&load->source, source_unref);
-    g_clear_error(&load->error);
-    g_free(load);
-}
-
-SourceCache *source_cache_new(void) {
-    SourceCache *cache = g_new0(SourceCache, 1);
-    cache->done = mailbox_new(free_load);
-    return cache;
-}
-
-void source_cache_free(SourceCache *cache) {
-    if (cache->busy) {
-        pthread_join(cache->thread, NULL);
-    }
-    mailbox_free(cache->done);
-    g_clear_pointer(&cache->finished, free_load);
-    g_queue_clear_full(&cache->sources, (GDestroyNotify)source_unref);
-    g_free(cache);
+void source_cache_init(SourceCache *cache) {
+    *cache = (SourceCache){.done = mailbox_new(NULL)};
 }
 
 static Source *put_first(SourceCache *cache, Source *source) {
@@ -74,26 +38,19 @@ static Source *take_if_fresh(SourceCache *cache, const char *path) {
 }
 
 static void *read_file(void *payload) {
-    Load *load = payload;
-    load->source = source_load(load->path, &load->error);
-    mailbox_post(load->done, load);
+    SourceCache *cache = payload;
+    cache->loaded = source_load(cache->path, &cache->error);
+    mailbox_post(cache->done, cache);
     return NULL;
 }
 
-static Source *take_finished(SourceCache *cache, GError **error) {
-    Source *source = g_steal_pointer(&cache->finished->source);
-    if (!source) {
-        g_propagate_error(error, g_steal_pointer(&cache->finished->error));
-    }
-    g_clear_pointer(&cache->finished, free_load);
-    return source;
-}
-
 static void start_load(SourceCache *cache, const char *path) {
-    Load *load = g_new(Load, 1);
-    *load = (Load){.path = g_strdup(path), .done = cache->done};
-    cache->thread = thread_start("source", read_file, load);
+    g_clear_pointer(&cache->loaded, source_unref);
+    g_clear_error(&cache->error);
+    g_free(cache->path);
+    cache->path = g_strdup(path);
     cache->busy = true;
+    pthread_detach(thread_start("source", read_file, cache));
 }
 
 Source *source_cache_get(SourceCache *cache, const char *path, GError **error) {
@@ -101,8 +58,12 @@ Source *source_cache_get(SourceCache *cache, const char *path, GError **error) {
     if (source) {
         return put_first(cache, source);
     }
-    if (cache->finished && strcmp(cache->finished->path, path) == 0) {
-        return put_first(cache, take_finished(cache, error));
+    if (!cache->busy && g_strcmp0(cache->path, path) == 0) {
+        g_clear_pointer(&cache->path, g_free);
+        if (cache->error) {
+            g_propagate_error(error, g_steal_pointer(&cache->error));
+        }
+        return put_first(cache, g_steal_pointer(&cache->loaded));
     }
     int64_t size = file_stamp(path).size;
     if (size <= QUICK_BYTES || size > SOURCE_SIZE_LIMIT) {
@@ -114,16 +75,8 @@ Source *source_cache_get(SourceCache *cache, const char *path, GError **error) {
     return NULL;
 }
 
-int source_cache_fd(const SourceCache *cache) {
-    return mailbox_fd(cache->done);
-}
-
 void source_cache_collect(SourceCache *cache) {
-    Load *load = mailbox_take(cache->done);
-    if (load) {
-        pthread_join(cache->thread, NULL);
+    if (mailbox_take(cache->done)) {
         cache->busy = false;
-        g_clear_pointer(&cache->finished, free_load);
-        cache->finished = load;
     }
 }

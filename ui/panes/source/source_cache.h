@@ -1,15 +1,23 @@
 /* The source files that were shown last. A large one is read on a thread, so that no key waits. */
 #pragma once
 
+#include "base/mailbox.h"
 #include "source/source.h"
 
-typedef struct SourceCache SourceCache;
+typedef struct {
+    GQueue sources; /* the latest first */
 
-SourceCache *source_cache_new(void);
-void source_cache_free(SourceCache *cache);
+    /* The one large file that is being read, or was read last. The thread has these while `busy`.
+     */
+    bool busy;
+    char *path;
+    Source *loaded;
+    GError *error;
+    Mailbox *done;
+} SourceCache;
 
-/* The file as it is on disk now: a new reference. NULL with no error while it is being read; ask
- * again once `source_cache_fd` is readable. */
+void source_cache_init(SourceCache *cache);
+/* The file as it is on disk now: a new reference. NULL with no error while it is being read: once
+ * `done` has a letter, call `source_cache_collect` and ask again. */
 Source *source_cache_get(SourceCache *cache, const char *path, GError **error);
-int source_cache_fd(const SourceCache *cache);
 void source_cache_collect(SourceCache *cache);

@@ -1,6 +1,5 @@
 #include "panes/source/source_pane.h"
 
-#include "action.h"
 #include "base/intern.h"
 #include "base/path.h"
 #include "panes/classes.h"
@@ -26,7 +25,7 @@ enum {
 
 typedef struct {
     Pane pane;
-    SourceCache *cache;
+    SourceCache cache;
     const char *path; /* interned */
     Source *source;   /* NULL while it is being read, and with a `problem` */
     char *problem;
@@ -46,24 +45,17 @@ typedef struct {
 } SourcePane;
 
 static void on_file_read(Pane *pane) {
-    source_cache_collect(((SourcePane *)pane)->cache);
+    source_cache_collect(&((SourcePane *)pane)->cache);
     selection_force_refresh(pane);
 }
 
 static void init(Pane *pane) {
     SourcePane *self = (SourcePane *)pane;
-    self->cache = source_cache_new();
-    pane_watch(pane, source_cache_fd(self->cache), on_file_read);
+    source_cache_init(&self->cache);
+    pane_watch(pane, mailbox_fd(self->cache.done), on_file_read);
 }
 
-static void destroy(Pane *pane) {
-    SourcePane *self = (SourcePane *)pane;
-    source_cache_free(self->cache);
-    g_clear_pointer(&self->source, source_unref);
-    g_free(self->problem);
-}
-
-static void take_mismatch(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_mismatch(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     SourcePane *self = owner;
     if (!reply->error && g_strcmp0(reply->request.text, self->path) == 0) {
         self->mismatch = reply->text;
@@ -94,7 +86,7 @@ static void read_text(SourcePane *self, const Stack *stack) {
     if (from_frame) {
         self->source = source_from_text(self->path, frame->source_text, frame->source_length);
     } else if (self->path) {
-        self->source = source_cache_get(self->cache, self->path, &error);
+        self->source = source_cache_get(&self->cache, self->path, &error);
     }
     if (error) {
         self->problem = describe_problem(self->path, error);
@@ -102,7 +94,7 @@ static void read_text(SourcePane *self, const Stack *stack) {
     if (self->source && !from_frame && stack) {
         Request request = selection_request(self->pane.ui, REQUEST_CHECK_SOURCE);
         request.text = self->path;
-        requests_ask(self->pane.ui, &request, take_mismatch, self, 0);
+        requests_ask(self->pane.ui, &request, take_mismatch, self, NULL);
     }
 }
 
@@ -292,13 +284,6 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     labels->empty_text = empty_text(pane);
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
-    if (request == PANE_CLICK_MARGIN) {
-        action_perform_named(pane->ui, "break");
-    }
-    return request == PANE_CLICK_MARGIN;
-}
-
 static void go_to_typed_line(Pane *pane, const char *digits) {
     guint64 line = 0;
     if (g_ascii_string_to_unsigned(digits, 10, 1, UINT32_MAX, &line, NULL)) {
@@ -335,11 +320,10 @@ const PaneClass source_pane_class = {
     .place = PLACE_SOURCE,
     .size = sizeof(SourcePane),
     .actions = actions,
+    .margin_action = "break",
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
-    .handle = handle,
 };

@@ -183,5 +183,6 @@ const PaneClass logical_pane_class = {
     .prepare = prepare,
     .draw_row = draw_row,
     .select = select_row,
-    .handle = stack_pane_handle,
+    .activate = stack_pane_activate,
+    .set_open = stack_pane_set_open,
 };

@@ -110,5 +110,6 @@ const PaneClass native_pane_class = {
     .prepare = prepare,
     .draw_row = draw_row,
     .select = stack_pane_select,
-    .handle = stack_pane_handle,
+    .activate = stack_pane_activate,
+    .set_open = stack_pane_set_open,
 };

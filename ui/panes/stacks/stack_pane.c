@@ -143,7 +143,7 @@ bool stack_pane_take_selection(Pane *pane) {
     return true;
 }
 
-static void set_open(Pane *pane, bool open) {
+void stack_pane_set_open(Pane *pane, bool open) {
     size_t index = pane->cursor;
     FrameRows *rows = &list_of(pane)->rows;
     FrameLine line = *frame_rows_line(rows, index);
@@ -175,20 +175,15 @@ static void tell_full_name(Pane *pane) {
     messages_info(pane->ui, "%s%s%s", note ? note : "", note ? "\n" : "", text->str);
 }
 
-bool stack_pane_handle(Pane *pane, PaneRequest request) {
+void stack_pane_activate(Pane *pane) {
     const FrameRows *rows = stack_pane_rows(pane);
     const FrameLine *line = frame_rows_line(rows, pane->cursor);
-    if (request == PANE_UNFOLD || request == PANE_FOLD) {
-        set_open(pane, request == PANE_UNFOLD);
-    } else if (request != PANE_ACTIVATE) {
-        return false;
-    } else if (frame_rows_can_open(rows, line)) {
-        set_open(pane, !frame_rows_is_open(rows, line));
+    if (frame_rows_can_open(rows, line)) {
+        stack_pane_set_open(pane, !frame_rows_is_open(rows, line));
     } else {
         list_move_to(pane, pane->cursor);
         tell_full_name(pane);
     }
-    return true;
 }
 
 /* Where every frame is as old as the others, none stands out. */

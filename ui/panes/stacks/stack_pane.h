@@ -22,7 +22,8 @@ void stack_pane_update(Pane *pane);
 size_t stack_pane_row_count(Pane *pane);
 bool stack_pane_load_more(Pane *pane);
 void stack_pane_select(Pane *pane);
-bool stack_pane_handle(Pane *pane, PaneRequest request);
+void stack_pane_activate(Pane *pane);
+void stack_pane_set_open(Pane *pane, bool open);
 
 /* Describes the frame of a row; false for a row that is no single frame. */
 typedef bool FrameDescriber(Pane *pane, const FrameLine *line, bool with_history, FrameText *text);

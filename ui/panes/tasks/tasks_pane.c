@@ -44,16 +44,7 @@ static void free_page(void *page) {
 static void init(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     self->tree = task_tree_new();
-    self->instances = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_page);
-}
-
-static void destroy(Pane *pane) {
-    TasksPane *self = (TasksPane *)pane;
-    task_tree_free(self->tree);
-    g_clear_pointer(&self->groups, event_free);
-    g_clear_pointer(&self->earlier, event_free);
-    g_hash_table_unref(self->instances);
-    g_free(self->filter);
+    self->instances = g_hash_table_new_full(NULL, NULL, NULL, free_page);
 }
 
 /* Whether the listing is of this stop; only then do its numbers lead to tasks. */
@@ -74,7 +65,7 @@ static void build_tree(TasksPane *self) {
     list_set_cursor(&self->pane, node ? node->first_row + offset : 0);
 }
 
-static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_groups(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     TasksPane *self = owner;
     g_autoptr(Event) old = self->groups;
     if (old && !old->error && old->stop_number < self->pane.ui->run->resumed_at) {
@@ -103,7 +94,7 @@ static void scan(Pane *pane) {
     if (self->scanning) {
         Request request = selection_request(pane->ui, REQUEST_TASK_GROUPS);
         request.count = G_MAXINT32;
-        requests_ask(pane->ui, &request, take_groups, pane, 0);
+        requests_ask(pane->ui, &request, take_groups, pane, NULL);
     }
 }
 
@@ -153,27 +144,27 @@ static const char *empty_text(TasksPane *self) {
                                         : "No parked task was found.");
 }
 
-static void take_instances(void *owner, Event *reply, uint64_t key) {
-    g_hash_table_insert(((TasksPane *)owner)->instances, g_memdup2(&key, sizeof key), reply);
+static void take_instances(void *owner, Event *reply, void *key) {
+    g_hash_table_insert(((TasksPane *)owner)->instances, key, reply);
 }
 
 static uint32_t page_start(TaskRow item) {
     return item.instance - item.instance % INSTANCE_PAGE_SIZE;
 }
 
-static uint64_t page_key(TaskRow item) {
-    return (uint64_t)item.node->group->index << 32 | page_start(item);
+static void *page_key(TaskRow item) {
+    return GSIZE_TO_POINTER((gsize)item.node->group->index << 32 | page_start(item));
 }
 
 static void ask_for_page_of(TasksPane *self, TaskRow item) {
-    uint64_t key = page_key(item);
-    if (g_hash_table_contains(self->instances, &key)) {
+    void *key = page_key(item);
+    if (g_hash_table_contains(self->instances, key)) {
         return;
     }
     if (g_hash_table_size(self->instances) >= INSTANCE_PAGE_LIMIT) {
         g_hash_table_remove_all(self->instances);
     }
-    g_hash_table_insert(self->instances, g_memdup2(&key, sizeof key), NULL);
+    g_hash_table_insert(self->instances, key, NULL);
     Request request = selection_request(self->pane.ui, REQUEST_TASK_INSTANCES);
     request.frame = (FrameRef){.stack.task_group = item.node->group->index};
     request.first = page_start(item);
@@ -194,8 +185,7 @@ static void ask_for_instances_in_view(Pane *pane) {
 
 /* NULL until its page has come. */
 static const TaskInstance *instance_of(const TasksPane *self, TaskRow item) {
-    uint64_t key = page_key(item);
-    const Event *reply = g_hash_table_lookup(self->instances, &key);
+    const Event *reply = g_hash_table_lookup(self->instances, page_key(item));
     uint32_t at = item.instance - page_start(item);
     return reply && at < reply->page.count ? &reply->page.task_instances[at] : NULL;
 }
@@ -304,19 +294,14 @@ static void set_open(Pane *pane, bool open) {
     list_move_to(pane, node->first_row);
 }
 
-static bool handle(Pane *pane, PaneRequest request) {
+static void activate(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     TaskRow item = task_tree_row(self->tree, pane->cursor);
-    if (request == PANE_UNFOLD || request == PANE_FOLD) {
-        set_open(pane, request == PANE_UNFOLD);
-    } else if (request != PANE_ACTIVATE) {
-        return false;
-    } else if (item.is_instance) {
+    if (item.is_instance) {
         select_row(pane);
     } else {
         set_open(pane, !task_tree_is_open(self->tree, item.node));
     }
-    return true;
 }
 
 static void run_until_resumed(Pane *pane) {
@@ -374,11 +359,11 @@ const PaneClass tasks_pane_class = {
     .needs = CAN_LIST_TASKS,
     .actions = actions,
     .init = init,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,
     .draw_row = draw_row,
     .select = select_row,
-    .handle = handle,
+    .activate = activate,
+    .set_open = set_open,
 };

@@ -7,21 +7,10 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 #include <unistd.h>
 
 enum {
-    PATH_LIMIT = 64,
     UNSENT_LIMIT = 2 << 20,
-};
-
-struct Pty {
-    int master;
-    int slave; /* held open, or the master would report a hang-up between two runs */
-    int ready; /* an epoll set of the master alone */
-    GString *unsent;
-    char path[PATH_LIMIT];
-    struct termios first_modes;
 };
 
 static bool open_both_ends(Pty *pty) {
@@ -36,39 +25,15 @@ static bool open_both_ends(Pty *pty) {
     }
     pty->first_modes.c_iflag |= IUTF8;
     return tcsetattr(pty->slave, TCSANOW, &pty->first_modes) == 0 &&
-           epoll_ctl(pty->ready, EPOLL_CTL_ADD, pty->master, &(struct epoll_event){EPOLLIN}) == 0;
+           epoll_ctl(pty->ready_fd, EPOLL_CTL_ADD, pty->master, &(struct epoll_event){EPOLLIN}) ==
+               0;
 }
 
-Pty *pty_open(GError **error) {
-    g_autoptr(Pty) pty = g_new0(Pty, 1);
-    pty->slave = -1;
-    pty->ready = epoll_create1(EPOLL_CLOEXEC);
+bool pty_open(Pty *pty, GError **error) {
+    pty->ready_fd = epoll_create1(EPOLL_CLOEXEC);
     pty->unsent = g_string_new(NULL);
-    if (!open_both_ends(pty)) {
-        fail(error, "cannot open a terminal for the program: %s", g_strerror(errno));
-        return NULL;
-    }
-    return g_steal_pointer(&pty);
-}
-
-void pty_close(Pty *pty) {
-    if (pty->slave >= 0) {
-        close(pty->slave);
-    }
-    if (pty->master >= 0) {
-        close(pty->master);
-    }
-    close(pty->ready);
-    g_string_free(pty->unsent, TRUE);
-    g_free(pty);
-}
-
-const char *pty_path(const Pty *pty) {
-    return pty->path;
-}
-
-int pty_fd(const Pty *pty) {
-    return pty->ready;
+    return open_both_ends(pty) ||
+           fail(error, "cannot open a terminal for the program: %s", g_strerror(errno));
 }
 
 void pty_resize(Pty *pty, int rows, int columns) {
@@ -89,7 +54,7 @@ size_t pty_read(Pty *pty, char *buffer, size_t size) {
 
 static void await_room(Pty *pty, bool wanted) {
     struct epoll_event event = {wanted ? EPOLLIN | EPOLLOUT : EPOLLIN};
-    epoll_ctl(pty->ready, EPOLL_CTL_MOD, pty->master, &event);
+    epoll_ctl(pty->ready_fd, EPOLL_CTL_MOD, pty->master, &event);
 }
 
 bool pty_write(Pty *pty, const char *bytes, size_t length) {

@@ -3,17 +3,19 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <termios.h>
 
-typedef struct Pty Pty;
+typedef struct {
+    char path[64]; /* the program's end */
+    int ready_fd;  /* readable while output waits, or `pty_flush` has work: an epoll set */
+    int master;
+    int slave; /* held open, or the master would report a hang-up between two runs */
+    GString *unsent;
+    struct termios first_modes;
+} Pty;
 
-Pty *pty_open(GError **error);
-void pty_close(Pty *pty);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pty, pty_close)
-
-/* The program's end. */
-const char *pty_path(const Pty *pty);
-/* Readable while output waits, or `pty_flush` has work. */
-int pty_fd(const Pty *pty);
+/* It stays open until ltui ends. */
+bool pty_open(Pty *pty, GError **error);
 void pty_resize(Pty *pty, int rows, int columns);
 /* Back to its first modes, and without the input that nobody has read. */
 void pty_reset(Pty *pty);

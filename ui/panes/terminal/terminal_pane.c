@@ -17,8 +17,8 @@ enum {
 
 typedef struct {
     Pane pane;
-    Pty *pty; /* NULL unless ltui launches the program */
-    Emulator *emulator;
+    Emulator *emulator; /* NULL, and the pty unopened, unless ltui launches the program */
+    Pty pty;
     int rows; /* as the program was last told */
     int columns;
     bool used; /* it has printed something, or been typed into */
@@ -29,7 +29,7 @@ typedef struct {
 static void send_to_program(const char *bytes, size_t length, void *payload) {
     TerminalPane *self = payload;
     bool was_losing = self->losing_input;
-    self->losing_input = !pty_write(self->pty, bytes, length);
+    self->losing_input = !pty_write(&self->pty, bytes, length);
     if (self->losing_input && !was_losing) {
         messages_error(self->pane.ui, "the program is not reading its input, so some was lost");
     }
@@ -40,9 +40,9 @@ static void read_output(Pane *pane) {
     gint64 deadline = g_get_monotonic_time() + READ_SLICE_MICROSECONDS;
     char buffer[READ_SIZE];
     size_t length;
-    pty_flush(self->pty);
+    pty_flush(&self->pty);
     while (g_get_monotonic_time() < deadline &&
-           (length = pty_read(self->pty, buffer, sizeof buffer))) {
+           (length = pty_read(&self->pty, buffer, sizeof buffer))) {
         emulator_feed(self->emulator, buffer, length);
         self->used = true;
         pane->badge = pane->visible ? NULL : "new output";
@@ -51,11 +51,11 @@ static void read_output(Pane *pane) {
 
 static void update(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
-    if (self->pty && (self->rows != pane->height || self->columns != pane->width)) {
+    if (self->emulator && (self->rows != pane->height || self->columns != pane->width)) {
         self->rows = pane->height;
         self->columns = pane->width;
         emulator_resize(self->emulator, self->rows, self->columns);
-        pty_resize(self->pty, self->rows, self->columns);
+        pty_resize(&self->pty, self->rows, self->columns);
     }
     if (pane->visible) {
         pane->badge = NULL;
@@ -70,29 +70,22 @@ static void update(Pane *pane) {
 const char *terminal_pane_open_pty(Ui *ui, GError **error) {
     Pane *pane = ui_pane(ui, &terminal_pane_class);
     TerminalPane *self = (TerminalPane *)pane;
-    self->pty = pty_open(error);
-    if (!self->pty) {
+    if (!pty_open(&self->pty, error)) {
         return NULL;
     }
     self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
     update(pane);
-    pane_watch(pane, pty_fd(self->pty), read_output);
-    return pty_path(self->pty);
+    pane_watch(pane, self->pty.ready_fd, read_output);
+    return self->pty.path;
 }
 
 void terminal_pane_reset(Ui *ui) {
     TerminalPane *self = (TerminalPane *)ui_pane(ui, &terminal_pane_class);
-    if (self->pty) {
+    if (self->emulator) {
         read_output(&self->pane);
         emulator_reset(self->emulator);
-        pty_reset(self->pty);
+        pty_reset(&self->pty);
     }
-}
-
-static void destroy(Pane *pane) {
-    TerminalPane *self = (TerminalPane *)pane;
-    g_clear_pointer(&self->emulator, emulator_free);
-    g_clear_pointer(&self->pty, pty_close);
 }
 
 static bool is_typing(const TerminalPane *self) {
@@ -135,14 +128,15 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
 }
 
 static bool can_type(const Pane *pane) {
-    return ((const TerminalPane *)pane)->pty && run_has_program(pane->ui);
+    return ((const TerminalPane *)pane)->emulator && run_has_program(pane->ui);
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
     TerminalPane *self = (TerminalPane *)pane;
     labels->empty_text =
-        self->pty ? "The program has printed nothing yet."
-                  : "ltui did not launch this program, so its output goes where it went before.";
+        self->emulator
+            ? "The program has printed nothing yet."
+            : "ltui did not launch this program, so its output goes where it went before.";
     if (is_typing(self)) {
         row_add(&labels->footer, ROLE_WARNING, "typing, until Ctrl-]");
     } else if (can_type(pane) && pane_has_focus(pane)) {
@@ -152,7 +146,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
 
 static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
-    if (!self->pty) {
+    if (!self->emulator) {
         messages_error(pane->ui, "only a program that ltui has launched can be typed into");
     } else if (pane->ui->run->state >= RUN_EXITED) {
         messages_error(pane->ui, "%s", run_why_not_stopped(pane->ui));
@@ -198,7 +192,6 @@ const PaneClass terminal_pane_class = {
     .hint = "output",
     .actions = actions,
     .follows_end = true,
-    .destroy = destroy,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,

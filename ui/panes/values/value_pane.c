@@ -20,17 +20,6 @@ void value_pane_init(Pane *pane, RequestKind source) {
     self->trees =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)value_node_free);
     self->rows = g_ptr_array_new();
-    self->asked = g_ptr_array_new();
-}
-
-void value_pane_destroy(Pane *pane) {
-    ValuePane *self = (ValuePane *)pane;
-    value_node_free(self->watches);
-    g_hash_table_unref(self->trees);
-    g_ptr_array_unref(self->rows);
-    g_ptr_array_unref(self->asked);
-    g_free(self->cursor_path);
-    g_free(self->failure);
 }
 
 static char *path_of(const ValueNode *node) {
@@ -66,20 +55,15 @@ static void list_rows(ValuePane *self) {
     ask_for_open_pages(self);
 }
 
-/* A node that has a value of this generation lives until the next, so a tag can lead back to it. */
-static void ask_about(ValuePane *self, ValueNode *node, const Request *request,
-                      ReplyHandler *handler) {
-    g_ptr_array_add(self->asked, node);
-    requests_ask(self->pane.ui, request, handler, self, self->asked->len - 1);
-}
-
-static void take_page(void *owner, Event *reply, uint64_t tag) {
+/* A node that has a value of this generation lives until the next, so a reply can lead back to it.
+ */
+static void take_page(void *owner, Event *reply, void *node) {
     Pane *pane = owner;
     ValuePane *self = (ValuePane *)pane;
     if (reply->error) {
         messages_error(pane->ui, "%s", reply->error);
     }
-    value_node_set_page(self->asked->pdata[tag], reply->page.variables, reply->page.count);
+    value_node_set_page(node, reply->page.variables, reply->page.count);
     list_rows(self);
     event_free(reply);
 }
@@ -95,7 +79,7 @@ static void ask_for_open_pages(ValuePane *self) {
             request.handle = node->variable.handle;
             request.first = node->first;
             request.count = VALUE_PAGE_SIZE + 1;
-            ask_about(self, node, &request, take_page);
+            requests_ask(self->pane.ui, &request, take_page, self, node);
         }
     }
 }
@@ -112,7 +96,7 @@ static ValueNode *tree_for(ValuePane *self, const char *function) {
     return root;
 }
 
-static void take_values(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
+static void take_values(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     Pane *pane = owner;
     ValuePane *self = (ValuePane *)pane;
     bool of_registers = self->source == REQUEST_REGISTERS;
@@ -126,18 +110,16 @@ static void take_values(void *owner, Event *reply, G_GNUC_UNUSED uint64_t tag) {
     event_free(reply);
 }
 
-static void take_watch(void *owner, Event *reply, uint64_t tag) {
+static void take_watch(void *owner, Event *reply, void *node) {
     ValuePane *self = owner;
     Variable failed = {.value = reply->error, .unavailable = true};
-    value_node_set(self->asked->pdata[tag], reply->page.count ? reply->page.variables : &failed,
-                   self->generation);
+    value_node_set(node, reply->page.count ? reply->page.variables : &failed, self->generation);
     list_rows(self);
     event_free(reply);
 }
 
 static void start_generation(ValuePane *self) {
     requests_forget(self->pane.ui, self);
-    g_ptr_array_set_size(self->asked, 0);
     self->generation++;
 }
 
@@ -151,12 +133,12 @@ void value_pane_update(Pane *pane) {
         return;
     }
     Request request = selection_request(pane->ui, self->source);
-    requests_ask(pane->ui, &request, take_values, pane, 0);
+    requests_ask(pane->ui, &request, take_values, pane, NULL);
     request.kind = REQUEST_EVALUATE;
     for (guint i = 0; i < self->watches->children->len; i++) {
         ValueNode *watch = self->watches->children->pdata[i];
         request.text = watch->variable.name;
-        ask_about(self, watch, &request, take_watch);
+        requests_ask(pane->ui, &request, take_watch, self, watch);
     }
 }
 
@@ -174,7 +156,9 @@ void value_pane_select(Pane *pane) {
     remember_cursor(self, self->rows->pdata[pane->cursor]);
 }
 
-static void set_open(ValuePane *self, ValueNode *node, bool open) {
+void value_pane_set_open(Pane *pane, bool open) {
+    ValuePane *self = (ValuePane *)pane;
+    ValueNode *node = self->rows->pdata[pane->cursor];
     if (node->variable.has_children && node->open != open) {
         node->open = open;
     } else if (!open && node->parent->parent) {
@@ -184,19 +168,13 @@ static void set_open(ValuePane *self, ValueNode *node, bool open) {
     list_rows(self);
 }
 
-bool value_pane_handle(Pane *pane, PaneRequest request) {
-    ValuePane *self = (ValuePane *)pane;
-    ValueNode *node = self->rows->pdata[pane->cursor];
-    if (request == PANE_UNFOLD || request == PANE_FOLD) {
-        set_open(self, node, request == PANE_UNFOLD);
-    } else if (request != PANE_ACTIVATE) {
-        return false;
-    } else if (node->variable.has_children) {
-        set_open(self, node, !node->open);
+void value_pane_activate(Pane *pane) {
+    const ValueNode *node = ((ValuePane *)pane)->rows->pdata[pane->cursor];
+    if (node->variable.has_children) {
+        value_pane_set_open(pane, !node->open);
     } else if (node->variable.value) {
         messages_info(pane->ui, "%s", node->variable.value);
     }
-    return true;
 }
 
 void value_pane_add_watch(Pane *pane, const char *expression) {

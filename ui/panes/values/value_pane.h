@@ -17,23 +17,23 @@ typedef struct {
     char *cursor_path;  /* the row that the user chose, even while it is absent */
 
     uint64_t generation; /* grows with each stop or frame that is asked about */
-    GPtrArray *asked;    /* ValueNode: those of this generation; a request's tag indexes it */
     char *failure;       /* why the frame has no values */
 } ValuePane;
 
 void value_pane_init(Pane *pane, RequestKind source);
-void value_pane_destroy(Pane *pane);
 void value_pane_update(Pane *pane);
 size_t value_pane_row_count(Pane *pane);
 void value_pane_prepare(Pane *pane, PaneLabels *labels);
 void value_pane_draw_row(Pane *pane, size_t index, Row *row);
 void value_pane_select(Pane *pane);
-bool value_pane_handle(Pane *pane, PaneRequest request);
+void value_pane_activate(Pane *pane);
+void value_pane_set_open(Pane *pane, bool open);
 
 #define VALUE_PANE_METHODS                                                                         \
-    .place = PLACE_SIDE, .size = sizeof(ValuePane), .destroy = value_pane_destroy,                 \
-    .update = value_pane_update, .row_count = value_pane_row_count, .prepare = value_pane_prepare, \
-    .draw_row = value_pane_draw_row, .select = value_pane_select, .handle = value_pane_handle
+    .place = PLACE_SIDE, .size = sizeof(ValuePane), .update = value_pane_update,                   \
+    .row_count = value_pane_row_count, .prepare = value_pane_prepare,                              \
+    .draw_row = value_pane_draw_row, .select = value_pane_select, .activate = value_pane_activate, \
+    .set_open = value_pane_set_open
 
 /* The variable under the cursor; NULL, with a complaint, where there is none to act on now. */
 ValueNode *value_pane_chosen(Pane *pane);

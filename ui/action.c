@@ -9,9 +9,9 @@ void action_perform(Ui *ui, const Binding *binding, Key key) {
     Pane *pane = binding->owner ? ui_pane(ui, binding->owner) : ui->focus;
     bool starting = ui->run->state == RUN_STARTING;
     /* A pane can always be closed, and be opened before it is known what the target can do. */
-    bool is_free = action->run == layout_toggle && (pane_has_focus(pane) || starting);
+    bool always_allowed = action->run == layout_toggle && (pane_has_focus(pane) || starting);
     ui->key = key;
-    if (!is_free && !run_can(ui, action->needs)) {
+    if (!always_allowed && !run_can(ui, action->needs)) {
         messages_info(ui, "%s (%s)",
                       starting ? run_why_not_stopped(ui) : "This kind of target cannot do that.",
                       action->name);

@@ -6,44 +6,18 @@
 
 #include <string.h>
 
-struct Keymap {
-    GPtrArray *bindings;
-};
-
-static void free_binding(void *element) {
-    Binding *binding = element;
-    g_free(binding->first_name);
-    g_free(binding->all_names);
-    g_free(binding);
-}
-
-Keymap *keymap_new(void) {
-    Keymap *keymap = g_new(Keymap, 1);
-    keymap->bindings = g_ptr_array_new_with_free_func(free_binding);
-    return keymap;
-}
-
-void keymap_free(Keymap *keymap) {
-    g_ptr_array_unref(keymap->bindings);
-    g_free(keymap);
-}
-
 const PaneClass *binding_scope(const Binding *binding) {
     return binding->action.anywhere ? NULL : binding->owner;
 }
 
 static void name_keys(Binding *binding) {
-    char *names[KEYS_PER_ACTION + 1] = {NULL};
+    *binding->all_names = '\0';
     for (size_t i = 0; i < binding->key_count; i++) {
-        names[i] = key_label(binding->keys[i]);
+        g_autofree char *name = key_label(binding->keys[i]);
+        g_strlcat(binding->all_names, i > 0 ? " " : "", sizeof binding->all_names);
+        g_strlcat(binding->all_names, name, sizeof binding->all_names);
     }
-    g_free(binding->first_name);
-    g_free(binding->all_names);
-    binding->first_name = g_strdup(names[0] ? names[0] : "");
-    binding->all_names = g_strjoinv(" ", names);
-    for (size_t i = 0; i < binding->key_count; i++) {
-        g_free(names[i]);
-    }
+    g_strlcpy(binding->first_name, binding->all_names, strcspn(binding->all_names, " ") + 1);
 }
 
 static bool set_keys(Binding *binding, const char *text, GError **error) {
@@ -70,17 +44,16 @@ static bool set_keys(Binding *binding, const char *text, GError **error) {
 }
 
 void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *action) {
-    Binding *binding = g_new(Binding, 1);
-    *binding = (Binding){*action, intern(group), owner};
+    Binding binding = {*action, intern(group), owner};
     g_autoptr(GError) error = NULL;
-    if (!set_keys(binding, action->keys ? action->keys : "", &error)) {
+    if (!set_keys(&binding, action->keys ? action->keys : "", &error)) {
         g_error("the action %s: %s", action->name, error->message);
     }
-    g_ptr_array_add(keymap->bindings, binding);
+    g_array_append_val(keymap, binding);
 }
 
 const Binding *keymap_at(const Keymap *keymap, size_t index) {
-    return index < keymap->bindings->len ? keymap->bindings->pdata[index] : NULL;
+    return index < keymap->len ? &g_array_index(keymap, Binding, index) : NULL;
 }
 
 const Binding *keymap_named(const Keymap *keymap, const char *name) {
@@ -119,8 +92,8 @@ const Binding *keymap_find(const Keymap *keymap, const PaneClass *focused, Key k
 }
 
 static bool take_key(Keymap *keymap, const Binding *taker, Key key, GError **error) {
-    for (guint i = 0; i < keymap->bindings->len; i++) {
-        Binding *other = keymap->bindings->pdata[i];
+    for (guint i = 0; i < keymap->len; i++) {
+        Binding *other = &g_array_index(keymap, Binding, i);
         size_t place = binding_place_of(other, key);
         if (other == taker || place == other->key_count ||
             binding_scope(other) != binding_scope(taker)) {
@@ -144,8 +117,8 @@ static bool refuse_action(const Keymap *keymap, const KeySetting *setting, GErro
         return fail(error, "the action comes first, as in '%s = %s'", setting->keys,
                     setting->action);
     }
-    g_autofree const char **names = g_new0(const char *, keymap->bindings->len + 1);
-    for (size_t i = 0; i < keymap->bindings->len; i++) {
+    g_autofree const char **names = g_new0(const char *, keymap->len + 1);
+    for (size_t i = 0; i < keymap->len; i++) {
         names[i] = keymap_at(keymap, i)->action.name;
     }
     g_autofree char *hint = spelling_hint(setting->action, names);

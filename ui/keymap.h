@@ -7,6 +7,7 @@
 
 enum {
     KEYS_PER_ACTION = 12,
+    KEY_NAME_BYTES = sizeof "Alt-Backspace", /* the longest */
 };
 
 typedef struct {
@@ -15,16 +16,13 @@ typedef struct {
     const PaneClass *owner; /* NULL for the screen's own */
     Key keys[KEYS_PER_ACTION];
     size_t key_count;
-    char *first_name; /* "" without a key */
-    char *all_names;
+    char first_name[KEY_NAME_BYTES]; /* "" without a key */
+    char all_names[KEYS_PER_ACTION * KEY_NAME_BYTES];
     int config_line; /* 0 while it has its default keys */
 } Binding;
 
-typedef struct Keymap Keymap;
-
-Keymap *keymap_new(void);
-void keymap_free(Keymap *keymap);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keymap, keymap_free)
+typedef GArray Keymap; /* of Binding */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keymap, g_array_unref)
 
 /* Copies the action. */
 void keymap_add(Keymap *keymap, const char *group, const PaneClass *owner, const Action *action);

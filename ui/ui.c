@@ -10,8 +10,6 @@
 #include "loop/loop.h"
 #include "loop/paint.h"
 #include "panes/classes.h"
-#include "panes/process_picker.h"
-#include "panes/terminal/terminal_pane.h"
 #include "state/run.h"
 #include "state/selection.h"
 #include "tty/tty.h"
@@ -99,7 +97,7 @@ static void set_up(Ui *ui) {
     ui->watches = g_array_new(FALSE, FALSE, sizeof(Watch));
     ui->annotator = ui->options->no_git ? NULL : annotator_new(ui->options->since);
     ui->run = g_new0(Run, 1);
-    ui->selection = selection_new(ui);
+    ui->selection = selection_new();
     ui->execution = execution_new(ui->options);
     ui->messages = messages_new();
     ui->prompt = prompt_new();
@@ -128,11 +126,11 @@ static void start_session(Ui *ui) {
 }
 
 static void adapt_to_terminal(const Ui *ui, Theme *theme) {
-    if (!tty_has_colour()) {
+    if (!ui->tty.has_colour) {
         theme_read_built_in(theme, THEME_WITHOUT_COLOUR);
     }
-    surface_use_theme(theme, tty_has_colour() && !wants_no_colour(ui));
-    glyph_use_ascii(ui->config->ascii || !tty_has_unicode());
+    surface_use_theme(theme, ui->tty.has_colour && !wants_no_colour(ui));
+    glyph_use_ascii(ui->config->ascii || !ui->tty.has_unicode);
     row_set_tab_width(ui->config->tab_width);
 }
 
@@ -151,7 +149,7 @@ int ui_run(Options *options, SessionSetup setup, const Config *config) {
     Theme theme;
     g_autoptr(GError) error = NULL;
     if (!keymap_configure(ui.keymap, config, &error) || !load_theme(&ui, &theme, &error) ||
-        !check_open_panes(config, &error) || !tty_open(config->mouse, &error)) {
+        !check_open_panes(config, &error) || !tty_open(&ui.tty, config->mouse, &error)) {
         return report(EXIT_USAGE, error->message);
     }
     adapt_to_terminal(&ui, &theme);

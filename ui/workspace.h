@@ -3,6 +3,7 @@
 
 #include "keymap.h"
 #include "session/session.h"
+#include "tty/tty.h"
 
 /* The poll loop calls `ready` while the descriptor is readable. */
 typedef struct {
@@ -16,6 +17,7 @@ struct Ui {
     const Config *config;
     Keymap *keymap;
     SessionSetup setup;
+    TtyInfo tty;
     Session *session;            /* NULL until it has started */
     struct Annotator *annotator; /* NULL with --no-git */
 

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    Query query;
+    Query query; /* first, so that it leads back to its entry */
     /* The caller's alone. */
     bool ready;
     int asked; /* the highest priority since the last dispatch */
@@ -26,22 +26,15 @@ typedef struct {
     int priority;
 } Entry;
 
-/* One of the three is set. */
-typedef struct {
-    Entry *entry;
-    char *warning;
-    const char *outdated_file;
-} Message;
-
 /* Once the caller has let go, the git thread frees it all. */
 struct Annotator {
     pthread_t thread;
-    char *since;
+    const char *since;
     Mailbox *mailbox;
     Progress *progress;
 
     /* The caller's alone. */
-    GHashTable *entries;   /* by Question */
+    GHashTable *entries;   /* by QueryKey */
     GPtrArray *unfinished; /* those that are not ready, in the order asked */
     GHashTable *warnings_seen;
     GQueue warnings;
@@ -54,14 +47,14 @@ struct Annotator {
     bool leaving;
 };
 
-static guint question_hash(const void *key) {
-    const Question *question = key;
-    return g_direct_hash(question->place.file) * 31 + question->place.line;
+static guint key_hash(const void *pointer) {
+    const QueryKey *key = pointer;
+    return g_direct_hash(key->place.file) * 31 + key->place.line;
 }
 
-static gboolean question_equal(const void *left, const void *right) {
-    const Question *a = left;
-    const Question *b = right;
+static gboolean key_equal(const void *left, const void *right) {
+    const QueryKey *a = left;
+    const QueryKey *b = right;
     return a->kind == b->kind && a->function_line == b->function_line &&
            a->place.file == b->place.file && a->place.commit == b->place.commit &&
            a->place.path == b->place.path && a->place.line == b->place.line;
@@ -71,23 +64,6 @@ static void entry_free(void *data) {
     Entry *entry = data;
     arena_unref(entry->query.arena);
     g_free(entry);
-}
-
-static void message_free(void *data) {
-    g_free(((Message *)data)->warning);
-    g_free(data);
-}
-
-static void post(Annotator *annotator, Message message) {
-    mailbox_post(annotator->mailbox, g_memdup2(&message, sizeof message));
-}
-
-static void post_warning(void *annotator, const char *message) {
-    post(annotator, (Message){.warning = g_strdup(message)});
-}
-
-static void post_outdated(void *annotator, const char *file) {
-    post(annotator, (Message){.outdated_file = file});
 }
 
 static Entry *most_urgent(const GPtrArray *entries) {
@@ -106,9 +82,9 @@ static void take_batch(Annotator *annotator) {
     guint kept = 0;
     for (guint i = 0; i < queue->len; i++) {
         Entry *entry = queue->pdata[i];
-        const Question *question = &entry->query.question;
-        if (entry->priority == first->priority && question->kind == first->query.question.kind &&
-            question->place.file == first->query.question.place.file) {
+        const QueryKey *key = &entry->query.key;
+        if (entry->priority == first->priority && key->kind == first->query.key.kind &&
+            key->place.file == first->query.key.place.file) {
             entry->taken = true;
             g_ptr_array_add(annotator->batch, entry);
         } else {
@@ -135,7 +111,7 @@ static void work(Annotator *annotator, Worker *worker) {
     }
     pthread_mutex_lock(&annotator->lock);
     for (guint i = 0; i < batch->len; i++) {
-        post(annotator, (Message){.entry = batch->pdata[i]});
+        worker_post(worker, (WorkerMessage){.query = batch->pdata[i]});
     }
     g_ptr_array_set_size(batch, 0);
 }
@@ -145,20 +121,18 @@ static void destroy(Annotator *annotator) {
     g_ptr_array_unref(annotator->queue);
     pthread_cond_destroy(&annotator->wake);
     pthread_mutex_destroy(&annotator->lock);
-    g_queue_clear_full(&annotator->warnings, g_free);
+    g_queue_clear(&annotator->warnings);
     g_hash_table_unref(annotator->warnings_seen);
     g_ptr_array_unref(annotator->unfinished);
     g_hash_table_unref(annotator->entries);
     progress_free(annotator->progress);
     mailbox_free(annotator->mailbox);
-    g_free(annotator->since);
     g_free(annotator);
 }
 
 static void *run(void *data) {
     Annotator *annotator = data;
-    WorkerListener listener = {post_warning, post_outdated, annotator};
-    Worker *worker = worker_new(annotator->since, annotator->progress, listener);
+    Worker *worker = worker_new(annotator->since, annotator->progress, annotator->mailbox);
     pthread_mutex_lock(&annotator->lock);
     while (!annotator->leaving) {
         if (annotator->revalidating || annotator->queue->len > 0) {
@@ -176,12 +150,12 @@ static void *run(void *data) {
 Annotator *annotator_new(const char *since) {
     Annotator *annotator = g_new(Annotator, 1);
     *annotator = (Annotator){
-        .since = g_strdup(since),
-        .mailbox = mailbox_new(message_free),
+        .since = intern(since),
+        .mailbox = mailbox_new(g_free),
         .progress = progress_new(NULL, NULL),
-        .entries = g_hash_table_new_full(question_hash, question_equal, NULL, entry_free),
+        .entries = g_hash_table_new_full(key_hash, key_equal, NULL, entry_free),
         .unfinished = g_ptr_array_new(),
-        .warnings_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .warnings_seen = g_hash_table_new(NULL, NULL),
         .queue = g_ptr_array_new(),
         .batch = g_ptr_array_new(),
     };
@@ -208,15 +182,15 @@ void annotator_free(Annotator *annotator) {
     }
 }
 
-static const Query *look_up(Annotator *annotator, Question question, GitPriority priority) {
-    question.place.file = intern(question.place.file);
-    question.place.commit = intern(question.place.commit);
-    question.place.path = intern(question.place.path);
-    Entry *entry = g_hash_table_lookup(annotator->entries, &question);
+static const Query *look_up(Annotator *annotator, QueryKey key, GitPriority priority) {
+    key.place.file = intern(key.place.file);
+    key.place.commit = intern(key.place.commit);
+    key.place.path = intern(key.place.path);
+    Entry *entry = g_hash_table_lookup(annotator->entries, &key);
     if (!entry) {
         entry = g_new0(Entry, 1);
-        entry->query.question = question;
-        g_hash_table_insert(annotator->entries, &entry->query.question, entry);
+        entry->query.key = key;
+        g_hash_table_insert(annotator->entries, &entry->query.key, entry);
         g_ptr_array_add(annotator->unfinished, entry);
     }
     entry->asked = MAX(entry->asked, (int)priority);
@@ -229,9 +203,8 @@ const Annotation *annotator_line(Annotator *annotator, const char *file, uint32_
     if (!file || line == 0) {
         return &none;
     }
-    Question question = {
-        QUERY_LINE, {.file = file, .line = line}, annotator->since ? function_line : 0};
-    const Query *query = look_up(annotator, question, priority);
+    QueryKey key = {QUERY_LINE, {.file = file, .line = line}, annotator->since ? function_line : 0};
+    const Query *query = look_up(annotator, key, priority);
     return query ? &query->line : NULL;
 }
 
@@ -240,7 +213,7 @@ const FileBlame *annotator_file(Annotator *annotator, const char *file, GitPrior
     if (!file) {
         return &none;
     }
-    const Query *query = look_up(annotator, (Question){QUERY_FILE, {.file = file}}, priority);
+    const Query *query = look_up(annotator, (QueryKey){QUERY_FILE, {.file = file}}, priority);
     return query ? &query->file : NULL;
 }
 
@@ -249,7 +222,7 @@ const Change *annotator_change(Annotator *annotator, const ChangeRef *ref) {
     if (!ref->file || ref->line == 0) {
         return &none;
     }
-    const Query *query = look_up(annotator, (Question){QUERY_CHANGE, *ref}, GIT_PRIORITY_SELECTED);
+    const Query *query = look_up(annotator, (QueryKey){QUERY_CHANGE, *ref}, GIT_PRIORITY_SELECTED);
     return query ? &query->change : NULL;
 }
 
@@ -263,7 +236,7 @@ static void requeue(Annotator *annotator) {
         Entry *entry = unfinished->pdata[i];
         entry->priority = entry->asked;
         if (!entry->taken && entry->asked == NOT_ASKED) {
-            g_hash_table_remove(annotator->entries, &entry->query.question);
+            g_hash_table_remove(annotator->entries, &entry->query.key);
             continue;
         }
         if (!entry->taken) {
@@ -298,11 +271,11 @@ int annotator_fd(const Annotator *annotator) {
 
 static gboolean is_answer_about(G_GNUC_UNUSED void *key, void *value, void *file) {
     const Entry *entry = value;
-    return entry->ready && entry->query.question.place.file == file;
+    return entry->ready && entry->query.key.place.file == file;
 }
 
-static void read_message(Annotator *annotator, Message *message) {
-    Entry *entry = message->entry;
+static void read_message(Annotator *annotator, const WorkerMessage *message) {
+    Entry *entry = (Entry *)message->query;
     if (entry) {
         entry->taken = false;
         entry->ready = entry->query.answered;
@@ -312,16 +285,16 @@ static void read_message(Annotator *annotator, Message *message) {
     } else if (message->outdated_file) {
         g_hash_table_foreach_remove(annotator->entries, is_answer_about,
                                     (void *)message->outdated_file);
-    } else if (g_hash_table_add(annotator->warnings_seen, g_strdup(message->warning))) {
-        g_queue_push_tail(&annotator->warnings, g_steal_pointer(&message->warning));
+    } else if (g_hash_table_add(annotator->warnings_seen, (void *)message->warning)) {
+        g_queue_push_tail(&annotator->warnings, (void *)message->warning);
     }
 }
 
 bool annotator_collect(Annotator *annotator) {
     bool any = false;
-    for (Message *message; (message = mailbox_take(annotator->mailbox)); any = true) {
+    for (WorkerMessage *message; (message = mailbox_take(annotator->mailbox)); any = true) {
         read_message(annotator, message);
-        message_free(message);
+        g_free(message);
     }
     return any;
 }
@@ -346,5 +319,5 @@ void annotator_revalidate(Annotator *annotator) {
 }
 
 char *annotator_take_warning(Annotator *annotator) {
-    return g_queue_pop_head(&annotator->warnings);
+    return g_strdup(g_queue_pop_head(&annotator->warnings));
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "git/annotation.h"
-#include "git/change.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "git/change.h"
+#include "git/annotation.h"
 #include "git/version.h"
 
 typedef struct {

@@ -6,7 +6,7 @@ enum {
     FULL_SCORE = 60000,
     LEAST_SCORE = FULL_SCORE / 2,
     SAME_NAME_SCORE = FULL_SCORE * 3 / 4, /* enough to prefer the one file of the same base name */
-    LONGEST_PIECE = 64,
+    LONGEST_CHUNK = 64,
 };
 
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
     bool same_name;
 } Candidate;
 
-/* Cuts the text at each line's end and every LONGEST_PIECE bytes: hash of a piece -> its bytes. */
-static GHashTable *pieces_of(Text text) {
-    GHashTable *pieces = g_hash_table_new(NULL, NULL);
+/* Cuts the text at each line's end and every LONGEST_CHUNK bytes: hash of a chunk -> its bytes. */
+static GHashTable *chunks_of(Text text) {
+    GHashTable *chunks = g_hash_table_new(NULL, NULL);
     guint hash = 0;
     guint length = 0;
     for (size_t i = 0; i < text.length; i++) {
@@ -26,28 +26,28 @@ static GHashTable *pieces_of(Text text) {
             continue;
         }
         hash = hash * 33 + (guchar)byte;
-        if (++length == LONGEST_PIECE || byte == '\n') {
-            guint before = GPOINTER_TO_UINT(g_hash_table_lookup(pieces, GUINT_TO_POINTER(hash)));
-            g_hash_table_insert(pieces, GUINT_TO_POINTER(hash), GUINT_TO_POINTER(before + length));
+        if (++length == LONGEST_CHUNK || byte == '\n') {
+            guint before = GPOINTER_TO_UINT(g_hash_table_lookup(chunks, GUINT_TO_POINTER(hash)));
+            g_hash_table_insert(chunks, GUINT_TO_POINTER(hash), GUINT_TO_POINTER(before + length));
             hash = length = 0;
         }
     }
-    return pieces;
+    return chunks;
 }
 
 /* The share of the larger text that the two have in common. */
-static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_pieces) {
+static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_chunks) {
     size_t larger = MAX(old_text.length, new_text.length);
     if (larger == 0 || MIN(old_text.length, new_text.length) * FULL_SCORE < larger * LEAST_SCORE) {
         return 0;
     }
-    g_autoptr(GHashTable) old_pieces = pieces_of(old_text);
+    g_autoptr(GHashTable) old_chunks = chunks_of(old_text);
     uint64_t common = 0;
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, old_pieces);
+    g_hash_table_iter_init(&iterator, old_chunks);
     for (void *hash, *bytes; g_hash_table_iter_next(&iterator, &hash, &bytes);) {
         common +=
-            MIN(GPOINTER_TO_UINT(bytes), GPOINTER_TO_UINT(g_hash_table_lookup(new_pieces, hash)));
+            MIN(GPOINTER_TO_UINT(bytes), GPOINTER_TO_UINT(g_hash_table_lookup(new_chunks, hash)));
     }
     return common * FULL_SCORE / larger;
 }
@@ -77,10 +77,10 @@ static Candidate *only_same_name(GArray *candidates) {
     return found;
 }
 
-static uint64_t score(git_repository *git, Candidate *candidate, Text text, GHashTable *pieces) {
+static uint64_t score(git_repository *git, Candidate *candidate, Text text, GHashTable *chunks) {
     g_autoptr(git_blob) blob = NULL;
     if (git_blob_lookup(&blob, git, &candidate->file->id) == 0) {
-        candidate->score = similarity(blob_text(blob), text, pieces);
+        candidate->score = similarity(blob_text(blob), text, chunks);
     }
     return candidate->score;
 }
@@ -98,13 +98,13 @@ const DeletedFile *rename_source(git_repository *git, const GArray *deleted, con
     if (identical) {
         return identical;
     }
-    g_autoptr(GHashTable) pieces = pieces_of(text);
+    g_autoptr(GHashTable) chunks = chunks_of(text);
     Candidate *same_name = only_same_name(candidates);
-    if (same_name && score(git, same_name, text, pieces) >= SAME_NAME_SCORE) {
+    if (same_name && score(git, same_name, text, chunks) >= SAME_NAME_SCORE) {
         return same_name->file;
     }
     for (guint i = 0; i < candidates->len; i++) {
-        score(git, &g_array_index(candidates, Candidate, i), text, pieces);
+        score(git, &g_array_index(candidates, Candidate, i), text, chunks);
     }
     return best_of(candidates);
 }

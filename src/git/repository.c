@@ -1,6 +1,7 @@
 #include "git/repository.h"
 
 #include "base/error.h"
+#include "base/intern.h"
 #include "git/index.h"
 #include "git/reftable.h"
 #include "source/source.h"
@@ -12,17 +13,13 @@
 #define REPLACEMENTS "refs/replace/"
 
 typedef struct {
-    char *path;
+    const char *path; /* interned */
     FileStamp stamp;
 } SettingsFile;
 
-static void settings_file_clear(void *file) {
-    g_free(((SettingsFile *)file)->path);
-}
-
 /* The full path of a file whose change makes the repository stale. */
 static const char *watch(Repository *repository, const char *folder, const char *name) {
-    SettingsFile file = {.path = g_canonicalize_filename(name, folder)};
+    SettingsFile file = {.path = intern_taken(g_canonicalize_filename(name, folder))};
     file.stamp = file_stamp(file.path);
     g_array_append_val(repository->settings_files, file);
     return file.path;
@@ -265,7 +262,6 @@ Repository *repository_open(const char *folder, Arena *arena, GError **error) {
         .descriptions = id_table_new(NULL),
         .settings_files = g_array_new(false, false, sizeof(SettingsFile)),
     };
-    g_array_set_clear_func(repository->settings_files, settings_file_clear);
     bool is_read = read_settings(repository, error);
     repository->heads = read_heads(repository);
     if (!is_read) {

@@ -20,12 +20,8 @@ Version *version_ref(Version *version) {
 }
 
 void version_unref(Version *version) {
-    g_rc_box_release_full(version, version_clear);
-}
-
-static void version_drop(void *version) {
     if (version) {
-        version_unref(version);
+        g_rc_box_release_full(version, version_clear);
     }
 }
 
@@ -223,7 +219,7 @@ static bool search_parents(Repository *repository, Version *version, bool rename
 }
 
 GPtrArray *version_parents(Repository *repository, Version *version, GError **error) {
-    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(version_drop);
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func((GDestroyNotify)version_unref);
     Version *identical = NULL;
     if (!search_parents(repository, version, false, slots, &identical, error) ||
         !search_parents(repository, version, true, slots, &identical, error)) {
@@ -232,7 +228,7 @@ GPtrArray *version_parents(Repository *repository, Version *version, GError **er
     if (identical && version->blob) {
         git_blob_dup(&identical->blob, version->blob);
     }
-    GPtrArray *parents = g_ptr_array_new_with_free_func(version_drop);
+    GPtrArray *parents = g_ptr_array_new_with_free_func((GDestroyNotify)version_unref);
     for (guint i = 0; i < slots->len; i++) {
         Version *parent = slots->pdata[i];
         if (parent && (!identical || parent == identical) &&

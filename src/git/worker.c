@@ -1,5 +1,6 @@
 #include "git/worker.h"
 
+#include "base/intern.h"
 #include "base/root.h"
 #include "git/blame.h"
 #include "git/change_reader.h"
@@ -24,9 +25,9 @@ typedef struct {
 } File;
 
 struct Worker {
-    char *since;
+    const char *since;
     const Progress *progress;
-    WorkerListener listener;
+    Mailbox *messages;
     Arena *commits;
     GHashTable *checkouts; /* by the repository's folder */
     GHashTable *files;     /* by the name that was asked about */
@@ -41,19 +42,19 @@ static void checkout_free(void *data) {
 
 static void file_free(void *data) {
     File *file = data;
-    g_clear_pointer(&file->version, version_unref);
+    version_unref(file->version);
     source_unref(file->source);
     g_free(file->lines);
     g_free(file);
 }
 
-Worker *worker_new(const char *since, const Progress *progress, WorkerListener listener) {
+Worker *worker_new(const char *since, const Progress *progress, Mailbox *messages) {
     libgit2_start();
     Worker *worker = g_new(Worker, 1);
     *worker = (Worker){
-        .since = g_strdup(since),
+        .since = since,
         .progress = progress,
-        .listener = listener,
+        .messages = messages,
         .commits = arena_new(),
         .checkouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, checkout_free),
         .files = g_hash_table_new_full(NULL, NULL, NULL, file_free),
@@ -65,12 +66,15 @@ void worker_free(Worker *worker) {
     g_hash_table_unref(worker->files);
     g_hash_table_unref(worker->checkouts);
     arena_unref(worker->commits);
-    g_free(worker->since);
     g_free(worker);
 }
 
-static void warn(const Worker *worker, const char *message) {
-    worker->listener.warn(worker->listener.payload, message);
+void worker_post(const Worker *worker, WorkerMessage message) {
+    mailbox_post(worker->messages, g_memdup2(&message, sizeof message));
+}
+
+static void warn(const Worker *worker, const char *text) {
+    worker_post(worker, (WorkerMessage){.warning = intern(text)});
 }
 
 static void warn_of_failure(const Worker *worker, const char *subject, const GError *error) {
@@ -195,16 +199,16 @@ static void check_line(void *payload, Version *origin, TracedLine line) {
     uint32_t shift = line.here - line.asked;
     check->changed |= !ancestry_contains(check->since, origin->commit) ||
                       (check->origin == origin && check->shift != shift);
-    g_clear_pointer(&check->origin, version_unref);
+    version_unref(check->origin);
     check->origin = version_ref(origin);
     check->shift = shift;
 }
 
-/* The lines, from 0, of the function that the question is about; none outside any function. */
-static GArray *function_lines(const File *file, const Question *question) {
+/* The lines, from 0, of the function that the query is about; none outside any function. */
+static GArray *function_lines(const File *file, const QueryKey *key) {
     GArray *lines = g_array_new(false, false, sizeof(uint32_t));
-    uint32_t line = question->place.line;
-    uint32_t first = question->function_line;
+    uint32_t line = key->place.line;
+    uint32_t first = key->function_line;
     FunctionBody body;
     if (first == 0 || first > line || !source_function_body(file->source, first, 0, &body) ||
         body.close->line < line) {
@@ -223,11 +227,11 @@ static bool compare_function(Worker *worker, File *file, Query *query) {
     if (!query->line.compared || query->line.line_changed) {
         return true;
     }
-    g_autoptr(GArray) lines = function_lines(file, &query->question);
+    g_autoptr(GArray) lines = function_lines(file, &query->key);
     FunctionCheck check = {.since = file->checkout->since};
     Blame blame = {.limit = check.since, .found = check_line, .payload = &check};
     bool done = walk(worker, file, blame, lines);
-    g_clear_pointer(&check.origin, version_unref);
+    version_unref(check.origin);
     query->line.function_changed = check.changed;
     return done;
 }
@@ -235,13 +239,13 @@ static bool compare_function(Worker *worker, File *file, Query *query) {
 static void answer_lines(Worker *worker, File *file, Query *const *queries, size_t count) {
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
-        want_line(file, wanted, queries[i]->question.place.line - 1);
+        want_line(file, wanted, queries[i]->key.place.line - 1);
     }
     if (!annotate(worker, file, wanted)) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t line = queries[i]->question.place.line;
+        uint32_t line = queries[i]->key.place.line;
         queries[i]->line = line <= file->line_count ? file->lines[line - 1] : (Annotation){0};
         queries[i]->answered = compare_function(worker, file, queries[i]);
     }
@@ -270,7 +274,7 @@ static const char *why_no_history(const File *file) {
 }
 
 static bool answer_change(Worker *worker, const File *file, Query *query) {
-    const ChangeRef *place = &query->question.place;
+    const ChangeRef *place = &query->key.place;
     query->change = (Change){0};
     if (!file->version) {
         query->change.problem = why_no_history(file);
@@ -290,7 +294,7 @@ static bool answer_change(Worker *worker, const File *file, Query *query) {
 }
 
 void worker_answer(Worker *worker, Query *const *queries, size_t count) {
-    const Question *first = &queries[0]->question;
+    const QueryKey *first = &queries[0]->key;
     File *file = file_named(worker, first->place.file);
     if (first->kind == QUERY_LINE) {
         answer_lines(worker, file, queries, count);
@@ -322,7 +326,7 @@ static gboolean report_if_outdated(void *name, void *value, void *payload) {
         file_stamp_equal(file->stamp, file_stamp(name))) {
         return false;
     }
-    worker->listener.outdated(worker->listener.payload, name);
+    worker_post(worker, (WorkerMessage){.outdated_file = name});
     return true;
 }
 

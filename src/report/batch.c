@@ -13,8 +13,8 @@
 
 enum {
     /* How long an interrupt may take before the target counts as lost. */
-    INTERRUPT_PATIENCE_SECONDS = 20,
-    LOAD_PATIENCE_SECONDS = 120,
+    INTERRUPT_TIMEOUT_SECONDS = 20,
+    LOAD_TIMEOUT_SECONDS = 120,
 };
 
 typedef struct {
@@ -53,12 +53,12 @@ static bool interrupt(Batch *batch, GError **error) {
     }
     session_send(batch->session, &(Request){.kind = REQUEST_INTERRUPT});
     batch->interrupted = true;
-    batch->deadline_us = seconds_from_now(INTERRUPT_PATIENCE_SECONDS);
+    batch->deadline_us = seconds_from_now(INTERRUPT_TIMEOUT_SECONDS);
     return true;
 }
 
 /* Ctrl-C asks for the report of a running program; anything else ends the batch. */
-static bool obey_signal(Batch *batch, int number, GError **error) {
+static bool handle_signal(Batch *batch, int number, GError **error) {
     if (number == SIGINT && batch->running && !batch->interrupted) {
         return interrupt(batch, error);
     }
@@ -74,7 +74,7 @@ static Event *await_event(Batch *batch, GError **error) {
         int ready =
             poll(watched, G_N_ELEMENTS(watched), batch->deadline_us ? (int)MAX(left_ms, 0) : -1);
         int number = quit_signals_take();
-        if ((number && !obey_signal(batch, number, error)) ||
+        if ((number && !handle_signal(batch, number, error)) ||
             (ready == 0 && !interrupt(batch, error))) {
             return NULL;
         }
@@ -93,7 +93,7 @@ static void note_command(Batch *batch, const Event *reply) {
 }
 
 /* Takes in one event. The reply that holds the snapshot is handed on. */
-static bool follow(Batch *batch, Event **snapshot, GError **error) {
+static bool take_event(Batch *batch, Event **snapshot, GError **error) {
     g_autoptr(Event) event = await_event(batch, error);
     if (!event) {
         return false;
@@ -113,8 +113,9 @@ static bool follow(Batch *batch, Event **snapshot, GError **error) {
         note_running(batch);
         break;
     case EVENT_STOPPED:
-        *batch = (Batch){batch->options, batch->session, batch->report, batch->script,
-                         .selection = {{event->stop.thread}, FRAME_IN_NATIVE, event->stop.frame}};
+        batch->running = batch->interrupted = false;
+        batch->deadline_us = 0;
+        batch->selection = (FrameRef){{event->stop.thread}, FRAME_IN_NATIVE, event->stop.frame};
         break;
     case EVENT_SELECTED:
         batch->selection = event->request.frame;
@@ -134,19 +135,19 @@ static Event *reach_snapshot(Batch *batch, GError **error) {
     note_running(batch);
     if (batch->deadline_us && batch->options->entry == ENTRY_LAUNCH) {
         /* Reading a large program's debug info is no part of its run. */
-        batch->deadline_us += (gint64)LOAD_PATIENCE_SECONDS * G_USEC_PER_SEC;
+        batch->deadline_us += (gint64)LOAD_TIMEOUT_SECONDS * G_USEC_PER_SEC;
     }
     g_autoptr(Event) reply = NULL;
     while (!script_is_done(&batch->script)) {
         if (script_send_next(&batch->script, batch->session, batch->selection)) {
             start_clock(batch);
         }
-        if (!follow(batch, &reply, error)) {
+        if (!take_event(batch, &reply, error)) {
             return NULL;
         }
     }
     session_send(batch->session, &(Request){.kind = REQUEST_SNAPSHOT});
-    while (!reply && follow(batch, &reply, error)) {
+    while (!reply && take_event(batch, &reply, error)) {
     }
     if (reply && reply->error) {
         fail(error, "%s", reply->error);
@@ -180,7 +181,7 @@ bool batch_run(const SessionSetup *setup, GError **error) {
     report->snapshot = reply ? reply->page.snapshot : NULL;
     bool printed = reply &&
                    (report_annotate(report, quit_signals_fd()) ||
-                    obey_signal(&batch, quit_signals_take(), error)) &&
+                    handle_signal(&batch, quit_signals_take(), error)) &&
                    report_write(report, setup->options->json, output, error);
     fclose(output);
     return printed;

@@ -1,24 +1,24 @@
-#include "report/json.h"
+#include "report/output.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 
 enum {
     REPORT_VERSION = 1,
-    KNOWN_FRAME_LIMIT = 4096,
+    CACHED_FRAME_LIMIT = 4096,
 };
 
 typedef struct {
     const Report *report;
     FILE *file;
     /* The frames of a recursion differ in a field or two, so the others are encoded once. */
-    GHashTable *known; /* a frame's bytes, without those fields -> its members as text */
+    GHashTable *cache; /* a frame's bytes, without those fields -> its members as text */
 } Writer;
 
 static json_t *text_or_null(const char *text) {
     json_t *valid = text ? json_string(text) : json_null();
-    g_autofree char *mended = valid ? NULL : g_utf8_make_valid(text, -1);
-    return valid ? valid : json_string(mended);
+    g_autofree char *repaired = valid ? NULL : g_utf8_make_valid(text, -1);
+    return valid ? valid : json_string(repaired);
 }
 
 static json_t *number_or_null(uint64_t number) {
@@ -49,17 +49,17 @@ static void write_value(FILE *file, json_t *value) {
     fputs(text, file);
 }
 
-static const char *recall(const Writer *writer, const void *frame, size_t size) {
+static const char *cached_members(const Writer *writer, const void *frame, size_t size) {
     g_autoptr(GBytes) key = g_bytes_new_static(frame, size);
-    return g_hash_table_lookup(writer->known, key);
+    return g_hash_table_lookup(writer->cache, key);
 }
 
-static const char *remember(Writer *writer, const void *frame, size_t size, json_t *members) {
-    if (g_hash_table_size(writer->known) == KNOWN_FRAME_LIMIT) {
-        g_hash_table_remove_all(writer->known);
+static const char *cache_members(Writer *writer, const void *frame, size_t size, json_t *members) {
+    if (g_hash_table_size(writer->cache) == CACHED_FRAME_LIMIT) {
+        g_hash_table_remove_all(writer->cache);
     }
     char *text = encode(members, JSON_EMBED);
-    g_hash_table_insert(writer->known, g_bytes_new(frame, size), text);
+    g_hash_table_insert(writer->cache, g_bytes_new(frame, size), text);
     return text;
 }
 
@@ -114,9 +114,10 @@ static json_t *native_json(const Report *report, const NativeFrame *native) {
 static void write_native(Writer *writer, NativeFrame frame) {
     fprintf(writer->file, "{\"index\": %u, ", frame.index);
     frame.index = 0;
-    const char *members = recall(writer, &frame, sizeof frame);
-    fputs(members ? members
-                  : remember(writer, &frame, sizeof frame, native_json(writer->report, &frame)),
+    const char *members = cached_members(writer, &frame, sizeof frame);
+    fputs(members
+              ? members
+              : cache_members(writer, &frame, sizeof frame, native_json(writer->report, &frame)),
           writer->file);
     fputc('}', writer->file);
 }
@@ -174,11 +175,11 @@ static void write_logical(Writer *writer, const LogicalFrame *frame, const Local
     shared.first_native = shared.last_native = 0;
     shared.address = 0;
     shared.hidden = shared.decoder_data = NULL;
-    const char *members = recall(writer, &shared, sizeof shared);
+    const char *members = cached_members(writer, &shared, sizeof shared);
     fprintf(file, "{%s, \"native\": ",
-            members
-                ? members
-                : remember(writer, &shared, sizeof shared, logical_json(writer->report, frame)));
+            members ? members
+                    : cache_members(writer, &shared, sizeof shared,
+                                    logical_json(writer->report, frame)));
     if (frame->on_thread) {
         fprintf(file, "[%u, %u]", frame->first_native, frame->last_native);
     } else {
@@ -259,9 +260,9 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
 }
 
 void report_write_json(const Report *report, FILE *file) {
-    g_autoptr(GHashTable) known =
+    g_autoptr(GHashTable) cache =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
-    Writer writer = {report, file, known};
+    Writer writer = {report, file, cache};
     const Snapshot *snapshot = report->snapshot;
     fprintf(file, "{\n  \"version\": %d,\n  \"stop\": ", REPORT_VERSION);
     write_value(file, stop_json(&snapshot->stop));

@@ -1,8 +1,6 @@
 #include "report/output.h"
 
 #include "base/error.h"
-#include "report/json.h"
-#include "report/text.h"
 
 #include <errno.h>
 

@@ -12,7 +12,7 @@ Report *report_new(const Options *options) {
 void report_free(Report *report) {
     g_array_unref(report->commands);
     g_ptr_array_unref(report->warnings);
-    g_clear_pointer(&report->annotator, annotator_free);
+    annotator_free(report->annotator);
     arena_unref(report->texts);
     g_free(report);
 }

@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "report/output.h"
 
 #include "base/path.h"
 #include "base/printable.h"
@@ -19,10 +19,10 @@ typedef struct {
     int64_t now;
 } Writer;
 
-static void say(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void print(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Every piece passes through here, so none can hold a control character. */
-static void say(Writer *writer, const char *format, ...) {
+static void print(Writer *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
@@ -35,7 +35,7 @@ static void end_line(Writer *writer) {
     g_string_append_c(writer->text, '\n');
 }
 
-static void say_name(Writer *writer, const char *name) {
+static void print_name(Writer *writer, const char *name) {
     g_autofree char *safe = printable_line(name);
     bool is_long = g_utf8_strlen(safe, -1) > LONGEST_NAME;
     g_string_append_len(writer->text, safe,
@@ -43,143 +43,143 @@ static void say_name(Writer *writer, const char *name) {
     g_string_append(writer->text, is_long ? "..." : "");
 }
 
-static void say_source(Writer *writer, const Position *position, const Annotation *annotation) {
+static void print_source(Writer *writer, const Position *position, const Annotation *annotation) {
     if (position->file) {
-        say(writer, "  at %s", path_base_name(position->file));
+        print(writer, "  at %s", path_base_name(position->file));
     }
     if (position->file && position->line) {
-        say(writer, position->column ? ":%u:%u" : ":%u", position->line, position->column);
+        print(writer, position->column ? ":%u:%u" : ":%u", position->line, position->column);
     }
     if (!annotation) {
         return;
     }
     const Commit *commit = annotation->commit;
     if (annotation->kind == ANNOTATION_UNCOMMITTED) {
-        say(writer, "  [not committed");
+        print(writer, "  [not committed");
     } else {
-        say(writer, "  [%s%.*s %s %s", commit->boundary ? "at or before " : "",
-            COMMIT_SHORT_ID_LENGTH, commit->id, commit->author,
-            age_between(commit->time, writer->now).text);
+        print(writer, "  [%s%.*s %s %s", commit->boundary ? "at or before " : "",
+              COMMIT_SHORT_ID_LENGTH, commit->id, commit->author,
+              age_between(commit->time, writer->now).text);
     }
     if (annotation->compared && annotation->function_changed) {
-        say(writer, ", %s changed since", annotation->line_changed ? "line" : "function");
+        print(writer, ", %s changed since", annotation->line_changed ? "line" : "function");
     }
-    say(writer, "]");
+    print(writer, "]");
 }
 
-static void say_native(Writer *writer, const NativeFrame *frame) {
-    say(writer, "    %3u  0x%012" PRIx64 "  ", frame->index, frame->pc);
+static void print_native(Writer *writer, const NativeFrame *frame) {
+    print(writer, "    %3u  0x%012" PRIx64 "  ", frame->index, frame->pc);
     if (frame->function) {
-        say_name(writer, frame->function);
+        print_name(writer, frame->function);
     } else {
-        say(writer, "%s+0x%" PRIx64, frame->module ? path_base_name(frame->module) : "?",
-            frame->module_offset);
+        print(writer, "%s+0x%" PRIx64, frame->module ? path_base_name(frame->module) : "?",
+              frame->module_offset);
     }
     if (frame->function && !frame->position.file && frame->module) {
-        say(writer, "  in %s", path_base_name(frame->module));
+        print(writer, "  in %s", path_base_name(frame->module));
     }
-    say(writer, "%s", frame->inlined ? "  (inlined)" : "");
+    print(writer, "%s", frame->inlined ? "  (inlined)" : "");
     if (frame->frame_pointer) {
-        say(writer, "  fp 0x%" PRIx64, frame->frame_pointer);
+        print(writer, "  fp 0x%" PRIx64, frame->frame_pointer);
     }
-    say_source(writer, &frame->position, report_native_annotation(writer->report, frame));
+    print_source(writer, &frame->position, report_native_annotation(writer->report, frame));
     if (frame->note) {
-        say(writer, "  (%s)", frame->note);
+        print(writer, "  (%s)", frame->note);
     }
     end_line(writer);
 }
 
-static void say_logical(Writer *writer, const LogicalStack *stack, uint32_t index) {
+static void print_logical(Writer *writer, const LogicalStack *stack, uint32_t index) {
     static const char *const states[] = {[FRAME_RUNNING] = "",
                                          [FRAME_WAITING] = "  waiting",
                                          [FRAME_NOT_STARTED] = "  not started",
                                          [FRAME_FINISHED] = "  finished"};
     const LogicalFrame *frame = &stack->frames[index];
     if (frame->hidden_count) {
-        say(writer, "    ... %u folded frame%s", frame->hidden_count,
-            frame->hidden_count == 1 ? "" : "s");
+        print(writer, "    ... %u folded frame%s", frame->hidden_count,
+              frame->hidden_count == 1 ? "" : "s");
         end_line(writer);
         return;
     }
-    say(writer, "    ");
-    say_name(writer, frame->function ? frame->function : "(no symbol)");
-    say_name(writer, frame->detail ? frame->detail : "");
-    say(writer, "%s", states[frame->state]);
-    say_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
+    print(writer, "    ");
+    print_name(writer, frame->function ? frame->function : "(no symbol)");
+    print_name(writer, frame->detail ? frame->detail : "");
+    print(writer, "%s", states[frame->state]);
+    print_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
     if (frame->note && (frame->inferred || !g_str_has_suffix(states[frame->state], frame->note))) {
-        say(writer, "  (%s%s)", frame->inferred ? "inferred: " : "", frame->note);
+        print(writer, "  (%s%s)", frame->inferred ? "inferred: " : "", frame->note);
     }
     end_line(writer);
     for (uint32_t i = 0; stack->locals && i < stack->locals[index].count; i++) {
         const Variable *variable = &stack->locals[index].variables[i];
-        say(writer, "        %s = %s  (", variable->name, variable->value ? variable->value : "");
-        say_name(writer, variable->type ? variable->type : "?");
-        say(writer, "%s)", variable->out_of_scope ? ", out of scope" : "");
+        print(writer, "        %s = %s  (", variable->name, variable->value ? variable->value : "");
+        print_name(writer, variable->type ? variable->type : "?");
+        print(writer, "%s)", variable->out_of_scope ? ", out of scope" : "");
         end_line(writer);
     }
 }
 
 /* How many frames after the first round were left out. */
-static uint32_t say_repeat(Writer *writer, Repeat repeat) {
+static uint32_t print_repeat(Writer *writer, Repeat repeat) {
     if (repeat.times == 0) {
         return 0;
     }
     if (repeat.period == 1) {
-        say(writer, "    ... that frame %u more times", repeat.times - 1);
+        print(writer, "    ... that frame %u more times", repeat.times - 1);
     } else {
-        say(writer, "    ... those %u frames %u more times", repeat.period, repeat.times - 1);
+        print(writer, "    ... those %u frames %u more times", repeat.period, repeat.times - 1);
     }
     end_line(writer);
     return repeat.period * (repeat.times - 1);
 }
 
-static void say_logical_stack(Writer *writer, const LogicalStack *stack) {
+static void print_logical_stack(Writer *writer, const LogicalStack *stack) {
     for (uint32_t i = 0; i < stack->count;) {
         Repeat repeat = repeat_of_logical(&stack->frames[i], stack->count - i);
         for (uint32_t end = i + MAX(repeat.period, 1); i < end; i++) {
-            say_logical(writer, stack, i);
+            print_logical(writer, stack, i);
         }
-        i += say_repeat(writer, repeat);
+        i += print_repeat(writer, repeat);
     }
 }
 
-static void say_native_stack(Writer *writer, const NativeFrame *frames, uint32_t count) {
+static void print_native_stack(Writer *writer, const NativeFrame *frames, uint32_t count) {
     for (uint32_t i = 0; i < count;) {
         Repeat repeat = repeat_of_native(&frames[i], count - i);
         for (uint32_t end = i + MAX(repeat.period, 1); i < end; i++) {
-            say_native(writer, &frames[i]);
+            print_native(writer, &frames[i]);
         }
-        i += say_repeat(writer, repeat);
+        i += print_repeat(writer, repeat);
     }
 }
 
 static char *stacks_text(const Writer *outer, const ThreadSnapshot *thread) {
     Writer writer = {outer->report, g_string_new("  Logical\n"), outer->now};
-    say_logical_stack(&writer, &thread->logical);
+    print_logical_stack(&writer, &thread->logical);
     g_string_append(writer.text, "  Native\n");
-    say_native_stack(&writer, thread->native, thread->native_count);
+    print_native_stack(&writer, thread->native, thread->native_count);
     return g_string_free(writer.text, FALSE);
 }
 
-static void say_thread_heading(Writer *writer, const GPtrArray *threads) {
+static void print_thread_heading(Writer *writer, const GPtrArray *threads) {
     end_line(writer);
     if (threads->len == 1) {
-        say(writer, "Thread");
+        print(writer, "Thread");
     } else {
-        say(writer, "%u threads:", threads->len);
+        print(writer, "%u threads:", threads->len);
     }
     for (guint i = 0; i < MIN(threads->len, THREADS_NAMED); i++) {
         const Thread *thread = threads->pdata[i];
-        say(writer, "%s %" PRIu64, i ? "," : "", thread->id);
+        print(writer, "%s %" PRIu64, i ? "," : "", thread->id);
         if (thread->name) {
-            say(writer, " \"%s\"", thread->name);
+            print(writer, " \"%s\"", thread->name);
         }
     }
-    say(writer, "%s", threads->len > THREADS_NAMED ? ", ..." : "");
+    print(writer, "%s", threads->len > THREADS_NAMED ? ", ..." : "");
     end_line(writer);
 }
 
-static void say_threads(Writer *writer, const Snapshot *snapshot) {
+static void print_threads(Writer *writer, const Snapshot *snapshot) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) threads_by_text =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -194,12 +194,12 @@ static void say_threads(Writer *writer, const Snapshot *snapshot) {
         g_ptr_array_add(alike, (void *)&snapshot->threads[i].thread);
     }
     for (guint i = 0; i < texts->len; i++) {
-        say_thread_heading(writer, g_hash_table_lookup(threads_by_text, texts->pdata[i]));
+        print_thread_heading(writer, g_hash_table_lookup(threads_by_text, texts->pdata[i]));
         g_string_append(writer->text, texts->pdata[i]);
     }
 }
 
-static void say_tasks(Writer *writer, const Snapshot *snapshot) {
+static void print_tasks(Writer *writer, const Snapshot *snapshot) {
     static const char *const states[] = {[TASK_WAITING] = "waiting",
                                          [TASK_NOT_STARTED] = "not started",
                                          [TASK_FINISHED] = "finished but never destroyed",
@@ -208,18 +208,18 @@ static void say_tasks(Writer *writer, const Snapshot *snapshot) {
                     snapshot->task_count ? "\nTasks\n" : "\nNo parked task was found.\n");
     for (uint32_t i = 0; i < snapshot->task_count; i++) {
         const TaskGroup *group = &snapshot->tasks[i].group;
-        say(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count, states[group->state],
-            group->verified ? "" : " (unverified)", group->bytes);
+        print(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count, states[group->state],
+              group->verified ? "" : " (unverified)", group->bytes);
         if (group->waits_on) {
-            say(writer, ", on ");
-            say_name(writer, group->waits_on);
+            print(writer, ", on ");
+            print_name(writer, group->waits_on);
         }
         end_line(writer);
-        say_logical_stack(writer, &snapshot->tasks[i].stack);
+        print_logical_stack(writer, &snapshot->tasks[i].stack);
     }
 }
 
-static void say_commands(Writer *writer, const GArray *commands) {
+static void print_commands(Writer *writer, const GArray *commands) {
     for (guint i = 0; i < commands->len; i++) {
         g_autofree char *output = printable_lines(g_array_index(commands, CommandRecord, i).output);
         g_string_append(writer->text, output);
@@ -237,19 +237,19 @@ void report_write_text(const Report *report, FILE *file) {
     Writer writer = {report, text, time(NULL)};
     const Snapshot *snapshot = report->snapshot;
     const Stop *stop = &snapshot->stop;
-    say_commands(&writer, report->commands);
-    say(&writer, "%s%s", stop->reason == STOP_EXIT ? "Program " : "Stopped: ", stop->description);
+    print_commands(&writer, report->commands);
+    print(&writer, "%s%s", stop->reason == STOP_EXIT ? "Program " : "Stopped: ", stop->description);
     if (stop->status) {
-        say(&writer, " (%s)", stop->status);
+        print(&writer, " (%s)", stop->status);
     }
     end_line(&writer);
-    say_threads(&writer, snapshot);
+    print_threads(&writer, snapshot);
     if (snapshot->has_tasks && stop->reason != STOP_EXIT) {
-        say_tasks(&writer, snapshot);
+        print_tasks(&writer, snapshot);
     }
     for (guint i = 0; i < report->warnings->len; i++) {
         g_string_append(text, i ? "" : "\n");
-        say(&writer, "warning: %s", (const char *)report->warnings->pdata[i]);
+        print(&writer, "warning: %s", (const char *)report->warnings->pdata[i]);
         end_line(&writer);
     }
     fwrite(text->str, 1, text->len, file);

@@ -2,7 +2,7 @@
 
 #include "source/outline.h"
 
-static bool give(const Token *tokens, const OutlineBody *found, FunctionBody *body) {
+static bool closed_body(const Token *tokens, const OutlineBody *found, FunctionBody *body) {
     if (!found || !found->close) {
         return false;
     }
@@ -24,7 +24,7 @@ bool source_function_body(const Source *source, uint32_t line, uint32_t column,
             found = candidate;
         }
     }
-    return give(tokens, found, body);
+    return closed_body(tokens, found, body);
 }
 
 bool source_enclosing_body(const Source *source, uint32_t line, uint32_t column,
@@ -40,7 +40,7 @@ bool source_enclosing_body(const Source *source, uint32_t line, uint32_t column,
             found = candidate;
         }
     }
-    return give(tokens, found, body);
+    return closed_body(tokens, found, body);
 }
 
 GArray *source_suspension_points(const Source *source, const FunctionBody *body) {

@@ -1,6 +1,5 @@
 /* Any bytes as a theme. */
 #include "../unit/memory_file.h"
-#include "draw/palette.h"
 #include "draw/theme.h"
 
 #include <stdint.h>

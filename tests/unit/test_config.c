@@ -1,5 +1,4 @@
 /* config.ini, the keys that it sets, and themes. */
-#include "draw/palette.h"
 #include "draw/theme.h"
 #include "loop/catalog.h"
 #include "memory_file.h"

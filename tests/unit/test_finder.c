@@ -1,6 +1,5 @@
 #include "unit.h"
 
-#include "panes/finder/fuzzy.h"
 #include "panes/finder/place_search.h"
 
 static const Place PLACES[] = {

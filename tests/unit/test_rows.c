@@ -1,7 +1,6 @@
 /* Rows of text, and the rows of a stack. */
+#include "draw/fit.h"
 #include "draw/row.h"
-#include "draw/short_name.h"
-#include "draw/wrap.h"
 #include "state/frame_rows.h"
 #include "state/stack.h"
 

@@ -19,3 +19,7 @@ typedef struct {
     short background;
     unsigned flags;
 } Style;
+
+short palette_from_rgb(int red, int green, int blue);
+/* The nearest of the first eight colours, by hue. */
+short palette_basic(short colour);

@@ -1,7 +1,5 @@
 #include "draw/surface.h"
 
-#include "draw/palette.h"
-
 #include <curses.h>
 #include <string.h>
 #include <wchar.h>

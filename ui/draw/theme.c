@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/spelling.h"
 #include "config/ini_file.h"
-#include "draw/palette.h"
 
 #include <string.h>
 

@@ -36,17 +36,18 @@ static void add_openers(Keymap *keymap) {
         const PaneClass *class = catalog_classes[i];
         if (class->keys) {
             /* A log or an overlay is of use at any time; the rest show a stop. */
-            bool timeless = class->follows_end || class->place == PLACE_OVERLAY;
-            Action opener = {
-                class->name, class->keys,  class->help, layout_toggle,
-                class->hint, class->needs, true,        timeless ? NULL : action_while_stopped};
+            bool needs_no_stop = class->follows_end || class->place == PLACE_OVERLAY;
+            Action opener = {class->name, class->keys,
+                             class->help, layout_toggle,
+                             class->hint, class->needs,
+                             true,        needs_no_stop ? NULL : action_while_stopped};
             keymap_add(keymap, "Panes", class, &opener);
         }
     }
 }
 
 Keymap *catalog_keymap_new(void) {
-    Keymap *keymap = keymap_new();
+    Keymap *keymap = g_array_new(FALSE, FALSE, sizeof(Binding));
     add_own_actions(keymap, "Running", run_actions);
     add_openers(keymap);
     add_pane_actions(keymap, true);

@@ -2,7 +2,6 @@
 
 #include "action.h"
 #include "panes/classes.h"
-#include "panes/terminal/terminal_pane.h"
 #include "state/run.h"
 #include "widgets/layout.h"
 #include "widgets/list.h"

@@ -1,7 +1,6 @@
 #include "loop/execution.h"
 
-#include "panes/tasks/tasks_pane.h"
-#include "panes/terminal/terminal_pane.h"
+#include "panes/classes.h"
 #include "session/script.h"
 #include "state/requests.h"
 #include "state/run.h"
@@ -10,13 +9,13 @@
 
 enum {
     /* Few enough that a held key does not run far on after its release. */
-    STEPS_AHEAD_LIMIT = 8,
+    QUEUED_STEP_LIMIT = 8,
 };
 
 struct Execution {
     Script script;
-    GQueue steps_ahead; /* MotionKind */
-    bool step_pending;  /* it is sent, and not answered yet */
+    GQueue queued_steps; /* MotionKind */
+    bool step_pending;   /* it is sent, and not answered yet */
     bool stepping;
 };
 
@@ -26,21 +25,21 @@ Execution *execution_new(const Options *options) {
     return execution;
 }
 
-static void give_up(Ui *ui, const char *error) {
+static void abandon_steps(Ui *ui, const char *error) {
     ui->execution->stepping = false;
-    g_queue_clear(&ui->execution->steps_ahead);
+    g_queue_clear(&ui->execution->queued_steps);
     messages_error(ui, "%s", error);
 }
 
 void execution_take_event(Ui *ui, const Event *event) {
     Execution *execution = ui->execution;
     if (script_take_event(&execution->script, event) && event->error) {
-        give_up(ui, event->error);
+        abandon_steps(ui, event->error);
     }
     if (event->kind == EVENT_STOPPED) {
         execution->stepping = false;
         if (event->stop.reason != STOP_STEP) {
-            g_queue_clear(&execution->steps_ahead);
+            g_queue_clear(&execution->queued_steps);
         }
     }
 }
@@ -49,7 +48,7 @@ static void on_step_begun(void *owner, Event *reply, G_GNUC_UNUSED void *payload
     Ui *ui = owner;
     ui->execution->step_pending = false;
     if (reply->error) {
-        give_up(ui, reply->error);
+        abandon_steps(ui, reply->error);
     }
     event_free(reply);
 }
@@ -62,8 +61,8 @@ void execution_proceed(Ui *ui) {
     }
     if (!script_is_done(&execution->script)) {
         script_send_next(&execution->script, ui->session, selection_frame(ui));
-    } else if (execution->steps_ahead.length > 0) {
-        MotionKind motion = GPOINTER_TO_INT(g_queue_pop_head(&execution->steps_ahead));
+    } else if (execution->queued_steps.length > 0) {
+        MotionKind motion = GPOINTER_TO_INT(g_queue_pop_head(&execution->queued_steps));
         Request request = {.kind = REQUEST_MOVE, .frame = selection_frame(ui), .motion = motion};
         execution->stepping = motion != MOTION_CONTINUE;
         execution->step_pending = true;
@@ -77,8 +76,8 @@ void execution_move(Pane *pane, int motion) {
     RunState state = ui->run->state;
     if (state != RUN_STOPPED && !(state == RUN_RUNNING && execution->stepping)) {
         messages_info(ui, "%s", run_why_not_stopped(ui));
-    } else if (execution->steps_ahead.length < STEPS_AHEAD_LIMIT) {
-        g_queue_push_tail(&execution->steps_ahead, GINT_TO_POINTER(motion));
+    } else if (execution->queued_steps.length < QUEUED_STEP_LIMIT) {
+        g_queue_push_tail(&execution->queued_steps, GINT_TO_POINTER(motion));
         execution_proceed(ui);
     }
 }
@@ -87,7 +86,7 @@ void execution_interrupt(Pane *pane) {
     Ui *ui = pane->ui;
     Execution *execution = ui->execution;
     const Run *run = ui->run;
-    g_queue_clear(&execution->steps_ahead);
+    g_queue_clear(&execution->queued_steps);
     if (run->state != RUN_RUNNING) {
         requests_cancel(ui);
     }
@@ -100,7 +99,7 @@ void execution_interrupt(Pane *pane) {
 
 void execution_restart(Pane *pane) {
     Ui *ui = pane->ui;
-    g_queue_clear(&ui->execution->steps_ahead);
+    g_queue_clear(&ui->execution->queued_steps);
     tasks_pane_forget(ui);
     terminal_pane_reset(ui);
     requests_send(ui, &(Request){.kind = REQUEST_RESTART}, NULL);

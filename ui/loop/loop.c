@@ -5,7 +5,7 @@
 #include "loop/dispatch.h"
 #include "loop/execution.h"
 #include "loop/paint.h"
-#include "panes/console_pane.h"
+#include "panes/classes.h"
 #include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
@@ -45,11 +45,11 @@ typedef struct {
 static GArray *list_descriptors(const Ui *ui) {
     const struct pollfd own[FD_FIRST_WATCH] = {
         [FD_QUIT] = {quit_signals_fd(), POLLIN},
-        [FD_SIGNALS] = {tty_signal_fd(), POLLIN},
+        [FD_SIGNALS] = {ui->tty.signal_fd, POLLIN},
         [FD_SESSION] = {ui->session ? session_fd(ui->session) : -1, POLLIN},
         [FD_GIT] = {ui->annotator ? annotator_fd(ui->annotator) : -1, POLLIN},
-        [FD_CAPTURED] = {tty_captured_fd(), POLLIN},
-        [FD_INPUT] = {tty_input_fd(), POLLIN},
+        [FD_CAPTURED] = {ui->tty.captured_fd, POLLIN},
+        [FD_INPUT] = {ui->tty.input_fd, POLLIN},
     };
     GArray *list = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     g_array_append_vals(list, own, FD_FIRST_WATCH);
@@ -100,7 +100,7 @@ static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
         take_annotations(ui);
     }
     if (ready[FD_CAPTURED].revents) {
-        messages_read_captured(ui, tty_captured_fd());
+        messages_read_captured(ui);
     }
     for (guint i = FD_FIRST_WATCH; i < count; i++) {
         const Watch *watch = &g_array_index(ui->watches, Watch, i - FD_FIRST_WATCH);
@@ -108,14 +108,15 @@ static void serve_descriptors(Ui *ui, const struct pollfd *ready, guint count) {
             watch->ready(watch->pane);
         }
     }
-    selection_pass_time(ui);
+    selection_check_deadline(ui);
     layout_update(ui);
 }
 
 /* True where it stopped for a paint, and more may wait. */
 static bool serve_input(Ui *ui) {
     int64_t deadline = g_get_monotonic_time() + INPUT_SLICE_US;
-    for (Input input; !ui->leaving && (input = keyboard_read()).kind != INPUT_NONE;) {
+    for (Input input;
+         !ui->leaving && (input = keyboard_read(ui->tty.input_fd)).kind != INPUT_NONE;) {
         dispatch_input(ui, input);
         if (g_get_monotonic_time() > deadline) {
             return true;
@@ -124,7 +125,7 @@ static bool serve_input(Ui *ui) {
     return false;
 }
 
-static void turn(Ui *ui, Loop *loop) {
+static void iterate(Ui *ui, Loop *loop) {
     g_autoptr(GArray) list = list_descriptors(ui);
     struct pollfd *ready = (struct pollfd *)list->data;
     if (poll(ready, list->len, timeout_ms(ui, loop)) < 0) {
@@ -152,6 +153,6 @@ static void turn(Ui *ui, Loop *loop) {
 void loop_run(Ui *ui) {
     Loop loop = {.paint_due = true};
     while (!ui->leaving) {
-        turn(ui, &loop);
+        iterate(ui, &loop);
     }
 }

@@ -1,7 +1,7 @@
 #include "loop/paint.h"
 
+#include "draw/fit.h"
 #include "draw/surface.h"
-#include "draw/wrap.h"
 #include "git/annotator.h"
 #include "loop/bars.h"
 #include "widgets/layout.h"

@@ -1,7 +1,10 @@
-/* Every kind of pane. A new one also needs its line in loop/catalog.c. */
+/* Every kind of pane, and what the loop asks of single ones. A new kind also needs its line in
+ * loop/catalog.c. */
 #pragma once
 
 #include "pane.h"
+#include "session/request.h"
+#include "tty/keyboard.h"
 
 extern const PaneClass breakpoints_pane_class;
 extern const PaneClass commit_pane_class;
@@ -20,3 +23,17 @@ extern const PaneClass tasks_pane_class;
 extern const PaneClass terminal_pane_class;
 extern const PaneClass threads_pane_class;
 extern const PaneClass variables_pane_class;
+
+/* Commands also come from -x, so the log is kept from the session's events. */
+void console_pane_take_event(Ui *ui, const Event *event);
+/* The answer starts the session; without one, ltui leaves. */
+void process_picker_open(Ui *ui);
+/* Before a restart, since the new run's tasks are not to be compared with these. */
+void tasks_pane_forget(Ui *ui);
+
+/* The path of the program's end. */
+const char *terminal_pane_open_pty(Ui *ui, GError **error);
+/* Before a restart: a program that is killed leaves its terminal as it was using it. */
+void terminal_pane_reset(Ui *ui);
+/* True where that key or paste is the program's, as even Ctrl-C is while the user types into it. */
+bool terminal_pane_take_input(Ui *ui, Input input);

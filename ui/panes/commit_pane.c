@@ -1,6 +1,6 @@
 /* The commit that wrote a line: its message, then its diff there, and the changes before it. */
 #include "base/intern.h"
-#include "draw/wrap.h"
+#include "draw/fit.h"
 #include "panes/classes.h"
 #include "panes/git_marks.h"
 #include "panes/source/source_pane.h"

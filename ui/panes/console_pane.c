@@ -1,5 +1,4 @@
-#include "panes/console_pane.h"
-
+/* The `:` prompt, and the log of what its commands printed. */
 #include "action.h"
 #include "panes/classes.h"
 #include "panes/labels.h"

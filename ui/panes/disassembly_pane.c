@@ -109,7 +109,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
     labels->empty_text =
         label_why_empty(pane, self->code, "There is no code at this frame's address.");
     if (self->function && row_count(pane) > 0) {
-        label_add_owner(&labels->title, self->function);
+        label_add_of_function(&labels->title, self->function);
     }
     if (!pane->open) {
         row_add(&labels->footer, ROLE_WARNING, pane->ui->source->unavailable);

@@ -1,7 +1,7 @@
 #include "panes/labels.h"
 
 #include "base/path.h"
-#include "draw/short_name.h"
+#include "draw/fit.h"
 #include "state/run.h"
 
 #include <inttypes.h>
@@ -44,12 +44,7 @@ static bool is_on_line(const Breakpoint *breakpoint, const char *path, uint32_t 
         return breakpoint->position.line == line && strcmp(breakpoint->position.file, path) == 0;
     }
     const BreakpointSpec *spec = &breakpoint->spec;
-    if (spec->kind != BREAK_AT_LINE || spec->line != line ||
-        !g_str_has_suffix(path, spec->subject)) {
-        return false;
-    }
-    size_t before = strlen(path) - strlen(spec->subject);
-    return before == 0 || path[before - 1] == '/';
+    return spec->kind == BREAK_AT_LINE && spec->line == line && path_ends_with(path, spec->subject);
 }
 
 void label_add_breakpoint(Row *row, Position position, const Page *breakpoints) {
@@ -74,7 +69,7 @@ void label_add_name(Row *row, Role role, const char *name, int columns) {
     row_add_fitted(row, role, shortened, MIN(row_measure(shortened), columns));
 }
 
-void label_add_owner(Row *row, const char *function) {
+void label_add_of_function(Row *row, const char *function) {
     row_add(row, ROLE_DIM, " of ");
     label_add_name(row, ROLE_DIM, function, row->width - row->column);
 }

@@ -16,7 +16,7 @@ void label_add_breakpoint(Row *row, Position position, const Page *breakpoints);
 /* A function's or type's name in at most `columns`, giving up its least telling parts first. */
 void label_add_name(Row *row, Role role, const char *name, int columns);
 /* " of FUNCTION", to end a title. */
-void label_add_owner(Row *row, const char *function);
+void label_add_of_function(Row *row, const char *function);
 /* The key of an action, then what it does, for a footer. */
 void label_add_key(Row *row, const Pane *pane, const char *action, const char *what);
 /* `role` while the debuggee is stopped; dim while what a pane shows is out of date. */

@@ -1,5 +1,4 @@
-#include "panes/process_picker.h"
-
+/* Asks which process is meant, where several have the name given with -p. */
 #include "base/error.h"
 #include "model/process.h"
 #include "panes/classes.h"

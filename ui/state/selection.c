@@ -16,14 +16,13 @@ typedef enum {
     CHOOSE_AS_GIVEN,
     CHOOSE_FIRST_UNFOLDED, /* the innermost that is not folded */
     CHOOSE_INNERMOST,      /* even in machinery: the user has asked to stop just there */
-} Choice;
+} InitialFrame;
 
 struct Selection {
-    Ui *ui;
     Stack *shown;
     Stack *incoming;
-    Choice choice;
-    bool keeps_place; /* the incoming stack is the shown one, read again */
+    InitialFrame initial_frame;
+    bool is_refresh; /* the incoming stack is the shown one, read again */
     bool begins_stop;
     int64_t deadline;
     SelectionChanges changes;
@@ -31,9 +30,9 @@ struct Selection {
     Event *threads;
 };
 
-Selection *selection_new(Ui *ui) {
+Selection *selection_new(void) {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){.ui = ui, .version = 1};
+    *selection = (Selection){.version = 1};
     return selection;
 }
 
@@ -50,15 +49,15 @@ static bool same_stack(StackRef a, StackRef b) {
 static ReplyHandler on_page;
 
 static bool ask_for_page(Ui *ui, StackList *list) {
-    if (!list->whole && !list->asked) {
+    if (!list->complete && !list->asked) {
         list->asked = true;
         Request request = selection_request(ui, list->rows.logical ? REQUEST_LOGICAL_FRAMES
                                                                    : REQUEST_NATIVE_FRAMES);
         request.first = list->rows.frames->len;
         request.count = CLAMP(request.first, FIRST_PAGE, LARGEST_PAGE);
-        requests_ask(ui, &request, on_page, ui->selection, NULL);
+        requests_ask(ui, &request, on_page, ui->selection, ui);
     }
-    return !list->whole;
+    return !list->complete;
 }
 
 /* Reads on until the selected frame is known in both lists. True while it is not. */
@@ -66,30 +65,31 @@ static bool read_to_selected(Ui *ui, Stack *stack) {
     bool by_native = stack->selected.list == FRAME_IN_NATIVE;
     StackList *own = by_native ? &stack->native : &stack->logical;
     uint32_t count = own->rows.frames->len;
-    if (own->whole && stack->selected.index >= count) {
+    if (own->complete && stack->selected.index >= count) {
         stack->selected.index = count > 0 ? count - 1 : 0;
     }
     FrameLine line;
     uint32_t first = 0;
     uint32_t last = 0;
-    bool lacks_native = !stack->native.begun || (stack_selected_range(stack, &first, &last) &&
-                                                 first >= stack->native.rows.frames->len);
+    bool lacks_native = !stack->native.has_page || (stack_selected_range(stack, &first, &last) &&
+                                                    first >= stack->native.rows.frames->len);
     bool awaits_logical = !stack_selected_line(stack, &line) && ask_for_page(ui, &stack->logical);
     bool awaits_native = lacks_native && ask_for_page(ui, &stack->native);
     return awaits_logical || awaits_native;
 }
 
-static void make_choice(Selection *selection, Stack *stack) {
+static void select_initial_frame(Selection *selection, Stack *stack) {
     const FrameRows *rows = &stack->logical.rows;
     const LogicalFrame *frame = frame_rows_logical(rows, 0);
     if (frame && frame->hidden_count > 0) {
-        if (selection->choice == CHOOSE_INNERMOST) {
+        if (selection->initial_frame == CHOOSE_INNERMOST) {
             stack->selected.list = FRAME_IN_NATIVE;
-        } else if (selection->choice == CHOOSE_FIRST_UNFOLDED && frame_rows_logical(rows, 1)) {
+        } else if (selection->initial_frame == CHOOSE_FIRST_UNFOLDED &&
+                   frame_rows_logical(rows, 1)) {
             stack->selected.index = 1;
         }
     }
-    selection->choice = CHOOSE_AS_GIVEN;
+    selection->initial_frame = CHOOSE_AS_GIVEN;
 }
 
 static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
@@ -100,7 +100,7 @@ static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
 
 static void show_incoming(Ui *ui) {
     Selection *selection = ui->selection;
-    if (selection->keeps_place) {
+    if (selection->is_refresh) {
         stack_restore_selection(selection->incoming, selection->shown);
         read_to_selected(ui, selection->incoming);
     }
@@ -108,7 +108,7 @@ static void show_incoming(Ui *ui) {
     selection->shown = g_steal_pointer(&selection->incoming);
     selection->deadline = 0;
     selection->version++;
-    if (!selection->keeps_place) {
+    if (!selection->is_refresh) {
         selection->changes.stacks++;
         selection->changes.choices++;
     }
@@ -118,15 +118,15 @@ static void show_incoming(Ui *ui) {
     }
 }
 
-static void on_page(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
+static void on_page(void *owner, Event *reply, void *payload) {
     Selection *selection = owner;
-    Ui *ui = selection->ui;
+    Ui *ui = payload;
     Stack *stack = current(ui);
     bool was_known = stack_selected_logical(stack) != NULL;
     stack_add_page(stack, reply);
     event_free(reply);
-    if (stack->logical.begun) {
-        make_choice(selection, stack);
+    if (stack->logical.has_page) {
+        select_initial_frame(selection, stack);
     }
     bool reading = read_to_selected(ui, stack);
     if (stack == selection->shown) {
@@ -141,14 +141,14 @@ static void stop_reading(Ui *ui) {
     g_clear_pointer(&ui->selection->incoming, stack_free);
 }
 
-static void read_stack(Ui *ui, FrameRef selected, Choice choice, bool keeps_place) {
+static void read_stack(Ui *ui, FrameRef selected, InitialFrame initial_frame, bool is_refresh) {
     Selection *selection = ui->selection;
     stop_reading(ui);
     Stack *stack = selection->incoming = stack_new(selected.stack);
     stack->selected = selected;
-    selection->choice = choice;
-    selection->keeps_place = keeps_place;
-    if (keeps_place) {
+    selection->initial_frame = initial_frame;
+    selection->is_refresh = is_refresh;
+    if (is_refresh) {
         frame_rows_share_folds(&stack->native.rows, &selection->shown->native.rows);
         frame_rows_share_folds(&stack->logical.rows, &selection->shown->logical.rows);
     }
@@ -157,7 +157,7 @@ static void read_stack(Ui *ui, FrameRef selected, Choice choice, bool keeps_plac
 
 static void drop_shown(Ui *ui) {
     g_clear_pointer(&ui->selection->shown, stack_free);
-    ui->selection->keeps_place = false;
+    ui->selection->is_refresh = false;
     ui->selection->deadline = 0;
     ui->selection->version++;
 }
@@ -166,7 +166,7 @@ int64_t selection_deadline(const Ui *ui) {
     return ui->selection->deadline;
 }
 
-void selection_pass_time(Ui *ui) {
+void selection_check_deadline(Ui *ui) {
     if (ui->selection->deadline && g_get_monotonic_time() >= ui->selection->deadline) {
         drop_shown(ui);
     }
@@ -209,7 +209,7 @@ static bool shown_is_current(const Ui *ui) {
 bool selection_load_more(Ui *ui, bool logical) {
     Stack *stack = ui->selection->shown;
     if (!shown_is_current(ui)) {
-        return ui->selection->incoming && ui->selection->keeps_place;
+        return ui->selection->incoming && ui->selection->is_refresh;
     }
     return ask_for_page(ui, logical ? &stack->logical : &stack->native);
 }
@@ -232,7 +232,7 @@ void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_in
     bool same = selected->list == list && selected->index == index &&
                 selected->hidden_index == hidden_index;
     *selected = (FrameRef){selected->stack, list, index, hidden_index};
-    if (selection->incoming && selection->keeps_place) {
+    if (selection->incoming && selection->is_refresh) {
         selection->incoming->selected = *selected;
     }
     if (shown_is_current(ui) && !same) {
@@ -274,8 +274,8 @@ void selection_take_event(Ui *ui, const Event *event) {
         drop_shown(ui);
     } else if (event->kind == EVENT_REFRESHED && current(ui)) {
         selection->version++;
-        read_stack(ui, current(ui)->selected, selection->choice,
-                   selection->shown && (!selection->incoming || selection->keeps_place));
+        read_stack(ui, current(ui)->selected, selection->initial_frame,
+                   selection->shown && (!selection->incoming || selection->is_refresh));
     }
 }
 

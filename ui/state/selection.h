@@ -13,13 +13,13 @@ typedef struct {
     uint64_t choices; /* a frame was chosen, by the user or by a stop */
 } SelectionChanges;
 
-Selection *selection_new(Ui *ui);
+Selection *selection_new(void);
 
 /* Call once the run has taken it. */
 void selection_take_event(Ui *ui, const Event *event);
 /* When a stack that the debuggee has left is to be taken down; 0 for never. */
 int64_t selection_deadline(const Ui *ui);
-void selection_pass_time(Ui *ui);
+void selection_check_deadline(Ui *ui);
 
 /* What is on screen; NULL for nothing. */
 Stack *selection_stack(const Ui *ui);

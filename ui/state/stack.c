@@ -13,7 +13,7 @@ Stack *stack_new(StackRef ref) {
     frame_rows_init(&stack->logical.rows, true);
     stack->owners = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     /* A parked task is on no thread. */
-    stack->native.begun = stack->native.whole = ref.thread == 0;
+    stack->native.has_page = stack->native.complete = ref.thread == 0;
     return stack;
 }
 
@@ -45,8 +45,8 @@ void stack_add_page(Stack *stack, const Event *reply) {
         stack->arena = arena_ref(reply->stop_arena);
     }
     list->asked = false;
-    list->begun = true;
-    list->whole = reply->page.is_last || reply->page.count == 0;
+    list->has_page = true;
+    list->complete = reply->page.is_last || reply->page.count == 0;
     list->problem = g_strdup(reply->error);
     frame_rows_add(&list->rows, reply->page.items, reply->page.count);
     if (logical) {

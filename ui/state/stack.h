@@ -7,8 +7,8 @@
 typedef struct {
     FrameRows rows;
     bool asked; /* for a page that has not come yet */
-    bool begun;
-    bool whole;
+    bool has_page;
+    bool complete;
     char *problem; /* why it ends early */
 } StackList;
 

@@ -1,7 +1,5 @@
 #include "tty/keyboard.h"
 
-#include "tty/tty.h"
-
 #include <curses.h>
 #include <poll.h>
 #include <string.h>
@@ -96,12 +94,12 @@ static void clean_paste(GString *text) {
 }
 
 /* Past curses, which would find keys in it, and by the byte, since keys may follow it. */
-static Input read_paste(void) {
-    struct pollfd source = {tty_input_fd(), POLLIN};
+static Input read_paste(int fd) {
+    struct pollfd source = {fd, POLLIN};
     paste.last_piece_time = g_get_monotonic_time();
     char byte = 0;
     for (int i = 0; paste.end_matched < strlen(PASTE_END); i++) {
-        if (i == PASTE_SLICE_BYTES || poll(&source, 1, 0) < 1 || read(source.fd, &byte, 1) < 1) {
+        if (i == PASTE_SLICE_BYTES || poll(&source, 1, 0) < 1 || read(fd, &byte, 1) < 1) {
             return (Input){INPUT_NONE};
         }
         paste.end_matched =
@@ -157,8 +155,8 @@ static Key read_after_escape(void) {
     return KEYCODE_ESCAPE;
 }
 
-Input keyboard_read(void) {
-    struct pollfd source = {tty_input_fd(), POLLIN};
+Input keyboard_read(int fd) {
+    struct pollfd source = {fd, POLLIN};
     if (paste.under_way && poll(&source, 1, 0) < 1) {
         return (Input){INPUT_NONE};
     }
@@ -179,5 +177,5 @@ Input keyboard_read(void) {
             return (Input){INPUT_KEY, key};
         }
     }
-    return paste.under_way ? read_paste() : (Input){INPUT_NONE};
+    return paste.under_way ? read_paste(fd) : (Input){INPUT_NONE};
 }

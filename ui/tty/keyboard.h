@@ -27,4 +27,4 @@ typedef struct {
 } Input;
 
 /* Never waits, but for the rest of an escape sequence. */
-Input keyboard_read(void);
+Input keyboard_read(int fd);

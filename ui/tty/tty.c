@@ -134,7 +134,7 @@ static bool start_curses(GError **error) {
                 type ? type : "");
 }
 
-bool tty_open(bool mouse, GError **error) {
+bool tty_open(TtyInfo *info, bool mouse, GError **error) {
     struct termios modes;
     if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &modes) != 0) {
         return fail(error, "the screen needs a terminal; use --batch or --json without one");
@@ -157,6 +157,13 @@ bool tty_open(bool mouse, GError **error) {
     divert_streams();
     restore_arm(&(SavedTerminal){tty.streams[STDOUT_FILENO], fileno(tty.output),
                                  tty.streams[STDERR_FILENO], tty.captured[0], modes});
+    *info = (TtyInfo){
+        .has_colour = has_colors(),
+        .has_unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+        .input_fd = fileno(tty.input),
+        .signal_fd = tty.signals[0],
+        .captured_fd = tty.captured[0],
+    };
     return true;
 }
 
@@ -165,26 +172,6 @@ void tty_close(void) {
     delscreen(tty.screen);
     restore_streams();
     release_descriptors();
-}
-
-bool tty_has_colour(void) {
-    return has_colors();
-}
-
-bool tty_has_unicode(void) {
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
-int tty_input_fd(void) {
-    return fileno(tty.input);
-}
-
-int tty_signal_fd(void) {
-    return tty.signals[0];
-}
-
-int tty_captured_fd(void) {
-    return tty.captured[0];
 }
 
 void tty_force_redraw(void) {

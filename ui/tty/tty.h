@@ -5,23 +5,20 @@
 #include <glib.h>
 #include <stdbool.h>
 
-bool tty_open(bool mouse, GError **error);
+typedef struct {
+    bool has_colour;
+    bool has_unicode;
+    int input_fd;    /* readable when `keyboard_read` has something new */
+    int signal_fd;   /* readable after a resize or SIGTSTP, until `tty_serve_signals` */
+    int captured_fd; /* gives, without blocking, what was written to standard output or error */
+} TtyInfo;
+
+bool tty_open(TtyInfo *info, bool mouse, GError **error);
 /* Restores the terminal; the streams stay diverted until `tty_close`. */
 void tty_leave_screen(void);
 void tty_close(void);
-bool tty_has_colour(void);
-bool tty_has_unicode(void);
 
-/* Readable when `keyboard_read` has something new. */
-int tty_input_fd(void);
-
-/* Readable after a resize or SIGTSTP, which `tty_serve_signals` then deals with. */
-int tty_signal_fd(void);
 void tty_serve_signals(void);
-
-/* Readable, without blocking, for what was written to standard output or error. */
-int tty_captured_fd(void);
-
 /* Has the next paint send every cell again. */
 void tty_force_redraw(void);
 /* Stops ltui as Ctrl-Z would, and returns after `fg`. */

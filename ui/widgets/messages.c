@@ -1,7 +1,7 @@
 #include "widgets/messages.h"
 
+#include "draw/fit.h"
 #include "draw/surface.h"
-#include "draw/wrap.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -74,9 +74,9 @@ void messages_warn(Ui *ui, const char *text) {
     tell(ui, ROLE_WARNING, text);
 }
 
-void messages_read_captured(Ui *ui, int fd) {
+void messages_read_captured(Ui *ui) {
     char text[MESSAGE_BYTE_LIMIT];
-    ssize_t length = read(fd, text, sizeof text - 1);
+    ssize_t length = read(ui->tty.captured_fd, text, sizeof text - 1);
     if (length > 0) {
         text[length] = '\0';
         add_to_log(ui, ROLE_DIM, text);

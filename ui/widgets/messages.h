@@ -21,7 +21,7 @@ void messages_info(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void messages_error(Ui *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void messages_warn(Ui *ui, const char *text);
 /* Reads what libraries have printed, for the log alone. */
-void messages_read_captured(Ui *ui, int fd);
+void messages_read_captured(Ui *ui);
 void messages_dismiss(Ui *ui);
 
 /* A new list, with a message for each line and the mark or indentation that goes before it. */

@@ -5,6 +5,7 @@
 
 enum {
     PLACE_MATCH_LIMIT = 200,
+    FUZZY_NO_MATCH = G_MININT,
 };
 
 typedef struct {
@@ -30,3 +31,7 @@ void place_search_start(PlaceSearch *search, const Place *places, uint32_t count
 /* Looks at up to `count` more places; false once there are none left. */
 bool place_search_advance(PlaceSearch *search, uint32_t count);
 void place_search_clear(PlaceSearch *search);
+
+/* A match holds the pattern's letters in order, in any case; spaces in the pattern are ignored.
+ * Runs of letters, starts of words, a name's last part and short names score higher. */
+int fuzzy_score(const char *pattern, const char *name);

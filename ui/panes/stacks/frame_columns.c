@@ -1,7 +1,7 @@
 #include "panes/stacks/frame_columns.h"
 
 #include "base/path.h"
-#include "draw/short_name.h"
+#include "draw/fit.h"
 #include "workspace.h"
 
 #include <inttypes.h>
@@ -10,8 +10,8 @@
 enum {
     GAP = 1,
     /* What a name and a place may claim before the commit and the author get any room. */
-    FAIR_NAME = 26,
-    FAIR_PLACE = 24,
+    PREFERRED_NAME = 26,
+    PREFERRED_PLACE = 24,
     /* What a place keeps even from the age. */
     LEAST_PLACE = 16,
     NARROWEST_AUTHOR = 6,
@@ -78,11 +78,12 @@ void frame_widths_take(FrameWidths *widths, const FrameText *text) {
     }
 }
 
-static Columns plan(const FrameWidths *widths, int room, int marks) {
+static Columns plan_columns(const FrameWidths *widths, int room, int marks) {
     Columns columns = {0};
-    int spare = room - MIN(widths->name, FAIR_NAME) - GAP - MIN(widths->place, FAIR_PLACE) - marks;
+    int spare = room - MIN(widths->name, PREFERRED_NAME) - GAP -
+                MIN(widths->place, PREFERRED_PLACE) - marks;
     int age = git_marks_columns(false, 0);
-    int place_could_give = MAX(MIN(widths->place, FAIR_PLACE) - LEAST_PLACE, 0);
+    int place_could_give = MAX(MIN(widths->place, PREFERRED_PLACE) - LEAST_PLACE, 0);
     columns.age = widths->has_history && spare + place_could_give >= age;
     if (columns.age) {
         columns.commit = spare >= git_marks_columns(true, 0);
@@ -91,7 +92,7 @@ static Columns plan(const FrameWidths *widths, int room, int marks) {
         room -= git_marks_columns(columns.commit, columns.author) + marks;
     }
     room -= GAP;
-    int place_share = MAX(room - widths->name, MIN(FAIR_PLACE, (room + 1) / 2));
+    int place_share = MAX(room - widths->name, MIN(PREFERRED_PLACE, (room + 1) / 2));
     columns.place = MAX(MIN(widths->place, place_share), 0);
     /* One more than it needs, where there is room, sets the columns further apart. */
     columns.name = MAX(MIN(widths->name + 1, room - columns.place), 0);
@@ -128,15 +129,15 @@ static void add_place(Row *row, const FrameText *text, int width) {
 
 /* How many columns of this row pass from the place to the name, or with a negative number back.
  * Each takes what the other leaves, and the name even more, for its class and method. */
-static int lent_to_name(const FrameText *text, Columns columns) {
+static int shift_to_name(const FrameText *text, Columns columns) {
     int name_lacks = name_width(text) - columns.name;
     int place_lacks = row_measure(text->place) - columns.place;
     if (name_lacks <= 0) {
         return -CLAMP(place_lacks, 0, -name_lacks);
     }
-    int least = text->indent + MIN(short_name_least(shown_name(text)), FAIR_NAME);
-    int lent = MAX(MIN(name_lacks, -place_lacks), least - columns.name);
-    return CLAMP(lent, 0, columns.place);
+    int least = text->indent + MIN(short_name_least(shown_name(text)), PREFERRED_NAME);
+    int shift = MAX(MIN(name_lacks, -place_lacks), least - columns.name);
+    return CLAMP(shift, 0, columns.place);
 }
 
 void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const FrameText *text) {
@@ -148,11 +149,11 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
         return;
     }
     bool since = ui->options->since != NULL;
-    Columns columns = plan(widths, row->width - row->column, since ? 2 : 1);
-    int lent = lent_to_name(text, columns);
-    add_name(row, text, columns.name + lent);
+    Columns columns = plan_columns(widths, row->width - row->column, since ? 2 : 1);
+    int shift = shift_to_name(text, columns);
+    add_name(row, text, columns.name + shift);
     row_pad_to(row, row->column + GAP);
-    add_place(row, text, columns.place - lent);
+    add_place(row, text, columns.place - shift);
     if (!columns.age) {
         return;
     }

@@ -1,16 +1,21 @@
 /* The stack that the programmer wrote. */
 #include "panes/stacks/stack_pane.h"
 
-#include "draw/short_name.h"
+#include "base/path.h"
+#include "draw/fit.h"
 #include "panes/classes.h"
-#include "panes/stacks/fold_label.h"
 #include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
 #include "widgets/messages.h"
 
+#include <string.h>
+
 enum {
     FOLD_INDENT = 1,
+    /* A fold's label names this many libraries, from this many of its frames. */
+    FOLD_LIBRARY_LIMIT = 3,
+    FOLD_SCAN_LIMIT = 32,
     /* How far out a running coroutine is looked for, before the hint about parked ones. */
     RUNNING_SEARCH_LIMIT = 256,
 };
@@ -58,6 +63,67 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
         stack_pane_add_history(pane, text, git_marks_position(frame), frame->function_line);
     }
     return true;
+}
+
+static bool begins_a_stack(const LogicalFrame *frame) {
+    static const char *const names[] = {"_start",   "clone",        "clone3",       "__clone",
+                                        "__clone3", "start_thread", "thread_start", NULL};
+    return frame->function && g_strv_contains(names, frame->function);
+}
+
+/* A shared library without a namespace goes by its file: libc.so.6 is "libc". */
+static char *origin_of(const Stack *stack, const LogicalFrame *frame) {
+    char *library = frame->function ? short_name_library(frame->function) : NULL;
+    const NativeFrame *native =
+        frame->on_thread ? frame_rows_native(&stack->native.rows, frame->first_native) : NULL;
+    if (!library && native && native->module && native->in_system_module) {
+        const char *file = path_base_name(native->module);
+        library = g_strndup(file, strcspn(file, "."));
+    }
+    return library;
+}
+
+/* So boost_asio_helpers counts as boost::asio. */
+static gboolean covers(const void *library, const void *name) {
+    g_auto(GStrv) scopes = g_strsplit(library, "::", -1);
+    g_autofree char *joined = g_strjoinv("_", scopes);
+    return strcmp(library, name) == 0 || (scopes[1] && g_str_has_prefix(name, joined));
+}
+
+static void add_once(GPtrArray *names, char *name) {
+    if (name && *name && names->len < FOLD_LIBRARY_LIMIT &&
+        !g_ptr_array_find_with_equal_func(names, name, covers, NULL)) {
+        g_ptr_array_add(names, name);
+    } else {
+        g_free(name);
+    }
+}
+
+/* "17 frames of boost::asio, std", "3 frames of start-up code", "pause: 1 frame of libc". */
+static char *fold_label(const Stack *stack, const LogicalFrame *fold) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    bool innermost = fold == frame_rows_logical(&stack->logical.rows, 0);
+    if (!innermost && begins_a_stack(&fold->hidden[fold->hidden_count - 1])) {
+        add_once(names, g_strdup("start-up code"));
+    }
+    bool by_origin = names->len == 0;
+    for (uint32_t i = 0; by_origin && i < MIN(fold->hidden_count, FOLD_SCAN_LIMIT); i++) {
+        add_once(names, origin_of(stack, &fold->hidden[i]));
+    }
+    const char *first = fold->hidden[0].function;
+    g_autofree char *function = first ? short_name(first, 0) : NULL;
+
+    /* Where the program stands inside a library, the call says what it is doing. */
+    GString *label = g_string_new(NULL);
+    if (function && (innermost || names->len == 0)) {
+        g_string_printf(label, "%s: ", function);
+    }
+    g_string_append_printf(label, "%u frame%s", fold->hidden_count,
+                           fold->hidden_count == 1 ? "" : "s");
+    for (guint i = 0; i < names->len; i++) {
+        g_string_append_printf(label, "%s%s", i ? ", " : " of ", (const char *)names->pdata[i]);
+    }
+    return g_string_free(label, FALSE);
 }
 
 static void add_fold(const Stack *stack, const FrameLine *line, Row *row) {

@@ -28,7 +28,7 @@ const FrameRows *stack_pane_rows(const Pane *pane) {
 }
 
 static bool may_grow(const StackList *list, const FrameRun *run) {
-    return !list->whole && frame_run_end(run) + run->repeat.period > list->rows.frames->len;
+    return !list->complete && frame_run_end(run) + run->repeat.period > list->rows.frames->len;
 }
 
 /* The frames after a folded run that may still grow would come and go with each page. */

@@ -1,6 +1,6 @@
 #include "panes/tasks/task_rows.h"
 
-#include "draw/short_name.h"
+#include "draw/fit.h"
 #include "panes/labels.h"
 
 #include <stdlib.h>

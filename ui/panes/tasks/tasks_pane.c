@@ -1,5 +1,4 @@
-#include "panes/tasks/tasks_pane.h"
-
+/* Every parked task, as a tree whose groups open to their instances. */
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/tasks/task_rows.h"

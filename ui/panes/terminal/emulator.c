@@ -1,6 +1,5 @@
 #include "panes/terminal/emulator.h"
 
-#include "draw/palette.h"
 #include "panes/terminal/output_filter.h"
 
 #include <vterm.h>
@@ -230,33 +229,25 @@ void emulator_reset(Emulator *emulator) {
 }
 
 static VTermKey special_key(Key key) {
-    static const struct {
-        Key ours;
-        VTermKey theirs;
-    } keys[] = {
-        {KEYCODE_ENTER, VTERM_KEY_ENTER},
-        {KEYCODE_TAB, VTERM_KEY_TAB},
-        {KEYCODE_BACK_TAB, VTERM_KEY_TAB},
-        {KEYCODE_ESCAPE, VTERM_KEY_ESCAPE},
-        {KEYCODE_BACKSPACE, VTERM_KEY_BACKSPACE},
-        {KEYCODE_DELETE, VTERM_KEY_DEL},
-        {KEYCODE_INSERT, VTERM_KEY_INS},
-        {KEYCODE_UP, VTERM_KEY_UP},
-        {KEYCODE_DOWN, VTERM_KEY_DOWN},
-        {KEYCODE_LEFT, VTERM_KEY_LEFT},
-        {KEYCODE_RIGHT, VTERM_KEY_RIGHT},
-        {KEYCODE_HOME, VTERM_KEY_HOME},
-        {KEYCODE_END, VTERM_KEY_END},
-        {KEYCODE_PAGE_UP, VTERM_KEY_PAGEUP},
-        {KEYCODE_PAGE_DOWN, VTERM_KEY_PAGEDOWN},
+    static const VTermKey keys[KEYCODE_F1 - KEYCODE_NONE] = {
+        [KEYCODE_ENTER - KEYCODE_NONE] = VTERM_KEY_ENTER,
+        [KEYCODE_TAB - KEYCODE_NONE] = VTERM_KEY_TAB,
+        [KEYCODE_BACK_TAB - KEYCODE_NONE] = VTERM_KEY_TAB,
+        [KEYCODE_ESCAPE - KEYCODE_NONE] = VTERM_KEY_ESCAPE,
+        [KEYCODE_BACKSPACE - KEYCODE_NONE] = VTERM_KEY_BACKSPACE,
+        [KEYCODE_DELETE - KEYCODE_NONE] = VTERM_KEY_DEL,
+        [KEYCODE_INSERT - KEYCODE_NONE] = VTERM_KEY_INS,
+        [KEYCODE_UP - KEYCODE_NONE] = VTERM_KEY_UP,
+        [KEYCODE_DOWN - KEYCODE_NONE] = VTERM_KEY_DOWN,
+        [KEYCODE_LEFT - KEYCODE_NONE] = VTERM_KEY_LEFT,
+        [KEYCODE_RIGHT - KEYCODE_NONE] = VTERM_KEY_RIGHT,
+        [KEYCODE_HOME - KEYCODE_NONE] = VTERM_KEY_HOME,
+        [KEYCODE_END - KEYCODE_NONE] = VTERM_KEY_END,
+        [KEYCODE_PAGE_UP - KEYCODE_NONE] = VTERM_KEY_PAGEUP,
+        [KEYCODE_PAGE_DOWN - KEYCODE_NONE] = VTERM_KEY_PAGEDOWN,
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].ours == key) {
-            return keys[i].theirs;
-        }
-    }
-    bool is_function = key >= KEYCODE_F1 && key <= KEYCODE_F12;
-    return is_function ? (VTermKey)VTERM_KEY_FUNCTION(key - KEYCODE_F1 + 1) : VTERM_KEY_NONE;
+    return key < KEYCODE_F1 ? keys[key - KEYCODE_NONE]
+                            : (VTermKey)VTERM_KEY_FUNCTION(key - KEYCODE_F1 + 1);
 }
 
 void emulator_press(Emulator *emulator, Key key) {

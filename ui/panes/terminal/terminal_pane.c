@@ -1,5 +1,4 @@
-#include "panes/terminal/terminal_pane.h"
-
+/* The launched program's terminal: what it has printed, and a way to type into it. */
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/terminal/emulator.h"

@@ -5,7 +5,6 @@
 #include "state/selection.h"
 #include "widgets/list.h"
 #include "widgets/messages.h"
-#include "widgets/prompt.h"
 
 enum {
     REMEMBERED_FUNCTION_LIMIT = 256,
@@ -193,52 +192,6 @@ void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
     selection_force_refresh(pane);
 }
 
-void value_pane_toggle_hex(Pane *pane) {
-    ValuePane *self = (ValuePane *)pane;
-    self->hex = !self->hex;
-}
-
-ValueNode *value_pane_chosen(Pane *pane) {
-    ValuePane *self = (ValuePane *)pane;
-    const char *why_not = run_why_not_stopped(pane->ui);
-    ValueNode *node = pane->cursor < self->rows->len ? self->rows->pdata[pane->cursor] : NULL;
-    if (why_not || !node || node->is_range) {
-        messages_error(pane->ui, "%s", why_not ? why_not : "the cursor is on no variable");
-        return NULL;
-    }
-    return node;
-}
-
-static void assign(Pane *pane, const char *text) {
-    ValuePane *self = (ValuePane *)pane;
-    const ValueNode *node = value_pane_chosen(pane);
-    if (!node || !*text) {
-        return;
-    }
-    if (node->generation != self->generation || !is_at_path(node, self->cursor_path)) {
-        messages_error(pane->ui, "nothing was changed: that variable is not read yet, or is gone");
-        return;
-    }
-    Request request = selection_request(pane->ui, REQUEST_ASSIGN);
-    request.handle = node->variable.handle;
-    request.text = text;
-    requests_send(pane->ui, &request, NULL);
-}
-
-void value_pane_change_value(Pane *pane) {
-    const ValueNode *node = value_pane_chosen(pane);
-    if (!node) {
-        return;
-    }
-    g_autofree char *name = ((ValuePane *)pane)->source == REQUEST_REGISTERS
-                                ? g_strdup(node->variable.name)
-                                : value_node_expression(node);
-    if (!node->variable.handle || node->variable.unavailable) {
-        messages_error(pane->ui, "%s cannot be changed", name);
-        return;
-    }
-    value_pane_select(pane);
-    g_autofree char *label = g_strdup_printf("set %s = ", name);
-    prompt_open(pane, &(PromptSpec){
-                          .label = label, .history = "value", .verbatim = true, .accept = assign});
+bool value_pane_is_current(const ValuePane *self, const ValueNode *node) {
+    return node->generation == self->generation && is_at_path(node, self->cursor_path);
 }

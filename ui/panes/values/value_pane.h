@@ -29,17 +29,7 @@ void value_pane_select(Pane *pane);
 void value_pane_activate(Pane *pane);
 void value_pane_set_open(Pane *pane, bool open);
 
-#define VALUE_PANE_METHODS                                                                         \
-    .place = PLACE_SIDE, .size = sizeof(ValuePane), .update = value_pane_update,                   \
-    .row_count = value_pane_row_count, .prepare = value_pane_prepare,                              \
-    .draw_row = value_pane_draw_row, .select = value_pane_select, .activate = value_pane_activate, \
-    .set_open = value_pane_set_open
-
-/* The variable under the cursor; NULL, with a complaint, where there is none to act on now. */
-ValueNode *value_pane_chosen(Pane *pane);
+/* Whether the node is the one that the user last put the cursor on, and has been read anew. */
+bool value_pane_is_current(const ValuePane *self, const ValueNode *node);
 void value_pane_add_watch(Pane *pane, const char *expression);
 void value_pane_remove_watch(Pane *pane, ValueNode *watch);
-
-/* Actions. */
-void value_pane_toggle_hex(Pane *pane);
-void value_pane_change_value(Pane *pane);

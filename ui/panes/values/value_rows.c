@@ -88,7 +88,7 @@ static void draw_title(Pane *pane, Row *row) {
         row_add(row, ROLE_DIM, " at the last stop");
     } else if (pane->ui->run->state == RUN_STOPPED && self->values &&
                *self->values->variable.name) {
-        label_add_owner(row, self->values->variable.name);
+        label_add_of_function(row, self->values->variable.name);
     }
 }
 

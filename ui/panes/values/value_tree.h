@@ -12,7 +12,7 @@ enum {
 typedef struct ValueNode ValueNode;
 
 struct ValueNode {
-    Variable variable; /* its strings are the node's own; it has no `children` */
+    Variable variable; /* its strings are the node's own */
     ValueNode *parent;
     GPtrArray *children; /* ValueNode */
     bool open;
@@ -23,8 +23,8 @@ struct ValueNode {
     uint32_t first;
 
     uint64_t generation; /* the merge that gave it this value */
-    uint64_t
-        children_generation; /* equals `generation` once the children are there, or asked for */
+    /* Equals `generation` once the children are there, or asked for. */
+    uint64_t children_generation;
 };
 
 ValueNode *value_node_new(const char *name);

@@ -1,4 +1,4 @@
-#include "draw/palette.h"
+#include "draw/style.h"
 
 #include <glib.h>
 #include <stdlib.h>

@@ -67,9 +67,8 @@ typedef enum {
 
 typedef struct {
     DiffLineKind kind;
-    uint32_t old_line; /* 0 where it has none */
-    uint32_t new_line;
-    const char *text; /* without its ending */
+    uint32_t new_line; /* 0 where it has none */
+    const char *text;  /* without its ending */
 } DiffLine;
 
 /* The commit that last changed a line: its message, and its diff of that file. */

@@ -43,10 +43,7 @@ static int on_hunk(G_GNUC_UNUSED const git_diff_delta *delta, const git_diff_hun
 static int on_line(G_GNUC_UNUSED const git_diff_delta *delta,
                    G_GNUC_UNUSED const git_diff_hunk *hunk, const git_diff_line *found,
                    void *builder) {
-    DiffLine line = {
-        .old_line = (uint32_t)MAX(found->old_lineno, 0),
-        .new_line = (uint32_t)MAX(found->new_lineno, 0),
-    };
+    DiffLine line = {.new_line = (uint32_t)MAX(found->new_lineno, 0)};
     switch (found->origin) {
     case GIT_DIFF_LINE_CONTEXT:
         line.kind = DIFF_CONTEXT;

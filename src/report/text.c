@@ -5,7 +5,6 @@
 #include "model/repeats.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <time.h>
 
 enum {

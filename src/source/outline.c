@@ -2,8 +2,6 @@
 
 #include "source/lexer.h"
 
-#include <string.h>
-
 enum {
     NO_BODY = -1,
 };

@@ -16,7 +16,7 @@ static char *path_of(const char *name) {
 static void add_in_a_new_run(const char *name, const char *line) {
     History *history = history_new();
     history_add(history, name, line);
-    history_free(history);
+    g_hash_table_unref(history);
 }
 
 static void assert_recalls(const char *name, const char *expected) {
@@ -26,7 +26,7 @@ static void assert_recalls(const char *name, const char *expected) {
     for (guint i = 0; i < lines->len; i++) {
         g_string_append_printf(joined, "%s|", (const char *)lines->pdata[i]);
     }
-    history_free(history);
+    g_hash_table_unref(history);
     assert_string_equal(joined->str, expected);
 }
 
@@ -36,7 +36,7 @@ TEST(two_runs_at_once_keep_the_lines_of_both) {
     add_in_a_new_run("command", "b");
     history_add(one, "command", "c");
     history_add(one, "command", "a");
-    history_free(one);
+    g_hash_table_unref(one);
     assert_recalls("command", "b|c|a|");
 }
 
@@ -53,7 +53,7 @@ TEST(a_long_file_shrinks_to_the_latest_lines) {
         g_autofree char *line = g_strdup_printf("%d", i);
         history_add(history, "search", line);
     }
-    history_free(history);
+    g_hash_table_unref(history);
     add_in_a_new_run("search", "last");
     g_autofree char *path = path_of("search");
     g_autofree char *text = NULL;
@@ -67,7 +67,7 @@ TEST(a_full_disk_costs_only_the_saving) {
     History *history = history_new();
     history_add(history, "watch", "a");
     assert_int_equal(history_lines(history, "watch")->len, 1);
-    history_free(history);
+    g_hash_table_unref(history);
     assert_recalls("watch", "");
 }
 

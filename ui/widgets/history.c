@@ -15,20 +15,9 @@ enum {
     PRIVATE_FILE = 0600,
 };
 
-struct History {
-    GHashTable *lists; /* by name, each a GPtrArray */
-};
-
 History *history_new(void) {
-    History *history = g_new(History, 1);
-    history->lists =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    return history;
-}
-
-void history_free(History *history) {
-    g_hash_table_unref(history->lists);
-    g_free(history);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
 }
 
 static char *path_of(const char *name) {
@@ -56,13 +45,13 @@ static void rewrite(const char *path, const GPtrArray *lines) {
                              NULL);
 }
 
-static GPtrArray *list_named(History *history, const char *name) {
-    GPtrArray *lines = g_hash_table_lookup(history->lists, name);
+GPtrArray *history_lines(History *history, const char *name) {
+    GPtrArray *lines = g_hash_table_lookup(history, name);
     if (lines) {
         return lines;
     }
     lines = g_ptr_array_new_with_free_func(g_free);
-    g_hash_table_insert(history->lists, g_strdup(name), lines);
+    g_hash_table_insert(history, g_strdup(name), lines);
     g_autofree char *path = path_of(name);
     size_t length = 0;
     g_autofree char *text = text_file_read(path, FILE_SIZE_LIMIT, &length, NULL);
@@ -76,10 +65,6 @@ static GPtrArray *list_named(History *history, const char *name) {
         rewrite(path, lines);
     }
     return lines;
-}
-
-const GPtrArray *history_lines(History *history, const char *name) {
-    return list_named(history, name);
 }
 
 /* At once and at the end, so that neither a crash nor another ltui loses a line. */
@@ -97,7 +82,7 @@ static void append_to_file(const char *name, const char *line) {
 
 void history_add(History *history, const char *name, const char *line) {
     if (*line) {
-        keep(list_named(history, name), line);
+        keep(history_lines(history, name), line);
         append_to_file(name, line);
     }
 }

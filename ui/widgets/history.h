@@ -3,12 +3,11 @@
 
 #include <glib.h>
 
-typedef struct History History;
+typedef GHashTable History; /* a prompt's name -> its lines */
 
 History *history_new(void);
-void history_free(History *history);
 
 /* Oldest first. */
-const GPtrArray *history_lines(History *history, const char *name);
+GPtrArray *history_lines(History *history, const char *name);
 /* Also adds it to a file under the XDG state folder, if it can. */
 void history_add(History *history, const char *name, const char *line);

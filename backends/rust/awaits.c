@@ -3,10 +3,8 @@
 #include "rust/heads.h"
 #include "rust/naming.h"
 
-const Source *awaits_body(const Rust *rust, const char *key, Position declaration,
-                          FunctionBody *body) {
-    const Source *source =
-        declaration.file ? context_source(rust->context, declaration.file) : NULL;
+const Source *awaits_body(Rust *rust, const char *key, Position declaration, FunctionBody *body) {
+    const Source *source = rust_source(rust, declaration.file);
     if (!source) {
         return NULL;
     }
@@ -19,7 +17,7 @@ const Source *awaits_body(const Rust *rust, const char *key, Position declaratio
                : NULL;
 }
 
-void awaits_describe(const Rust *rust, const char *key, Position declaration, LogicalFrame *frame) {
+void awaits_describe(Rust *rust, const char *key, Position declaration, LogicalFrame *frame) {
     frame->kind = FRAME_KIND_RUST;
     frame->function = name_as_written(frame->function);
     frame->detail = key_is_block(key) ? " {async}" : NULL;
@@ -35,7 +33,7 @@ void awaits_describe(const Rust *rust, const char *key, Position declaration, Lo
 /* The line's only macro call, path and all, becomes the text to mark. */
 static void mark_macro(const Source *source, LogicalFrame *frame) {
     uint32_t count = 0;
-    const Token *tokens = source_line_tokens(source, frame->position.line, &count);
+    const Token *tokens = source ? source_line_tokens(source, frame->position.line, &count) : NULL;
     for (uint32_t i = 1; i < count; i++) {
         if (tokens[i - 1].kind == TOKEN_IDENTIFIER && source_token_is(source, &tokens[i], "!") &&
             tokens[i].column == tokens[i - 1].column + tokens[i - 1].length) {
@@ -53,7 +51,7 @@ static void mark_macro(const Source *source, LogicalFrame *frame) {
     }
 }
 
-void awaits_find_column(const Rust *rust, LogicalFrame *frame, uint32_t rank, uint32_t count) {
+void awaits_find_column(Rust *rust, LogicalFrame *frame, uint32_t rank, uint32_t count) {
     uint32_t written = 0;
     uint32_t column = 0;
     for (uint32_t i = 0; i < frame->suspension_point_count; i++) {
@@ -67,9 +65,6 @@ void awaits_find_column(const Rust *rust, LogicalFrame *frame, uint32_t rank, ui
         frame->note =
             count > 1 ? "the line is exact; the column is by the order of its awaits" : NULL;
     } else if (written == 0 && frame->suspension_points) {
-        const Source *source = context_source(rust->context, frame->position.file);
-        if (source) {
-            mark_macro(source, frame);
-        }
+        mark_macro(rust_source(rust, frame->position.file), frame);
     }
 }

@@ -1,11 +1,8 @@
 #include "rust/call.h"
 
 #include "program/stacks/location.h"
-#include "program/stacks/stack.h"
 #include "program/stacks/variables.h"
-#include "program/values/contents.h"
 #include "rust/awaits.h"
-#include "rust/naming.h"
 #include "rust/wrappers.h"
 
 enum {
@@ -13,23 +10,24 @@ enum {
     WRAPPER_REACH = 64,
 };
 
-bool call_at_frame(const Rust *rust, ThreadId thread, const NativeFrame *native, Call *call) {
+bool call_at_frame(Rust *rust, ThreadId thread, const NativeFrame *native, Call *call) {
     *call = (Call){rust, native ? rust_image_named(rust, native->module) : NULL, thread, native};
     const Scope *scope =
         call->image && program_frame(rust->program, thread, native->index, &call->frame)
             ? frame_scope(&call->frame)
             : NULL;
-    call->scope = scope ? *scope : call->scope;
-    if (!call->scope.die.addr || !call->scope.function || !die_is_rust(&call->scope.die)) {
+    if (!scope || !scope->die.addr || !scope->function) {
         return false;
     }
-    call->key = key_of_function(call->image, &call->scope.die);
-    return true;
+    call->scope = *scope;
+    call->function = (FunctionDie){call->image->module, scope->die};
+    call->key = key_of_function(call->function);
+    return die_is_rust(&call->function.die);
 }
 
 /* The pointer inside a variable of type `Pin<&mut T>`; else NULL. */
 static const Member *pinned_pointer(const Call *call, Dwarf_Die *variable) {
-    const Type *type = type_of_entry(image_debug_info(call->image), variable);
+    const Type *type = type_of_entry(module_debug_info(call->function.module), variable);
     uint32_t count = 0;
     const Member *members = type_name_begins(type, "Pin<&mut ") ? type_members(type, &count) : NULL;
     return count ? members : NULL;
@@ -75,12 +73,12 @@ static Address frame_relative_value(const Call *call, Dwarf_Die *variable) {
     return 0;
 }
 
-static Address find_pinned(const Call *call, Dwarf_Die *scope, const char *key, int depth) {
-    FOR_EACH_CHILD(child, scope) {
+static Address find_pinned(const Call *call, Dwarf_Die scope, const char *key, int depth) {
+    FOR_EACH_CHILD(child, &scope) {
         const Member *pointer = NULL;
         Address found = 0;
         if (dwarf_haschildren(&child) > 0 && depth < DIE_DEPTH_LIMIT) {
-            found = find_pinned(call, &child, key, depth + 1);
+            found = find_pinned(call, child, key, depth + 1);
         } else if ((pointer = pinned_pointer(call, &child)) &&
                    key_of_type(type_target(pointer->type)) == key) {
             found = frame_relative_value(call, &child);
@@ -93,8 +91,7 @@ static Address find_pinned(const Call *call, Dwarf_Die *scope, const char *key, 
 }
 
 Address call_pinned_future(const Call *call, const char *key) {
-    Dwarf_Die function = call->scope.die;
-    return find_pinned(call, &function, key, 0);
+    return find_pinned(call, call->function.die, key, 0);
 }
 
 bool call_is_scheduler(const Call *call) {
@@ -102,14 +99,12 @@ bool call_is_scheduler(const Call *call) {
 }
 
 static bool is_library_call(const Call *call) {
-    Dwarf_Die function = call->scope.die;
-    return is_library_code(call->scope.function,
-                           debug_info_declaration(image_debug_info(call->image), &function).file);
+    return is_library_code(call->scope.function, function_declaration(call->function).file);
 }
 
 /* Whether it only waits for its own body, which is the next of the programmer's frames inward. */
 static bool runs_its_body(const Call *call) {
-    const Rust *rust = call->rust;
+    Rust *rust = call->rust;
     uint32_t own = call->native->index;
     for (uint32_t distance = 1; distance <= MIN(own, WRAPPER_REACH); distance++) {
         uint32_t index = own - distance;
@@ -117,26 +112,23 @@ static bool runs_its_body(const Call *call) {
         if (call_at_frame(rust, call->thread, context_frame(rust->context, call->thread, index),
                           &inner) &&
             !is_library_call(&inner)) {
-            return wrappers_wraps(rust, (Entry){call->image, call->scope.die},
-                                  (Entry){inner.image, inner.scope.die});
+            return wrappers_wraps(rust, call->function, inner.function);
         }
     }
     return false;
 }
 
 LogicalFrame call_frame(const Call *call) {
-    Dwarf_Die function = call->scope.die;
     LogicalFrame frame = logical_from_native(call->native);
-    frame.decoder = call->rust->decoder;
+    frame.decoder = &call->rust->base;
     frame.function = call->scope.function;
     frame.machinery = is_library_call(call);
     if (call->key) {
-        awaits_describe(call->rust, call->key,
-                        debug_info_declaration(image_debug_info(call->image), &function), &frame);
+        awaits_describe(call->rust, call->key, function_declaration(call->function), &frame);
         Value future = call_future(call);
         frame.address = future.error ? 0 : future.address;
     }
-    if (!frame.machinery && wrappers_is_generated(call->rust, (Entry){call->image, function})) {
+    if (!frame.machinery && wrappers_is_generated(call->rust, call->function)) {
         frame.function = name_as_written(frame.function);
         frame.detail = NULL;
     }

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "program/stacks/frame.h"
-#include "rust/images.h"
+#include "rust/naming.h"
 
 typedef struct {
-    const Rust *rust;
-    Image *image;
+    Rust *rust;
+    const Image *image;
     ThreadId thread;
     const NativeFrame *native;
     Frame frame;
     Scope scope;
-
+    FunctionDie function;
     const char *key; /* where it polls a future of an async function or block; see naming.h */
 } Call;
 
 /* False for a frame that is not Rust's, or has no debug info. */
-bool call_at_frame(const Rust *rust, ThreadId thread, const NativeFrame *native, Call *call);
+bool call_at_frame(Rust *rust, ThreadId thread, const NativeFrame *native, Call *call);
 
 /* The future that it polls. */
 Value call_future(const Call *call);

@@ -1,38 +1,14 @@
 #include "rust/images.h"
 
-#include "program/files/elf_file.h"
-
 #include <string.h>
-
-void rust_init(Rust *rust, Decoder *decoder, StopContext *context) {
-    *rust = (Rust){
-        .decoder = decoder,
-        .context = context,
-        .program = context_program(context),
-
-        .images = g_ptr_array_new(),
-        .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-    };
-    rust_refresh(rust);
-}
-
-void rust_clear(Rust *rust) {
-    g_hash_table_unref(rust->image_by_module);
-    g_ptr_array_unref(rust->images);
-}
-
-static bool is_built_by_rustc(Elf *elf) {
-    static const char mark[] = "rustc version";
-    const Elf_Data *comment = section_contents(elf, ".comment");
-    return comment && memmem(comment->d_buf, comment->d_size, mark, strlen(mark));
-}
 
 /* NULL for a module that is not Rust's. */
 static Image *image_new(const Module *module) {
-    g_autoptr(Elf) apart = module->debug_path != module->file && module->debug_path
-                               ? elf_file_open(module->debug_path)
-                               : NULL;
-    return is_built_by_rustc(apart ? apart : module->elf)
+    static const char mark[] = "rustc version";
+    bool is_apart = module->debug_path && module->debug_path != module->file;
+    g_autoptr(Elf) debug_file = is_apart ? elf_file_open(module->debug_path) : NULL;
+    const Elf_Data *comment = section_contents(debug_file ? debug_file : module->elf, ".comment");
+    return comment && memmem(comment->d_buf, comment->d_size, mark, strlen(mark))
                ? g_memdup2(&(Image){module}, sizeof(Image))
                : NULL;
 }
@@ -41,7 +17,6 @@ bool rust_refresh(Rust *rust) {
     const GPtrArray *modules = rust->program->modules;
     g_autoptr(GPtrArray) before = g_steal_pointer(&rust->images);
     rust->images = g_ptr_array_new();
-
     bool has_new = false;
     for (guint i = 0; i < modules->len; i++) {
         Module *module = modules->pdata[i];
@@ -57,7 +32,7 @@ bool rust_refresh(Rust *rust) {
     return has_new || rust->images->len != before->len;
 }
 
-Image *rust_image_named(const Rust *rust, const char *path) {
+const Image *rust_image_named(Rust *rust, const char *path) {
     for (guint i = 0; i < rust->images->len; i++) {
         Image *image = rust->images->pdata[i];
         if (g_strcmp0(image->module->path, path) == 0) {
@@ -67,12 +42,19 @@ Image *rust_image_named(const Rust *rust, const char *path) {
     return NULL;
 }
 
-Image *rust_image_at(const Rust *rust, Address code) {
+const Image *rust_image_at(Rust *rust, Address code) {
     return g_hash_table_lookup(rust->image_by_module, program_module_at(rust->program, code));
 }
 
-DebugInfo *image_debug_info(const Image *image) {
-    return module_debug_info(image->module);
+const Scope *rust_scopes_at(Rust *rust, Address code, uint32_t *count) {
+    const Scope *scopes =
+        rust_image_at(rust, code) ? program_scopes_at(rust->program, code, count) : NULL;
+    *count = scopes && scopes->die.addr ? *count : 0;
+    return scopes;
+}
+
+const struct Source *rust_source(Rust *rust, const char *file) {
+    return file ? context_source(rust->context, file) : NULL;
 }
 
 ValueReader rust_reader(const Rust *rust) {

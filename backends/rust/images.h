@@ -1,39 +1,34 @@
-/* The modules that rustc built. */
+/* The decoder's state, and the modules that rustc built. */
 #pragma once
 
 #include "decode/decoder.h"
-#include "program/dwarf/debug_info.h"
-#include "program/dwarf/die.h"
-#include "program/values/value.h"
 
 #define FRAME_KIND_RUST "rust"
 
 typedef struct {
     const Module *module;
-
     bool is_searched_for_panic;
     Address panic_start;
 } Image;
 
 typedef struct {
-    Decoder *decoder;
+    Decoder base;
     StopContext *context;
     Program *program;
-
-    GPtrArray *images; /* those that are loaded now */
-    /* Owns all that ever were, since names and shapes point into them; NULL if it is not Rust's. */
-    GHashTable *image_by_module;
-    struct Index *index; /* see index_of() */
+    GPtrArray *images;           /* those that are loaded now */
+    GHashTable *image_by_module; /* owns all that ever were; NULL for one that is not Rust's */
+    struct Index *index;         /* NULL until it is needed */
+    struct Shapes *shapes;
 } Rust;
 
-void rust_init(Rust *rust, Decoder *decoder, StopContext *context);
-void rust_clear(Rust *rust);
 /* Whether an image has been loaded or unloaded. */
 bool rust_refresh(Rust *rust);
 
 /* NULL for a module that is not Rust's. */
-Image *rust_image_named(const Rust *rust, const char *path);
-Image *rust_image_at(const Rust *rust, Address code);
-/* NULL where the module has none. */
-DebugInfo *image_debug_info(const Image *image);
+const Image *rust_image_named(Rust *rust, const char *path);
+const Image *rust_image_at(Rust *rust, Address code);
+/* Innermost first. There are none outside the functions of Rust's modules. */
+const Scope *rust_scopes_at(Rust *rust, Address code, uint32_t *count);
+/* NULL where it cannot be read, or `file` is NULL. */
+const struct Source *rust_source(Rust *rust, const char *file);
 ValueReader rust_reader(const Rust *rust);

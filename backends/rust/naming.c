@@ -1,23 +1,31 @@
 #include "rust/naming.h"
 
 #include "base/intern.h"
-#include "program/dwarf/type_names.h"
 #include "program/rust_library.h"
 
 #include <string.h>
 
 #define ASYNC_PREFIX "{async_"
 
+const char *function_name_of(FunctionDie function) {
+    const char *name = debug_info_function_name(module_debug_info(function.module), &function.die);
+    return name ? name : "";
+}
+
+Position function_declaration(FunctionDie function) {
+    return debug_info_declaration(module_debug_info(function.module), &function.die);
+}
+
 bool type_name_begins(const Type *type, const char *prefix) {
     return type && g_str_has_prefix(type_bare_name(type), prefix);
 }
 
-const char *key_of_function(const Image *image, Dwarf_Die *function) {
+const char *key_of_function(FunctionDie function) {
     Dwarf_Die result;
-    return die_name_begins(function, ASYNC_PREFIX) &&
-                   die_reference(function, DW_AT_type, &result) && die_name_begins(&result, "Poll<")
-               ? units_qualified_name(image_debug_info(image), function)
-               : NULL;
+    bool polls = die_name_begins(&function.die, ASYNC_PREFIX) &&
+                 die_reference(&function.die, DW_AT_type, &result) &&
+                 die_name_begins(&result, "Poll<");
+    return polls ? units_qualified_name(module_debug_info(function.module), &function.die) : NULL;
 }
 
 const char *key_of_type(const Type *type) {
@@ -38,11 +46,6 @@ bool key_is_block(const char *key) {
     return !last || !g_str_has_prefix(last, ASYNC_PREFIX "fn#");
 }
 
-bool function_makes_a_future(const Image *image, Dwarf_Die *function) {
-    const char *key = key_of_type(type_of_entry(image_debug_info(image), function));
-    return key && !key_is_block(key);
-}
-
 const char *name_as_written(const char *name) {
     g_autofree char *copy = g_strdup(name);
     for (char *last; g_str_has_suffix(copy, "}") && (last = g_strrstr(copy, "::{"));) {
@@ -51,7 +54,8 @@ const char *name_as_written(const char *name) {
     return intern(copy);
 }
 
-char *name_last_part(const char *name) {
+/* `name_last_component` would be misled by `f::<T>`, and by the arrow in `fn() -> T`. */
+char *name_after_fn(const char *name) {
     const char *last = name = name_as_written(name);
     int depth = 0;
     for (const char *at = name; *at; at++) {
@@ -65,6 +69,6 @@ bool is_library_code(const char *name, const char *file) {
     return rust_is_library(name, file, (const char *const[]){"tokio::", NULL});
 }
 
-bool is_macro_file(const char *file) {
-    return file && strstr(file, "/src/macros/");
+bool is_library_function(FunctionDie function) {
+    return is_library_code(function_name_of(function), function_declaration(function).file);
 }

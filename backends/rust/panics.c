@@ -20,7 +20,8 @@ static void note_start(void *payload, const char *name, Address start,
     }
 }
 
-void panics_find_starts(const Rust *rust, GArray *addresses) {
+void panics_find_starts(Decoder *decoder, GArray *addresses) {
+    Rust *rust = (Rust *)decoder;
     for (guint i = 0; i < rust->images->len; i++) {
         Image *image = rust->images->pdata[i];
         if (!image->is_searched_for_panic) {
@@ -33,10 +34,9 @@ void panics_find_starts(const Rust *rust, GArray *addresses) {
 
 /* The standard library has no debug info for its types. A payload is a `&str`, or has a `String`
  * whose three words are in an order of the compiler's choosing: the length is the last of them. */
-static char *read_message(const Rust *rust, Address payload, Address vtable) {
+static char *read_message(Rust *rust, Address payload, Address vtable) {
     uint64_t size = program_word(rust->program, vtable + WORD);
     uint64_t words[PAYLOAD_WORD_LIMIT] = {0};
-
     if (size > sizeof words || size < SLICE_BYTES) {
         return NULL;
     }
@@ -54,10 +54,11 @@ static char *read_message(const Rust *rust, Address payload, Address vtable) {
     return NULL;
 }
 
-const char *panics_describe(const Rust *rust, ThreadId thread, Address address) {
+Catch panics_describe(Decoder *decoder, ThreadId thread, Address address) {
+    Rust *rust = (Rust *)decoder;
     const Image *image = rust_image_at(rust, address);
     if (!image || image->panic_start != address) {
-        return NULL;
+        return (Catch){0};
     }
     bool has_any_payload = false;
     const NativeFrame *caller = NULL;
@@ -65,7 +66,7 @@ const char *panics_describe(const Rust *rust, ThreadId thread, Address address) 
          i++) {
         const char *name = caller->function ? caller->function : "";
         if (i == 1 && (strstr(name, "resume_unwind") || strstr(name, "without_hook"))) {
-            return NULL;
+            return (Catch){0};
         }
         /* `panic_any`, and `panic!` before the 2021 edition. */
         has_any_payload |=
@@ -75,6 +76,6 @@ const char *panics_describe(const Rust *rust, ThreadId thread, Address address) 
                                    ? NULL
                                    : read_message(rust, frames_argument(rust->context, thread, 0),
                                                   frames_argument(rust->context, thread, 1));
-    return message ? arena_printf(context_arena(rust->context), "panicked: %s", message)
-                   : "panicked";
+    return (Catch){message ? arena_printf(context_arena(rust->context), "panicked: %s", message)
+                           : "panicked"};
 }

@@ -4,6 +4,6 @@
 #include "rust/images.h"
 
 /* Appends the Address of each image's `rust_panic`, which runs once the message is printed. */
-void panics_find_starts(const Rust *rust, GArray *addresses);
-/* For a thread that stands at one of them; NULL elsewhere, and where a caught panic goes on. */
-const char *panics_describe(const Rust *rust, ThreadId thread, Address address);
+void panics_find_starts(Decoder *decoder, GArray *addresses);
+/* For a thread that stands at one of them; nothing elsewhere, and where a caught panic goes on. */
+Catch panics_describe(Decoder *decoder, ThreadId thread, Address address);

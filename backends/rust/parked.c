@@ -1,9 +1,8 @@
 #include "rust/parked.h"
 
 #include "base/path.h"
-#include "program/dwarf/type_names.h"
 #include "rust/awaits.h"
-#include "rust/naming.h"
+#include "rust/index.h"
 #include "rust/wrappers.h"
 
 #include <string.h>
@@ -15,18 +14,18 @@ FrameState parked_state(const Part *state) {
     return type_name_begins(state->shape->type, "Unresumed") ? FRAME_NOT_STARTED : FRAME_FINISHED;
 }
 
-static Position declaration_of(const Image *image, Dwarf_Die die) {
-    return debug_info_declaration(image_debug_info(image), &die);
+static Position state_declaration(const Shape *future, const Part *state) {
+    Dwarf_Die die = state->member->die;
+    return debug_info_declaration(future->type->info, &die);
 }
 
 Position parked_declaration(const Shape *future) {
-    return declaration_of(future->image, g_array_index(future->parts, Part, 0).member->die);
+    return state_declaration(future, &g_array_index(future->parts, Part, 0));
 }
 
-static const char *function_of(const Index *index, const Shape *future) {
-    const Entry *poll = index_poll_function(index, future->key);
-    Dwarf_Die die = poll ? poll->die : (Dwarf_Die){0};
-    return poll ? debug_info_function_name(image_debug_info(poll->image), &die) : future->key;
+static const char *function_of(Rust *rust, const Shape *future) {
+    const FunctionDie *poll = index_poll_function(rust, future->key);
+    return poll ? function_name_of(*poll) : future->key;
 }
 
 static Shape *awaitee_of(const Part *state) {
@@ -39,16 +38,16 @@ static Shape *awaitee_of(const Part *state) {
 }
 
 /* The declarations of the poll function's awaitees of that type. */
-static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *name, int depth,
+static void find_awaitees(DebugInfo *info, Dwarf_Die scope, const char *name, int depth,
                           GArray *found) {
-    FOR_EACH_CHILD(child, scope) {
+    FOR_EACH_CHILD(child, &scope) {
         Dwarf_Die type;
         if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEPTH_LIMIT) {
-            find_awaitees(poll, &child, name, depth + 1, found);
+            find_awaitees(info, child, name, depth + 1, found);
         } else if (die_name_begins(&child, AWAITEE_NAME) &&
                    die_reference(&child, DW_AT_type, &type) &&
                    g_strcmp0(dwarf_diename(&type), name) == 0) {
-            Position position = declaration_of(poll->image, child);
+            Position position = debug_info_declaration(info, &child);
             g_array_append_val(found, position);
         }
     }
@@ -56,40 +55,39 @@ static void find_awaitees(const Entry *poll, Dwarf_Die *scope, const char *name,
 
 /* The state of an await inside a macro is declared in the macro's own file. Its awaitee, as a
  * variable of the poll function, is declared where the macro was called. */
-static Position position_of(const Index *index, const Shape *future, const Part *state) {
-    Position position = declaration_of(future->image, state->member->die);
-    const Entry *poll = index_poll_function(index, future->key);
+static Position position_of(Rust *rust, const Shape *future, const Part *state) {
+    Position position = state_declaration(future, state);
+    const FunctionDie *poll = index_poll_function(rust, future->key);
     Shape *awaitee = awaitee_of(state);
     if (position.file == parked_declaration(future).file || !poll || !awaitee) {
         return position;
     }
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Position));
-    Dwarf_Die function = poll->die;
-    find_awaitees(poll, &function, type_bare_name(awaitee->type), 0, found);
+    find_awaitees(module_debug_info(poll->module), poll->die, type_bare_name(awaitee->type), 0,
+                  found);
     return found->len == 1 ? g_array_index(found, Position, 0) : position;
 }
 
-static const char *waits_on(const Rust *rust, const Index *index, const Shape *future,
-                            const Part *state) {
+static const char *waits_on(Rust *rust, const Shape *future, const Part *state) {
     Shape *awaitee = awaitee_of(state);
-    const char *file = declaration_of(future->image, state->member->die).file;
-    if (is_macro_file(file) && file != parked_declaration(future).file) {
+    const char *file = state_declaration(future, state).file;
+    /* That is where Tokio keeps `join!` and its like. */
+    if (file && strstr(file, "/src/macros/") && file != parked_declaration(future).file) {
         const char *name = path_base_name(file);
         return arena_printf(context_arena(rust->context), "%.*s!", (int)strcspn(name, "."), name);
     }
     if (awaitee && awaitee->key) {
-        return name_as_written(function_of(index, awaitee));
+        return name_as_written(function_of(rust, awaitee));
     }
     return awaitee ? type_name(awaitee->type) : NULL;
 }
 
-static void find_column(const Rust *rust, const Index *index, const Shape *future,
-                        const Part *state, LogicalFrame *frame) {
+static void find_column(Rust *rust, const Shape *future, const Part *state, LogicalFrame *frame) {
     uint32_t rank = 0;
     uint32_t count = 0;
     for (guint i = 0; i < future->parts->len; i++) {
         const Part *other = &g_array_index(future->parts, Part, i);
-        Position position = position_of(index, future, other);
+        Position position = position_of(rust, future, other);
         if (parked_state(other) == FRAME_WAITING && position.file == frame->position.file &&
             position.line == frame->position.line) {
             rank += other < state;
@@ -99,27 +97,26 @@ static void find_column(const Rust *rust, const Index *index, const Shape *futur
     awaits_find_column(rust, frame, rank, count);
 }
 
-LogicalFrame parked_frame(const Rust *rust, const Index *index, const Shape *future,
-                          const Part *state) {
+LogicalFrame parked_frame(Rust *rust, const Shape *future, const Part *state) {
     Position start = parked_declaration(future);
     LogicalFrame frame = {
-        .function = function_of(index, future),
-        .position = position_of(index, future, state),
+        .function = function_of(rust, future),
+        .position = position_of(rust, future, state),
         .state = parked_state(state),
-        .decoder = rust->decoder,
+        .decoder = &rust->base,
         .decoder_data = future,
     };
     frame.function_line = frame.position.file == start.file ? start.line : 0;
     frame.machinery = is_library_code(frame.function, start.file);
     awaits_describe(rust, future->key, start, &frame);
-    const Entry *poll = index_poll_function(index, future->key);
+    const FunctionDie *poll = index_poll_function(rust, future->key);
     if (poll && !frame.machinery) {
         frame.detail = wrappers_is_generated(rust, *poll) ? NULL : frame.detail;
         frame.machinery = frame.state == FRAME_WAITING && wrappers_is_wrapper(rust, *poll);
     }
     if (frame.state == FRAME_WAITING) {
-        frame.waits_on = waits_on(rust, index, future, state);
-        find_column(rust, index, future, state, &frame);
+        frame.waits_on = waits_on(rust, future, state);
+        find_column(rust, future, state, &frame);
     }
     return frame;
 }

@@ -1,7 +1,6 @@
 /* The frame that a future shows in one of its states. */
 #pragma once
 
-#include "rust/index.h"
 #include "rust/shapes.h"
 
 /* FRAME_FINISHED stands for a future that has panicked too. */
@@ -11,5 +10,4 @@ FrameState parked_state(const Part *state);
 Position parked_declaration(const Shape *future);
 
 /* Its `decoder_data` is the future's Shape, and its address is left to the task list. */
-LogicalFrame parked_frame(const Rust *rust, const Index *index, const Shape *future,
-                          const Part *state);
+LogicalFrame parked_frame(Rust *rust, const Shape *future, const Part *state);

@@ -1,11 +1,10 @@
 #include "rust/search.h"
 
 #include "program/demangle.h"
-#include "program/dwarf/type_names.h"
 #include "program/stacks/variables.h"
 #include "program/values/access.h"
 #include "rust/call.h"
-#include "rust/naming.h"
+#include "rust/index.h"
 #include "rust/parked.h"
 #include "rust/tokio.h"
 
@@ -16,8 +15,6 @@ enum {
     STEP_LIMIT = 200 * 1000 * 1000,
     STEPS_BETWEEN_REPORTS = 1 << 14,
 };
-
-#define NO_FRAME UINT32_MAX
 
 /* A moved value leaves its old bytes behind, and DWARF does not tell of moves. */
 typedef enum {
@@ -47,14 +44,12 @@ typedef struct {
 } Seen;
 
 typedef struct {
-    const Rust *rust;
-    ValueReader reader; /* with the arena */
-    const Index *index;
-    Shapes *shapes;
-    Tokio *tokio;
+    Rust *rust;
+    ValueReader reader; /* with an arena that ends with the search */
     TaskList *task_list;
 
-    GHashTable *all_seen;
+    GHashTable *seen;
+    GHashTable *task_layouts;
     GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
     GArray *awaited;   /* Visit: the rest of the chains in hand */
     GArray *later[2];  /* Visit: the doubtful ones are in the second, and come last */
@@ -82,13 +77,13 @@ static gboolean seen_equal(const void *left, const void *right) {
 
 static Seen *find_seen(const Search *search, Address address, const void *what,
                        TaskFrameId awaiter) {
-    return g_hash_table_lookup(search->all_seen, &(Seen){address, what, awaiter});
+    return g_hash_table_lookup(search->seen, &(Seen){address, what, awaiter});
 }
 
 static Seen *add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter) {
     Seen *seen = arena_array(search->reader.arena, Seen, 1);
-    *seen = (Seen){address, what, awaiter, NO_FRAME, NO_FRAME};
-    g_hash_table_add(search->all_seen, seen);
+    *seen = (Seen){address, what, awaiter, NO_TASK_FRAME, NO_TASK_FRAME};
+    g_hash_table_add(search->seen, seen);
     return seen;
 }
 
@@ -113,7 +108,8 @@ static Value object_of(const Visit *visit) {
 }
 
 static void schedule(Search *search, Visit visit) {
-    bool is_awaited = visit.awaiter != NO_FRAME || (visit.is_spawned && visit.trust == TRUST_FULL);
+    bool is_awaited =
+        visit.awaiter != NO_TASK_FRAME || (visit.is_spawned && visit.trust == TRUST_FULL);
     g_array_append_val(is_awaited ? search->awaited : search->later[visit.trust == TRUST_DOUBTFUL],
                        visit);
 }
@@ -124,7 +120,7 @@ static Visit through(const Visit *holder, const Shape *target, Address address) 
     Visit visit = {target, address, NULL, holder->awaiter, holder->trust, holder->is_spawned};
     visit.is_boxed = hold == HOLD_INLINE ? holder->is_boxed : hold == HOLD_OWNED;
     if (hold == HOLD_COUNTED || hold == HOLD_SHARED) {
-        visit.awaiter = NO_FRAME;
+        visit.awaiter = NO_TASK_FRAME;
         visit.is_spawned = false;
     }
     if (visit.trust == TRUST_VARIABLE && hold != HOLD_INLINE) {
@@ -137,25 +133,25 @@ static void follow(Search *search, const Visit *holder, const Shape *target, Add
     Visit visit = through(holder, target, address);
     /* The trust is part of what is remembered, so that a doubtful path hides no better one. */
     const void *what = (const char *)target + visit.trust;
-    if (address && target->leads && is_new(search, address, what, visit.awaiter)) {
+    if (address && target->leads_to_future && is_new(search, address, what, visit.awaiter)) {
         schedule(search, visit);
     }
 }
 
 static void add_await(Search *search, Seen *future, TaskFrameId awaiter) {
-    if (awaiter != NO_FRAME && awaiter != future->last_awaiter && awaiter != future->frame) {
+    if (awaiter != NO_TASK_FRAME && awaiter != future->last_awaiter && awaiter != future->frame) {
         future->last_awaiter = awaiter;
         task_list_add_await(search->task_list, future->frame, awaiter);
     }
 }
 
 static TaskSiteId site_of_state(Search *search, const Visit *visit, const Part *state) {
-    bool takes_room = visit->awaiter == NO_FRAME || visit->is_boxed;
+    bool takes_room = visit->awaiter == NO_TASK_FRAME || visit->is_boxed;
     void *key = (char *)state + takes_room;
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->sites, key));
     if (!known) {
         g_hash_table_add(search->keys_met, (void *)visit->shape->key);
-        LogicalFrame model = parked_frame(search->rust, search->index, visit->shape, state);
+        LogicalFrame model = parked_frame(search->rust, visit->shape, state);
         known = task_list_add_site(search->task_list, &model,
                                    takes_room ? visit->shape->type->size : 0) +
                 1;
@@ -178,21 +174,21 @@ static void add_opaque(Search *search, const Visit *visit, const char *name, con
     }
     search->futures_met++;
     TaskFrameId frame = task_list_add_frame(search->task_list, known - 1, visit->address, true);
-    if (visit->awaiter != NO_FRAME) {
+    if (visit->awaiter != NO_TASK_FRAME) {
         task_list_add_await(search->task_list, frame, visit->awaiter);
     }
 }
 
 static void visit_future(Search *search, Visit visit, int depth) {
     const char *key = visit.shape->key;
-    Seen *seen = find_seen(search, visit.address, key, NO_FRAME);
+    Seen *seen = find_seen(search, visit.address, key, NO_TASK_FRAME);
     if (seen) {
         search->futures_met++;
-        add_await(search, seen, seen->is_running ? NO_FRAME : visit.awaiter);
+        add_await(search, seen, seen->is_running ? NO_TASK_FRAME : visit.awaiter);
         return;
     }
     /* A running future still shows its last state. Where its address is lost, any may be it. */
-    bool may_be_running = !visit.is_spawned && find_seen(search, 0, key, NO_FRAME);
+    bool may_be_running = !visit.is_spawned && find_seen(search, 0, key, NO_TASK_FRAME);
     const Part *state = shape_variant(&search->reader, visit.shape, object_of(&visit));
     FrameState phase = state ? parked_state(state) : FRAME_FINISHED;
     if (may_be_running || phase == FRAME_FINISHED ||
@@ -201,7 +197,7 @@ static void visit_future(Search *search, Visit visit, int depth) {
     }
     search->futures_met++;
     bool verified = visit.trust != TRUST_DOUBTFUL;
-    seen = add_seen(search, visit.address, key, NO_FRAME);
+    seen = add_seen(search, visit.address, key, NO_TASK_FRAME);
     seen->frame = task_list_add_frame(search->task_list, site_of_state(search, &visit, state),
                                       visit.address, verified);
     add_await(search, seen, visit.awaiter);
@@ -210,7 +206,7 @@ static void visit_future(Search *search, Visit visit, int depth) {
         Visit inner = {part->shape,
                        visit.address + state->member->offset + part->member->offset,
                        NULL,
-                       NO_FRAME,
+                       NO_TASK_FRAME,
                        verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,
                        visit.is_spawned};
         if (part->is_awaitee) {
@@ -227,13 +223,12 @@ static void visit_dyn(Search *search, const Visit *visit) {
     if (!pointer || !vtable) {
         return;
     }
-    Image *image = rust_image_at(search->rust, vtable);
-    const Type *owner = image && image_debug_info(image)
-                            ? type_of_vtable(image_debug_info(image), vtable - image->module->bias)
-                            : NULL;
+    const Image *image = rust_image_at(search->rust, vtable);
+    DebugInfo *info = image ? module_debug_info(image->module) : NULL;
+    const Type *owner = info ? type_of_vtable(info, vtable - image->module->bias) : NULL;
     if (owner) {
-        follow(search, visit, shapes_of(search->shapes, image, owner), pointer);
-    } else if (visit->trust == TRUST_FULL && is_new(search, pointer, NULL, NO_FRAME)) {
+        follow(search, visit, shapes_of(search->rust->shapes, owner), pointer);
+    } else if (visit->trust == TRUST_FULL && is_new(search, pointer, NULL, NO_TASK_FRAME)) {
         Visit unknown = through(visit, NULL, pointer);
         add_opaque(search, &unknown, "dyn Future", "no debug info says what type this future has");
     }
@@ -244,7 +239,7 @@ static void warn_of_layout(Search *search, const Shape *shape) {
     const ValueReader *reader = &search->reader;
     size_t size = shape->type->size;
     if (shape->hold == HOLD_OWNED && !type_name_begins(shape->type, "alloc::boxed::") &&
-        is_new(search, 0, shape, NO_FRAME) &&
+        is_new(search, 0, shape, NO_TASK_FRAME) &&
         value_elements(reader, value_of_bytes(reader->arena, shape->type,
                                               arena_alloc(reader->arena, size), size))
             .first.error) {
@@ -283,20 +278,25 @@ static void visit_container(Search *search, const Visit *container, int depth) {
     }
 }
 
-static void visit_all(Search *search, GArray *visits) {
-    while (visits->len > 0 && may_go_on(search)) {
-        visit_object(search, g_array_index(visits, Visit, --visits->len), 0);
+/* False where the queue is empty, or the search is over. */
+static bool visit_next(Search *search, GArray *queue) {
+    if (queue->len == 0 || !may_go_on(search)) {
+        return false;
     }
+    visit_object(search, g_array_index(queue, Visit, --queue->len), 0);
+    return true;
 }
 
-static bool visit_task(void *payload, const TokioTask *task) {
+static bool visit_task(void *payload, const Shape *stage, Address address,
+                       const char *future_type) {
     Search *search = payload;
     uint64_t met = search->futures_met;
-    Visit visit = {task->stage, task->stage_address, NULL, NO_FRAME, TRUST_FULL, true};
+    Visit visit = {stage, address, NULL, NO_TASK_FRAME, TRUST_FULL, true};
     visit_object(search, visit, 0);
-    visit_all(search, search->awaited);
+    while (visit_next(search, search->awaited)) {
+    }
     if (search->futures_met == met) {
-        add_opaque(search, &visit, task->future_type, "this task is in no async function");
+        add_opaque(search, &visit, future_type, "this task is in no async function");
     }
     return take_step(search);
 }
@@ -304,22 +304,23 @@ static bool visit_task(void *payload, const TokioTask *task) {
 static void visit_task_list(Search *search, const Visit *visit, int depth) {
     /* Each task is followed to its end in turn, so a list waits until no other is in hand. */
     if (depth > 0) {
-        Visit list = {visit->shape, visit->address, NULL, NO_FRAME, TRUST_FULL};
-        if (!visit->copy && is_new(search, visit->address, search->tokio, NO_FRAME)) {
+        Visit list = {visit->shape, visit->address, NULL, NO_TASK_FRAME, TRUST_FULL};
+        if (!visit->copy && is_new(search, visit->address, search->task_layouts, NO_TASK_FRAME)) {
             schedule(search, list);
         }
         return;
     }
     search->met_task_list = true;
-    const char *problem = tokio_each_task(search->tokio, object_of(visit), visit_task, search);
-    if (problem && is_new(search, 0, problem, NO_FRAME)) {
+    const char *problem =
+        tokio_each_task(search->rust, search->task_layouts, object_of(visit), visit_task, search);
+    if (problem && is_new(search, 0, problem, NO_TASK_FRAME)) {
         context_warn(search->rust->context, "a Tokio runtime's tasks are not all listed: %s",
                      problem);
     }
 }
 
 static void visit_part(Search *search, Visit visit, const Part *part, int depth) {
-    if (part && part->shape->leads) {
+    if (part && part->shape->leads_to_future) {
         visit.shape = part->shape;
         visit.address += part->member->offset;
         visit_object(search, visit, depth + 1);
@@ -328,7 +329,7 @@ static void visit_part(Search *search, Visit visit, const Part *part, int depth)
 
 static void visit_object(Search *search, Visit visit, int depth) {
     const Shape *shape = visit.shape;
-    if (!shape->leads || depth > DIE_DEPTH_LIMIT || !take_step(search)) {
+    if (!shape->leads_to_future || depth > DIE_DEPTH_LIMIT || !take_step(search)) {
         return;
     }
     Value object = object_of(&visit);
@@ -366,13 +367,13 @@ static void visit_object(Search *search, Visit visit, int depth) {
 
 static TaskFrameId add_running(Search *search, const Call *call, TaskFrameId awaited) {
     LogicalFrame model = call_frame(call);
-    Seen *seen = add_seen(search, model.address, call->key, NO_FRAME);
+    Seen *seen = add_seen(search, model.address, call->key, NO_TASK_FRAME);
     seen->is_running = true;
     g_hash_table_add(search->keys_met, (void *)call->key);
     model.on_thread = false;
     seen->frame = task_list_add_frame(
         search->task_list, task_list_add_site(search->task_list, &model, 0), model.address, true);
-    if (awaited != NO_FRAME) {
+    if (awaited != NO_TASK_FRAME) {
         task_list_add_await(search->task_list, awaited, seen->frame);
     }
     return seen->frame;
@@ -380,12 +381,13 @@ static TaskFrameId add_running(Search *search, const Call *call, TaskFrameId awa
 
 static void schedule_variables(Search *search, const Call *call, TaskFrameId frame) {
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Dwarf_Die));
-    debug_info_variables(&call->scope, call->frame.site - call->image->module->bias, variables);
+    const Module *module = call->function.module;
+    debug_info_variables(&call->scope, call->frame.site - module->bias, variables);
     for (guint i = 0; i < variables->len; i++) {
         Dwarf_Die *variable = &g_array_index(variables, Dwarf_Die, i);
-        const Type *type = type_of_entry(image_debug_info(call->image), variable);
-        const Shape *shape = shapes_of(search->shapes, call->image, type);
-        if (!shape->leads) {
+        const Type *type = type_of_entry(module_debug_info(module), variable);
+        const Shape *shape = shapes_of(search->rust->shapes, type);
+        if (!shape->leads_to_future) {
             continue;
         }
         Value object = frame_value_of(&call->frame, search->reader.arena, variable);
@@ -395,16 +397,16 @@ static void schedule_variables(Search *search, const Call *call, TaskFrameId fra
             object = pinned ? value_at(type, pinned) : object;
         }
         if (!object.error) {
-            TaskFrameId awaiter = die_name_begins(variable, AWAITEE_NAME) ? frame : NO_FRAME;
+            TaskFrameId awaiter = die_name_begins(variable, AWAITEE_NAME) ? frame : NO_TASK_FRAME;
             schedule(search, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
         }
     }
 }
 
 /* By its symbol, which broken debug info leaves alone. Missing debug info has its own warning. */
-static bool is_in_tokio(const Rust *rust, const NativeFrame *native) {
-    Image *image = rust_image_named(rust, native->module);
-    if (!image || !native->symbol || !image_debug_info(image)) {
+static bool is_in_tokio(Rust *rust, const NativeFrame *native) {
+    const Image *image = rust_image_named(rust, native->module);
+    if (!image || !native->symbol || !module_debug_info(image->module)) {
         return false;
     }
     g_autofree char *name = demangled_name(native->symbol);
@@ -413,7 +415,7 @@ static bool is_in_tokio(const Rust *rust, const NativeFrame *native) {
 
 static void read_thread(Search *search, ThreadId thread) {
     StopContext *context = search->rust->context;
-    TaskFrameId inner = NO_FRAME;
+    TaskFrameId inner = NO_TASK_FRAME;
     const NativeFrame *native = NULL;
     for (uint32_t i = 0; i < FRAME_LIMIT && (native = context_frame(context, thread, i)); i++) {
         search->met_tokio_frame |= is_in_tokio(search->rust, native);
@@ -422,12 +424,12 @@ static void read_thread(Search *search, ThreadId thread) {
             continue;
         }
         if (call_is_scheduler(&call)) {
-            inner = NO_FRAME;
+            inner = NO_TASK_FRAME;
         }
         if (call.key) {
             inner = add_running(search, &call, inner);
         }
-        schedule_variables(search, &call, call.key ? inner : NO_FRAME);
+        schedule_variables(search, &call, call.key ? inner : NO_TASK_FRAME);
     }
 }
 
@@ -437,24 +439,13 @@ static void add_if_lost(void *key, void *value, void *payload) {
     if (g_hash_table_contains(search->keys_met, key)) {
         return;
     }
-    LogicalFrame model =
-        parked_frame(search->rust, search->index, future, &g_array_index(future->parts, Part, 0));
+    LogicalFrame model = parked_frame(search->rust, future, &g_array_index(future->parts, Part, 0));
     model.state = FRAME_WAITING;
     model.decoder_data = NULL;
     model.inferred = true;
     model.note = "a thread is blocked on this future, but where it waits is optimised out";
     task_list_add_frame(search->task_list, task_list_add_site(search->task_list, &model, 0), 0,
                         true);
-}
-
-static GArray *next_queue(const Search *search) {
-    GArray *const queues[] = {search->awaited, search->later[0], search->later[1]};
-    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
-        if (queues[i]->len > 0) {
-            return queues[i];
-        }
-    }
-    return NULL;
 }
 
 static void run(Search *search) {
@@ -466,8 +457,8 @@ static void run(Search *search) {
         search->cancelled =
             !progress_report(context_progress(context), "reading threads", i, count);
     }
-    for (GArray *queue; may_go_on(search) && (queue = next_queue(search));) {
-        visit_object(search, g_array_index(queue, Visit, --queue->len), 0);
+    while (visit_next(search, search->awaited) || visit_next(search, search->later[0]) ||
+           visit_next(search, search->later[1])) {
     }
     g_hash_table_foreach(search->blocked_on, add_if_lost, search);
     if (search->steps >= STEP_LIMIT) {
@@ -480,9 +471,21 @@ static void run(Search *search) {
     }
 }
 
-bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskList *task_list) {
+bool search_futures(Decoder *decoder, TaskList *task_list) {
+    Rust *rust = (Rust *)decoder;
+    const Module *first = rust->images->len ? ((Image *)rust->images->pdata[0])->module : NULL;
+    if (first && first->is_program && !module_debug_info(first)) {
+        context_warn(rust->context,
+                     "Rust futures cannot be listed without debug info: build %s "
+                     "with `debug = true` in its Cargo profile",
+                     first->path);
+    }
+    if (!index_build(rust)) {
+        return false;
+    }
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) all_seen = g_hash_table_new(seen_hash, seen_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(seen_hash, seen_equal);
+    g_autoptr(GHashTable) task_layouts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) keys_met = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) blocked_on = g_hash_table_new(NULL, NULL);
@@ -491,12 +494,10 @@ bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskLi
     g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
     Search search = {
         .rust = rust,
-        .index = index,
-        .shapes = shapes,
-        .tokio = tokio_new(rust, index, shapes),
         .task_list = task_list,
         .reader = {rust->program, arena},
-        .all_seen = all_seen,
+        .seen = seen,
+        .task_layouts = task_layouts,
         .sites = sites,
         .keys_met = keys_met,
         .blocked_on = blocked_on,
@@ -504,6 +505,5 @@ bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskLi
         .later = {trusted, doubtful},
     };
     run(&search);
-    tokio_free(search.tokio);
     return !search.cancelled;
 }

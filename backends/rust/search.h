@@ -2,9 +2,8 @@
  * every frame to futures and to Tokio's lists of tasks, and from each future to those it awaits. */
 #pragma once
 
-#include "rust/index.h"
-#include "rust/shapes.h"
+#include "decode/decoder.h"
 #include "tasks/task_list.h"
 
 /* False if it was cancelled. */
-bool search_futures(const Rust *rust, const Index *index, Shapes *shapes, TaskList *task_list);
+bool search_futures(Decoder *decoder, TaskList *task_list);

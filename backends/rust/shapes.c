@@ -1,6 +1,5 @@
 #include "rust/shapes.h"
 
-#include "program/dwarf/type_names.h"
 #include "rust/naming.h"
 
 #include <string.h>
@@ -32,25 +31,20 @@ void shapes_free(Shapes *shapes) {
     g_free(shapes);
 }
 
-static Shape *shape_new(Shapes *shapes, Image *image, const Type *type) {
+static Shape *shape_new(Shapes *shapes, const Type *type) {
     Shape *shape = g_new(Shape, 1);
-    *shape = (Shape){
-        .image = image,
-        .type = type,
-
-        .parts = g_array_new(false, false, sizeof(Part)),
-        .holders = g_ptr_array_new(),
-    };
+    *shape = (Shape){.type = type,
+                     .parts = g_array_new(false, false, sizeof(Part)),
+                     .holders = g_ptr_array_new()};
     g_ptr_array_add(shapes->all, shape);
     return shape;
 }
 
 /* A new shape is read later, since types refer to each other in circles. */
-static Shape *shape_for(Shapes *shapes, Image *image, const Type *type) {
-
+static Shape *shape_for(Shapes *shapes, const Type *type) {
     Shape *shape = g_hash_table_lookup(shapes->by_type, type);
     if (!shape) {
-        shape = shape_new(shapes, image, type);
+        shape = shape_new(shapes, type);
         g_hash_table_insert(shapes->by_type, (void *)type, shape);
         g_ptr_array_add(shapes->unread, shape);
     }
@@ -62,8 +56,8 @@ static void mark_leading(Shape *shape) {
     g_ptr_array_add(waiting, shape);
     while (waiting->len > 0) {
         Shape *next = g_ptr_array_steal_index(waiting, waiting->len - 1);
-        if (!next->leads) {
-            next->leads = true;
+        if (!next->leads_to_future) {
+            next->leads_to_future = true;
             g_ptr_array_extend(waiting, next->holders, NULL, NULL);
         }
     }
@@ -71,7 +65,7 @@ static void mark_leading(Shape *shape) {
 
 static Shape *held_by(Shape *holder, Shape *held) {
     g_ptr_array_add(held->holders, holder);
-    if (held->leads) {
+    if (held->leads_to_future) {
         mark_leading(holder);
     }
     return held;
@@ -82,7 +76,7 @@ static void set_target(Shapes *shapes, Shape *shape, ShapeKind kind, Hold hold,
     if (target) {
         shape->kind = kind;
         shape->hold = hold;
-        shape->target = held_by(shape, shape_for(shapes, shape->image, target));
+        shape->target = held_by(shape, shape_for(shapes, target));
     }
 }
 
@@ -109,7 +103,7 @@ static void read_pointer(Shapes *shapes, Shape *shape) {
 
 /* FuturesUnordered owns its futures through a list of atomic raw pointers. NULL for other members.
  */
-static Shape *list_link(Shapes *shapes, Image *image, const Member *member) {
+static Shape *list_link(Shapes *shapes, const Member *member) {
     const Type *node =
         g_str_equal(member->name, "head_all") || g_str_equal(member->name, "next_all")
             ? type_argument(member->type, 0)
@@ -118,7 +112,7 @@ static Shape *list_link(Shapes *shapes, Image *image, const Member *member) {
     if (!node || !g_str_has_prefix(type_name(node), "futures_util::stream::futures_unordered::")) {
         return NULL;
     }
-    Shape *link = shape_new(shapes, image, member->type);
+    Shape *link = shape_new(shapes, member->type);
     set_target(shapes, link, SHAPE_POINTER, HOLD_OWNED, node);
     return link;
 }
@@ -128,10 +122,9 @@ static void read_members(Shapes *shapes, Shape *shape, const Shape *future) {
     uint32_t count = 0;
     for (const Member *member = type_members(shape->type, &count); count > 0; member++, count--) {
         if (!future || !shape_is_stale_parameter(future, shape->type, member)) {
-            Shape *link = list_link(shapes, shape->image, member);
-            Part part = {
-                held_by(shape, link ? link : shape_for(shapes, shape->image, member->type)), member,
-                g_str_equal(member->name, AWAITEE_NAME)};
+            Shape *link = list_link(shapes, member);
+            Part part = {held_by(shape, link ? link : shape_for(shapes, member->type)), member,
+                         g_str_equal(member->name, AWAITEE_NAME)};
             g_array_append_val(shape->parts, part);
         }
     }
@@ -144,7 +137,7 @@ static void read_variants(Shapes *shapes, Shape *shape) {
     shape->kind = shape->key ? SHAPE_FUTURE : SHAPE_ENUM;
     for (uint32_t i = 0; i < count; i++) {
         const Member *member = &variants[i].member;
-        Part part = {held_by(shape, shape_new(shapes, shape->image, member->type)), member};
+        Part part = {held_by(shape, shape_new(shapes, member->type)), member};
         g_array_append_val(shape->parts, part);
         read_members(shapes, part.shape, shape->key ? shape : NULL);
     }
@@ -192,8 +185,8 @@ static void read_struct(Shapes *shapes, Shape *shape) {
     }
 }
 
-const Shape *shapes_of(Shapes *shapes, Image *image, const Type *type) {
-    const Shape *wanted = shape_for(shapes, image, type);
+const Shape *shapes_of(Shapes *shapes, const Type *type) {
+    const Shape *wanted = shape_for(shapes, type);
     while (shapes->unread->len > 0) {
         Shape *shape = g_ptr_array_steal_index(shapes->unread, shapes->unread->len - 1);
         if (shape->type->kind == TYPE_STRUCT) {

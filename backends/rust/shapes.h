@@ -33,24 +33,20 @@ typedef struct {
 
 struct Shape {
     ShapeKind kind;
-    Image *image;
     const Type *type;
-    bool leads;      /* whether an object of it can lead to a future or a task at all */
-    const char *key; /* a future's */
-
+    bool leads_to_future; /* or to a task, in some object of this type */
+    const char *key;      /* a future's */
     GArray *parts;
-
     Shape *target; /* the pointee or element */
     Hold hold;
-
-    GPtrArray *holders;
+    GPtrArray *holders; /* the shapes that have it as a part or a target */
 };
 
 typedef struct Shapes Shapes;
 
 Shapes *shapes_new(void);
 void shapes_free(Shapes *shapes);
-const Shape *shapes_of(Shapes *shapes, Image *image, const Type *type);
+const Shape *shapes_of(Shapes *shapes, const Type *type);
 
 /* The variant that an enum or future holds; NULL where its tag is unreadable or none of them. */
 const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value value);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "decode/frames.h"
 #include "rust/awaits.h"
-#include "rust/naming.h"
+#include "rust/index.h"
 #include "rust/parked.h"
 #include "rust/statements.h"
 #include "rust/wrappers.h"
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     StepPlan base;
-    const Rust *rust;
+    Rust *rust;
     MotionKind motion;
     ThreadId thread;
     uint32_t line; /* the one to leave, in the stepped future */
@@ -38,7 +38,7 @@ typedef struct {
 static const StepOrder undecided = {.motion.kind = MOTION_PROCEED};
 
 /* The next async frame of the same task, from that native frame outward. */
-static bool next_async(const Rust *rust, ThreadId thread, uint32_t from, Call *found) {
+static bool next_async(Rust *rust, ThreadId thread, uint32_t from, Call *found) {
     const NativeFrame *native = NULL;
     for (uint32_t i = from;
          i < from + FRAME_REACH && (native = context_frame(rust->context, thread, i)); i++) {
@@ -72,27 +72,25 @@ static void trap_lines(Stepper *stepper, const GArray *statements, uint32_t firs
 
 /* Each poll begins on the function's first line, and may end on that of its closing brace. */
 static void trap_other_lines(Stepper *stepper, const Call *call, uint32_t own) {
-    const Rust *rust = stepper->rust;
-    Dwarf_Die function = call->scope.die;
-    Position declaration = debug_info_declaration(image_debug_info(call->image), &function);
+    Rust *rust = stepper->rust;
+    Position declaration = function_declaration(call->function);
     FunctionBody body;
     bool has_body = awaits_body(rust, call->key, declaration, &body);
-    g_autoptr(GArray) statements = poll_line_starts(rust, call);
-    uint32_t first = wrappers_first_line(rust, (Entry){call->image, function});
+    g_autoptr(GArray) statements = statements_beginning_lines(call);
+    uint32_t first = wrappers_first_line(rust, call->function);
     trap_lines(stepper, statements, MAX(first - 1, declaration.line), own,
                has_body ? body.close->line : 0);
 }
 
-static Address find_drop(const Rust *rust, const char *key) {
-    const Index *index = index_of(rust);
-    const GArray *drops = index ? index_functions(index, "drop_in_place") : NULL;
-    for (guint i = 0; drops && i < drops->len; i++) {
-        Entry drop = g_array_index(drops, Entry, i);
+static Address find_drop(Rust *rust, const char *key) {
+    const GArray *drops = index_functions(rust, "drop_in_place");
+    for (guint i = 0; i < drops->len; i++) {
+        FunctionDie drop = g_array_index(drops, FunctionDie, i);
         Dwarf_Die type;
         Address start = die_entry(&drop.die);
         if (start != 0 && die_first_child(&drop.die, DW_TAG_template_type_parameter, &type) &&
-            key_of_type(type_of_entry(image_debug_info(drop.image), &type)) == key) {
-            return start + drop.image->module->bias;
+            key_of_type(type_of_entry(module_debug_info(drop.module), &type)) == key) {
+            return start + drop.module->bias;
         }
     }
     return 0;
@@ -112,7 +110,7 @@ static void watch_root(Stepper *stepper, const Call *call) {
     stepper->root_name = name_as_written(call->scope.function);
     g_hash_table_remove_all(stepper->exits);
     const Graph *graph =
-        call->native->inlined ? NULL : program_graph(context_program(context), call->frame.site);
+        call->native->inlined ? NULL : program_graph(call->rust->program, call->frame.site);
     for (uint32_t i = 0; graph && i < graph->count; i++) {
         if (graph->nodes[i].kind == NODE_RETURN) {
             g_hash_table_add(stepper->exits, GSIZE_TO_POINTER(graph->nodes[i].address));
@@ -180,23 +178,21 @@ static bool polls_parked_future(const Stepper *stepper, Call call) {
     return !future.error && parked->address - future.address < future.type->size;
 }
 
-static bool has_ended(const Rust *rust, Value future) {
+static bool has_ended(Rust *rust, Value future) {
     ValueReader reader = rust_reader(rust);
     Value state = value_variant(&reader, future);
     return state.error || type_name_begins(state.type, "Returned") ||
            type_name_begins(state.type, "Panicked");
 }
 
+static void add_trap(void *address, G_GNUC_UNUSED void *value, void *traps) {
+    traps_add(traps, GPOINTER_TO_SIZE(address));
+}
+
 static void set_traps(const Stepper *stepper, Traps *traps) {
     traps_clear(traps);
-    GHashTable *tables[] = {stepper->lines, stepper->exits};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        GHashTableIter iterator;
-        g_hash_table_iter_init(&iterator, tables[i]);
-        for (void *address; g_hash_table_iter_next(&iterator, &address, NULL);) {
-            traps_add(traps, GPOINTER_TO_SIZE(address));
-        }
-    }
+    g_hash_table_foreach(stepper->lines, add_trap, traps);
+    g_hash_table_foreach(stepper->exits, add_trap, traps);
     if (stepper->root_drop) {
         traps_add(traps, stepper->root_drop);
     }
@@ -240,6 +236,7 @@ static StepOrder judge_poll(Stepper *stepper, Traps *traps, const StepEvent *sto
 
 static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
     Stepper *stepper = (Stepper *)plan;
+    StopContext *context = stepper->rust->context;
     if (stepper->is_parked) {
         return judge_poll(stepper, traps, stop);
     }
@@ -249,11 +246,10 @@ static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
     }
     if (g_hash_table_contains(stepper->exits, GSIZE_TO_POINTER(stop->trap)) &&
         has_ended(stepper->rust, stepper->root)) {
-        return (StepOrder){true, arena_printf(context_arena(stepper->rust->context),
+        return (StepOrder){true, arena_printf(context_arena(context),
                                               "%s has finished, and no async function awaits it",
                                               stepper->root_name)};
     }
-    StopContext *context = stepper->rust->context;
     if (stop->trap == stepper->root_drop &&
         frames_argument(context, stop->thread, 0) == stepper->root.address) {
         return (StepOrder){true, arena_printf(context_arena(context),
@@ -271,7 +267,7 @@ static void free_stepper(StepPlan *plan) {
     g_free(stepper);
 }
 
-static Stepper *stepper_new(const Rust *rust, MotionKind motion, uint32_t line) {
+static Stepper *stepper_new(Rust *rust, MotionKind motion, uint32_t line) {
     Stepper *stepper = g_new(Stepper, 1);
     *stepper = (Stepper){
         .base = {start, judge, free_stepper},
@@ -286,7 +282,7 @@ static Stepper *stepper_new(const Rust *rust, MotionKind motion, uint32_t line) 
 }
 
 StepPlan *async_step_plan(const Call *call, MotionKind motion) {
-    const Graph *graph = program_graph(context_program(call->rust->context), call->native->pc);
+    const Graph *graph = program_graph(call->rust->program, call->native->pc);
     /* What has finished returns as any function does. */
     if (!call->key || motion == MOTION_AWAIT_RESUME ||
         (graph && call->frame.is_innermost &&
@@ -304,7 +300,7 @@ StepPlan *async_step_plan(const Call *call, MotionKind motion) {
     return &stepper->base;
 }
 
-StepPlan *parked_step_plan(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
+StepPlan *parked_step_plan(Rust *rust, const LogicalFrame *frame, MotionKind motion,
                            GError **error) {
     const Shape *future = frame->decoder_data;
     /* A library's lines are no place to stop. */
@@ -312,11 +308,17 @@ StepPlan *parked_step_plan(const Rust *rust, const LogicalFrame *frame, MotionKi
         stepper_new(rust, frame->machinery ? MOTION_FINISH : motion, frame->position.line);
     stepper->is_parked = true;
     g_array_append_vals(stepper->chain, &(Link){future->key, frame->address}, 1);
-    g_autoptr(GArray) holders =
-        poll_holders(rust, future->image, parked_declaration(future), future->key);
+    /* Every copy of the function has code on its first line, where it looks at its state. */
+    g_autoptr(GArray) holders = g_array_new(false, false, sizeof(FunctionDie));
+    for (guint i = 0; i < rust->images->len; i++) {
+        const Module *module = ((Image *)rust->images->pdata[i])->module;
+        if (module_debug_info(module) == future->type->info) {
+            statements_find_holders(rust, module, parked_declaration(future), future->key, holders);
+        }
+    }
     for (guint i = 0; i < holders->len; i++) {
         g_autoptr(GArray) statements =
-            poll_statements(rust, future->image, g_array_index(holders, Dwarf_Die, i), future->key);
+            statements_of(rust, g_array_index(holders, FunctionDie, i), future->key);
         trap_lines(stepper, statements, 0, 0, 0);
     }
     if (g_hash_table_size(stepper->lines) == 0) {

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "rust/call.h"
-#include "rust/shapes.h"
 
 /* NULL where the target's own step serves. */
 StepPlan *async_step_plan(const Call *call, MotionKind motion);
 /* For a frame of a parked future, which first waits for that to be polled. NULL on failure. */
-StepPlan *parked_step_plan(const Rust *rust, const LogicalFrame *frame, MotionKind motion,
+StepPlan *parked_step_plan(Rust *rust, const LogicalFrame *frame, MotionKind motion,
                            GError **error);

@@ -1,6 +1,5 @@
 #include "rust/tokio.h"
 
-#include "program/dwarf/type_names.h"
 #include "program/values/contents.h"
 
 #include <string.h>
@@ -23,33 +22,28 @@ typedef struct {
     const char *future_type;
 } TaskLayout;
 
-struct Tokio {
-    ValueReader reader;
-    const Index *index;
-    Shapes *shapes;
-    GHashTable *layouts; /* by vtable; NULL for one that is unknown */
-};
-
-Tokio *tokio_new(const Rust *rust, const Index *index, Shapes *shapes) {
-    Tokio *tokio = g_new(Tokio, 1);
-    *tokio =
-        (Tokio){rust_reader(rust), index, shapes, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    return tokio;
+static bool is_class(G_GNUC_UNUSED void *payload, Dwarf_Die *die) {
+    return die_is_class(die);
 }
 
-void tokio_free(Tokio *tokio) {
-    g_hash_table_unref(tokio->layouts);
-    g_free(tokio);
-}
-
-static TaskLayout *read_layout(const Tokio *tokio, Value vtable) {
-    const ValueReader *reader = &tokio->reader;
-    const Entry *entry = index_task_cell(tokio->index, integer_at(reader, vtable, "poll").value);
-    if (!entry) {
+/* The whole of a task, `Cell<T, S>`, from the address of its `poll<T, S>`; or NULL. */
+static const Type *cell_type(Rust *rust, Address poll) {
+    const Image *image = rust_image_at(rust, poll);
+    DebugInfo *info = image ? module_debug_info(image->module) : NULL;
+    Dwarf_Die die;
+    if (!info || !units_function_at(info, poll - image->module->bias, &die) ||
+        die_entry(&die) + image->module->bias != poll || !die_name_begins(&die, "poll<")) {
         return NULL;
     }
-    Dwarf_Die die = entry->die;
-    Value cell = value_at(type_of_die(image_debug_info(entry->image), &die), 0);
+    g_autofree char *name = g_strconcat("Cell", strchr(dwarf_diename(&die), '<'), NULL);
+    return units_find(info, name, NULL, is_class, NULL, &die) ? type_of_die(info, &die) : NULL;
+}
+
+static TaskLayout *read_layout(Rust *rust, const ValueReader *reader, Value vtable) {
+    Value cell = value_at(cell_type(rust, integer_at(reader, vtable, "poll").value), 0);
+    if (!cell.type) {
+        return NULL;
+    }
     Value links = field_at(reader, cell, "trailer.owned");
     Value previous = value_nested(reader, links, "prev");
     Value next = value_nested(reader, links, "next");
@@ -61,18 +55,8 @@ static TaskLayout *read_layout(const Tokio *tokio, Value vtable) {
         return NULL;
     }
     TaskLayout layout = {previous.address, next.address, stage.address,
-                         shapes_of(tokio->shapes, entry->image, stage.type), type_name(future)};
+                         shapes_of(rust->shapes, stage.type), type_name(future)};
     return g_memdup2(&layout, sizeof layout);
-}
-
-static const TaskLayout *layout_for(Tokio *tokio, Value vtable) {
-    void *layout = NULL;
-    if (!g_hash_table_lookup_extended(tokio->layouts, GSIZE_TO_POINTER(vtable.address), NULL,
-                                      &layout)) {
-        layout = read_layout(tokio, vtable);
-        g_hash_table_insert(tokio->layouts, GSIZE_TO_POINTER(vtable.address), layout);
-    }
-    return layout;
 }
 
 static bool is_vtable(const ValueReader *reader, Value vtable) {
@@ -82,9 +66,9 @@ static bool is_vtable(const ValueReader *reader, Value vtable) {
     return !poll.type || (symbol && symbol->start == start && strstr(symbol->name, "poll"));
 }
 
-const char *tokio_each_task(Tokio *tokio, Value list,
-                            bool (*visit)(void *payload, const TokioTask *task), void *payload) {
-    const ValueReader *reader = &tokio->reader;
+const char *tokio_each_task(Rust *rust, GHashTable *layouts, Value list, TaskVisitor *visit,
+                            void *payload) {
+    const ValueReader *reader = &(ValueReader){rust->program, context_arena(rust->context)};
     Value head = value_field(reader, list, "head");
     Address first = value_nested_word(reader, list, "head").value;
     if (first == 0) {
@@ -103,16 +87,22 @@ const char *tokio_each_task(Tokio *tokio, Value list,
         IntegerValue bits = value_word_at(reader, at + (state.address - first));
         Value vtable = value_at(
             vtable_type, program_word(reader->program, at + (vtable_pointer.address - first)));
-        const TaskLayout *layout = bits.error ? NULL : layout_for(tokio, vtable);
+        if (bits.error) {
+            return DAMAGED;
+        }
+        TaskLayout *layout = g_hash_table_lookup(layouts, GSIZE_TO_POINTER(vtable.address));
         if (!layout) {
-            return !bits.error && is_vtable(reader, vtable) ? UNKNOWN_LAYOUT : DAMAGED;
+            if (!(layout = read_layout(rust, reader, vtable))) {
+                return is_vtable(reader, vtable) ? UNKNOWN_LAYOUT : DAMAGED;
+            }
+            g_hash_table_insert(layouts, GSIZE_TO_POINTER(vtable.address), layout);
         }
         if (before &&
             (at == first || program_word(reader->program, at + layout->previous) != before)) {
             return DAMAGED;
         }
-        TokioTask task = {at, layout->stage, at + layout->stage_offset, layout->future_type};
-        if (!(bits.value & (STATE_RUNNING | STATE_COMPLETE)) && !visit(payload, &task)) {
+        if (!(bits.value & (STATE_RUNNING | STATE_COMPLETE)) &&
+            !visit(payload, layout->stage, at + layout->stage_offset, layout->future_type)) {
             return NULL;
         }
         IntegerValue next = value_word_at(reader, at + layout->next);

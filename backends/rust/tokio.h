@@ -2,22 +2,13 @@
  * vtable names a function whose type arguments give the type of the whole task. */
 #pragma once
 
-#include "rust/index.h"
 #include "rust/shapes.h"
 
-typedef struct {
-    Address address;
-    const Shape *stage; /* holds the future */
-    Address stage_address;
-    const char *future_type;
-} TokioTask;
+/* `stage` is the part of a task that holds its future. False ends the walk. */
+typedef bool TaskVisitor(void *payload, const Shape *stage, Address address,
+                         const char *future_type);
 
-typedef struct Tokio Tokio;
-
-Tokio *tokio_new(const Rust *rust, const Index *index, Shapes *shapes);
-void tokio_free(Tokio *tokio);
-
-/* Visits the tasks that are on no thread and have not ended, until `visit` gives false. Gives NULL,
- * or why the list could not be read to its end. */
-const char *tokio_each_task(Tokio *tokio, Value list,
-                            bool (*visit)(void *payload, const TokioTask *task), void *payload);
+/* Visits the tasks that are on no thread and have not ended. `layouts` is a cache that starts empty
+ * and frees its values. Gives NULL, or why the list could not be read to its end. */
+const char *tokio_each_task(Rust *rust, GHashTable *layouts, Value list, TaskVisitor *visit,
+                            void *payload);

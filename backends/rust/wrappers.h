@@ -3,21 +3,21 @@
  * move it on into a closure or an async block. The functions that it has left are its wrappers. */
 #pragma once
 
-#include "rust/index.h"
+#include "rust/naming.h"
 
 /* Whether it is a closure, block or poll function that nobody wrote as one. */
-bool wrappers_is_generated(const Rust *rust, Entry function);
+bool wrappers_is_generated(Rust *rust, FunctionDie function);
 /* Whether `inner` is such a one, and `outer` is the function directly around it. */
-bool wrappers_wraps(const Rust *rust, Entry outer, Entry inner);
+bool wrappers_wraps(Rust *rust, FunctionDie outer, FunctionDie inner);
 /* Whether it has handed its body on. */
-bool wrappers_is_wrapper(const Rust *rust, Entry function);
+bool wrappers_is_wrapper(Rust *rust, FunctionDie function);
 /* Whether it has an attribute, which may have put code ahead of its body. */
-bool wrappers_has_attribute(const Rust *rust, Entry function);
+bool wrappers_has_attribute(Rust *rust, FunctionDie function);
 /* As `first_line` of a DecoderClass has it. */
-uint32_t wrappers_first_line(const Rust *rust, Entry function);
+uint32_t wrappers_first_line(Rust *rust, FunctionDie function);
 
-/* A new array of Entry: the functions that hold the bodies of those with this name. */
-GArray *wrappers_bodies_named(const Rust *rust, const char *name);
+/* A new array of FunctionDie: the functions that hold the bodies of those with this name. */
+GArray *wrappers_bodies_named(Rust *rust, const char *name);
 /* Appends each Address at which a call begins the first line of the body that the programmer wrote
  * for this function, be it a wrapper or not. */
-void wrappers_add_starts(const Rust *rust, Entry function, GArray *addresses);
+void wrappers_add_starts(Rust *rust, FunctionDie function, GArray *addresses);

@@ -12,15 +12,8 @@ enum {
     UNITS_IN_RESERVE = 200,
 };
 
-static const char *const MALFORMED_REPLY =
-    "the stub's reply to qSBPFCallStack is malformed, so ltui finds the callers itself";
-
 static GArray *frame_array(void) {
     return g_array_new(FALSE, FALSE, sizeof(VmFrame));
-}
-
-static const Code *code_of(const CallStack *stack) {
-    return stack->vm->program->code;
 }
 
 static uint64_t frame_pointer(const VmFrame *frame) {
@@ -47,14 +40,14 @@ static GArray *parse_callers(const CallStack *stack, const char *reply) {
         return NULL;
     }
     uint64_t slide = words[0] - top->pc;
-    if (slide != 0 && slide != stack->vm->first_pc - code_entry(code_of(stack))) {
+    if (slide != 0 && slide != stack->vm->first_pc - stack->vm->code->entry) {
         return NULL;
     }
     g_autoptr(GArray) callers = frame_array();
     for (size_t i = count - 1; i > 0; i--) {
         VmFrame caller = {.pc = words[2 * i] - slide, .first_known = FRAME_POINTER};
         caller.registers[FRAME_POINTER] = words[2 * i + 1];
-        if (!is_return_address(code_of(stack), caller.pc)) {
+        if (!is_return_address(stack->vm->code, caller.pc)) {
             return NULL;
         }
         g_array_append_val(callers, caller);
@@ -62,23 +55,26 @@ static GArray *parse_callers(const CallStack *stack, const char *reply) {
     return g_steal_pointer(&callers);
 }
 
-/* The result is a warning, or NULL. */
-static const char *ask_stub(CallStack *stack) {
+static void ask_stub(CallStack *stack) {
     const char *reply = stub_ask(stack->vm->stub, "qSBPFCallStack:%x", VM_THREAD);
     GArray *callers = parse_callers(stack, reply);
     stack->stub_may_tell = callers != NULL;
     if (callers) {
         replace_callers(stack, callers, true);
+    } else if (*reply) {
+        vm_warn(
+            stack->vm,
+            "the stub's reply to qSBPFCallStack is malformed, so ltui finds the callers itself");
     }
-    return callers || !*reply ? NULL : MALFORMED_REPLY;
 }
 
-const char *call_stack_init(CallStack *stack, Vm *vm, bool shadow) {
+void call_stack_init(CallStack *stack, Vm *vm, bool shadow) {
     *stack =
         (CallStack){.vm = vm, .callers = frame_array(), .is_complete = true, .stub_may_tell = true};
-    const char *warning = shadow ? ask_stub(stack) : NULL;
-    stack->is_shadowed = shadow && !stack->stub_may_tell;
-    return warning;
+    if (shadow) {
+        ask_stub(stack);
+        stack->is_shadowed = !stack->stub_may_tell;
+    }
 }
 
 void call_stack_clear(CallStack *stack) {
@@ -87,13 +83,13 @@ void call_stack_clear(CallStack *stack) {
 }
 
 static bool is_surely_outermost(const CallStack *stack, const VmFrame *frame) {
-    const Code *code = code_of(stack);
+    const Code *code = stack->vm->code;
     uint64_t first = stack->vm->first_frame_pointer;
     if (!version_has_dynamic_frames(stack->vm->version)) {
         return frame_pointer(frame) == first;
     }
     return !stack->entry_was_reentered && code_in_entry_function(code, frame->pc) &&
-           frame_pointer(frame) >= first + (uint64_t)code_frame_move(code, code_entry(code));
+           frame_pointer(frame) >= first + (uint64_t)code_frame_move(code, code->entry);
 }
 
 /* Runs one instruction from that state, and says whether the pc moved. */
@@ -116,7 +112,7 @@ static bool pop(CallStack *stack, Address exit) {
 static void push(CallStack *stack, VmFrame caller) {
     /* An indirect call needs some address of code, in whichever of these registers it names. */
     for (int i = 0; i < FIRST_SAVED_REGISTER; i++) {
-        caller.registers[i] = vm_code_pointer(stack->vm, code_start(code_of(stack)));
+        caller.registers[i] = vm_code_pointer(stack->vm, stack->vm->code->start);
     }
     caller.pc -= SLOT_SIZE;
     step_from(stack, &caller);
@@ -151,8 +147,8 @@ static const char *pop_all(CallStack *stack, Address exit, GArray *callers) {
 
 static const char *walk(CallStack *stack) {
     Vm *vm = stack->vm;
-    Address exit = code_lone_exit(code_of(stack));
-    if (code_is_missing(code_of(stack))) {
+    Address exit = code_lone_exit(stack->vm->code);
+    if (code_is_missing(stack->vm->code)) {
         return "the program's file is missing";
     }
     if (!exit || !vm_can_write_registers(vm)) {
@@ -171,14 +167,16 @@ static const char *walk(CallStack *stack) {
     return gap;
 }
 
-const char *call_stack_complete(CallStack *stack) {
-    const char *warning = stack->stub_may_tell ? ask_stub(stack) : NULL;
-    const VmFrame *outermost = call_stack_frame(stack, stack->callers->len);
-    stack->is_complete |= is_surely_outermost(stack, outermost);
-    if (!stack->is_complete) {
-        stack->gap = walk(stack);
+void call_stack_complete(CallStack *stack) {
+    if (stack->stub_may_tell) {
+        ask_stub(stack);
     }
-    return warning;
+    stack->is_complete |= is_surely_outermost(stack, call_stack_frame(stack, stack->callers->len));
+    const char *earlier_gap = stack->gap;
+    stack->gap = stack->is_complete ? earlier_gap : walk(stack);
+    if (!stack->is_complete && stack->gap != earlier_gap && !stack->vm->stub->error) {
+        vm_warn(stack->vm, "the callers are unknown: %s", stack->gap);
+    }
 }
 
 const VmFrame *call_stack_frame(const CallStack *stack, uint32_t index) {
@@ -204,7 +202,7 @@ static void follow(CallStack *stack, const VmFrame *before, Effect effect) {
 
 static void note_arrival(CallStack *stack) {
     const VmFrame *top = &stack->vm->top;
-    stack->entry_was_reentered |= top->pc == code_entry(code_of(stack));
+    stack->entry_was_reentered |= top->pc == stack->vm->code->entry;
     AwaitedFrame *awaited = stack->awaited;
     if (awaited && top->pc == awaited->frame.pc &&
         (call_stack_follows_calls(stack) ? stack->depth == awaited->depth
@@ -216,7 +214,7 @@ static void note_arrival(CallStack *stack) {
 }
 
 void call_stack_note_step(CallStack *stack, const VmFrame *before) {
-    Effect effect = code_at(code_of(stack), before->pc).effect;
+    Effect effect = code_at(stack->vm->code, before->pc).effect;
     uint64_t now = frame_pointer(&stack->vm->top);
     if (effect == EFFECT_UNKNOWN && !version_has_dynamic_frames(stack->vm->version) &&
         now != frame_pointer(before)) {
@@ -228,7 +226,7 @@ void call_stack_note_step(CallStack *stack, const VmFrame *before) {
 
 void call_stack_note_run(CallStack *stack, const VmFrame *before) {
     if (call_stack_follows_calls(stack)) {
-        follow(stack, before, code_at(code_of(stack), before->pc).effect);
+        follow(stack, before, code_at(stack->vm->code, before->pc).effect);
     } else {
         replace_callers(stack, frame_array(), false);
     }
@@ -236,7 +234,7 @@ void call_stack_note_run(CallStack *stack, const VmFrame *before) {
 }
 
 void call_stack_undo_failed_call(CallStack *stack, const VmFrame *before) {
-    Address exit = code_lone_exit(code_of(stack));
+    Address exit = code_lone_exit(stack->vm->code);
     if (exit && vm_can_write_registers(stack->vm)) {
         step_from(stack, &(VmFrame){.pc = exit});
         vm_write_registers(stack->vm, before);
@@ -262,7 +260,7 @@ void call_stack_stop_awaiting(CallStack *stack) {
 }
 
 bool call_stack_follows_calls(const CallStack *stack) {
-    const Code *code = code_of(stack);
+    const Code *code = stack->vm->code;
     /* Recursive calls of a function that leaves the frame pointer alone look all alike. */
     bool is_ambiguous = stack->awaited && version_has_dynamic_frames(stack->vm->version) &&
                         code_frame_move(code, stack->awaited->frame.pc - SLOT_SIZE) == 0;

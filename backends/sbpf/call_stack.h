@@ -28,13 +28,12 @@ typedef struct {
     uint64_t units_spent;
 } CallStack;
 
-/* For a VM at its entry point. The result is a warning for the user, or NULL. */
-const char *call_stack_init(CallStack *stack, Vm *vm, bool shadow);
+/* For a VM at its entry point. */
+void call_stack_init(CallStack *stack, Vm *vm, bool shadow);
 void call_stack_clear(CallStack *stack);
 
-/* Finds every caller if it can, and leaves registers and memory as they were. The result is a
- * warning for the user, or NULL. */
-const char *call_stack_complete(CallStack *stack);
+/* Finds every caller if it can, and leaves registers and memory as they were; else warns. */
+void call_stack_complete(CallStack *stack);
 /* With 0 the running frame, with 1 its caller; NULL past those known. */
 const VmFrame *call_stack_frame(const CallStack *stack, uint32_t index);
 

@@ -10,23 +10,13 @@ enum {
     IN_ENTRY_FUNCTION = 1 << 1,
 };
 
-struct Code {
-    int version;
-    Address start;
-    Address entry;
-    size_t slot_count;
-    uint8_t *bytes;
-    uint8_t *marks;       /* for each slot */
-    GHashTable *syscalls; /* slot -> interned name */
-};
-
 Code *code_new(int version, Address start, Address entry, const uint8_t *bytes, size_t size) {
     Code *code = g_new(Code, 1);
     *code = (Code){
         .version = version,
         .start = start,
+        .end = start + size / SLOT_SIZE * SLOT_SIZE,
         .entry = entry,
-        .slot_count = size / SLOT_SIZE,
         .bytes = g_memdup2(bytes, size),
         .marks = g_malloc0(size / SLOT_SIZE),
         .syscalls = g_hash_table_new(NULL, NULL),
@@ -41,32 +31,13 @@ void code_free(Code *code) {
     g_free(code);
 }
 
-int code_version(const Code *code) {
-    return code->version;
-}
-
-Address code_start(const Code *code) {
-    return code->start;
-}
-
-Address code_end(const Code *code) {
-    return code->start + code->slot_count * SLOT_SIZE;
-}
-
-Address code_entry(const Code *code) {
-    return code->entry;
-}
-
-bool code_is_missing(const Code *code) {
-    return code->slot_count == 0;
-}
-
 static size_t slot_of(const Code *code, Address address) {
     return (address - code->start) / SLOT_SIZE;
 }
 
 static bool has_slot(const Code *code, Address address) {
-    return (address - code->start) % SLOT_SIZE == 0 && slot_of(code, address) < code->slot_count;
+    return (address - code->start) % SLOT_SIZE == 0 &&
+           slot_of(code, address) < slot_of(code, code->end);
 }
 
 static bool is_marked(const Code *code, Address address, uint8_t mark) {
@@ -78,18 +49,18 @@ Operation code_at(const Code *code, Address address) {
         return (Operation){.address = address, .next = address + SLOT_SIZE};
     }
     Operation operation = operation_decode(code->bytes + (address - code->start),
-                                           code_end(code) - address, address, code->version);
-    const char *syscall = NULL;
-    if (operation.opcode == OPCODE_CALL &&
-        (syscall = g_hash_table_lookup(code->syscalls, GSIZE_TO_POINTER(slot_of(code, address))))) {
+                                           code->end - address, address, code->version);
+    const char *syscall = operation.opcode == OPCODE_CALL
+                              ? g_hash_table_lookup(code->syscalls, GSIZE_TO_POINTER(address))
+                              : NULL;
+    if (syscall) {
         operation_make_syscall(&operation, syscall);
     }
     return operation;
 }
 
 void code_link_syscall(Code *code, Address address, const char *name) {
-    g_hash_table_insert(code->syscalls, GSIZE_TO_POINTER(slot_of(code, address)),
-                        (void *)intern(name));
+    g_hash_table_insert(code->syscalls, GSIZE_TO_POINTER(address), (void *)intern(name));
 }
 
 void code_link_call(Code *code, Address address, Address target) {
@@ -107,7 +78,7 @@ static void link_syscall_by_hash(Code *code, const Operation *call) {
 
 void code_link_hashes(Code *code) {
     g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
-    for (size_t slot = 0; slot < code->slot_count; slot++) {
+    for (size_t slot = 0; slot < slot_of(code, code->end); slot++) {
         uint64_t number = GUINT64_TO_LE(slot);
         g_hash_table_insert(targets, GUINT_TO_POINTER(syscall_hash(&number, sizeof number)),
                             GSIZE_TO_POINTER(code->start + slot * SLOT_SIZE));
@@ -115,7 +86,7 @@ void code_link_hashes(Code *code) {
     static const char entry_name[] = "entrypoint";
     g_hash_table_insert(targets, GUINT_TO_POINTER(syscall_hash(entry_name, strlen(entry_name))),
                         GSIZE_TO_POINTER(code->entry));
-    FOR_EACH_OPERATION(call, code, code->start, code_end(code)) {
+    FOR_EACH_OPERATION(call, code, code->start, code->end) {
         if (call.opcode != OPCODE_CALL) {
             continue;
         }
@@ -163,7 +134,7 @@ static bool moves_frame(const Operation *operation) {
 void code_analyse(Code *code) {
     code_add_function(code, code->entry);
     Effect previous = EFFECT_UNKNOWN;
-    FOR_EACH_OPERATION(operation, code, code->start, code_end(code)) {
+    FOR_EACH_OPERATION(operation, code, code->start, code->end) {
         if (operation.opcode == OPCODE_CALL && version_is_static(code->version) &&
             operation.source == 0) {
             link_syscall_by_hash(code, &operation);
@@ -204,7 +175,7 @@ int64_t code_frame_move(const Code *code, Address address) {
 
 Address code_lone_exit(const Code *code) {
     Effect previous = EFFECT_UNKNOWN;
-    FOR_EACH_OPERATION(operation, code, code->start, code_end(code)) {
+    FOR_EACH_OPERATION(operation, code, code->start, code->end) {
         if (operation.effect == EFFECT_EXIT && previous != EFFECT_CALL) {
             return operation.address;
         }

@@ -3,7 +3,15 @@
 
 #include "sbpf/operation.h"
 
-typedef struct Code Code;
+typedef struct {
+    int version;
+    Address start;
+    Address end;
+    Address entry;
+    uint8_t *bytes;
+    uint8_t *marks;       /* for each slot */
+    GHashTable *syscalls; /* the address of a call -> an interned name */
+} Code;
 
 /* Copies the bytes, of which there may be none. Then come the links, and last `code_analyse`. */
 Code *code_new(int version, Address start, Address entry, const uint8_t *bytes, size_t size);
@@ -16,11 +24,9 @@ void code_link_hashes(Code *code);
 void code_add_function(Code *code, Address start);
 void code_analyse(Code *code);
 
-int code_version(const Code *code);
-Address code_start(const Code *code);
-Address code_end(const Code *code);
-Address code_entry(const Code *code);
-bool code_is_missing(const Code *code);
+static inline bool code_is_missing(const Code *code) {
+    return code->start == code->end;
+}
 
 /* EFFECT_UNKNOWN outside the code. */
 Operation code_at(const Code *code, Address address);

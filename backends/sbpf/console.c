@@ -21,62 +21,62 @@ typedef struct {
     const char *argument;
     GString *output;
     bool resumed;
-} Call;
+} Request;
 
 typedef struct {
     const char *word;
     const char *arguments;
     const char *help;
     bool needs_frame;
-    bool (*run)(Call *call, GError **error);
+    bool (*run)(Request *request, GError **error);
 } Command;
 
-static bool run_to_fault(Call *call, GError **error) {
-    const Level *level = runner_level(call->runner);
+static bool run_to_fault(Request *request, GError **error) {
+    const Level *level = runner_level(request->runner);
     bool is_over = !level || level->has_faulted || level->state == LEVEL_GONE;
-    if (is_over && call->runner->setup->options->batch) {
+    if (is_over && request->runner->setup->options->batch) {
         return fail(error, "this run is over: give the command before the program fails");
     }
     if (is_over) {
-        g_string_append(call->output, "run the test again: ltui will step until it fails\n");
+        g_string_append(request->output, "run the test again: ltui will step until it fails\n");
     }
-    runner_run_to_fault(call->runner);
-    call->resumed = level != NULL;
+    runner_run_to_fault(request->runner);
+    request->resumed = level != NULL;
     return true;
 }
 
-static bool print_stack(Call *call, G_GNUC_UNUSED GError **error) {
+static bool print_stack(Request *request, G_GNUC_UNUSED GError **error) {
     LevelFrame place;
-    for (uint32_t i = 0; levels_find_frame(call->runner->levels, i, &place); i++) {
-        NativeFrame frame = view_native_frame(call->arena, &place, i);
-        g_string_append_printf(call->output, "%2u  0x%" PRIx64 "  fp 0x%" PRIx64 "  %s", i,
+    for (uint32_t i = 0; levels_find_frame(request->runner->levels, i, &place); i++) {
+        NativeFrame frame = view_native_frame(request->arena, &place, i);
+        g_string_append_printf(request->output, "%2u  0x%" PRIx64 "  fp 0x%" PRIx64 "  %s", i,
                                frame.pc, frame.frame_pointer, frame.name ? frame.name : "?");
         if (frame.position.file) {
-            g_string_append_printf(call->output, "  %s:%u", path_base_name(frame.position.file),
+            g_string_append_printf(request->output, "  %s:%u", path_base_name(frame.position.file),
                                    frame.position.line);
         }
-        g_string_append_printf(call->output, frame.note ? "  (%s)\n" : "\n", frame.note);
+        g_string_append_printf(request->output, frame.note ? "  (%s)\n" : "\n", frame.note);
     }
     return true;
 }
 
-static bool print_registers(Call *call, GError **error) {
+static bool print_registers(Request *request, GError **error) {
     g_autoptr(GArray) registers = g_array_new(FALSE, FALSE, sizeof(NamedValue));
-    bool known = view_registers(call->arena, call->frame, registers, error);
+    bool known = view_registers(request->arena, request->frame, registers, error);
     for (guint i = 0; i < registers->len; i++) {
         const NamedValue *entry = &g_array_index(registers, NamedValue, i);
-        g_string_append_printf(call->output, "%5s = %s\n", entry->name,
+        g_string_append_printf(request->output, "%5s = %s\n", entry->name,
                                entry->text ? entry->text : "<not saved>");
     }
     return known;
 }
 
-static bool print_disassembly(Call *call, GError **error) {
+static bool print_disassembly(Request *request, GError **error) {
     g_autoptr(GArray) instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
-    bool known = view_disassembly(call->arena, call->frame, instructions, error);
+    bool known = view_disassembly(request->arena, request->frame, instructions, error);
     for (guint i = 0; i < instructions->len; i++) {
         const Instruction *row = &g_array_index(instructions, Instruction, i);
-        g_string_append_printf(call->output, "%s 0x%" PRIx64 "  %s%s%s\n",
+        g_string_append_printf(request->output, "%s 0x%" PRIx64 "  %s%s%s\n",
                                row->current ? "->" : "  ", row->address, row->text,
                                row->comment ? "  ; " : "", row->comment ? row->comment : "");
     }
@@ -84,38 +84,38 @@ static bool print_disassembly(Call *call, GError **error) {
 }
 
 /* The session serves any that has a path. */
-static bool print_variable(G_GNUC_UNUSED Call *call, GError **error) {
+static bool print_variable(G_GNUC_UNUSED Request *request, GError **error) {
     return fail(error, "write it as p PATH");
 }
 
-static bool print_memory(Call *call, GError **error) {
+static bool print_memory(Request *request, GError **error) {
     char *rest;
-    Address address = g_ascii_strtoull(call->argument, &rest, 16);
-    bool has_address = rest != call->argument;
+    Address address = g_ascii_strtoull(request->argument, &rest, 16);
+    bool has_address = rest != request->argument;
     uint64_t size = *rest ? g_ascii_strtoull(rest, &rest, 0) : USUAL_DUMP_SIZE;
     if (!has_address || *rest || size == 0 || size > DUMP_SIZE_LIMIT) {
         return fail(error, "write it as x 0x400000000 64, with at most %d bytes", DUMP_SIZE_LIMIT);
     }
-    if (level_is_stale(call->frame->level)) {
+    if (level_is_stale(request->frame->level)) {
         return fail(error, "the VM ran on from this frame, so its memory is unknown");
     }
     for (uint64_t i = 0; i < size; i++) {
         uint8_t byte;
         if (i % BYTES_PER_ROW == 0) {
-            g_string_append_printf(call->output, "%s0x%" PRIx64 ":", i ? "\n" : "", address + i);
+            g_string_append_printf(request->output, "%s0x%" PRIx64 ":", i ? "\n" : "", address + i);
         }
-        const char *reason = vm_read(call->frame->level->vm, address + i, &byte, 1);
+        const char *reason = vm_read(request->frame->level->vm, address + i, &byte, 1);
         if (reason) {
-            g_string_append_printf(call->output, " <%s>", reason);
+            g_string_append_printf(request->output, " <%s>", reason);
             break;
         }
-        g_string_append_printf(call->output, " %02x", byte);
+        g_string_append_printf(request->output, " %02x", byte);
     }
-    g_string_append_c(call->output, '\n');
+    g_string_append_c(request->output, '\n');
     return true;
 }
 
-static bool print_help(Call *call, GError **error);
+static bool print_help(Request *request, GError **error);
 
 static const Command commands[] = {
     {RUN_TO_FAULT_COMMAND, "", "step until an instruction fails, and stop on it", false,
@@ -128,24 +128,24 @@ static const Command commands[] = {
     {"help", "", "this list", false, print_help},
 };
 
-static bool print_help(Call *call, G_GNUC_UNUSED GError **error) {
-    g_string_append(call->output,
+static bool print_help(Request *request, G_GNUC_UNUSED GError **error) {
+    g_string_append(request->output,
                     "continue, next, step, finish, nexti, stepi, break PLACE, and:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *usage = g_strconcat(commands[i].word, commands[i].arguments, NULL);
-        g_string_append_printf(call->output, "%-18s %s\n", usage, commands[i].help);
+        g_string_append_printf(request->output, "%-18s %s\n", usage, commands[i].help);
     }
     return true;
 }
 
-static bool dispatch(Call *call, const char *word, GError **error) {
+static bool dispatch(Request *request, const char *word, GError **error) {
     const char *words[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         words[i] = commands[i].word;
         if (strcmp(word, commands[i].word) == 0) {
-            return commands[i].needs_frame && !call->frame
+            return commands[i].needs_frame && !request->frame
                        ? fail(error, "'%s' needs a program that stands still", word)
-                       : commands[i].run(call, error);
+                       : commands[i].run(request, error);
         }
     }
     g_autofree char *hint = spelling_hint(word, words);
@@ -158,13 +158,13 @@ CommandResult vm_console_run(Runner *runner, Arena *arena, const LevelFrame *fra
     const char *argument = line + strlen(word);
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    Call call = {runner, arena, frame, argument + strspn(argument, " "), output};
-    if (!dispatch(&call, word, &error)) {
+    Request request = {runner, arena, frame, argument + strspn(argument, " "), output};
+    if (!dispatch(&request, word, &error)) {
         g_string_append_printf(output, "error: %s\n", error->message);
     }
     return (CommandResult){.output = arena_string(arena, output->str),
                            .failed = error != NULL,
-                           .resumed = call.resumed};
+                           .resumed = request.resumed};
 }
 
 void vm_console_complete(const char *line, GArray *words) {

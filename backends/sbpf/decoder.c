@@ -1,7 +1,9 @@
-/* The logical frames of an SBPF VM. */
+#include "sbpf/decoder.h"
+
 #include "program/stacks/variables.h"
+#include "sbpf/locals.h"
 #include "sbpf/machinery.h"
-#include "sbpf/state.h"
+#include "sbpf/runner.h"
 
 #include <inttypes.h>
 
@@ -9,20 +11,20 @@
 typedef struct {
     Decoder decoder;
     StopContext *context;
-    SbpfTarget *target;
+    Runner *runner;
 } SbpfDecoder;
 
 /* The target steps by itself; all that this adds is which inlined call the user means. */
 typedef struct {
     StepPlan plan;
-    SbpfTarget *target;
+    Runner *runner;
     Motion motion;
     uint32_t scope;
 } ScopePlan;
 
 static Decoder *create(StopContext *context) {
     SbpfDecoder *self = g_new(SbpfDecoder, 1);
-    *self = (SbpfDecoder){{&sbpf_decoder}, context, (SbpfTarget *)context_target(context)};
+    *self = (SbpfDecoder){{&sbpf_decoder}, context, (Runner *)context_target(context)};
     return &self->decoder;
 }
 
@@ -34,10 +36,10 @@ static void free_decoder(Decoder *decoder) {
 static const char *detail_of(const SbpfDecoder *self, const LevelFrame *place,
                              const NativeFrame *native) {
     Arena *arena = context_arena(self->context);
-    const char *program = vm_name(place->level->vm);
-    bool is_boundary = self->target->runner->levels->len > 1 && program &&
-                       place->index == place->level->stack.callers->len;
-    const char *owner = is_boundary ? arena_printf(arena, " of %s", program) : NULL;
+    const char *name = vm_name(place->level->vm);
+    bool is_boundary =
+        self->runner->levels->len > 1 && name && place->index == place->level->stack.callers->len;
+    const char *owner = is_boundary ? arena_printf(arena, " of %s", name) : NULL;
     return native->name ? owner
                         : arena_printf(arena, " 0x%" PRIx64 "%s", native->pc, owner ? owner : "");
 }
@@ -45,14 +47,14 @@ static const char *detail_of(const SbpfDecoder *self, const LevelFrame *place,
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     SbpfDecoder *self = (SbpfDecoder *)decoder;
     LevelFrame place;
-    if (!levels_find_frame(self->target->runner->levels, native->index, &place)) {
+    if (!levels_find_frame(self->runner->levels, native->index, &place)) {
         return 0;
     }
-    g_autoptr(GArray) scopes = level_frame_scopes(&place);
+    Scopes scopes = level_frame_scopes(&place);
     bool is_stale = level_is_stale(place.level);
-    for (guint i = 0; i < scopes->len; i++) {
-        const Scope *scope = &g_array_index(scopes, Scope, i);
-        bool is_inlined = i + 1 < scopes->len;
+    for (guint i = 0; i < scopes.count; i++) {
+        const Scope *scope = &scopes.at[i];
+        bool is_inlined = i + 1 < scopes.count;
         LogicalFrame frame = logical_from_native(native);
         frame.kind = "sbpf";
         frame.function = scope->function;
@@ -72,9 +74,8 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
 static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
                            const LogicalFrame *frame, GArray *variables) {
     SbpfDecoder *self = (SbpfDecoder *)decoder;
-    Runner *runner = self->target->runner;
     LevelFrame place;
-    if (!levels_find_frame(runner->levels, frame->first_native, &place)) {
+    if (!levels_find_frame(self->runner->levels, frame->first_native, &place)) {
         return false;
     }
     Frame scope = vm_locals_frame(&place, GPOINTER_TO_UINT(frame->decoder_data));
@@ -84,8 +85,8 @@ static bool list_variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack
 
 static StepOrder start_plan(StepPlan *plan, G_GNUC_UNUSED Traps *traps) {
     ScopePlan *self = (ScopePlan *)plan;
-    self->target->has_chosen_scope = true;
-    self->target->chosen_scope = self->scope;
+    self->runner->has_chosen_scope = true;
+    self->runner->chosen_scope = self->scope;
     return (StepOrder){.motion = self->motion};
 }
 
@@ -106,7 +107,7 @@ static StepPlan *plan_motion(Decoder *decoder, MotionKind motion, const StackRef
     ScopePlan *self = g_new(ScopePlan, 1);
     *self = (ScopePlan){
         .plan = {start_plan, judge_stop, free_plan},
-        .target = ((SbpfDecoder *)decoder)->target,
+        .runner = ((SbpfDecoder *)decoder)->runner,
         .motion = {motion, stack->thread, frame->first_native},
         .scope = GPOINTER_TO_UINT(frame->decoder_data),
     };

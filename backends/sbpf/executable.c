@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "program/demangle.h"
-#include "program/dwarf/type.h"
-#include "program/files/elf_file.h"
 #include "sbpf/memory.h"
 
 #include <errno.h>
@@ -20,14 +18,21 @@ enum {
     CODE_SIZE_LIMIT = 64 << 20,
 };
 
-void executable_free(Executable *program) {
-    if (!program->code_is_borrowed) {
-        g_clear_pointer(&program->code, code_free);
+static Executable *executable_new(const char *path) {
+    Executable *executable = g_new(Executable, 1);
+    *executable =
+        (Executable){path, .named_scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return executable;
+}
+
+void executable_free(Executable *executable) {
+    if (!executable->code_is_borrowed) {
+        g_clear_pointer(&executable->code, code_free);
     }
-    g_clear_pointer(&program->module, module_free);
-    g_bytes_unref(program->loaded);
-    g_free(program->hash);
-    g_free(program);
+    g_clear_pointer(&executable->module, module_free);
+    g_hash_table_unref(executable->named_scopes);
+    g_free(executable->hash);
+    g_free(executable);
 }
 
 static Bytes slice_of_file(Elf *elf, uint64_t offset, uint64_t size) {
@@ -37,39 +42,37 @@ static Bytes slice_of_file(Elf *elf, uint64_t offset, uint64_t size) {
 }
 
 /* From v3 on the loader reads segments alone, and a file need have no sections. */
-static Address find_text(Executable *program, int version) {
+static Address find_text(Executable *executable, Elf *elf, int version) {
     GElf_Shdr section;
-    bool has_section = section_named(program->module->elf, ".text", &section);
+    bool has_section = section_named(elf, ".text", &section);
     if (has_section && section.sh_type == SHT_NOBITS) {
-        program->text.size = section.sh_size;
+        executable->text.size = section.sh_size;
         return section.sh_addr;
     }
     if (has_section && !version_is_static(version)) {
-        program->text = slice_of_file(program->module->elf, section.sh_offset, section.sh_size);
-        program->text_offset = section.sh_offset;
+        executable->text = slice_of_file(elf, section.sh_offset, section.sh_size);
+        executable->text_offset = section.sh_offset;
         return section.sh_addr;
     }
     Address start = 0;
     GElf_Phdr segment;
-    for (int i = 0; version_is_static(version) && gelf_getphdr(program->module->elf, i, &segment);
-         i++) {
-        Bytes bytes = slice_of_file(program->module->elf, segment.p_offset, segment.p_filesz);
+    for (int i = 0; version_is_static(version) && gelf_getphdr(elf, i, &segment); i++) {
+        Bytes bytes = slice_of_file(elf, segment.p_offset, segment.p_filesz);
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
-            program->text = bytes;
-            program->text_offset = segment.p_offset;
+            executable->text = bytes;
+            executable->text_offset = segment.p_offset;
             start = segment.p_vaddr;
         } else if (segment.p_type == PT_LOAD && segment.p_vaddr == 0) {
-            program->constants = bytes;
+            executable->constants = bytes;
         }
     }
     return start;
 }
 
-static void link_calls(Executable *program) {
+static void link_calls(Code *code, Elf *elf) {
     GElf_Shdr symbol_table = {0};
-    Elf_Data *relocations = section_contents(program->module->elf, ".rel.dyn");
-    Elf_Data *symbols =
-        elf_getdata(section_named(program->module->elf, ".dynsym", &symbol_table), NULL);
+    Elf_Data *relocations = section_contents(elf, ".rel.dyn");
+    Elf_Data *symbols = elf_getdata(section_named(elf, ".dynsym", &symbol_table), NULL);
     GElf_Rel relocation;
     for (int i = 0; symbols && gelf_getrel(relocations, i, &relocation); i++) {
         GElf_Sym symbol;
@@ -77,26 +80,26 @@ static void link_calls(Executable *program) {
             !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol)) {
             continue;
         }
-        const char *name = elf_strptr(program->module->elf, symbol_table.sh_link, symbol.st_name);
+        const char *name = elf_strptr(elf, symbol_table.sh_link, symbol.st_name);
         if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value != 0) {
-            code_link_call(program->code, relocation.r_offset, symbol.st_value);
+            code_link_call(code, relocation.r_offset, symbol.st_value);
         } else {
-            code_link_syscall(program->code, relocation.r_offset, name ? name : "?");
+            code_link_syscall(code, relocation.r_offset, name ? name : "?");
         }
     }
 }
 
 static void add_function(void *payload, G_GNUC_UNUSED const char *name, Address start,
                          G_GNUC_UNUSED uint64_t size) {
-    Executable *program = payload;
-    code_add_function(program->code, start - program->module->bias);
+    Executable *executable = payload;
+    code_add_function(executable->code, start - executable->module->bias);
 }
 
-static const Type *find_type(void *program, const char *name) {
-    return type_find(module_debug_info(((Executable *)program)->module), name);
+static const Type *find_type(void *executable, const char *name) {
+    return type_find(module_debug_info(((Executable *)executable)->module), name);
 }
 
-static bool read_elf(Executable *program, const char *path, const TargetSetup *setup,
+static bool read_elf(Executable *executable, const char *path, const TargetSetup *setup,
                      GError **error) {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
@@ -118,64 +121,61 @@ static bool read_elf(Executable *program, const char *path, const TargetSetup *s
         return fail(error, "%s is for an unknown version of SBPF, %u", path, header.e_flags);
     }
     int version = (int)header.e_flags;
-    program->module = module_new(
-        g_steal_pointer(&elf), program->path, program->path,
+    executable->module = module_new(
+        g_steal_pointer(&elf), executable->path, executable->path,
         version_is_static(version) ? 0 : CODE_REGION, &ARCHITECTURE_SBPF,
-        &(DebugInfoSetup){&setup->options->source_map, setup->progress, find_type, program});
-    Address start = find_text(program, version);
-    Bytes text = program->text;
+        &(DebugInfoSetup){&setup->options->source_map, setup->progress, find_type, executable});
+    Address start = find_text(executable, executable->module->elf, version);
+    Bytes text = executable->text;
     if (start == 0 || start > G_MAXINT64 || header.e_entry - start >= text.size ||
         text.size > CODE_SIZE_LIMIT) {
         return fail(error, "%s is damaged, or not linked: it has no code at its entry point", path);
     }
-    program->code =
+    executable->code =
         code_new(version, start, header.e_entry, text.bytes, text.bytes ? text.size : 0);
-    link_calls(program);
-    module_each_symbol(program->module, add_function, program);
-    code_analyse(program->code);
-
+    link_calls(executable->code, executable->module->elf);
+    module_each_symbol(executable->module, add_function, executable);
+    code_analyse(executable->code);
     return true;
 }
 
 Executable *executable_open(const char *path, const TargetSetup *setup, GError **error) {
-    Executable *program = g_new0(Executable, 1);
-    program->path = intern_taken(g_canonicalize_filename(path, NULL));
-    if (!read_elf(program, path, setup, error)) {
-        g_clear_pointer(&program, executable_free);
+    Executable *executable = executable_new(intern_taken(g_canonicalize_filename(path, NULL)));
+    if (!read_elf(executable, path, setup, error)) {
+        g_clear_pointer(&executable, executable_free);
     }
-    return program;
+    return executable;
 }
 
-Executable *executable_from_memory(int version, Address start, Address entry, GBytes *text) {
-    Executable *program = g_new0(Executable, 1);
-    program->loaded = text;
-    program->text.bytes = g_bytes_get_data(text, &program->text.size);
-    program->text_offset = start;
-    program->code = code_new(version, start, entry, program->text.bytes, program->text.size);
-    code_link_hashes(program->code);
-    code_analyse(program->code);
-    return program;
+Executable *executable_from_memory(int version, Address start, Address entry, Bytes text) {
+    Executable *executable = executable_new(NULL);
+    executable->code = code_new(version, start, entry, text.bytes, text.size);
+    executable->text = (Bytes){executable->code->bytes, text.size};
+    executable->text_offset = start;
+    code_link_hashes(executable->code);
+    code_analyse(executable->code);
+    return executable;
 }
 
-void executable_borrow_code(Executable *program, const Executable *from) {
-    if (code_is_missing(program->code)) {
-        code_free(program->code);
-        program->code = from->code;
-        program->code_is_borrowed = true;
-        program->text = from->text;
-        program->text_offset = from->text_offset;
-        program->constants = from->constants;
+void executable_borrow_code(Executable *executable, const Executable *from) {
+    if (code_is_missing(executable->code)) {
+        code_free(executable->code);
+        executable->code = from->code;
+        executable->code_is_borrowed = true;
+        executable->text = from->text;
+        executable->text_offset = from->text_offset;
+        executable->constants = from->constants;
     }
 }
 
 /* Of the file, since reading the DWARF has changed the image. */
-bool executable_has_hash(Executable *program, const char *hash) {
+bool executable_has_hash(Executable *executable, const char *hash) {
     g_autofree char *contents = NULL;
     gsize size = 0;
-    if (!program->hash && g_file_get_contents(program->path, &contents, &size, NULL)) {
-        program->hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)contents, size);
+    if (!executable->hash && g_file_get_contents(executable->path, &contents, &size, NULL)) {
+        executable->hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)contents, size);
     }
-    return g_strcmp0(program->hash, hash) == 0;
+    return g_strcmp0(executable->hash, hash) == 0;
 }
 
 static bool same_bytes(Bytes a, Bytes b) {
@@ -183,32 +183,34 @@ static bool same_bytes(Bytes a, Bytes b) {
 }
 
 bool executable_same_code(const Executable *a, const Executable *b) {
-    return code_version(a->code) == code_version(b->code) &&
-           code_entry(a->code) == code_entry(b->code) && a->text.size == b->text.size &&
-           same_bytes(a->text, b->text) && same_bytes(a->constants, b->constants);
+    return a->code->version == b->code->version && a->code->entry == b->code->entry &&
+           a->text.size == b->text.size && same_bytes(a->text, b->text) &&
+           same_bytes(a->constants, b->constants);
 }
 
-const char *executable_symbol_at(const Executable *program, Address address) {
-    const Module *module = program->module;
+const char *executable_symbol_at(const Executable *executable, Address address) {
+    const Module *module = executable->module;
     const Symbol *symbol =
         module ? symbols_at(module_symbols(module), address + module->bias) : NULL;
     return symbol ? intern(symbol->name) : NULL;
 }
 
-const char *executable_function_at(const Executable *program, Address address) {
-    const char *symbol = executable_symbol_at(program, address);
+const char *executable_function_at(const Executable *executable, Address address) {
+    const char *symbol = executable_symbol_at(executable, address);
     return symbol ? intern_taken(demangled_name(symbol)) : NULL;
 }
 
-GArray *executable_scopes_at(const Executable *program, Address address) {
-    GArray *scopes = g_array_new(FALSE, TRUE, sizeof(Scope));
+Scopes executable_scopes_at(const Executable *executable, Address address) {
     uint32_t count = 0;
-    const Scope *known = debug_info_scopes(module_debug_info(program->module), address, &count);
-    g_array_append_vals(scopes, known, count);
-    g_array_set_size(scopes, MAX(scopes->len, 1));
-    Scope *outermost = &g_array_index(scopes, Scope, scopes->len - 1);
-    if (!outermost->function) {
-        outermost->function = executable_function_at(program, address);
+    const Scope *known = debug_info_scopes(module_debug_info(executable->module), address, &count);
+    if (count > 0 && known[count - 1].function) {
+        return (Scopes){known, count};
     }
-    return scopes;
+    Scope *named = g_hash_table_lookup(executable->named_scopes, GSIZE_TO_POINTER(address));
+    if (!named) {
+        named = count ? g_memdup2(known, count * sizeof *known) : g_new0(Scope, 1);
+        named[count ? count - 1 : 0].function = executable_function_at(executable, address);
+        g_hash_table_insert(executable->named_scopes, GSIZE_TO_POINTER(address), named);
+    }
+    return (Scopes){named, MAX(count, 1)};
 }

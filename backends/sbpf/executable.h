@@ -1,8 +1,6 @@
 /* An SBPF program: its code, and whatever symbols and DWARF it has. */
 #pragma once
 
-#include "program/dwarf/debug_info.h"
-#include "program/module.h"
 #include "sbpf/code.h"
 #include "target/target.h"
 
@@ -11,7 +9,14 @@ typedef struct {
     size_t size;
 } Bytes;
 
-typedef struct Executable {
+/* The inlined calls at an address and the function around them, innermost first. Never empty:
+ * without DWARF there is one, which at best has a name. */
+typedef struct {
+    const Scope *at;
+    uint32_t count;
+} Scopes;
+
+typedef struct {
     const char *path; /* interned; NULL for code that was read from a VM */
     Code *code;
     bool code_is_borrowed;
@@ -20,25 +25,24 @@ typedef struct Executable {
     Bytes constants;      /* from v3 on */
     /* NULL without a file. Its bias is what the VM adds to make a pointer. */
     Module *module;
-    GBytes *loaded; /* holds the text, where there is no file */
-    char *hash;     /* NULL until it is asked about */
+    char *hash;               /* NULL until it is asked about */
+    GHashTable *named_scopes; /* by address, where only a symbol can name the function */
 } Executable;
 
 Executable *executable_open(const char *path, const TargetSetup *setup, GError **error);
-/* Takes `text`, which is as a VM's loader left it, or empty. */
-Executable *executable_from_memory(int version, Address start, Address entry, GBytes *text);
-void executable_free(Executable *program);
+/* `text` is as a VM's loader left it, or empty. */
+Executable *executable_from_memory(int version, Address start, Address entry, Bytes text);
+void executable_free(Executable *executable);
 
 /* Gives a file of debug info alone the code of its build; `from` must outlive it. */
-void executable_borrow_code(Executable *program, const Executable *from);
+void executable_borrow_code(Executable *executable, const Executable *from);
 
 /* SHA-256, in lower case. */
-bool executable_has_hash(Executable *program, const char *hash);
+bool executable_has_hash(Executable *executable, const char *hash);
 /* Whether the two files come from one build. */
 bool executable_same_code(const Executable *a, const Executable *b);
 /* Mangled and interned; or NULL. */
-const char *executable_symbol_at(const Executable *program, Address address);
+const char *executable_symbol_at(const Executable *executable, Address address);
 /* The function's name from its symbol, interned; or NULL. */
-const char *executable_function_at(const Executable *program, Address address);
-/* Innermost first, and never empty: without DWARF there is one, which at best has a name. */
-GArray *executable_scopes_at(const Executable *program, Address address);
+const char *executable_function_at(const Executable *executable, Address address);
+Scopes executable_scopes_at(const Executable *executable, Address address);

@@ -1,8 +1,5 @@
 #include "sbpf/frame_size.h"
 
-#include "program/dwarf/die.h"
-#include "program/dwarf/type.h"
-
 enum {
     FRAME_SIZE_LIMIT = 1 << 15,
     WIDEST_ALIGNMENT = 16,
@@ -39,10 +36,9 @@ static void add_use(Evidence *evidence, Span use) {
 static void read_uses(Evidence *evidence, const Code *code, Address start, Address end) {
     bool holds_frame_pointer[16] = {0};
     bool in_first_block = true;
-    FOR_EACH_OPERATION(operation, code, start, MIN(end, code_end(code))) {
+    FOR_EACH_OPERATION(operation, code, start, MIN(end, code->end)) {
         bool is_store = operation.effect == EFFECT_STORE;
-        if (operation.width &&
-            (is_store ? operation.destination : operation.source) == FRAME_POINTER) {
+        if (operation.width && operation.base == FRAME_POINTER) {
             add_use(evidence,
                     (Span){operation.offset, operation.width, is_store && in_first_block});
         } else if (operation.opcode == OPCODE_ADD_IMMEDIATE &&
@@ -68,7 +64,6 @@ static void add_variable(Evidence *evidence, Dwarf_Die *variable, bool is_parame
     Dwarf_Attribute location;
     Dwarf_Op *operations;
     size_t count;
-
     if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ||
         count != 1 || operations[0].atom != DW_OP_fbreg ||
         operations[0].number > FRAME_SIZE_LIMIT) {
@@ -175,20 +170,20 @@ static bool choose(const Evidence *evidence, uint64_t *size) {
     return evidence->uses->len > 0 && uses_fit(evidence, least);
 }
 
-bool frame_size_of(const Executable *program, Dwarf_Die *function, uint64_t *size) {
+bool frame_size_of(const Executable *executable, Dwarf_Die *function, uint64_t *size) {
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Span));
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Span));
     Evidence evidence = {.uses = uses,
                          .variables = variables,
                          .alignment = 1,
-                         .info = module_debug_info(program->module)};
+                         .info = module_debug_info(executable->module)};
     Dwarf_Addr start;
     Dwarf_Addr end;
     if (dwarf_lowpc(function, &start) != 0 || dwarf_highpc(function, &end) != 0 ||
-        start < code_start(program->code)) {
+        start < executable->code->start) {
         return false;
     }
-    read_uses(&evidence, program->code, start, end);
+    read_uses(&evidence, executable->code, start, end);
     read_variables(&evidence, function, 0);
     return choose(&evidence, size);
 }

@@ -3,8 +3,7 @@
  */
 #pragma once
 
-#include "program/dwarf/die.h"
 #include "sbpf/executable.h"
 
 /* Works it out from how the function's code uses its frame. False where nothing fits. */
-bool frame_size_of(const Executable *program, Dwarf_Die *function, uint64_t *size);
+bool frame_size_of(const Executable *executable, Dwarf_Die *function, uint64_t *size);

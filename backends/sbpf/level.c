@@ -1,6 +1,5 @@
 #include "sbpf/level.h"
 
-#include "sbpf/faults.h"
 #include "sbpf/pubkey.h"
 
 #define STACK_REGION UINT64_C(0x200000000)
@@ -22,26 +21,25 @@ static size_t read_memory(void *vm, Address address, void *buffer, size_t size) 
     return count;
 }
 
-Level *level_new(Vm *vm, const TargetSetup *setup, bool shadow, const char **warning) {
+Level *level_new(Vm *vm, bool shadow) {
     static const ProgramSource source = {
         .read = read_memory, .why_unreadable = why_unreadable, .format = pubkey_format};
     Level *level = g_new(Level, 1);
     *level = (Level){
         .vm = vm,
-        .program = program_new(&source, vm, &ARCHITECTURE_SBPF, &setup->options->source_map,
-                               setup->progress),
+        .program = program_new(&source, vm, &ARCHITECTURE_SBPF, &vm->setup->options->source_map,
+                               vm->setup->progress),
         .before = vm->top,
         .last_known = g_array_new(FALSE, FALSE, sizeof(VmFrame)),
     };
-    if (vm->program->module) {
-        g_ptr_array_add(level->program->modules, vm->program->module);
+    if (vm->executable->module) {
+        g_ptr_array_add(level->program->modules, vm->executable->module);
     }
-    *warning = call_stack_init(&level->stack, vm, shadow);
+    call_stack_init(&level->stack, vm, shadow);
     return level;
 }
 
 void level_free(Level *level) {
-    g_clear_pointer(&level->breakpoint_traps, g_hash_table_unref);
     g_array_unref(level->last_known);
     call_stack_clear(&level->stack);
     program_free(level->program);
@@ -49,22 +47,23 @@ void level_free(Level *level) {
     g_free(level);
 }
 
-static const Code *code_of(const Level *level) {
-    return level->vm->program->code;
-}
-
 Operation level_operation(const Level *level) {
-    return code_at(code_of(level), level->vm->top.pc);
+    return code_at(level->vm->code, level->vm->top.pc);
 }
 
 bool level_is_stale(const Level *level) {
     return level->state == LEVEL_GONE || level->state == LEVEL_RUNNING;
 }
 
-GArray *level_frame_scopes(const LevelFrame *frame) {
-    GArray *scopes = executable_scopes_at(frame->level->vm->program, frame->site);
-    uint32_t unentered = frame->index == 0 ? frame->level->unentered_scopes : 0;
-    return g_array_remove_range(scopes, 0, MIN(unentered, scopes->len - 1));
+Scopes level_frame_scopes(const LevelFrame *frame) {
+    Scopes scopes = executable_scopes_at(frame->level->vm->executable, frame->site);
+    uint32_t unentered =
+        frame->index == 0 ? MIN(frame->level->unentered_scopes, scopes.count - 1) : 0;
+    return (Scopes){scopes.at + unentered, scopes.count - unentered};
+}
+
+Level *levels_innermost(const GPtrArray *levels) {
+    return levels->len ? levels->pdata[levels->len - 1] : NULL;
 }
 
 bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found) {
@@ -88,7 +87,7 @@ static bool needs_trap(const Level *level, const Operation *operation) {
         return true;
     case EFFECT_EXIT:
         /* The stub reports only the low byte of a result. */
-        return level->follows_calls || code_in_entry_function(code_of(level), operation->address);
+        return level->follows_calls || code_in_entry_function(level->vm->code, operation->address);
     case EFFECT_CALL:
         return level->follows_calls;
     default:
@@ -97,26 +96,24 @@ static bool needs_trap(const Level *level, const Operation *operation) {
 }
 
 void level_place_traps(Level *level, VmBreakpoints *breakpoints) {
-    uint64_t edition = breakpoints ? vm_breakpoints_edition(breakpoints) : 0;
+    uint64_t edition = breakpoints ? breakpoints->edition : 0;
     Address awaited_pc = level->stack.awaited ? level->stack.awaited->frame.pc : 0;
     bool follows_calls = call_stack_follows_calls(&level->stack);
-    if (level->breakpoint_traps && level->breakpoint_edition == edition &&
+    if (level->has_traps && level->breakpoint_edition == edition &&
         level->awaited_pc == awaited_pc && level->follows_calls == follows_calls) {
         return;
     }
     level->breakpoint_edition = edition;
     level->awaited_pc = awaited_pc;
     level->follows_calls = follows_calls;
-    g_clear_pointer(&level->breakpoint_traps, g_hash_table_unref);
-    level->breakpoint_traps = g_hash_table_new(NULL, NULL);
+    level->has_traps = true;
 
-    const Code *code = code_of(level);
+    const Code *code = level->vm->code;
     GHashTable *traps = g_hash_table_new(NULL, NULL);
     if (breakpoints) {
-        vm_breakpoints_add_traps(breakpoints, level->vm->program, level->breakpoint_traps);
-        vm_breakpoints_add_traps(breakpoints, level->vm->program, traps);
+        vm_breakpoints_add_traps(breakpoints, level->vm->executable, traps);
     }
-    FOR_EACH_OPERATION(operation, code, code_start(code), code_end(code)) {
+    FOR_EACH_OPERATION(operation, code, code->start, code->end) {
         if (needs_trap(level, &operation)) {
             g_hash_table_add(traps, GSIZE_TO_POINTER(operation.address));
         }
@@ -126,7 +123,7 @@ void level_place_traps(Level *level, VmBreakpoints *breakpoints) {
     }
     if (version_has_dynamic_frames(level->vm->version)) {
         /* To learn whether the entry function recurses. */
-        g_hash_table_add(traps, GSIZE_TO_POINTER(code_entry(code)));
+        g_hash_table_add(traps, GSIZE_TO_POINTER(code->entry));
     }
     vm_set_traps(level->vm, traps);
 }
@@ -163,7 +160,7 @@ void level_start_move(Level *level, LevelState state) {
 
 VmOutcome level_finish_move(Level *level) {
     bool was_running = level->state == LEVEL_RUNNING;
-    memory_set_unreachable(level->vm->memory, NULL);
+    level->vm->memory.unreachable = NULL;
     VmOutcome outcome = vm_finish_move(level->vm);
     if (outcome >= VM_RETURNED) {
         return outcome;
@@ -181,11 +178,10 @@ VmOutcome level_finish_move(Level *level) {
 }
 
 static bool stays_on_stack(const Vm *vm, const Operation *access) {
-    uint8_t base = access->effect == EFFECT_LOAD ? access->source : access->destination;
     Address frame = vm->top.registers[FRAME_POINTER];
     bool is_dynamic = version_has_dynamic_frames(vm->version);
     Address start = frame + (Address)access->offset;
-    return base == FRAME_POINTER &&
+    return access->base == FRAME_POINTER &&
            start >= (is_dynamic ? STACK_REGION : frame - FIXED_FRAME_SIZE) &&
            start + access->width <= (is_dynamic ? vm->first_frame_pointer : frame);
 }
@@ -207,8 +203,8 @@ static unsigned extend_step(const Level *level, Operation *last) {
     const Vm *vm = level->vm;
     unsigned count = 1;
     while (count < STEPS_AT_ONCE && count < vm->units_left && surely_goes_on(vm, last) &&
-           !g_hash_table_contains(level->breakpoint_traps, GSIZE_TO_POINTER(successor(last)))) {
-        Operation next = code_at(code_of(level), successor(last));
+           !g_hash_table_contains(vm->traps, GSIZE_TO_POINTER(successor(last)))) {
+        Operation next = code_at(level->vm->code, successor(last));
         if (next.effect == EFFECT_UNKNOWN || next.effect >= EFFECT_CALL) {
             break;
         }
@@ -227,7 +223,7 @@ static bool needs_holding(const Level *level, const Operation *operation) {
     return operation->effect != EFFECT_EXIT || level->stack.callers->len > 0;
 }
 
-VmOutcome level_step(Level *level, bool many, char **fault) {
+VmOutcome level_step(Level *level, bool many) {
     Vm *vm = level->vm;
     Operation last = level_operation(level);
     unsigned count = many ? extend_step(level, &last) : 1;
@@ -243,7 +239,8 @@ VmOutcome level_step(Level *level, bool many, char **fault) {
         call_stack_note_step(&level->stack, &level->before);
         return outcome;
     }
-    *fault = out_of_units ? g_strdup("out of compute units") : fault_describe(vm, &last);
+    level->has_faulted = true;
+    level->is_out_of_units = out_of_units;
     if (last.effect == EFFECT_CALL && !out_of_units) {
         call_stack_undo_failed_call(&level->stack, &level->before);
     }
@@ -251,7 +248,7 @@ VmOutcome level_step(Level *level, bool many, char **fault) {
 }
 
 bool level_result(const Level *level, uint64_t *result) {
-    Effect effect = code_at(code_of(level), level->before.pc).effect;
+    Effect effect = code_at(level->vm->code, level->before.pc).effect;
     uint64_t last_seen = level->before.registers[0];
     bool is_whole = (effect == EFFECT_EXIT || level->state == LEVEL_STEPPING) &&
                     (uint8_t)last_seen == level->vm->exit_status;

@@ -2,7 +2,6 @@
  * making. Levels are kept outermost first; only the innermost can answer. */
 #pragma once
 
-#include "program/program.h"
 #include "sbpf/breakpoints.h"
 #include "sbpf/call_stack.h"
 
@@ -19,8 +18,9 @@ typedef struct {
     Program *program;
     LevelState state;
     bool has_moved;
-    /* Its fault has been reported while the VM lives, and all that it can still do is fail. */
+    /* It stands at an instruction that fails, and all that it can still do is that. */
     bool has_faulted;
+    bool is_out_of_units; /* which is then the reason */
     /* How many inlined calls at the pc a step has not entered yet. */
     uint32_t unentered_scopes;
 
@@ -28,7 +28,7 @@ typedef struct {
     GArray *last_known; /* VmFrame: the last whole stack, outermost first */
 
     /* What the traps were chosen for. */
-    GHashTable *breakpoint_traps;
+    bool has_traps;
     uint64_t breakpoint_edition;
     Address awaited_pc;
     bool follows_calls;
@@ -43,15 +43,17 @@ typedef struct {
     Address site; /* the instruction that it stands at: a caller's call */
 } LevelFrame;
 
-/* Takes the VM, which has its program. `warning` may receive one for the user. */
-Level *level_new(Vm *vm, const TargetSetup *setup, bool shadow, const char **warning);
+/* Takes the VM, which has its executable. */
+Level *level_new(Vm *vm, bool shadow);
 void level_free(Level *level);
 
 Operation level_operation(const Level *level);
 /* Whether its frames may be out of date, and its registers and memory mean nothing. */
 bool level_is_stale(const Level *level);
 /* The lines and inlined calls where a frame stands, without those that are not entered yet. */
-GArray *level_frame_scopes(const LevelFrame *frame);
+Scopes level_frame_scopes(const LevelFrame *frame);
+/* NULL where there is none. */
+Level *levels_innermost(const GPtrArray *levels);
 /* False past the outermost frame. */
 bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found);
 
@@ -61,8 +63,8 @@ void level_place_traps(Level *level, VmBreakpoints *breakpoints);
 void level_start_move(Level *level, LevelState state);
 VmOutcome level_finish_move(Level *level);
 /* One instruction, or with `many` as many as surely follow each other. Where one fails and is
- * held, `fault` receives its description. */
-VmOutcome level_step(Level *level, bool many, char **fault);
+ * held, `has_faulted` is set. */
+VmOutcome level_step(Level *level, bool many);
 /* After VM_RETURNED: false if only the low byte is known. */
 bool level_result(const Level *level, uint64_t *result);
 /* After VM_FAILED. */

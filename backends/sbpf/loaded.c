@@ -4,8 +4,6 @@
 
 enum {
     SAMPLE_COUNT = 24,
-    SMALL_PROGRAM_SIZE = 16 << 10,
-    LOADED_SIZE_LIMIT = 16 << 20,
     FIELDS_BEFORE_IMMEDIATE = 4,
 };
 
@@ -29,7 +27,7 @@ static bool samples_match(Vm *vm, Address start, Bytes expected, bool is_code) {
         size_t offset = (page_count - 1 - skipped) * MEMORY_PAGE_SIZE;
         size_t size = MIN(MEMORY_PAGE_SIZE, expected.size - offset);
         uint8_t loaded[MEMORY_PAGE_SIZE];
-        if (memory_peek(vm->memory, start + offset, loaded, size) &&
+        if (memory_peek(&vm->memory, start + offset, loaded, size) &&
             !(is_code ? same_instructions(expected.bytes + offset, loaded, size)
                       : memcmp(expected.bytes + offset, loaded, size) == 0)) {
             return false;
@@ -38,17 +36,17 @@ static bool samples_match(Vm *vm, Address start, Bytes expected, bool is_code) {
     return true;
 }
 
-bool loaded_matches(Vm *vm, const Executable *program) {
-    const Code *code = program->code;
-    int version = code_version(code);
-    Address entry_offset = program->text_offset + code_entry(code) - code_start(code);
+bool loaded_matches(Vm *vm, const Executable *executable) {
+    const Code *code = executable->code;
+    int version = code->version;
+    Address entry_offset = executable->text_offset + code->entry - code->start;
     if (code_is_missing(code) || (vm->version >= 0 && vm->version != version) ||
-        (vm->first_pc != entry_offset && vm->first_pc != code_entry(code))) {
+        (vm->first_pc != entry_offset && vm->first_pc != code->entry)) {
         return false;
     }
     return version_is_static(version)
-               ? samples_match(vm, 0, program->constants, false)
-               : samples_match(vm, CODE_REGION + code_start(code), program->text, true);
+               ? samples_match(vm, 0, executable->constants, false)
+               : samples_match(vm, CODE_REGION + code->start, executable->text, true);
 }
 
 /* Nothing marks the end of the code, so the constants that follow it count too. */
@@ -56,39 +54,36 @@ static size_t mapped_size(Vm *vm, Address start) {
     size_t size = 0;
     for (size_t step = LOADED_SIZE_LIMIT / 2; step >= SLOT_SIZE; step /= 2) {
         uint8_t last;
-        if (!memory_read(vm->memory, start + size + step - 1, &last, 1)) {
+        if (!memory_read(&vm->memory, start + size + step - 1, &last, 1)) {
             size += step;
         }
     }
     return size;
 }
 
-/* Empty where it is cancelled, or too large. */
-static GBytes *read_code(Vm *vm, Address start, size_t limit, Progress *progress) {
-    uint8_t beyond;
-    bool fits = limit > 0 && memory_read(vm->memory, start + limit, &beyond, 1);
-    size_t size = fits ? mapped_size(vm, start) : 0;
-    g_autofree uint8_t *text = g_malloc(size);
+/* False where it is cancelled. */
+static bool read_code(Vm *vm, Address start, uint8_t *text, size_t size) {
     for (size_t done = 0; done < size; done += MEMORY_PAGE_SIZE) {
-        if (!progress_report(progress, "reading the program from the VM", done, size) ||
-            !memory_peek(vm->memory, start + done, text + done,
+        if (!progress_report(vm->setup->progress, "reading the program from the VM", done, size) ||
+            !memory_peek(&vm->memory, start + done, text + done,
                          MIN(MEMORY_PAGE_SIZE, size - done))) {
-            return g_bytes_new(NULL, 0);
+            return false;
         }
     }
-    return g_bytes_new_take(g_steal_pointer(&text), size);
+    return true;
 }
 
-Executable *loaded_program(Vm *vm, Interest interest, Progress *progress) {
-    static const size_t limits[] = {[INTEREST_NONE] = 0,
-                                    [INTEREST_PASSING] = SMALL_PROGRAM_SIZE,
-                                    [INTEREST_FULL] = LOADED_SIZE_LIMIT};
+Executable *loaded_executable(Vm *vm, size_t read_limit) {
     int version = MAX(vm->version, 0);
     Address start = vm_text_offset(vm);
-    if (start && !version_is_static(version)) {
-        GBytes *text = read_code(vm, CODE_REGION + start, limits[interest], progress);
-        return executable_from_memory(version, start, vm->first_pc, text);
+    if (!start || version_is_static(version)) {
+        Address entry = start ? CODE_REGION + vm->first_pc - start : vm->first_pc;
+        return executable_from_memory(version, entry, entry, (Bytes){0});
     }
-    Address entry = start ? CODE_REGION + vm->first_pc - start : vm->first_pc;
-    return executable_from_memory(version, entry, entry, g_bytes_new(NULL, 0));
+    bool fits =
+        read_limit > 0 && memory_read(&vm->memory, CODE_REGION + start + read_limit, &(char){0}, 1);
+    size_t size = fits ? mapped_size(vm, CODE_REGION + start) : 0;
+    g_autofree uint8_t *text = g_malloc(size);
+    size = read_code(vm, CODE_REGION + start, text, size) ? size : 0;
+    return executable_from_memory(version, start, vm->first_pc, (Bytes){text, size});
 }

@@ -9,10 +9,9 @@
 
 Frame vm_locals_frame(const LevelFrame *place, uint32_t scope) {
     const Vm *vm = place->level->vm;
-    const Module *module = vm->program->module;
+    const Module *module = vm->executable->module;
     Address bias = module ? module->bias : 0;
-    uint32_t count = 0;
-    debug_info_scopes(module_debug_info(module), place->site, &count);
+    uint32_t count = executable_scopes_at(vm->executable, place->site).count;
     uint64_t unentered = place->index == 0 ? place->level->unentered_scopes : 0;
     Frame frame = {
         .program = place->level->program,
@@ -21,13 +20,13 @@ Frame vm_locals_frame(const LevelFrame *place, uint32_t scope) {
                       .known = UINT32_MAX << place->frame->first_known},
         .site = place->site + bias,
         .cfa = place->frame->registers[FRAME_POINTER],
-        .scope = (uint32_t)MIN(unentered + scope, MAX(count, 1) - 1),
+        .scope = (uint32_t)MIN(unentered + scope, count - 1),
         .error = level_is_stale(place->level) ? "the VM has moved on" : NULL,
     };
     memcpy(frame.registers.values, place->frame->registers, sizeof place->frame->registers);
     Dwarf_Die function;
     if (!version_has_dynamic_frames(vm->version) && frame_function(&frame, &function) &&
-        !frame_size_of(vm->program, &function, &frame.slot_shift)) {
+        !frame_size_of(vm->executable, &function, &frame.slot_shift)) {
         frame.slot_error = "the frame's size is unknown";
     }
     return frame;
@@ -46,7 +45,7 @@ void vm_locals_remember(const GPtrArray *levels) {
             }
         }
     }
-    ValueReader reader = {((Level *)levels->pdata[levels->len - 1])->program, arena};
+    ValueReader reader = {levels_innermost(levels)->program, arena};
     for (guint i = 0; i < variables->len; i++) {
         summary_of(&reader, g_array_index(variables, NamedValue, i).value, SUMMARY_BRIEF);
     }

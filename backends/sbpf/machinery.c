@@ -32,9 +32,9 @@ bool scope_is_machinery(const Scope *scope) {
            rust_is_library(scope->function, file, sdk);
 }
 
-uint32_t first_user_scope(const GArray *scopes) {
+uint32_t first_user_scope(Scopes scopes) {
     uint32_t index = 0;
-    while (index + 1 < scopes->len && scope_is_machinery(&g_array_index(scopes, Scope, index))) {
+    while (index + 1 < scopes.count && scope_is_machinery(&scopes.at[index])) {
         index++;
     }
     return index;

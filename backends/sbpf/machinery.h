@@ -1,8 +1,8 @@
 /* Which functions are Rust's and Solana's own, rather than the user's. */
 #pragma once
 
-#include "program/dwarf/debug_info.h"
+#include "sbpf/executable.h"
 
 bool scope_is_machinery(const Scope *scope);
 /* The innermost of `scopes` that is not machinery; else the outermost. */
-uint32_t first_user_scope(const GArray *scopes /* Scope */);
+uint32_t first_user_scope(Scopes scopes);

@@ -23,47 +23,11 @@ enum {
 
 static const char *const UNMAPPED = "unmapped address";
 
-typedef enum {
-    HOLES_UNTESTED,
-    HOLES_REFUSED, /* as the protocol intends */
-    HOLES_SHOW_FILL,
-    HOLES_INVISIBLE,
-} Holes;
-
 typedef struct {
-    Address start; /* the key of `pages` */
+    Address start;
     uint8_t bytes[MEMORY_PAGE_SIZE];
     bool mapped[MEMORY_PAGE_SIZE];
 } Page;
-
-struct Memory {
-    Stub *stub;
-    Holes holes;
-    GHashTable *pages;
-    const char *unreachable;
-};
-
-Memory *memory_new(Stub *stub) {
-    Memory *memory = g_new(Memory, 1);
-    *memory = (Memory){
-        .stub = stub,
-        .pages = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
-    };
-    return memory;
-}
-
-void memory_free(Memory *memory) {
-    g_hash_table_unref(memory->pages);
-    g_free(memory);
-}
-
-void memory_forget(Memory *memory) {
-    g_hash_table_remove_all(memory->pages);
-}
-
-void memory_set_unreachable(Memory *memory, const char *reason) {
-    memory->unreachable = reason;
-}
 
 bool memory_peek(Memory *memory, Address address, void *buffer, size_t size) {
     return address < ADDRESS_LIMIT &&
@@ -118,7 +82,7 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
     if (start < CODE_REGION || start >= ADDRESS_LIMIT) {
         return UNMAPPED;
     }
-    if ((*result = g_hash_table_lookup(memory->pages, &start))) {
+    if ((*result = g_hash_table_lookup(memory->pages, GSIZE_TO_POINTER(start)))) {
         return NULL;
     }
     if (memory->unreachable) {
@@ -137,9 +101,9 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
     } else {
         load_by_fills(memory, page);
     }
-    g_hash_table_add(memory->pages, page);
+    g_hash_table_insert(memory->pages, GSIZE_TO_POINTER(start), page);
     *result = page;
-    return stub_error(memory->stub) ? "the stub is lost" : NULL;
+    return memory->stub->error ? "the stub is lost" : NULL;
 }
 
 const char *memory_read(Memory *memory, Address address, void *buffer, size_t size) {

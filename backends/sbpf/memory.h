@@ -10,14 +10,22 @@ enum {
     MEMORY_PAGE_SIZE = 256,
 };
 
-typedef struct Memory Memory;
+/* What a stub does when it is asked for unmapped bytes. */
+typedef enum {
+    HOLES_UNTESTED,
+    HOLES_REFUSED, /* as the protocol intends */
+    HOLES_SHOW_FILL,
+    HOLES_INVISIBLE,
+} Holes;
 
 /* It serves the addresses from CODE_REGION up. */
-Memory *memory_new(Stub *stub);
-void memory_free(Memory *memory);
-void memory_forget(Memory *memory);
-/* While `reason` is set the stub cannot answer, and what is not yet known fails with it. */
-void memory_set_unreachable(Memory *memory, const char *reason);
+typedef struct {
+    Stub *stub;
+    GHashTable *pages; /* the cache, by address; it frees its values */
+    Holes holes;
+    /* While it is set the stub cannot answer, and what is not yet known fails for this reason. */
+    const char *unreachable;
+} Memory;
 
 /* All of the bytes, or else the reason why not. No unmapped byte is ever given. */
 const char *memory_read(Memory *memory, Address address, void *buffer, size_t size);

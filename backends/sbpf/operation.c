@@ -82,6 +82,7 @@ Operation operation_decode(const uint8_t *bytes, size_t available, Address addre
         .immediate = (int32_t)immediate_of(bytes),
         .width = access_width(bytes[0], version),
     };
+    operation.base = operation.effect == EFFECT_LOAD ? operation.source : operation.destination;
     if (operation.opcode == OPCODE_LOAD_WIDE && available / SLOT_SIZE >= 2) {
         operation.next += SLOT_SIZE;
         operation.immediate =
@@ -111,11 +112,9 @@ void operation_make_syscall(Operation *operation, const char *name) {
 static char *access_text(const Operation *operation, int version) {
     static const char *const suffixes[] = {[1] = "b", [2] = "h", [4] = "w", [8] = "dw"};
     const char *suffix = suffixes[operation->width];
-    bool is_load = operation->effect == EFFECT_LOAD;
-    g_autofree char *place =
-        g_strdup_printf("[r%d%c0x%x]", is_load ? operation->source : operation->destination,
-                        operation->offset < 0 ? '-' : '+', abs(operation->offset));
-    if (is_load) {
+    g_autofree char *place = g_strdup_printf(
+        "[r%d%c0x%x]", operation->base, operation->offset < 0 ? '-' : '+', abs(operation->offset));
+    if (operation->effect == EFFECT_LOAD) {
         return g_strdup_printf("ldx%s r%d, %s", suffix, operation->destination, place);
     }
     if (version == 2 ? operation->opcode & FROM_REGISTER

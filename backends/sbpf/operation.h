@@ -43,6 +43,7 @@ typedef struct {
     int16_t offset;
     int64_t immediate;
     uint8_t width;       /* of a load or store, in bytes */
+    uint8_t base;        /* the register that holds its address */
     Address target;      /* of a branch, a jump or a direct call */
     const char *syscall; /* its name; interned */
 } Operation;

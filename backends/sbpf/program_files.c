@@ -2,14 +2,13 @@
 
 #include "base/path.h"
 #include "sbpf/program_ids.h"
-#include "sbpf/warn.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 struct ProgramFiles {
     const TargetSetup *setup;
-    GPtrArray *programs;    /* all that were ever read */
+    GPtrArray *executables; /* all that were ever read */
     GHashTable *by_stamp;   /* NULL for a file that is no program */
     GHashTable *introduced; /* programs whose shortcomings the user has been told */
 };
@@ -18,7 +17,7 @@ ProgramFiles *program_files_new(const TargetSetup *setup) {
     ProgramFiles *self = g_new(ProgramFiles, 1);
     *self = (ProgramFiles){
         .setup = setup,
-        .programs = g_ptr_array_new_with_free_func((GDestroyNotify)executable_free),
+        .executables = g_ptr_array_new_with_free_func((GDestroyNotify)executable_free),
         .by_stamp = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .introduced = g_hash_table_new(NULL, NULL),
     };
@@ -28,7 +27,7 @@ ProgramFiles *program_files_new(const TargetSetup *setup) {
 void program_files_free(ProgramFiles *self) {
     g_hash_table_unref(self->introduced);
     g_hash_table_unref(self->by_stamp);
-    g_ptr_array_unref(self->programs);
+    g_ptr_array_unref(self->executables);
     g_free(self);
 }
 
@@ -38,16 +37,16 @@ static Executable *open_file(ProgramFiles *self, const char *path, GError **erro
     g_autofree char *stamp = g_strdup_printf(
         "%ju %ju %jd %jd %ld", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
         (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    void *program = NULL;
-    if (g_hash_table_lookup_extended(self->by_stamp, stamp, NULL, &program) &&
-        (program || !error)) {
-        return program;
+    void *executable = NULL;
+    if (g_hash_table_lookup_extended(self->by_stamp, stamp, NULL, &executable) &&
+        (executable || !error)) {
+        return executable;
     }
-    if ((program = executable_open(path, self->setup, error))) {
-        g_ptr_array_add(self->programs, program);
+    if ((executable = executable_open(path, self->setup, error))) {
+        g_ptr_array_add(self->executables, executable);
     }
-    g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), program);
-    return program;
+    g_hash_table_insert(self->by_stamp, g_steal_pointer(&stamp), executable);
+    return executable;
 }
 
 bool program_files_check(ProgramFiles *self, GError **error) {
@@ -61,9 +60,9 @@ bool program_files_check(ProgramFiles *self, GError **error) {
 }
 
 static void add_file(ProgramFiles *self, GPtrArray *files, const char *path) {
-    Executable *program = open_file(self, path, NULL);
-    if (program && !g_ptr_array_find(files, program, NULL)) {
-        g_ptr_array_add(files, program);
+    Executable *executable = open_file(self, path, NULL);
+    if (executable && !g_ptr_array_find(files, executable, NULL)) {
+        g_ptr_array_add(files, executable);
     }
 }
 
@@ -94,7 +93,6 @@ static void add_folder(ProgramFiles *self, GPtrArray *files, const char *folder)
     }
 }
 
-/* In order of precedence. */
 GPtrArray *program_files_list(ProgramFiles *self) {
     const Options *options = self->setup->options;
     GPtrArray *files = g_ptr_array_new();
@@ -109,14 +107,12 @@ GPtrArray *program_files_list(ProgramFiles *self) {
 }
 
 /* A v3 VM does not show its code, so two programs can look alike. */
-static void warn_of_lookalike(ProgramFiles *self, GPtrArray *files, Vm *vm,
-                              const Executable *chosen) {
-    for (guint i = 0; version_is_static(code_version(chosen->code)) && i < files->len; i++) {
+static void warn_of_lookalike(GPtrArray *files, Vm *vm, const Executable *chosen) {
+    for (guint i = 0; version_is_static(chosen->code->version) && i < files->len; i++) {
         Executable *other = files->pdata[i];
         if (!executable_same_code(chosen, other) && loaded_matches(vm, other)) {
-            warn_user(self->setup,
-                      "the VM may be running %s rather than %s: program_ids.map would tell",
-                      other->path, chosen->path);
+            vm_warn(vm, "the VM may be running %s rather than %s: program_ids.map would tell",
+                    other->path, chosen->path);
             return;
         }
     }
@@ -136,10 +132,10 @@ static Executable *find_running_file(ProgramFiles *self, GPtrArray *files, Vm *v
         }
         /* A file with symbols is never the one that was deployed, so its hash says nothing. */
         if (hash && !file->module->debug_path) {
-            warn_user(self->setup, "program_ids.map says that %s runs another build than %s",
-                      vm->program_id, file->path);
+            vm_warn(vm, "program_ids.map says that %s runs another build than %s", vm->program_id,
+                    file->path);
         } else if (!hash) {
-            warn_of_lookalike(self, files, vm, file);
+            warn_of_lookalike(files, vm, file);
         }
         return file;
     }
@@ -151,10 +147,10 @@ static void count_symbol(void *count, G_GNUC_UNUSED const char *name, G_GNUC_UNU
     ++*(size_t *)count;
 }
 
-static size_t richness(const Executable *program) {
+static size_t symbol_rank(const Executable *executable) {
     size_t count = 0;
-    module_each_symbol(program->module, count_symbol, &count);
-    return module_debug_info(program->module) ? SIZE_MAX : count;
+    module_each_symbol(executable->module, count_symbol, &count);
+    return module_debug_info(executable->module) ? SIZE_MAX : count;
 }
 
 /* A file of debug info alone borrows the code of the file that runs. */
@@ -162,7 +158,7 @@ static Executable *with_best_symbols(GPtrArray *files, Executable *running) {
     Executable *best = running;
     for (guint i = 0; i < files->len; i++) {
         Executable *file = files->pdata[i];
-        if (executable_same_code(running, file) && richness(file) > richness(best)) {
+        if (executable_same_code(running, file) && symbol_rank(file) > symbol_rank(best)) {
             best = file;
         }
     }
@@ -177,62 +173,63 @@ static bool was_meant_for(ProgramFiles *self, const Executable *file, const Exec
            (given[0] && !given[1] && open_file(self, given[0], NULL) == file);
 }
 
-static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Executable *running) {
+static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Vm *vm,
+                                  const Executable *running) {
     for (guint i = 0; i < files->len; i++) {
         const Executable *file = files->pdata[i];
         if (file->module->debug_path && executable_same_code(running, file)) {
-            warn_user(self->setup, "the debug info in %s is broken", file->path);
+            vm_warn(vm, "the debug info in %s is broken", file->path);
             return;
         }
         if (file->module->debug_path && was_meant_for(self, file, running)) {
-            warn_user(self->setup, "the symbols in %s belong to another build than %s", file->path,
-                      running->path);
+            vm_warn(vm, "the symbols in %s belong to another build than %s", file->path,
+                    running->path);
             return;
         }
     }
-    warn_user(self->setup, "no debug info for %s: build with --debug, or name it with --symbols",
-              running->path);
+    vm_warn(vm, "no debug info for %s: build with --debug, or name it with --symbols",
+            running->path);
 }
 
-static const Executable *from_vm(ProgramFiles *self, Vm *vm, Interest interest) {
-    for (guint i = 0; i < self->programs->len; i++) {
-        Executable *earlier = self->programs->pdata[i];
+static const Executable *from_vm(ProgramFiles *self, Vm *vm, size_t read_limit) {
+    for (guint i = 0; i < self->executables->len; i++) {
+        Executable *earlier = self->executables->pdata[i];
         if (!earlier->path && loaded_matches(vm, earlier)) {
             return earlier;
         }
     }
-    Executable *program = loaded_program(vm, interest, self->setup->progress);
-    g_ptr_array_add(self->programs, program);
-    return program;
+    Executable *executable = loaded_executable(vm, read_limit);
+    g_ptr_array_add(self->executables, executable);
+    return executable;
 }
 
 static void warn_of_missing_file(ProgramFiles *self, const Vm *vm, bool is_first) {
     const char *given = self->setup->options->program;
     const char *id = vm->program_id ? vm->program_id : "the VM's program";
     if (given && is_first) {
-        warn_user(self->setup,
-                  "%s is another build or another program than the VM runs, so its symbols are "
-                  "not used",
-                  given);
+        vm_warn(vm,
+                "%s is another build or another program than the VM runs, so its symbols are "
+                "not used",
+                given);
     } else {
-        warn_user(self->setup, "no symbols for %s: name its file or folder with --symbols", id);
+        vm_warn(vm, "no symbols for %s: name its file or folder with --symbols", id);
     }
 }
 
-const Executable *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest) {
+const Executable *program_files_identify(ProgramFiles *self, Vm *vm, size_t read_limit) {
     g_autoptr(GPtrArray) files = program_files_list(self);
     bool is_first = g_hash_table_size(self->introduced) == 0;
     Executable *running = find_running_file(self, files, vm);
     if (!running) {
-        if (interest != INTEREST_NONE && !stub_error(vm->stub) &&
+        if (read_limit > 0 && !vm->stub->error &&
             g_hash_table_add(self->introduced, (void *)vm->program_id)) {
             warn_of_missing_file(self, vm, is_first);
         }
-        return from_vm(self, vm, interest);
+        return from_vm(self, vm, read_limit);
     }
     Executable *best = with_best_symbols(files, running);
     if (g_hash_table_add(self->introduced, best) && !module_debug_info(best->module)) {
-        warn_of_missing_dwarf(self, files, running);
+        warn_of_missing_dwarf(self, files, vm, running);
     }
     return best;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sbpf/loaded.h"
-#include "target/target.h"
 
 typedef struct ProgramFiles ProgramFiles;
 
@@ -13,7 +12,7 @@ void program_files_free(ProgramFiles *self);
 bool program_files_check(ProgramFiles *self, GError **error);
 
 /* The best that is known of a fresh VM's program, down to nothing at all. Warns of what is amiss.
- */
-const Executable *program_files_identify(ProgramFiles *self, Vm *vm, Interest interest);
-/* Every file, with its DWARF read, for a breakpoint in a program that has not run yet. */
+ * `read_limit` is for one without a file; with 0 nobody will look at that. */
+const Executable *program_files_identify(ProgramFiles *self, Vm *vm, size_t read_limit);
+/* A new array of every file, in order of precedence. */
 GPtrArray *program_files_list(ProgramFiles *self);

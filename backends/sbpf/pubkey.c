@@ -1,7 +1,5 @@
 #include "sbpf/pubkey.h"
 
-#include "program/dwarf/type_names.h"
-
 enum {
     KEY_SIZE = 32,
     BASE = 58,

@@ -1,9 +1,8 @@
 #include "sbpf/runner.h"
 
 #include "base/error.h"
-#include "sbpf/faults.h"
+#include "sbpf/locals.h"
 #include "sbpf/stops.h"
-#include "sbpf/warn.h"
 #include "target/dial.h"
 
 #include <poll.h>
@@ -21,45 +20,29 @@ enum {
 /* The one result of these functions that is no news. */
 static const TargetEvent NOTHING = {.kind = TARGET_WOKEN};
 
-Runner *runner_new(const TargetSetup *setup) {
-    Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){
-        .setup = setup,
-        .files = program_files_new(setup),
-        .breakpoints = vm_breakpoints_new(),
-
-        .wakes = mailbox_new(NULL),
-        .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
-        .early_socket = -1,
-    };
-    return runner;
-}
-
 Level *runner_level(const Runner *runner) {
-    return runner->levels->len ? runner->levels->pdata[runner->levels->len - 1] : NULL;
+    return levels_innermost(runner->levels);
 }
 
-static Interest interest_in_next_vm(const Runner *runner) {
+/* Of a program without a file. Where the user is not expected to stop, only a small one is read. */
+static size_t read_limit_for_next_vm(const Runner *runner) {
     const Options *options = runner->setup->options;
     if (runner->lets_run) {
-        return INTEREST_NONE;
+        return 0;
     }
     bool has_files = options->program || options->symbols[0];
-    bool steps_in = runner->plan.goal == GOAL_INSTRUCTION && runner->plan.enters_calls;
-    return !has_files || runner->stops_at_entry || steps_in || runner->plan.goal == GOAL_FAULT
-               ? INTEREST_FULL
-               : INTEREST_PASSING;
+    bool steps_in = runner->stepper.goal == GOAL_INSTRUCTION && runner->stepper.enters_calls;
+    return !has_files || runner->stops_at_entry || steps_in || runner->stepper.goal == GOAL_FAULT
+               ? LOADED_SIZE_LIMIT
+               : SMALL_CODE_SIZE;
 }
 
 static void add_level(Runner *runner, Vm *vm) {
-    vm_set_program(vm, program_files_identify(runner->files, vm, interest_in_next_vm(runner)));
+    vm_set_executable(vm,
+                      program_files_identify(runner->files, vm, read_limit_for_next_vm(runner)));
     runner->announces_level = !runner->lets_run;
-    const char *warning = NULL;
     bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
-    g_ptr_array_add(runner->levels, level_new(vm, runner->setup, shadow, &warning));
-    if (warning) {
-        warn_user(runner->setup, "%s", warning);
-    }
+    g_ptr_array_add(runner->levels, level_new(vm, shadow));
     if (runner->levels->len > LEVEL_LIMIT) {
         stub_fail(vm->stub, "nests more than %d invocations", LEVEL_LIMIT);
     }
@@ -71,12 +54,13 @@ static void drop_level(Runner *runner) {
     g_ptr_array_remove_index(runner->levels, runner->levels->len - 1);
     runner->silent_since_us = g_get_monotonic_time();
     if (runner->levels->len == 0) {
-        g_clear_pointer(&runner->fault, g_free);
+        runner->fault = NULL;
         runner->units_spent = 0;
     }
 }
 
-bool runner_open(Runner *runner, GError **error) {
+bool runner_open(Target *target, GError **error) {
+    Runner *runner = (Runner *)target;
     const Options *options = runner->setup->options;
     int socket = program_files_check(runner->files, error)
                      ? dial(options->sbpf, options->timeout_seconds, runner->setup->progress, error)
@@ -84,9 +68,9 @@ bool runner_open(Runner *runner, GError **error) {
     if (socket < 0) {
         return false;
     }
-    Vm *vm = vm_new(socket);
-    if (stub_error(vm->stub)) {
-        fail(error, "the stub at %s %s", options->sbpf, stub_error(vm->stub));
+    Vm *vm = vm_new(socket, runner->setup);
+    if (vm->stub->error) {
+        fail(error, "the stub at %s %s", options->sbpf, vm->stub->error);
         vm_free(vm);
         return false;
     }
@@ -96,20 +80,20 @@ bool runner_open(Runner *runner, GError **error) {
 }
 
 static void try_port(Runner *runner) {
-    if (runner->early_socket < 0) {
+    if (runner->pending_socket < 0) {
         g_autoptr(Progress) unheard = progress_new(NULL, NULL);
-        runner->early_socket = dial(runner->setup->options->sbpf, G_MINDOUBLE, unheard, NULL);
+        runner->pending_socket = dial(runner->setup->options->sbpf, G_MINDOUBLE, unheard, NULL);
     }
 }
 
 /* A tunnel accepts a connection even when no VM listens behind it, and then drops it. */
-static bool greet_early_vm(Runner *runner) {
-    if (runner->early_socket < 0) {
+static bool accept_pending_vm(Runner *runner) {
+    if (runner->pending_socket < 0) {
         return false;
     }
-    Vm *vm = vm_new(runner->early_socket);
-    runner->early_socket = -1;
-    if (stub_error(vm->stub)) {
+    Vm *vm = vm_new(runner->pending_socket, runner->setup);
+    runner->pending_socket = -1;
+    if (vm->stub->error) {
         vm_free(vm);
         return false;
     }
@@ -117,8 +101,8 @@ static bool greet_early_vm(Runner *runner) {
     return true;
 }
 
-static void drop_plan(Runner *runner) {
-    runner->plan = (Plan){0};
+static void cancel_step(Runner *runner) {
+    runner->stepper = (Stepper){0};
     runner->order = ORDER_RUN;
     for (guint i = 0; i < runner->levels->len; i++) {
         call_stack_stop_awaiting(&((Level *)runner->levels->pdata[i])->stack);
@@ -128,26 +112,27 @@ static void drop_plan(Runner *runner) {
 void runner_resume(Runner *runner, MotionKind motion, const LevelFrame *frame, uint32_t scope) {
     const Level *level = runner_level(runner);
     if (motion != MOTION_PROCEED) {
-        drop_plan(runner);
+        cancel_step(runner);
         /* A breakpoint on the very first instruction has not had its turn yet. */
         runner->has_order = level->has_moved || runner->levels->len > 1 || frame;
     }
     if (frame && !level->has_faulted && level->state == LEVEL_STOPPED) {
-        runner->order = plan_begin(&runner->plan, runner->levels, motion, frame, scope);
+        runner->order = stepper_begin(&runner->stepper, runner->levels, motion, frame, scope);
     }
     runner->is_moving = true;
 }
 
 void runner_run_to_fault(Runner *runner) {
-    drop_plan(runner);
-    runner->plan.goal = GOAL_FAULT;
+    cancel_step(runner);
+    runner->stepper.goal = GOAL_FAULT;
     runner->order = ORDER_STEP;
     runner->has_order = true;
     runner->is_moving = true;
 }
 
-void runner_let_run(Runner *runner) {
-    drop_plan(runner);
+void runner_let_run(Target *target) {
+    Runner *runner = (Runner *)target;
+    cancel_step(runner);
     for (guint i = 0; i < runner->levels->len; i++) {
         ((Level *)runner->levels->pdata[i])->stack.is_shadowed = false;
     }
@@ -161,7 +146,7 @@ void runner_let_run(Runner *runner) {
 static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
     const Level *level = runner_level(runner);
     if (outcome == VM_FAILED && !runner->fault && !runner->lets_run) {
-        drop_plan(runner);
+        cancel_step(runner);
         return stops_report_death(runner, arena);
     }
     TargetEvent event = NOTHING;
@@ -172,39 +157,36 @@ static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
     }
     drop_level(runner);
     /* The slow run goes on into the test's next instruction; a step does not. */
-    if (runner->levels->len == 0 && runner->plan.goal != GOAL_FAULT) {
-        drop_plan(runner);
+    if (runner->levels->len == 0 && runner->stepper.goal != GOAL_FAULT) {
+        cancel_step(runner);
     }
     return event;
 }
 
 static TargetEvent after_move(Runner *runner, Arena *arena, VmOutcome outcome) {
-    const char *error = stub_error(runner_level(runner)->vm->stub);
-    if (error) {
-        return stops_report_loss(runner, arena, error);
+    if (runner_level(runner)->vm->stub->error) {
+        return stops_report_loss(runner, arena);
     }
-    /* An interrupt never leaves the VM at a new trap, and is no news to a plan. */
+    /* An interrupt never leaves the VM at a new trap, and is no news to the stepper. */
     runner->has_order = outcome == VM_INTERRUPTED;
     return outcome >= VM_RETURNED ? end_level(runner, arena, outcome) : NOTHING;
 }
 
 /* Whether the user is to hear of the place that the innermost VM has just reached. */
-static TargetEvent judge_arrival(Runner *runner, Arena *arena) {
-    const Vm *vm = runner_level(runner)->vm;
+static TargetEvent judge_arrival(Runner *runner, Arena *arena, Level *level) {
     runner->has_order = true;
-    runner->order = plan_next(&runner->plan, runner->levels);
+    runner->order = stepper_next(&runner->stepper, runner->levels);
     if (runner->lets_run) {
         return NOTHING;
     }
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
-    bool counts =
-        vm_breakpoints_hit(runner->breakpoints, vm->program, vm->top.pc, runner->setup, hits);
+    bool counts = vm_breakpoints_hit(&runner->breakpoints, level->vm, hits);
     if (hits->len == 0) {
         return NOTHING;
     }
     bool step_ended = runner->order == ORDER_ARRIVED;
-    runner_level(runner)->has_moved = true;
-    runner_level(runner)->unentered_scopes = 0;
+    level->has_moved = true;
+    level->unentered_scopes = 0;
     TargetEvent event =
         stops_report(runner, arena, STOP_BREAKPOINT, "breakpoint", counts || step_ended);
     event.hits = arena_elements(arena, hits);
@@ -225,18 +207,17 @@ static void start_invocation(Runner *runner, Level *level) {
 }
 
 static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
-    bool seeks_fault = runner->plan.goal == GOAL_FAULT;
+    bool seeks_fault = runner->stepper.goal == GOAL_FAULT;
     uint64_t units_used =
         level->vm->first_units - MIN(level->vm->first_units, level->vm->units_left);
     if (seeks_fault && !progress_report(runner->setup->progress, "stepping to the fault",
                                         units_used, level->vm->first_units)) {
         runner->interrupt_wanted = true;
     }
-    g_autofree char *fault = NULL;
-    VmOutcome outcome = level_step(level, seeks_fault, &fault);
-    if (fault) {
-        drop_plan(runner);
-        return stops_report_held_fault(runner, arena, fault);
+    VmOutcome outcome = level_step(level, seeks_fault);
+    if (level->has_faulted) {
+        cancel_step(runner);
+        return stops_report_held_fault(runner, arena);
     }
     return after_move(runner, arena, outcome);
 }
@@ -244,7 +225,7 @@ static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
 /* The innermost VM stands, and is to move on. */
 static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
     if (!runner->has_order) {
-        return judge_arrival(runner, arena);
+        return judge_arrival(runner, arena, level);
     }
     if (runner->order == ORDER_ARRIVED) {
         TargetEvent event = stops_report(runner, arena, STOP_STEP, "step", true);
@@ -256,11 +237,10 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
     }
     Operation operation = level_operation(level);
     if (operation.effect >= EFFECT_ABORT && !level->has_faulted && !runner->lets_run) {
-        g_autofree char *description = fault_describe(level->vm, &operation);
-        drop_plan(runner);
-        return stops_report_held_fault(runner, arena, description);
+        cancel_step(runner);
+        return stops_report_held_fault(runner, arena);
     }
-    level_place_traps(level, runner->lets_run ? NULL : runner->breakpoints);
+    level_place_traps(level, runner->lets_run ? NULL : &runner->breakpoints);
     if (operation.effect == EFFECT_INVOKE) {
         start_invocation(runner, level);
     } else if (runner->order == ORDER_RUN || level->has_faulted) {
@@ -280,11 +260,11 @@ static void sleep_until_news(const Runner *runner, int descriptor, int limit_ms)
     poll(sources, G_N_ELEMENTS(sources), limit_ms);
 }
 
-static void mind_silence(Runner *runner, Level *level) {
+static void check_silence(Runner *runner, Level *level) {
     Vm *vm = level->vm;
     gint64 silent_ms = (g_get_monotonic_time() - runner->silent_since_us) / 1000;
-    bool traps_are_stale = level->breakpoint_edition !=
-                           (runner->lets_run ? 0 : vm_breakpoints_edition(runner->breakpoints));
+    bool traps_are_stale =
+        level->breakpoint_edition != (runner->lets_run ? 0 : runner->breakpoints.edition);
     if (level->state == LEVEL_RUNNING && !vm->interrupt_unanswered &&
         (runner->interrupt_wanted || traps_are_stale || silent_ms >= HEARTBEAT_MS)) {
         vm_interrupt(vm);
@@ -297,11 +277,10 @@ static void mind_silence(Runner *runner, Level *level) {
 /* The innermost VM is on a move that may take long, and may open another VM on the same port. */
 static TargetEvent await_reply(Runner *runner, Arena *arena, Level *level) {
     Stub *stub = level->vm->stub;
-    bool may_invoke = level->state == LEVEL_STEPPING || code_is_missing(level->vm->program->code);
+    bool may_invoke = level->state == LEVEL_STEPPING || code_is_missing(level->vm->code);
     if (!stub_has_reply(stub)) {
-        mind_silence(runner, level);
-        sleep_until_news(runner, stub_descriptor(stub),
-                         may_invoke ? INVOCATION_POLL_MS : HEARTBEAT_MS / 4);
+        check_silence(runner, level);
+        sleep_until_news(runner, stub->socket, may_invoke ? INVOCATION_POLL_MS : HEARTBEAT_MS / 4);
         if (may_invoke && !stub_has_reply(stub)) {
             try_port(runner);
         }
@@ -309,8 +288,8 @@ static TargetEvent await_reply(Runner *runner, Arena *arena, Level *level) {
     if (stub_has_reply(stub)) {
         return after_move(runner, arena, level_finish_move(level));
     }
-    if (greet_early_vm(runner)) {
-        memory_set_unreachable(level->vm->memory, "out of reach until the invocation returns");
+    if (accept_pending_vm(runner)) {
+        level->vm->memory.unreachable = "out of reach until the invocation returns";
     }
     return NOTHING;
 }
@@ -322,8 +301,8 @@ static TargetEvent await_next_instruction(Runner *runner) {
     }
     try_port(runner);
     runner->stops_at_entry =
-        runner->plan.goal != GOAL_FAULT && !vm_breakpoints_any_enabled(runner->breakpoints);
-    if (greet_early_vm(runner)) {
+        runner->stepper.goal != GOAL_FAULT && !vm_breakpoints_any_enabled(&runner->breakpoints);
+    if (accept_pending_vm(runner)) {
         runner->interrupt_wanted = false;
         runner->is_moving = true;
         return (TargetEvent){.kind = TARGET_RESUMED};
@@ -345,8 +324,8 @@ static TargetEvent take_turn(Runner *runner, Arena *arena) {
     if (!level) {
         return await_next_instruction(runner);
     }
-    if (stub_error(level->vm->stub)) {
-        return stops_report_loss(runner, arena, stub_error(level->vm->stub));
+    if (level->vm->stub->error) {
+        return stops_report_loss(runner, arena);
     }
     if (runner->announces_level) {
         return announce_level(runner, arena);
@@ -360,14 +339,15 @@ static TargetEvent take_turn(Runner *runner, Arena *arena) {
     }
     /* A stub that stands still has nothing to say, but it can die. */
     Stub *stub = level->state == LEVEL_STOPPED ? level->vm->stub : NULL;
-    sleep_until_news(runner, stub ? stub_descriptor(stub) : -1, -1);
+    sleep_until_news(runner, stub ? stub->socket : -1, -1);
     if (stub && stub_has_reply(stub)) {
         stub_reject(stub, stub_receive(stub));
     }
     return NOTHING;
 }
 
-TargetEvent runner_wait(Runner *runner, Arena *arena) {
+TargetEvent runner_wait(Target *target, Arena *arena) {
+    Runner *runner = (Runner *)target;
     TargetEvent event = NOTHING;
     while (event.kind == NOTHING.kind && !mailbox_take(runner->wakes)) {
         event = take_turn(runner, arena);
@@ -376,24 +356,14 @@ TargetEvent runner_wait(Runner *runner, Arena *arena) {
 }
 
 /* To detach or to hang up would make the VM report a false success, or panic. */
-static void run_to_end(Runner *runner) {
+void runner_run_to_end(Runner *runner) {
     g_autoptr(Arena) arena = arena_new();
     runner->is_closing = true;
-    runner_let_run(runner);
-    while (runner->levels->len > 0 || greet_early_vm(runner)) {
+    runner_let_run(&runner->target);
+    while (runner->levels->len > 0 || accept_pending_vm(runner)) {
         runner->is_moving = true;
         if (take_turn(runner, arena).kind == TARGET_LOST) {
             drop_level(runner);
         }
     }
-}
-
-void runner_free(Runner *runner) {
-    run_to_end(runner);
-    g_ptr_array_unref(runner->levels);
-    mailbox_free(runner->wakes);
-
-    vm_breakpoints_free(runner->breakpoints);
-    program_files_free(runner->files);
-    g_free(runner);
 }

@@ -1,51 +1,54 @@
-/* Keeps the VMs of a test moving: connects to each, carries out a plan, and reports the stops. */
+/* Keeps the VMs of a test moving: connects to each, carries out each motion, and reports the stops.
+ */
 #pragma once
 
 #include "base/mailbox.h"
-#include "sbpf/locals.h"
-#include "sbpf/plan.h"
 #include "sbpf/program_files.h"
+#include "sbpf/stepping.h"
 
 #define RUN_TO_FAULT_COMMAND "run-to-fault"
 
 typedef struct {
+    Target target;
     const TargetSetup *setup;
+    Program *program; /* has the frames, each of which has its own level's program */
     ProgramFiles *files;
-    VmBreakpoints *breakpoints;
-
+    VmBreakpoints breakpoints;
     Mailbox *wakes;
     GPtrArray *levels; /* empty between a test's instructions */
 
     bool is_moving;
-    Plan plan;
-    bool has_order; /* else the innermost VM has just moved, and the plan has yet to see it */
+    Stepper stepper;
+    bool has_order; /* else the innermost VM has just moved, and the stepper has yet to see it */
     Order order;
+    /* Which of a frame's inlined calls the next motion is about, where the decoder has said. */
+    bool has_chosen_scope;
+    uint32_t chosen_scope;
     bool interrupt_wanted;
     bool lets_run;
     bool is_closing;
     gint64 silent_since_us;
     /* A connection that reached the next VM while an earlier one's reply was on its way; or -1. */
-    int early_socket;
+    int pending_socket;
     bool announces_level; /* the session has yet to hear of the innermost VM */
     bool stops_at_entry;
 
     /* Of the test's current instruction. */
     bool stack_is_examined;
-    char *fault;             /* the one that has been reported, or NULL */
+    const char *fault;       /* the one that has been reported, interned; or NULL */
     uint64_t units_spent;    /* on the stacks of levels that have ended */
     uint64_t invoked_result; /* 0 where unknown */
 } Runner;
 
-Runner *runner_new(const TargetSetup *setup);
-/* Lets every VM that is connected run to its true result first. */
-void runner_free(Runner *runner);
-/* Waits for the first VM. */
-bool runner_open(Runner *runner, GError **error);
 /* NULL between a test's instructions. */
 Level *runner_level(const Runner *runner);
-
 /* `frame` and `scope` are what a step is about. */
 void runner_resume(Runner *runner, MotionKind motion, const LevelFrame *frame, uint32_t scope);
 void runner_run_to_fault(Runner *runner);
-void runner_let_run(Runner *runner);
-TargetEvent runner_wait(Runner *runner, Arena *arena);
+/* Lets every VM that is connected run to its true result. */
+void runner_run_to_end(Runner *runner);
+
+/* These are the target's own operations. The first waits for the first VM. */
+bool runner_open(Target *target, GError **error);
+void runner_let_run(Target *target);
+TargetEvent runner_wait(Target *target, Arena *arena);

@@ -4,13 +4,14 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "sbpf/console.h"
+#include "sbpf/decoder.h"
+#include "sbpf/locals.h"
 #include "sbpf/machinery.h"
-#include "sbpf/state.h"
 #include "sbpf/stops.h"
 #include "sbpf/views.h"
 
 static Runner *runner_of(Target *target) {
-    return ((SbpfTarget *)target)->runner;
+    return (Runner *)target;
 }
 
 static bool find_frame(Target *target, uint32_t index, LevelFrame *frame, GError **error) {
@@ -20,18 +21,15 @@ static bool find_frame(Target *target, uint32_t index, LevelFrame *frame, GError
            fail(error, "there is no frame %u", index);
 }
 
-static bool open_target(Target *target, GError **error) {
-    return runner_open(runner_of(target), error);
-}
-
 static void close_target(Target *target) {
-    runner_free(runner_of(target));
-    program_free(((SbpfTarget *)target)->program);
-    g_free(target);
-}
-
-static void let_run(Target *target) {
-    runner_let_run(runner_of(target));
+    Runner *runner = runner_of(target);
+    runner_run_to_end(runner);
+    g_ptr_array_unref(runner->levels);
+    mailbox_free(runner->wakes);
+    g_ptr_array_unref(runner->breakpoints.all);
+    program_files_free(runner->files);
+    program_free(runner->program);
+    g_free(runner);
 }
 
 static TargetInfo describe(Target *target) {
@@ -51,14 +49,14 @@ static TargetInfo describe(Target *target) {
 }
 
 static bool resume(Target *target, const Motion *motion, GError **error) {
-    SbpfTarget *self = (SbpfTarget *)target;
-    bool has_chosen_scope = self->has_chosen_scope;
-    self->has_chosen_scope = false;
-    if (!runner_level(self->runner)) {
+    Runner *runner = runner_of(target);
+    bool has_chosen_scope = runner->has_chosen_scope;
+    runner->has_chosen_scope = false;
+    if (!runner_level(runner)) {
         return fail(error, "no VM is running");
     }
     if (motion->kind == MOTION_CONTINUE || motion->kind == MOTION_PROCEED) {
-        runner_resume(self->runner, motion->kind, NULL, 0);
+        runner_resume(runner, motion->kind, NULL, 0);
         return true;
     }
     bool is_about_frame = motion->kind == MOTION_NEXT || motion->kind == MOTION_FINISH;
@@ -66,12 +64,12 @@ static bool resume(Target *target, const Motion *motion, GError **error) {
     if (!find_frame(target, is_about_frame ? motion->frame : 0, &frame, error)) {
         return false;
     }
-    if (level_is_stale(frame.level) && frame.level->state != LEVEL_GONE) {
+    if (frame.level->state == LEVEL_RUNNING) {
         return fail(error, "that frame's program has no file, so ltui cannot stop in it");
     }
-    g_autoptr(GArray) scopes = level_frame_scopes(&frame);
-    runner_resume(self->runner, motion->kind, &frame,
-                  has_chosen_scope && is_about_frame ? self->chosen_scope
+    Scopes scopes = level_frame_scopes(&frame);
+    runner_resume(runner, motion->kind, &frame,
+                  has_chosen_scope && is_about_frame ? runner->chosen_scope
                                                      : first_user_scope(scopes));
     return true;
 }
@@ -80,10 +78,6 @@ static void interrupt(Target *target) {
     Runner *runner = runner_of(target);
     runner->interrupt_wanted = true;
     runner->lets_run = false;
-}
-
-static TargetEvent wait_for_event(Target *target, Arena *arena) {
-    return runner_wait(runner_of(target), arena);
 }
 
 static void wake(Target *target) {
@@ -111,23 +105,23 @@ static TargetBreakpointId insert_breakpoint(Target *target, const BreakpointSpec
                                             G_GNUC_UNUSED GError **error) {
     Runner *runner = runner_of(target);
     const Level *level = runner_level(runner);
-    return vm_breakpoints_insert(runner->breakpoints, spec, level ? level->vm->program : NULL);
+    return vm_breakpoints_insert(&runner->breakpoints, spec, level ? level->vm->executable : NULL);
 }
 
 static void update_breakpoint(Target *target, TargetBreakpointId id, const BreakpointSpec *spec) {
-    vm_breakpoints_update(runner_of(target)->breakpoints, id, spec);
+    vm_breakpoints_update(&runner_of(target)->breakpoints, id, spec);
 }
 
 static void remove_breakpoint(Target *target, TargetBreakpointId id) {
-    vm_breakpoints_remove(runner_of(target)->breakpoints, id);
+    vm_breakpoints_remove(&runner_of(target)->breakpoints, id);
 }
 
-static bool locate_in(Runner *runner, const Executable *program, TargetBreakpointId id,
+static bool locate_in(Runner *runner, const Executable *executable, TargetBreakpointId id,
                       GArray *addresses, Position *position) {
-    const GArray *found = vm_breakpoints_addresses(runner->breakpoints, id, program);
+    const GArray *found = vm_breakpoints_addresses(&runner->breakpoints, id, executable);
     if (found->len > 0) {
-        g_autoptr(GArray) scopes = executable_scopes_at(program, g_array_index(found, Address, 0));
-        *position = g_array_index(scopes, Scope, first_user_scope(scopes)).position;
+        Scopes scopes = executable_scopes_at(executable, g_array_index(found, Address, 0));
+        *position = scopes.at[first_user_scope(scopes)].position;
         g_array_append_vals(addresses, found->data, found->len);
     }
     return found->len > 0;
@@ -139,12 +133,12 @@ static Position locate_breakpoint(Target *target, G_GNUC_UNUSED Arena *arena, Ta
     Runner *runner = runner_of(target);
     const Level *level = runner_level(runner);
     Position position = {0};
-    if (level && locate_in(runner, level->vm->program, id, addresses, &position)) {
+    if (level && locate_in(runner, level->vm->executable, id, addresses, &position)) {
         return position;
     }
-    g_autoptr(GPtrArray) programs = program_files_list(runner->files);
-    for (guint i = 0; i < programs->len && !position.line; i++) {
-        locate_in(runner, programs->pdata[i], id, addresses, &position);
+    g_autoptr(GPtrArray) files = program_files_list(runner->files);
+    for (guint i = 0; i < files->len && !position.line; i++) {
+        locate_in(runner, files->pdata[i], id, addresses, &position);
     }
     return position;
 }
@@ -164,7 +158,7 @@ static size_t read_innermost(void *target, Address address, void *buffer, size_t
 }
 
 static Program *program_of(Target *target) {
-    return ((SbpfTarget *)target)->program;
+    return runner_of(target)->program;
 }
 
 static bool list_registers(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thread,
@@ -182,9 +176,9 @@ static bool disassemble(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thr
 }
 
 static void list_places(Target *target, G_GNUC_UNUSED Arena *arena, GArray *places) {
-    g_autoptr(GPtrArray) programs = program_files_list(runner_of(target)->files);
-    for (guint i = 0; i < programs->len; i++) {
-        view_places(programs->pdata[i], places);
+    g_autoptr(GPtrArray) files = program_files_list(runner_of(target)->files);
+    for (guint i = 0; i < files->len; i++) {
+        view_places(files->pdata[i], places);
     }
 }
 
@@ -201,13 +195,13 @@ static void complete(G_GNUC_UNUSED Target *target, G_GNUC_UNUSED Arena *arena, c
 }
 
 static const TargetOps operations = {
-    .open = open_target,
+    .open = runner_open,
     .close = close_target,
-    .let_run = let_run,
+    .let_run = runner_let_run,
     .info = describe,
     .resume = resume,
     .interrupt = interrupt,
-    .wait = wait_for_event,
+    .wait = runner_wait,
     .wake = wake,
     .threads = list_threads,
     .frames = list_frames,
@@ -226,9 +220,17 @@ static const TargetOps operations = {
 
 Target *sbpf_target_new(const TargetSetup *setup) {
     static const ProgramSource source = {.read = read_innermost, .frame = read_frame};
-    SbpfTarget *self = g_new(SbpfTarget, 1);
-    *self = (SbpfTarget){.target = {&operations}, .runner = runner_new(setup)};
-    self->program = program_new(&source, self, &ARCHITECTURE_SBPF, &setup->options->source_map,
-                                setup->progress);
-    return &self->target;
+    Runner *runner = g_new(Runner, 1);
+    *runner = (Runner){
+        .target = {&operations},
+        .setup = setup,
+        .program = program_new(&source, runner, &ARCHITECTURE_SBPF, &setup->options->source_map,
+                               setup->progress),
+        .files = program_files_new(setup),
+        .breakpoints = vm_breakpoints_new(),
+        .wakes = mailbox_new(NULL),
+        .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
+        .pending_socket = -1,
+    };
+    return &runner->target;
 }

@@ -1,28 +1,22 @@
 #include "sbpf/stops.h"
 
+#include "base/intern.h"
 #include "base/path.h"
-#include "sbpf/faults.h"
 #include "sbpf/machinery.h"
-#include "sbpf/warn.h"
 
 #include <inttypes.h>
+
+enum {
+    PATH_LIMIT = 400,
+};
 
 static const char *const UNKNOWN_CAUSE = "the VM does not say why";
 
 void stops_examine_stack(Runner *runner) {
     Level *level = runner_level(runner);
-    if (runner->stack_is_examined || !level || level->state != LEVEL_STOPPED) {
-        return;
-    }
-    runner->stack_is_examined = true;
-    const char *earlier_gap = level->stack.gap;
-    const char *warning = call_stack_complete(&level->stack);
-    if (warning) {
-        warn_user(runner->setup, "%s", warning);
-    }
-    if (!level->stack.is_complete && level->stack.gap != earlier_gap &&
-        !stub_error(level->vm->stub)) {
-        warn_user(runner->setup, "the callers are unknown: %s", level->stack.gap);
+    if (!runner->stack_is_examined && level && level->state == LEVEL_STOPPED) {
+        runner->stack_is_examined = true;
+        call_stack_complete(&level->stack);
     }
 }
 
@@ -44,11 +38,12 @@ static const char *describe_units(const Runner *runner, Arena *arena, bool vm_li
     return spent ? arena_printf(arena, "%s, ltui spent %" PRIu64, left, spent) : left;
 }
 
-TargetEvent stops_report_loss(const Runner *runner, Arena *arena, const char *stub_error) {
+TargetEvent stops_report_loss(const Runner *runner, Arena *arena) {
+    const char *error = runner_level(runner)->vm->stub->error;
     return (TargetEvent){
         .kind = TARGET_LOST,
         .stop.description =
-            arena_printf(arena, "the stub at %s %s", runner->setup->options->sbpf, stub_error),
+            arena_printf(arena, "the stub at %s %s", runner->setup->options->sbpf, error),
     };
 }
 
@@ -61,8 +56,8 @@ TargetEvent stops_report(Runner *runner, Arena *arena, StopReason reason, const 
     if (will_be_seen) {
         stops_examine_stack(runner);
     }
-    if (stub_error(level->vm->stub)) {
-        return stops_report_loss(runner, arena, stub_error(level->vm->stub));
+    if (level->vm->stub->error) {
+        return stops_report_loss(runner, arena);
     }
     return (TargetEvent){
         .kind = TARGET_STOPPED,
@@ -77,8 +72,8 @@ TargetEvent stops_report(Runner *runner, Arena *arena, StopReason reason, const 
 static const char *with_user_line(const Runner *runner, Arena *arena, const char *description) {
     LevelFrame frame;
     for (uint32_t index = 0; levels_find_frame(runner->levels, index, &frame); index++) {
-        g_autoptr(GArray) scopes = level_frame_scopes(&frame);
-        const Scope *scope = &g_array_index(scopes, Scope, first_user_scope(scopes));
+        Scopes scopes = level_frame_scopes(&frame);
+        const Scope *scope = &scopes.at[first_user_scope(scopes)];
         if (scope->position.file && !scope_is_machinery(scope)) {
             return arena_printf(arena, "%s at %s:%u", description,
                                 path_base_name(scope->position.file), scope->position.line);
@@ -87,53 +82,93 @@ static const char *with_user_line(const Runner *runner, Arena *arena, const char
     return description;
 }
 
-static void remember_fault(Runner *runner, const char *description) {
-    g_free(runner->fault);
-    runner->fault = g_strdup(description);
+/* The arguments are the file's name and its length, the line and the column. */
+static const char *describe_panic(Vm *vm, Arena *arena) {
+    const uint64_t *arguments = &vm->top.registers[1];
+    char file[PATH_LIMIT + 1] = {0};
+    const char *error = vm_read(vm, arguments[0], file, MIN(arguments[1], PATH_LIMIT));
+    return arena_printf(arena, "panicked at %s:%" PRIu64 ":%" PRIu64, error ? error : file,
+                        arguments[2], arguments[3]);
 }
 
-TargetEvent stops_report_held_fault(Runner *runner, Arena *arena, const char *description) {
+static uint64_t register_value(const Vm *vm, uint8_t number) {
+    return number < REGISTER_COUNT ? vm->top.registers[number] : 0;
+}
+
+/* The stub gives no reason for a failure, so the instruction at the pc must tell. */
+static const char *describe_fault(Vm *vm, Arena *arena) {
+    Operation operation = code_at(vm->code, vm->top.pc);
+    uint64_t source = register_value(vm, operation.source);
+    switch (operation.effect) {
+    case EFFECT_PANIC:
+        return describe_panic(vm, arena);
+    case EFFECT_ABORT:
+        return "aborted";
+    case EFFECT_LOAD:
+    case EFFECT_STORE:
+        return arena_printf(arena, "access violation: %d-byte %s 0x%" PRIx64, operation.width,
+                            operation.effect == EFFECT_LOAD ? "load from" : "store to",
+                            register_value(vm, operation.base) + (Address)operation.offset);
+    case EFFECT_CALL:
+        if (operation.opcode == OPCODE_CALL_REGISTER &&
+            (source < vm_code_pointer(vm, vm->code->start) ||
+             source >= vm_code_pointer(vm, vm->code->end))) {
+            return arena_printf(arena, "call to 0x%" PRIx64 ", which is outside the code", source);
+        }
+        return "call depth exceeded";
+    case EFFECT_DIVISION:
+        return source ? "division overflow" : "division by zero";
+    case EFFECT_SYSCALL:
+    case EFFECT_INVOKE:
+        return arena_printf(arena, "the system call %s failed", operation.syscall);
+    default:
+        return "the VM refused the instruction";
+    }
+}
+
+TargetEvent stops_report_held_fault(Runner *runner, Arena *arena) {
     Level *level = runner_level(runner);
     level->has_faulted = true;
+    const char *description =
+        level->is_out_of_units ? "out of compute units" : describe_fault(level->vm, arena);
     TargetEvent event = stops_report(runner, arena, STOP_FAULT, description, true);
     if (event.kind == TARGET_STOPPED && level_operation(level).effect == EFFECT_ABORT) {
         event.stop.description = with_user_line(runner, arena, event.stop.description);
     }
-    remember_fault(runner, event.stop.description);
+    runner->fault = intern(event.stop.description);
     return event;
 }
 
-static void offer_slow_run(const Runner *runner) {
+static void offer_slow_run(const Runner *runner, const Vm *vm) {
     uint64_t spent = units_spent(runner);
     if (spent > 0) {
-        warn_user(runner->setup,
-                  "ltui spent %" PRIu64 " compute units on stacks; if the budget was that tight, "
-                  "use --sbpf-stack=shadow",
-                  spent);
+        vm_warn(vm,
+                "ltui spent %" PRIu64 " compute units on stacks; if the budget was that tight, "
+                "use --sbpf-stack=shadow",
+                spent);
     }
-    warn_user(runner->setup, "the VM does not say where it failed: %s",
-              runner->setup->options->batch
-                  ? "run again with -x " RUN_TO_FAULT_COMMAND ", without -b or -r (slow)"
-                  : "type :" RUN_TO_FAULT_COMMAND " (slow), then run the test again");
+    vm_warn(vm, "the VM does not say where it failed: %s",
+            runner->setup->options->batch
+                ? "run again with -x " RUN_TO_FAULT_COMMAND ", without -b or -r (slow)"
+                : "type :" RUN_TO_FAULT_COMMAND " (slow), then run the test again");
 }
 
 TargetEvent stops_report_death(Runner *runner, Arena *arena) {
     Level *level = runner_level(runner);
-    Operation last = level_operation(level);
-    bool was_invoking = level->state == LEVEL_STEPPING && last.effect == EFFECT_INVOKE;
+    bool was_invoking =
+        level->state == LEVEL_STEPPING && level_operation(level).effect == EFFECT_INVOKE;
     level_mark_gone(level);
-    g_autofree char *description = NULL;
-    if (was_invoking && runner->invoked_result) {
-        description =
-            g_strdup_printf("the invoked program returned 0x%" PRIx64, runner->invoked_result);
-    } else if (was_invoking) {
-        description = fault_describe(level->vm, &last);
-    } else {
-        description = g_strdup("the program failed; this is its last known stack");
-        offer_slow_run(runner);
+    if (!was_invoking) {
+        offer_slow_run(runner, level->vm);
+        runner->fault = UNKNOWN_CAUSE;
+        return stops_report(runner, arena, STOP_FAULT,
+                            "the program failed; this is its last known stack", false);
     }
-    remember_fault(runner, was_invoking ? description : UNKNOWN_CAUSE);
-    return stops_report(runner, arena, STOP_FAULT, description, false);
+    runner->fault = intern(
+        runner->invoked_result
+            ? arena_printf(arena, "the invoked program returned 0x%" PRIx64, runner->invoked_result)
+            : describe_fault(level->vm, arena));
+    return stops_report(runner, arena, STOP_FAULT, runner->fault, false);
 }
 
 static Stop describe_return(const Level *level, Arena *arena) {
@@ -165,7 +200,7 @@ TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome) {
     stop.status = describe_units(runner, arena, false);
     if (!runner->setup->options->batch) {
         const char *next =
-            runner->plan.goal == GOAL_FAULT ? "run the test again" : "waiting for the next VM";
+            runner->stepper.goal == GOAL_FAULT ? "run the test again" : "waiting for the next VM";
         stop.status = stop.status ? arena_printf(arena, "%s; %s", next, stop.status) : next;
     }
     return (TargetEvent){.kind = TARGET_STOPPED, .stop = stop};

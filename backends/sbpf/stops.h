@@ -1,4 +1,4 @@
-/* The events by which a runner reports. Each but the last leaves it standing. */
+/* The events by which a runner reports, and their words. Each but the last leaves it standing. */
 #pragma once
 
 #include "sbpf/runner.h"
@@ -10,9 +10,10 @@ void stops_examine_stack(Runner *runner);
 TargetEvent stops_report(Runner *runner, Arena *arena, StopReason reason, const char *description,
                          bool will_be_seen);
 /* The innermost VM stands at an instruction that fails, and is alive. */
-TargetEvent stops_report_held_fault(Runner *runner, Arena *arena, const char *description);
+TargetEvent stops_report_held_fault(Runner *runner, Arena *arena);
 /* The innermost VM has failed and is gone. */
 TargetEvent stops_report_death(Runner *runner, Arena *arena);
 /* The outermost VM has ended in that way. */
 TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome);
-TargetEvent stops_report_loss(const Runner *runner, Arena *arena, const char *stub_error);
+/* The innermost VM's stub has an error. */
+TargetEvent stops_report_loss(const Runner *runner, Arena *arena);

@@ -12,14 +12,6 @@ enum {
     QUOTE_LIMIT = 40,
 };
 
-struct Stub {
-    int socket;
-    GString *output;
-    GString *input;
-    GString *reply;
-    char *error;
-};
-
 Stub *stub_new(int socket) {
     struct timeval patience = {.tv_sec = STUB_PATIENCE_SECONDS};
     setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
@@ -35,10 +27,6 @@ void stub_free(Stub *stub) {
     g_string_free(stub->reply, TRUE);
     g_free(stub->error);
     g_free(stub);
-}
-
-const char *stub_error(const Stub *stub) {
-    return stub->error;
 }
 
 void stub_fail(Stub *stub, const char *format, ...) {
@@ -133,8 +121,4 @@ void stub_receive_ok(Stub *stub) {
     if (strcmp(reply, "OK") != 0) {
         stub_reject(stub, reply);
     }
-}
-
-int stub_descriptor(const Stub *stub) {
-    return stub->socket;
 }

@@ -1,5 +1,5 @@
 /* A connection to one VM's debug stub. The first failure sticks: every later reply is empty, so a
- * run of requests needs one look at `stub_error`, at its end. */
+ * run of requests needs one look at `error`, at its end. */
 #pragma once
 
 #include <glib.h>
@@ -9,14 +9,18 @@ enum {
     STUB_PATIENCE_SECONDS = 10,
 };
 
-typedef struct Stub Stub;
+typedef struct {
+    int socket;
+    GString *output;
+    GString *input;
+    GString *reply;
+    char *error; /* what went wrong, to follow the words "the stub"; NULL while all is well */
+} Stub;
 
 /* Takes the socket. */
 Stub *stub_new(int socket);
 void stub_free(Stub *stub);
 
-/* What went wrong, to follow the words "the stub"; NULL while all is well. */
-const char *stub_error(const Stub *stub);
 void stub_fail(Stub *stub, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Fails because of a reply that makes no sense. */
 void stub_reject(Stub *stub, const char *reply);
@@ -29,6 +33,5 @@ const char *stub_receive(Stub *stub);
 void stub_receive_ok(Stub *stub);
 #define stub_ask(stub, ...) (stub_send((stub), __VA_ARGS__), stub_receive(stub))
 
-/* Whether `stub_receive` would return at once. Otherwise the descriptor can be polled. */
+/* Whether `stub_receive` would return at once. Otherwise the socket can be polled. */
 bool stub_has_reply(Stub *stub);
-int stub_descriptor(const Stub *stub);

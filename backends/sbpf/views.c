@@ -29,17 +29,16 @@ static const char *note_on(Arena *arena, const LevelFrame *frame) {
 
 NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index) {
     const Vm *vm = frame->level->vm;
-    g_autoptr(GArray) scopes = level_frame_scopes(frame);
-    const Scope *function = &g_array_index(scopes, Scope, scopes->len - 1);
-
+    Scopes scopes = level_frame_scopes(frame);
+    const Scope *function = &scopes.at[scopes.count - 1];
     return (NativeFrame){
         .index = index,
         .pc = frame->frame->pc,
         .frame_pointer = frame->frame->registers[FRAME_POINTER],
         .function = function->function,
         .name = function->function,
-        .symbol = executable_symbol_at(vm->program, frame->site),
-        .module = vm->program->path ? vm->program->path : vm->program_id,
+        .symbol = executable_symbol_at(vm->executable, frame->site),
+        .module = vm->executable->path ? vm->executable->path : vm->program_id,
         .module_offset = frame->frame->pc,
         .position = function->position,
         .function_line = function->function_line,
@@ -47,12 +46,9 @@ NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t in
     };
 }
 
-static void add_register(Arena *arena, GArray *registers, const char *name, uint64_t value,
-                         bool is_known) {
-    NamedValue row = {arena_string(arena, name),
-                      {is_known ? NULL : "not saved"},
-                      .text = is_known ? arena_printf(arena, "0x%" PRIx64, value) : NULL,
-                      .type_name = "u64"};
+/* `text` is NULL for one that is lost. */
+static void add_register(GArray *registers, const char *name, const char *text) {
+    NamedValue row = {name, {text ? NULL : "not saved"}, .text = text, .type_name = "u64"};
     g_array_append_val(registers, row);
 }
 
@@ -62,40 +58,39 @@ bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers, GE
         return fail(error, "the VM ran on from this frame, so its registers are unknown");
     }
     for (int i = 0; i < REGISTER_COUNT; i++) {
-        g_autofree char *name = g_strdup_printf("r%d", i);
-        add_register(arena, registers, name, frame->frame->registers[i],
-                     i >= frame->frame->first_known);
+        const char *text = arena_printf(arena, "0x%" PRIx64, frame->frame->registers[i]);
+        add_register(registers, arena_printf(arena, "r%d", i),
+                     i >= frame->frame->first_known ? text : NULL);
     }
-    add_register(arena, registers, "pc", frame->frame->pc, true);
+    add_register(registers, "pc", arena_printf(arena, "0x%" PRIx64, frame->frame->pc));
     if (vm->has_units) {
-        NamedValue units = {"units", .text = arena_printf(arena, "%" PRIu64, vm->units_left),
-                            .type_name = "u64"};
-        g_array_append_val(registers, units);
+        add_register(registers, "units", arena_printf(arena, "%" PRIu64, vm->units_left));
     }
     return true;
 }
 
 bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instructions, GError **error) {
-    const Executable *program = frame->level->vm->program;
+    const Executable *executable = frame->level->vm->executable;
     Address start;
     Address end;
-    code_function_at(program->code, frame->site, &start, &end);
+    code_function_at(executable->code, frame->site, &start, &end);
     if (start == end) {
         return fail(error, "the code is not at hand: name the program's file");
     }
-    FOR_EACH_OPERATION(operation, program->code, start, MIN(end, frame->site + DISASSEMBLY_REACH)) {
+    FOR_EACH_OPERATION(operation, executable->code, start,
+                       MIN(end, frame->site + DISASSEMBLY_REACH)) {
         if (operation.address + DISASSEMBLY_REACH < frame->site) {
             continue;
         }
-        g_autofree char *text = operation_text(&operation, code_version(program->code));
-        g_autoptr(GArray) scopes = executable_scopes_at(program, operation.address);
+        g_autofree char *text = operation_text(&operation, executable->code->version);
+        Scopes scopes = executable_scopes_at(executable, operation.address);
         Instruction instruction = {
             .address = operation.address,
             .text = arena_string(arena, text),
             .comment = operation.effect == EFFECT_CALL
-                           ? executable_function_at(program, operation.target)
+                           ? executable_function_at(executable, operation.target)
                            : NULL,
-            .position = g_array_index(scopes, Scope, first_user_scope(scopes)).position,
+            .position = scopes.at[first_user_scope(scopes)].position,
             .current = operation.address == frame->site,
         };
         g_array_append_val(instructions, instruction);
@@ -103,11 +98,11 @@ bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instruction
     return true;
 }
 
-void view_places(const Executable *program, GArray *places) {
+void view_places(const Executable *executable, GArray *places) {
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Place));
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    if (module_debug_info(program->module)) {
-        debug_info_places(module_debug_info(program->module), functions);
+    if (module_debug_info(executable->module)) {
+        debug_info_places(module_debug_info(executable->module), functions);
     }
     for (guint i = 0; i < functions->len; i++) {
         const Place *place = &g_array_index(functions, Place, i);

@@ -1,7 +1,6 @@
 /* A frame as the panes show it. Results go into the arena, or append to the array. */
 #pragma once
 
-#include "base/arena.h"
 #include "sbpf/level.h"
 
 NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index);
@@ -10,4 +9,4 @@ bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers /* 
 bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instructions /* Instruction */,
                       GError **error);
 /* The user's own files and functions in that program. */
-void view_places(const Executable *program, GArray *places /* Place */);
+void view_places(const Executable *executable, GArray *places /* Place */);

@@ -47,7 +47,7 @@ static const char *read_program_id(Stub *stub) {
 
 /* What the stub adds to an address of the file. */
 static uint64_t slide(const Vm *vm) {
-    return vm->program ? vm->first_pc - code_entry(vm->program->code) : 0;
+    return vm->code ? vm->first_pc - vm->code->entry : 0;
 }
 
 static void ask_for_state(Vm *vm) {
@@ -67,10 +67,11 @@ static void receive_state(Vm *vm) {
     vm->has_units = hex_decode_words(stub_receive(vm->stub), &vm->units_left, 1);
 }
 
-Vm *vm_new(int socket) {
+Vm *vm_new(int socket, const TargetSetup *setup) {
     Vm *vm = g_new0(Vm, 1);
+    vm->setup = setup;
     vm->stub = stub_new(socket);
-    vm->memory = memory_new(vm->stub);
+    vm->memory = (Memory){vm->stub, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     vm->traps = g_hash_table_new(NULL, NULL);
     stub_ask(vm->stub, "qSupported:swbreak+");
     stub_ask(vm->stub, "QStartNoAckMode");
@@ -86,35 +87,44 @@ Vm *vm_new(int socket) {
 
 void vm_free(Vm *vm) {
     g_hash_table_unref(vm->traps);
-    memory_free(vm->memory);
+    g_hash_table_unref(vm->memory.pages);
     stub_free(vm->stub);
     g_free(vm);
 }
 
-void vm_set_program(Vm *vm, const Executable *program) {
-    vm->program = program;
-    vm->version = code_version(program->code);
-    vm->top.pc = code_entry(program->code);
+void vm_set_executable(Vm *vm, const Executable *executable) {
+    vm->executable = executable;
+    vm->code = executable->code;
+    vm->version = executable->code->version;
+    vm->top.pc = executable->code->entry;
 }
 
 const char *vm_name(const Vm *vm) {
-    if (!vm->program->path) {
+    if (!vm->executable->path) {
         return vm->program_id;
     }
-    g_autofree char *file = g_path_get_basename(vm->program->path);
+    g_autofree char *file = g_path_get_basename(vm->executable->path);
     if (g_str_has_suffix(file, ".so.debug")) {
         *strrchr(file, '.') = '\0';
     }
     return intern(file);
 }
 
+void vm_warn(const Vm *vm, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    vm->setup->warn(vm->setup->payload, message);
+}
+
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size) {
-    Bytes constants = vm->program->constants;
+    Bytes constants = vm->executable->constants;
     if (constants.bytes && address < constants.size && size <= constants.size - address) {
         memcpy(buffer, constants.bytes + address, size);
         return NULL;
     }
-    return memory_read(vm->memory, address, buffer, size);
+    return memory_read(&vm->memory, address, buffer, size);
 }
 
 uint64_t vm_code_pointer(const Vm *vm, Address address) {
@@ -223,7 +233,7 @@ VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold) {
         stub_send(vm->stub, "s");
     }
     receive_oks(vm, changes_trap);
-    memory_forget(vm->memory);
+    g_hash_table_remove_all(vm->memory.pages);
     for (unsigned i = 0; i < count; i++) {
         VmOutcome outcome = receive_outcome(vm);
         if (outcome == VM_INTERRUPTED) {
@@ -240,12 +250,12 @@ VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold) {
     ask_for_state(vm);
     receive_oks(vm, changes_trap);
     receive_state(vm);
-    return stub_error(vm->stub) ? VM_FAILED : VM_STOPPED;
+    return vm->stub->error ? VM_FAILED : VM_STOPPED;
 }
 
 void vm_start_running(Vm *vm) {
     stub_send(vm->stub, "c");
-    memory_forget(vm->memory);
+    g_hash_table_remove_all(vm->memory.pages);
 }
 
 /* With a trap there, a system call that fails would be held, and then made a second time. */
@@ -259,9 +269,7 @@ void vm_start_step(Vm *vm) {
 }
 
 void vm_interrupt(Vm *vm) {
-    if (!vm->interrupt_unanswered) {
-        stub_send_interrupt(vm->stub);
-    }
+    stub_send_interrupt(vm->stub);
     vm->interrupt_unanswered = true;
 }
 
@@ -274,9 +282,9 @@ VmOutcome vm_finish_move(Vm *vm) {
         vm->lifted_trap = 0;
     }
     if (outcome < VM_RETURNED) {
-        memory_forget(vm->memory);
+        g_hash_table_remove_all(vm->memory.pages);
         ask_for_state(vm);
         receive_state(vm);
     }
-    return stub_error(vm->stub) ? VM_FAILED : outcome;
+    return vm->stub->error ? VM_FAILED : outcome;
 }

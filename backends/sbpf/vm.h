@@ -1,5 +1,5 @@
 /* One VM behind its stub: registers, traps and single moves. Addresses are those of the program's
- * file. After a failure of the stub nothing here does anything: see `stub_error`. */
+ * file. After a failure of the stub nothing here does anything: see its `error`. */
 #pragma once
 
 #include "sbpf/executable.h"
@@ -23,14 +23,16 @@ typedef enum {
 } VmOutcome;
 
 typedef struct {
+    const TargetSetup *setup;
     Stub *stub;
-    Memory *memory;
+    Memory memory;
     const char *program_id; /* interned; NULL where the stub does not say */
-    int version;            /* -1 where the stub does not say, until there is a program */
+    int version;            /* -1 where the stub does not say, until there is an executable */
     uint64_t first_pc;      /* as the stub spells it */
     uint64_t first_frame_pointer;
     uint64_t first_units;
-    const Executable *program;
+    const Executable *executable;
+    const Code *code; /* the executable's */
 
     VmFrame top;
     bool has_units;
@@ -46,14 +48,16 @@ typedef struct {
 } Vm;
 
 /* Takes the socket, and greets the stub. The VM stands at its entry point. */
-Vm *vm_new(int socket);
+Vm *vm_new(int socket, const TargetSetup *setup);
 void vm_free(Vm *vm);
-void vm_set_program(Vm *vm, const Executable *program);
+void vm_set_executable(Vm *vm, const Executable *executable);
 /* The stub's pc of the first instruction of the code; 0 where it cannot be found out. */
 uint64_t vm_text_offset(Vm *vm);
 
 /* Its program's file without the folder, or else its id; interned, or NULL. */
 const char *vm_name(const Vm *vm);
+/* Tells the user something about it, without failing. */
+void vm_warn(const Vm *vm, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* `memory_read`, which also serves the constants of v3. */
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size);

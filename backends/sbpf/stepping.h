@@ -1,7 +1,6 @@
-/* Where a motion ends. A plan is asked after each move of the innermost VM what comes next. */
+/* Where a motion ends. A stepper is asked after each move of the innermost VM what comes next. */
 #pragma once
 
-#include "model/stop.h"
 #include "sbpf/level.h"
 
 typedef enum {
@@ -16,7 +15,7 @@ typedef enum {
 } Goal;
 
 enum {
-    PLAN_SCOPE_LIMIT = 32,
+    STEPPER_SCOPE_LIMIT = 32,
 };
 
 typedef struct {
@@ -28,9 +27,9 @@ typedef struct {
     Address body;
     Position line;
     /* The entries of its scope and of those around that, innermost first. */
-    const void *scopes[PLAN_SCOPE_LIMIT];
+    const void *scopes[STEPPER_SCOPE_LIMIT];
     uint32_t scope_count;
-} Plan;
+} Stepper;
 
 typedef enum {
     ORDER_ARRIVED,
@@ -39,6 +38,6 @@ typedef enum {
 } Order;
 
 /* `scope` counts the frame's inlined calls from the innermost. The result is the first order. */
-Order plan_begin(Plan *plan, const GPtrArray *levels, MotionKind motion, const LevelFrame *frame,
-                 uint32_t scope);
-Order plan_next(Plan *plan, const GPtrArray *levels);
+Order stepper_begin(Stepper *stepper, const GPtrArray *levels, MotionKind motion,
+                    const LevelFrame *frame, uint32_t scope);
+Order stepper_next(Stepper *stepper, const GPtrArray *levels);

@@ -1,9 +1,0 @@
-#include "sbpf/warn.h"
-
-void warn_user(const TargetSetup *setup, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    setup->warn(setup->payload, message);
-}

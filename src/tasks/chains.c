@@ -99,7 +99,8 @@ static inline void give_shape(Tracer *tracer, TaskFrameId id) {
         uint64_t hash = above < FINISHED
                             ? above
                             : g_array_index(tracer->chains.shapes, uint64_t, above - FINISHED);
-        hash = hash_combine(hash, task_list_site(tracer->task_list, id)->look + frame->verified);
+        hash =
+            hash_combine(hash, task_list_site(tracer->task_list, id)->appearance + frame->verified);
         *memo = (ShapeMemo){above, frame->verified, number_shape(tracer, hash)};
     }
     *mark_of(tracer, id) = FINISHED + memo->shape;
@@ -159,8 +160,10 @@ static uint32_t least_rotation(const TaskList *task_list, const TaskFrameId *cyc
                                uint32_t count) {
     uint32_t starts[2] = {0, 1};
     for (uint32_t matched = 0; starts[0] < count && starts[1] < count && matched < count;) {
-        uint64_t first = task_list_site(task_list, cycle[(starts[0] + matched) % count])->look;
-        uint64_t second = task_list_site(task_list, cycle[(starts[1] + matched) % count])->look;
+        uint64_t first =
+            task_list_site(task_list, cycle[(starts[0] + matched) % count])->appearance;
+        uint64_t second =
+            task_list_site(task_list, cycle[(starts[1] + matched) % count])->appearance;
         if (first == second) {
             matched++;
             continue;

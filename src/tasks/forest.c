@@ -179,7 +179,7 @@ static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
 }
 
 /* A library's helpers below the program's innermost frame do not speak for the chain. */
-static const LogicalFrame *telling_frame(const GArray *frames) {
+static const LogicalFrame *representative_frame(const GArray *frames) {
     for (guint i = 0; i < frames->len; i++) {
         const LogicalFrame *frame = &g_array_index(frames, LogicalFrame, i);
         if (!frame->machinery || frame->state == FRAME_RUNNING) {
@@ -210,16 +210,16 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
     }
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(LogicalFrame));
     task_forest_stack(forest, index, 0, frames);
-    LogicalFrame telling = *telling_frame(frames);
+    LogicalFrame representative = *representative_frame(frames);
     const char *innermost_wait = g_array_index(frames, LogicalFrame, 0).waits_on;
     fold_machinery(arena, frames);
     return (TaskGroup){
         .index = index,
         .count = group->count,
-        .state = group->is_deadlock ? TASK_DEADLOCK : states[telling.state],
+        .state = group->is_deadlock ? TASK_DEADLOCK : states[representative.state],
         .verified = is_verified(forest->task_list, forest->instances[group->first].leaf),
         .bytes = group->bytes,
-        .waits_on = innermost_wait ? innermost_wait : telling.waits_on,
+        .waits_on = innermost_wait ? innermost_wait : representative.waits_on,
         .frames = arena_elements(arena, frames),
         .frame_count = frames->len,
         .compared = forest->compared,

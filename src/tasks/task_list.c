@@ -16,7 +16,7 @@ void task_list_free(TaskList *task_list) {
     g_free(task_list);
 }
 
-static uint64_t look_of(const LogicalFrame *model) {
+static uint64_t appearance_of(const LogicalFrame *model) {
     const char *const texts[] = {model->kind,     model->function, model->detail,
                                  model->waits_on, model->note,     model->position.file};
     uint64_t hash = hash_combine(model->state + 1, (uint64_t)model->position.line << 32);
@@ -31,7 +31,7 @@ static uint64_t look_of(const LogicalFrame *model) {
 }
 
 TaskSiteId task_list_add_site(TaskList *task_list, const LogicalFrame *model, uint64_t bytes) {
-    TaskSite site = {*model, bytes, look_of(model)};
+    TaskSite site = {*model, bytes, appearance_of(model)};
     g_array_append_val(task_list->sites, site);
     return task_list->sites->len - 1;
 }

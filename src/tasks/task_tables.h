@@ -1,4 +1,4 @@
-/* The tables of a task list. Decoders fill them through task list.h. */
+/* The tables of a task list. Decoders fill them through task_list.h. */
 #pragma once
 
 #include "model/frame.h"
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     LogicalFrame model;
     uint64_t bytes;
-    uint64_t look; /* a hash of all that the user sees of it, the same at every stop */
+    uint64_t appearance; /* a hash of all that the user sees of it, the same at every stop */
 } TaskSite;
 
 typedef struct {

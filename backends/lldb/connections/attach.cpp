@@ -43,7 +43,7 @@ std::string obstacle(int pid) {
 }
 
 /* In the middle of an exec, a process seems to have ended, or to be another user's. */
-bool may_pass(int pid) {
+bool is_worth_retrying(int pid) {
     return !process_status(pid, "State").empty() && status_number(pid, "Tgid") == pid;
 }
 
@@ -85,7 +85,7 @@ public:
             if (try_attach(pid, &failure)) {
                 return true;
             }
-            if (left == 0 || inferior_.process.IsValid() || !may_pass(pid)) {
+            if (left == 0 || inferior_.process.IsValid() || !is_worth_retrying(pid)) {
                 return fail(error, "%s", failure->message);
             }
             g_usleep(RETRY_PAUSE_US);

@@ -1,6 +1,5 @@
 #include "lldb/connections/connection.h"
 
-#include "lldb/connections/rescue.h"
 #include "model/process.h"
 
 #include <lldb/API/SBEvent.h>
@@ -12,7 +11,7 @@ namespace ltui {
 namespace {
 
 /* A descriptor that is readable once the process has ended. */
-int end_of(int pid) {
+int open_pidfd(int pid) {
     return int(syscall(SYS_pidfd_open, pid, 0));
 }
 
@@ -51,7 +50,7 @@ std::string Connection::attach_to(int pid) {
         return one_line(failure.GetCString());
     }
     watch_process(pid);
-    watch_server(end_of(server_->pid()), POLLIN);
+    watch_server(open_pidfd(server_->pid()), POLLIN);
     return "";
 }
 
@@ -62,7 +61,7 @@ void Connection::drop_server() {
 
 void Connection::watch_process(int pid) {
     inferior_.local_pid = pid;
-    process_end_.emplace(end_of(pid), POLLIN, [this] { inferior_.engine.wake(); });
+    process_end_.emplace(open_pidfd(pid), POLLIN, [this] { inferior_.engine.wake(); });
 }
 
 void Connection::start_guardian(Rescue rescue) {

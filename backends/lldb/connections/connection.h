@@ -1,4 +1,4 @@
-/* A way in: how the inferior is got hold of, and let go again. */
+/* How the inferior is got hold of and let go again: by a launch, an attach, a core or a remote. */
 #pragma once
 
 #include "lldb/connections/descriptor_watch.h"

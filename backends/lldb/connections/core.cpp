@@ -9,29 +9,29 @@
 namespace ltui {
 namespace {
 
-struct Outline {
+struct FileSummary {
     bool is_minidump = false;
     GElf_Ehdr header = {}; /* all zero unless it is an ELF file */
     uint64_t size = 0;
     uint64_t promised_size = 0;
 };
 
-Outline outline_of(const char *path) {
-    Outline outline;
+FileSummary summarise(const char *path) {
+    FileSummary summary;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    outline.size = lseek(descriptor, 0, SEEK_END);
+    summary.size = lseek(descriptor, 0, SEEK_END);
     char magic[4] = {};
-    outline.is_minidump = pread(descriptor, magic, sizeof magic, 0) == sizeof magic &&
+    summary.is_minidump = pread(descriptor, magic, sizeof magic, 0) == sizeof magic &&
                           memcmp(magic, "MDMP", sizeof magic) == 0;
     close(descriptor);
     g_autoptr(Elf) elf = elf_file_open(path);
-    gelf_getehdr(elf, &outline.header);
+    gelf_getehdr(elf, &summary.header);
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        outline.promised_size =
-            std::max(outline.promised_size, segment.p_offset + segment.p_filesz);
+        summary.promised_size =
+            std::max(summary.promised_size, segment.p_offset + segment.p_filesz);
     }
-    return outline;
+    return summary;
 }
 
 class Core : public Connection {
@@ -43,7 +43,7 @@ public:
         if (!check_readable(options.core, error)) {
             return false;
         }
-        Outline core = outline_of(options.core);
+        FileSummary core = summarise(options.core);
         if (!core.is_minidump && core.header.e_type != ET_CORE) {
             return fail(error, "%s is not a core file", options.core);
         }
@@ -51,7 +51,7 @@ public:
             return false;
         }
         if (options.program && !core.is_minidump &&
-            outline_of(options.program).header.e_machine != core.header.e_machine) {
+            summarise(options.program).header.e_machine != core.header.e_machine) {
             return fail(error, "%s and %s are for different architectures", options.core,
                         options.program);
         }
@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    bool load(const Outline &core, GError **error) {
+    bool load(const FileSummary &core, GError **error) {
         const char *name = inferior_.options().core;
         g_autofree char *path = g_canonicalize_filename(name, nullptr);
         lldb::SBError failure;

@@ -17,7 +17,7 @@ namespace ltui {
 namespace {
 
 /* What the child tells its parent of a step that failed. */
-struct Setback {
+struct ChildError {
     enum Step {
         TERMINAL,
         RANDOMISATION,
@@ -27,7 +27,7 @@ struct Setback {
     int error_number;
 };
 
-struct Recipe {
+struct ExecSpec {
     const char *path;
     char **arguments;
     char **environment;
@@ -35,9 +35,9 @@ struct Recipe {
     bool dies_with_ltui;
 };
 
-void tell_parent(int pipe_end, Setback::Step step) {
-    Setback setback = {step, errno};
-    G_GNUC_UNUSED ssize_t written = write(pipe_end, &setback, sizeof setback);
+void tell_parent(int pipe_end, ChildError::Step step) {
+    ChildError report = {step, errno};
+    G_GNUC_UNUSED ssize_t written = write(pipe_end, &report, sizeof report);
 }
 
 bool connect_streams(const char *terminal) {
@@ -65,25 +65,25 @@ void reset_signals() {
 }
 
 /* Runs between fork and exec, so it may make system calls only. */
-[[noreturn]] void become_program(const Recipe &recipe, int pipe_end) {
+[[noreturn]] void become_program(const ExecSpec &spec, int pipe_end) {
     setsid();
-    if (recipe.dies_with_ltui) {
+    if (spec.dies_with_ltui) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     }
     /* Under Yama, lldb-server may attach only as a descendant of the process named here. */
     prctl(PR_SET_PTRACER, getppid());
     reset_signals();
     if (personality(ADDR_NO_RANDOMIZE) < 0) {
-        tell_parent(pipe_end, Setback::RANDOMISATION);
+        tell_parent(pipe_end, ChildError::RANDOMISATION);
     }
-    if (!connect_streams(recipe.terminal)) {
-        tell_parent(pipe_end, Setback::TERMINAL);
+    if (!connect_streams(spec.terminal)) {
+        tell_parent(pipe_end, ChildError::TERMINAL);
     } else if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) {
-        tell_parent(pipe_end, Setback::TRACING);
+        tell_parent(pipe_end, ChildError::TRACING);
     } else {
         close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-        execve(recipe.path, recipe.arguments, recipe.environment);
-        tell_parent(pipe_end, Setback::EXEC);
+        execve(spec.path, spec.arguments, spec.environment);
+        tell_parent(pipe_end, ChildError::EXEC);
     }
     _exit(EXIT_FAILURE);
 }
@@ -177,7 +177,7 @@ private:
         }
         arguments.push_back(nullptr);
         g_auto(GStrv) environment = program_environment(inferior_);
-        Recipe recipe = {path, arguments.data(), environment, inferior_.setup.terminal,
+        ExecSpec spec = {path, arguments.data(), environment, inferior_.setup.terminal,
                          !inferior_.options().follow_fork};
 
         int ends[2];
@@ -186,39 +186,40 @@ private:
         }
         int pid = fork();
         if (pid == 0) {
-            become_program(recipe, ends[1]);
+            become_program(spec, ends[1]);
         }
         bool started = pid > 0 || fail(error, "cannot run %s: %s", path, g_strerror(errno));
         child_ = std::max(pid, 0);
         close(ends[1]);
-        Setback setback;
-        while (started && TEMP_FAILURE_RETRY(read(ends[0], &setback, sizeof setback)) > 0) {
-            started = survive(setback, path, error);
+        ChildError report;
+        while (started && TEMP_FAILURE_RETRY(read(ends[0], &report, sizeof report)) > 0) {
+            started = handle_child_error(report, path, error);
         }
         close(ends[0]);
         return started && hold(path, error);
     }
 
-    bool survive(const Setback &setback, const char *path, GError **error) {
-        const char *cause = g_strerror(setback.error_number);
-        switch (setback.step) {
-        case Setback::RANDOMISATION:
+    /* False unless the program can run all the same. */
+    bool handle_child_error(const ChildError &report, const char *path, GError **error) {
+        const char *cause = g_strerror(report.error_number);
+        switch (report.step) {
+        case ChildError::RANDOMISATION:
             inferior_.warn("address randomisation (ASLR) cannot be turned off here, so addresses "
                            "differ from run to run");
             return true;
-        case Setback::TERMINAL:
+        case ChildError::TERMINAL:
             return fail(error, "cannot give %s a terminal: %s", path, cause);
-        case Setback::TRACING:
+        case ChildError::TRACING:
             return fail(error,
                         "cannot debug %s: ptrace is not allowed here (%s); a container "
                         "needs --cap-add=SYS_PTRACE",
                         path, cause);
-        case Setback::EXEC:
+        case ChildError::EXEC:
             break;
         }
-        if (setback.error_number == ENOEXEC) {
+        if (report.error_number == ENOEXEC) {
             cause = "it is not a program for this machine's architecture, or is damaged";
-        } else if (setback.error_number == ENOENT) {
+        } else if (report.error_number == ENOENT) {
             cause = "the dynamic loader that it names is missing";
         }
         return fail(error, "cannot run %s: %s", path, cause);

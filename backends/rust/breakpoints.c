@@ -7,8 +7,7 @@
 
 typedef bool ScopeTest(void *payload, const Scope *scopes, uint32_t count);
 
-/* Removes the addresses in Rust's code that pass the test, unless `keep_some` and all of them do.
- */
+/* Removes Rust's addresses that pass the test, unless `keep_some` and all of them do. */
 static void remove_where(Rust *rust, GArray *addresses, ScopeTest *test, void *payload,
                          bool keep_some) {
     guint kept = 0;

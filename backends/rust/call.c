@@ -12,10 +12,9 @@ enum {
 
 bool call_at_frame(Rust *rust, ThreadId thread, const NativeFrame *native, Call *call) {
     *call = (Call){rust, native ? rust_image_named(rust, native->module) : NULL, thread, native};
-    const Scope *scope =
-        call->image && program_frame(rust->program, thread, native->index, &call->frame)
-            ? frame_scope(&call->frame)
-            : NULL;
+    bool has_frame =
+        call->image && program_frame(rust->program, thread, native->index, &call->frame);
+    const Scope *scope = has_frame ? frame_scope(&call->frame) : NULL;
     if (!scope || !scope->die.addr || !scope->function) {
         return false;
     }

@@ -21,8 +21,7 @@ bool call_at_frame(Rust *rust, ThreadId thread, const NativeFrame *native, Call 
 /* The future that it polls. */
 Value call_future(const Call *call);
 /* A future that this frame has pinned on its stack, though its variable is optimised out here: the
- * code that polls it, if that is inlined into the same function, still tells. 0 where it does not.
- */
+ * code that polls it, if that is inlined into the same function, still tells. Else 0. */
 Address call_pinned_future(const Call *call, const char *key);
 /* Whether it is Tokio's, between a task and whatever runs that task without awaiting it. */
 bool call_is_scheduler(const Call *call);

@@ -50,10 +50,10 @@ typedef struct {
 
     GHashTable *seen;
     GHashTable *task_layouts;
-    GHashTable *sites; /* by a state's Part, or by a type's name; each id plus one */
-    GArray *awaited;   /* Visit: the rest of the chains in hand */
-    GArray *later[2];  /* Visit: the doubtful ones are in the second, and come last */
-    GHashTable *keys_met;
+    GHashTable *sites;      /* by a state's Part, or by a type's name; each id plus one */
+    GArray *awaited;        /* Visit: the rest of the chains in hand */
+    GArray *later[2];       /* Visit: the doubtful ones are in the second, and come last */
+    GHashTable *keys_met;   /* of the futures that have been listed */
     GHashTable *blocked_on; /* the Shape of each future that a thread has given to Tokio, by key */
     uint64_t steps;
     bool cancelled;
@@ -152,9 +152,8 @@ static TaskSiteId site_of_state(Search *search, const Visit *visit, const Part *
     if (!known) {
         g_hash_table_add(search->keys_met, (void *)visit->shape->key);
         LogicalFrame model = parked_frame(search->rust, visit->shape, state);
-        known = task_list_add_site(search->task_list, &model,
-                                   takes_room ? visit->shape->type->size : 0) +
-                1;
+        uint64_t bytes = takes_room ? visit->shape->type->size : 0;
+        known = task_list_add_site(search->task_list, &model, bytes) + 1;
         g_hash_table_insert(search->sites, key, GUINT_TO_POINTER(known));
     }
     return known - 1;
@@ -234,7 +233,7 @@ static void visit_dyn(Search *search, const Visit *visit) {
     }
 }
 
-/* One of zeros is empty, whatever the layout, if ltui knows that. */
+/* All zeros make an empty container, so only an unknown layout can fail to read those. */
 static void warn_of_layout(Search *search, const Shape *shape) {
     const ValueReader *reader = &search->reader;
     size_t size = shape->type->size;
@@ -473,6 +472,7 @@ static void run(Search *search) {
 
 bool search_futures(Decoder *decoder, TaskList *task_list) {
     Rust *rust = (Rust *)decoder;
+    /* The program's own module comes first. */
     const Module *first = rust->images->len ? ((Image *)rust->images->pdata[0])->module : NULL;
     if (first && first->is_program && !module_debug_info(first)) {
         context_warn(rust->context,

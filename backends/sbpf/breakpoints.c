@@ -93,8 +93,9 @@ static void find_syscalls(const Code *code, const char *name, GArray *addresses)
 }
 
 static void find_function(const Executable *executable, const char *name, GArray *addresses) {
-    if (module_debug_info(executable->module)) {
-        debug_info_find_function(module_debug_info(executable->module), name, addresses);
+    DebugInfo *info = module_debug_info(executable->module);
+    if (info) {
+        debug_info_find_function(info, name, addresses);
     }
     if (addresses->len == 0 && executable->module) {
         module_each_symbol(executable->module, note_symbol,

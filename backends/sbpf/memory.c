@@ -24,7 +24,6 @@ enum {
 static const char *const UNMAPPED = "unmapped address";
 
 typedef struct {
-    Address start;
     uint8_t bytes[MEMORY_PAGE_SIZE];
     bool mapped[MEMORY_PAGE_SIZE];
 } Page;
@@ -54,11 +53,11 @@ static Holes test_holes(Memory *memory) {
     return all_fill ? HOLES_SHOW_FILL : HOLES_INVISIBLE;
 }
 
-static void load_by_fills(Memory *memory, Page *page) {
+static void load_by_fills(Memory *memory, Address start, Page *page) {
     uint8_t second[MEMORY_PAGE_SIZE] = {0};
-    if (!read_over_fill(memory, page->start, FIRST_FILL, page->bytes) ||
+    if (!read_over_fill(memory, start, FIRST_FILL, page->bytes) ||
         (memchr(page->bytes, FIRST_FILL, MEMORY_PAGE_SIZE) &&
-         !read_over_fill(memory, page->start, SECOND_FILL, second))) {
+         !read_over_fill(memory, start, SECOND_FILL, second))) {
         return;
     }
     for (size_t i = 0; i < MEMORY_PAGE_SIZE; i++) {
@@ -67,10 +66,10 @@ static void load_by_fills(Memory *memory, Page *page) {
 }
 
 /* Regions start on a page's boundary, so what is mapped of a page is its start. */
-static void load_by_refusals(Memory *memory, Page *page) {
+static void load_by_refusals(Memory *memory, Address start, Page *page) {
     size_t known = 0;
     for (size_t step = MEMORY_PAGE_SIZE; step > 0 && known < MEMORY_PAGE_SIZE; step /= 2) {
-        if (memory_peek(memory, page->start + known, page->bytes + known, step)) {
+        if (memory_peek(memory, start + known, page->bytes + known, step)) {
             known += step;
         }
     }
@@ -95,11 +94,10 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
         return "this stub cannot tell what is mapped";
     }
     Page *page = g_new0(Page, 1);
-    page->start = start;
     if (memory->holes == HOLES_REFUSED) {
-        load_by_refusals(memory, page);
+        load_by_refusals(memory, start, page);
     } else {
-        load_by_fills(memory, page);
+        load_by_fills(memory, start, page);
     }
     g_hash_table_insert(memory->pages, GSIZE_TO_POINTER(start), page);
     *result = page;

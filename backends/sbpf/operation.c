@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An opcode is four bits of operation, one that chooses a register over the immediate, and a class.
- */
+/* An opcode is four bits of operation, one that picks a register or the immediate, and a class. */
 enum {
     CLASS_LOAD_IMMEDIATE,
     CLASS_LOAD,

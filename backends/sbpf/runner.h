@@ -1,5 +1,4 @@
-/* Keeps the VMs of a test moving: connects to each, carries out each motion, and reports the stops.
- */
+/* Keeps the VMs of a test moving: connects to each, carries out motions, and reports the stops. */
 #pragma once
 
 #include "base/mailbox.h"

@@ -79,7 +79,7 @@ void locals_of_call(const Call *call, GArray *locals) {
     LogicalFrame frame = call_frame(call);
     Value future = call->key ? call_future(call) : (Value){OPTIMISED_OUT};
     g_autoptr(GArray) dies = g_array_new(false, false, sizeof(Dwarf_Die));
-    debug_info_variables(&call->scope, call->frame.site - call->image->module->bias, dies);
+    debug_info_variables(&call->scope, call->frame.site - call->frame.module->bias, dies);
     for (guint i = 0; i < dies->len; i++) {
         Dwarf_Die *die = &g_array_index(dies, Dwarf_Die, i);
         uint64_t declared = die_number(die, DW_AT_decl_line, 0);

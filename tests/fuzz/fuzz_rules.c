@@ -1,4 +1,6 @@
-/* Any bytes, as a rule file, as a path and as a condition. */
+/* Any bytes, as a rule file and as a condition. */
+#include "../unit/toy_machine.h"
+#include "program/expressions/evaluate.h"
 #include "rules/rule_file.h"
 
 #include <stdlib.h>
@@ -18,7 +20,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(RuleSet) set = rule_set_new();
     GError *error = NULL;
     check_outcome(rule_set_read_text(set, "fuzzed.ini", text, &error), &error);
-    check_outcome(expression_parse_path(set->arena, text, &error), &error);
-    check_outcome(expression_parse_condition(set->arena, text, &error), &error);
+    const Expression *expression = expression_parse(set->arena, text, &error);
+check_outcome(expression, &error);
+if (expression) {
+Program *program = toy_frame().program;
+Bindings bindings = {{program, set->arena}, {program}};
+Value truth = evaluate_truth(&bindings, expression);
+g_assert(truth.error || truth.type);
+}
     return 0;
 }

@@ -1,24 +1,23 @@
 #include "coroutine/coroutine.h"
 
 #include "base/path.h"
-#include "coroutine/frames/locals.h"
-#include "coroutine/frames/raw.h"
+#include "coroutine/frames/rows.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/libraries.h"
+#include "coroutine/links/links.h"
 #include "coroutine/scan/scan.h"
 #include "coroutine/stack/stack.h"
-#include "coroutine/steps/placement.h"
-#include "coroutine/steps/stepping.h"
+#include "coroutine/steps/steps.h"
 
 #include <inttypes.h>
 
 typedef struct {
     Decoder base;
-    Readers readers;
+    Catalog *catalog;
 } CoroutineDecoder;
 
-static Readers *readers_of(Decoder *decoder) {
-    return &((CoroutineDecoder *)decoder)->readers;
+static Catalog *catalog_of(Decoder *decoder) {
+    return ((CoroutineDecoder *)decoder)->catalog;
 }
 
 static Decoder *create(StopContext *context) {
@@ -26,31 +25,28 @@ static Decoder *create(StopContext *context) {
         return NULL;
     }
     Catalog *catalog = catalog_new(context);
-    if (catalog_count(catalog) == 0) {
+    if (catalog->count == 0) {
         catalog_free(catalog);
         return NULL;
     }
+    catalog->links = links_new();
     CoroutineDecoder *self = g_new(CoroutineDecoder, 1);
-    *self = (CoroutineDecoder){
-        .base.class = &coroutine_decoder,
-        .readers = {catalog, links_new(catalog)},
-    };
+    *self = (CoroutineDecoder){{&coroutine_decoder}, catalog};
     return &self->base;
 }
 
 static void free_decoder(Decoder *decoder) {
-    Readers *readers = readers_of(decoder);
-    links_free(readers->links);
-    catalog_free(readers->catalog);
+    links_free(catalog_of(decoder)->links);
+    catalog_free(catalog_of(decoder));
     g_free(decoder);
 }
 
 static void modules_changed(Decoder *decoder) {
-    catalog_refresh(readers_of(decoder)->catalog);
+    catalog_refresh(catalog_of(decoder));
 }
 
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *frame) {
-    return stack_claim(readers_of(decoder), walk, frame);
+    return stack_claim(catalog_of(decoder), walk, frame);
 }
 
 static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *frame) {
@@ -58,13 +54,24 @@ static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *fram
            (!frame->inlined && symbol_is_await_wrapper(frame->symbol));
 }
 
+/* False where the memory no longer holds the frame that is shown. */
+static bool read_shown(Decoder *decoder, const LogicalFrame *shown, CoroutineFrame *frame) {
+    return shown->address != 0 &&
+           coroutine_frame_read(catalog_of(decoder), shown->address, frame) &&
+           frame->coroutine == shown->decoder_data;
+}
+
 static bool variables(Decoder *decoder, G_GNUC_UNUSED const StackRef *stack,
                       const LogicalFrame *frame, GArray *list) {
     /* g++ keeps every variable in the frame, and its debug info may name them nowhere else. */
     const Coroutine *coroutine = frame->decoder_data;
-    bool are_in_frame =
-        !frame->on_thread || (coroutine->compiler == COMPILER_GCC && frame->address != 0);
-    return are_in_frame && locals_variables(readers_of(decoder)->catalog, frame, list);
+    bool are_in_frame = !frame->on_thread || coroutine->compiler == COMPILER_GCC;
+    CoroutineFrame found;
+    if (!are_in_frame || !read_shown(decoder, frame, &found)) {
+        return false;
+    }
+    rows_of_locals(&found, frame, list);
+    return true;
 }
 
 /* clang's own variables in a running frame: the promise goes last, as in a waiting one. */
@@ -84,21 +91,26 @@ static void tidy_variables(G_GNUC_UNUSED Decoder *decoder, GArray *list) {
 }
 
 static bool raw_frame(Decoder *decoder, const LogicalFrame *frame, GArray *rows) {
-    return frame->address != 0 && raw_frame_rows(readers_of(decoder)->catalog, frame, rows);
+    CoroutineFrame found;
+    if (!read_shown(decoder, frame, &found)) {
+        return false;
+    }
+    rows_of_layout(&found, rows);
+    return true;
 }
 
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
-    placement_adjust(readers_of(decoder)->catalog, spec, addresses);
+    placement_adjust(catalog_of(decoder), spec, addresses);
 }
 
 static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
-    return placement_accepts(readers_of(decoder)->catalog, spec, thread);
+    return placement_accepts(catalog_of(decoder), spec, thread);
 }
 
 static StepPlan *plan(Decoder *decoder, MotionKind motion, const StackRef *stack,
                       const LogicalFrame *frame, GError **error) {
     return frame->decoder == decoder
-               ? stepping_plan(readers_of(decoder), motion, stack->thread, frame, error)
+               ? stepping_plan(catalog_of(decoder), motion, stack->thread, frame, error)
                : NULL;
 }
 
@@ -122,21 +134,11 @@ static const char *await_backtrace(Decoder *decoder, G_GNUC_UNUSED const char *l
         }
         g_string_append_c(text, '\n');
     }
-    return arena_string(context_arena(catalog_context(readers_of(decoder)->catalog)), text->str);
+    return arena_string(context_arena(catalog_of(decoder)->context), text->str);
 }
 
 static bool list_tasks(Decoder *decoder, TaskList *task_list) {
-    Readers *readers = readers_of(decoder);
-    g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
-    stack_list_running(readers->catalog, running);
-    ScanSetup setup = {
-        .catalog = readers->catalog,
-        .links = readers->links,
-        .decoder = decoder,
-        .running = (const LogicalFrame *)running->data,
-        .running_count = running->len,
-    };
-    return scan_tasks(&setup, task_list);
+    return scan_tasks(catalog_of(decoder), decoder, task_list);
 }
 
 const DecoderClass coroutine_decoder = {

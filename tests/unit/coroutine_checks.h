@@ -15,7 +15,7 @@ static inline void check_symbol(const char *symbol) {
     CloneName name = symbol_parse(symbol);
     g_assert_true(name.ramp >= symbol && name.ramp + name.ramp_length <= symbol + strlen(symbol));
     g_autofree char *source_name = symbol_source_name(symbol);
-    g_autofree char *word = name_last_word(source_name ? source_name : symbol);
+    const char *word = name_last_word(source_name);
     g_assert_cmpstr(word, !=, "");
 }
 
@@ -43,7 +43,6 @@ static inline void check_keywords(const char *text, size_t length) {
 
 /* A debuggee whose whole memory is one function. */
 typedef struct {
-
     const uint8_t *bytes;
     size_t size;
 } CodeOnly;
@@ -69,12 +68,11 @@ static inline Home last_home_in(const uint8_t *bytes, size_t size) {
     CodeOnly code = {bytes, size};
     g_autoptr(Program) program =
         program_new(&source, &code, architecture_named("x86_64"), NULL, NULL);
-    g_autoptr(GArray) decoded = g_array_new(FALSE, FALSE, sizeof(Op));
-    x86_decode(bytes, size, CODE_ADDRESS, decoded);
-    g_autofree Node *nodes = g_new0(Node, decoded->len);
+    g_autoptr(GArray) decoded = nodes_decode(program, CODE_ADDRESS, size);
+    Node *nodes = (Node *)decoded->data;
     Address next = CODE_ADDRESS;
     for (uint32_t i = 0; i < decoded->len; i++) {
-        nodes[i].op = g_array_index(decoded, Op, i);
+
         g_assert_cmpuint(nodes[i].op.address, ==, next);
         next += nodes[i].op.length;
     }
@@ -82,7 +80,7 @@ static inline Home last_home_in(const uint8_t *bytes, size_t size) {
 
     Flow flow = {nodes, decoded->len, .resume = decoded->len ? 0 : NO_NODE};
     Coroutine coroutine = {.compiler = COMPILER_GCC, .resume = CODE_ADDRESS};
-    Solver *solver = solver_new(program, &coroutine, &flow, nodes);
+    Solver *solver = solver_new(program, &coroutine, &flow);
     Home home = {.base = REGISTER_NONE};
     for (uint32_t node = 0; node < flow.count; node++) {
         Machine machine;

@@ -23,7 +23,7 @@ TEST(a_clone_names_its_ramp) {
 
 static void assert_name(const char *symbol, const char *expected, const char *last_word) {
     g_autofree char *name = symbol_source_name(symbol);
-    g_autofree char *word = name_last_word(name);
+    const char *word = name_last_word(name);
     assert_string_equal(name, expected);
     assert_string_equal(word, last_word);
 }

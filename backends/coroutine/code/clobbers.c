@@ -1,6 +1,6 @@
 #include "coroutine/code/clobbers.h"
 
-#include "program/code/x86.h"
+#include "coroutine/code/nodes.h"
 
 enum {
     SIZE_LIMIT = 2048,
@@ -20,19 +20,16 @@ static uint32_t find(Program *program, GHashTable *known, Address function, unsi
         depth > DEPTH_LIMIT) {
         return all_scratch;
     }
-    uint8_t bytes[SIZE_LIMIT];
-    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
-    x86_decode(bytes, program_read(program, function, bytes, symbol->size), function, ops);
-    uint32_t spoiled = ops->len ? 0 : all_scratch;
-    for (uint32_t i = 0; i < ops->len && spoiled != all_scratch; i++) {
-        const Op *op = &g_array_index(ops, Op, i);
-        Address target = (Address)op->target.number;
-        if (op->kind < OP_CALL || op->kind > OP_BRANCH) {
-            spoiled |= op->spoiled & all_scratch;
-        } else if (op->target.kind != OPERAND_NUMBER) {
+    g_autoptr(GArray) nodes = nodes_decode(program, function, symbol->size);
+    uint32_t spoiled = nodes->len ? 0 : all_scratch;
+    for (uint32_t i = 0; i < nodes->len && spoiled != all_scratch; i++) {
+        const Node *node = &g_array_index(nodes, Node, i);
+        if (!op_has_destination(&node->op)) {
+            spoiled |= node->op.spoiled & all_scratch;
+        } else if (!node->destination) {
             spoiled = all_scratch;
-        } else if (target - function >= symbol->size) {
-            spoiled |= find(program, known, target, depth + 1);
+        } else if (node->destination - function >= symbol->size) {
+            spoiled |= find(program, known, node->destination, depth + 1);
         }
     }
     g_hash_table_insert(known, key, GUINT_TO_POINTER(spoiled));

@@ -15,24 +15,12 @@ typedef struct {
 } Edge;
 
 typedef struct {
-    Catalog *catalog;
-    Program *program;
-    const Coroutine *coroutine;
     Flow *flow;
     Node *nodes;
     Solver *solver;
     GArray *edges;  /* Edge */
     GArray *stores; /* FrameStore */
 } Builder;
-
-bool node_list_has(NodeList list, uint32_t node) {
-    for (uint32_t i = 0; i < list.count; i++) {
-        if (list.nodes[i] == node) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static int compare_with_node(const void *key, const void *element) {
     Address address = *(const Address *)key;
@@ -47,23 +35,17 @@ uint32_t flow_node_at(const Flow *flow, Address address) {
     return node ? (uint32_t)(node - flow->nodes) : NO_NODE;
 }
 
-const char *flow_callee(Program *program, const Node *node) {
-    const Op *op = &node->op;
-    if (op->kind < OP_CALL || op->kind > OP_BRANCH || op->target.kind != OPERAND_NUMBER) {
-        return NULL;
+uint32_t flow_next_transfer(const Flow *flow, uint32_t node) {
+    while (node + 1 < flow->count && flow->nodes[node].op.kind < OP_CALL) {
+        node++;
     }
-    const Symbol *symbol = program_symbol_at(program, (Address)op->target.number);
-    return symbol && symbol->start == (Address)op->target.number ? symbol->name : NULL;
+    return node;
 }
 
-static bool frees_frame(const Builder *builder, const Node *node, const Machine *before) {
-    Term argument = before->registers[REGISTER_RDI];
-    if (argument.kind != TERM_FRAME || argument.number != 0) {
-        return false;
-    }
-    const char *callee = flow_callee(builder->program, node);
-    return callee && (g_str_has_prefix(callee, "_Zdl") || strstr(callee, "dlEPv") ||
-                      strcmp(callee, "free") == 0);
+static bool frees_frame(const char *callee, Term argument) {
+    return callee && argument.kind == TERM_FRAME && argument.number == 0 &&
+           (g_str_has_prefix(callee, "_Zdl") || strstr(callee, "dlEPv") ||
+            strcmp(callee, "free") == 0);
 }
 
 static void record_node(void *payload, uint32_t index, const Machine *before) {
@@ -71,10 +53,9 @@ static void record_node(void *payload, uint32_t index, const Machine *before) {
     Node *node = &builder->nodes[index];
     node->reached = true;
     node->home = machine_home(before);
-    node->ends_body = frees_frame(builder, node, before);
+    node->ends_body = frees_frame(node->callee, before->registers[REGISTER_RDI]);
     Term size = before->registers[REGISTER_RSI];
-    if (node->ends_body && size.kind == TERM_NUMBER &&
-        g_str_has_suffix(flow_callee(builder->program, node), "Pvm")) {
+    if (node->ends_body && size.kind == TERM_NUMBER && g_str_has_suffix(node->callee, "Pvm")) {
         builder->flow->freed_size = (uint64_t)size.number;
     }
 
@@ -88,12 +69,9 @@ static void record_node(void *payload, uint32_t index, const Machine *before) {
     node->creates_frame =
         node->in_ramp && value.kind == TERM_NUMBER && (Address)value.number == assumptions.resume;
     if (address.kind == TERM_FRAME && address.number >= 0) {
-        FrameStore store = {index,
-                            index,
-                            (uint64_t)address.number,
-                            op->target.size,
-                            value.kind == TERM_NUMBER,
-                            (uint64_t)value.number};
+        bool known = value.kind == TERM_NUMBER;
+        FrameStore store = {index,           index, (uint64_t)address.number,
+                            op->target.size, known, (uint64_t)value.number};
         node->ends_body = store.offset == 0 && store.known && store.value == 0;
         g_array_append_val(builder->stores, store);
     }
@@ -146,17 +124,21 @@ static void record(Builder *builder, Arena *arena) {
 typedef struct {
     uint32_t node; /* the value is in the register before this one runs */
     Operand holder;
-} Lead;
+} Trace;
 
-/* Follows a register back to the start of its block; false where it was computed on the way. */
-static bool trace_to_leader(const Builder *builder, Lead *lead) {
-    while (!solver_starts_block(builder->solver, lead->node)) {
-        const Op *op = &builder->nodes[--lead->node].op;
-        if (op->spoiled >> lead->holder.base & 1) {
-            if (op->kind != OP_MOVE || op->source.kind != OPERAND_REGISTER) {
-                return false;
-            }
-            lead->holder.base = op->source.base;
+/* Follows a register back across one instruction; false where that computed it. */
+static bool trace_across(const Op *op, Operand *holder) {
+    if (!(op->spoiled >> holder->base & 1)) {
+        return true;
+    }
+    holder->base = op->source.base;
+    return op->kind == OP_MOVE && op->source.kind == OPERAND_REGISTER;
+}
+
+static bool trace_to_leader(const Builder *builder, Trace *trace) {
+    while (!solver_starts_block(builder->solver, trace->node)) {
+        if (!trace_across(&builder->nodes[--trace->node].op, &trace->holder)) {
+            return false;
         }
     }
     return true;
@@ -165,18 +147,19 @@ static bool trace_to_leader(const Builder *builder, Lead *lead) {
 /* The optimiser merges the stores of several indexes into one, and each path brings its number in
  * a register. Lists those; returns whether every path had one. */
 static bool split_store(Builder *builder, FrameStore store) {
-    g_autoptr(GArray) leads = g_array_new(FALSE, FALSE, sizeof(Lead));
+    g_autoptr(GArray) traces = g_array_new(FALSE, FALSE, sizeof(Trace));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_array_append_val(leads, ((Lead){store.node, builder->nodes[store.node].op.source}));
+    g_array_append_val(traces, ((Trace){store.node, builder->nodes[store.node].op.source}));
     bool complete = true;
-    for (uint32_t i = 0; i < leads->len; i++) {
-        Lead lead = g_array_index(leads, Lead, i);
-        if (!trace_to_leader(builder, &lead) || builder->nodes[lead.node].predecessors.count == 0) {
+    for (uint32_t i = 0; i < traces->len; i++) {
+        Trace trace = g_array_index(traces, Trace, i);
+        if (!trace_to_leader(builder, &trace) ||
+            builder->nodes[trace.node].predecessors.count == 0) {
             complete = false;
             continue;
         }
-        size_t key = (size_t)lead.node * REGISTER_COUNT + (size_t)lead.holder.base;
-        NodeList sources = builder->nodes[lead.node].predecessors;
+        size_t key = (size_t)trace.node * REGISTER_COUNT + (size_t)trace.holder.base;
+        NodeList sources = builder->nodes[trace.node].predecessors;
         for (uint32_t j = g_hash_table_add(seen, GSIZE_TO_POINTER(key)) ? 0 : sources.count;
              j < sources.count; j++) {
             uint32_t leader = store.last_own = sources.nodes[j];
@@ -185,18 +168,14 @@ static bool split_store(Builder *builder, FrameStore store) {
             }
             Machine machine;
             solver_run(builder->solver, leader, &machine, NULL, NULL);
-            Term value = machine_read(&machine, &lead.holder, NULL);
-            const Op *last = &builder->nodes[store.last_own].op;
+            Term value = machine_read(&machine, &trace.holder, NULL);
+            Trace earlier = {store.last_own, trace.holder};
             if (value.kind == TERM_NUMBER) {
                 store.known = true;
                 store.value = (uint64_t)value.number;
                 g_array_append_val(builder->stores, store);
-            } else if (!(last->spoiled >> lead.holder.base & 1)) {
-                g_array_append_val(leads, ((Lead){store.last_own, lead.holder}));
-            } else if (last->kind == OP_MOVE && last->source.kind == OPERAND_REGISTER) {
-                Lead moved = {store.last_own, lead.holder};
-                moved.holder.base = last->source.base;
-                g_array_append_val(leads, moved);
+            } else if (trace_across(&builder->nodes[earlier.node].op, &earlier.holder)) {
+                g_array_append_val(traces, earlier);
             } else {
                 complete = false;
             }
@@ -218,18 +197,12 @@ static void split_stores(Builder *builder) {
 
 /* An optimised ramp may fill in the header last of all, long after its first call has made the
  * frame. */
-static void mark_allocation(Builder *builder, uint32_t node) {
-    while (node < builder->flow->count && builder->nodes[node].op.kind < OP_CALL) {
-        node++;
-    }
-    const CodePart *part = node < builder->flow->count
-                               ? catalog_part_at(builder->catalog, builder->nodes[node].op.address)
-                               : NULL;
-    if (part && part->coroutine == builder->coroutine) {
-        const char *callee = flow_callee(builder->program, &builder->nodes[node]);
-        builder->nodes[node].op.allocates_frame =
-            callee && (g_str_has_prefix(callee, "_Znwm") || strstr(callee, "nwEm"));
-    }
+static void mark_allocation(const Coroutine *coroutine, Flow *flow, uint32_t ramp) {
+    Node *node = &flow->nodes[flow_next_transfer(flow, ramp)];
+    const CodePart *part = catalog_part_at(coroutine->catalog, node->op.address);
+    node->op.allocates_frame =
+        part && part->coroutine == coroutine && node->callee &&
+        (g_str_has_prefix(node->callee, "_Znwm") || strstr(node->callee, "nwEm"));
 }
 
 static bool starts_ramp(Program *program, const CodePart *part) {
@@ -237,58 +210,51 @@ static bool starts_ramp(Program *program, const CodePart *part) {
     return part->role == ROLE_RAMP && symbol && !strstr(symbol->name, ".cold");
 }
 
-static void decode_parts(Builder *builder, Arena *arena, GArray *parts) {
-    Program *program = builder->program;
+/* `parts` are in order of address. */
+static void decode_parts(Flow *flow, Arena *arena, const Coroutine *coroutine,
+                         const CodePart *parts, uint32_t count) {
+    Program *program = coroutine->catalog->program;
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(Node));
     g_autoptr(GArray) ramps = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
-    g_array_sort(parts, code_parts_compare);
     Address decoded_end = 0;
-    for (uint32_t i = 0; i < parts->len; i++) {
-        const CodePart *part = &g_array_index(parts, CodePart, i);
+    for (const CodePart *part = parts; part < parts + count; part++) {
         size_t size = part->end - part->start;
         if (part->role == ROLE_DESTROY || part->start < decoded_end || size > CODE_SIZE_LIMIT) {
             continue;
         }
         decoded_end = part->end;
-        g_autofree uint8_t *bytes = g_malloc(size);
-        g_array_set_size(ops, 0);
-        x86_decode(bytes, program_read(program, part->start, bytes, size), part->start, ops);
-        if (ops->len > 0 && starts_ramp(program, part)) {
+        g_autoptr(GArray) own = nodes_decode(program, part->start, size);
+        if (own->len > 0 && starts_ramp(program, part)) {
             g_array_append_val(ramps, nodes->len);
-        } else if (ops->len > 0 && part->start == builder->coroutine->resume) {
-            builder->flow->resume = nodes->len;
+        } else if (own->len > 0 && part->start == coroutine->resume) {
+            flow->resume = nodes->len;
         }
-        for (uint32_t j = 0; j < ops->len; j++) {
-            Node node = {.op = g_array_index(ops, Op, j),
-                         .home.base = REGISTER_NONE,
-                         .in_ramp = part->role == ROLE_RAMP};
-            g_array_append_val(nodes, node);
+        for (uint32_t i = 0; i < own->len; i++) {
+            g_array_index(own, Node, i).in_ramp = part->role == ROLE_RAMP;
         }
+        g_array_append_vals(nodes, own->data, own->len);
     }
-    builder->flow->nodes = builder->nodes = arena_elements(arena, nodes);
-    builder->flow->count = nodes->len;
-    builder->flow->ramps = (NodeList){arena_elements(arena, ramps), ramps->len};
+    flow->nodes = arena_elements(arena, nodes);
+    flow->count = nodes->len;
+    flow->ramps = (NodeList){arena_elements(arena, ramps), ramps->len};
 }
 
-static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
-                         const CodePart *parts, uint32_t part_count) {
-    Program *program = catalog_program(catalog);
+static const Flow *build(Arena *arena, const Coroutine *coroutine, const CodePart *parts,
+                         uint32_t count) {
+    Program *program = coroutine->catalog->program;
     Flow *flow = arena_alloc(arena, sizeof *flow);
     flow->resume = NO_NODE;
-    if (g_strcmp0(program->architecture->name, "x86_64") != 0) {
+    if (program->architecture->decode != x86_decode) {
         return flow;
     }
-    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(CodePart));
+    decode_parts(flow, arena, coroutine, parts, count);
+    flow->is_sanitized = sanitizers_bypass(flow);
+    for (uint32_t i = 0; i < flow->ramps.count; i++) {
+        mark_allocation(coroutine, flow, flow->ramps.nodes[i]);
+    }
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
-    Builder builder = {catalog, program, coroutine, flow, .edges = edges, .stores = stores};
-    decode_parts(&builder, arena, g_array_append_vals(sorted, parts, part_count));
-    flow->is_sanitized = sanitizers_bypass(program, flow, builder.nodes);
-    for (uint32_t i = 0; i < flow->ramps.count; i++) {
-        mark_allocation(&builder, flow->ramps.nodes[i]);
-    }
-    builder.solver = solver_new(program, coroutine, flow, builder.nodes);
+    Builder builder = {flow, flow->nodes, solver_new(program, coroutine, flow), edges, stores};
     record(&builder, arena);
     split_stores(&builder);
     flow->handlers = solver_handlers(builder.solver, arena);
@@ -298,25 +264,24 @@ static const Flow *build(Catalog *catalog, Arena *arena, const Coroutine *corout
     return flow;
 }
 
-const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine) {
-    CoroutineCache *cache = catalog_cache(catalog, coroutine);
-    if (!cache->flow) {
-        uint32_t count;
-        const CodePart *parts = catalog_parts(catalog, coroutine, &count);
-        cache->flow = build(catalog, catalog_arena(catalog), coroutine, parts, count);
+const Flow *flow_of(const Coroutine *coroutine) {
+    if (!coroutine->cache->flow) {
+        g_autoptr(GArray) parts = g_array_copy(coroutine->parts);
+        g_array_sort(parts, code_parts_compare);
+        coroutine->cache->flow =
+            build(coroutine->catalog->arena, coroutine, (const CodePart *)parts->data, parts->len);
     }
-    return cache->flow;
+    return coroutine->cache->flow;
 }
 
-const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
-                         const Symbol *host) {
+const Flow *flow_of_host(Arena *arena, const Coroutine *coroutine, const Symbol *host) {
     CodePart part = {coroutine, ROLE_RAMP, host->start, host->start + host->size};
-    return build(catalog, arena, coroutine, &part, 1);
+    return build(arena, coroutine, &part, 1);
 }
 
 const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, Address address) {
     const CodePart *found = catalog_part_at(catalog, address);
-    Coroutine destroyer = {.resume = found ? found->start : 0};
+    Coroutine destroyer = {catalog, .resume = found ? found->start : 0};
     CodePart part = {&destroyer, ROLE_RESUME, destroyer.resume, found ? found->end : 0};
-    return build(catalog, arena, &destroyer, &part, found != NULL);
+    return build(arena, &destroyer, &part, found != NULL);
 }

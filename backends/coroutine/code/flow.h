@@ -1,28 +1,8 @@
 /* A coroutine's machine code as a graph of instructions, with what each does to the frame. */
 #pragma once
 
-#include "coroutine/code/machine.h"
+#include "coroutine/code/nodes.h"
 #include "coroutine/functions/catalog.h"
-
-#define NO_NODE UINT32_MAX
-
-typedef struct {
-    const uint32_t *nodes;
-    uint32_t count;
-} NodeList;
-
-bool node_list_has(NodeList list, uint32_t node);
-
-typedef struct {
-    Op op;
-    NodeList successors; /* without the ways that a constant condition never takes */
-    NodeList predecessors;
-    Home home; /* before it runs */
-    bool in_ramp;
-    bool reached;
-    bool creates_frame; /* it stores the frame's resume pointer */
-    bool ends_body;     /* it clears the frame's resume pointer, or frees the frame */
-} Node;
 
 /* A store into the frame. One that several paths share is listed once for each path's number. */
 typedef struct {
@@ -35,7 +15,7 @@ typedef struct {
 } FrameStore;
 
 typedef struct Flow {
-    const Node *nodes; /* by address */
+    Node *nodes; /* by address */
     uint32_t count;
     uint32_t resume;   /* the resume function's first, or NO_NODE */
     NodeList ramps;    /* the first of each */
@@ -47,14 +27,13 @@ typedef struct Flow {
 } Flow;
 
 /* Of the ramp and the resume function. It has no nodes on a processor other than x86-64. */
-const Flow *flow_of(Catalog *catalog, const Coroutine *coroutine);
+const Flow *flow_of(const Coroutine *coroutine);
 /* Of the destroy or cleanup function at that address, as if it were the resume function. */
 const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, Address address);
 /* Of a function into which the ramp was inlined. */
-const Flow *flow_of_host(Catalog *catalog, Arena *arena, const Coroutine *coroutine,
-                         const Symbol *host);
+const Flow *flow_of_host(Arena *arena, const Coroutine *coroutine, const Symbol *host);
 
 /* The instruction that covers the address, or NO_NODE. */
 uint32_t flow_node_at(const Flow *flow, Address address);
-/* The mangled name of the function that a node calls or jumps to directly; else NULL. */
-const char *flow_callee(Program *program, const Node *node);
+/* The first call, jump, return or trap from that node on; failing that, the last node. */
+uint32_t flow_next_transfer(const Flow *flow, uint32_t node);

@@ -18,18 +18,13 @@ static bool is_detour(const char *callee) {
     return false;
 }
 
-static uint32_t direct_target(const Flow *flow, const Op *op) {
-    return op->target.kind == OPERAND_NUMBER ? flow_node_at(flow, (Address)op->target.number)
-                                             : NO_NODE;
-}
-
-static bool leads_to_detour(Program *program, const Flow *flow, uint32_t node) {
+static bool leads_to_detour(const Flow *flow, uint32_t node) {
     for (int reach = 0; reach < REPORT_REACH && node < flow->count; reach++) {
         const Op *op = &flow->nodes[node].op;
         if (op->kind >= OP_CALL && op->kind != OP_JUMP) {
-            return op->kind == OP_CALL && is_detour(flow_callee(program, &flow->nodes[node]));
+            return op->kind == OP_CALL && is_detour(flow->nodes[node].callee);
         }
-        node = op->kind == OP_JUMP ? direct_target(flow, op) : node + 1;
+        node = op->kind == OP_JUMP ? flow_node_at(flow, flow->nodes[node].destination) : node + 1;
     }
     return false;
 }
@@ -41,16 +36,17 @@ static void clear_shadow(Operand *read) {
     }
 }
 
-bool sanitizers_bypass(Program *program, const Flow *flow, Node *nodes) {
+bool sanitizers_bypass(Flow *flow) {
     bool found = false;
     for (uint32_t node = 0; node < flow->count; node++) {
-        Op *op = &nodes[node].op;
+        Op *op = &flow->nodes[node].op;
         clear_shadow(op->kind == OP_COMPARE ? &op->target : &op->source);
         if (op->kind != OP_BRANCH) {
             continue;
         }
-        bool fails_if_taken = leads_to_detour(program, flow, direct_target(flow, op));
-        if (fails_if_taken != leads_to_detour(program, flow, node + 1)) {
+        bool fails_if_taken =
+            leads_to_detour(flow, flow_node_at(flow, flow->nodes[node].destination));
+        if (fails_if_taken != leads_to_detour(flow, node + 1)) {
             op->condition = fails_if_taken ? IF_NEVER : IF_ALWAYS;
             found = true;
         }

@@ -3,6 +3,5 @@
 
 #include "coroutine/code/flow.h"
 
-/* Decides each such branch as if its check passed. `nodes` are the flow's. False if there is none.
- */
-bool sanitizers_bypass(Program *program, const Flow *flow, Node *nodes);
+/* Decides each such branch as if its check passed. False if there is none. */
+bool sanitizers_bypass(Flow *flow);

@@ -42,11 +42,9 @@ Assumptions solver_assumptions(const Solver *solver, uint32_t node) {
 
 /* A jump from the ramp to the resume function is a call. */
 static uint32_t jump_target(const Solver *solver, uint32_t node) {
-    const Op *op = &solver->nodes[node].op;
-    if ((op->kind != OP_JUMP && op->kind != OP_BRANCH) || op->target.kind != OPERAND_NUMBER) {
-        return NO_NODE;
-    }
-    uint32_t target = node_starting_at(solver, (Address)op->target.number);
+    const Node *at = &solver->nodes[node];
+    bool jumps = at->destination && (at->op.kind == OP_JUMP || at->op.kind == OP_BRANCH);
+    uint32_t target = jumps ? node_starting_at(solver, at->destination) : NO_NODE;
     return target == solver->flow->resume ? NO_NODE : target;
 }
 
@@ -92,7 +90,7 @@ static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray 
     }
 }
 
-static bool never_returns(const Solver *solver, const Node *call) {
+static bool never_returns(const char *callee) {
     static const char *const names[] = {"abort",
                                         "exit",
                                         "_Unwind_Resume",
@@ -103,7 +101,7 @@ static bool never_returns(const Solver *solver, const Node *call) {
                                         "__clang_call_terminate",
                                         "_ZSt9terminatev",
                                         NULL};
-    const char *callee = flow_callee(solver->program, call);
+
     return callee && (g_strv_contains(names, callee) ||
                       (g_str_has_prefix(callee, "_ZSt") &&
                        (strstr(callee, "__throw_") || strstr(callee, "rethrow_exception"))));
@@ -185,13 +183,10 @@ static void settle(Solver *solver) {
 static void note_call(void *payload, uint32_t node, const Machine *before) {
     Solver *solver = payload;
     const Op *op = &solver->nodes[node].op;
-    if (op->kind != OP_CALL && !(op->kind == OP_TRAP && op->target.kind == OPERAND_NUMBER)) {
+    if (op->kind != OP_CALL && !(op->kind == OP_TRAP && solver->nodes[node].destination)) {
         return;
     }
-    Op call = *op;
-    call.kind = OP_CALL;
-    call.allocates_frame = false;
-    call.spoiled = ~(uint32_t)PRESERVED_REGISTERS;
+    Op call = {.kind = OP_CALL, .spoiled = ~(uint32_t)PRESERVED_REGISTERS};
     Machine after = *before;
     machine_run(&after, &call, NULL);
     if (machine_home(&after).base == REGISTER_NONE) {
@@ -269,7 +264,7 @@ static void mark_leaders(Solver *solver) {
         if (op->kind == OP_BRANCH) {
             solver->is_leader[node + 1] = true;
         }
-        if (op->kind == OP_CALL && never_returns(solver, &solver->nodes[node])) {
+        if (op->kind == OP_CALL && never_returns(solver->nodes[node].callee)) {
             op->kind = OP_TRAP;
         } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
                    solver->coroutine->compiler == COMPILER_GCC) {
@@ -282,14 +277,14 @@ static void mark_leaders(Solver *solver) {
     }
 }
 
-Solver *solver_new(Program *program, const Coroutine *coroutine, const Flow *flow, Node *nodes) {
+Solver *solver_new(Program *program, const Coroutine *coroutine, Flow *flow) {
     Arena *arena = arena_new();
     Solver *solver = arena_alloc(arena, sizeof *solver);
     *solver = (Solver){
         .program = program,
         .coroutine = coroutine,
         .flow = flow,
-        .nodes = nodes,
+        .nodes = flow->nodes,
         .arena = arena,
         .is_leader = arena_array(arena, bool, flow->count + 1),
         .is_target = arena_array(arena, bool, flow->count),

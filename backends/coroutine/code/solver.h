@@ -5,9 +5,9 @@
 
 typedef struct Solver Solver;
 
-/* `nodes` are the flow's, with only their instructions. Calls are refined: one that never returns
- * becomes OP_TRAP. */
-Solver *solver_new(Program *program, const Coroutine *coroutine, const Flow *flow, Node *nodes);
+/* The flow's nodes have only their instructions. Calls are refined: one that never returns becomes
+ * OP_TRAP. */
+Solver *solver_new(Program *program, const Coroutine *coroutine, Flow *flow);
 void solver_free(Solver *solver);
 
 /* False in a block that nothing reaches. */

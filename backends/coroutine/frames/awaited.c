@@ -5,10 +5,7 @@
 #include "base/intern.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/points/points.h"
-#include "program/dwarf/die.h"
-#include "program/dwarf/type_names.h"
 #include "program/stacks/variables.h"
-#include "program/values/access.h"
 
 #include <string.h>
 
@@ -21,7 +18,7 @@ enum {
 };
 
 static Awaited find_gcc_member(const Type *frame_type, uint32_t index) {
-    if (!frame_type || index < GCC_FIRST_BODY_INDEX) {
+    if (index < GCC_FIRST_BODY_INDEX) {
         return (Awaited){0};
     }
     g_autofree char *number =
@@ -31,7 +28,7 @@ static Awaited find_gcc_member(const Type *frame_type, uint32_t index) {
     for (uint32_t i = 0; i < count; i++) {
         const char *name = members[i].name;
         if ((g_str_has_prefix(name, "Aw") || g_str_has_prefix(name, "Yd")) &&
-            g_str_has_prefix(name + strlen("Aw"), number) && members[i].type) {
+            g_str_has_prefix(name + strlen("Aw"), number)) {
             const Type *type = members[i].type;
             const Type *target = type->kind == TYPE_POINTER ? type_target(type) : NULL;
             return (Awaited){type_name(target ? target : type), type, members[i].offset};
@@ -47,16 +44,12 @@ static const char *class_of(const char *function) {
         return NULL;
     }
     g_autofree char *name = symbol_source_name(function);
-    char *end = name ? g_strrstr(name, suffix) : NULL;
+    char *end = g_strrstr(name, suffix);
     if (!end || strstr(end, "::<lambda")) {
         return NULL;
     }
     *end = '\0';
     return intern(name);
-}
-
-static uint32_t only(NodeList list) {
-    return list.count == 1 ? list.nodes[0] : NO_NODE;
 }
 
 /* The class whose `await_suspend` is inlined or called at this instruction. */
@@ -71,7 +64,7 @@ static const char *suspender_at(Program *program, const Node *node) {
             return name;
         }
     }
-    return class_of(flow_callee(program, node));
+    return class_of(node->callee);
 }
 
 /* Along the code that has no choices, after the store of the index and then before it. */
@@ -84,7 +77,7 @@ static const char *suspender_near(Program *program, const Flow *flow, const Inde
             if (name) {
                 return name;
             }
-            at = only(backward ? node->predecessors : node->successors);
+            at = node_list_only(backward ? node->predecessors : node->successors);
             if (!backward && at != NO_NODE && flow->nodes[at].predecessors.count > 1) {
                 break;
             }
@@ -98,8 +91,8 @@ static bool is_stack_slot(const Operand *operand) {
            operand->index == REGISTER_NONE;
 }
 
-/* Unoptimised code computes addresses within the frame on entry, and parks them on the stack. */
-static Term parked_term(const Flow *flow, Program *program, const Operand *slot) {
+/* Unoptimised code computes addresses within the frame on entry, and spills them to the stack. */
+static Term spilled_term(const Flow *flow, Program *program, const Operand *slot) {
     Machine machine = machine_at_entry(true);
     Assumptions assumptions = {.program = program};
     uint32_t at = flow->resume;
@@ -110,29 +103,25 @@ static Term parked_term(const Flow *flow, Program *program, const Operand *slot)
             return machine_read(&machine, &op->source, &assumptions);
         }
         machine_run(&machine, op, &assumptions);
-        at = only(flow->nodes[at].successors);
+        at = node_list_only(flow->nodes[at].successors);
     }
     return (Term){0};
 }
 
 /* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
 static Awaited find_in_wrapper(Program *program, Address wrapper, Term awaiter) {
-    uint8_t code[WRAPPER_SIZE_LIMIT];
-    size_t size = program_read(program, wrapper, code, sizeof code);
-    g_autoptr(GArray) ops = g_array_new(false, false, sizeof(Op));
-    x86_decode(code, size, wrapper, ops);
+    g_autoptr(GArray) nodes = nodes_decode(program, wrapper, WRAPPER_SIZE_LIMIT);
     Machine machine = machine_at_entry(false);
     machine.registers[REGISTER_RDI] = awaiter;
     Assumptions assumptions = {.program = program};
-    for (guint i = 0; i < ops->len; i++) {
-        Node node = {.op = g_array_index(ops, Op, i)};
-        const char *name = class_of(flow_callee(program, &node));
+    for (guint i = 0; i < nodes->len; i++) {
+        Node node = g_array_index(nodes, Node, i);
+        const char *name = class_of(node.callee);
         if (name) {
             Term object = machine.registers[REGISTER_RDI];
-            const Type *self =
-                object.kind == TERM_FRAME
-                    ? program_local_type(program, (Address)node.op.target.number, "this")
-                    : NULL;
+            const Type *self = object.kind == TERM_FRAME
+                                   ? program_local_type(program, node.destination, "this")
+                                   : NULL;
             return (Awaited){name, self ? type_target(self) : NULL, (uint64_t)object.number};
         }
         if (node.op.kind == OP_RETURN || node.op.kind == OP_JUMP || node.op.kind == OP_TRAP) {
@@ -149,46 +138,40 @@ static Awaited find_wrapped(Program *program, const Flow *flow, uint32_t at, boo
     Assumptions assumptions = {.program = program};
     for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
         const Node *node = &flow->nodes[at];
-        if (node->op.kind == OP_CALL && node->op.target.kind == OPERAND_NUMBER) {
-            /* Clang 19 gives it no symbol. */
-            const char *callee = flow_callee(program, node);
-            if (symbol_is_await_wrapper(callee) ||
-                (is_unoptimised && !(callee && g_str_has_prefix(callee, "_Z")))) {
-                return find_in_wrapper(program, (Address)node->op.target.number,
-                                       machine.registers[REGISTER_RDI]);
-            }
+        /* Clang 19 gives it no symbol. */
+        bool may_be_wrapper =
+            symbol_is_await_wrapper(node->callee) ||
+            (is_unoptimised && !(node->callee && g_str_has_prefix(node->callee, "_Z")));
+        if (node->op.kind == OP_CALL && node->destination && may_be_wrapper) {
+            return find_in_wrapper(program, node->destination, machine.registers[REGISTER_RDI]);
         }
         machine_run(&machine, &node->op, &assumptions);
         if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&
             node->op.target.kind == OPERAND_REGISTER && is_stack_slot(&node->op.source)) {
-            machine.registers[node->op.target.base] = parked_term(flow, program, &node->op.source);
+            machine.registers[node->op.target.base] = spilled_term(flow, program, &node->op.source);
         }
-        at = only(node->successors);
+        at = node_list_only(node->successors);
     }
     return (Awaited){0};
 }
 
-static bool is_unoptimised_clang(const Layout *layout) {
-    Member promise;
-    return layout->frame_type && type_find_member(layout->frame_type, "__promise", &promise);
-}
-
-static Awaited find_awaited(Catalog *catalog, const Coroutine *coroutine, uint32_t index) {
-    Program *program = catalog_program(catalog);
-    const Layout *layout = layout_of(catalog, coroutine);
-    const Flow *flow = flow_of(catalog, coroutine);
-    const Points *points = points_of(catalog, coroutine);
+static Awaited find_awaited(const Coroutine *coroutine, uint32_t index) {
+    Program *program = coroutine->catalog->program;
+    const Layout *layout = layout_of(coroutine);
+    const Flow *flow = flow_of(coroutine);
+    const Points *points = points_of(coroutine);
     Awaited awaited = {0};
     if (coroutine->compiler == COMPILER_GCC) {
         awaited = find_gcc_member(layout->frame_type, index);
     }
-    bool is_unoptimised = is_unoptimised_clang(layout);
+
     for (uint32_t i = 0; !awaited.type && i < points->store_count; i++) {
         const IndexStore *store = &points->stores[i];
         if (store->index != index) {
             continue;
         }
-        Awaited wrapped = find_wrapped(program, flow, store->last_own, is_unoptimised);
+        Awaited wrapped =
+            find_wrapped(program, flow, store->last_own, layout->is_unoptimised_clang);
         awaited = wrapped.type_name ? wrapped : awaited;
         if (!awaited.type_name) {
             awaited.type_name = suspender_near(program, flow, store);
@@ -197,18 +180,18 @@ static Awaited find_awaited(Catalog *catalog, const Coroutine *coroutine, uint32
     return awaited;
 }
 
-Awaited awaited_by(Catalog *catalog, const CoroutineFrame *frame) {
-    uint32_t count = points_of(catalog, frame->coroutine)->count;
+Awaited awaited_by(const CoroutineFrame *frame) {
+    uint32_t count = points_of(frame->coroutine)->count;
     if (frame->state != FRAME_WAITING || frame->bad_index || frame->index >= count) {
         return (Awaited){0};
     }
-    Arena *arena = catalog_arena(catalog);
-    CoroutineCache *cache = catalog_cache(catalog, frame->coroutine);
+    Arena *arena = frame->coroutine->catalog->arena;
+    CoroutineCache *cache = frame->coroutine->cache;
     if (!cache->awaited) {
         cache->awaited = arena_array(arena, const Awaited *, count);
     }
     if (!cache->awaited[frame->index]) {
-        Awaited found = find_awaited(catalog, frame->coroutine, frame->index);
+        Awaited found = find_awaited(frame->coroutine, frame->index);
         cache->awaited[frame->index] = arena_copy(arena, &found, sizeof found);
     }
     return *cache->awaited[frame->index];

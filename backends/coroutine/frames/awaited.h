@@ -10,4 +10,4 @@ typedef struct Awaited {
 } Awaited;
 
 /* After the first frame at a suspension point, this reads nothing. */
-Awaited awaited_by(Catalog *catalog, const CoroutineFrame *frame);
+Awaited awaited_by(const CoroutineFrame *frame);

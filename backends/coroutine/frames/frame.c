@@ -10,15 +10,14 @@ enum {
     FIRST_READ_SIZE = 128,
 };
 
-static bool read_index(Catalog *catalog, const uint8_t *bytes, size_t size, CoroutineFrame *frame) {
-    const Layout *layout = layout_of(catalog, frame->coroutine);
+static bool read_index(const uint8_t *bytes, size_t size, CoroutineFrame *frame) {
+    const Layout *layout = layout_of(frame->coroutine);
     if (layout->index_offset + layout->index_width <= size) {
         memcpy(&frame->index, bytes + layout->index_offset, layout->index_width);
         return true;
     }
-    Program *program = catalog_program(catalog);
-    return program_read(program, frame->address + layout->index_offset, &frame->index,
-                        layout->index_width) == layout->index_width;
+    return program_read(frame->coroutine->catalog->program, frame->address + layout->index_offset,
+                        &frame->index, layout->index_width) == layout->index_width;
 }
 
 bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *bytes, size_t size,
@@ -40,13 +39,13 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
         .embedded = header[1] == coroutine->cleanup && header[1] != coroutine->destroy,
         .is_ambiguous = is_ambiguous,
     };
-    frame->bad_index = !read_index(catalog, bytes, size, frame);
+    frame->bad_index = !read_index(bytes, size, frame);
     if (coroutine->compiler == COMPILER_GCC) {
         frame->destroyed = frame->index & 1;
         frame->index &= ~UINT32_C(1);
     }
     if (frame->state != FRAME_FINISHED && !frame->bad_index) {
-        PointKind kind = points_at(points_of(catalog, coroutine), frame->index)->kind;
+        PointKind kind = points_at(points_of(coroutine), frame->index)->kind;
         frame->bad_index = kind == POINT_NONE || kind == POINT_FINAL;
         frame->state = kind == POINT_INITIAL ? FRAME_NOT_STARTED : FRAME_WAITING;
     }
@@ -54,42 +53,48 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
 }
 
 bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *frame) {
-    Program *program = catalog_program(catalog);
+
     uint8_t bytes[FIRST_READ_SIZE];
-    size_t size = program_read(program, address, bytes, sizeof bytes);
+    size_t size = program_read(catalog->program, address, bytes, sizeof bytes);
     return coroutine_frame_parse(catalog, address, bytes, size, frame);
 }
 
-LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine) {
-    const Layout *layout = layout_of(catalog, coroutine);
+Value coroutine_frame_promise(const CoroutineFrame *frame) {
+    const Layout *layout = layout_of(frame->coroutine);
+    return layout->promise_type
+               ? value_at(layout->promise_type, frame->address + layout->promise_offset)
+               : (Value){OPTIMISED_OUT};
+}
+
+LogicalFrame coroutine_logical(const Coroutine *coroutine) {
     LogicalFrame logical = {
         .kind = FRAME_KIND_COROUTINE,
-        .function = layout->name,
-        .function_line = layout->declaration.line,
-        .machinery = layout->is_machinery,
+        .function = coroutine_name(coroutine),
+        .function_line = outline_of(coroutine)->declaration.line,
+        .machinery = layout_of(coroutine)->is_machinery,
         .decoder_data = coroutine,
     };
-    points_describe(catalog, coroutine, &logical);
+    points_describe(coroutine, &logical);
     return logical;
 }
 
-static void doubt(LogicalFrame *logical, const char *why) {
+void logical_doubt(LogicalFrame *logical, const char *why) {
     logical->inferred = why != NULL;
     logical->note = why;
 }
 
-LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *frame) {
-    const Outline *outline = outline_of(catalog, frame->coroutine);
-    LogicalFrame logical = coroutine_logical(catalog, frame->coroutine);
+LogicalFrame coroutine_frame_logical(const CoroutineFrame *frame) {
+    const Outline *outline = outline_of(frame->coroutine);
+    LogicalFrame logical = coroutine_logical(frame->coroutine);
     logical.state = frame->state;
     logical.address = frame->address;
     if (frame->bad_index) {
         logical.position.file = outline->declaration.file;
-        doubt(&logical, "its index names no suspension point of this function");
+        logical_doubt(&logical, "its index names no suspension point of this function");
     } else if (frame->state == FRAME_WAITING) {
-        const Point *point = points_at(points_of(catalog, frame->coroutine), frame->index);
+        const Point *point = points_at(points_of(frame->coroutine), frame->index);
         logical.position = point->position;
-        doubt(&logical, point->doubt);
+        logical_doubt(&logical, point->doubt);
     } else if (frame->state == FRAME_NOT_STARTED) {
         logical.position = outline->declaration;
         logical.note = "not started";
@@ -98,9 +103,9 @@ LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *fra
         logical.note = "finished";
     }
     if (frame->destroyed) {
-        doubt(&logical, "this frame has been destroyed");
+        logical_doubt(&logical, "this frame has been destroyed");
     } else if (frame->is_ambiguous) {
-        doubt(&logical, NOTE_MERGED);
+        logical_doubt(&logical, NOTE_MERGED);
     }
     return logical;
 }

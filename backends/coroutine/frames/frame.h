@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coroutine/points/layout.h"
+#include "program/values/value.h"
 
 #define FRAME_KIND_COROUTINE "coroutine"
 #define NOTE_MERGED "the linker has merged identical code, so this may be another function"
@@ -24,10 +25,14 @@ bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *fra
 bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *bytes, size_t size,
                            CoroutineFrame *frame);
 
+Value coroutine_frame_promise(const CoroutineFrame *frame);
+
+/* Marks it as inferred; with NULL, as exact. */
+void logical_doubt(LogicalFrame *logical, const char *why);
 /* What all the logical frames of a function have in common. */
-LogicalFrame coroutine_logical(Catalog *catalog, const Coroutine *coroutine);
+LogicalFrame coroutine_logical(const Coroutine *coroutine);
 
 /* The frame as one that is on no thread. Its `decoder_data` is the `const Coroutine *`, and its
  * `address` the frame's; `decoder` and `waits_on` are left to the caller. After the
  * first frame of a function, this reads and allocates nothing. */
-LogicalFrame coroutine_frame_logical(Catalog *catalog, const CoroutineFrame *frame);
+LogicalFrame coroutine_frame_logical(const CoroutineFrame *frame);

@@ -1,30 +1,9 @@
 #include "coroutine/functions/catalog.h"
 
-#include "coroutine/functions/labels.h"
+#include "base/intern.h"
 #include "coroutine/functions/symbols.h"
 
 #include <string.h>
-
-typedef struct Record {
-    Coroutine coroutine;
-    CoroutineCache cache;
-    const CodePart *parts;
-    uint32_t part_count;
-    bool loaded;
-    struct Record *namesake; /* static functions of different files can share a symbol */
-} Record;
-
-struct Catalog {
-    StopContext *context;
-    Arena *arena;
-    GPtrArray *records;
-    GHashTable *modules; /* those that were searched */
-
-    /* Of the loaded records. */
-    GHashTable *by_destroy; /* word 1, to a GPtrArray of Coroutine */
-    GHashTable *by_word;    /* NULL until it is needed */
-    GArray *parts;          /* CodePart, by address */
-};
 
 typedef struct {
     CloneKind kind;
@@ -39,8 +18,8 @@ typedef struct {
     Catalog *catalog;
     const Module *module;
     GArray *clones;
-    GHashTable *records; /* by the ramp's name */
-    GArray *parts;
+    GPtrArray *found;
+    GHashTable *by_ramp; /* by its name */
     GString *name;
 } Search;
 
@@ -57,25 +36,31 @@ static void collect_clone(void *payload, const char *symbol, Address start, uint
     }
 }
 
-static void add_part(Search *search, Record *record, CodeRole role, Address start, uint64_t size) {
-    CodePart part = {&record->coroutine, role, start, start + size};
-    g_array_append_val(search->parts, part);
+static void add_part(Coroutine *coroutine, CodeRole role, Address start, uint64_t size) {
+    g_array_append_val(coroutine->parts, ((CodePart){coroutine, role, start, start + size}));
 }
 
-static void add_record(Search *search, const Clone *body) {
+static void add_coroutine(Search *search, const Clone *body) {
     Catalog *catalog = search->catalog;
-    Record *record = arena_alloc(catalog->arena, sizeof *record);
-    record->coroutine = (Coroutine){
-        .number = catalog->records->len,
+    Coroutine *coroutine = arena_array(catalog->arena, Coroutine, 1);
+    *coroutine = (Coroutine){
+        .catalog = catalog,
+        .number = catalog->count++,
         .compiler = body->kind == CLONE_ACTOR ? COMPILER_GCC : COMPILER_CLANG,
         .module = search->module,
         .symbol = body->ramp,
         .resume = body->start,
+        .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
+        .cache = arena_array(catalog->arena, CoroutineCache, 1),
+        .namesake = g_hash_table_lookup(search->by_ramp, body->ramp),
     };
-    record->namesake = g_hash_table_lookup(search->records, body->ramp);
-    g_hash_table_insert(search->records, (char *)body->ramp, record);
-    g_ptr_array_add(catalog->records, record);
-    add_part(search, record, ROLE_RESUME, body->start, body->size);
+    g_hash_table_insert(search->by_ramp, (char *)body->ramp, coroutine);
+    g_ptr_array_add(search->found, coroutine);
+    add_part(coroutine, ROLE_RESUME, body->start, body->size);
+}
+
+static void clear_coroutine(void *coroutine) {
+    g_array_unref(((Coroutine *)coroutine)->parts);
 }
 
 static uint64_t distance(Address one, Address other) {
@@ -83,14 +68,13 @@ static uint64_t distance(Address one, Address other) {
 }
 
 /* Both compilers put a destroy function right after its resume function. */
-static Record *nearest_record(Search *search, const char *ramp, Address address, bool before) {
-    Record *best = NULL;
-    for (Record *at = g_hash_table_lookup(search->records, ramp); at; at = at->namesake) {
-        Address resume = at->coroutine.resume;
-        bool preferred = best && before && (resume < address) != (best->coroutine.resume < address);
-        if (!best ||
-            (preferred ? resume < address
-                       : distance(resume, address) < distance(best->coroutine.resume, address))) {
+static Coroutine *nearest_named(Search *search, const char *ramp, Address address, bool before) {
+    Coroutine *best = NULL;
+    for (Coroutine *at = g_hash_table_lookup(search->by_ramp, ramp); at; at = at->namesake) {
+        Address resume = at->resume;
+        bool preferred = best && before && (resume < address) != (best->resume < address);
+        if (!best || (preferred ? resume < address
+                                : distance(resume, address) < distance(best->resume, address))) {
             best = at;
         }
     }
@@ -102,14 +86,13 @@ static bool is_body(const Clone *clone) {
 }
 
 static void attach_clone(Search *search, const Clone *clone) {
-    Record *record = nearest_record(search, clone->ramp, clone->start, !clone->is_fragment);
-    if (!record) {
+    Coroutine *coroutine = nearest_named(search, clone->ramp, clone->start, !clone->is_fragment);
+    if (!coroutine) {
         return;
     }
-    add_part(search, record, is_body(clone) ? ROLE_RESUME : ROLE_DESTROY, clone->start,
-             clone->size);
+    add_part(coroutine, is_body(clone) ? ROLE_RESUME : ROLE_DESTROY, clone->start, clone->size);
     if (!clone->is_fragment) {
-        Coroutine *coroutine = &record->coroutine;
+
         *(clone->kind == CLONE_DESTROY ? &coroutine->destroy : &coroutine->cleanup) = clone->start;
     }
 }
@@ -123,66 +106,46 @@ static void attach_ramp(void *payload, const char *symbol, Address start, uint64
     }
     g_string_truncate(search->name, 0);
     g_string_append_len(search->name, name.ramp, (gssize)name.ramp_length);
-    Record *record = nearest_record(search, search->name->str, start, false);
-    if (record) {
-        add_part(search, record, ROLE_RAMP, start, size);
+    Coroutine *coroutine = nearest_named(search, search->name->str, start, false);
+    if (coroutine) {
+        add_part(coroutine, ROLE_RAMP, start, size);
     }
 }
 
-static int compare_owners(const void *left, const void *right) {
-    const CodePart *a = left;
-    const CodePart *b = right;
-    return (a->coroutine->number > b->coroutine->number) -
-           (a->coroutine->number < b->coroutine->number);
-}
-
-/* The sort is stable, so each record's part at `resume` stays its first. */
-static void hand_out_parts(Search *search) {
-    g_array_sort(search->parts, compare_owners);
-    const CodePart *parts = arena_elements(search->catalog->arena, search->parts);
-    for (uint32_t i = 0; i < search->parts->len; i++) {
-        Record *record = search->catalog->records->pdata[parts[i].coroutine->number];
-        record->parts = record->parts ? record->parts : &parts[i];
-        record->part_count++;
-    }
-}
-
-static void search_module(Catalog *catalog, const Module *module) {
+static GPtrArray *search_module(Catalog *catalog, const Module *module) {
     g_autoptr(GArray) clones = g_array_new(FALSE, FALSE, sizeof(Clone));
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(CodePart));
-    g_autoptr(GHashTable) records = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_ramp = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) name = g_string_new(NULL);
-    Search search = {catalog, module, clones, records, parts, name};
+    GPtrArray *found = g_ptr_array_new_with_free_func(clear_coroutine);
+    Search search = {catalog, module, clones, found, by_ramp, name};
 
     module_each_symbol(module, collect_clone, &search);
     const Clone *all = (const Clone *)clones->data;
     for (uint32_t i = 0; i < clones->len; i++) {
         if (is_body(&all[i]) && !all[i].is_fragment) {
-            add_record(&search, &all[i]);
+            add_coroutine(&search, &all[i]);
         }
-    }
-    if (parts->len == 0) {
-        return;
     }
     for (uint32_t i = 0; i < clones->len; i++) {
         if (!is_body(&all[i]) || all[i].is_fragment) {
             attach_clone(&search, &all[i]);
         }
     }
-    module_each_symbol(module, attach_ramp, &search);
-    hand_out_parts(&search);
+    if (found->len > 0) {
+        module_each_symbol(module, attach_ramp, &search);
+    }
+    return found;
 }
 
-static void index_destroy(Catalog *catalog, Coroutine *coroutine, Address word) {
-    if (word == 0) {
-        return;
+static GHashTable *index_new(GHashFunc hash, GEqualFunc equal) {
+    return g_hash_table_new_full(hash, equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void index_add(GHashTable *index, const void *key, Coroutine *coroutine) {
+    if (!g_hash_table_contains(index, key)) {
+        g_hash_table_insert(index, (void *)key, g_ptr_array_new());
     }
-    GPtrArray *owners = g_hash_table_lookup(catalog->by_destroy, GSIZE_TO_POINTER(word));
-    if (!owners) {
-        owners = g_ptr_array_new();
-        g_hash_table_insert(catalog->by_destroy, GSIZE_TO_POINTER(word), owners);
-    }
-    g_ptr_array_add(owners, coroutine);
+    g_ptr_array_add(g_hash_table_lookup(index, key), coroutine);
 }
 
 int code_parts_compare(const void *left, const void *right) {
@@ -193,50 +156,39 @@ int code_parts_compare(const void *left, const void *right) {
 
 static void rebuild_indexes(Catalog *catalog) {
     g_hash_table_remove_all(catalog->by_destroy);
-    g_clear_pointer(&catalog->by_word, g_hash_table_unref);
+    g_hash_table_remove_all(catalog->by_word);
     g_array_set_size(catalog->parts, 0);
-    for (uint32_t i = 0; i < catalog->records->len; i++) {
-        Record *record = catalog->records->pdata[i];
-        Coroutine *coroutine = &record->coroutine;
-        if (record->loaded) {
-            index_destroy(catalog, coroutine, coroutine->cleanup);
-            index_destroy(catalog, coroutine,
-                          coroutine->destroy == coroutine->cleanup ? 0 : coroutine->destroy);
-            g_array_append_vals(catalog->parts, record->parts, record->part_count);
+    for (uint32_t i = 0; i < catalog->loaded->len; i++) {
+        Coroutine *coroutine = catalog->loaded->pdata[i];
+        if (coroutine->cleanup) {
+            index_add(catalog->by_destroy, GSIZE_TO_POINTER(coroutine->cleanup), coroutine);
         }
+        if (coroutine->destroy && coroutine->destroy != coroutine->cleanup) {
+            index_add(catalog->by_destroy, GSIZE_TO_POINTER(coroutine->destroy), coroutine);
+        }
+        g_array_append_vals(catalog->parts, coroutine->parts->data, coroutine->parts->len);
     }
     g_array_sort(catalog->parts, code_parts_compare);
 }
 
-static gboolean is_unloaded(void *module, G_GNUC_UNUSED void *same, void *loaded) {
-    return !g_hash_table_contains(loaded, module);
-}
-
 void catalog_refresh(Catalog *catalog) {
-    const GPtrArray *modules = catalog_program(catalog)->modules;
-    g_autoptr(GHashTable) loaded = g_hash_table_new(NULL, NULL);
-
-    for (uint32_t i = 0; i < modules->len; i++) {
-        g_hash_table_add(loaded, modules->pdata[i]);
-    }
-    bool changed = g_hash_table_foreach_remove(catalog->modules, is_unloaded, loaded) > 0;
-
-    uint32_t old_count = catalog->records->len;
-    for (uint32_t i = 0; i < modules->len; i++) {
-        const Module *module = modules->pdata[i];
-        if (!module->is_system && !g_hash_table_contains(catalog->modules, module)) {
-            g_hash_table_add(catalog->modules, modules->pdata[i]);
-            search_module(catalog, module);
+    g_autoptr(GPtrArray) before = catalog->loaded;
+    GPtrArray *loaded = catalog->loaded = g_ptr_array_new();
+    for (uint32_t i = 0; i < catalog->program->modules->len; i++) {
+        Module *module = catalog->program->modules->pdata[i];
+        if (!module->is_system && !g_hash_table_contains(catalog->by_module, module)) {
+            g_hash_table_insert(catalog->by_module, module, search_module(catalog, module));
+        }
+        const GPtrArray *found = g_hash_table_lookup(catalog->by_module, module);
+        for (uint32_t j = 0; found && j < found->len; j++) {
+            Coroutine *coroutine = found->pdata[j];
+            if (coroutine->destroy || coroutine->cleanup) {
+                g_ptr_array_add(loaded, coroutine);
+            }
         }
     }
-    for (uint32_t i = 0; i < catalog->records->len; i++) {
-        Record *record = catalog->records->pdata[i];
-        const Coroutine *coroutine = &record->coroutine;
-        record->loaded = i >= old_count
-                             ? coroutine->destroy || coroutine->cleanup
-                             : record->loaded && g_hash_table_contains(loaded, coroutine->module);
-    }
-    if (changed || catalog->records->len > old_count) {
+    if (loaded->len != before->len ||
+        (loaded->len && memcmp(loaded->pdata, before->pdata, loaded->len * sizeof(void *)) != 0)) {
         rebuild_indexes(catalog);
     }
 }
@@ -245,10 +197,12 @@ Catalog *catalog_new(StopContext *context) {
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){
         .context = context,
+        .program = context_program(context),
         .arena = arena_new(),
-        .records = g_ptr_array_new(),
-        .modules = g_hash_table_new(NULL, NULL),
-        .by_destroy = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .loaded = g_ptr_array_new(),
+        .by_module = index_new(NULL, NULL),
+        .by_destroy = index_new(NULL, NULL),
+        .by_word = index_new(g_str_hash, g_str_equal),
         .parts = g_array_new(FALSE, FALSE, sizeof(CodePart)),
     };
     catalog_refresh(catalog);
@@ -257,33 +211,12 @@ Catalog *catalog_new(StopContext *context) {
 
 void catalog_free(Catalog *catalog) {
     g_array_unref(catalog->parts);
-    g_clear_pointer(&catalog->by_word, g_hash_table_unref);
+    g_hash_table_unref(catalog->by_word);
     g_hash_table_unref(catalog->by_destroy);
-    g_hash_table_unref(catalog->modules);
-    g_ptr_array_unref(catalog->records);
+    g_hash_table_unref(catalog->by_module);
+    g_ptr_array_unref(catalog->loaded);
     arena_unref(catalog->arena);
     g_free(catalog);
-}
-
-StopContext *catalog_context(const Catalog *catalog) {
-    return catalog->context;
-}
-
-Program *catalog_program(const Catalog *catalog) {
-    return context_program(catalog->context);
-}
-
-Arena *catalog_arena(const Catalog *catalog) {
-    return catalog->arena;
-}
-
-uint32_t catalog_count(const Catalog *catalog) {
-    return catalog->records->len;
-}
-
-const Coroutine *catalog_at(const Catalog *catalog, uint32_t number) {
-    const Record *record = catalog->records->pdata[number];
-    return record->loaded ? &record->coroutine : NULL;
 }
 
 const Coroutine *catalog_by_header(const Catalog *catalog, const Address header[2],
@@ -305,35 +238,13 @@ bool catalog_is_destroy(const Catalog *catalog, Address word) {
     return g_hash_table_contains(catalog->by_destroy, GSIZE_TO_POINTER(word));
 }
 
-static void index_words(Catalog *catalog) {
-    catalog->by_word =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (uint32_t i = 0; i < catalog->records->len; i++) {
-        const Coroutine *coroutine = catalog_at(catalog, i);
-        g_autofree char *name = coroutine ? symbol_source_name(coroutine->symbol) : NULL;
-        if (!name) {
-            continue;
-        }
-        g_autofree char *word = name_last_word(name);
-        GPtrArray *namesakes = g_hash_table_lookup(catalog->by_word, word);
-        if (!namesakes) {
-            namesakes = g_ptr_array_new();
-            g_hash_table_insert(catalog->by_word, g_steal_pointer(&word), namesakes);
-        }
-        g_ptr_array_add(namesakes, (Coroutine *)coroutine);
-    }
-}
-
 const GPtrArray *catalog_by_word(Catalog *catalog, const char *word) {
-    if (!catalog->by_word) {
-        index_words(catalog);
+    bool is_indexed = g_hash_table_size(catalog->by_word) > 0;
+    for (uint32_t i = 0; !is_indexed && i < catalog->loaded->len; i++) {
+        Coroutine *coroutine = catalog->loaded->pdata[i];
+        index_add(catalog->by_word, name_last_word(coroutine_name(coroutine)), coroutine);
     }
     return g_hash_table_lookup(catalog->by_word, word);
-}
-
-bool coroutine_entry(const Coroutine *coroutine, Dwarf_Die *function) {
-    DebugInfo *info = module_debug_info(coroutine->module);
-    return info && units_function_at(info, coroutine->resume - coroutine->module->bias, function);
 }
 
 static int compare_with_part(const void *key, const void *element) {
@@ -348,13 +259,9 @@ const CodePart *catalog_part_at(const Catalog *catalog, Address pc) {
                       : NULL;
 }
 
-const CodePart *catalog_parts(const Catalog *catalog, const Coroutine *coroutine, uint32_t *count) {
-    const Record *record = catalog->records->pdata[coroutine->number];
-    *count = record->part_count;
-    return record->parts;
-}
-
-CoroutineCache *catalog_cache(Catalog *catalog, const Coroutine *coroutine) {
-    Record *record = catalog->records->pdata[coroutine->number];
-    return &record->cache;
+const char *coroutine_name(const Coroutine *coroutine) {
+    if (!coroutine->cache->name) {
+        coroutine->cache->name = intern_taken(symbol_source_name(coroutine->symbol));
+    }
+    return coroutine->cache->name;
 }

@@ -1,11 +1,37 @@
-/* The program's C++ coroutine functions, found by their symbols. Records and their strings last
+/* The program's C++ coroutine functions, found by their symbols. They and their strings last
  * as long as the catalog. */
 #pragma once
 
 #include "decode/stop_context.h"
-#include "program/dwarf/die.h"
 
-typedef struct Catalog Catalog;
+typedef struct {
+    StopContext *context;
+    Program *program;
+    Arena *arena;        /* for what is learnt about a coroutine */
+    struct Links *links; /* the decoder's, for links/links.c */
+    uint32_t count;      /* of all that were ever found */
+    GPtrArray *loaded;   /* Coroutine */
+
+    GHashTable *by_module; /* each that was searched, to a GPtrArray of Coroutine */
+    /* Of those that are loaded. */
+    GHashTable *by_destroy; /* word 1, to a GPtrArray of Coroutine */
+    GHashTable *by_word;    /* likewise; empty until it is needed */
+    GArray *parts;          /* CodePart, by address */
+} Catalog;
+
+/* What other files have learnt of one coroutine. */
+typedef struct {
+    const char *name;
+    const struct Layout *layout;
+    const struct Outline *outline;
+    const struct Flow *flow;
+    struct Points *points;
+    struct Body *body;
+    struct LinkPlan *link_plan;
+    const struct Local *locals;
+    uint32_t local_count;
+    const struct Awaited **awaited; /* by index */
+} CoroutineCache;
 
 typedef enum {
     COMPILER_CLANG,
@@ -14,13 +40,17 @@ typedef enum {
 
 /* One coroutine function: each instance of a template and each lambda is its own. */
 typedef struct Coroutine {
-    uint32_t number; /* from 0, below `catalog_count`: an index for tables of one's own */
+    Catalog *catalog;
+    uint32_t number; /* unique, and small */
     Compiler compiler;
     const Module *module;
     const char *symbol; /* the mangled name of the ramp, the function that callers call */
     Address resume;     /* word 0 of a frame that has not finished */
     Address destroy;    /* word 1; 0 where clang kept only `cleanup` */
     Address cleanup;    /* clang's word 1 of a frame that has no heap block of its own, or 0 */
+    GArray *parts;      /* CodePart; the one at `resume` comes first */
+    CoroutineCache *cache;
+    struct Coroutine *namesake; /* static functions of different files can share a symbol */
 } Coroutine;
 
 typedef enum {
@@ -42,17 +72,8 @@ int code_parts_compare(const void *left, const void *right);
 
 Catalog *catalog_new(StopContext *context);
 void catalog_free(Catalog *catalog);
-/* Takes in the modules that have been loaded or unloaded since. Numbers are never reused. */
+/* Takes in the modules that have been loaded or unloaded since.  */
 void catalog_refresh(Catalog *catalog);
-
-StopContext *catalog_context(const Catalog *catalog);
-Program *catalog_program(const Catalog *catalog);
-/* For what is learnt about a coroutine and kept for as long as the catalog. */
-Arena *catalog_arena(const Catalog *catalog);
-
-uint32_t catalog_count(const Catalog *catalog);
-/* NULL for one whose module is gone. */
-const Coroutine *catalog_at(const Catalog *catalog, uint32_t number);
 
 /* Whose frames start with these two words, or NULL. Where the linker has merged identical code
  * several may, and `is_ambiguous` is set. */
@@ -63,23 +84,7 @@ bool catalog_is_destroy(const Catalog *catalog, Address word);
 /* Those whose name ends in this word, as `name_last_word` gives it; NULL if there is none. */
 const GPtrArray *catalog_by_word(Catalog *catalog, const char *word);
 
-/* The resume function's DWARF entry, valid until the next refresh. */
-bool coroutine_entry(const Coroutine *coroutine, Dwarf_Die *function);
-
 const CodePart *catalog_part_at(const Catalog *catalog, Address pc);
-/* The part at `resume` comes first. */
-const CodePart *catalog_parts(const Catalog *catalog, const Coroutine *coroutine, uint32_t *count);
 
-/* Where other files keep what they have learnt, in the catalog's arena. */
-typedef struct {
-    const struct Layout *layout;
-    const struct Outline *outline;
-    const struct Flow *flow;
-    struct Points *points;
-    struct Body *body;
-    const struct Local *locals;
-    uint32_t local_count;
-    const struct Awaited **awaited; /* by index */
-} CoroutineCache;
-
-CoroutineCache *catalog_cache(Catalog *catalog, const Coroutine *coroutine);
+/* As the programmer wrote it, with namespaces; interned. */
+const char *coroutine_name(const Coroutine *coroutine);

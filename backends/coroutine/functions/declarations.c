@@ -1,10 +1,72 @@
 #include "coroutine/functions/declarations.h"
 
-#include "coroutine/functions/labels.h"
-#include "program/dwarf/die.h"
 #include "source/source.h"
 
 #include <string.h>
+
+static bool find_function(const Coroutine *coroutine, Dwarf_Die *function) {
+    DebugInfo *info = module_debug_info(coroutine->module);
+    return info && units_function_at(info, coroutine->resume - coroutine->module->bias, function);
+}
+
+static Position position_of(Dwarf_Die *entry) {
+    return (Position){NULL, (uint32_t)die_number(entry, DW_AT_decl_line, 0),
+                      (uint32_t)die_number(entry, DW_AT_decl_column, 0)};
+}
+
+Position declared_position(const Coroutine *coroutine) {
+    Dwarf_Die function;
+    if (!find_function(coroutine, &function)) {
+        return (Position){0};
+    }
+    Position position = debug_info_declaration(module_debug_info(coroutine->module), &function);
+    position.column = position_of(&function).column;
+    return position;
+}
+
+static void add_entries(Dwarf_Die *block, unsigned depth, GArray *entries) {
+    FOR_EACH_CHILD(child, block) {
+        if (dwarf_tag(&child) != DW_TAG_lexical_block) {
+            g_array_append_val(entries, child);
+        } else if (depth < DIE_DEPTH_LIMIT) {
+            add_entries(&child, depth + 1, entries);
+        }
+    }
+}
+
+GArray *declared_entries(const Coroutine *coroutine) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+    Dwarf_Die function;
+    if (find_function(coroutine, &function)) {
+        add_entries(&function, 0, entries);
+    }
+    return entries;
+}
+
+static void note_label(Dwarf_Die *entry, GArray *labels) {
+    static const char *const prefixes[] = {"__coro_resume_", "resume."};
+    for (size_t i = 0; dwarf_tag(entry) == DW_TAG_label && i < G_N_ELEMENTS(prefixes); i++) {
+        guint64 index;
+        if (die_name_begins(entry, prefixes[i]) &&
+            g_ascii_string_to_unsigned(dwarf_diename(entry) + strlen(prefixes[i]), 10, 0,
+                                       UINT16_MAX, &index, NULL)) {
+            g_array_append_val(labels, ((ResumeLabel){(uint32_t)index, position_of(entry)}));
+        }
+    }
+}
+
+GArray *declared_labels(const Coroutine *coroutine) {
+    g_autoptr(GArray) entries = declared_entries(coroutine);
+    Dwarf_Die die;
+    if (find_function(coroutine, &die) && die_reference(&die, DW_AT_abstract_origin, &die)) {
+        add_entries(&die, 0, entries);
+    }
+    GArray *labels = g_array_new(FALSE, FALSE, sizeof(ResumeLabel));
+    for (guint i = 0; i < entries->len; i++) {
+        note_label(&g_array_index(entries, Dwarf_Die, i), labels);
+    }
+    return labels;
+}
 
 /* Both compilers locate a member as the frame's address, however they get it, plus a constant. */
 static uint64_t offset_in_frame(Dwarf_Die *entry) {
@@ -24,16 +86,11 @@ static uint64_t offset_in_frame(Dwarf_Die *entry) {
     return 0;
 }
 
-static void note_variable(Arena *arena, Dwarf_Die *entry, GArray *declarations) {
-    const char *name = dwarf_diename(entry);
-    if (!name || g_str_has_prefix(name, "_Coro_") || strcmp(name, "frame_ptr") == 0 ||
-        dwarf_hasattr_integrate(entry, DW_AT_declaration) ||
-        (dwarf_hasattr_integrate(entry, DW_AT_artificial) && strcmp(name, "this") != 0)) {
-        return;
-    }
-    Position at = dwarf_tag(entry) == DW_TAG_variable ? entry_declaration(entry) : (Position){0};
-    Declaration declaration = {arena_string(arena, name), at, offset_in_frame(entry)};
-    g_array_append_val(declarations, declaration);
+static bool is_written(Dwarf_Die *variable) {
+    const char *name = dwarf_diename(variable);
+    return name && !g_str_has_prefix(name, "_Coro_") && strcmp(name, "frame_ptr") != 0 &&
+           !dwarf_hasattr_integrate(variable, DW_AT_declaration) &&
+           (!dwarf_hasattr_integrate(variable, DW_AT_artificial) || strcmp(name, "this") == 0);
 }
 
 static bool is_static(Dwarf_Die *entry) {
@@ -44,25 +101,19 @@ static bool is_static(Dwarf_Die *entry) {
            count == 1 && (steps[0].atom == DW_OP_addr || steps[0].atom == DW_OP_addrx);
 }
 
-static void read_scope(Arena *arena, Dwarf_Die *scope, unsigned depth, GArray *declarations) {
-    if (depth > DIE_DEPTH_LIMIT) {
-        return;
-    }
-    FOR_EACH_CHILD(child, scope) {
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_variable && !is_static(&child)) || tag == DW_TAG_formal_parameter) {
-            note_variable(arena, &child, declarations);
-        } else if (tag == DW_TAG_lexical_block) {
-            read_scope(arena, &child, depth + 1, declarations);
+GArray *declared_locals(const Coroutine *coroutine) {
+    g_autoptr(GArray) entries = declared_entries(coroutine);
+    GArray *locals = g_array_new(FALSE, FALSE, sizeof(Local));
+    for (guint i = 0; i < entries->len; i++) {
+        Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
+        bool is_local = dwarf_tag(entry) == DW_TAG_variable && !is_static(entry);
+        if ((is_local || dwarf_tag(entry) == DW_TAG_formal_parameter) && is_written(entry)) {
+            Local local = {dwarf_diename(entry), is_local ? position_of(entry) : (Position){0},
+                           offset_in_frame(entry)};
+            g_array_append_val(locals, local);
         }
     }
-}
-
-void declarations_read(Catalog *catalog, const Coroutine *coroutine, GArray *declarations) {
-    Dwarf_Die function;
-    if (coroutine_entry(coroutine, &function)) {
-        read_scope(catalog_arena(catalog), &function, 0, declarations);
-    }
+    return locals;
 }
 
 typedef struct {
@@ -98,23 +149,22 @@ static void pass_controlled_statement(Cursor *cursor) {
 }
 
 /* clang gives no column. */
-static const Token *name_token(const Declaration *declaration, const Source *source) {
+static const Token *name_token(const Local *local, const Source *source) {
     uint32_t count = 0;
-    const Token *tokens = source_line_tokens(source, declaration->position.line, &count);
+    const Token *tokens = source_line_tokens(source, local->position.line, &count);
     for (uint32_t i = 0; i < count; i++) {
-        if (tokens[i].column >= declaration->position.column &&
-            source_token_is(source, &tokens[i], declaration->name)) {
+        if (tokens[i].column >= local->position.column &&
+            source_token_is(source, &tokens[i], local->name)) {
             return &tokens[i];
         }
     }
     return count > 0 ? tokens : NULL;
 }
 
-bool declaration_is_alive(const Declaration *declaration, const Source *source, Position position) {
-    const Token *name =
-        source && declaration->position.line ? name_token(declaration, source) : NULL;
+bool local_is_alive(const Local *local, const Source *source, Position position) {
+    const Token *name = source && local->position.line ? name_token(local, source) : NULL;
     if (!name) {
-        return declaration->position.line < position.line;
+        return local->position.line < position.line;
     }
     uint32_t count = 0;
     const Token *tokens = source_tokens(source, &count);

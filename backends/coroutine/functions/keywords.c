@@ -19,7 +19,7 @@ static bool is_one_of(const Keywords *keywords, const Token *token, const char *
            strchr(characters, *source_token_text(keywords->source, token));
 }
 
-static bool is_word(const Keywords *keywords, const Token *token, const char *const *words) {
+bool keywords_is_word(const Keywords *keywords, const Token *token, const char *const *words) {
     for (; *words; words++) {
         if (source_token_is(keywords->source, token, *words)) {
             return true;
@@ -80,12 +80,12 @@ static const Token *statement_end(const Keywords *keywords, const Token *first) 
     static const char *const heads[] = {"if", "for", "while", "switch", "catch", NULL};
     static const char *const bare_heads[] = {"else", "do", "try", NULL};
     static const char *const labels[] = {"case", "default", NULL};
-    if (is_one_of(keywords, first, "{") || is_word(keywords, first, bare_heads)) {
+    if (is_one_of(keywords, first, "{") || keywords_is_word(keywords, first, bare_heads)) {
         return first;
     }
-    const char *ends = is_word(keywords, first, heads)    ? ");}"
-                       : is_word(keywords, first, labels) ? ":;}"
-                                                          : ";}";
+    const char *ends = keywords_is_word(keywords, first, heads)    ? ");}"
+                       : keywords_is_word(keywords, first, labels) ? ":;}"
+                                                                   : ";}";
     const Token *token = first;
     while (token < keywords->body.close && !is_one_of(keywords, token, ends)) {
         bool is_head_end = *ends == ')' && is_one_of(keywords, token, "(");
@@ -131,7 +131,7 @@ static const Token *whole_statement_end(const Keywords *keywords, const Token *f
         static const char *const sequels[] = {"else", "catch", "while", NULL};
         if (last >= keywords->body.close ||
             ((is_block || is_one_of(keywords, last, ";")) &&
-             !is_word(keywords, next_code(keywords, last), sequels))) {
+             !keywords_is_word(keywords, next_code(keywords, last), sequels))) {
             break;
         }
     }
@@ -144,7 +144,7 @@ static void find_repeats(const Keywords *keywords, bool *repeats) {
     const FunctionBody *body = &keywords->body;
     for (const Token *first = next_code(keywords, body->open); first < body->close;) {
         const Token *last = statement_end(keywords, first);
-        bool is_loop = is_word(keywords, first, loops) ||
+        bool is_loop = keywords_is_word(keywords, first, loops) ||
                        (first->kind == TOKEN_IDENTIFIER && is_one_of(keywords, last, ")"));
         if (source_token_is(keywords->source, first, "goto")) {
             memset(repeats, true, body->close->line - body->open->line + 1);

@@ -42,5 +42,7 @@ typedef struct {
 /* The suspension point that a compiler means by a position. */
 Match keywords_match(const Keywords *keywords, uint32_t line, uint32_t column);
 
+/* `words` is NULL-ended. */
+bool keywords_is_word(const Keywords *keywords, const Token *token, const char *const *words);
 /* Whether the first is in the second's operand. */
 bool keyword_is_inside(const Keyword *inner, const Keyword *outer);

@@ -1,7 +1,7 @@
 #include "coroutine/functions/outline.h"
 
-#include "base/intern.h"
 #include "base/path.h"
+#include "coroutine/functions/declarations.h"
 #include "coroutine/functions/symbols.h"
 
 #include <string.h>
@@ -10,33 +10,29 @@ enum {
     DISPATCH_ROW_LIMIT = 32,
 };
 
+typedef struct {
+    const Coroutine *coroutine;
+    Outline *outline;
+    const LineRow *rows; /* of all its code */
+    uint32_t row_count;
+} Reader;
+
 int positions_compare(Position a, Position b) {
     return a.line != b.line ? (a.line > b.line) - (a.line < b.line)
                             : (a.column > b.column) - (a.column < b.column);
 }
 
-static GArray *rows_of(Catalog *catalog, const Coroutine *coroutine) {
-    Program *program = catalog_program(catalog);
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
-    uint32_t count;
-    const CodePart *parts = catalog_parts(catalog, coroutine, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        program_line_rows(program, parts[i].start, parts[i].end, rows);
-    }
-    return rows;
-}
-
 /* The line table has the file's path as the user sees it, and clang gives a column only there. */
-static Position complete_declaration(Position declared, const GArray *rows) {
+static Position complete_declaration(const Reader *reader, Position declared) {
     Position result = {NULL, declared.line, declared.column};
     bool has_its_line = false;
-    for (uint32_t i = 0; i < rows->len; i++) {
-        Position row = g_array_index(rows, LineRow, i).position;
+    for (uint32_t i = 0; i < reader->row_count; i++) {
+        Position row = reader->rows[i].position;
         if (!row.file || strcmp(path_base_name(row.file), path_base_name(declared.file)) != 0) {
             continue;
         }
         if (!result.file || (!has_its_line && row.line == declared.line)) {
-            result.file = intern(row.file);
+            result.file = row.file;
             has_its_line = row.line == declared.line;
         }
         if (declared.column == 0 && row.line == declared.line && row.column != 0 &&
@@ -44,22 +40,23 @@ static Position complete_declaration(Position declared, const GArray *rows) {
             result.column = row.column;
         }
     }
-    result.file = result.file ? result.file : intern(declared.file);
+    result.file = result.file ? result.file : declared.file;
     return result;
 }
 
-static Position outermost_position(Program *program, Address address) {
+static Position outermost_position(const Reader *reader, Address address) {
     uint32_t count = 0;
-    const Scope *scopes = program_scopes_at(program, address, &count);
+    const Scope *scopes = program_scopes_at(reader->coroutine->catalog->program, address, &count);
     return count ? scopes[count - 1].position : (Position){0};
 }
 
 /* Without the source, the function reaches from its first position to its last. */
-static void estimate_extent(Outline *outline, Program *program, const GArray *rows) {
+static void estimate_extent(const Reader *reader) {
+    Outline *outline = reader->outline;
     bool is_declared = outline->declaration.file != NULL;
     outline->close = outline->declaration;
-    for (uint32_t i = 0; i < rows->len; i++) {
-        Position own = outermost_position(program, g_array_index(rows, LineRow, i).start);
+    for (uint32_t i = 0; i < reader->row_count; i++) {
+        Position own = outermost_position(reader, reader->rows[i].start);
         if (!outline->declaration.file && own.line != 0) {
             outline->declaration = outline->close = own;
         }
@@ -76,21 +73,25 @@ static void estimate_extent(Outline *outline, Program *program, const GArray *ro
     outline->open = outline->declaration;
 }
 
-static void take_body(Catalog *catalog, Outline *outline, const char *file, const Source *source,
-                      FunctionBody body) {
-    outline->keywords = keywords_read(catalog_arena(catalog), source, body);
-    outline->open = (Position){file, body.open->line, body.open->column};
-    outline->close = (Position){file, body.close->line, body.close->column};
+static const Source *source_at(const Reader *reader, Position at) {
+    return context_source(reader->coroutine->catalog->context, at.file);
 }
 
-static bool read_from_declaration(Catalog *catalog, Outline *outline) {
-    Position at = outline->declaration;
-    const Source *source = context_source(catalog_context(catalog), at.file);
+static void take_body(const Reader *reader, const char *file, const Source *source,
+                      FunctionBody body) {
+    reader->outline->keywords = keywords_read(reader->coroutine->catalog->arena, source, body);
+    reader->outline->open = (Position){file, body.open->line, body.open->column};
+    reader->outline->close = (Position){file, body.close->line, body.close->column};
+}
+
+static bool read_from_declaration(const Reader *reader, Position at) {
+    const Source *source = source_at(reader, at);
     FunctionBody body;
     if (!source || !source_function_body(source, at.line, at.column, &body)) {
         return false;
     }
-    take_body(catalog, outline, at.file, source, body);
+    reader->outline->declaration = at;
+    take_body(reader, at.file, source, body);
     return true;
 }
 
@@ -105,21 +106,22 @@ static bool is_declaration_of(const Outline *outline, Position position) {
 
 /* g++ does not say where the resume function is declared, but puts its dispatch at the closing
  * brace, and other code of its own at the function's name. */
-static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GArray *rows) {
-    Program *program = catalog_program(catalog);
-    for (uint32_t i = 0; i < MIN(rows->len, DISPATCH_ROW_LIMIT) && !outline->keywords; i++) {
-        Position at = outermost_position(program, g_array_index(rows, LineRow, i).start);
-        const Source *source = context_source(catalog_context(catalog), at.file);
+static bool read_from_closing_brace(const Reader *reader) {
+    Outline *outline = reader->outline;
+    for (uint32_t i = 0; i < MIN(reader->row_count, DISPATCH_ROW_LIMIT) && !outline->keywords;
+         i++) {
+        Position at = outermost_position(reader, reader->rows[i].start);
+        const Source *source = source_at(reader, at);
         FunctionBody body;
         if (source && source_enclosing_body(source, at.line, at.column, &body) &&
             body.close->line == at.line && body.close->column == at.column) {
-            take_body(catalog, outline, at.file, source, body);
+            take_body(reader, at.file, source, body);
         }
     }
-    for (uint32_t i = 0; outline->keywords && i < rows->len; i++) {
-        const LineRow *row = &g_array_index(rows, LineRow, i);
+    for (uint32_t i = 0; outline->keywords && i < reader->row_count; i++) {
+        const LineRow *row = &reader->rows[i];
         if (is_declaration_of(outline, row->position) &&
-            positions_compare(outermost_position(program, row->start), row->position) == 0) {
+            positions_compare(outermost_position(reader, row->start), row->position) == 0) {
             outline->declaration =
                 (Position){outline->open.file, row->position.line, row->position.column};
             break;
@@ -132,15 +134,10 @@ static bool read_from_closing_brace(Catalog *catalog, Outline *outline, const GA
 }
 
 /* In a lambda inside a template, all the code that g++ adds is at the lambda's start. */
-static bool read_from_entry(Catalog *catalog, Outline *outline, Position at) {
-    outline->declaration = at;
-    const Source *source = context_source(catalog_context(catalog), at.file);
+static bool read_from_lambda(const Reader *reader, Position at) {
+    const Source *source = source_at(reader, at);
     const Token *token = source ? source_token_at(source, at.line, at.column) : NULL;
-    if (token && source_token_is(source, token, "[") && read_from_declaration(catalog, outline)) {
-        return true;
-    }
-    outline->declaration = (Position){0};
-    return false;
+    return token && source_token_is(source, token, "[") && read_from_declaration(reader, at);
 }
 
 /* The parenthesis that ends a macro's arguments, where a name other than the function's has some.
@@ -149,8 +146,7 @@ static const Token *macro_end(const Source *source, const Coroutine *coroutine, 
     uint32_t count = 0;
     const Token *tokens = source_tokens(source, &count);
     const Token *token = source_token_at(source, at.line, at.column);
-    g_autofree char *name = symbol_source_name(coroutine->symbol);
-    g_autofree char *word = name_last_word(name ? name : "");
+    const char *word = name_last_word(coroutine_name(coroutine));
     if (!token || token->kind != TOKEN_IDENTIFIER || source_token_is(source, token, word)) {
         return NULL;
     }
@@ -164,13 +160,14 @@ static const Token *macro_end(const Source *source, const Coroutine *coroutine, 
 }
 
 /* The braces after a macro that writes a whole function are another function's. */
-static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outline *outline,
-                            const GArray *rows, Position at) {
-    const Source *source = context_source(catalog_context(catalog), at.file);
+static bool read_from_macro(const Reader *reader, Position at) {
+    const Coroutine *coroutine = reader->coroutine;
+    Outline *outline = reader->outline;
+    const Source *source = source_at(reader, at);
     const Token *end = source ? macro_end(source, coroutine, at) : NULL;
-    for (uint32_t i = 0; end && coroutine->compiler == COMPILER_CLANG && i < rows->len; i++) {
-        Position own =
-            outermost_position(catalog_program(catalog), g_array_index(rows, LineRow, i).start);
+    for (uint32_t i = 0; end && coroutine->compiler == COMPILER_CLANG && i < reader->row_count;
+         i++) {
+        Position own = outermost_position(reader, reader->rows[i].start);
         end = positions_compare(own, (Position){NULL, end->line, end->column}) > 0 ? NULL : end;
     }
     if (end) {
@@ -179,42 +176,39 @@ static bool read_from_macro(Catalog *catalog, const Coroutine *coroutine, Outlin
     return outline->is_macro = end != NULL;
 }
 
-static void read_outline(Catalog *catalog, const Coroutine *coroutine, Outline *outline) {
-    Dwarf_Die function;
-    FunctionEntry entry = {0};
-    if (coroutine_entry(coroutine, &function)) {
-        entry = entry_of_function(catalog_arena(catalog), module_debug_info(coroutine->module),
-                                  &function);
-    }
-    outline->labels = entry.labels;
-    outline->label_count = entry.label_count;
-    g_autoptr(GArray) rows = rows_of(catalog, coroutine);
-    bool is_gcc = coroutine->compiler == COMPILER_GCC;
-    if (!is_gcc && entry.declaration.file && entry.declaration.line != 0) {
-        outline->declaration = complete_declaration(entry.declaration, rows);
-    }
-    Position start = is_gcc ? outermost_position(catalog_program(catalog), coroutine->resume)
-                            : outline->declaration;
-    bool is_read = is_gcc ? read_from_closing_brace(catalog, outline, rows) ||
-                                read_from_entry(catalog, outline, start) ||
-                                read_from_macro(catalog, coroutine, outline, rows, start)
-                          : read_from_macro(catalog, coroutine, outline, rows, start) ||
-                                read_from_declaration(catalog, outline);
-    if (!is_read) {
-        estimate_extent(outline, catalog_program(catalog), rows);
-        /* Only g++ is sure to have code at the closing brace. */
-        outline->close.column += !is_gcc;
+static void read_gcc_outline(const Reader *reader) {
+    Position start = outermost_position(reader, reader->coroutine->resume);
+    if (!read_from_closing_brace(reader) && !read_from_lambda(reader, start) &&
+        !read_from_macro(reader, start)) {
+        estimate_extent(reader);
     }
 }
 
-const Outline *outline_of(Catalog *catalog, const Coroutine *coroutine) {
-    CoroutineCache *cache = catalog_cache(catalog, coroutine);
-    if (!cache->outline) {
-        Outline *outline = arena_alloc(catalog_arena(catalog), sizeof *outline);
-        read_outline(catalog, coroutine, outline);
-        cache->outline = outline;
+static void read_clang_outline(const Reader *reader) {
+    Position declared = declared_position(reader->coroutine);
+    Position start =
+        declared.file && declared.line ? complete_declaration(reader, declared) : (Position){0};
+    reader->outline->declaration = start;
+    if (!read_from_macro(reader, start) && !read_from_declaration(reader, start)) {
+        estimate_extent(reader);
+        /* Only g++ is sure to have code at the closing brace. */
+        reader->outline->close.column++;
     }
-    return cache->outline;
+}
+
+const Outline *outline_of(const Coroutine *coroutine) {
+    if (coroutine->cache->outline) {
+        return coroutine->cache->outline;
+    }
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
+    for (uint32_t i = 0; i < coroutine->parts->len; i++) {
+        const CodePart *part = &g_array_index(coroutine->parts, CodePart, i);
+        program_line_rows(coroutine->catalog->program, part->start, part->end, rows);
+    }
+    Outline *outline = arena_array(coroutine->catalog->arena, Outline, 1);
+    Reader reader = {coroutine, outline, (const LineRow *)rows->data, rows->len};
+    (coroutine->compiler == COMPILER_GCC ? read_gcc_outline : read_clang_outline)(&reader);
+    return coroutine->cache->outline = outline;
 }
 
 bool outline_in_text(const Outline *outline, Position position) {
@@ -238,9 +232,10 @@ uint32_t outline_statement(const Outline *outline, uint32_t line) {
 
 /* The outermost level in the body: around it there may be a caller, or the ramp, into which the
  * coroutine was inlined. */
-Site outline_site(const Outline *outline, Program *program, Address address) {
+Site site_at(const Coroutine *coroutine, Address address) {
+    const Outline *outline = outline_of(coroutine);
     uint32_t count = 0;
-    const Scope *all = program_scopes_at(program, address, &count);
+    const Scope *all = program_scopes_at(coroutine->catalog->program, address, &count);
     Site site = {0};
     if (count > 1) {
         site = (Site){.depth = count - 1, .inlined = all[count - 2]};

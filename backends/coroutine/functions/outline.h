@@ -3,7 +3,6 @@
 
 #include "coroutine/functions/catalog.h"
 #include "coroutine/functions/keywords.h"
-#include "coroutine/functions/labels.h"
 
 typedef struct Outline {
     Position declaration; /* its file is interned; unknown without debug info */
@@ -12,11 +11,9 @@ typedef struct Outline {
     Position close;
     const Keywords *keywords; /* NULL without the source */
     bool is_macro;            /* one writes all of it, so it has one position and no keywords */
-    const ResumeLabel *labels;
-    uint32_t label_count;
 } Outline;
 
-const Outline *outline_of(Catalog *catalog, const Coroutine *coroutine);
+const Outline *outline_of(const Coroutine *coroutine);
 
 /* By line and then column, whatever their files. */
 int positions_compare(Position a, Position b);
@@ -36,4 +33,4 @@ typedef struct {
     Scope inlined;  /* the outermost of those, or all NULL */
 } Site;
 
-Site outline_site(const Outline *outline, Program *program, Address address);
+Site site_at(const Coroutine *coroutine, Address address);

@@ -1,5 +1,6 @@
 #include "coroutine/functions/symbols.h"
 
+#include "base/intern.h"
 #include "program/demangle.h"
 
 #include <string.h>
@@ -98,7 +99,7 @@ char *symbol_source_name(const char *ramp) {
     return strpbrk(name, "({$") ? without_compiler_words(name) : name;
 }
 
-char *name_last_word(const char *name) {
+const char *name_last_word(const char *name) {
     const char *word = name;
     int depth = 0;
     for (const char *at = name; *at; at++) {
@@ -106,5 +107,5 @@ char *name_last_word(const char *name) {
         word = depth == 0 && *at == ':' ? at + 1 : word;
     }
     size_t length = strcspn(word, "<({[ ");
-    return length == 0 ? g_strdup("operator") : g_strndup(word, length);
+    return length == 0 ? intern("operator") : intern_taken(g_strndup(word, length));
 }

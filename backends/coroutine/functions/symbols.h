@@ -25,10 +25,9 @@ CloneName symbol_parse(const char *symbol);
 /* Whether it is the helper through which clang calls an `await_suspend`. */
 bool symbol_is_await_wrapper(const char *symbol);
 
-/* With namespaces and without parameters; a lambda is `outer::<lambda>`. NULL where the name
- * cannot be demangled. The caller frees it. */
+/* With namespaces and without parameters; a lambda is `outer::<lambda>`. The caller frees it. */
 char *symbol_source_name(const char *ramp);
 
 /* A function's own name, without namespaces, template arguments or parameters; for any operator
- * or lambda, `operator`. The caller frees it. */
-char *name_last_word(const char *name);
+ * or lambda, `operator`. Interned. */
+const char *name_last_word(const char *name);

@@ -8,12 +8,12 @@ typedef enum {
     OUTSIDE,
     INSIDE,
     SUSPENDED, /* inside, and past the first of its suspension points */
-} Presence;
+} LineState;
 
 typedef struct {
     uint32_t node;
-    Presence presence;
-} Visitor;
+    LineState state;
+} Visit;
 
 /* The search for the beginnings of one line, or with `line` 0 of its whole statement. */
 typedef struct {
@@ -52,7 +52,7 @@ static bool can_be_left(const Search *search) {
 /* The optimiser shares an awaiter's code between awaits, under the position of one. */
 static bool can_begin_line(Body *body, uint32_t node) {
     Protocol protocol = protocol_of(body_site(body, node)->inlined.function);
-    return body->steps[node].suspends ||
+    return body->infos[node].suspends ||
            (protocol != PROTOCOL_SUSPEND && protocol != PROTOCOL_RESUME);
 }
 
@@ -60,62 +60,61 @@ static bool can_begin_line(Body *body, uint32_t node) {
 static bool is_moved(Body *body, uint32_t node) {
     Address address = body->flow->nodes[node].op.address;
     const Graph *code =
-        body->is_optimised ? program_graph(context_program(catalog_context(body->catalog)), address)
-                           : NULL;
-    return code && !body->steps[node].is_adopted && !body->steps[node].suspends &&
+        body->is_optimised ? program_graph(body->coroutine->catalog->program, address) : NULL;
+    return code && !body->infos[node].is_adopted && !body->infos[node].suspends &&
            !code->nodes[graph_node_at(code, address)].is_statement;
 }
 
 /* The optimiser interleaves neighbouring lines, but hardly across a call. */
-static Presence pass(Search *search, uint32_t node, Presence presence) {
+static LineState pass(Search *search, uint32_t node, LineState state) {
     Body *body = search->body;
     uint32_t line = !search->takes_moved && is_moved(body, node) ? 0 : body_line(body, node);
-    if (is_wanted(search, line) && presence == OUTSIDE && !search->finds_repeats &&
+    if (is_wanted(search, line) && state == OUTSIDE && !search->finds_repeats &&
         can_begin_line(body, node)) {
         search->is_arrival[node] = true;
     }
     if (search->is_arrival[node]) {
-        presence = INSIDE;
+        state = INSIDE;
     } else if (is_foreign(search, line) && can_be_left(search) &&
                (!body->is_optimised || body->flow->nodes[node].op.kind == OP_CALL)) {
-        presence = OUTSIDE;
+        state = OUTSIDE;
     }
-    if (presence != OUTSIDE && is_first_point(search, body->steps[node].suspends)) {
-        search->is_repeat[node] |= search->finds_repeats && presence == SUSPENDED;
-        presence = SUSPENDED;
+    if (state != OUTSIDE && is_first_point(search, body->infos[node].suspends)) {
+        search->is_repeat[node] |= search->finds_repeats && state == SUSPENDED;
+        state = SUSPENDED;
     }
-    return presence;
+    return state;
 }
 
-static void enqueue(GArray *queue, NodeList nodes, Presence presence) {
+static void enqueue(GArray *queue, NodeList nodes, LineState state) {
     for (uint32_t i = 0; i < nodes.count; i++) {
-        g_array_append_val(queue, ((Visitor){nodes.nodes[i], presence}));
+        g_array_append_val(queue, ((Visit){nodes.nodes[i], state}));
     }
 }
 
 static void enqueue_resumption(const Search *search, GArray *queue, const Point *point,
-                               Presence presence) {
+                               LineState state) {
     uint32_t line = point->kind == POINT_BODY ? point->position.line : 0;
     if (search->body->proper) {
         return;
     }
     if (is_foreign(search, line) && can_be_left(search)) {
-        presence = OUTSIDE;
+        state = OUTSIDE;
     }
-    enqueue(queue, (NodeList){&point->resume_node, 1}, presence);
+    enqueue(queue, (NodeList){&point->resume_node, 1}, state);
 }
 
 static void spread(Search *search, GArray *queue, uint8_t *seen) {
     for (uint32_t i = 0; i < queue->len; i++) {
-        Visitor at = g_array_index(queue, Visitor, i);
-        if (seen[at.node] >> at.presence & 1) {
+        Visit at = g_array_index(queue, Visit, i);
+        if (seen[at.node] >> at.state & 1) {
             continue;
         }
-        seen[at.node] |= (uint8_t)(1U << at.presence);
-        Presence after = pass(search, at.node, at.presence);
+        seen[at.node] |= (uint8_t)(1U << at.state);
+        LineState after = pass(search, at.node, at.state);
         enqueue(queue, search->body->flow->nodes[at.node].successors, after);
-        if (search->body->steps[at.node].suspends) {
-            enqueue_resumption(search, queue, search->body->steps[at.node].suspends, after);
+        if (search->body->infos[at.node].suspends) {
+            enqueue_resumption(search, queue, search->body->infos[at.node].suspends, after);
         }
     }
     g_array_set_size(queue, 0);
@@ -128,7 +127,7 @@ static bool has_arrival(const Search *search) {
 static void explore(Search *search, bool with_handlers) {
     const Body *body = search->body;
     g_autofree uint8_t *seen = g_new0(uint8_t, body->flow->count);
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Visitor));
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(Visit));
     enqueue(queue, body->starts, OUTSIDE);
     enqueue(queue, with_handlers ? body->flow->handlers : (NodeList){0}, OUTSIDE);
     spread(search, queue, seen);
@@ -143,28 +142,28 @@ static void explore(Search *search, bool with_handlers) {
     }
 }
 
-typedef struct {
-    Search *search;
-    uint32_t origin;
-    bool suspends; /* within the line */
-} Pruning;
-
-static Visit drop_later_arrival(void *payload, uint32_t node) {
-    Pruning *pruning = payload;
-    Search *search = pruning->search;
-    const Point *point = search->body->steps[node].suspends;
-    search->is_arrival[node] &= node == pruning->origin;
-    bool leaves = is_foreign(search, body_line(search->body, node)) ||
-                  (point && is_foreign(search, point->position.line));
-    pruning->suspends |= point && !leaves;
-    return leaves ? VISIT_TURN_BACK : VISIT_GO_ON;
+/* Gives whether the line suspends after this way into it. */
+static bool drop_later_arrivals(Search *search, uint32_t origin) {
+    Body *body = search->body;
+    bool suspends = false;
+    g_auto(NodeSet) later = body_search(body, (NodeList){&origin, 1});
+    for (uint32_t node; node_set_next(&later, &node);) {
+        const Point *point = body->infos[node].suspends;
+        search->is_arrival[node] &= node == origin;
+        if (!is_foreign(search, body_line(body, node)) &&
+            !(point && is_foreign(search, point->position.line))) {
+            suspends |= point != NULL;
+            body_follow(body, node, &later);
+        }
+    }
+    return suspends;
 }
 
 /* Whether one of the marked nodes is sure to follow, before anything else can happen. */
 static bool leads_straight_to(const Body *body, uint32_t node, const bool *marks, bool past_calls) {
     for (uint32_t reach = 0; reach < body->flow->count; reach++) {
         const Node *at = &body->flow->nodes[node];
-        if (body->steps[node].suspends || at->successors.count != 1 ||
+        if (body->infos[node].suspends || at->successors.count != 1 ||
             (at->op.kind == OP_CALL && !past_calls)) {
             return false;
         }
@@ -180,7 +179,7 @@ static bool *find_own_suspensions(const Search *search) {
     const Body *body = search->body;
     bool *marks = g_new(bool, body->flow->count);
     for (uint32_t node = 0; node < body->flow->count; node++) {
-        const Point *point = body->steps[node].suspends;
+        const Point *point = body->infos[node].suspends;
         marks[node] = point && in_statement(search, point->position.line);
     }
     return marks;
@@ -201,11 +200,8 @@ static void prune(Search *search) {
         }
     }
     for (uint32_t node = 0; node < body->flow->count; node++) {
-        if (search->is_arrival[node]) {
-            Pruning pruning = {search, node};
-            body_search(body, (NodeList){&node, 1}, drop_later_arrival, &pruning);
-            any_suspends |= suspends[node] = pruning.suspends;
-        }
+        suspends[node] = search->is_arrival[node] && drop_later_arrivals(search, node);
+        any_suspends |= suspends[node];
     }
     for (uint32_t node = 0; any_suspends && body->is_optimised && node < body->flow->count;
          node++) {
@@ -216,34 +212,33 @@ static void prune(Search *search) {
     }
 }
 
-typedef struct {
-    const bool *is_arrival;
-    uint32_t goal;
-    bool is_reached;
-} Approach;
-
-static Visit approach(void *payload, uint32_t node) {
-    Approach *state = payload;
-    state->is_reached |= node == state->goal;
-    return state->is_arrival[node] ? VISIT_TURN_BACK : VISIT_GO_ON;
+/* By a way that passes no other arrival. */
+static bool can_reach(const Search *search, NodeList from, uint32_t goal) {
+    g_auto(NodeSet) reached = body_search(search->body, from);
+    for (uint32_t node; !reached.has[goal] && node_set_next(&reached, &node);) {
+        if (!search->is_arrival[node]) {
+            body_follow(search->body, node, &reached);
+        }
+    }
+    return reached.has[goal];
 }
 
 /* Whether another way into the line runs before each run of this one. */
 static bool is_second_entry(const Search *search, uint32_t node) {
-    const Body *body = search->body;
-    Approach state = {search->is_arrival, node};
-    Approach after = {search->is_arrival, node};
-    body_search(body, body->starts, approach, &state);
-    body_search(body, body->flow->nodes[node].successors, approach, &state);
-    Position own = body_site(search->body, node)->position;
-    for (uint32_t other = 0; other < body->flow->count && !state.is_reached; other++) {
+    Body *body = search->body;
+    if (can_reach(search, body->starts, node) ||
+        can_reach(search, body->flow->nodes[node].successors, node)) {
+        return false;
+    }
+    for (uint32_t other = 0; other < body->flow->count; other++) {
         /* A copy in an unrolled loop begins at the same column. */
-        if (other != node && search->is_arrival[other] &&
-            body_site(search->body, other)->position.column != own.column) {
-            body_search(body, body->flow->nodes[other].successors, approach, &after);
+        if (search->is_arrival[other] &&
+            body_site(body, other)->position.column != body_site(body, node)->position.column &&
+            can_reach(search, body->flow->nodes[other].successors, node)) {
+            return true;
         }
     }
-    return !state.is_reached && after.is_reached;
+    return false;
 }
 
 /* Its test follows its set-up, and is a new beginning all the same. */
@@ -257,16 +252,15 @@ static bool is_loop_head(const Body *body, uint32_t line) {
 
 static const Point *first_point_of(const Search *search) {
     const Points *points = search->body->points;
-    const Point *first = NULL;
     for (const Point *point = points->by_index; point < points->by_index + points->count; point++) {
-        if (!first && point->kind == POINT_BODY && is_wanted(search, point->position.line)) {
-            first = point;
+        if (point->kind == POINT_BODY && is_wanted(search, point->position.line)) {
+            return point;
         }
     }
-    return first;
+    return NULL;
 }
 
-static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray *nodes) {
+static void find_arrivals(Body *body, uint32_t statement, uint32_t line, NodeSet *found) {
     uint32_t count = body->flow->count;
     g_autofree bool *is_arrival = g_new0(bool, count);
     g_autofree bool *is_repeat = g_new0(bool, count);
@@ -294,17 +288,17 @@ static void find_arrivals(Body *body, uint32_t statement, uint32_t line, GArray 
     for (uint32_t node = 0; node < count; node++) {
         if (is_repeat[node] ||
             (is_arrival[node] && !leads_straight_to(body, node, is_repeat, true))) {
-            g_array_append_val(nodes, node);
+            node_set_add(found, node);
         }
     }
 }
 
-void arrivals_of_line(Body *body, uint32_t line, GArray *nodes) {
-    find_arrivals(body, outline_statement(body->outline, line), line, nodes);
+void arrivals_of_line(Body *body, uint32_t line, NodeSet *found) {
+    find_arrivals(body, outline_statement(body->outline, line), line, found);
 }
 
 static const NodeList *arrivals_of_statement(Body *body, uint32_t statement) {
-    Arena *arena = catalog_arena(body->catalog);
+    Arena *arena = body->coroutine->catalog->arena;
     uint32_t first_line = body->outline->declaration.line;
     if (!body->statement_arrivals) {
         body->statement_arrivals =
@@ -312,9 +306,9 @@ static const NodeList *arrivals_of_statement(Body *body, uint32_t statement) {
     }
     NodeList **cached = &body->statement_arrivals[statement - first_line];
     if (!*cached) {
-        g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        find_arrivals(body, statement, 0, nodes);
-        NodeList list = {arena_elements(arena, nodes), nodes->len};
+        g_auto(NodeSet) found = node_set_new(body->flow->count);
+        find_arrivals(body, statement, 0, &found);
+        NodeList list = node_set_copy(&found, arena);
         *cached = arena_copy(arena, &list, sizeof list);
     }
     return *cached;
@@ -327,62 +321,42 @@ bool arrivals_begins_statement(Body *body, uint32_t node) {
                          node);
 }
 
-typedef struct {
-    Body *body;
-    GArray *nodes;
-} Collection;
-
-static Visit collect_first_line(void *payload, uint32_t node) {
-    Collection *collection = payload;
-    if (body_line(collection->body, node) == 0) {
-        return VISIT_GO_ON;
+void arrivals_after(Body *body, NodeList from, NodeSet *found) {
+    g_auto(NodeSet) later = body_search(body, from);
+    for (uint32_t node; node_set_next(&later, &node);) {
+        if (body_line(body, node) != 0) {
+            node_set_add(found, node);
+        } else {
+            body_follow(body, node, &later);
+        }
     }
-    g_array_append_val(collection->nodes, node);
-    return VISIT_TURN_BACK;
-}
-
-void arrivals_after(Body *body, NodeList from, GArray *nodes) {
-    Collection collection = {body, nodes};
-    body_search(body, from, collect_first_line, &collection);
-}
-
-static Visit mark_node(void *payload, uint32_t node) {
-    ((bool *)payload)[node] = true;
-    return VISIT_GO_ON;
 }
 
 /* The first line may be in a loop: then the stop is on the way into that. */
-static void back_out_of_loop(Body *body, uint32_t first, GArray *nodes) {
-    const Flow *flow = body->flow;
-    g_autofree bool *comes_later = g_new0(bool, flow->count);
-    g_autofree bool *seen = g_new0(bool, flow->count);
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    body_search(body, flow->nodes[first].successors, mark_node, comes_later);
-    if (body->steps[first].suspends) {
-        body_search(body, (NodeList){&body->steps[first].suspends->resume_node, 1}, mark_node,
-                    comes_later);
+static void back_out_of_loop(Body *body, uint32_t first, NodeSet *found) {
+    g_auto(NodeSet) later = node_set_new(body->flow->count);
+    body_follow(body, first, &later);
+    for (uint32_t node; node_set_next(&later, &node);) {
+        body_follow(body, node, &later);
     }
-    g_array_append_val(queue, first);
-    for (uint32_t i = 0; i < queue->len; i++) {
-        uint32_t node = g_array_index(queue, uint32_t, i);
-        if (seen[node] || body->steps[node].phase == PHASE_DISPATCH) {
+    g_auto(NodeSet) earlier = body_search(body, (NodeList){&first, 1});
+    for (uint32_t node; node_set_next(&earlier, &node);) {
+        if (body->infos[node].phase == PHASE_DISPATCH) {
             continue;
         }
-        seen[node] = true;
-        if (!comes_later[node] || node_list_has(body->starts, node)) {
-            body->steps[node].is_shared_start = comes_later[node];
-            g_array_append_val(nodes, node);
+        if (!later.has[node] || node_list_has(body->starts, node)) {
+            body->infos[node].is_shared_start = later.has[node];
+            node_set_add(found, node);
         } else if (node == first || body_line(body, node) == 0) {
-            NodeList before = flow->nodes[node].predecessors;
-            g_array_append_vals(queue, before.nodes, before.count);
+            node_set_add_all(&earlier, body->flow->nodes[node].predecessors);
         }
     }
 }
 
-void arrivals_of_function(Body *body, GArray *nodes) {
-    g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    arrivals_after(body, body->starts, first);
-    for (uint32_t i = 0; i < first->len; i++) {
-        back_out_of_loop(body, g_array_index(first, uint32_t, i), nodes);
+void arrivals_of_function(Body *body, NodeSet *found) {
+    g_auto(NodeSet) first = node_set_new(body->flow->count);
+    arrivals_after(body, body->starts, &first);
+    for (uint32_t node; node_set_next(&first, &node);) {
+        back_out_of_loop(body, node, found);
     }
 }

@@ -19,15 +19,14 @@ typedef struct {
     bool is_adopted;       /* the site is not the compiler's, but that of the await that follows */
     bool is_shared_start;  /* a stop for the function's start, which resumptions pass too */
     bool stands_for_line;  /* ltui stops here for the line, not for a call that is inlined here */
-} Step;
+} NodeInfo;
 
 typedef struct Body {
-    Catalog *catalog;
     const Coroutine *coroutine;
     const Outline *outline;
     const Flow *flow;
     const Points *points;
-    Step *steps;     /* one for each node */
+    NodeInfo *infos; /* one for each node */
     NodeList starts; /* where the body is entered first */
     bool is_optimised;
     /* For a copy that was inlined into another function: where that starts, and the body proper.
@@ -39,10 +38,10 @@ typedef struct Body {
 } Body;
 
 /* NULL where the code cannot be decoded, or has no lines of its own. */
-Body *body_of(Catalog *catalog, const Coroutine *coroutine);
+Body *body_of(const Coroutine *coroutine);
 
 /* The body whose code is at this address: its own, or a copy in another function. Or NULL. */
-Body *body_at(Catalog *catalog, const Coroutine *coroutine, Address pc);
+Body *body_at(const Coroutine *coroutine, Address pc);
 
 const Site *body_site(Body *body, uint32_t node);
 /* The line of the body that a node works for, or 0. */
@@ -52,12 +51,7 @@ uint32_t body_line(Body *body, uint32_t node);
  * its number is no new run of it. */
 bool body_runs_once(const Body *body, uint32_t line);
 
-typedef enum {
-    VISIT_GO_ON,
-    VISIT_TURN_BACK,
-} Visit;
-
-typedef Visit NodeVisitor(void *payload, uint32_t node);
-
-/* Visits, once each, the given nodes and all that can run after them in one instance. */
-void body_search(const Body *body, NodeList from, NodeVisitor *visit, void *payload);
+/* For a search through what can run in one instance: it starts with the given nodes, and goes on to
+ * those that follow each. */
+NodeSet body_search(const Body *body, NodeList from);
+void body_follow(const Body *body, uint32_t node, NodeSet *search);

@@ -1,7 +1,6 @@
 #include "coroutine/links/carrier.h"
 
 #include "coroutine/links/evidence.h"
-#include "program/values/access.h"
 
 enum {
     LOWEST_POINTER = 4096,
@@ -10,107 +9,100 @@ enum {
     SEPARATE_LATCH_WORDS = 2,
 };
 
-typedef struct {
-    Catalog *catalog;
-    const Carrier *carrier;
-    const CoroutineFrame *frame;
-} Search;
-
 static bool may_be_pointer(Address word) {
     return word >= LOWEST_POINTER && word % sizeof(Address) == 0;
 }
 
-static size_t read_words(const Search *search, Address address, Address *words, size_t count) {
-    Program *program = catalog_program(search->catalog);
+static size_t read_words(const CoroutineFrame *frame, Address address, Address *words,
+                         size_t count) {
+    Program *program = frame->coroutine->catalog->program;
     return program_read(program, address, words, count * sizeof *words) / sizeof *words;
 }
 
 /* The handler's own words where the frame's type names it, else the whole body's. */
-static void handler_words(const Search *search, GArray *words) {
-    const Type *type = layout_of(search->catalog, search->frame->coroutine)->frame_type;
+static void handler_words(const Carrier *carrier, const CoroutineFrame *frame, GArray *words) {
+    const Type *type = layout_of(frame->coroutine)->frame_type;
     Member member;
-    if (!type || !type_find_member(type, search->carrier->variable, &member)) {
-        frame_body_words(search->catalog, search->frame, words);
+    if (!type_find_member(type, carrier->variable, &member)) {
+        frame_body_words(frame, words);
         return;
     }
     g_array_set_size(words, (guint)(MIN(member.type->size, EVIDENCE_BYTE_LIMIT) / sizeof(Address)));
-    size_t count = read_words(search, search->frame->address + member.offset,
-                              (Address *)words->data, words->len);
+    size_t count =
+        read_words(frame, frame->address + member.offset, (Address *)words->data, words->len);
     g_array_set_size(words, (guint)count);
 }
 
 /* From the promise at the bottom of another chain to the frame at its top. */
-static bool top_of_chain(const Search *search, Address promise, CoroutineFrame *top) {
+static bool top_of_chain(const Carrier *carrier, const CoroutineFrame *frame, Address promise,
+                         CoroutineFrame *top) {
+    Catalog *catalog = frame->coroutine->catalog;
     CoroutineFrame bottom;
-    if (!may_be_pointer(promise) || !frame_of_promise(search->catalog, promise, &bottom) ||
-        bottom.address == search->frame->address) {
-        return false;
-    }
-    const Type *type = layout_of(search->catalog, bottom.coroutine)->promise_type;
     Member member;
-    Address top_promise = 0;
-    return type && type_find_member(type, search->carrier->top, &member) &&
-           read_words(search, promise + member.offset, &top_promise, 1) == 1 &&
-           frame_of_promise(search->catalog, top_promise, top);
+    return may_be_pointer(promise) && frame_of_promise(catalog, promise, &bottom) &&
+           bottom.address != frame->address &&
+           type_find_member(layout_of(bottom.coroutine)->promise_type, carrier->top, &member) &&
+           frame_of_promise(catalog, program_word(catalog->program, promise + member.offset), top);
 }
 
-static bool through_shared_state(const Search *search, Address state, CoroutineFrame *awaiter) {
+static bool through_shared_state(const Carrier *carrier, const CoroutineFrame *frame, Address state,
+                                 CoroutineFrame *awaiter) {
     CoroutineFrame other;
-    if (frame_contains(search->catalog, search->frame, state) ||
-        frame_of_promise(search->catalog, state, &other)) {
+    if (frame_contains(frame, state) ||
+        frame_of_promise(frame->coroutine->catalog, state, &other)) {
         return false;
     }
     Address words[SHARED_STATE_WORDS];
-    size_t count = read_words(search, state, words, SHARED_STATE_WORDS);
+    size_t count = read_words(frame, state, words, SHARED_STATE_WORDS);
     for (size_t i = 0; i < count; i++) {
-        if (top_of_chain(search, words[i], awaiter)) {
+        if (top_of_chain(carrier, frame, words[i], awaiter)) {
             return true;
         }
     }
     return false;
 }
 
-static bool through_latch(const Search *search, Address latch, CoroutineFrame *awaiter) {
-    if (frame_contains(search->catalog, search->frame, latch)) {
+static bool through_latch(const CoroutineFrame *frame, Address latch, CoroutineFrame *awaiter) {
+    if (frame_contains(frame, latch)) {
         return false;
     }
     Address words[LATCH_WORDS];
-    size_t count = read_words(search, latch, words, LATCH_WORDS);
+    size_t count = read_words(frame, latch, words, LATCH_WORDS);
     for (size_t i = 0; i < count; i++) {
         bool may_be_separate = i < SEPARATE_LATCH_WORDS;
         if (may_be_pointer(words[i]) && (may_be_separate || words[i] < latch) &&
-            coroutine_frame_read(search->catalog, words[i], awaiter) &&
-            (frame_contains(search->catalog, awaiter, latch) ||
-             (may_be_separate &&
-              frame_relation_to(search->catalog, awaiter, latch) == OBJECT_HELD))) {
+            coroutine_frame_read(frame->coroutine->catalog, words[i], awaiter) &&
+            (frame_contains(awaiter, latch) ||
+             (may_be_separate && frame_relation_to(awaiter, latch) == OBJECT_HELD))) {
             return true;
         }
     }
     return false;
 }
 
-static bool follow(const Search *search, Address word, CoroutineFrame *awaiter) {
-    switch (search->carrier->kind) {
+static bool follow(const Carrier *carrier, const CoroutineFrame *frame, Address word,
+                   CoroutineFrame *awaiter) {
+    switch (carrier->kind) {
     case CARRIES_CHAIN:
-        return top_of_chain(search, word, awaiter);
+        return top_of_chain(carrier, frame, word, awaiter);
     case CARRIES_SHARED_CHAIN:
-        return through_shared_state(search, word, awaiter);
+        return through_shared_state(carrier, frame, word, awaiter);
     case CARRIES_LATCH:
-        return through_latch(search, word, awaiter);
+        return through_latch(frame, word, awaiter);
     }
     return false;
 }
 
-bool carrier_find_awaiter(Catalog *catalog, const Carrier *carrier, const CoroutineFrame *frame,
+bool carrier_find_awaiter(const Carrier *carrier, const CoroutineFrame *frame,
                           CoroutineFrame *awaiter) {
-    Search search = {catalog, carrier, frame};
+
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(Address));
-    handler_words(&search, words);
+    handler_words(carrier, frame, words);
     bool found = false;
     for (guint i = 0; i < words->len; i++) {
         Address word = g_array_index(words, Address, i);
         CoroutineFrame candidate;
-        if (!may_be_pointer(word) || !follow(&search, word, &candidate) ||
+        if (!may_be_pointer(word) || !follow(carrier, frame, word, &candidate) ||
             candidate.address == frame->address || candidate.state != FRAME_WAITING ||
             candidate.destroyed) {
             continue;

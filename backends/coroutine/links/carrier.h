@@ -6,5 +6,5 @@
 #include "coroutine/libraries.h"
 
 /* False unless the frame leads to exactly one awaiter. */
-bool carrier_find_awaiter(Catalog *catalog, const Carrier *carrier, const CoroutineFrame *frame,
+bool carrier_find_awaiter(const Carrier *carrier, const CoroutineFrame *frame,
                           CoroutineFrame *awaiter);

@@ -8,13 +8,13 @@ enum {
     EVIDENCE_BYTE_LIMIT = 16 * 1024, /* of one frame */
 };
 
-bool frame_contains(Catalog *catalog, const CoroutineFrame *frame, Address address);
+bool frame_contains(const CoroutineFrame *frame, Address address);
 
 /* Appends the body's words. */
-void frame_body_words(Catalog *catalog, const CoroutineFrame *frame, GArray *words /* Address */);
+void frame_body_words(const CoroutineFrame *frame, GArray *words /* Address */);
 
 /* Whether `holder` contains the other frame, or its body points to that frame or its promise. */
-bool frame_holds_frame(Catalog *catalog, const CoroutineFrame *holder, const CoroutineFrame *held);
+bool frame_holds_frame(const CoroutineFrame *holder, const CoroutineFrame *held);
 
 typedef enum {
     OBJECT_UNRELATED,
@@ -22,7 +22,7 @@ typedef enum {
     OBJECT_AMBIENT, /* the promise points to it, as every promise may to a scheduler */
 } ObjectRelation;
 
-ObjectRelation frame_relation_to(Catalog *catalog, const CoroutineFrame *frame, Address object);
+ObjectRelation frame_relation_to(const CoroutineFrame *frame, Address object);
 
 /* The frame whose promise starts at that address. */
 bool frame_of_promise(Catalog *catalog, Address promise, CoroutineFrame *frame);

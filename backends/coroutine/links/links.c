@@ -23,8 +23,7 @@ static const char NOTE_WILD[] = "the link to its awaiter points to no live corou
 static const char NOTE_UNREADABLE[] = "its promise cannot be read";
 
 /* How the frames of one function are linked. */
-typedef struct {
-    bool ready;
+typedef struct LinkPlan {
     const Slots *slots; /* NULL without a type for the promise */
     uint64_t promise_offset;
     const Carrier *carrier;
@@ -32,11 +31,10 @@ typedef struct {
     Address last_handle;  /* many roots share one std::noop_coroutine, which is so noticed */
     Address tested_handle;
     bool tested_is_noop;
-} Plan;
+} LinkPlan;
 
 struct Links {
-    Catalog *catalog;
-    GArray *plans;                /* Plan, by the coroutine's number */
+
     GHashTable *slots_by_promise; /* Type to Slots */
     GArray *values;               /* SlotValue: the promise in hand */
     GArray *candidates;           /* Candidate */
@@ -49,16 +47,14 @@ typedef struct {
 
 /* One frame's search for its awaiters. */
 typedef struct {
-    Links *links;
+    Catalog *catalog;
     const CoroutineFrame *frame;
     LinkResult failure; /* what to say if none is found */
     uint32_t wild_count;
 } Search;
 
-Links *links_new(Catalog *catalog) {
+Links *links_new(void) {
     Links *links = g_new0(Links, 1);
-    links->catalog = catalog;
-    links->plans = g_array_new(false, true, sizeof(Plan));
     links->slots_by_promise = g_hash_table_new(NULL, NULL);
     links->values = g_array_new(false, false, sizeof(SlotValue));
     links->candidates = g_array_new(false, false, sizeof(Candidate));
@@ -66,29 +62,26 @@ Links *links_new(Catalog *catalog) {
 }
 
 void links_free(Links *links) {
-    g_array_unref(links->plans);
+
     g_hash_table_unref(links->slots_by_promise);
     g_array_unref(links->values);
     g_array_unref(links->candidates);
     g_free(links);
 }
 
-static const Slots *slots_of(Links *links, const Type *promise) {
-    const Slots *slots = g_hash_table_lookup(links->slots_by_promise, promise);
+static const Slots *slots_of(Catalog *catalog, const Type *promise) {
+    const Slots *slots = g_hash_table_lookup(catalog->links->slots_by_promise, promise);
     if (!slots) {
-        slots = slots_of_promise(catalog_program(links->catalog), catalog_arena(links->catalog),
-                                 promise);
-        g_hash_table_insert(links->slots_by_promise, (void *)promise, (void *)slots);
+        slots = slots_of_promise(catalog->program, catalog->arena, promise);
+        g_hash_table_insert(catalog->links->slots_by_promise, (void *)promise, (void *)slots);
     }
     return slots;
 }
 
-static void make_plan(Links *links, const Coroutine *coroutine) {
-    const Layout *layout = layout_of(links->catalog, coroutine);
-    g_array_set_size(links->plans, MAX(links->plans->len, coroutine->number + 1));
-    Plan plan = {
-        .ready = true,
-        .slots = layout->promise_type ? slots_of(links, layout->promise_type) : NULL,
+static LinkPlan *make_plan(const Coroutine *coroutine) {
+    const Layout *layout = layout_of(coroutine);
+    LinkPlan plan = {
+        .slots = layout->promise_type ? slots_of(coroutine->catalog, layout->promise_type) : NULL,
         .promise_offset = layout->promise_offset,
         .carrier = library_carrier(coroutine->symbol),
     };
@@ -96,21 +89,17 @@ static void make_plan(Links *links, const Coroutine *coroutine) {
     if (sole && sole->kind == SLOT_HANDLE && sole->guard_count == 0 && !plan.carrier) {
         plan.sole_handle = plan.promise_offset + sole->offset;
     }
-    g_array_index(links->plans, Plan, coroutine->number) = plan;
+    return coroutine->cache->link_plan = arena_copy(coroutine->catalog->arena, &plan, sizeof plan);
 }
 
-/* Valid until the next call. */
-static inline Plan *plan_of(Links *links, const Coroutine *coroutine) {
-    if (coroutine->number >= links->plans->len ||
-        !g_array_index(links->plans, Plan, coroutine->number).ready) {
-        make_plan(links, coroutine);
-    }
-    return &g_array_index(links->plans, Plan, coroutine->number);
+static inline LinkPlan *plan_of(const Coroutine *coroutine) {
+    return coroutine->cache->link_plan ? coroutine->cache->link_plan : make_plan(coroutine);
 }
 
-static ValueReader reader_of(const Links *links) {
-    return (ValueReader){catalog_program(links->catalog),
-                         context_arena(catalog_context(links->catalog))};
+static bool read_slots(Catalog *catalog, const Slots *slots, Address object, GArray *values) {
+    ValueReader reader = {catalog->program, context_arena(catalog->context)};
+    g_array_set_size(values, 0);
+    return slots && slots_read(slots, &reader, object, values);
 }
 
 static void suspect(Search *search, LinkStatus status, const char *note, Address wild) {
@@ -124,15 +113,14 @@ typedef enum {
     TARGET_NOOP,
     TARGET_FOREIGN_FRAME,
     TARGET_WILD,
-} StrangeTarget;
+} HandleTarget;
 
-static StrangeTarget classify_strange(const Links *links, Address handle) {
-    Program *program = catalog_program(links->catalog);
+static HandleTarget classify_handle(Catalog *catalog, Address handle) {
+    Program *program = catalog->program;
     Address header[2];
     uint8_t code = 0;
     if (program_read(program, handle, header, sizeof header) != sizeof header ||
-        catalog_is_destroy(links->catalog, header[1]) ||
-        program_read(program, header[0], &code, 1) != 1) {
+        catalog_is_destroy(catalog, header[1]) || program_read(program, header[0], &code, 1) != 1) {
         return TARGET_WILD;
     }
     if (header[0] == header[1]) {
@@ -146,7 +134,7 @@ static bool is_direct(SlotKind kind) {
 }
 
 /* Whether a pointer of the first kind names the very frame that holds it. */
-static bool is_self(const Plan *plan, Address frame, const Slot *slot, Address value) {
+static bool is_self(const LinkPlan *plan, Address frame, const Slot *slot, Address value) {
     return value == frame ||
            (slot->kind != SLOT_HANDLE && value - frame - plan->promise_offset <= slot->offset) ||
            (slot->kind == SLOT_PROMISE &&
@@ -155,7 +143,7 @@ static bool is_self(const Plan *plan, Address frame, const Slot *slot, Address v
 
 /* The frame that a pointer of the first kind names, if it could be awaiting anything. */
 static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *frame) {
-    Catalog *catalog = search->links->catalog;
+    Catalog *catalog = search->catalog;
     SlotKind kind = value->slot->kind;
     if (value->value < SENTINEL_LIMIT) {
         return false;
@@ -166,8 +154,8 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
     if (found && !frame->destroyed) {
         return frame->state != FRAME_FINISHED;
     }
-    StrangeTarget target =
-        kind == SLOT_HANDLE ? classify_strange(search->links, value->value) : TARGET_NOOP;
+    HandleTarget target =
+        kind == SLOT_HANDLE ? classify_handle(search->catalog, value->value) : TARGET_NOOP;
     if (target == TARGET_WILD) {
         suspect(search, LINK_DAMAGED, NOTE_WILD, value->value);
         search->wild_count++;
@@ -180,12 +168,10 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
 }
 
 static bool read_promise(Search *search, GArray *values) {
-    const Plan *plan = plan_of(search->links, search->frame->coroutine);
-    ValueReader reader = reader_of(search->links);
+    const LinkPlan *plan = plan_of(search->frame->coroutine);
+
     Address frame = search->frame->address;
-    g_array_set_size(values, 0);
-    bool readable =
-        plan->slots && slots_read(plan->slots, &reader, frame + plan->promise_offset, values);
+    bool readable = read_slots(search->catalog, plan->slots, frame + plan->promise_offset, values);
     guint kept = 0;
     for (guint i = 0; i < values->len; i++) {
         SlotValue value = g_array_index(values, SlotValue, i);
@@ -198,14 +184,14 @@ static bool read_promise(Search *search, GArray *values) {
 }
 
 /* The awaiter that the frame points to and that holds it in return. */
-static bool step_up(Links *links, CoroutineFrame *frame, GArray *values) {
-    Search search = {.links = links, .frame = frame};
+static bool step_up(Catalog *catalog, CoroutineFrame *frame, GArray *values) {
+    Search search = {.catalog = catalog, .frame = frame};
     read_promise(&search, values);
     for (guint i = 0; i < MIN(values->len, FEW_AWAITERS); i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         CoroutineFrame above;
         if (is_direct(value->slot->kind) && resolve(&search, value, &above) &&
-            frame_holds_frame(links->catalog, &above, frame)) {
+            frame_holds_frame(&above, frame)) {
             *frame = above;
             return true;
         }
@@ -217,7 +203,7 @@ static bool step_up(Links *links, CoroutineFrame *frame, GArray *values) {
 static bool may_lie_below(Search *search, CoroutineFrame other) {
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(SlotValue));
     for (int depth = 0; depth < DESCENT_LIMIT; depth++) {
-        if (!step_up(search->links, &other, values)) {
+        if (!step_up(search->catalog, &other, values)) {
             return false;
         }
         if (other.address == search->frame->address) {
@@ -250,7 +236,7 @@ static void settle_rivals(Search *search, GArray *candidates) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         void *member = GUINT_TO_POINTER(candidate->member);
         if (!g_hash_table_contains(confirmed, member) &&
-            frame_holds_frame(search->links->catalog, &candidate->frame, search->frame)) {
+            frame_holds_frame(&candidate->frame, search->frame)) {
             g_hash_table_add(confirmed, member);
         }
     }
@@ -268,8 +254,8 @@ static void settle_rivals(Search *search, GArray *candidates) {
 }
 
 static void follow_pointers(Search *search, bool opaque) {
-    const GArray *values = search->links->values;
-    GArray *candidates = search->links->candidates;
+    const GArray *values = search->catalog->links->values;
+    GArray *candidates = search->catalog->links->candidates;
     for (guint i = 0; i < values->len && search->wild_count <= candidates->len + FEW_AWAITERS;
          i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
@@ -290,10 +276,9 @@ static void follow_pointers(Search *search, bool opaque) {
 
 /* Takes the frames that one object names, and returns the next object of its list, or 0. */
 static Address follow_object(Search *search, const Slots *slots, Address object, GArray *values) {
-    Catalog *catalog = search->links->catalog;
-    ValueReader reader = reader_of(search->links);
-    g_array_set_size(values, 0);
-    slots_read(slots, &reader, object, values);
+    Catalog *catalog = search->catalog;
+
+    read_slots(catalog, slots, object, values);
     Address next = 0;
     bool is_held = false;
     for (guint i = 0; i < values->len; i++) {
@@ -307,12 +292,12 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
             candidate.frame.state != FRAME_WAITING || candidate.frame.destroyed) {
             continue;
         }
-        ObjectRelation relation = frame_relation_to(catalog, &candidate.frame, object);
+        ObjectRelation relation = frame_relation_to(&candidate.frame, object);
         if (relation == OBJECT_AMBIENT) {
             return 0;
         }
         if (relation == OBJECT_HELD) {
-            g_array_append_val(search->links->candidates, candidate);
+            g_array_append_val(search->catalog->links->candidates, candidate);
             is_held = true;
         } else {
             suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
@@ -322,7 +307,7 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
 }
 
 static void follow_objects(Search *search) {
-    const GArray *values = search->links->values;
+    const GArray *values = search->catalog->links->values;
     for (guint i = 0; i < values->len; i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         SlotKind kind = value->slot->kind;
@@ -344,8 +329,8 @@ static void follow_objects(Search *search) {
 
 static void follow_carrier(Search *search, const Carrier *carrier) {
     Candidate candidate = {0};
-    if (carrier_find_awaiter(search->links->catalog, carrier, search->frame, &candidate.frame)) {
-        g_array_append_val(search->links->candidates, candidate);
+    if (carrier_find_awaiter(carrier, search->frame, &candidate.frame)) {
+        g_array_append_val(search->catalog->links->candidates, candidate);
     } else {
         suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
     }
@@ -361,14 +346,16 @@ static void append_distinct(const GArray *candidates, GArray *awaiters) {
     }
 }
 
-LinkResult links_awaiters(Links *links, const CoroutineFrame *frame, GArray *awaiters) {
-    Plan plan = *plan_of(links, frame->coroutine);
-    if (!plan.slots) {
+LinkResult links_awaiters(const CoroutineFrame *frame, GArray *awaiters) {
+    Catalog *catalog = frame->coroutine->catalog;
+    Links *links = catalog->links;
+    const LinkPlan *plan = plan_of(frame->coroutine);
+    if (!plan->slots) {
         return (LinkResult){LINK_UNKNOWN, NOTE_NO_TYPE, 0};
     }
-    Search search = {.links = links, .frame = frame, .failure.status = LINK_ROOT};
+    Search search = {.catalog = catalog, .frame = frame, .failure.status = LINK_ROOT};
     if (!read_promise(&search, links->values)) {
-        suspect(&search, LINK_DAMAGED, NOTE_UNREADABLE, frame->address + plan.promise_offset);
+        suspect(&search, LINK_DAMAGED, NOTE_UNREADABLE, frame->address + plan->promise_offset);
     }
     GArray *candidates = g_array_set_size(links->candidates, 0);
     follow_pointers(&search, false);
@@ -378,23 +365,23 @@ LinkResult links_awaiters(Links *links, const CoroutineFrame *frame, GArray *awa
     if (candidates->len == 0) {
         follow_objects(&search);
     }
-    if (candidates->len == 0 && plan.carrier) {
-        follow_carrier(&search, plan.carrier);
+    if (candidates->len == 0 && plan->carrier) {
+        follow_carrier(&search, plan->carrier);
     }
     append_distinct(candidates, awaiters);
     return candidates->len > 0 ? (LinkResult){.status = LINK_FOUND} : search.failure;
 }
 
-static bool is_shared_noop(const Links *links, Plan *plan, Address handle) {
+static bool is_shared_noop(Catalog *catalog, LinkPlan *plan, Address handle) {
     if (handle == plan->last_handle && handle != plan->tested_handle) {
         plan->tested_handle = handle;
-        plan->tested_is_noop = classify_strange(links, handle) == TARGET_NOOP;
+        plan->tested_is_noop = classify_handle(catalog, handle) == TARGET_NOOP;
     }
     plan->last_handle = handle;
     return handle == plan->tested_handle && plan->tested_is_noop;
 }
 
-G_GNUC_NO_INLINE static bool read_slots_quickly(Links *links, Plan *plan, Address frame,
+G_GNUC_NO_INLINE static bool read_slots_quickly(Catalog *catalog, LinkPlan *plan, Address frame,
                                                 const uint8_t *bytes, Address *awaiter) {
     const uint8_t *promise = bytes + plan->promise_offset;
     uint32_t rivals = 0;
@@ -417,26 +404,26 @@ G_GNUC_NO_INLINE static bool read_slots_quickly(Links *links, Plan *plan, Addres
         rivals++;
         if (value >= SENTINEL_LIMIT && slot->kind == SLOT_PROMISE) {
             *awaiter = value - slot->base_offset - FRAME_HEADER_SIZE;
-        } else if (value >= SENTINEL_LIMIT && !is_shared_noop(links, plan, value)) {
+        } else if (value >= SENTINEL_LIMIT && !is_shared_noop(catalog, plan, value)) {
             *awaiter = value;
         }
     }
     return *awaiter ? rivals == 1 : !has_other_leads;
 }
 
-bool links_find_quickly(Links *links, const Coroutine *coroutine, Address frame,
-                        const uint8_t *bytes, size_t size, Address *awaiter) {
-    Plan *plan = plan_of(links, coroutine);
+bool links_find_quickly(const Coroutine *coroutine, Address frame, const uint8_t *bytes,
+                        size_t size, Address *awaiter) {
+    LinkPlan *plan = plan_of(coroutine);
     if (!plan->slots || plan->promise_offset + plan->slots->extent > size) {
         return false;
     }
     if (!plan->sole_handle) {
-        return read_slots_quickly(links, plan, frame, bytes, awaiter);
+        return read_slots_quickly(coroutine->catalog, plan, frame, bytes, awaiter);
     }
     Address handle = 0;
     memcpy(&handle, bytes + plan->sole_handle, sizeof handle);
-    bool is_root =
-        handle < SENTINEL_LIMIT || handle == frame || is_shared_noop(links, plan, handle);
+    bool is_root = handle < SENTINEL_LIMIT || handle == frame ||
+                   is_shared_noop(coroutine->catalog, plan, handle);
     *awaiter = is_root ? 0 : handle;
     return true;
 }

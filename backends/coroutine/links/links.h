@@ -19,16 +19,16 @@ typedef struct {
     Address wild;     /* with LINK_DAMAGED */
 } LinkResult;
 
-Links *links_new(Catalog *catalog);
+/* The catalog's `links`. */
+Links *links_new(void);
 void links_free(Links *links);
 
 /* Appends the frames that await this one directly, best first, each once. After a function's
  * first frame, no type is looked at again. */
-LinkResult links_awaiters(Links *links, const CoroutineFrame *frame,
-                          GArray *awaiters /* CoroutineFrame */);
+LinkResult links_awaiters(const CoroutineFrame *frame, GArray *awaiters /* CoroutineFrame */);
 
 /* A shortcut for a frame whose first `size` bytes are at hand. With true, an `*awaiter` of 0 means
  * LINK_ROOT, and any other is the only awaiter provided that a waiting frame starts there. In
  * every other case, ask `links_awaiters`. */
-bool links_find_quickly(Links *links, const Coroutine *coroutine, Address frame,
-                        const uint8_t *bytes, size_t size, Address *awaiter);
+bool links_find_quickly(const Coroutine *coroutine, Address frame, const uint8_t *bytes,
+                        size_t size, Address *awaiter);

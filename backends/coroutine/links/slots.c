@@ -1,9 +1,6 @@
 #include "coroutine/links/slots.h"
 
 #include "coroutine/libraries.h"
-#include "program/dwarf/type_names.h"
-
-#include <string.h>
 
 enum {
     NESTING_LIMIT = 24,
@@ -25,29 +22,25 @@ typedef struct {
     bool is_pointed_to; /* one hop away from the promise, so its own pointers are not followed */
     bool is_element;
     GArray *slots;
-} Subject;
+} Object;
 
-/* Where the walk stands in the subject. */
+/* Where the walk is, within the object. */
 typedef struct {
     Slot slot;
     uint32_t depth;
     bool in_array;
     bool in_atomic;
     bool in_union;
-} Spot;
+} Cursor;
 
-static void visit(Subject *subject, const Type *type, Spot spot);
+static void visit(Object *object, const Type *type, Cursor cursor);
 
-static Program *program_of(const Subject *subject) {
-    return subject->search->reader.program;
-}
-
-static const Slots *list_slots(Subject subject, uint32_t depth) {
+static const Slots *list_slots(Object object, uint32_t depth) {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Slot));
-    subject.slots = found;
-    visit(&subject, subject.type, (Spot){.depth = depth});
+    object.slots = found;
+    visit(&object, object.type, (Cursor){.depth = depth});
 
-    Arena *arena = subject.search->reader.arena;
+    Arena *arena = object.search->reader.arena;
     Slots *slots = arena_array(arena, Slots, 1);
     *slots = (Slots){.slots = arena_elements(arena, found), .count = found->len};
     for (uint32_t i = 0; i < slots->count; i++) {
@@ -60,15 +53,16 @@ static const Slots *list_slots(Subject subject, uint32_t depth) {
     return slots;
 }
 
-static void add(Subject *subject, SlotKind kind, Spot spot) {
-    spot.slot.kind = kind;
-    spot.slot.member = spot.in_array ? spot.slot.member : subject->slots->len;
-    g_array_append_val(subject->slots, spot.slot);
+static void add(Object *object, SlotKind kind, Cursor cursor) {
+    cursor.slot.kind = kind;
+    cursor.slot.member = cursor.in_array ? cursor.slot.member : object->slots->len;
+    g_array_append_val(object->slots, cursor.slot);
 }
 
-static Spot moved(Spot spot, uint64_t offset) {
-    spot.slot.offset = (uint32_t)MIN(spot.slot.offset + MIN(offset, UINT32_MAX), SLOT_EXTENT_LIMIT);
-    return spot;
+static Cursor moved(Cursor cursor, uint64_t offset) {
+    cursor.slot.offset =
+        (uint32_t)MIN(cursor.slot.offset + MIN(offset, UINT32_MAX), SLOT_EXTENT_LIMIT);
+    return cursor;
 }
 
 static bool has_handles(const Slots *slots) {
@@ -108,83 +102,84 @@ static bool find_base(const Type *type, const Type *base, uint64_t *offset, uint
     return type_equal(type, base);
 }
 
-static void visit_pointer(Subject *subject, const Type *target, Spot spot) {
-    if (subject->is_pointed_to) {
-        if (type_equal(target, subject->type)) {
-            add(subject, SLOT_NEXT, spot);
+static void visit_pointer(Object *object, const Type *target, Cursor cursor) {
+    if (object->is_pointed_to) {
+        if (type_equal(target, object->type)) {
+            add(object, SLOT_NEXT, cursor);
         }
         return;
     }
     if (!target || (target->kind == TYPE_OTHER && target->size == 0)) {
-        add(subject, SLOT_OPAQUE, spot);
+        add(object, SLOT_OPAQUE, cursor);
         return;
     }
     if (target->kind != TYPE_STRUCT) {
         return;
     }
-    Search *search = subject->search;
+    Search *search = object->search;
     uint64_t offset = 0;
     if (find_base(search->promise, target, &offset, 0) || is_named_a_promise(target)) {
-        spot.slot.base_offset = (uint32_t)offset;
-        add(subject, SLOT_PROMISE, spot);
+        cursor.slot.base_offset = (uint32_t)offset;
+        add(object, SLOT_PROMISE, cursor);
         return;
     }
-    spot.slot.target =
-        list_slots((Subject){.search = search, .type = target, .is_pointed_to = true}, spot.depth);
-    if (has_handles(spot.slot.target)) {
-        add(subject, SLOT_OBJECT, spot);
+    cursor.slot.target =
+        list_slots((Object){.search = search, .type = target, .is_pointed_to = true}, cursor.depth);
+    if (has_handles(cursor.slot.target)) {
+        add(object, SLOT_OBJECT, cursor);
     }
 }
 
-static void visit_members(Subject *subject, const Type *type, Spot spot) {
+static void visit_members(Object *object, const Type *type, Cursor cursor) {
     uint32_t count = 0;
     const Member *members = type_members(type, &count);
-    spot.in_union |= type->kind == TYPE_UNION;
-    spot.in_atomic |= type_is_std(type, "atomic");
+    cursor.in_union |= type->kind == TYPE_UNION;
+    cursor.in_atomic |= type_is_std(type, "atomic");
     for (uint32_t i = 0; i < count; i++) {
-        Spot inner = moved(spot, members[i].offset);
+        Cursor inner = moved(cursor, members[i].offset);
         const MemberException *exception =
             library_member_exception(type_name(type), members[i].name);
         if (!exception && !members[i].is_virtual) {
-            visit(subject, members[i].type, inner);
+            visit(object, members[i].type, inner);
         } else if (exception && exception->points_to && inner.slot.offset < SLOT_EXTENT_LIMIT) {
-            visit_pointer(subject, program_find_type(program_of(subject), exception->points_to),
+            visit_pointer(object,
+                          program_find_type(object->search->reader.program, exception->points_to),
                           inner);
         }
     }
 }
 
-static void visit_array(Subject *subject, const Type *type, Spot spot) {
+static void visit_array(Object *object, const Type *type, Cursor cursor) {
     const Type *element = type_target(type);
     if (!element || element->size < sizeof(Address)) {
         return;
     }
-    spot.slot.member = spot.in_array ? spot.slot.member : subject->slots->len;
-    spot.in_array = true;
+    cursor.slot.member = cursor.in_array ? cursor.slot.member : object->slots->len;
+    cursor.in_array = true;
     for (uint64_t i = 0; i < MIN(type->size / element->size, ARRAY_LIMIT); i++) {
-        visit(subject, element, moved(spot, i * element->size));
+        visit(object, element, moved(cursor, i * element->size));
     }
 }
 
-static void visit_vector(Subject *subject, const Type *type, Spot spot) {
+static void visit_vector(Object *object, const Type *type, Cursor cursor) {
     const Type *element = type_argument(type, 0);
-    if (!element || subject->is_element) {
+    if (!element || object->is_element) {
         return;
     }
-    Subject inner = *subject;
+    Object inner = *object;
     inner.type = element;
     inner.is_element = true;
-    spot.slot.type = type;
-    spot.slot.target = list_slots(inner, spot.depth);
-    if (spot.slot.target->count > 0 && element->size <= SLOT_EXTENT_LIMIT) {
-        add(subject, SLOT_VECTOR, spot);
+    cursor.slot.type = type;
+    cursor.slot.target = list_slots(inner, cursor.depth);
+    if (cursor.slot.target->count > 0 && element->size <= SLOT_EXTENT_LIMIT) {
+        add(object, SLOT_VECTOR, cursor);
     }
 }
 
 /* A member of a standard type, by its path in libstdc++ or else in libc++. */
-static bool find_offset(const Subject *subject, const Type *type, const char *gnu_path,
+static bool find_offset(const Object *object, const Type *type, const char *gnu_path,
                         const char *llvm_path, uint64_t *offset) {
-    const ValueReader *reader = &subject->search->reader;
+    const ValueReader *reader = &object->search->reader;
     Value member = field_at(reader, value_at(type, 0), gnu_path);
     if (member.error) {
         member = field_at(reader, value_at(type, 0), llvm_path);
@@ -194,12 +189,12 @@ static bool find_offset(const Subject *subject, const Type *type, const char *gn
 }
 
 /* Both libraries keep the payload of an optional or a variant at its start. */
-static void visit_guarded(Subject *subject, const Type *payload, Spot spot, uint64_t tag_offset,
+static void visit_guarded(Object *object, const Type *payload, Cursor cursor, uint64_t tag_offset,
                           uint8_t tag) {
-    uint32_t offset = moved(spot, tag_offset).slot.offset;
-    if (spot.slot.guard_count < SLOT_GUARD_LIMIT && offset < SLOT_EXTENT_LIMIT) {
-        spot.slot.guards[spot.slot.guard_count++] = (SlotGuard){offset, tag};
-        visit(subject, payload, spot);
+    uint32_t offset = moved(cursor, tag_offset).slot.offset;
+    if (cursor.slot.guard_count < SLOT_GUARD_LIMIT && offset < SLOT_EXTENT_LIMIT) {
+        cursor.slot.guards[cursor.slot.guard_count++] = (SlotGuard){offset, tag};
+        visit(object, payload, cursor);
     }
 }
 
@@ -214,56 +209,56 @@ static bool is_unreadable_container(const Type *type) {
     return false;
 }
 
-static void visit_struct(Subject *subject, const Type *type, Spot spot) {
+static void visit_struct(Object *object, const Type *type, Cursor cursor) {
     uint64_t offset = 0;
     if (type_is_std(type, "coroutine_handle")) {
         /* An inactive member of a union may hold anything. */
-        add(subject, spot.in_union ? SLOT_OPAQUE : SLOT_HANDLE, spot);
+        add(object, cursor.in_union ? SLOT_OPAQUE : SLOT_HANDLE, cursor);
     } else if (type_is_std(type, "vector")) {
-        visit_vector(subject, type, spot);
+        visit_vector(object, type, cursor);
     } else if (type_is_std(type, "optional")) {
-        if (find_offset(subject, type, "_M_payload._M_engaged", "__engaged_", &offset)) {
-            visit_guarded(subject, type_argument(type, 0), spot, offset, 1);
+        if (find_offset(object, type, "_M_payload._M_engaged", "__engaged_", &offset)) {
+            visit_guarded(object, type_argument(type, 0), cursor, offset, 1);
         }
     } else if (type_is_std(type, "variant")) {
-        bool found = find_offset(subject, type, "_M_index", "__impl_.__index", &offset);
+        bool found = find_offset(object, type, "_M_index", "__impl_.__index", &offset);
         for (uint32_t i = 0; found && i < ALTERNATIVE_LIMIT; i++) {
-            visit_guarded(subject, type_argument(type, i), spot, offset, (uint8_t)i);
+            visit_guarded(object, type_argument(type, i), cursor, offset, (uint8_t)i);
         }
     } else if (type_is_std(type, "function")) {
-        if (find_offset(subject, type, "_M_manager", "__f_.__f_", &offset) &&
-            moved(spot, offset).slot.offset < SLOT_EXTENT_LIMIT) {
-            add(subject, SLOT_CALLBACK, moved(spot, offset));
+        if (find_offset(object, type, "_M_manager", "__f_.__f_", &offset) &&
+            moved(cursor, offset).slot.offset < SLOT_EXTENT_LIMIT) {
+            add(object, SLOT_CALLBACK, moved(cursor, offset));
         }
     } else if (is_unreadable_container(type)) {
         if (strstr(type_name(type), "coroutine_handle")) {
-            add(subject, SLOT_CONTAINER, spot);
+            add(object, SLOT_CONTAINER, cursor);
         }
     } else if (!g_str_has_suffix(type_name(type), "::exception_ptr")) {
-        visit_members(subject, type, spot);
+        visit_members(object, type, cursor);
     }
 }
 
-static void visit(Subject *subject, const Type *type, Spot spot) {
-    if (!type || type->size < sizeof(Address) || ++spot.depth > NESTING_LIMIT ||
-        spot.slot.offset + sizeof(Address) > SLOT_EXTENT_LIMIT ||
-        ++subject->search->visits > VISIT_LIMIT) {
+static void visit(Object *object, const Type *type, Cursor cursor) {
+    if (!type || type->size < sizeof(Address) || ++cursor.depth > NESTING_LIMIT ||
+        cursor.slot.offset + sizeof(Address) > SLOT_EXTENT_LIMIT ||
+        ++object->search->visits > VISIT_LIMIT) {
         return;
     }
     if (type->kind == TYPE_POINTER) {
-        visit_pointer(subject, type_target(type), spot);
-    } else if (type->kind == TYPE_INTEGER && spot.in_atomic) {
-        add(subject, SLOT_OPAQUE, spot);
+        visit_pointer(object, type_target(type), cursor);
+    } else if (type->kind == TYPE_INTEGER && cursor.in_atomic) {
+        add(object, SLOT_OPAQUE, cursor);
     } else if (type->kind == TYPE_ARRAY) {
-        visit_array(subject, type, spot);
+        visit_array(object, type, cursor);
     } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) {
-        visit_struct(subject, type, spot);
+        visit_struct(object, type, cursor);
     }
 }
 
 const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise) {
     Search search = {.reader = {program, arena}, .promise = promise};
-    return list_slots((Subject){.search = &search, .type = promise}, 0);
+    return list_slots((Object){.search = &search, .type = promise}, 0);
 }
 
 static bool read_vector(const Slot *vector, const ValueReader *reader, Address object,
@@ -286,8 +281,7 @@ static bool read_vector(const Slot *vector, const ValueReader *reader, Address o
 
 bool slots_read(const Slots *slots, const ValueReader *reader, Address object, GArray *values) {
     uint8_t bytes[SLOT_EXTENT_LIMIT + sizeof(Address)];
-    Program *program = reader->program;
-    if (program_read(program, object, bytes, slots->extent) != slots->extent) {
+    if (program_read(reader->program, object, bytes, slots->extent) != slots->extent) {
         return false;
     }
     bool readable = true;

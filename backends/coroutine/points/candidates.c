@@ -5,8 +5,8 @@
 enum {
     SURE_SCORE = 6,
     SURE_LEAD = 4,
-    /* How many instructions are heard on each side. */
-    HEARING_REACH = 48,
+    /* How many instructions are looked at on each side. */
+    SEARCH_REACH = 48,
 };
 
 static const unsigned weights[HINT_COUNT] = {
@@ -15,14 +15,14 @@ static const unsigned weights[HINT_COUNT] = {
     [HINT_FARTHER] = 1, [HINT_SURE_ORDER] = 6,  [HINT_LIKELY_ORDER] = 3,
 };
 
-static void add_vote(Candidates *found, Hint hint, Candidate vote) {
+static void add_hint(Candidates *found, Hint hint, Candidate candidate) {
     uint32_t i = 0;
-    while (i < found->count &&
-           (found->candidates[i].line != vote.line || found->candidates[i].column != vote.column)) {
+    while (i < found->count && (found->candidates[i].line != candidate.line ||
+                                found->candidates[i].column != candidate.column)) {
         i++;
     }
     if (i == found->count && i < CANDIDATE_LIMIT) {
-        found->candidates[found->count++] = vote;
+        found->candidates[found->count++] = candidate;
     }
     if (i < found->count) {
         found->candidates[i].hints |= 1U << hint;
@@ -30,13 +30,13 @@ static void add_vote(Candidates *found, Hint hint, Candidate vote) {
 }
 
 /* These name the keyword itself. The others may name any part of its operand. */
-static bool names_keyword(const ResumeCode *code, Hint hint) {
+static bool names_keyword(const Candidates *found, Hint hint) {
     return hint == HINT_LABEL || hint == HINT_CLANG_STORE || hint >= HINT_SURE_ORDER ||
-           (hint == HINT_SUSPEND && code->compiler == COMPILER_CLANG);
+           (hint == HINT_SUSPEND && found->coroutine->compiler == COMPILER_CLANG);
 }
 
-static bool is_credible(const ResumeCode *code, Hint hint, Match match) {
-    if (match.kind == MATCH_KEYWORD && names_keyword(code, hint)) {
+static bool is_credible(const Candidates *found, Hint hint, Match match) {
+    if (match.kind == MATCH_KEYWORD && names_keyword(found, hint)) {
         return true;
     }
     if (match.is_nested) {
@@ -48,45 +48,43 @@ static bool is_credible(const ResumeCode *code, Hint hint, Match match) {
     return match.is_capitals || hint == HINT_LABEL || hint == HINT_SUSPEND;
 }
 
-void candidates_add(Candidates *found, const ResumeCode *code, Hint hint, uint32_t line,
-                    uint32_t column) {
-    const Keywords *keywords = code->outline->keywords;
-    Match match = keywords ? keywords_match(keywords, line, column) : (Match){MATCH_NONE};
+void candidates_add(Candidates *found, Hint hint, Position at) {
+    const Keywords *keywords = outline_of(found->coroutine)->keywords;
+    Match match = keywords ? keywords_match(keywords, at.line, at.column) : (Match){MATCH_NONE};
     /* Without a source that agrees, a strong hint's own position is the best there is. */
     bool stands_alone = keywords
                             ? hint == HINT_LABEL || hint == HINT_SUSPEND
                             : hint <= HINT_SUSPEND || (hint == HINT_PREPARE && found->count == 0);
-    if (match.token && is_credible(code, hint, match)) {
-        add_vote(found, hint, (Candidate){match.token->line, match.token->column, 0, true});
+    if (match.token && is_credible(found, hint, match)) {
+        add_hint(found, hint, (Candidate){match.token->line, match.token->column, 0, true});
     } else if (!match.token && stands_alone) {
-        add_vote(found, hint, (Candidate){line, column, 0, false});
+        add_hint(found, hint, (Candidate){at.line, at.column, 0, false});
     }
 }
 
+/* For which line an instruction works, and for which call of an awaiter. */
 typedef struct {
     Site site;
     Protocol protocol;
-} Testimony;
+} Purpose;
 
-static Testimony hear(const ResumeCode *code, const Node *node) {
-    Site site = outline_site(code->outline, code->program, node->op.address);
-    Protocol protocol = site.depth > 0 ? protocol_of(site.inlined.function)
-                                       : protocol_of(flow_callee(code->program, node));
-    return (Testimony){site, site.in_body ? protocol : PROTOCOL_NONE};
+static Purpose purpose_of(const Candidates *found, const Node *node) {
+    Site site = site_at(found->coroutine, node->op.address);
+    Protocol protocol = protocol_of(site.depth > 0 ? site.inlined.function : node->callee);
+    return (Purpose){site, site.in_body ? protocol : PROTOCOL_NONE};
 }
 
-static void cast_at(Candidates *found, const ResumeCode *code, Hint hint, Site site) {
+static void add_site(Candidates *found, Hint hint, Site site) {
     if (site.in_body) {
-        candidates_add(found, code, hint, site.position.line, site.position.column);
+        candidates_add(found, hint, site.position);
     }
 }
 
 /* The next node, if it is the only way on and nothing else leads there: code that several paths
  * share has the position of just one. */
 static uint32_t own_successor(const Flow *flow, uint32_t node) {
-    NodeList next = flow->nodes[node].successors;
-    return next.count == 1 && flow->nodes[next.nodes[0]].predecessors.count == 1 ? next.nodes[0]
-                                                                                 : NO_NODE;
+    uint32_t next = node_list_only(flow->nodes[node].successors);
+    return next != NO_NODE && flow->nodes[next].predecessors.count == 1 ? next : NO_NODE;
 }
 
 static bool stores_alike(const Op *op, const Op *store) {
@@ -95,26 +93,24 @@ static bool stores_alike(const Op *op, const Op *store) {
 }
 
 /* A current g++ stores the index before it calls `await_ready`, so a branch may follow. */
-static void hear_after(Candidates *found, const ResumeCode *code, const Flow *flow,
-                       uint32_t store) {
-    uint32_t queue[HEARING_REACH] = {store};
+static void look_after(Candidates *found, const Flow *flow, uint32_t store) {
+    uint32_t queue[SEARCH_REACH] = {store};
     uint32_t length = 1;
     bool has_branched = false;
     for (uint32_t i = 0; i < length; i++) {
         const Node *node = &flow->nodes[queue[i]];
-        Testimony testimony = hear(code, node);
-        if (testimony.protocol == PROTOCOL_SUSPEND) {
-            cast_at(found, code, HINT_SUSPEND, testimony.site);
+        Purpose purpose = purpose_of(found, node);
+        if (purpose.protocol == PROTOCOL_SUSPEND) {
+            add_site(found, HINT_SUSPEND, purpose.site);
             return;
         }
         bool is_over = i > 0 && (stores_alike(&node->op, &flow->nodes[store].op) ||
-                                 (has_branched && testimony.protocol != PROTOCOL_NONE));
+                                 (has_branched && purpose.protocol != PROTOCOL_NONE));
         if (node->successors.count > 1) {
-            is_over |= has_branched || code->compiler == COMPILER_CLANG;
+            is_over |= has_branched || found->coroutine->compiler == COMPILER_CLANG;
             has_branched = true;
         }
-        for (uint32_t j = 0; !is_over && j < node->successors.count && length < HEARING_REACH;
-             j++) {
+        for (uint32_t j = 0; !is_over && j < node->successors.count && length < SEARCH_REACH; j++) {
             uint32_t next = node->successors.nodes[j];
             if (flow->nodes[next].predecessors.count == 1) {
                 queue[length++] = next;
@@ -123,58 +119,51 @@ static void hear_after(Candidates *found, const ResumeCode *code, const Flow *fl
     }
 }
 
-static void hear_before(Candidates *found, const ResumeCode *code, const Flow *flow,
-                        uint32_t node) {
+static void look_before(Candidates *found, const Flow *flow, uint32_t node) {
     bool has_nearby = false;
-    for (int reach = 0; reach < HEARING_REACH; reach++) {
-        Testimony testimony = hear(code, &flow->nodes[node]);
-        if (testimony.protocol == PROTOCOL_RESUME) {
+    for (int reach = 0; reach < SEARCH_REACH && node != NO_NODE; reach++) {
+        Purpose purpose = purpose_of(found, &flow->nodes[node]);
+        if (purpose.protocol == PROTOCOL_RESUME) {
             return;
         }
-        if (testimony.protocol == PROTOCOL_SUSPEND || testimony.protocol == PROTOCOL_PREPARE) {
-            cast_at(found, code, HINT_PREPARE, testimony.site);
+        if (purpose.protocol == PROTOCOL_SUSPEND || purpose.protocol == PROTOCOL_PREPARE) {
+            add_site(found, HINT_PREPARE, purpose.site);
             return;
         }
-        if (!has_nearby && testimony.site.in_body) {
+        if (!has_nearby && purpose.site.in_body) {
             has_nearby = true;
-            cast_at(found, code, HINT_NEARBY, testimony.site);
+            add_site(found, HINT_NEARBY, purpose.site);
         } else if (found->count == 0) {
-            cast_at(found, code, HINT_FARTHER, testimony.site);
+            add_site(found, HINT_FARTHER, purpose.site);
         }
-        NodeList before = flow->nodes[node].predecessors;
-        if (before.count != 1) {
-            return;
-        }
-        node = before.nodes[0];
+        node = node_list_only(flow->nodes[node].predecessors);
     }
 }
 
-void candidates_from_store(Candidates *found, const ResumeCode *code, const Flow *flow,
-                           const IndexStore *store) {
+void candidates_from_store(Candidates *found, const Flow *flow, const IndexStore *store) {
     const Node *node = &flow->nodes[store->node];
     if (store->node == store->last_own) {
-        Site site = outline_site(code->outline, code->program, node->op.address);
-        if (code->compiler == COMPILER_CLANG && node->in_ramp && store->index == 0 &&
+        Site site = site_at(found->coroutine, node->op.address);
+        if (found->coroutine->compiler == COMPILER_CLANG && node->in_ramp && store->index == 0 &&
             site.position.line != 0 && !site.in_body) {
             found->before_body = true;
             return;
         }
-        if (code->compiler == COMPILER_CLANG && site.depth == 0) {
-            cast_at(found, code, HINT_CLANG_STORE, site);
+        if (found->coroutine->compiler == COMPILER_CLANG && site.depth == 0) {
+            add_site(found, HINT_CLANG_STORE, site);
         }
-        hear_after(found, code, flow, store->node);
+        look_after(found, flow, store->node);
     }
-    hear_before(found, code, flow, store->last_own);
+    look_before(found, flow, store->last_own);
 }
 
-void candidates_from_resumption(Candidates *found, const ResumeCode *code, const Flow *flow,
-                                uint32_t node) {
-    for (int reach = 0; reach < HEARING_REACH && node != NO_NODE; reach++) {
-        Testimony testimony = hear(code, &flow->nodes[node]);
-        if (testimony.protocol == PROTOCOL_RESUME) {
-            cast_at(found, code, HINT_RESUME, testimony.site);
+void candidates_from_resumption(Candidates *found, const Flow *flow, uint32_t node) {
+    for (int reach = 0; reach < SEARCH_REACH && node != NO_NODE; reach++) {
+        Purpose purpose = purpose_of(found, &flow->nodes[node]);
+        if (purpose.protocol == PROTOCOL_RESUME) {
+            add_site(found, HINT_RESUME, purpose.site);
         }
-        if (testimony.protocol != PROTOCOL_NONE) {
+        if (purpose.protocol != PROTOCOL_NONE) {
             return;
         }
         node = own_successor(flow, node);

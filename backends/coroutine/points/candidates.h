@@ -30,23 +30,19 @@ typedef struct {
 } Candidate;
 
 typedef struct {
+    const Coroutine *coroutine;
     Candidate candidates[CANDIDATE_LIMIT];
     uint32_t count;
     bool before_body; /* a store or label stands at the function's head */
 } Candidates;
 
-typedef struct {
-    Program *program;
-    const Outline *outline;
-    Compiler compiler;
-} ResumeCode;
+void candidates_add(Candidates *found, Hint hint, Position position);
+void candidates_from_store(Candidates *found, const Flow *flow, const IndexStore *store);
+void candidates_from_resumption(Candidates *found, const Flow *flow, uint32_t node);
+/* Adds what the order of the keywords says. `by_index` are those of the body's indexes, in rising
+ * order. With `is_complete`, every await that was compiled is known to have exactly one of them. */
+void candidates_from_order(const Keywords *keywords, Candidates *const *by_index, uint32_t count,
+                           bool is_complete);
 
-void candidates_add(Candidates *found, const ResumeCode *code, Hint hint, uint32_t line,
-                    uint32_t column);
-void candidates_from_store(Candidates *found, const ResumeCode *code, const Flow *flow,
-                           const IndexStore *store);
-void candidates_from_resumption(Candidates *found, const ResumeCode *code, const Flow *flow,
-                                uint32_t node);
-
-/* NULL where nothing was cast. `sure` is whether it has won clearly. */
+/* NULL where there is none. `sure` is whether it is clearly the best. */
 const Candidate *candidates_best(const Candidates *found, bool *sure);

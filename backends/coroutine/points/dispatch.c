@@ -1,5 +1,7 @@
 #include "coroutine/points/dispatch.h"
 
+#include "coroutine/functions/outline.h"
+
 enum {
     /* An unoptimised prologue computes the address of each of the frame's members. */
     STEP_LIMIT = 20000,
@@ -35,9 +37,12 @@ static bool overwrites_index(const Op *op, const Machine *machine, const Layout 
 }
 
 /* Runs the code for as long as the index decides its way. */
-static uint32_t run(Program *program, const Flow *flow, const Layout *layout, uint32_t index,
-                    GArray *trail) {
-    Assumptions assumptions = {program, 0, layout->index_offset, layout->index_width, index};
+uint32_t dispatch_target(const Coroutine *coroutine, const Layout *layout, uint32_t index,
+                         bool *passed) {
+    const Flow *flow = flow_of(coroutine);
+    Assumptions assumptions = {coroutine->catalog->program, 0, layout->index_offset,
+                               layout->index_width, index};
+    g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     Machine machine = machine_at_entry(true);
     uint32_t target = flow->resume;
     uint32_t dispatch_length = 0;
@@ -58,15 +63,7 @@ static uint32_t run(Program *program, const Flow *flow, const Layout *layout, ui
             dispatch_length = trail->len;
         }
     }
-    g_array_set_size(trail, dispatch_length);
-    return target;
-}
-
-uint32_t dispatch_target(Program *program, const Flow *flow, const Layout *layout, uint32_t index,
-                         bool *passed) {
-    g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    uint32_t target = run(program, flow, layout, index, trail);
-    for (uint32_t i = 0; passed && target != NO_NODE && i < trail->len; i++) {
+    for (uint32_t i = 0; passed && target != NO_NODE && i < dispatch_length; i++) {
         passed[g_array_index(trail, uint32_t, i)] = true;
     }
     return target;
@@ -84,19 +81,16 @@ static bool is_stored_as_index(const Flow *flow, uint64_t offset) {
     return false;
 }
 
-static bool find_tested_index(Program *program, const Flow *flow, Layout *layout) {
-    Assumptions assumptions = {.program = program};
+static bool find_tested_index(const Coroutine *coroutine, const Flow *flow, Layout *layout) {
+    Assumptions assumptions = {coroutine->catalog->program};
     Machine machine = machine_at_entry(true);
-    for (uint32_t at = flow->resume; at < flow->count; at++) {
+    for (uint32_t at = flow->resume; at < flow->count && flow->nodes[at].op.kind < OP_CALL; at++) {
         const Op *op = &flow->nodes[at].op;
-        if (op->kind >= OP_CALL) {
-            return false;
-        }
         const Operand *read = op->kind == OP_MOVE ? &op->source : &op->target;
         Term address = read->kind == OPERAND_MEMORY ? machine_address(&machine, read) : (Term){0};
         if (address.kind == TERM_FRAME && read->size <= sizeof(uint16_t)) {
             Layout tried = {.index_offset = (uint64_t)address.number, .index_width = read->size};
-            if (dispatch_target(program, flow, &tried, 0, NULL) != flow->resume &&
+            if (dispatch_target(coroutine, &tried, 0, NULL) != flow->resume &&
                 is_stored_as_index(flow, tried.index_offset)) {
                 layout->index_offset = tried.index_offset;
                 layout->index_width = tried.index_width;
@@ -110,18 +104,17 @@ static bool find_tested_index(Program *program, const Flow *flow, Layout *layout
 
 /* Where every index leads to the same code, nothing tests it. It is still stored, at each keyword
  * and, with a position outside the body, at the final suspension. */
-static void find_stored_index(Program *program, const Outline *outline, const Flow *flow,
-                              Layout *layout) {
+static void find_stored_index(const Coroutine *coroutine, const Flow *flow, Layout *layout) {
+    const Keywords *keywords = outline_of(coroutine)->keywords;
     for (const FrameStore *store = flow->stores; store < flow->stores + flow->store_count;
          store++) {
         if (store->size != 1 || !store->known || store->value == 0) {
             continue;
         }
-        Site site = outline_site(outline, program, flow->nodes[store->node].op.address);
+        Site site = site_at(coroutine, flow->nodes[store->node].op.address);
         bool at_keyword =
-            outline->keywords &&
-            keywords_match(outline->keywords, site.position.line, site.position.column).kind ==
-                MATCH_KEYWORD;
+            keywords && keywords_match(keywords, site.position.line, site.position.column).kind ==
+                            MATCH_KEYWORD;
         bool is_final = !site.in_body && store->node > 0 && flow->nodes[store->node - 1].ends_body;
         if (site.depth == 0 && (at_keyword || is_final)) {
             layout->index_offset = store->offset;
@@ -133,9 +126,8 @@ static void find_stored_index(Program *program, const Outline *outline, const Fl
     }
 }
 
-void dispatch_find_index(Program *program, const Outline *outline, const Flow *flow,
-                         Layout *layout) {
-    if (!find_tested_index(program, flow, layout)) {
-        find_stored_index(program, outline, flow, layout);
+void dispatch_find_index(const Coroutine *coroutine, Layout *layout) {
+    if (!find_tested_index(coroutine, flow_of(coroutine), layout)) {
+        find_stored_index(coroutine, flow_of(coroutine), layout);
     }
 }

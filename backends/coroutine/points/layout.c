@@ -1,65 +1,57 @@
 #include "coroutine/points/layout.h"
 
-#include "base/intern.h"
 #include "coroutine/functions/outline.h"
-#include "coroutine/functions/symbols.h"
 #include "coroutine/libraries.h"
 #include "coroutine/points/dispatch.h"
 #include "decode/fold.h"
 #include "program/stacks/variables.h"
 
-static const char *read_name(const Coroutine *coroutine) {
-    g_autofree char *name = symbol_source_name(coroutine->symbol);
-    return intern(name ? name : coroutine->symbol);
-}
-
-static const Type *read_frame_type(Program *program, const Coroutine *coroutine) {
+static const Type *read_frame_type(const Coroutine *coroutine) {
     const char *variable = coroutine->compiler == COMPILER_GCC ? "frame_ptr" : "__coro_frame";
-    const Type *type = program_local_type(program, coroutine->resume, variable);
+    const Type *type = program_local_type(coroutine->catalog->program, coroutine->resume, variable);
     if (type && type->kind == TYPE_POINTER) {
         type = type_target(type);
     }
     return type && type->kind == TYPE_STRUCT && type->size >= FRAME_HEADER_SIZE ? type : NULL;
 }
 
-static bool find_member(const Type *frame_type, const char *const *names, Member *found) {
+static const Member *find_member(const Type *frame_type, const char *const *names) {
     uint32_t count = 0;
-    const Member *members = frame_type ? type_members(frame_type, &count) : NULL;
+    const Member *members = type_members(frame_type, &count);
     for (uint32_t i = 0; i < count; i++) {
-        if (members[i].name && members[i].type && g_strv_contains(names, members[i].name)) {
-            *found = members[i];
-            return true;
+        if (g_strv_contains(names, members[i].name)) {
+            return &members[i];
         }
     }
-    return false;
+    return NULL;
 }
 
 /* An optimised clang frame has no such member, but the ABI puts it right after the header. */
-static void read_promise(Program *program, const Coroutine *coroutine, Layout *layout) {
+static void read_promise(const Coroutine *coroutine, Layout *layout) {
     static const char *const names[] = {"_Coro_promise", "__promise", NULL};
-    Member member;
-    if (find_member(layout->frame_type, names, &member)) {
-        layout->promise_type = member.type;
-        layout->promise_offset = member.offset;
+    const Member *member = find_member(layout->frame_type, names);
+    if (member) {
+        layout->promise_type = member->type;
+        layout->promise_offset = member->offset;
+        layout->is_unoptimised_clang = g_str_equal(member->name, "__promise");
         return;
     }
-    layout->promise_type = program_local_type(program, coroutine->resume, "__promise");
+    layout->promise_type =
+        program_local_type(coroutine->catalog->program, coroutine->resume, "__promise");
     uint64_t alignment = layout->promise_type ? type_alignment(layout->promise_type) : 0;
     layout->promise_offset = MAX(alignment, FRAME_HEADER_SIZE);
 }
 
-static void read_index(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
+static void read_index(const Coroutine *coroutine, Layout *layout) {
     static const char *const names[] = {"__coro_index", "_Coro_resume_index", "__suspension_point",
                                         NULL};
-    Program *program = catalog_program(catalog);
-    Member member;
-    if (!find_member(layout->frame_type, names, &member)) {
-        dispatch_find_index(program, outline_of(catalog, coroutine), flow_of(catalog, coroutine),
-                            layout);
-    } else if (member.type->size <= sizeof(uint32_t)) {
-        layout->index_offset = member.offset;
-        layout->index_width = (uint32_t)MAX(member.type->size, 1);
-        layout->index_type = member.type;
+    const Member *member = find_member(layout->frame_type, names);
+    if (!member) {
+        dispatch_find_index(coroutine, layout);
+    } else if (member->type->size <= sizeof(uint32_t)) {
+        layout->index_offset = member->offset;
+        layout->index_width = (uint32_t)MAX(member->type->size, 1);
+        layout->index_type = member->type;
     }
 }
 
@@ -77,35 +69,33 @@ bool function_is_machinery(const char *name, Position position) {
     return is_common_machinery(&frame) || library_is_machinery(name);
 }
 
-static void read_layout(Catalog *catalog, const Coroutine *coroutine, Layout *layout) {
-    Program *program = catalog_program(catalog);
-    layout->name = read_name(coroutine);
-    layout->declaration = outline_of(catalog, coroutine)->declaration;
-    layout->is_machinery = function_is_machinery(layout->name, layout->declaration);
-    layout->frame_type = read_frame_type(program, coroutine);
-    read_promise(program, coroutine, layout);
-    read_index(catalog, coroutine, layout);
+static void read_size(const Coroutine *coroutine, Layout *layout) {
     g_autoptr(Arena) scratch = arena_new();
-    layout->frame_size = layout->frame_type
-                             ? layout->frame_type->size
-                             : flow_of_destroy(catalog, scratch, coroutine->destroy)->freed_size;
+    layout->frame_size =
+        layout->frame_type
+            ? layout->frame_type->size
+            : flow_of_destroy(coroutine->catalog, scratch, coroutine->destroy)->freed_size;
     layout->frame_size_is_exact = layout->frame_size > 0;
     if (layout->frame_size_is_exact) {
         return;
     }
-    layout->frame_size = size_from_code(flow_of(catalog, coroutine));
+    layout->frame_size = size_from_code(flow_of(coroutine));
     if (layout->frame_size > 0 && layout->promise_type) {
         layout->frame_size =
             MAX(layout->frame_size, layout->promise_offset + layout->promise_type->size);
     }
 }
 
-const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine) {
-    CoroutineCache *cache = catalog_cache(catalog, coroutine);
-    if (!cache->layout) {
-        Layout *layout = arena_alloc(catalog_arena(catalog), sizeof *layout);
-        read_layout(catalog, coroutine, layout);
-        cache->layout = layout;
+const Layout *layout_of(const Coroutine *coroutine) {
+    if (!coroutine->cache->layout) {
+        Layout *layout = arena_array(coroutine->catalog->arena, Layout, 1);
+        layout->is_machinery =
+            function_is_machinery(coroutine_name(coroutine), outline_of(coroutine)->declaration);
+        layout->frame_type = read_frame_type(coroutine);
+        read_promise(coroutine, layout);
+        read_index(coroutine, layout);
+        read_size(coroutine, layout);
+        coroutine->cache->layout = layout;
     }
-    return cache->layout;
+    return coroutine->cache->layout;
 }

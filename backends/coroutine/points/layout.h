@@ -9,9 +9,7 @@ enum {
 };
 
 typedef struct Layout {
-    const char *name;     /* as the programmer wrote it, with namespaces; never NULL */
-    Position declaration; /* unknown without debug info */
-    bool is_machinery;    /* a library's own coroutine */
+    bool is_machinery; /* a library's own coroutine */
 
     const Type *frame_type;   /* the struct; NULL where the build has none, as clang 19 -O2 */
     uint64_t frame_size;      /* 0 where unknown */
@@ -19,6 +17,7 @@ typedef struct Layout {
 
     const Type *promise_type; /* NULL where unknown */
     uint64_t promise_offset;
+    bool is_unoptimised_clang; /* only then has the frame's type a `__promise` */
 
     /* A width of 0: the index is unknown, or there is none, as with one suspension point. */
     uint64_t index_offset;
@@ -29,4 +28,4 @@ typedef struct Layout {
 /* Whether a function is a library's plumbing, by the common rules or this decoder's. */
 bool function_is_machinery(const char *name, Position position);
 
-const Layout *layout_of(Catalog *catalog, const Coroutine *coroutine);
+const Layout *layout_of(const Coroutine *coroutine);

@@ -1,7 +1,8 @@
 #include "coroutine/points/points.h"
 
+#include "coroutine/functions/declarations.h"
+#include "coroutine/points/candidates.h"
 #include "coroutine/points/dispatch.h"
-#include "coroutine/points/order.h"
 
 #include <string.h>
 
@@ -19,23 +20,22 @@ static const char other_processor[] =
     "where it waits is unknown: this build has no labels, and only x86-64 code is decoded";
 
 typedef struct {
-    Catalog *catalog;
     const Coroutine *coroutine;
+    Arena *arena;
+    const Outline *outline;
     const Layout *layout;
     const Flow *flow;
-    ResumeCode code;
+    const GArray *labels; /* ResumeLabel */
     Points *points;
-    Point *by_index;
-    Candidates *candidates_by_index;
+    Candidates *candidates; /* by index */
     bool numbers_every_await;
 } Search;
 
 static void make_room(Search *search, uint32_t count) {
     search->points->count = count;
-    search->points->by_index = search->by_index =
-        arena_array(catalog_arena(search->catalog), Point, count);
+    search->points->by_index = arena_array(search->arena, Point, count);
     for (uint32_t index = 0; index < count; index++) {
-        search->by_index[index].resume_node = NO_NODE;
+        search->points->by_index[index].resume_node = NO_NODE;
     }
 }
 
@@ -68,8 +68,8 @@ static bool read_enum(Search *search) {
     bool found = false;
     for (uint32_t i = 0; i < count; i++) {
         if (all[i].value >= 0 && all[i].value <= highest) {
-            Point *point = &search->by_index[all[i].value];
-            point->position.file = search->layout->declaration.file;
+            Point *point = &search->points->by_index[all[i].value];
+            point->position.file = search->outline->declaration.file;
             found |= parse_enumerator(all[i].name, point);
         }
     }
@@ -81,127 +81,111 @@ static bool read_enum(Search *search) {
 static uint32_t last_dispatched(const Search *search, uint32_t last_known) {
     for (uint32_t index = last_known & ~1U;
          search->flow->resume != NO_NODE && index < last_known + UNSTORED_INDEX_LIMIT; index += 2) {
-        if (dispatch_target(search->code.program, search->flow, search->layout, index + 2, NULL) ==
-            NO_NODE) {
+        if (dispatch_target(search->coroutine, search->layout, index + 2, NULL) == NO_NODE) {
             return index;
         }
     }
     return 0;
 }
 
-static void classify(Search *search, const GArray *stores) {
-    const Outline *outline = search->code.outline;
+static void classify(Search *search) {
+    Points *points = search->points;
+    const IndexStore *end = points->stores + points->store_count;
     bool is_gcc = search->coroutine->compiler == COMPILER_GCC;
-    uint32_t count = is_gcc ? GCC_INITIAL_INDEX + 1 : 1;
-    for (uint32_t i = 0; i < stores->len; i++) {
-        count = MAX(count, g_array_index(stores, IndexStore, i).index + 1);
+    uint32_t initial = is_gcc ? GCC_INITIAL_INDEX : 0;
+    uint32_t last_stored = initial;
+    for (const IndexStore *store = points->stores; store < end; store++) {
+        last_stored = MAX(last_stored, store->index);
     }
     uint32_t last_label = 0;
-    for (uint32_t i = 0; i < outline->label_count; i++) {
-        last_label = MAX(last_label, outline->labels[i].index);
+    for (uint32_t i = 0; i < search->labels->len; i++) {
+        last_label = MAX(last_label, g_array_index(search->labels, ResumeLabel, i).index);
     }
-    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(search, count - 1);
+    uint32_t final = !is_gcc ? 0 : last_label ? last_label : last_dispatched(search, last_stored);
     search->numbers_every_await = final != 0;
-    make_room(search, MAX(count, MAX(last_label, final) + 1));
-    for (uint32_t index = 0; index < search->points->count; index += is_gcc ? 2 : 1) {
-        search->by_index[index].kind = !is_gcc                      ? POINT_BODY
-                                       : index <= GCC_INITIAL_INDEX ? POINT_INITIAL
-                                       : index == final             ? POINT_FINAL
-                                                                    : POINT_BODY;
+    make_room(search, MAX(last_stored, MAX(last_label, final)) + 1);
+    for (uint32_t index = 0; index < points->count; index += is_gcc ? 2 : 1) {
+        points->by_index[index].kind = !is_gcc            ? POINT_BODY
+                                       : index <= initial ? POINT_INITIAL
+                                       : index == final   ? POINT_FINAL
+                                                          : POINT_BODY;
     }
-    for (uint32_t i = 0; i < stores->len; i++) {
-        const IndexStore *store = &g_array_index(stores, IndexStore, i);
-        if (store->index + 1 == search->points->count &&
-            store->index > (is_gcc ? GCC_INITIAL_INDEX : 0)) {
-            search->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
+    for (const IndexStore *store = points->stores; store < end; store++) {
+        if (store->index + 1 == points->count && store->index > initial) {
+            points->by_index[store->index].kind = store->is_final ? POINT_FINAL : POINT_BODY;
         }
     }
 }
 
-static void hear_stores(Search *search, const Flow *flow, const GArray *stores) {
+static void consult_stores(Search *search, const Flow *flow, const GArray *stores) {
     for (uint32_t i = 0; i < stores->len; i++) {
         const IndexStore *store = &g_array_index(stores, IndexStore, i);
         if (points_at(search->points, store->index)->kind == POINT_BODY) {
-            candidates_from_store(&search->candidates_by_index[store->index], &search->code, flow,
-                                  store);
+            candidates_from_store(&search->candidates[store->index], flow, store);
         }
     }
 }
 
-static void hear_labels(Search *search) {
-    const Outline *outline = search->code.outline;
-    for (uint32_t i = 0; i < outline->label_count; i++) {
-        ResumeLabel label = outline->labels[i];
-        Position position = {outline->declaration.file, label.line, label.column};
-        Candidates *found = &search->candidates_by_index[label.index];
-        if (outline_in_body(outline, position)) {
-            candidates_add(found, &search->code, HINT_LABEL, label.line, label.column);
-        } else if (label.index == 0 && label.line != 0) {
+static void consult_labels(Search *search) {
+    for (uint32_t i = 0; i < search->labels->len; i++) {
+        ResumeLabel label = g_array_index(search->labels, ResumeLabel, i);
+        label.position.file = search->outline->declaration.file;
+        Candidates *found = &search->candidates[label.index];
+        if (outline_in_body(search->outline, label.position)) {
+            candidates_add(found, HINT_LABEL, label.position);
+        } else if (label.index == 0 && label.position.line != 0) {
             found->before_body = true;
         }
     }
 }
 
 /* clang's first index may only be stored by a ramp that has been inlined into its callers. */
-static void hear_hosts(Search *search) {
+static void consult_hosts(Search *search) {
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
-    suspensions_find_hosts(search->catalog, search->coroutine, hosts);
-    for (uint32_t i = 0; i < hosts->len && !search->candidates_by_index[0].before_body; i++) {
+    suspensions_find_hosts(search->coroutine, hosts);
+    for (uint32_t i = 0; i < hosts->len && !search->candidates[0].before_body; i++) {
         g_autoptr(Arena) arena = arena_new();
         g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
-        const Flow *flow = flow_of_host(search->catalog, arena, search->coroutine, hosts->pdata[i]);
+        const Flow *flow = flow_of_host(arena, search->coroutine, hosts->pdata[i]);
         suspensions_find(flow, search->layout, stores);
-        hear_stores(search, flow, stores);
+        consult_stores(search, flow, stores);
     }
 }
 
 static void follow_dispatch(Search *search) {
     const Flow *flow = search->flow;
-    bool *in_dispatch = arena_array(catalog_arena(search->catalog), bool, flow->count);
+    bool *in_dispatch = arena_array(search->arena, bool, flow->count);
     search->points->in_dispatch = in_dispatch;
     for (uint32_t index = 0; flow->resume != NO_NODE && index < search->points->count; index++) {
-        Point *point = &search->by_index[index];
+        Point *point = &search->points->by_index[index];
         if (point->kind == POINT_INITIAL || point->kind == POINT_BODY) {
             point->resume_node =
-                dispatch_target(search->code.program, flow, search->layout, index, in_dispatch);
+                dispatch_target(search->coroutine, search->layout, index, in_dispatch);
         }
-    }
-}
-
-static void hear_order(Search *search) {
-    g_autoptr(GPtrArray) candidates_by_index = g_ptr_array_new();
-    for (uint32_t index = 0; index < search->points->count; index++) {
-        if (search->by_index[index].kind == POINT_BODY) {
-            g_ptr_array_add(candidates_by_index, &search->candidates_by_index[index]);
-        }
-    }
-    if (search->numbers_every_await || search->flow->count > 0) {
-        order_vote(&search->code, (Candidates **)candidates_by_index->pdata,
-                   candidates_by_index->len, search->numbers_every_await);
     }
 }
 
 static const char *why_unknown(const Search *search) {
-    return !search->layout->declaration.file ? no_debug_info
-           : search->flow->count == 0        ? other_processor
-                                             : unknown_place;
+    return !search->outline->declaration.file ? no_debug_info
+           : search->flow->count == 0         ? other_processor
+                                              : unknown_place;
 }
 
 static void decide(const Search *search, const Candidates *found, Point *point) {
     bool sure;
-    const Candidate *winner = candidates_best(found, &sure);
-    point->position.file = search->layout->declaration.file;
-    if (!winner) {
+    const Candidate *best = candidates_best(found, &sure);
+    point->position.file = search->outline->declaration.file;
+    if (!best) {
         point->doubt = why_unknown(search);
         return;
     }
-    point->position.line = winner->line;
-    point->position.column = winner->column;
-    const Keywords *keywords = search->code.outline->keywords;
+    point->position.line = best->line;
+    point->position.column = best->column;
+    const Keywords *keywords = search->outline->keywords;
     if (keywords) {
-        const Token *token = source_token_at(keywords->source, winner->line, winner->column);
+        const Token *token = source_token_at(keywords->source, best->line, best->column);
         point->is_yield = token && source_token_is(keywords->source, token, "co_yield");
-        point->doubt = !winner->is_matched ? unmatched_place : sure ? NULL : unsure_place;
+        point->doubt = !best->is_matched ? unmatched_place : sure ? NULL : unsure_place;
     } else if (search->coroutine->compiler == COMPILER_GCC) {
         point->doubt = sourceless_place;
     } else {
@@ -211,31 +195,38 @@ static void decide(const Search *search, const Candidates *found, Point *point) 
 
 static void locate(Search *search, const GArray *stores) {
     Points *points = search->points;
-    g_autofree Candidates *candidates_by_index = search->candidates_by_index =
-        g_new0(Candidates, points->count);
-    hear_labels(search);
-    hear_stores(search, search->flow, stores);
+    g_autofree Candidates *candidates = search->candidates = g_new0(Candidates, points->count);
+    for (uint32_t index = 0; index < points->count; index++) {
+        candidates[index].coroutine = search->coroutine;
+    }
+    consult_labels(search);
+    consult_stores(search, search->flow, stores);
     if (search->coroutine->compiler == COMPILER_CLANG) {
         if (search->flow->ramps.count == 0 && search->flow->count > 0 &&
-            !candidates_by_index[0].before_body) {
-            hear_hosts(search);
+            !candidates[0].before_body) {
+            consult_hosts(search);
         }
-        const Keywords *keywords = search->code.outline->keywords;
-        bool has_no_await = keywords && keywords->count == 0 && candidates_by_index[0].count == 0;
-        if (candidates_by_index[0].before_body || has_no_await) {
-            search->by_index[0].kind = POINT_INITIAL;
-        }
-    }
-    for (uint32_t index = 0; index < points->count; index++) {
-        if (search->by_index[index].kind == POINT_BODY) {
-            candidates_from_resumption(&candidates_by_index[index], &search->code, search->flow,
-                                       search->by_index[index].resume_node);
+        const Keywords *keywords = search->outline->keywords;
+        bool has_no_await = keywords && keywords->count == 0 && candidates[0].count == 0;
+        if (candidates[0].before_body || has_no_await) {
+            search->points->by_index[0].kind = POINT_INITIAL;
         }
     }
-    hear_order(search);
+    g_autoptr(GPtrArray) in_body = g_ptr_array_new();
     for (uint32_t index = 0; index < points->count; index++) {
-        if (search->by_index[index].kind == POINT_BODY) {
-            decide(search, &candidates_by_index[index], &search->by_index[index]);
+        if (search->points->by_index[index].kind == POINT_BODY) {
+            candidates_from_resumption(&candidates[index], search->flow,
+                                       search->points->by_index[index].resume_node);
+            g_ptr_array_add(in_body, &candidates[index]);
+        }
+    }
+    if (search->numbers_every_await || search->flow->count > 0) {
+        candidates_from_order(search->outline->keywords, (Candidates **)in_body->pdata,
+                              in_body->len, search->numbers_every_await);
+    }
+    for (uint32_t index = 0; index < points->count; index++) {
+        if (search->points->by_index[index].kind == POINT_BODY) {
+            decide(search, &candidates[index], &search->points->by_index[index]);
         }
     }
 }
@@ -243,9 +234,10 @@ static void locate(Search *search, const GArray *stores) {
 /* Only positions would tell clang's initial suspension from a first await. */
 static void locate_in_macro(Search *search) {
     for (uint32_t index = 0; index < search->points->count; index++) {
-        search->by_index[index].position = search->layout->declaration;
+        search->points->by_index[index].position = search->outline->declaration;
     }
-    search->by_index[0].doubt = search->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
+    search->points->by_index[0].doubt =
+        search->points->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
 }
 
 static int compare_written(const void *left, const void *right) {
@@ -258,7 +250,7 @@ static int compare_written(const void *left, const void *right) {
 /* The keywords, and the macros that turned out to hide one. */
 static void list_written(Search *search) {
     Points *points = search->points;
-    const Keywords *keywords = search->code.outline->keywords;
+    const Keywords *keywords = search->outline->keywords;
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(SuspensionPoint));
     for (uint32_t i = 0; keywords && i < keywords->count; i++) {
         const Token *token = keywords->keywords[i].token;
@@ -272,8 +264,7 @@ static void list_written(Search *search) {
         }
     }
     g_array_sort(all, compare_written);
-    SuspensionPoint *written =
-        arena_array(catalog_arena(search->catalog), SuspensionPoint, all->len);
+    SuspensionPoint *written = arena_array(search->arena, SuspensionPoint, all->len);
     for (uint32_t i = 0; i < all->len; i++) {
         SuspensionPoint point = g_array_index(all, SuspensionPoint, i);
         if (i == 0 || compare_written(&point, &written[points->written_count - 1]) != 0) {
@@ -283,16 +274,11 @@ static void list_written(Search *search) {
     points->written = written;
 }
 
-static Points *search_points(Catalog *catalog, const Coroutine *coroutine) {
-    Arena *arena = catalog_arena(catalog);
-    Search search = {
-        .catalog = catalog,
-        .coroutine = coroutine,
-        .layout = layout_of(catalog, coroutine),
-        .flow = flow_of(catalog, coroutine),
-        .code = {catalog_program(catalog), outline_of(catalog, coroutine), coroutine->compiler},
-        .points = arena_alloc(arena, sizeof(Points)),
-    };
+static Points *search_points(const Coroutine *coroutine) {
+    Arena *arena = coroutine->catalog->arena;
+    g_autoptr(GArray) labels = declared_labels(coroutine);
+    Search search = {coroutine,          arena,  outline_of(coroutine),        layout_of(coroutine),
+                     flow_of(coroutine), labels, arena_array(arena, Points, 1)};
     Points *points = search.points;
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
     /* Sanitized code stores through pointers to members, of which a `catch` loses track. */
@@ -304,10 +290,10 @@ static Points *search_points(Catalog *catalog, const Coroutine *coroutine) {
 
     bool is_named = read_enum(&search);
     if (!is_named) {
-        classify(&search, stores);
+        classify(&search);
     }
     follow_dispatch(&search);
-    if (!is_named && search.code.outline->is_macro) {
+    if (!is_named && search.outline->is_macro) {
         locate_in_macro(&search);
     } else if (!is_named) {
         locate(&search, stores);
@@ -320,20 +306,20 @@ static Points *search_points(Catalog *catalog, const Coroutine *coroutine) {
     return points;
 }
 
-const Points *points_of(Catalog *catalog, const Coroutine *coroutine) {
-    CoroutineCache *cache = catalog_cache(catalog, coroutine);
-    if (!cache->points) {
-        cache->points = search_points(catalog, coroutine);
+const Points *points_of(const Coroutine *coroutine) {
+
+    if (!coroutine->cache->points) {
+        coroutine->cache->points = search_points(coroutine);
     }
-    return cache->points;
+    return coroutine->cache->points;
 }
 
 const Point *points_at(const Points *points, uint32_t index) {
     return index < points->count ? &points->by_index[index] : &points->beyond;
 }
 
-bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine) {
-    const Points *points = points_of(catalog, coroutine);
+bool points_start_lazily(const Coroutine *coroutine) {
+    const Points *points = points_of(coroutine);
     uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;
     bool is_stored = coroutine->compiler == COMPILER_CLANG;
     for (uint32_t i = 0; i < points->store_count; i++) {
@@ -342,10 +328,10 @@ bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine) {
     return is_stored && points_at(points, initial)->kind == POINT_INITIAL;
 }
 
-void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame) {
-    points_of(catalog, coroutine);
-    Points *points = catalog_cache(catalog, coroutine)->points;
-    StopContext *context = catalog_context(catalog);
+void points_describe(const Coroutine *coroutine, LogicalFrame *frame) {
+    points_of(coroutine);
+    Points *points = coroutine->cache->points;
+    StopContext *context = coroutine->catalog->context;
     if (!points->shown || points->shown_generation != context_generation(context)) {
         points->shown = arena_copy(context_arena(context), points->written,
                                    points->written_count * sizeof *points->written);

@@ -19,7 +19,7 @@ typedef struct {
 } Point;
 
 typedef struct Points {
-    const Point *by_index;
+    Point *by_index;
     uint32_t count;
     Point beyond; /* stands for every other index */
 
@@ -33,11 +33,11 @@ typedef struct Points {
     uint64_t shown_generation;
 } Points;
 
-const Points *points_of(Catalog *catalog, const Coroutine *coroutine);
+const Points *points_of(const Coroutine *coroutine);
 const Point *points_at(const Points *points, uint32_t index);
 
 /* Whether it suspends before its body, so that the ramp runs nothing of that. */
-bool points_start_lazily(Catalog *catalog, const Coroutine *coroutine);
+bool points_start_lazily(const Coroutine *coroutine);
 
 /* Gives a frame the list of the function's suspension points. */
-void points_describe(Catalog *catalog, const Coroutine *coroutine, LogicalFrame *frame);
+void points_describe(const Coroutine *coroutine, LogicalFrame *frame);

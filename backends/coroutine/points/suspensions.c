@@ -9,23 +9,17 @@ enum {
 };
 
 /* What runs once the body has ended. */
-static bool *find_tail(const Flow *flow) {
-    bool *in_tail = g_new0(bool, flow->count);
-    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+static NodeSet find_tail(const Flow *flow) {
+    NodeSet tail = node_set_new(flow->count);
     for (uint32_t node = 0; node < flow->count; node++) {
         if (flow->nodes[node].ends_body && !flow->nodes[node].in_ramp) {
-            g_array_append_val(queue, node);
+            node_set_add(&tail, node);
         }
     }
-    for (uint32_t i = 0; i < queue->len; i++) {
-        uint32_t node = g_array_index(queue, uint32_t, i);
-        if (!in_tail[node]) {
-            in_tail[node] = true;
-            NodeList next = flow->nodes[node].successors;
-            g_array_append_vals(queue, next.nodes, next.count);
-        }
+    for (uint32_t node; node_set_next(&tail, &node);) {
+        node_set_add_all(&tail, flow->nodes[node].successors);
     }
-    return in_tail;
+    return tail;
 }
 
 static bool leads_to_end(const Flow *flow, uint32_t node) {
@@ -38,7 +32,7 @@ static bool leads_to_end(const Flow *flow, uint32_t node) {
 }
 
 bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores) {
-    g_autofree bool *in_tail = find_tail(flow);
+    g_auto(NodeSet) tail = find_tail(flow);
     bool complete = true;
     for (uint32_t i = 0; layout->index_width > 0 && i < flow->store_count; i++) {
         const FrameStore *store = &flow->stores[i];
@@ -54,8 +48,8 @@ bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores) {
             store->value >> 8 * skipped & ((UINT64_C(1) << 8 * layout->index_width) - 1);
         if (index <= INDEX_LIMIT) {
             bool is_final = store->node == store->last_own
-                                ? in_tail[store->node] || leads_to_end(flow, store->node)
-                                : in_tail[store->last_own];
+                                ? tail.has[store->node] || leads_to_end(flow, store->node)
+                                : tail.has[store->last_own];
             IndexStore found = {(uint32_t)index, store->node, store->last_own, is_final};
             g_array_append_val(stores, found);
         }
@@ -63,19 +57,17 @@ bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores) {
     return complete;
 }
 
-static void note_host(Catalog *catalog, const Coroutine *coroutine, Address mention,
-                      GPtrArray *hosts) {
-    Program *program = catalog_program(catalog);
-    const CodePart *part = catalog_part_at(catalog, mention);
-    const Symbol *host = program_symbol_at(program, mention);
+static void note_host(const Coroutine *coroutine, Address mention, GPtrArray *hosts) {
+    const CodePart *part = catalog_part_at(coroutine->catalog, mention);
+    const Symbol *host = program_symbol_at(coroutine->catalog->program, mention);
     if (host && host->is_code && !(part && part->coroutine == coroutine) &&
         hosts->len < HOST_LIMIT && !g_ptr_array_find(hosts, host, NULL)) {
         g_ptr_array_add(hosts, (Symbol *)host);
     }
 }
 
-void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine, GPtrArray *hosts) {
-    Program *program = catalog_program(catalog);
+void suspensions_find_hosts(const Coroutine *coroutine, GPtrArray *hosts) {
+    Program *program = coroutine->catalog->program;
     Address resume = coroutine->resume;
     size_t size = 2 * (size_t)HOST_REACH;
     g_autofree uint8_t *code = g_malloc(size);
@@ -93,7 +85,7 @@ void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine, GPtrAr
         int32_t word;
         memcpy(&word, code + at, sizeof word);
         if (start + at + sizeof word + (Address)word == resume || (Address)word == resume) {
-            note_host(catalog, coroutine, start + at, hosts);
+            note_host(coroutine, start + at, hosts);
         }
     }
 }

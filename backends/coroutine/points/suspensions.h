@@ -21,5 +21,4 @@ bool suspensions_find(const Flow *flow, const Layout *layout, GArray *stores /* 
 
 /* Appends the functions that mention the resume function's address and are not the coroutine's
  * own ramp: those into which the ramp was inlined. */
-void suspensions_find_hosts(Catalog *catalog, const Coroutine *coroutine,
-                            GPtrArray *hosts /* const Symbol */);
+void suspensions_find_hosts(const Coroutine *coroutine, GPtrArray *hosts /* const Symbol */);

@@ -1,56 +1,42 @@
 #include "coroutine/scan/allocator.h"
 
+#include "coroutine/functions/declarations.h"
+
 #include <string.h>
 
 enum {
     CLASS_NESTING_LIMIT = 12,
 };
 
-static bool type_of(Dwarf_Die *entry, Dwarf_Die *type) {
-    return die_reference(entry, DW_AT_type, type) && dwarf_peel_type(type, type) == 0;
-}
-
-static Allocator allocator_of_class(Dwarf_Die *class, unsigned depth) {
-    if (depth > CLASS_NESTING_LIMIT || dwarf_hasattr(class, DW_AT_declaration)) {
+/* Of the class that a variable or a base has. */
+static Allocator allocator_of_type(Dwarf_Die *entry, unsigned depth) {
+    Dwarf_Die class;
+    if (depth > CLASS_NESTING_LIMIT || !die_reference(entry, DW_AT_type, &class) ||
+        dwarf_peel_type(&class, &class) != 0 || dwarf_hasattr(&class, DW_AT_declaration)) {
         return ALLOCATOR_UNKNOWN;
     }
     Allocator allocator = ALLOCATOR_GLOBAL;
-    FOR_EACH_CHILD(child, class) {
-        const char *name = dwarf_diename(&child);
-        Dwarf_Die base;
-        Allocator found = ALLOCATOR_GLOBAL;
-        if (dwarf_tag(&child) == DW_TAG_inheritance) {
-            found =
-                type_of(&child, &base) ? allocator_of_class(&base, depth + 1) : ALLOCATOR_UNKNOWN;
-        } else if (name && g_str_has_prefix(name, "operator delete")) {
-            found = ALLOCATOR_OWN;
-        } else if (name && g_str_has_prefix(name, "operator new")) {
-            found = ALLOCATOR_UNKNOWN;
-        }
+    FOR_EACH_CHILD(child, &class) {
+        Allocator found = dwarf_tag(&child) == DW_TAG_inheritance
+                              ? allocator_of_type(&child, depth + 1)
+                          : die_name_begins(&child, "operator delete") ? ALLOCATOR_OWN
+                          : die_name_begins(&child, "operator new")    ? ALLOCATOR_UNKNOWN
+                                                                       : ALLOCATOR_GLOBAL;
         allocator = MAX(allocator, found);
     }
     return allocator;
 }
 
-static bool find_promise_class(Dwarf_Die *scope, unsigned depth, Dwarf_Die *class) {
-    FOR_EACH_CHILD(child, scope) {
-        const char *name = dwarf_diename(&child);
+Allocator allocator_of(const Coroutine *coroutine) {
+    g_autoptr(GArray) entries = declared_entries(coroutine);
+    for (guint i = 0; i < entries->len; i++) {
+        Dwarf_Die entry = g_array_index(entries, Dwarf_Die, i);
+        const char *name = dwarf_diename(&entry);
         if (g_strcmp0(name, "__promise") == 0 || g_strcmp0(name, "_Coro_promise") == 0) {
-            return type_of(&child, class);
-        }
-        if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEPTH_LIMIT &&
-            find_promise_class(&child, depth + 1, class)) {
-            return true;
+            return allocator_of_type(&entry, 0);
         }
     }
-    return false;
-}
-
-Allocator allocator_of(const Coroutine *coroutine) {
-    Dwarf_Die function, class;
-    return coroutine_entry(coroutine, &function) && find_promise_class(&function, 0, &class)
-               ? allocator_of_class(&class, 0)
-               : ALLOCATOR_UNKNOWN;
+    return ALLOCATOR_UNKNOWN;
 }
 
 static void note_new(void *payload, const char *name, G_GNUC_UNUSED Address start,

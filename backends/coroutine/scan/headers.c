@@ -1,8 +1,8 @@
 #include "coroutine/scan/headers.h"
 
 #include "coroutine/libraries.h"
+#include "coroutine/links/links.h"
 #include "coroutine/scan/blocks.h"
-#include "program/dwarf/type_names.h"
 #include "tasks/bulk.h"
 #include "tasks/task_list.h"
 
@@ -25,13 +25,14 @@ typedef struct {
     Address header[2];
     uint64_t index_offset;
     uint32_t index_mask;
-    uint32_t frame_kinds[MEMO_INDEX_LIMIT]; /* 1 + the stand, by the index as it is stored */
+    uint32_t
+        frame_kinds[MEMO_INDEX_LIMIT]; /* 1 + the kind's number, by the index as it is stored */
 } Memo;
 
 typedef struct {
     Headers *headers;
     Catalog *catalog;
-    Links *links;
+
     Address lowest_destroy;
     uint64_t destroy_span;
     bool has_destroy[ZONE_COUNT]; /* since the heap may lie between two modules */
@@ -43,7 +44,7 @@ typedef struct {
 } Collector;
 
 static uint32_t add_frame_kind(Collector *collector, const CoroutineFrame *frame) {
-    const Layout *layout = layout_of(collector->catalog, frame->coroutine);
+    const Layout *layout = layout_of(frame->coroutine);
     FrameKind frame_kind = {
         .sample = *frame,
         .frame_size = layout->frame_size,
@@ -102,7 +103,7 @@ static bool recognise(Collector *collector, Address address, const uint8_t *byte
     }
     *frame_kind = frame_kind_of(collector, &frame);
     if (!is_same) {
-        const Layout *layout = layout_of(collector->catalog, frame.coroutine);
+        const Layout *layout = layout_of(frame.coroutine);
         uint32_t mask = (uint32_t)((UINT64_C(1) << CHAR_BIT * layout->index_width) - 1);
         *memo = (Memo){{header[0], header[1]}, layout->index_offset, mask, {0}};
     } else if (entry) {
@@ -164,23 +165,22 @@ G_GNUC_NO_INLINE static Trust judge(const Collector *collector, const Window *wi
     return frame_kind->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
 }
 
-static bool quick_link(const Collector *collector, const FrameKind *frame_kind, Address address,
-                       const uint8_t *bytes, size_t size, int32_t *words) {
+static bool find_quick_link(const FrameKind *frame_kind, Address address, const uint8_t *bytes,
+                            size_t size, int32_t *words) {
     /* A finished frame's promise still names its last awaiter, which has moved on. */
     if (frame_kind->sample.state == FRAME_FINISHED) {
         return true;
     }
     Address awaiter = 0;
-    if (!links_find_quickly(collector->links, frame_kind->sample.coroutine, address, bytes, size,
-                            &awaiter)) {
+    if (!links_find_quickly(frame_kind->sample.coroutine, address, bytes, size, &awaiter)) {
         return false;
     }
     *words = awaiter ? (int32_t)((awaiter - address) / WORD) : 0;
     return awaiter == 0 || (*words != 0 && address + (Address)*words * WORD == awaiter);
 }
 
-static void sight(Collector *collector, const Window *window, const Block *block, Address address,
-                  const uint8_t *bytes, size_t size) {
+static void add_header(Collector *collector, const Window *window, const Block *block,
+                       Address address, const uint8_t *bytes, size_t size) {
     Headers *headers = collector->headers;
     uint32_t number = 0;
     if (headers->count >= TASK_FRAME_LIMIT ||
@@ -208,7 +208,7 @@ static void sight(Collector *collector, const Window *window, const Block *block
         headers->all = bulk_resize(headers->all, collector->capacity, sizeof(Header));
     }
     int32_t words = 0;
-    bool has_quick_link = quick_link(collector, frame_kind, address, bytes, size, &words);
+    bool has_quick_link = find_quick_link(frame_kind, address, bytes, size, &words);
     headers->all[headers->count++] = (Header){.address = address,
                                               .quick_link = words,
                                               .frame_kind = number,
@@ -242,11 +242,10 @@ static void search_block(void *payload, Window *window, const Block *block) {
         size_t length = MIN(block->end - at, usable - usable % WORD);
         for (size_t offset = 0;
              (offset = next_candidate(collector, bytes, offset, length)) < length; offset += WORD) {
-            sight(collector, window, block, at + offset, bytes + offset, size - offset);
+            add_header(collector, window, block, at + offset, bytes + offset, size - offset);
         }
         at += length;
-        if (at < block->end &&
-            progress_cancelled(context_progress(catalog_context(collector->catalog)))) {
+        if (at < block->end && progress_cancelled(context_progress(collector->catalog->context))) {
             return;
         }
     }
@@ -256,9 +255,9 @@ static void search_block(void *payload, Window *window, const Block *block) {
 static void note_destroy_functions(Collector *collector) {
     Address lowest = UINT64_MAX;
     Address highest = 0;
-    for (uint32_t number = 0; number < catalog_count(collector->catalog); number++) {
-        const Coroutine *coroutine = catalog_at(collector->catalog, number);
-        for (int i = 0; coroutine && i < 2; i++) {
+    for (uint32_t number = 0; number < collector->catalog->loaded->len; number++) {
+        const Coroutine *coroutine = collector->catalog->loaded->pdata[number];
+        for (int i = 0; i < 2; i++) {
             Address word = i == 0 ? coroutine->destroy : coroutine->cleanup;
             if (word != 0) {
                 lowest = MIN(lowest, word);
@@ -271,19 +270,19 @@ static void note_destroy_functions(Collector *collector) {
     collector->destroy_span = highest - lowest;
 }
 
-bool headers_collect(Headers *headers, Catalog *catalog, Links *links) {
+bool headers_collect(Headers *headers, Catalog *catalog) {
     *headers = (Headers){.frame_kinds = g_array_new(false, false, sizeof(FrameKind))};
     Collector collector = {
         .headers = headers,
         .catalog = catalog,
-        .links = links,
+
         .frame_kind_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        .new_is_replaced = allocator_is_replaced(catalog_program(catalog)),
+        .new_is_replaced = allocator_is_replaced(catalog->program),
         .memos = g_new0(Memo, MEMO_COUNT),
     };
     note_destroy_functions(&collector);
 
-    StopContext *context = catalog_context(catalog);
+    StopContext *context = catalog->context;
     bool finished = blocks_visit(context, search_block, &collector);
     if (headers->count >= TASK_FRAME_LIMIT) {
         context_warn(context, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);

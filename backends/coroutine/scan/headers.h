@@ -2,7 +2,7 @@
  * known to be dead, with how far it can be trusted. */
 #pragma once
 
-#include "coroutine/links/links.h"
+#include "coroutine/frames/frame.h"
 #include "coroutine/scan/allocator.h"
 
 typedef enum {
@@ -20,16 +20,17 @@ typedef struct {
     bool size_is_exact;
     bool is_library; /* its promise is from one that ltui knows */
     Allocator allocator;
-    uint64_t proven_block_size; /* of the last block that such a frame had to itself */
+    uint64_t proven_block_size;    /* of the last block that such a frame had to itself */
+    struct Appearance *appearance; /* the second half's */
 } FrameKind;
 
 /* Kept small: for a million of these, the time goes on getting their memory. */
 typedef struct {
     Address address;
     union {
-        int32_t quick_link; /* with `has_quick_link`: in words, how far off its awaiter starts; 0
-                               for none */
-        uint32_t awaiter;   /* the second half's, once it has used that */
+        /* With `has_quick_link`: in words, how far off its awaiter starts; 0 for none. */
+        int32_t quick_link;
+        uint32_t awaiter; /* the second half's, once it has used that */
     };
     uint32_t frame_kind : 23;
     uint32_t trust : 3;
@@ -46,7 +47,7 @@ typedef struct {
 } Headers;
 
 /* False if it was cancelled. Either way, the caller clears them. */
-bool headers_collect(Headers *headers, Catalog *catalog, Links *links);
+bool headers_collect(Headers *headers, Catalog *catalog);
 void headers_clear(Headers *headers);
 
 #define NO_HEADER UINT32_MAX

@@ -3,8 +3,10 @@
 
 #include "coroutine/frames/awaited.h"
 #include "coroutine/libraries.h"
+#include "coroutine/links/links.h"
 #include "coroutine/points/points.h"
 #include "coroutine/scan/headers.h"
+#include "coroutine/stack/stack.h"
 #include "source/source.h"
 
 #include <inttypes.h>
@@ -19,15 +21,14 @@ enum {
 
 static const char NOTE_FREED[] = "the frame that awaited it has been freed";
 
-/* How the frames of one stand are shown. */
-typedef struct {
-    bool ready;
+/* How the frames of one kind are shown. */
+typedef struct Appearance {
     bool at_yield;
     LogicalFrame model;
     const LogicalFrame *judged_under; /* the last awaiter for which the source gave a verdict */
     Trust verdict;
     TaskSiteId sites[NOTE_LIMIT]; /* by note; 1 + the id */
-} Look;
+} Appearance;
 
 typedef struct {
     uint32_t awaited;
@@ -35,10 +36,10 @@ typedef struct {
 } Edge;
 
 typedef struct {
-    const ScanSetup *setup;
+    struct Decoder *decoder;
     StopContext *context;
     Headers headers;
-    GArray *looks;      /* Look, by stand */
+
     GArray *more_edges; /* Edge: those after each header's first */
     GArray *awaiters;   /* CoroutineFrame: those of the header in hand */
     GArray *unlisted;   /* uint32_t: those headers, in order */
@@ -51,7 +52,7 @@ static Header *header_at(const Scan *scan, uint32_t index) {
     return &scan->headers.all[index];
 }
 
-static const FrameKind *frame_kind_at(const Scan *scan, const Header *header) {
+static FrameKind *frame_kind_at(const Scan *scan, const Header *header) {
     return &g_array_index(scan->headers.frame_kinds, FrameKind, header->frame_kind);
 }
 
@@ -63,45 +64,42 @@ static bool is_listed(const Header *header) {
     return header->trust >= TRUST_UNVERIFIED;
 }
 
-static void make_look(const Scan *scan, const Header *header, Look *look) {
-    const CoroutineFrame *sample = &frame_kind_at(scan, header)->sample;
-    LogicalFrame *model = &look->model;
-    *model = coroutine_frame_logical(scan->setup->catalog, sample);
-    model->decoder = scan->setup->decoder;
-    model->waits_on = model->machinery ? library_operation(model->function)
-                                       : awaited_by(scan->setup->catalog, sample).type_name;
-    look->at_yield =
-        !model->machinery &&
-        points_at(points_of(scan->setup->catalog, sample->coroutine), sample->index)->is_yield;
-    look->ready = true;
+static Appearance *make_appearance(const Scan *scan, const CoroutineFrame *sample) {
+    Appearance *shown = arena_array(context_arena(scan->context), Appearance, 1);
+    LogicalFrame *model = &shown->model;
+    *model = coroutine_frame_logical(sample);
+    model->decoder = scan->decoder;
+    model->waits_on =
+        model->machinery ? library_operation(model->function) : awaited_by(sample).type_name;
+    shown->at_yield =
+        !model->machinery && points_at(points_of(sample->coroutine), sample->index)->is_yield;
+    return shown;
 }
 
-static inline Look *look_of(const Scan *scan, const Header *header) {
-    Look *look = &g_array_index(scan->looks, Look, header->frame_kind);
-    if (!look->ready) {
-        make_look(scan, header, look);
+static inline Appearance *appearance_of(const Scan *scan, const Header *header) {
+    FrameKind *kind = frame_kind_at(scan, header);
+    if (!kind->appearance) {
+        kind->appearance = make_appearance(scan, &kind->sample);
     }
-    return look;
+    return kind->appearance;
 }
 
-/* Each running frame gets a stand of its own, with the position that its thread shows. */
-static void mark_running(Scan *scan) {
-    g_array_set_size(scan->looks, scan->headers.frame_kinds->len);
-    for (uint32_t i = 0; i < scan->setup->running_count; i++) {
-        const LogicalFrame *frame = &scan->setup->running[i];
-        uint32_t index = headers_find(&scan->headers, frame->address, 0);
+/* Memory alone cannot tell a running frame from a waiting one. Each gets a kind of its own, with
+ * the position that its thread shows. */
+static void mark_running(Scan *scan, const GArray *running) {
+    for (uint32_t i = 0; i < running->len; i++) {
+        Appearance shown = {.model = g_array_index(running, LogicalFrame, i)};
+        uint32_t index = headers_find(&scan->headers, shown.model.address, 0);
         if (index == NO_HEADER) {
             continue;
         }
+        shown.model.on_thread = false;
         Header *header = header_at(scan, index);
-        FrameKind frame_kind = *frame_kind_at(scan, header);
-        frame_kind.sample.state = FRAME_RUNNING;
-        header->frame_kind = g_array_append_val(scan->headers.frame_kinds, frame_kind)->len - 1;
+        FrameKind kind = *frame_kind_at(scan, header);
+        kind.sample.state = FRAME_RUNNING;
+        kind.appearance = arena_copy(context_arena(scan->context), &shown, sizeof shown);
+        header->frame_kind = g_array_append_val(scan->headers.frame_kinds, kind)->len - 1;
         header->trust = TRUST_VERIFIED;
-
-        Look look = {.ready = true, .model = *frame};
-        look.model.on_thread = false;
-        g_array_append_val(scan->looks, look);
     }
 }
 
@@ -120,7 +118,7 @@ static void ask_links(Scan *scan, uint32_t index) {
     CoroutineFrame frame = frame_kind_at(scan, header)->sample;
     frame.address = header->address;
     g_array_set_size(scan->awaiters, 0);
-    LinkResult result = links_awaiters(scan->setup->links, &frame, scan->awaiters);
+    LinkResult result = links_awaiters(&frame, scan->awaiters);
     for (guint i = 0; i < scan->awaiters->len; i++) {
         Address address = g_array_index(scan->awaiters, CoroutineFrame, i).address;
         Edge edge = {index, headers_find(&scan->headers, address, index)};
@@ -238,19 +236,19 @@ static Trust trust_by_source(const Scan *scan, const LogicalFrame *awaiter, cons
 
 static Trust trust_from_awaiter(const Scan *scan, const Header *header) {
     const Header *awaiter = header_at(scan, header->awaiter);
-    Look *look = look_of(scan, header);
-    const LogicalFrame *above = &look_of(scan, awaiter)->model;
+    Appearance *shown = appearance_of(scan, header);
+    const LogicalFrame *above = &appearance_of(scan, awaiter)->model;
     if (state_of(scan, awaiter) != FRAME_WAITING) {
         return TRUST_DEAD;
     }
-    if (look->model.machinery || above->machinery) {
+    if (shown->model.machinery || above->machinery) {
         return awaiter->trust;
     }
-    if (look->judged_under != above) {
-        look->judged_under = above;
-        look->verdict = trust_by_source(scan, above, look->model.function);
+    if (shown->judged_under != above) {
+        shown->judged_under = above;
+        shown->verdict = trust_by_source(scan, above, shown->model.function);
     }
-    return MIN(look->verdict, (Trust)awaiter->trust);
+    return MIN(shown->verdict, (Trust)awaiter->trust);
 }
 
 static bool may_hang_from_awaiter(const Scan *scan, const Header *header) {
@@ -314,19 +312,19 @@ static inline TaskFrameId rank_of(const Scan *scan, uint32_t index) {
 }
 
 static TaskFrame frame_of(const Scan *scan, TaskList *task_list, const Header *header) {
-    Look *look = look_of(scan, header);
+    Appearance *shown = appearance_of(scan, header);
     const FrameKind *frame_kind = frame_kind_at(scan, header);
-    TaskSiteId *site = &look->sites[header->note];
+    TaskSiteId *site = &shown->sites[header->note];
     if (*site == 0) {
-        LogicalFrame model = look->model;
+        LogicalFrame model = shown->model;
         model.note = model.note ? model.note : scan->notes[header->note];
         *site = 1 + task_list_add_site(task_list, &model,
                                        frame_kind->sample.embedded ? 0 : frame_kind->frame_size);
     }
     /* A generator that has yielded still names its last consumer. */
-    uint32_t awaiter = look->at_yield && !header->is_awaiting ? NO_HEADER : header->awaiter;
+    uint32_t awaiter = shown->at_yield && !header->is_awaiting ? NO_HEADER : header->awaiter;
     /* Asio spoils one byte of a frame that it keeps for reuse, and may write the same value. */
-    bool is_lone_helper = look->model.machinery && !header->is_awaiting && awaiter == NO_HEADER &&
+    bool is_lone_helper = shown->model.machinery && !header->is_awaiting && awaiter == NO_HEADER &&
                           frame_kind->sample.coroutine->compiler == COMPILER_CLANG;
     return (TaskFrame){.address = header->address,
                        .awaiter = rank_of(scan, awaiter),
@@ -356,34 +354,32 @@ static void fill_task_list(Scan *scan, TaskList *task_list) {
     }
 }
 
-bool scan_tasks(const ScanSetup *setup, TaskList *task_list) {
-    g_autoptr(GArray) looks = g_array_new(false, true, sizeof(Look));
+static bool link_and_list(Scan *scan, const GArray *running, TaskList *task_list) {
+    mark_running(scan, running);
+    if (!link_all(scan)) {
+        return false;
+    }
+    if (scan->headers.has_doubtful) {
+        settle_doubts(scan);
+    }
+    fill_task_list(scan, task_list);
+    if (scan->damaged_count > 0) {
+        context_warn(scan->context,
+                     "the link to the awaiter is damaged in %" PRIu32
+                     " of the coroutine frames, the first at 0x%" PRIx64,
+                     scan->damaged_count, scan->first_damaged);
+    }
+    return true;
+}
+
+bool scan_tasks(Catalog *catalog, struct Decoder *decoder, TaskList *task_list) {
+    g_autoptr(GArray) running = stack_list_running(catalog);
     g_autoptr(GArray) more_edges = g_array_new(false, false, sizeof(Edge));
     g_autoptr(GArray) awaiters = g_array_new(false, false, sizeof(CoroutineFrame));
     g_autoptr(GArray) unlisted = g_array_new(false, false, sizeof(uint32_t));
-    Scan scan = {.setup = setup,
-                 .context = catalog_context(setup->catalog),
-                 .looks = looks,
-                 .more_edges = more_edges,
-                 .awaiters = awaiters,
-                 .unlisted = unlisted};
-    bool finished = headers_collect(&scan.headers, setup->catalog, setup->links);
-    if (finished) {
-        mark_running(&scan);
-        finished = link_all(&scan);
-    }
-    if (finished && scan.headers.has_doubtful) {
-        settle_doubts(&scan);
-    }
-    if (finished) {
-        fill_task_list(&scan, task_list);
-    }
-    if (finished && scan.damaged_count > 0) {
-        context_warn(scan.context,
-                     "the link to the awaiter is damaged in %" PRIu32
-                     " of the coroutine frames, the first at 0x%" PRIx64,
-                     scan.damaged_count, scan.first_damaged);
-    }
+    Scan scan = {decoder, catalog->context, {0}, more_edges, awaiters, unlisted};
+    bool finished =
+        headers_collect(&scan.headers, catalog) && link_and_list(&scan, running, task_list);
     headers_clear(&scan.headers);
     return finished;
 }

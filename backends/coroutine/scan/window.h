@@ -20,14 +20,15 @@ typedef struct {
     uint8_t bytes[WINDOW_SIZE];
 } Window;
 
-void window_fill(Window *window, Address address);
-
 /* The bytes from `address` on: at least WINDOW_LOOKAHEAD of them, unless memory ends sooner. */
 static inline const uint8_t *window_at(Window *window, Address address, size_t *size) {
     uint64_t offset = address - window->start;
     if (offset >= window->size ||
         (window->size - offset < WINDOW_LOOKAHEAD && !window->reaches_end)) {
-        window_fill(window, address);
+        size_t wanted = address < window->limit ? MIN(window->limit - address, WINDOW_SIZE) : 0;
+        window->start = address;
+        window->size = program_read(window->program, address, window->bytes, wanted);
+        window->reaches_end = window->size < WINDOW_SIZE;
         offset = 0;
     }
     *size = window->size - offset;
@@ -42,6 +43,5 @@ static inline Address window_peek(const Window *window, Address address) {
         memcpy(&word, window->bytes + offset, sizeof word);
         return word;
     }
-    Program *program = window->program;
-    return program_read(program, address, &word, sizeof word) == sizeof word ? word : 0;
+    return program_word(window->program, address);
 }

@@ -23,15 +23,21 @@ typedef struct {
 bool activation_at(Catalog *catalog, ThreadId thread, uint32_t index, Activation *activation);
 
 /* Whether it has suspended or finished, and is only still in the call that passed control on. */
-bool activation_is_suspended(Catalog *catalog, const Activation *activation);
+bool activation_is_suspended(const Activation *activation);
 
 typedef enum {
     FOUND_NOTHING,
     FOUND_LIKELY, /* by a search that could have met another instance */
     FOUND_SURELY,
-} Finding;
+} Certainty;
 
-Finding activation_frame(Catalog *catalog, const Activation *activation, CoroutineFrame *frame);
+Certainty activation_frame(const Activation *activation, CoroutineFrame *frame);
 
 /* The same for a thread that is about to run this node. It unwinds nothing. */
-Finding activation_frame_at_node(Body *body, ThreadId thread, uint32_t node, CoroutineFrame *frame);
+Certainty activation_frame_at_node(Body *body, ThreadId thread, uint32_t node,
+                                   CoroutineFrame *frame);
+
+/* Its logical frame, at whatever instruction it stands. `frame` counts unless the certainty is
+ * FOUND_NOTHING. */
+LogicalFrame activation_logical(const Activation *activation, Certainty certainty,
+                                const CoroutineFrame *frame);

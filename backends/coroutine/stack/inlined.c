@@ -2,7 +2,6 @@
 
 #include "coroutine/functions/outline.h"
 #include "coroutine/functions/symbols.h"
-#include "coroutine/points/layout.h"
 
 /* A lambda inside a coroutine lambda has its name, and lies in its text. */
 static bool is_own_text(const Outline *outline, Position position) {
@@ -19,13 +18,12 @@ const Coroutine *inlined_coroutine(Catalog *catalog, const Scope *scope) {
     if (!scope->function || !scope->position.file) {
         return NULL;
     }
-    g_autofree char *word = name_last_word(scope->function);
-    const GPtrArray *namesakes = catalog_by_word(catalog, word);
+    const GPtrArray *namesakes = catalog_by_word(catalog, name_last_word(scope->function));
     const Coroutine *found = NULL;
     for (uint32_t i = 0; namesakes && i < namesakes->len; i++) {
         const Coroutine *coroutine = namesakes->pdata[i];
-        if (is_own_text(outline_of(catalog, coroutine), scope->position) &&
-            (!found || g_strcmp0(layout_of(catalog, coroutine)->name, scope->function) == 0)) {
+        if (is_own_text(outline_of(coroutine), scope->position) &&
+            (!found || g_str_equal(coroutine_name(coroutine), scope->function))) {
             found = coroutine;
         }
     }

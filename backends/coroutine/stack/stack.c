@@ -2,11 +2,12 @@
 
 #include "coroutine/frames/awaited.h"
 #include "coroutine/functions/protocol.h"
-#include "coroutine/stack/running.h"
+#include "coroutine/links/links.h"
 
 #include <inttypes.h>
 
 enum {
+    AWAIT_CHAIN_LIMIT = 1000000,
     /* How many native frames outward an awaiting coroutine is looked for. */
     LOOKAHEAD = 48,
     /* A thread that has overflowed its stack need not be read whole for a listing. */
@@ -20,17 +21,17 @@ static void add_note(StopContext *context, LogicalFrame *frame, const char *note
 
 /* A coroutine that has called this one, or resumed it by hand, may also be set to await it. It is
  * shown where it runs, and its index is stale. */
-static GArray *find_running_callers(Catalog *catalog, const Activation *activation) {
-    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(Address));
+static GHashTable *find_running_callers(const Activation *activation) {
+    GHashTable *addresses = g_hash_table_new(NULL, NULL);
     for (uint32_t index = activation->last + 1; index <= activation->last + LOOKAHEAD; index++) {
         Activation caller;
         CoroutineFrame frame;
-        if (!activation_at(catalog, activation->thread, index, &caller)) {
+        if (!activation_at(activation->coroutine->catalog, activation->thread, index, &caller)) {
             continue;
         }
-        if (!activation_is_suspended(catalog, &caller) &&
-            activation_frame(catalog, &caller, &frame) == FOUND_SURELY) {
-            g_array_append_val(addresses, frame.address);
+        if (!activation_is_suspended(&caller) &&
+            activation_frame(&caller, &frame) == FOUND_SURELY) {
+            g_hash_table_add(addresses, GSIZE_TO_POINTER(frame.address));
         }
         index = caller.last;
     }
@@ -38,27 +39,17 @@ static GArray *find_running_callers(Catalog *catalog, const Activation *activati
 }
 
 typedef struct {
-    const Readers *readers;
     StopContext *context;
     GHashTable *shown; /* by this walk: a frame's address, to the number of its chain */
     void *number;
-    GArray *running;
+    GHashTable *running; /* addresses */
     GArray *awaiters;
 } Chain;
-
-static bool is_running(const Chain *chain, Address address) {
-    for (uint32_t i = 0; i < chain->running->len; i++) {
-        if (g_array_index(chain->running, Address, i) == address) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* Moves `frame` to the one that awaits it. Where the chain ends, `logical` may be told why. */
 static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logical) {
     g_array_set_size(chain->awaiters, 0);
-    LinkResult link = links_awaiters(chain->readers->links, frame, chain->awaiters);
+    LinkResult link = links_awaiters(frame, chain->awaiters);
     if (link.note) {
         add_note(chain->context, logical, link.note);
     }
@@ -80,7 +71,7 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
                      ") back to frame 0x%" PRIx64,
                      logical->function, frame->address, awaiter->address);
     }
-    if (shown_by || is_running(chain, awaiter->address)) {
+    if (shown_by || g_hash_table_contains(chain->running, GSIZE_TO_POINTER(awaiter->address))) {
         return false;
     }
     if (chain->awaiters->len > 1) {
@@ -93,8 +84,8 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
 }
 
 static LogicalFrame waiting_frame(const Chain *chain, const CoroutineFrame *frame) {
-    LogicalFrame logical = coroutine_frame_logical(chain->readers->catalog, frame);
-    logical.waits_on = awaited_by(chain->readers->catalog, frame).type_name;
+    LogicalFrame logical = coroutine_frame_logical(frame);
+    logical.waits_on = awaited_by(frame).type_name;
     if (frame->bad_index) {
         context_warn(chain->context,
                      "damaged await chain: %s (frame 0x%" PRIx64
@@ -105,7 +96,7 @@ static LogicalFrame waiting_frame(const Chain *chain, const CoroutineFrame *fram
 }
 
 static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalFrame logical,
-                        Finding finding) {
+                        Certainty certainty) {
     for (uint32_t length = 1;; length++) {
         g_hash_table_insert(chain->shown, GSIZE_TO_POINTER(frame.address), chain->number);
         bool goes_on = climb(chain, &frame, &logical);
@@ -118,7 +109,7 @@ static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalF
             return;
         }
         logical = waiting_frame(chain, &frame);
-        if (finding == FOUND_LIKELY && !logical.inferred) {
+        if (certainty == FOUND_LIKELY && !logical.inferred) {
             logical.inferred = true;
             add_note(chain->context, &logical,
                      "it may await another instance of the running function");
@@ -137,48 +128,48 @@ static uint32_t fold_natives(StopContext *context, Walk *walk, uint32_t first, u
 
 /* Without tail calls, each coroutine that has passed control on stays on the stack, even once it
  * is finished and freed. One that is in the midst of an `await_suspend` still has work to do. */
-static bool is_leftover(Catalog *catalog, const Activation *activation, GHashTable *shown) {
-    if (!shown || !activation_is_suspended(catalog, activation)) {
+static bool is_leftover(const Activation *activation, GHashTable *shown) {
+    if (!shown || !activation_is_suspended(activation)) {
         return false;
     }
+    Catalog *catalog = activation->coroutine->catalog;
     const NativeFrame *callee =
-        context_frame(catalog_context(catalog), activation->thread, activation->first - 1);
+        context_frame(catalog->context, activation->thread, activation->first - 1);
     const CodePart *called = catalog_part_at(catalog, callee->pc);
     bool only_transfers =
         !callee->inlined && (called || function_is_machinery(callee->name, callee->position));
     CoroutineFrame frame;
     return only_transfers || !activation->site.in_body ||
-           activation_frame(catalog, activation, &frame) == FOUND_NOTHING ||
+           activation_frame(activation, &frame) == FOUND_NOTHING ||
            g_hash_table_contains(shown, GSIZE_TO_POINTER(frame.address));
 }
 
-uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *native) {
-    Catalog *catalog = readers->catalog;
-    StopContext *context = catalog_context(catalog);
+uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native) {
+
+    StopContext *context = catalog->context;
     GHashTable **shown = (GHashTable **)walk_notes(walk, (GDestroyNotify)g_hash_table_unref);
     Activation activation;
     if (!activation_at(catalog, walk_thread(walk), native->index, &activation)) {
         bool passed_control = *shown && protocol_of(native->name) == PROTOCOL_SUSPEND;
         return passed_control ? fold_natives(context, walk, native->index, native->index) : 0;
     }
-    if (is_leftover(catalog, &activation, *shown)) {
+    if (is_leftover(&activation, *shown)) {
         return fold_natives(context, walk, activation.first, activation.last);
     }
     *shown = *shown ? *shown : g_hash_table_new(NULL, NULL);
 
     CoroutineFrame frame;
-    Finding finding = activation_frame(catalog, &activation, &frame);
-    LogicalFrame logical = running_frame(catalog, &activation, finding, &frame);
+    Certainty certainty = activation_frame(&activation, &frame);
+    LogicalFrame logical = activation_logical(&activation, certainty, &frame);
     /* Nothing can await a coroutine that has not returned from its ramp, and its promise may not
      * even be constructed. */
-    bool may_be_awaited = finding != FOUND_NOTHING && activation.role != ROLE_DESTROY &&
+    bool may_be_awaited = certainty != FOUND_NOTHING && activation.role != ROLE_DESTROY &&
                           !frame.destroyed && !activation.has_ramp;
     if (may_be_awaited) {
-        g_autoptr(GArray) running = find_running_callers(catalog, &activation);
+        g_autoptr(GHashTable) running = find_running_callers(&activation);
         g_autoptr(GArray) awaiters = g_array_new(FALSE, FALSE, sizeof(CoroutineFrame));
-        Chain chain = {readers, context, *shown, GUINT_TO_POINTER(native->index + 1),
-                       running, awaiters};
-        yield_chain(&chain, walk, frame, logical, finding);
+        Chain chain = {context, *shown, GUINT_TO_POINTER(native->index + 1), running, awaiters};
+        yield_chain(&chain, walk, frame, logical, certainty);
     } else {
         walk_yield(walk, &logical);
     }
@@ -186,7 +177,7 @@ uint32_t stack_claim(const Readers *readers, Walk *walk, const NativeFrame *nati
 }
 
 static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
-    StopContext *context = catalog_context(catalog);
+    StopContext *context = catalog->context;
     bool has_inner = false;
     for (uint32_t index = 0; index < LISTED_DEPTH_LIMIT && context_frame(context, thread, index);
          index++) {
@@ -196,21 +187,23 @@ static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
             continue;
         }
         index = activation.last;
-        Finding finding = has_inner && activation_is_suspended(catalog, &activation)
-                              ? FOUND_NOTHING
-                              : activation_frame(catalog, &activation, &frame);
-        if (finding != FOUND_NOTHING) {
-            LogicalFrame logical = running_frame(catalog, &activation, finding, &frame);
+        Certainty certainty = has_inner && activation_is_suspended(&activation)
+                                  ? FOUND_NOTHING
+                                  : activation_frame(&activation, &frame);
+        if (certainty != FOUND_NOTHING) {
+            LogicalFrame logical = activation_logical(&activation, certainty, &frame);
             g_array_append_val(frames, logical);
         }
         has_inner = true;
     }
 }
 
-void stack_list_running(Catalog *catalog, GArray *frames) {
+GArray *stack_list_running(Catalog *catalog) {
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
     uint32_t count;
-    const Thread *threads = context_threads(catalog_context(catalog), &count);
+    const Thread *threads = context_threads(catalog->context, &count);
     for (uint32_t i = 0; i < count; i++) {
         list_thread(catalog, threads[i].id, frames);
     }
+    return frames;
 }

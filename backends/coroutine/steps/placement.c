@@ -1,4 +1,5 @@
-#include "coroutine/steps/placement.h"
+/* Moves breakpoints out of the code that a compiler adds around a coroutine's body. */
+#include "coroutine/steps/steps.h"
 
 #include "base/path.h"
 #include "coroutine/functions/symbols.h"
@@ -20,54 +21,53 @@ typedef struct {
     GHashTable *done; /* the coroutines that have been given their addresses */
 } Placement;
 
-static void place_at(Placement *placement, Body *body, const GArray *nodes) {
-    for (uint32_t i = 0; i < nodes->len; i++) {
-        uint32_t node = g_array_index(nodes, uint32_t, i);
-        body->steps[node].stands_for_line = true;
+static void place_at(Placement *placement, Body *body, NodeSet *nodes) {
+    for (uint32_t node; node_set_next(nodes, &node);) {
+        body->infos[node].stands_for_line = true;
         g_array_append_val(placement->placed, body->flow->nodes[node].op.address);
     }
 }
 
-static void add_ends(const Body *body, GArray *nodes) {
+static void add_ends(const Body *body, NodeSet *nodes) {
     for (uint32_t node = 0; node < body->flow->count; node++) {
         const Node *at = &body->flow->nodes[node];
         if (at->ends_body && at->op.kind == OP_MOVE) {
-            g_array_append_val(nodes, node);
+            node_set_add(nodes, node);
         }
     }
 }
 
 static void place_in_body(Placement *placement, Body *body, uint32_t line) {
     const Outline *outline = body->outline;
-    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_auto(NodeSet) nodes = node_set_new(body->flow->count);
     if (line != 0) {
-        arrivals_of_line(body, line, nodes);
+        arrivals_of_line(body, line, &nodes);
     }
-    if (nodes->len == 0 && placement->is_in_copy) {
+    if (nodes.count == 0 && placement->is_in_copy) {
         return;
     }
-    if (nodes->len == 0 && line <= outline->open.line) {
-        arrivals_of_function(body, nodes);
+    if (nodes.count == 0 && line <= outline->open.line) {
+        arrivals_of_function(body, &nodes);
     }
     /* The target has moved the breakpoint to the next line with code, and knows none better. */
     for (uint32_t next = MAX(line, outline->open.line) + 1;
-         nodes->len == 0 && next < outline->close.line; next++) {
-        arrivals_of_line(body, next, nodes);
+         nodes.count == 0 && next < outline->close.line; next++) {
+        arrivals_of_line(body, next, &nodes);
     }
-    if (nodes->len == 0) {
-        add_ends(body, nodes);
+    if (nodes.count == 0) {
+        add_ends(body, &nodes);
     }
-    place_at(placement, body, nodes);
+    place_at(placement, body, &nodes);
 }
 
 /* The first instruction of the body in the inlined copy that starts here, or 0: a lazy
  * coroutine's ramp has none. */
-static Address find_inlined_body(Program *program, const Outline *outline, Address start) {
+static Address find_inlined_body(const Coroutine *coroutine, Address start) {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
-    program_line_rows(program, start, start + INLINED_START_REACH, rows);
+    program_line_rows(coroutine->catalog->program, start, start + INLINED_START_REACH, rows);
     for (uint32_t i = 0; i < rows->len; i++) {
         Address address = MAX(g_array_index(rows, LineRow, i).start, start);
-        Site site = outline_site(outline, program, address);
+        Site site = site_at(coroutine, address);
         if (site.in_body) {
             return address;
         }
@@ -86,10 +86,9 @@ typedef struct {
 } Choice;
 
 /* The user may have left out namespaces and template arguments, or added parameters. */
-static bool names_coroutine(Catalog *catalog, const Coroutine *coroutine, const char *wanted) {
-    g_autofree char *wanted_word = name_last_word(wanted);
-    g_autofree char *word = name_last_word(layout_of(catalog, coroutine)->name);
-    return strcmp(word, wanted_word) == 0 || strcmp(wanted, coroutine->symbol) == 0;
+static bool names_coroutine(const Coroutine *coroutine, const char *wanted) {
+    return name_last_word(coroutine_name(coroutine)) == name_last_word(wanted) ||
+           strcmp(wanted, coroutine->symbol) == 0;
 }
 
 /* Whether the target has chosen the address for a line of the coroutine itself, rather than of a
@@ -109,10 +108,9 @@ static bool covers_line(const Outline *outline, const BreakpointSpec *spec, Site
 
 static Choice read_choice(const Placement *placement, Address address) {
     Catalog *catalog = placement->catalog;
-    Program *program = catalog_program(catalog);
     const BreakpointSpec *spec = placement->spec;
     uint32_t count = 0;
-    const Scope *all = program_scopes_at(program, address, &count);
+    const Scope *all = program_scopes_at(catalog->program, address, &count);
     const CodePart *part = catalog_part_at(catalog, address);
 
     for (uint32_t i = 0; i < count; i++) {
@@ -122,11 +120,9 @@ static Choice read_choice(const Placement *placement, Address address) {
         if (!coroutine) {
             continue;
         }
-        const Outline *outline = outline_of(catalog, coroutine);
-        Site site = outline_site(outline, program, address);
         bool is_meant = spec->kind == BREAK_AT_FUNCTION
-                            ? names_coroutine(catalog, coroutine, spec->subject)
-                            : covers_line(outline, spec, site);
+                            ? names_coroutine(coroutine, spec->subject)
+                            : covers_line(outline_of(coroutine), spec, site_at(coroutine, address));
         if (is_meant) {
             bool is_inlined = !part || part->coroutine != coroutine;
             uint32_t line = spec->kind == BREAK_AT_FUNCTION ? 0 : spec->line;
@@ -144,30 +140,30 @@ static bool is_inlined_code(Program *program, Address address) {
 
 static void place_in_copy(Placement *placement, Address address) {
     Choice choice = read_choice(placement, address);
-    Body *proper = choice.is_inlined ? body_of(placement->catalog, choice.coroutine) : NULL;
+    Body *proper = choice.is_inlined ? body_of(choice.coroutine) : NULL;
     if (!proper) {
         return;
     }
-    address = find_inlined_body(catalog_program(placement->catalog), proper->outline, address);
-    Body *copy = address ? body_at(placement->catalog, proper->coroutine, address) : NULL;
+    address = find_inlined_body(proper->coroutine, address);
+    Body *copy = address ? body_at(proper->coroutine, address) : NULL;
     if (copy) {
-        g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        g_auto(NodeSet) nodes = node_set_new(copy->flow->count);
         uint32_t line = body_site(copy, flow_node_at(copy->flow, address))->position.line;
-        arrivals_of_line(copy, line, nodes);
-        placement->is_in_copy |= line == choice.line && nodes->len > 0;
-        place_at(placement, copy, nodes);
+        arrivals_of_line(copy, line, &nodes);
+        placement->is_in_copy |= line == choice.line && nodes.count > 0;
+        place_at(placement, copy, &nodes);
     }
 }
 
 static void place(Placement *placement, Address address) {
     Catalog *catalog = placement->catalog;
-    Program *program = catalog_program(catalog);
+    Program *program = catalog->program;
     const Symbol *symbol = program_symbol_at(program, address);
     if (symbol && symbol_is_await_wrapper(symbol->name) && !is_inlined_code(program, address)) {
         return;
     }
     Choice choice = read_choice(placement, address);
-    Body *body = choice.coroutine ? body_of(catalog, choice.coroutine) : NULL;
+    Body *body = choice.coroutine ? body_of(choice.coroutine) : NULL;
     const CodePart *part = catalog_part_at(catalog, address);
     if (body && g_hash_table_add(placement->done, body)) {
         place_in_body(placement, body, choice.line);
@@ -210,14 +206,14 @@ void placement_adjust(Catalog *catalog, const BreakpointSpec *spec, GArray *addr
 bool placement_accepts(Catalog *catalog, const BreakpointSpec *spec, ThreadId thread) {
     Activation activation;
     if (!activation_at(catalog, thread, 0, &activation) || !activation.body ||
-        !activation.body->steps[activation.node].is_shared_start) {
+        !activation.body->infos[activation.node].is_shared_start) {
         return true;
     }
     bool means_start = spec->kind == BREAK_AT_LINE
                            ? spec->line <= activation.body->outline->open.line
                            : spec->kind == BREAK_AT_FUNCTION &&
-                                 names_coroutine(catalog, activation.coroutine, spec->subject);
+                                 names_coroutine(activation.coroutine, spec->subject);
     CoroutineFrame frame;
-    return !means_start || !activation_frame(catalog, &activation, &frame) ||
+    return !means_start || !activation_frame(&activation, &frame) ||
            frame.state == FRAME_NOT_STARTED;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "coroutine/lines/body.h"
-#include "decode/step_plan.h"
 
 /* In order of precedence, where several share an address. */
 typedef enum {
@@ -26,24 +25,19 @@ typedef struct {
     uint32_t node;
 } StepTrap;
 
-enum {
-    /* To step into whatever is awaited, every coroutine function gets a trap. */
-    CHILD_FUNCTION_LIMIT = 4000,
-};
+/* Each appends StepTraps.  */
 
-/* Each appends StepTraps. `from` are nodes that the instance is about to run. */
-
-/* The next statement, or else the body's end. With `enters`, the calls on the way too. */
-void step_traps_for_next(Body *body, NodeList from, bool enters, GArray *step_traps);
+/* The next statement after the node that is about to run, or else the body's end. With `enters`,
+ * the calls on the way too. */
+void step_traps_for_next(Body *body, uint32_t from, bool enters, GArray *traps);
 /* The body's end, and each `co_yield`. */
-void step_traps_for_finish(Body *body, GArray *step_traps);
+void step_traps_for_finish(Body *body, GArray *traps);
 /* The first instruction of the programmer's that runs after a suspension at this index. */
-void step_traps_for_resumption(Body *body, uint32_t index, GArray *step_traps);
-void step_traps_for_destruction(const Coroutine *coroutine, GArray *step_traps);
+void step_traps_for_resumption(Body *body, uint32_t index, GArray *traps);
+void step_traps_for_destruction(const Coroutine *coroutine, GArray *traps);
 /* The first line of a coroutine that is being called. */
-void step_traps_for_child(Catalog *catalog, const Coroutine *coroutine, GArray *step_traps);
-void step_traps_for_any_resumption(Catalog *catalog, GArray *step_traps);
+void step_traps_for_child(const Coroutine *coroutine, GArray *traps);
+void step_traps_for_any_resumption(Catalog *catalog, GArray *traps);
 
 /* Whether `step` should stop in a function that this coroutine calls. */
-bool is_worth_entering(Catalog *catalog, const Coroutine *caller, const char *name,
-                       Position position);
+bool is_worth_entering(const Coroutine *caller, const char *name, Position position);

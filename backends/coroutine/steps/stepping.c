@@ -1,17 +1,20 @@
-#include "coroutine/steps/stepping.h"
+/* Steps that follow one coroutine instance, across its suspensions and from thread to thread. */
+#include "coroutine/steps/steps.h"
 
 #include "base/error.h"
+#include "coroutine/links/links.h"
+#include "coroutine/stack/activation.h"
 #include "coroutine/steps/step_traps.h"
-#include "program/stacks/stack.h"
+#include "decode/frames.h"
 
 enum {
-    /* How many awaiting frames, or native ones, are looked through for a relative. */
-    KINSHIP_REACH = 64,
+    /* How many awaiting frames, or native ones, are looked through for an ancestor. */
+    ANCESTOR_LIMIT = 64,
 };
 
 typedef struct {
     StepPlan base;
-    Readers readers;
+    Catalog *catalog;
     MotionKind motion;
     ThreadId thread;
 
@@ -38,10 +41,9 @@ static StepOrder moving(MotionKind kind, ThreadId thread, uint32_t frame) {
 }
 
 static StepOrder arrived_because(const Stepper *stepper, const char *reason) {
-    Catalog *catalog = stepper->readers.catalog;
-    const char *name = layout_of(catalog, stepper->body->coroutine)->name;
+    Arena *arena = context_arena(stepper->catalog->context);
     return (StepOrder){
-        true, arena_printf(context_arena(catalog_context(catalog)), "%s %s", name, reason)};
+        true, arena_printf(arena, "%s %s", coroutine_name(stepper->body->coroutine), reason)};
 }
 
 static void set_traps(const Stepper *stepper, Traps *traps) {
@@ -69,25 +71,25 @@ static StepOrder await_resumption(Stepper *stepper, Traps *traps, ThreadId threa
 }
 
 /* The frames that await this one, directly or not, nearest first. */
-static GArray *find_ancestors(const Stepper *stepper, const CoroutineFrame *frame) {
+static GArray *find_ancestors(const CoroutineFrame *frame) {
     GArray *ancestors = g_array_new(FALSE, FALSE, sizeof(CoroutineFrame));
-    links_awaiters(stepper->readers.links, frame, ancestors);
-    for (uint32_t i = 0; i < ancestors->len && i < KINSHIP_REACH; i++) {
+    links_awaiters(frame, ancestors);
+    for (uint32_t i = 0; i < ancestors->len && i < ANCESTOR_LIMIT; i++) {
         CoroutineFrame ancestor = g_array_index(ancestors, CoroutineFrame, i);
-        links_awaiters(stepper->readers.links, &ancestor, ancestors);
+        links_awaiters(&ancestor, ancestors);
     }
     return ancestors;
 }
 
 static bool is_on_stack(const Stepper *stepper, ThreadId thread) {
-    Catalog *catalog = stepper->readers.catalog;
-    for (uint32_t index = 1; index <= KINSHIP_REACH; index++) {
+    Catalog *catalog = stepper->catalog;
+    for (uint32_t index = 1; index <= ANCESTOR_LIMIT; index++) {
         Activation caller;
         CoroutineFrame frame;
         if (activation_at(catalog, thread, index, &caller) &&
-            caller.coroutine == stepper->body->coroutine &&
-            activation_frame(catalog, &caller, &frame) && frame.address == stepper->frame) {
-            return !activation_is_suspended(catalog, &caller);
+            caller.coroutine == stepper->body->coroutine && activation_frame(&caller, &frame) &&
+            frame.address == stepper->frame) {
+            return !activation_is_suspended(&caller);
         }
     }
     return false;
@@ -95,7 +97,7 @@ static bool is_on_stack(const Stepper *stepper, ThreadId thread) {
 
 /* Whether the followed instance awaits this one, or has called it. */
 static bool is_child(const Stepper *stepper, ThreadId thread, const CoroutineFrame *frame) {
-    g_autoptr(GArray) ancestors = find_ancestors(stepper, frame);
+    g_autoptr(GArray) ancestors = find_ancestors(frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
         if (g_array_index(ancestors, CoroutineFrame, i).address == stepper->frame) {
             return true;
@@ -116,23 +118,22 @@ static bool has_yield(const Points *points) {
 /* A generator returns to its consumer, and a coroutine that has never suspended to its caller.
  * Anything else would return to the event loop, so that takes a second step. */
 static StepOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
-    Catalog *catalog = stepper->readers.catalog;
+    Catalog *catalog = stepper->catalog;
     Activation own = {0};
-    for (uint32_t index = 0; index < KINSHIP_REACH && own.coroutine != stepper->body->coroutine;
+    for (uint32_t index = 0; index < ANCESTOR_LIMIT && own.coroutine != stepper->body->coroutine;
          index++) {
         own.coroutine = activation_at(catalog, thread, index, &own) ? own.coroutine : NULL;
     }
     bool has_caller =
         own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
     uint32_t returning = own.last;
-    for (uint32_t index = own.last + 1; has_caller && index < own.last + KINSHIP_REACH; index++) {
-        const NativeFrame *caller = context_frame(catalog_context(catalog), thread, index);
+    for (uint32_t index = own.last + 1; has_caller && index < own.last + ANCESTOR_LIMIT; index++) {
+        const NativeFrame *caller = context_frame(catalog->context, thread, index);
         Activation other;
-        if (activation_at(catalog, thread, index, &other) &&
-            activation_is_suspended(catalog, &other)) {
+        if (activation_at(catalog, thread, index, &other) && activation_is_suspended(&other)) {
             returning = index = other.last;
-        } else if (caller && is_worth_entering(catalog, stepper->body->coroutine, caller->name,
-                                               caller->position)) {
+        } else if (caller &&
+                   is_worth_entering(stepper->body->coroutine, caller->name, caller->position)) {
             clear_step_traps(stepper, traps);
             stepper->is_returning = true;
             return moving(MOTION_FINISH, thread, returning);
@@ -145,13 +146,11 @@ static StepOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread
 
 static StepOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
                                const CoroutineFrame *frame) {
-    Catalog *catalog = stepper->readers.catalog;
-    g_autoptr(GArray) ancestors = find_ancestors(stepper, frame);
+    g_autoptr(GArray) ancestors = find_ancestors(frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
         const CoroutineFrame *awaiter = &g_array_index(ancestors, CoroutineFrame, i);
-        Body *body = layout_of(catalog, awaiter->coroutine)->is_machinery
-                         ? NULL
-                         : body_of(catalog, awaiter->coroutine);
+        Body *body =
+            layout_of(awaiter->coroutine)->is_machinery ? NULL : body_of(awaiter->coroutine);
         if (body && awaiter->state == FRAME_WAITING) {
             return await_resumption(stepper, traps, thread, body, awaiter);
         }
@@ -159,53 +158,48 @@ static StepOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
     return return_natively(stepper, traps, thread);
 }
 
-static bool read_instance(const Stepper *stepper, const StepTrap *step_trap, ThreadId thread,
+static bool read_instance(const Stepper *stepper, const StepTrap *trap, ThreadId thread,
                           CoroutineFrame *frame) {
-    Catalog *catalog = stepper->readers.catalog;
-    if (step_trap->body) {
-        return activation_frame_at_node(step_trap->body, thread, step_trap->node, frame) !=
-               FOUND_NOTHING;
+    Catalog *catalog = stepper->catalog;
+    if (trap->body) {
+        return activation_frame_at_node(trap->body, thread, trap->node, frame) != FOUND_NOTHING;
     }
-    Program *program = catalog_program(catalog);
-    uint64_t argument;
-    return program_frame_register(program, thread, 0, x86_register_name(REGISTER_RDI), &argument) &&
-           coroutine_frame_read(catalog, argument, frame);
+    return coroutine_frame_read(catalog, frames_argument(catalog->context, thread, 0), frame);
 }
 
-static StepOrder handle_child_trap(Stepper *stepper, Traps *traps, const StepTrap *step_trap,
+static StepOrder handle_child_trap(Stepper *stepper, Traps *traps, const StepTrap *trap,
                                    ThreadId thread, const CoroutineFrame *frame) {
-    Catalog *catalog = stepper->readers.catalog;
-    if (frame->destroyed || layout_of(catalog, step_trap->coroutine)->is_machinery ||
+    if (frame->destroyed || layout_of(trap->coroutine)->is_machinery ||
         !is_child(stepper, thread, frame)) {
         return undecided;
     }
-    Body *body = body_of(catalog, step_trap->coroutine);
-    if (step_trap->kind == TRAP_CHILD_LINE) {
-        step_trap->body->steps[step_trap->node].stands_for_line = true;
+    Body *body = body_of(trap->coroutine);
+    if (trap->kind == TRAP_CHILD_LINE) {
+        trap->body->infos[trap->node].stands_for_line = true;
         return (StepOrder){.arrived = true};
     }
     /* g++'s ramp calls the resume function too, only to suspend at once. */
-    bool is_being_created = step_trap->coroutine->compiler == COMPILER_GCC && frame->index == 0;
+    bool is_being_created = trap->coroutine->compiler == COMPILER_GCC && frame->index == 0;
     return body && !is_being_created ? await_resumption(stepper, traps, thread, body, frame)
                                      : undecided;
 }
 
-static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *step_trap,
+static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *trap,
                              ThreadId thread) {
     CoroutineFrame frame;
-    if (!read_instance(stepper, step_trap, thread, &frame)) {
+    if (!read_instance(stepper, trap, thread, &frame)) {
         return undecided;
     }
-    if (step_trap->kind >= TRAP_CHILD_LINE) {
-        return handle_child_trap(stepper, traps, step_trap, thread, &frame);
+    if (trap->kind >= TRAP_CHILD_LINE) {
+        return handle_child_trap(stepper, traps, trap, thread, &frame);
     }
     if (frame.address != stepper->frame) {
         return undecided;
     }
-    switch (step_trap->kind) {
+    switch (trap->kind) {
     case TRAP_LINE:
     case TRAP_INLINED:
-        step_trap->body->steps[step_trap->node].stands_for_line = step_trap->kind == TRAP_LINE;
+        trap->body->infos[trap->node].stands_for_line = trap->kind == TRAP_LINE;
         return (StepOrder){.arrived = true};
     case TRAP_END:
     case TRAP_YIELD:
@@ -217,7 +211,7 @@ static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *ste
     default:
         if (!stepper->awaits_any_child) {
             stepper->awaits_any_child = true;
-            step_traps_for_any_resumption(stepper->readers.catalog, stepper->step_traps);
+            step_traps_for_any_resumption(stepper->catalog, stepper->step_traps);
             set_traps(stepper, traps);
         }
         return moving(MOTION_CONTINUE, thread, 0);
@@ -229,9 +223,9 @@ static StepOrder handle_traps(Stepper *stepper, Traps *traps, Address address, T
                               TrapPurpose first) {
     for (unsigned kind = first; kind <= TRAP_CHILD_RESUME; kind++) {
         for (uint32_t i = 0; i < stepper->step_traps->len; i++) {
-            StepTrap step_trap = g_array_index(stepper->step_traps, StepTrap, i);
-            if (step_trap.address == address && step_trap.kind == kind) {
-                StepOrder order = handle_trap(stepper, traps, &step_trap, thread);
+            StepTrap trap = g_array_index(stepper->step_traps, StepTrap, i);
+            if (trap.address == address && trap.kind == kind) {
+                StepOrder order = handle_trap(stepper, traps, &trap, thread);
                 if (is_decided(order)) {
                     return order;
                 }
@@ -243,15 +237,15 @@ static StepOrder handle_traps(Stepper *stepper, Traps *traps, Address address, T
 }
 
 /* A native step into a call has ended. */
-static StepOrder judge_landing(Stepper *stepper, Traps *traps, ThreadId thread) {
-    Catalog *catalog = stepper->readers.catalog;
-    const NativeFrame *top = context_frame(catalog_context(catalog), thread, 0);
+static StepOrder judge_call(Stepper *stepper, Traps *traps, ThreadId thread) {
+    Catalog *catalog = stepper->catalog;
+    const NativeFrame *top = context_frame(catalog->context, thread, 0);
     const CodePart *part = top ? catalog_part_at(catalog, top->pc) : NULL;
     if (part && part->role == ROLE_RAMP) {
-        step_traps_for_child(catalog, part->coroutine, stepper->step_traps);
+        step_traps_for_child(part->coroutine, stepper->step_traps);
         set_traps(stepper, traps);
     } else if (top && !part && !top->in_system_module &&
-               is_worth_entering(catalog, stepper->body->coroutine, top->name, top->position) &&
+               is_worth_entering(stepper->body->coroutine, top->name, top->position) &&
                is_on_stack(stepper, thread)) {
         return (StepOrder){.arrived = true};
     }
@@ -265,17 +259,16 @@ static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
         return stop->step_ended ? (StepOrder){.arrived = true} : undecided;
     }
     StepOrder order = handle_traps(stepper, traps, stop->trap, stop->thread, TRAP_LINE);
-    return !is_decided(order) && stop->step_ended ? judge_landing(stepper, traps, stop->thread)
+    return !is_decided(order) && stop->step_ended ? judge_call(stepper, traps, stop->thread)
                                                   : order;
 }
 
 static void set_first_traps(Stepper *stepper, const CoroutineFrame *frame) {
     Body *body = stepper->body;
     bool is_running = stepper->node != NO_NODE &&
-                      body->steps[stepper->node].phase != PHASE_DISPATCH &&
-                      body->steps[stepper->node].phase != PHASE_LEAVING;
-    NodeList from = {
-        is_running ? &stepper->node : &points_at(body->points, frame->index)->resume_node, 1};
+                      body->infos[stepper->node].phase != PHASE_DISPATCH &&
+                      body->infos[stepper->node].phase != PHASE_LEAVING;
+    uint32_t from = is_running ? stepper->node : points_at(body->points, frame->index)->resume_node;
     if (stepper->motion == MOTION_FINISH) {
         step_traps_for_finish(body, stepper->step_traps);
     } else if (stepper->motion == MOTION_AWAIT_RESUME) {
@@ -289,7 +282,7 @@ static void set_first_traps(Stepper *stepper, const CoroutineFrame *frame) {
 static StepOrder start(StepPlan *plan, Traps *traps) {
     Stepper *stepper = (Stepper *)plan;
     CoroutineFrame frame;
-    if (!coroutine_frame_read(stepper->readers.catalog, stepper->frame, &frame)) {
+    if (!coroutine_frame_read(stepper->catalog, stepper->frame, &frame)) {
         return arrived_because(stepper, "has no frame any more");
     }
     if (frame.state == FRAME_FINISHED) {
@@ -311,14 +304,13 @@ static void free_stepper(StepPlan *plan) {
     g_free(plan);
 }
 
-StepPlan *stepping_plan(const Readers *readers, MotionKind motion, ThreadId thread,
+StepPlan *stepping_plan(Catalog *catalog, MotionKind motion, ThreadId thread,
                         const LogicalFrame *frame, GError **error) {
-    Body *body = body_of(readers->catalog, frame->decoder_data);
+    Body *body = body_of(frame->decoder_data);
     Activation activation = {.node = NO_NODE};
-    if (frame->on_thread &&
-        (motion == MOTION_AWAIT_RESUME || frame->address == 0 ||
-         !activation_at(readers->catalog, thread, frame->first_native, &activation) ||
-         !activation.body || activation.role == ROLE_DESTROY)) {
+    if (frame->on_thread && (motion == MOTION_AWAIT_RESUME || frame->address == 0 ||
+                             !activation_at(catalog, thread, frame->first_native, &activation) ||
+                             !activation.body || activation.role == ROLE_DESTROY)) {
         return NULL;
     }
     if (!body) {
@@ -333,7 +325,7 @@ StepPlan *stepping_plan(const Readers *readers, MotionKind motion, ThreadId thre
     Stepper *stepper = g_new(Stepper, 1);
     *stepper = (Stepper){
         .base = {start, judge, free_stepper, .enters_calls = true},
-        .readers = *readers,
+        .catalog = catalog,
         .motion = motion,
         .thread = thread,
         .body = frame->on_thread ? activation.body : body,

@@ -90,6 +90,10 @@ typedef struct {
     bool allocates_frame; /* a ramp's call; the decoder leaves that to whoever knows */
 } Op;
 
+static inline bool op_has_destination(const Op *op) {
+    return op->kind == OP_CALL || op->kind == OP_JUMP || op->kind == OP_BRANCH;
+}
+
 /* Appends one Op for each instruction. Bytes that are no instruction become OP_TRAP. */
 void x86_decode(const uint8_t *bytes, size_t size, Address address, GArray *ops);
 

@@ -1,5 +1,7 @@
 #include "dyno/containers.h"
 
+#include "dyno/syntax.h"
+
 #include <inttypes.h>
 
 enum {
@@ -21,7 +23,7 @@ const char *hash_table_elements(const ValueReader *reader, Value table, uint32_t
 }
 
 Contents dense_map_buckets(const ValueReader *reader, Value map) {
-    IntegerValue count = value_integer(reader, value_member(reader, map, "NumBuckets"));
+    IntegerValue count = member_integer(reader, map, "NumBuckets");
     if (count.value > BUCKET_LIMIT || (count.value & (count.value - 1))) {
         count.error =
             arena_printf(reader->arena, "damaged table: NumBuckets is %" PRIu64, count.value);

@@ -37,32 +37,32 @@ static void modules_changed(Decoder *decoder) {
     dyno->locator = locator_new(dyno->context);
 }
 
-/* Takes them all at once, so that no search for a row is repeated for each. */
-static void yield_native(const Dyno *dyno, Walk *walk, const Span *span) {
-    for (uint32_t index = span->first; index <= span->last; index++) {
-        LogicalFrame frame =
-            logical_from_native(context_frame(dyno->context, walk_thread(walk), index));
-        walk_yield(walk, &frame);
-    }
+static ResolverStack stack_of(Decoder *decoder, ThreadId thread) {
+    Dyno *dyno = (Dyno *)decoder;
+    ValueReader reader = {context_program(dyno->context), context_arena(dyno->context)};
+    return (ResolverStack){dyno->context, thread, reader, dyno->locator};
 }
 
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
-    Dyno *dyno = (Dyno *)decoder;
     if (role_of(native) == ROLE_FOREIGN) {
         return 0;
     }
+    ResolverStack stack = stack_of(decoder, walk_thread(walk));
     void **slot = walk_notes(walk, NULL);
-    *slot = *slot ? *slot : arena_array(context_arena(dyno->context), WalkNotes, 1);
+    *slot = *slot ? *slot : arena_array(stack.reader.arena, WalkNotes, 1);
     WalkNotes *notes = *slot;
-    ResolverStack stack = resolver_stack(dyno->context, walk_thread(walk));
     Span span = span_from(&stack, native->index, !notes->has_current);
     if (span.role == ROLE_PLAIN) {
-        yield_native(dyno, walk, &span);
+        /* All at once, so that no search for a row is repeated for each. */
+        for (uint32_t index = span.first; index <= span.last; index++) {
+            LogicalFrame frame = logical_from_native(stack_frame(&stack, index));
+            walk_yield(walk, &frame);
+        }
     } else {
         if (!notes->chpl_context.type) {
-            notes->chpl_context = rows_find_context(&stack, dyno->locator, span.anchor);
+            notes->chpl_context = rows_find_context(&stack, span.anchor);
         }
-        LogicalFrame frame = rows_read(&stack, dyno->locator, notes->chpl_context, &span);
+        LogicalFrame frame = rows_read(&stack, notes->chpl_context, &span);
         walk_yield(walk, &frame);
         notes->has_current |= !role_is_detail(span.role);
     }
@@ -74,8 +74,8 @@ static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArra
 }
 
 static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
-    Dyno *dyno = (Dyno *)decoder;
-    return line_break_accepts(dyno->context, dyno->locator, spec, thread);
+    ResolverStack stack = stack_of(decoder, thread);
+    return line_break_accepts(&stack, spec);
 }
 
 typedef struct {

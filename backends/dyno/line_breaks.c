@@ -1,6 +1,7 @@
 #include "dyno/line_breaks.h"
 
 #include "base/path.h"
+#include "decode/frames.h"
 #include "decode/named_file.h"
 #include "dyno/rows.h"
 
@@ -17,10 +18,9 @@ void line_break_place(StopContext *context, const BreakpointSpec *spec, GArray *
     if (!is_on_chapel_line(spec) || addresses->len > 0) {
         return;
     }
-    Program *program = context_program(context);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     for (const char *const *name = call_resolvers; *name; name++) {
-        program_find_functions(program, *name, functions);
+        program_find_functions(context_program(context), *name, functions);
     }
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
@@ -37,44 +37,36 @@ static bool names_file(StopContext *context, const char *wanted, const char *pat
            strcmp(resolved, named_file_resolve(context, wanted)) == 0;
 }
 
-/* Optimised code may have begun an inlined call at the very first instruction. */
-static const NativeFrame *physical_frame(StopContext *context, ThreadId thread) {
-    const NativeFrame *frame = context_frame(context, thread, 0);
-    while (frame && frame->inlined) {
-        frame = context_frame(context, thread, frame->index + 1);
-    }
-    return frame;
-}
-
-bool line_break_accepts(StopContext *context, Locator *locator, const BreakpointSpec *spec,
-                        ThreadId thread) {
-    const NativeFrame *frame = is_on_chapel_line(spec) ? physical_frame(context, thread) : NULL;
+bool line_break_accepts(const ResolverStack *stack, const BreakpointSpec *spec) {
+    StopContext *context = stack->context;
+    /* Optimised code may have begun an inlined call at the very first instruction. */
+    const NativeFrame *frame = is_on_chapel_line(spec)
+                                   ? stack_frame(stack, frames_holder(context, stack->thread, 0))
+                                   : NULL;
     if (!frame || !frame->name || !g_strv_contains(call_resolvers, frame->name)) {
         return true;
     }
-    ResolverStack stack = resolver_stack(context, thread);
     /* Most hits are turned down, so spare the unwinding of callers where this frame will do. */
     Span span = {role_of(frame), frame->index, frame->index, frame->index, frame->index};
-    if (span_node(&stack, &span).error) {
-        span = span_from(&stack, frame->index, false);
+    if (span_node(stack, &span).error) {
+        span = span_from(stack, frame->index, false);
     }
-    Value node = span_node(&stack, &span);
-    if (!node.error && !value_integer(&stack.reader, node).value) {
+    Value node = span_node(stack, &span);
+    if (!node.error && !value_integer(&stack->reader, node).value) {
         return false; /* a call that the compiler makes up from no place at all */
     }
-    NodeId id = node_id_of(&stack.reader, node);
-    const char *error =
-        id.error ? id.error : rows_find_context(&stack, locator, frame->index).error;
+    NodeId id = node_id_of(&stack->reader, node);
+    const char *error = id.error ? id.error : rows_find_context(stack, frame->index).error;
     if (error) {
         context_warn(context, "the breakpoint at %s:%u passed a call whose line is unknown: %s",
                      spec->subject, spec->line, error);
         return false;
     }
-    NodeLocation location = locator_find(locator, &id);
+    NodeLocation location = locator_find(stack->locator, &id);
     if (location.error || location.line != spec->line ||
         !names_file(context, spec->subject, location.path)) {
         return false;
     }
-    span = span_from(&stack, frame->index, false);
-    return !span_is_side_attempt(&stack, &span);
+    span = span_from(stack, frame->index, false);
+    return !span_is_side_attempt(stack, &span);
 }

@@ -71,8 +71,8 @@ static const char *add_table(Locator *locator, Value result) {
     if (!buckets.count) {
         return buckets.first.error;
     }
-    Value path = value_path(reader, dense_map_bucket(&buckets, 0), "first.symbolPath_");
-    Value post_order = value_path(reader, dense_map_bucket(&buckets, 0), "first.postOrderId_");
+    Value path = value_path(reader, buckets.first, "first.symbolPath_");
+    Value post_order = value_path(reader, buckets.first, "first.postOrderId_");
     if (path.error || post_order.error) {
         return path.error ? path.error : post_order.error;
     }
@@ -132,10 +132,9 @@ static NodeId key_of(const LocationTable *table, const uint8_t *bucket) {
 /* Returns how many were read. */
 static uint64_t read_buckets(const Locator *locator, const LocationTable *table, uint64_t first,
                              uint64_t count, uint8_t *bytes) {
-    Program *program = locator->reader.program;
     uint64_t size = table->buckets.first.type->size;
-    return program_read(program, table->buckets.first.address + first * size, bytes, count * size) /
-           size;
+    Address start = dense_map_bucket(&table->buckets, first).address;
+    return program_read(locator->reader.program, start, bytes, count * size) / size;
 }
 
 static bool is_unused(const Locator *locator, const NodeId *key) {
@@ -175,9 +174,9 @@ static void scan_table(const Locator *locator, const LocationTable *table, uint6
         for (uint64_t i = 0; i < got; i++) {
             NodeId key = key_of(table, chunk + i * size);
             if (key.symbol_path == symbol_path) {
-                g_hash_table_insert(
-                    found, GINT_TO_POINTER(key.post_order),
-                    GSIZE_TO_POINTER(table->buckets.first.address + (first + i) * size));
+                Address bucket = dense_map_bucket(&table->buckets, first + i).address;
+                g_hash_table_insert(found, GINT_TO_POINTER(key.post_order),
+                                    GSIZE_TO_POINTER(bucket));
             }
         }
     }
@@ -197,18 +196,19 @@ static Address scan(Locator *locator, const NodeId *id) {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(found, GINT_TO_POINTER(id->post_order)));
 }
 
-static NodeLocation read_location(const ValueReader *reader, Value location) {
-    TextValue path = unique_string_text(reader, value_member(reader, location, "path_"));
-    IntegerValue line = value_integer(reader, value_member(reader, location, "firstLine_"));
+static NodeLocation read_location(const ValueReader *reader, Value bucket) {
+    Value location = value_member(reader, bucket, "second");
+    TextValue path = member_string(reader, location, "path_");
+    IntegerValue line = member_integer(reader, location, "firstLine_");
     if (path.error || line.error) {
         return (NodeLocation){.error = path.error ? path.error : line.error};
     }
     if (!*path.text || (int64_t)line.value < 1) {
         return (NodeLocation){.error = "its location is empty"};
     }
-    uint64_t column = value_integer(reader, value_member(reader, location, "firstColumn_")).value;
-    uint64_t last_line = value_integer(reader, value_member(reader, location, "lastLine_")).value;
-    uint64_t end = value_integer(reader, value_member(reader, location, "lastColumn_")).value;
+    uint64_t column = member_integer(reader, location, "firstColumn_").value;
+    uint64_t last_line = member_integer(reader, location, "lastLine_").value;
+    uint64_t end = member_integer(reader, location, "lastColumn_").value;
     bool has_column = (int64_t)column > 0;
     bool has_end = has_column && last_line == line.value && (int64_t)end > (int64_t)column;
     return (NodeLocation){.path = path.text,
@@ -230,9 +230,7 @@ NodeLocation locator_find(Locator *locator, const NodeId *id) {
     if (!bucket) {
         return (NodeLocation){.error = locator->damage ? locator->damage : "no parsed file has it"};
     }
-    const ValueReader *reader = &locator->reader;
-    return read_location(
-        reader, value_member(reader, value_at(tables->buckets.first.type, bucket), "second"));
+    return read_location(&locator->reader, value_at(tables->buckets.first.type, bucket));
 }
 
 static TextValue compiled_text(Locator *locator, const char *path) {

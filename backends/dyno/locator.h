@@ -17,8 +17,8 @@ typedef struct {
 Locator *locator_new(StopContext *context);
 void locator_free(Locator *locator);
 
-/* Chooses the chpl::Context that the calls below are about, until the context is reset. Returns
- * NULL, or why its files cannot be listed. */
+/* Chooses the chpl::Context that the calls below are about, until the stop's context is reset.
+ * Returns NULL, or why its files cannot be listed. */
 const char *locator_open(Locator *locator, Value chpl_context);
 NodeLocation locator_find(Locator *locator, const NodeId *id);
 /* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles.

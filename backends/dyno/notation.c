@@ -2,7 +2,6 @@
 
 #include "dyno/containers.h"
 #include "dyno/syntax.h"
-#include "program/dwarf/type_names.h"
 #include "program/values/summary.h"
 
 #include <inttypes.h>
@@ -25,10 +24,6 @@ static void append_type(Speller *speller, Value type);
 
 static Value member(const Speller *speller, Value value, const char *path) {
     return value_path(speller->reader, value, path);
-}
-
-static bool is_set(const Speller *speller, Value value, const char *path) {
-    return value_integer(speller->reader, member(speller, value, path)).value != 0;
 }
 
 static const char *enum_member(const Speller *speller, Value value, const char *path) {
@@ -83,7 +78,7 @@ static void append_param(Speller *speller, Value param) {
 }
 
 static void append_bare(Speller *speller, Value qualified) {
-    if (is_set(speller, qualified, "param_")) {
+    if (member_integer(speller->reader, qualified, "param_").value) {
         append_param(speller, member(speller, qualified, "param_"));
     } else {
         append_type(speller, member(speller, qualified, "type_"));
@@ -170,7 +165,7 @@ static void append_by_tag(Speller *speller, Value type, const char *tag) {
         text.text += text.text && g_strv_contains(built_in, text.text);
         append_text(speller, text);
     }
-    IntegerValue width = value_integer(speller->reader, member(speller, type, "bitwidth_"));
+    IntegerValue width = member_integer(speller->reader, type, "bitwidth_");
     if (width.value && strcmp(tag, "BoolType") != 0) {
         g_string_append_printf(speller->text, "(%" PRId64 ")", (int64_t)width.value);
     }
@@ -203,7 +198,7 @@ static void append_actuals(Speller *speller, Value call_info) {
     }
     for (uint64_t i = 0; i < actuals.count && begin_item(speller, i); i++) {
         Value actual = contents_next(speller->reader, &actuals).value;
-        TextValue name = unique_string_text(speller->reader, member(speller, actual, "byName_"));
+        TextValue name = member_string(speller->reader, actual, "byName_");
         if (name.length > 0) {
             g_string_append_printf(speller->text, "%s=", name.text);
         }
@@ -221,8 +216,7 @@ static void append_formals(Speller *speller, Value signature) {
         append_unknown(speller, types.first.error);
     }
     for (uint64_t i = 0; i < types.count && begin_item(speller, i); i++) {
-        Value name = member(speller, value_index(reader, formals, i), "name");
-        append_text(speller, unique_string_text(reader, name));
+        append_text(speller, member_string(reader, value_index(reader, formals, i), "name"));
         g_string_append(speller->text, ": ");
         append_qualified(speller, contents_next(reader, &types).value);
     }
@@ -243,19 +237,19 @@ static void append_object(Speller *speller, Value argument, Value object) {
     } else if (g_str_has_prefix(type, "chpl::types::") && g_str_has_suffix(type, "Type")) {
         append_type(speller, argument);
     } else if (strcmp(type, "chpl::resolution::TypedFnSignature") == 0) {
-        append_text(speller,
-                    unique_string_text(speller->reader,
-                                       member(speller, object, "untypedSignature_.name_")));
+        append_text(speller, member_string(speller->reader, object, "untypedSignature_.name_"));
         append_formals(speller, object);
     } else if (strcmp(type, "chpl::resolution::CallInfo") == 0) {
-        append_text(speller, unique_string_text(speller->reader, member(speller, object, "name_")));
+        append_text(speller, member_string(speller->reader, object, "name_"));
         append_actuals(speller, object);
     } else if (!member(speller, object, "id_").error) { /* nodes, scopes, untyped signatures */
         append_id(speller, member(speller, object, "id_"));
     } else if (type_is_std(object.type, "basic_string")) {
         append_text(speller, value_text(speller->reader, object, VALUE_TEXT_LIMIT));
-    } else if (argument.type->kind != TYPE_STRUCT || strcmp(type, "chpl::UniqueString") == 0) {
-        append_plain(speller, strcmp(type, "chpl::UniqueString") == 0 ? object : argument);
+    } else if (strcmp(type, "chpl::UniqueString") == 0) {
+        append_plain(speller, object);
+    } else if (argument.type->kind != TYPE_STRUCT) {
+        append_plain(speller, argument);
     } else {
         g_string_append(speller->text, "{...}");
     }

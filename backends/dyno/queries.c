@@ -1,6 +1,7 @@
 #include "dyno/queries.h"
 
 #include "dyno/containers.h"
+#include "dyno/syntax.h"
 #include "program/stacks/variables.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
 
 /* The query's name, if this bucket is its. */
 static const char *name_in_bucket(const ValueReader *reader, Value bucket, const Query *query) {
-    IntegerValue key = value_integer(reader, value_member(reader, bucket, "first"));
+    IntegerValue key = member_integer(reader, bucket, "first");
     if (key.error || key.value > UINT64_MAX - MARKER_KEYS) {
         return NULL;
     }
@@ -70,13 +71,10 @@ const char *query_results(const ValueReader *reader, Value chpl_context, Query *
     }
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
     const char *error = hash_table_elements(reader, map, RESULT_LIMIT, all);
-    uint64_t revision =
-        value_integer(reader, value_member(reader, chpl_context, "currentRevisionNumber")).value;
-
+    uint64_t revision = member_integer(reader, chpl_context, "currentRevisionNumber").value;
     for (guint i = 0; i < all->len; i++) {
         Value result = g_array_index(all, Value, i);
-        uint64_t checked = value_integer(reader, value_member(reader, result, "lastChecked")).value;
-        if (checked == revision) {
+        if (member_integer(reader, result, "lastChecked").value == revision) {
             g_array_append_val(results, result);
         }
     }

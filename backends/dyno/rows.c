@@ -1,8 +1,6 @@
 #include "dyno/rows.h"
 
-#include "dyno/containers.h"
 #include "dyno/notation.h"
-#include "program/stacks/stack.h"
 #include "program/stacks/variables.h"
 
 #include <string.h>
@@ -14,17 +12,17 @@ enum {
 typedef struct {
     const ResolverStack *stack;
     const ValueReader *reader;
-    Locator *locator;
     const char *context_error;
     Row *row;
+    const NativeFrame *anchor;
     LogicalFrame frame;
 } RowBuilder;
 
-Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t first) {
+Value rows_find_context(const ResolverStack *stack, uint32_t first) {
     const ValueReader *reader = &stack->reader;
     const char *first_error = NULL;
     for (uint32_t frame = first; frame - first < CONTEXT_SEARCH_LIMIT; frame++) {
-        Role role = role_of(context_frame(stack->context, stack->thread, frame));
+        Role role = role_of(stack_frame(stack, frame));
         if (role == ROLE_FOREIGN || role == ROLE_TRAVERSE) {
             continue;
         }
@@ -32,7 +30,7 @@ Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t f
         pointer = pointer.error ? stack_variable(stack, frame, "context") : pointer;
         if (!pointer.error) {
             Value chpl_context = value_dereference(reader, pointer);
-            const char *error = locator_open(locator, chpl_context);
+            const char *error = locator_open(stack->locator, chpl_context);
             if (!error) {
                 return chpl_context;
             }
@@ -61,7 +59,7 @@ static void place(RowBuilder *builder, NodeId id) {
         return;
     }
     NodeLocation location = builder->context_error ? (NodeLocation){.error = builder->context_error}
-                                                   : locator_find(builder->locator, &id);
+                                                   : locator_find(builder->stack->locator, &id);
     if (location.error) {
         degrade(builder,
                 arena_printf(builder->reader->arena, "no position for %s",
@@ -70,14 +68,9 @@ static void place(RowBuilder *builder, NodeId id) {
         return;
     }
     builder->row->path = location.path;
-    if (!locator_place(builder->locator, &location, &builder->frame)) {
+    if (!locator_place(builder->stack->locator, &location, &builder->frame)) {
         add_note(builder, "the file has changed since Dyno read it");
     }
-}
-
-static const NativeFrame *anchor_frame(const RowBuilder *builder) {
-    return context_frame(builder->stack->context, builder->stack->thread,
-                         builder->row->span.anchor);
 }
 
 static Value anchor_variable(const RowBuilder *builder, const char *name) {
@@ -87,7 +80,7 @@ static Value anchor_variable(const RowBuilder *builder, const char *name) {
 /* A frame whose Chapel name is lost keeps its native one. */
 static void set_name(RowBuilder *builder, TextValue name) {
     degrade(builder, "no name", name.error);
-    builder->frame.function = name.error   ? anchor_frame(builder)->name
+    builder->frame.function = name.error   ? builder->anchor->name
                               : *name.text ? name.text
                                            : "<expression>";
 }
@@ -122,7 +115,7 @@ static void read_call(RowBuilder *builder) {
         degrade(builder, "the name may be an earlier call's", "the node does not give it");
     }
     Value info = span_call_info(builder->stack, span);
-    TextValue name = unique_string_text(reader, value_member(reader, info, "name_"));
+    TextValue name = member_string(reader, info, "name_");
     if (name.length == 0 && !is_implicit) {
         TextValue written = node_called_name(reader, node);
         name = written.error ? name : written;
@@ -158,7 +151,7 @@ static void read_signature(RowBuilder *builder, const char *label) {
     const ValueReader *reader = builder->reader;
     Value signature = anchor_variable(builder, "sig");
     Value untyped = value_member(reader, signature, "untypedSignature_");
-    set_name(builder, unique_string_text(reader, value_member(reader, untyped, "name_")));
+    set_name(builder, member_string(reader, untyped, "name_"));
     const char *error = NULL;
     builder->frame.detail =
         arena_printf(reader->arena, "%s %s", spell_formals(reader, signature, &error), label);
@@ -167,15 +160,14 @@ static void read_signature(RowBuilder *builder, const char *label) {
 }
 
 static void read_body(RowBuilder *builder) {
-    Value generic =
-        value_member(builder->reader, anchor_variable(builder, "sig"), "instantiatedFrom_");
-    read_signature(builder,
-                   value_integer(builder->reader, generic).value ? "instantiation" : "body");
+    IntegerValue generic =
+        member_integer(builder->reader, anchor_variable(builder, "sig"), "instantiatedFrom_");
+    read_signature(builder, generic.value ? "instantiation" : "body");
 }
 
 static void read_query(RowBuilder *builder) {
     const ValueReader *reader = builder->reader;
-    const NativeFrame *native = anchor_frame(builder);
+    const NativeFrame *native = builder->anchor;
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(NamedValue));
     Frame frame;
     if (program_frame(reader->program, builder->stack->thread, native->index, &frame)) {
@@ -197,10 +189,10 @@ static void read_query(RowBuilder *builder) {
     degrade(builder, "arguments", error);
 }
 
-LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value chpl_context,
-                       const Span *span) {
+LogicalFrame rows_read(const ResolverStack *stack, Value chpl_context, const Span *span) {
     Row *row = arena_copy(stack->reader.arena, &(Row){.span = *span}, sizeof *row);
-    RowBuilder builder = {stack, &stack->reader, locator, locator_open(locator, chpl_context), row};
+    RowBuilder builder = {stack, &stack->reader, locator_open(stack->locator, chpl_context), row,
+                          stack_frame(stack, span->anchor)};
     builder.frame = (LogicalFrame){.kind = "dyno",
                                    .on_thread = true,
                                    .first_native = span->first,

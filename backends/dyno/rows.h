@@ -1,7 +1,6 @@
 /* Reads the logical frame that a span of the resolver's stack stands for. */
 #pragma once
 
-#include "dyno/locator.h"
 #include "dyno/spans.h"
 
 /* Kept as each frame's `decoder_data`. */
@@ -11,6 +10,5 @@ typedef struct {
 } Row;
 
 /* The chpl::Context that this frame or a near caller works for. Leaves the locator open on it. */
-Value rows_find_context(const ResolverStack *stack, Locator *locator, uint32_t first);
-LogicalFrame rows_read(const ResolverStack *stack, Locator *locator, Value chpl_context,
-                       const Span *span);
+Value rows_find_context(const ResolverStack *stack, uint32_t first);
+LogicalFrame rows_read(const ResolverStack *stack, Value chpl_context, const Span *span);

@@ -1,6 +1,5 @@
 #include "dyno/spans.h"
 
-#include "dyno/syntax.h"
 #include "program/stacks/variables.h"
 
 #include <string.h>
@@ -33,10 +32,6 @@ static const struct {
     {"scopeResolveModule", ROLE_MODULE},
 };
 
-ResolverStack resolver_stack(StopContext *context, ThreadId thread) {
-    return (ResolverStack){context, thread, {context_program(context), context_arena(context)}};
-}
-
 Role role_of(const NativeFrame *frame) {
     const char *name = frame && frame->name ? frame->name : "";
     if (g_str_has_prefix(name, RESOLUTION)) {
@@ -62,6 +57,10 @@ bool role_is_detail(Role role) {
     return role == ROLE_BODY || role == ROLE_CANDIDATE || role == ROLE_QUERY;
 }
 
+const NativeFrame *stack_frame(const ResolverStack *stack, uint32_t frame) {
+    return context_frame(stack->context, stack->thread, frame);
+}
+
 Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name) {
     Program *program = stack->reader.program;
     return program_frame_variable(program, stack->reader.arena, stack->thread, frame, name);
@@ -82,7 +81,7 @@ static bool is_query(const ResolverStack *stack, const NativeFrame *frame) {
 }
 
 static Role role_at(const ResolverStack *stack, uint32_t index) {
-    const NativeFrame *frame = context_frame(stack->context, stack->thread, index);
+    const NativeFrame *frame = stack_frame(stack, index);
     Role role = role_of(frame);
     if (role != ROLE_PLAIN || !context_detail(stack->context)) {
         return role;
@@ -148,14 +147,14 @@ bool span_is_implicit_call(const ResolverStack *stack, const Span *span) {
 }
 
 static bool is_method_call_at(const ResolverStack *stack, uint32_t frame, bool expected) {
-    Value flag = value_member(&stack->reader, stack_variable(stack, frame, "ci"), "isMethodCall_");
-    IntegerValue is_method = value_integer(&stack->reader, flag);
+    IntegerValue is_method =
+        member_integer(&stack->reader, stack_variable(stack, frame, "ci"), "isMethodCall_");
     return !is_method.error && is_method.value == expected;
 }
 
 bool span_is_side_attempt(const ResolverStack *stack, const Span *span) {
     for (uint32_t frame = span->anchor + 1; frame <= span->last_anchor; frame++) {
-        const char *name = context_frame(stack->context, stack->thread, frame)->name;
+        const char *name = stack_frame(stack, frame)->name;
         if (g_str_has_suffix(name, "PrintCandidates") ||
             (g_str_has_suffix(name, "::resolveCallInMethod") &&
              is_method_call_at(stack, frame, false) &&
@@ -233,8 +232,7 @@ static Span span_at_anchor(const ResolverStack *stack, uint32_t first, uint32_t 
 }
 
 Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression) {
-    for (uint32_t frame = first;
-         frame - first < LONGEST_SPAN && context_frame(stack->context, stack->thread, frame);
+    for (uint32_t frame = first; frame - first < LONGEST_SPAN && stack_frame(stack, frame);
          frame++) {
         if (is_anchor(role_at(stack, frame), wants_expression)) {
             return span_at_anchor(stack, first, frame, wants_expression);

@@ -1,8 +1,7 @@
 /* Cuts the resolver's native stack into spans, one for each logical frame. */
 #pragma once
 
-#include "decode/stop_context.h"
-#include "program/values/access.h"
+#include "dyno/locator.h"
 
 /* What a native frame means to the resolver. */
 typedef enum {
@@ -15,7 +14,7 @@ typedef enum {
     ROLE_TRAVERSE,  /* visits one node */
     ROLE_STATEMENT, /* of a module */
     ROLE_MODULE,
-    /* The roles of detail, which come only when the context asks for it. */
+    /* The roles of detail, which come only when the user asks for it. */
     ROLE_BODY,
     ROLE_CANDIDATE,
     ROLE_QUERY,
@@ -26,6 +25,7 @@ typedef struct {
     StopContext *context;
     ThreadId thread;
     ValueReader reader;
+    Locator *locator;
 } ResolverStack;
 
 /* Native frames, from the innermost. A span runs out to the next one's anchor, so that all but the
@@ -39,7 +39,6 @@ typedef struct {
     uint32_t last;
 } Span;
 
-ResolverStack resolver_stack(StopContext *context, ThreadId thread);
 /* By name alone, and so never one of the three roles of detail. */
 Role role_of(const NativeFrame *frame);
 bool role_is_call(Role role);
@@ -48,6 +47,8 @@ bool role_is_detail(Role role);
 /* The span that begins at that frame. `wants_expression` lets a mere node be its anchor. */
 Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression);
 
+/* NULL past its end. */
+const NativeFrame *stack_frame(const ResolverStack *stack, uint32_t frame);
 Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name);
 /* The syntax node that a call's or a traversal's span is about. Optimised code may have lost a
  * parameter, so this and the next take the innermost copy that is left. */

@@ -16,8 +16,12 @@ enum {
 
 static const TextValue no_name = {.text = ""};
 
-static IntegerValue unique_string_word(const ValueReader *reader, Value string) {
-    return value_integer(reader, value_path(reader, string, "s.i.v"));
+IntegerValue member_integer(const ValueReader *reader, Value value, const char *path) {
+    return value_integer(reader, value_path(reader, value, path));
+}
+
+TextValue member_string(const ValueReader *reader, Value value, const char *path) {
+    return unique_string_text(reader, value_path(reader, value, path));
 }
 
 TextValue unique_string_of_word(const ValueReader *reader, uint64_t word) {
@@ -31,8 +35,8 @@ TextValue unique_string_of_word(const ValueReader *reader, uint64_t word) {
                            .length = length};
     }
     uint32_t length = 0;
-    Program *program = reader->program;
-    if (program_read(program, word - LENGTH_BEFORE_TEXT, &length, sizeof length) != sizeof length) {
+    if (program_read(reader->program, word - LENGTH_BEFORE_TEXT, &length, sizeof length) !=
+        sizeof length) {
         return (TextValue){
             .error = arena_printf(reader->arena, "cannot read the string at 0x%" PRIx64, word)};
     }
@@ -40,14 +44,14 @@ TextValue unique_string_of_word(const ValueReader *reader, uint64_t word) {
 }
 
 TextValue unique_string_text(const ValueReader *reader, Value string) {
-    IntegerValue word = unique_string_word(reader, string);
+    IntegerValue word = member_integer(reader, string, "s.i.v");
     return word.error ? (TextValue){.error = word.error}
                       : unique_string_of_word(reader, word.value);
 }
 
 NodeId node_id_read(const ValueReader *reader, Value id) {
-    IntegerValue path = unique_string_word(reader, value_member(reader, id, "symbolPath_"));
-    IntegerValue post_order = value_integer(reader, value_member(reader, id, "postOrderId_"));
+    IntegerValue path = member_integer(reader, id, "symbolPath_.s.i.v");
+    IntegerValue post_order = member_integer(reader, id, "postOrderId_");
     return (NodeId){path.error ? path.error : post_order.error, path.value,
                     (int32_t)post_order.value};
 }
@@ -85,7 +89,7 @@ bool node_is_callee(const ValueReader *reader, Value node, Value parent) {
 }
 
 static TextValue name_member(const ValueReader *reader, Value node, const char *member) {
-    return unique_string_text(reader, value_member(reader, value_dynamic(reader, node), member));
+    return member_string(reader, value_dynamic(reader, node), member);
 }
 
 static TextValue callee_name(const ValueReader *reader, Value callee) {

@@ -10,6 +10,10 @@ typedef struct {
     int32_t post_order;
 } NodeId;
 
+/* Of the member at that path, as `value_path` takes it. */
+IntegerValue member_integer(const ValueReader *reader, Value value, const char *path);
+TextValue member_string(const ValueReader *reader, Value value, const char *path);
+
 TextValue unique_string_of_word(const ValueReader *reader, uint64_t word);
 TextValue unique_string_text(const ValueReader *reader, Value string);
 

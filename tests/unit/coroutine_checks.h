@@ -1,6 +1,7 @@
 /* What must hold of any symbol, source text and machine code; shared with the fuzz target. */
 #pragma once
 
+#include "coroutine/code/calls.h"
 #include "coroutine/code/solver.h"
 #include "coroutine/functions/keywords.h"
 #include "coroutine/functions/symbols.h"
@@ -72,15 +73,14 @@ static inline Home last_home_in(const uint8_t *bytes, size_t size) {
     Node *nodes = (Node *)decoded->data;
     Address next = CODE_ADDRESS;
     for (uint32_t i = 0; i < decoded->len; i++) {
-
         g_assert_cmpuint(nodes[i].op.address, ==, next);
         next += nodes[i].op.length;
     }
     g_assert_cmpuint(next, ==, CODE_ADDRESS + size);
 
     Flow flow = {nodes, decoded->len, .resume = decoded->len ? 0 : NO_NODE};
-    Coroutine coroutine = {.compiler = COMPILER_GCC, .resume = CODE_ADDRESS};
-    Solver *solver = solver_new(program, &coroutine, &flow);
+    calls_refine(program, COMPILER_GCC, &flow);
+    Solver *solver = solver_new(program, CODE_ADDRESS, &flow);
     Home home = {.base = REGISTER_NONE};
     for (uint32_t node = 0; node < flow.count; node++) {
         Machine machine;

@@ -1,5 +1,6 @@
 #include "coroutine/code/flow.h"
 
+#include "coroutine/code/calls.h"
 #include "coroutine/code/sanitizers.h"
 #include "coroutine/code/solver.h"
 
@@ -252,9 +253,11 @@ static const Flow *build(Arena *arena, const Coroutine *coroutine, const CodePar
     for (uint32_t i = 0; i < flow->ramps.count; i++) {
         mark_allocation(coroutine, flow, flow->ramps.nodes[i]);
     }
+    calls_refine(program, coroutine->compiler, flow);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(FrameStore));
-    Builder builder = {flow, flow->nodes, solver_new(program, coroutine, flow), edges, stores};
+    Builder builder = {flow, flow->nodes, solver_new(program, coroutine->resume, flow), edges,
+                       stores};
     record(&builder, arena);
     split_stores(&builder);
     flow->handlers = solver_handlers(builder.solver, arena);

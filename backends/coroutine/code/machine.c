@@ -32,7 +32,7 @@ static bool same(Term a, Term b) {
     return a.kind == b.kind && a.number == b.number && a.width == b.width;
 }
 
-static Term common(Term a, Term b) {
+static Term meet(Term a, Term b) {
     if (a.kind == TERM_NUMBER && b.kind == TERM_NUMBER) {
         unsigned width = MIN(a.width, b.width);
         a = (Term){(int64_t)((uint64_t)a.number & mask_of(width)), TERM_NUMBER, (uint8_t)width};
@@ -67,14 +67,6 @@ static Term sum(Term a, Term b) {
     return plus(a, (uint64_t)b.number);
 }
 
-static Term in_frame_if_so(const Machine *machine, Term address) {
-    if (address.kind == TERM_STACK && machine->frame_on_stack &&
-        address.number >= machine->frame_offset) {
-        return (Term){address.number - machine->frame_offset, TERM_FRAME};
-    }
-    return address;
-}
-
 static Term raw_address(const Machine *machine, const Operand *memory) {
     Term address = number((uint64_t)memory->number, WORD, false);
     if (memory->base != REGISTER_NONE) {
@@ -93,7 +85,12 @@ static Term raw_address(const Machine *machine, const Operand *memory) {
 }
 
 Term machine_address(const Machine *machine, const Operand *memory) {
-    return in_frame_if_so(machine, raw_address(machine, memory));
+    Term address = raw_address(machine, memory);
+    if (address.kind == TERM_STACK && machine->frame_on_stack &&
+        address.number >= machine->frame_offset) {
+        return (Term){address.number - machine->frame_offset, TERM_FRAME};
+    }
+    return address;
 }
 
 static Term read_slot(const Machine *machine, int64_t offset, unsigned size) {
@@ -320,7 +317,7 @@ static void run_move_if(Machine *machine, const Op *op, const Assumptions *assum
     Term moved = machine_read(machine, &op->source, assumptions);
     Verdict verdict = machine_decide(machine, op->condition);
     write_operand(machine, &op->target,
-                  verdict == VERDICT_UNKNOWN ? common(kept, moved)
+                  verdict == VERDICT_UNKNOWN ? meet(kept, moved)
                   : verdict == VERDICT_YES   ? moved
                                              : kept);
 }
@@ -387,9 +384,9 @@ Machine machine_at_entry(bool has_frame) {
     return machine;
 }
 
-static bool lower(Term *term, Term other) {
+static bool merge_term(Term *term, Term other) {
     Term before = *term;
-    *term = common(*term, other);
+    *term = meet(*term, other);
     return !same(before, *term);
 }
 
@@ -397,11 +394,11 @@ bool machine_merge(Machine *machine, const Machine *other) {
     bool changed = machine->flags.known;
     machine->flags = (Flags){0};
     for (int i = 0; i < REGISTER_COUNT; i++) {
-        changed |= lower(&machine->registers[i], other->registers[i]);
+        changed |= merge_term(&machine->registers[i], other->registers[i]);
     }
     for (Slot *slot = machine->slots; slot < machine->slots + SLOT_COUNT; slot++) {
         if (slot->size > 0) {
-            changed |= lower(&slot->term, read_slot(other, slot->offset, slot->size));
+            changed |= merge_term(&slot->term, read_slot(other, slot->offset, slot->size));
             slot->size = same(slot->term, unknown) ? 0 : slot->size;
         }
     }

@@ -1,27 +1,26 @@
 #include "coroutine/code/solver.h"
 
-#include "coroutine/code/clobbers.h"
-
-#include <string.h>
-
 enum {
     TABLE_ENTRY_LIMIT = 1 << 16,
     /* How far before a jump through a table its bounds check may stand. */
     BOUNDS_CHECK_REACH = 12,
 };
 
+/* One for each node. Most of it only counts for the first of a block, its leader. */
+typedef struct {
+    Machine *machine; /* once it has been reached */
+    bool is_leader;
+    bool is_target;  /* of some jump, taken or not */
+    bool is_settled; /* before the handlers were started, which then change nothing there */
+    bool is_queued;
+} NodeState;
+
 struct Solver {
     Program *program;
-    const Coroutine *coroutine;
+    Address resume;
     const Flow *flow;
-    Node *nodes;
-    Arena *arena;
-
-    bool *is_leader;    /* of a block */
-    bool *is_target;    /* of some jump, taken or not */
-    Machine **machines; /* at each leader that has been reached */
-    bool *is_settled;   /* before the handlers were started, which then change nothing there */
-    bool *is_queued;
+    const Node *nodes;
+    NodeState *states;
     GArray *queue;
     bool found_leader;  /* in a jump table, so that the blocks were wrong */
     GHashTable *data;   /* addresses that the code mentions: a table ends at the next one */
@@ -36,8 +35,7 @@ static uint32_t node_starting_at(const Solver *solver, Address address) {
 }
 
 Assumptions solver_assumptions(const Solver *solver, uint32_t node) {
-    return (Assumptions){solver->program,
-                         solver->nodes[node].in_ramp ? solver->coroutine->resume : 0};
+    return (Assumptions){solver->program, solver->nodes[node].in_ramp ? solver->resume : 0};
 }
 
 /* A jump from the ramp to the resume function is a call. */
@@ -56,7 +54,7 @@ static uint32_t table_length(const Solver *solver, uint32_t jump) {
             before->source.kind == OPERAND_NUMBER) {
             return (uint32_t)MIN((uint64_t)before->source.number, TABLE_ENTRY_LIMIT) + 1;
         }
-        if (solver->is_target[at] || op->kind == OP_BRANCH) {
+        if (solver->states[at].is_target || op->kind == OP_BRANCH) {
             break;
         }
     }
@@ -79,8 +77,8 @@ static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray 
         }
         uint32_t target = node_starting_at(solver, entry);
         if (target != NO_NODE) {
-            solver->found_leader |= !solver->is_leader[target];
-            solver->is_leader[target] = solver->is_target[target] = true;
+            solver->found_leader |= !solver->states[target].is_leader;
+            solver->states[target].is_leader = solver->states[target].is_target = true;
             g_array_append_val(targets, target);
         } else if (length == TABLE_ENTRY_LIMIT &&
                    flow_node_at(solver->flow, entry - 1) == NO_NODE) {
@@ -88,23 +86,6 @@ static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray 
             return;
         }
     }
-}
-
-static bool never_returns(const char *callee) {
-    static const char *const names[] = {"abort",
-                                        "exit",
-                                        "_Unwind_Resume",
-                                        "__cxa_throw",
-                                        "__cxa_rethrow",
-                                        "__assert_fail",
-                                        "__stack_chk_fail",
-                                        "__clang_call_terminate",
-                                        "_ZSt9terminatev",
-                                        NULL};
-
-    return callee && (g_strv_contains(names, callee) ||
-                      (g_str_has_prefix(callee, "_ZSt") &&
-                       (strstr(callee, "__throw_") || strstr(callee, "rethrow_exception"))));
 }
 
 static bool falls_through(const Solver *solver, uint32_t node) {
@@ -136,30 +117,27 @@ void solver_targets(Solver *solver, uint32_t node, const Machine *machine, GArra
 }
 
 static void reach(Solver *solver, uint32_t leader, const Machine *machine) {
-    if (solver->is_settled[leader]) {
+    NodeState *state = &solver->states[leader];
+    if (state->is_settled || (state->machine && !machine_merge(state->machine, machine))) {
         return;
     }
-    if (!solver->machines[leader]) {
-        solver->machines[leader] = g_memdup2(machine, sizeof *machine);
-    } else if (!machine_merge(solver->machines[leader], machine)) {
-        return;
-    }
-    if (!solver->is_queued[leader]) {
-        solver->is_queued[leader] = true;
+    state->machine = state->machine ? state->machine : g_memdup2(machine, sizeof *machine);
+    if (!state->is_queued) {
+        state->is_queued = true;
         g_array_append_val(solver->queue, leader);
     }
 }
 
 uint32_t solver_run(const Solver *solver, uint32_t leader, Machine *machine, Observer *observe,
                     void *payload) {
-    *machine = *solver->machines[leader];
+    *machine = *solver->states[leader].machine;
     Assumptions assumptions = solver_assumptions(solver, leader);
     for (uint32_t node = leader;; node++) {
         if (observe) {
             observe(payload, node, machine);
         }
         machine_run(machine, &solver->nodes[node].op, &assumptions);
-        if (!falls_through(solver, node) || solver->is_leader[node + 1]) {
+        if (!falls_through(solver, node) || solver->states[node + 1].is_leader) {
             return node;
         }
     }
@@ -169,7 +147,7 @@ static void settle(Solver *solver) {
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < solver->queue->len; i++) {
         uint32_t leader = g_array_index(solver->queue, uint32_t, i);
-        solver->is_queued[leader] = false;
+        solver->states[leader].is_queued = false;
         Machine machine;
         g_array_set_size(targets, 0);
         solver_targets(solver, solver_run(solver, leader, &machine, NULL, NULL), &machine, targets);
@@ -205,19 +183,19 @@ static void start_handlers(Solver *solver, bool in_ramp) {
     Machine machine;
     solver->has_call = false;
     for (uint32_t node = 0; node < solver->flow->count; node++) {
-        solver->is_settled[node] = solver->machines[node] != NULL;
-        if (solver->machines[node] && solver->nodes[node].in_ramp == in_ramp) {
+        solver->states[node].is_settled = solver->states[node].machine != NULL;
+        if (solver->states[node].machine && solver->nodes[node].in_ramp == in_ramp) {
             solver_run(solver, node, &machine, note_call, solver);
         }
     }
     bool is_cut_off = false;
     for (uint32_t node = 0; solver->has_call && node < solver->flow->count; node++) {
         is_cut_off = (is_cut_off || node == 0 || !falls_through(solver, node - 1)) &&
-                     !solver->is_target[node] && !solver->machines[node];
+                     !solver->states[node].is_target && !solver->states[node].machine;
         if (is_cut_off && solver->nodes[node].op.kind != OP_NOTHING) {
             is_cut_off = false;
             if (solver->nodes[node].in_ramp == in_ramp) {
-                solver->is_leader[node] = true;
+                solver->states[node].is_leader = true;
                 g_array_append_val(solver->handlers, node);
                 reach(solver, node, &solver->after_call);
             }
@@ -228,8 +206,8 @@ static void start_handlers(Solver *solver, bool in_ramp) {
 
 static void forget_machines(Solver *solver) {
     for (uint32_t node = 0; node < solver->flow->count; node++) {
-        g_clear_pointer(&solver->machines[node], g_free);
-        solver->is_settled[node] = false;
+        g_clear_pointer(&solver->states[node].machine, g_free);
+        solver->states[node].is_settled = false;
     }
     g_array_set_size(solver->handlers, 0);
 }
@@ -254,21 +232,14 @@ static void solve(Solver *solver) {
 }
 
 static void mark_leaders(Solver *solver) {
-    g_autoptr(GHashTable) clobbers = g_hash_table_new(NULL, NULL);
     for (uint32_t node = 0; node < solver->flow->count; node++) {
-        Op *op = &solver->nodes[node].op;
+        const Op *op = &solver->nodes[node].op;
         uint32_t target = jump_target(solver, node);
         if (target != NO_NODE) {
-            solver->is_leader[target] = solver->is_target[target] = true;
+            solver->states[target].is_leader = solver->states[target].is_target = true;
         }
         if (op->kind == OP_BRANCH) {
-            solver->is_leader[node + 1] = true;
-        }
-        if (op->kind == OP_CALL && never_returns(solver->nodes[node].callee)) {
-            op->kind = OP_TRAP;
-        } else if (op->kind == OP_CALL && op->target.kind == OPERAND_NUMBER &&
-                   solver->coroutine->compiler == COMPILER_GCC) {
-            op->spoiled = clobbers_of(solver->program, clobbers, (Address)op->target.number);
+            solver->states[node + 1].is_leader = true;
         }
         const Operand *memory = op->source.kind == OPERAND_MEMORY ? &op->source : &op->target;
         if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_NONE) {
@@ -277,26 +248,20 @@ static void mark_leaders(Solver *solver) {
     }
 }
 
-Solver *solver_new(Program *program, const Coroutine *coroutine, Flow *flow) {
-    Arena *arena = arena_new();
-    Solver *solver = arena_alloc(arena, sizeof *solver);
+Solver *solver_new(Program *program, Address resume, const Flow *flow) {
+    Solver *solver = g_new(Solver, 1);
     *solver = (Solver){
         .program = program,
-        .coroutine = coroutine,
+        .resume = resume,
         .flow = flow,
         .nodes = flow->nodes,
-        .arena = arena,
-        .is_leader = arena_array(arena, bool, flow->count + 1),
-        .is_target = arena_array(arena, bool, flow->count),
-        .machines = arena_array(arena, Machine *, flow->count),
-        .is_settled = arena_array(arena, bool, flow->count),
-        .is_queued = arena_array(arena, bool, flow->count),
+        .states = g_new0(NodeState, flow->count + 1),
         .queue = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .data = g_hash_table_new(NULL, NULL),
         .handlers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };
     for (uint32_t i = 0; i < flow->ramps.count; i++) {
-        solver->is_leader[flow->ramps.nodes[i]] = true;
+        solver->states[flow->ramps.nodes[i]].is_leader = true;
     }
     mark_leaders(solver);
     solve(solver);
@@ -308,11 +273,12 @@ void solver_free(Solver *solver) {
     g_array_unref(solver->handlers);
     g_hash_table_unref(solver->data);
     g_array_unref(solver->queue);
-    arena_unref(solver->arena);
+    g_free(solver->states);
+    g_free(solver);
 }
 
 bool solver_starts_block(const Solver *solver, uint32_t node) {
-    return solver->machines[node] != NULL;
+    return solver->states[node].machine != NULL;
 }
 
 NodeList solver_handlers(const Solver *solver, Arena *arena) {

@@ -5,9 +5,8 @@
 
 typedef struct Solver Solver;
 
-/* The flow's nodes have only their instructions. Calls are refined: one that never returns becomes
- * OP_TRAP. */
-Solver *solver_new(Program *program, const Coroutine *coroutine, Flow *flow);
+/* The flow's nodes need only their instructions. `resume` is the coroutine's. */
+Solver *solver_new(Program *program, Address resume, const Flow *flow);
 void solver_free(Solver *solver);
 
 /* False in a block that nothing reaches. */

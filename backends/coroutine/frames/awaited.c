@@ -164,7 +164,6 @@ static Awaited find_awaited(const Coroutine *coroutine, uint32_t index) {
     if (coroutine->compiler == COMPILER_GCC) {
         awaited = find_gcc_member(layout->frame_type, index);
     }
-
     for (uint32_t i = 0; !awaited.type && i < points->store_count; i++) {
         const IndexStore *store = &points->stores[i];
         if (store->index != index) {

@@ -53,7 +53,6 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
 }
 
 bool coroutine_frame_read(Catalog *catalog, Address address, CoroutineFrame *frame) {
-
     uint8_t bytes[FIRST_READ_SIZE];
     size_t size = program_read(catalog->program, address, bytes, sizeof bytes);
     return coroutine_frame_parse(catalog, address, bytes, size, frame);

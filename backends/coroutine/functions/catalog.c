@@ -63,19 +63,17 @@ static void clear_coroutine(void *coroutine) {
     g_array_unref(((Coroutine *)coroutine)->parts);
 }
 
-static uint64_t distance(Address one, Address other) {
-    return one > other ? one - other : other - one;
-}
-
-/* Both compilers put a destroy function right after its resume function. */
+/* Both compilers put a destroy function right after its resume function, so with `before` any that
+ * lies before the address is nearer than one after it. */
 static Coroutine *nearest_named(Search *search, const char *ramp, Address address, bool before) {
     Coroutine *best = NULL;
+    uint64_t least = UINT64_MAX;
     for (Coroutine *at = g_hash_table_lookup(search->by_ramp, ramp); at; at = at->namesake) {
-        Address resume = at->resume;
-        bool preferred = best && before && (resume < address) != (best->resume < address);
-        if (!best || (preferred ? resume < address
-                                : distance(resume, address) < distance(best->resume, address))) {
+        uint64_t distance = at->resume < address ? address - at->resume
+                                                 : at->resume - address + (before ? INT64_MAX : 0);
+        if (distance < least) {
             best = at;
+            least = distance;
         }
     }
     return best;
@@ -92,7 +90,6 @@ static void attach_clone(Search *search, const Clone *clone) {
     }
     add_part(coroutine, is_body(clone) ? ROLE_RESUME : ROLE_DESTROY, clone->start, clone->size);
     if (!clone->is_fragment) {
-
         *(clone->kind == CLONE_DESTROY ? &coroutine->destroy : &coroutine->cleanup) = clone->start;
     }
 }

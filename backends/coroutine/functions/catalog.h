@@ -72,7 +72,7 @@ int code_parts_compare(const void *left, const void *right);
 
 Catalog *catalog_new(StopContext *context);
 void catalog_free(Catalog *catalog);
-/* Takes in the modules that have been loaded or unloaded since.  */
+/* Takes in the modules that have been loaded or unloaded since. */
 void catalog_refresh(Catalog *catalog);
 
 /* Whose frames start with these two words, or NULL. Where the linker has merged identical code

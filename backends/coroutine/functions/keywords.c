@@ -102,26 +102,6 @@ static const Token *statement_end(const Keywords *keywords, const Token *first) 
     return MIN(token, keywords->body.close);
 }
 
-static void read_statements(Keywords *keywords, Keyword *list, uint32_t *lines) {
-    const FunctionBody *body = &keywords->body;
-    uint32_t first_line = body->open->line;
-    for (uint32_t line = first_line; line <= body->close->line; line++) {
-        lines[line - first_line] = line;
-    }
-    uint32_t next_keyword = 0;
-    for (const Token *first = next_code(keywords, body->open); first < body->close;) {
-        const Token *last = statement_end(keywords, first);
-        for (uint32_t line = first->line + 1; line <= last->line; line++) {
-            lines[line - first_line] = lines[first->line - first_line];
-        }
-        for (; next_keyword < keywords->count && list[next_keyword].token <= last; next_keyword++) {
-            list[next_keyword].statement = (uint32_t)(first - body->open);
-            list[next_keyword].in_for_header = source_token_is(keywords->source, first, "for");
-        }
-        first = next_code(keywords, last);
-    }
-}
-
 /* The last token of the statement that starts here, with all that it governs. */
 static const Token *whole_statement_end(const Keywords *keywords, const Token *first) {
     const Token *last = first;
@@ -139,19 +119,36 @@ static const Token *whole_statement_end(const Keywords *keywords, const Token *f
 }
 
 /* A statement that ends in a bracket and is no `if` or `switch` may be a macro's loop. */
-static void find_repeats(const Keywords *keywords, bool *repeats) {
+static void note_repeats(const Keywords *keywords, const Token *first, const Token *last) {
     static const char *const loops[] = {"for", "while", "do", NULL};
     const FunctionBody *body = &keywords->body;
+    if (source_token_is(keywords->source, first, "goto")) {
+        memset(keywords->repeats, true, body->close->line - body->open->line + 1);
+    } else if (keywords_is_word(keywords, first, loops) ||
+               (first->kind == TOKEN_IDENTIFIER && is_one_of(keywords, last, ")"))) {
+        memset(keywords->repeats + (first->line - body->open->line), true,
+               whole_statement_end(keywords, first)->line - first->line + 1);
+    }
+}
+
+static void read_statements(const Keywords *keywords, Keyword *list) {
+    uint32_t *lines = keywords->statement_lines;
+    const FunctionBody *body = &keywords->body;
+    uint32_t first_line = body->open->line;
+    for (uint32_t line = first_line; line <= body->close->line; line++) {
+        lines[line - first_line] = line;
+    }
+    uint32_t next_keyword = 0;
     for (const Token *first = next_code(keywords, body->open); first < body->close;) {
         const Token *last = statement_end(keywords, first);
-        bool is_loop = keywords_is_word(keywords, first, loops) ||
-                       (first->kind == TOKEN_IDENTIFIER && is_one_of(keywords, last, ")"));
-        if (source_token_is(keywords->source, first, "goto")) {
-            memset(repeats, true, body->close->line - body->open->line + 1);
-        } else if (is_loop) {
-            memset(repeats + (first->line - body->open->line), true,
-                   whole_statement_end(keywords, first)->line - first->line + 1);
+        for (uint32_t line = first->line + 1; line <= last->line; line++) {
+            lines[line - first_line] = lines[first->line - first_line];
         }
+        for (; next_keyword < keywords->count && list[next_keyword].token <= last; next_keyword++) {
+            list[next_keyword].statement = (uint32_t)(first - body->open);
+            list[next_keyword].in_for_header = source_token_is(keywords->source, first, "for");
+        }
+        note_repeats(keywords, first, last);
         first = next_code(keywords, last);
     }
 }
@@ -171,17 +168,19 @@ const Keywords *keywords_read(Arena *arena, const Source *source, FunctionBody b
     g_autoptr(GArray) points = source_suspension_points(source, &body);
     Keywords *keywords = arena_alloc(arena, sizeof *keywords);
     Keyword *list = arena_array(arena, Keyword, points->len);
-    uint32_t *lines = arena_array(arena, uint32_t, body.close->line - body.open->line + 1);
-    *keywords = (Keywords){source, body, list, points->len, .statement_lines = lines};
+    uint32_t line_count = body.close->line - body.open->line + 1;
+    *keywords = (Keywords){source,
+                           body,
+                           list,
+                           points->len,
+                           .statement_lines = arena_array(arena, uint32_t, line_count),
+                           .repeats = arena_array(arena, bool, line_count)};
     for (uint32_t i = 0; i < points->len; i++) {
         SuspensionPoint point = g_array_index(points, SuspensionPoint, i);
         list[i].token = source_token_at(source, point.line, point.column);
         list[i].operand_end = operand_end(keywords, list[i].token);
     }
-    read_statements(keywords, list, lines);
-    bool *repeats = arena_array(arena, bool, body.close->line - body.open->line + 1);
-    find_repeats(keywords, repeats);
-    keywords->repeats = repeats;
+    read_statements(keywords, list);
     keywords->is_conditional = is_conditional(keywords);
     return keywords;
 }

@@ -18,8 +18,8 @@ typedef struct {
     uint32_t count;
     bool is_conditional; /* `#if` or `if constexpr` may keep some from being compiled */
     /* For each line from the opening brace's: the first line of its statement. */
-    const uint32_t *statement_lines;
-    const bool *repeats; /* likewise: whether a loop or a `goto` may run the line again */
+    uint32_t *statement_lines;
+    bool *repeats; /* likewise: whether a loop or a `goto` may run the line again */
 } Keywords;
 
 const Keywords *keywords_read(Arena *arena, const Source *source, FunctionBody body);

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "program/demangle.h"
+#include "program/dwarf/units.h"
 
 #include <string.h>
 
@@ -100,12 +101,7 @@ char *symbol_source_name(const char *ramp) {
 }
 
 const char *name_last_word(const char *name) {
-    const char *word = name;
-    int depth = 0;
-    for (const char *at = name; *at; at++) {
-        depth += (strchr("<({", *at) != NULL) - (strchr(">)}", *at) != NULL);
-        word = depth == 0 && *at == ':' ? at + 1 : word;
-    }
+    const char *word = name_last_component(name);
     size_t length = strcspn(word, "<({[ ");
     return length == 0 ? intern("operator") : intern_taken(g_strndup(word, length));
 }

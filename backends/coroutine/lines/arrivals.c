@@ -95,7 +95,7 @@ static void enqueue(GArray *queue, NodeList nodes, LineState state) {
 static void enqueue_resumption(const Search *search, GArray *queue, const Point *point,
                                LineState state) {
     uint32_t line = point->kind == POINT_BODY ? point->position.line : 0;
-    if (search->body->proper) {
+    if (search->body->original) {
         return;
     }
     if (is_foreign(search, line) && can_be_left(search)) {
@@ -132,7 +132,7 @@ static void explore(Search *search, bool with_handlers) {
     enqueue(queue, with_handlers ? body->flow->handlers : (NodeList){0}, OUTSIDE);
     spread(search, queue, seen);
     /* What is left suspends in a ramp that was inlined elsewhere, or after a `catch`. */
-    for (uint32_t index = 0; !body->proper && index < body->points->count; index++) {
+    for (uint32_t index = 0; !body->original && index < body->points->count; index++) {
         const Point *point = &body->points->by_index[index];
         if (point->resume_node != NO_NODE && !seen[point->resume_node]) {
             bool is_own = in_statement(search, point->position.line);

@@ -166,7 +166,6 @@ Body *body_of(const Coroutine *coroutine) {
     Arena *arena = coroutine->catalog->arena;
     Body *body = arena_alloc(arena, sizeof *body);
     *body = (Body){
-
         .coroutine = coroutine,
         .outline = outline,
         .flow = flow,
@@ -181,42 +180,41 @@ Body *body_of(const Coroutine *coroutine) {
     return cache->body = body;
 }
 
-static Body *copy_in(Body *proper, const Symbol *host) {
-    Arena *arena = proper->coroutine->catalog->arena;
-    const Flow *flow = flow_of_host(arena, proper->coroutine, host);
-    Body *copy = arena_copy(arena, proper, sizeof *proper);
+static Body *copy_in(Body *original, const Symbol *host) {
+    Arena *arena = original->coroutine->catalog->arena;
+    const Flow *flow = flow_of_host(arena, original->coroutine, host);
+    Body *copy = arena_copy(arena, original, sizeof *original);
     copy->flow = flow;
     copy->infos = arena_array(arena, NodeInfo, flow->count);
     copy->starts = flow->ramps;
     copy->is_optimised = true;
     copy->host = host->start;
-    copy->proper = proper;
+    copy->original = original;
     copy->statement_arrivals = NULL;
     for (uint32_t node = 0; node < flow->count; node++) {
         copy->infos[node].phase = PHASE_BODY;
     }
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
-    suspensions_find(flow, layout_of(proper->coroutine), stores);
+    suspensions_find(flow, layout_of(original->coroutine), stores);
     note_stores(copy, (const IndexStore *)stores->data, stores->len);
-    return proper->next_copy = copy;
+    return original->next_copy = copy;
 }
 
 Body *body_at(const Coroutine *coroutine, Address pc) {
-    Body *proper = body_of(coroutine);
+    Body *original = body_of(coroutine);
     const CodePart *part = catalog_part_at(coroutine->catalog, pc);
-    if (!proper || (part && part->coroutine == coroutine)) {
-        return proper && flow_node_at(proper->flow, pc) != NO_NODE ? proper : NULL;
+    if (!original || (part && part->coroutine == coroutine)) {
+        return original && flow_node_at(original->flow, pc) != NO_NODE ? original : NULL;
     }
-
     const Symbol *host = program_symbol_at(coroutine->catalog->program, pc);
     if (!host) {
         return NULL;
     }
-    Body *copy = proper->next_copy;
+    Body *copy = original->next_copy;
     while (copy && copy->host != host->start) {
         copy = copy->next_copy;
     }
-    copy = copy ? copy : copy_in(proper, host);
+    copy = copy ? copy : copy_in(original, host);
     return flow_node_at(copy->flow, pc) != NO_NODE ? copy : NULL;
 }
 
@@ -260,8 +258,9 @@ uint32_t body_line(Body *body, uint32_t node) {
 
 bool body_runs_once(const Body *body, uint32_t line) {
     const Outline *outline = body->outline;
-    return body->is_optimised && !body->proper && outline->keywords && line >= outline->open.line &&
-           line <= outline->close.line && !outline->keywords->repeats[line - outline->open.line];
+    return body->is_optimised && !body->original && outline->keywords &&
+           line >= outline->open.line && line <= outline->close.line &&
+           !outline->keywords->repeats[line - outline->open.line];
 }
 
 NodeSet body_search(const Body *body, NodeList from) {
@@ -272,7 +271,7 @@ NodeSet body_search(const Body *body, NodeList from) {
 
 void body_follow(const Body *body, uint32_t node, NodeSet *search) {
     node_set_add_all(search, body->flow->nodes[node].successors);
-    if (body->infos[node].suspends && !body->proper) {
+    if (body->infos[node].suspends && !body->original) {
         node_set_add(search, body->infos[node].suspends->resume_node);
     }
 }

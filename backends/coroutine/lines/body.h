@@ -18,7 +18,7 @@ typedef struct {
     Site *site;            /* read on demand */
     bool is_adopted;       /* the site is not the compiler's, but that of the await that follows */
     bool is_shared_start;  /* a stop for the function's start, which resumptions pass too */
-    bool stands_for_line;  /* ltui stops here for the line, not for a call that is inlined here */
+    bool is_line_stop;     /* ltui stops here for the line, not for a call that is inlined here */
 } NodeInfo;
 
 typedef struct Body {
@@ -29,10 +29,10 @@ typedef struct Body {
     NodeInfo *infos; /* one for each node */
     NodeList starts; /* where the body is entered first */
     bool is_optimised;
-    /* For a copy that was inlined into another function: where that starts, and the body proper.
+    /* For a copy that was inlined into another function: where that starts, and its original.
      * A suspension then leads to a node of that. */
     Address host;
-    struct Body *proper;
+    struct Body *original;
     struct Body *next_copy;
     NodeList **statement_arrivals; /* arrivals.c's cache, by line from the declaration's */
 } Body;

@@ -95,7 +95,6 @@ static bool follow(const Carrier *carrier, const CoroutineFrame *frame, Address 
 
 bool carrier_find_awaiter(const Carrier *carrier, const CoroutineFrame *frame,
                           CoroutineFrame *awaiter) {
-
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(Address));
     handler_words(carrier, frame, words);
     bool found = false;

@@ -34,10 +34,10 @@ typedef struct LinkPlan {
 } LinkPlan;
 
 struct Links {
-
     GHashTable *slots_by_promise; /* Type to Slots */
-    GArray *values;               /* SlotValue: the promise in hand */
-    GArray *candidates;           /* Candidate */
+    /* Lent to each search, which then allocates nothing. */
+    GArray *values;
+    GArray *candidates;
 };
 
 typedef struct {
@@ -51,6 +51,8 @@ typedef struct {
     const CoroutineFrame *frame;
     LinkResult failure; /* what to say if none is found */
     uint32_t wild_count;
+    GArray *values;     /* SlotValue: its promise's */
+    GArray *candidates; /* Candidate */
 } Search;
 
 Links *links_new(void) {
@@ -62,7 +64,6 @@ Links *links_new(void) {
 }
 
 void links_free(Links *links) {
-
     g_hash_table_unref(links->slots_by_promise);
     g_array_unref(links->values);
     g_array_unref(links->candidates);
@@ -155,7 +156,7 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
         return frame->state != FRAME_FINISHED;
     }
     HandleTarget target =
-        kind == SLOT_HANDLE ? classify_handle(search->catalog, value->value) : TARGET_NOOP;
+        kind == SLOT_HANDLE ? classify_handle(catalog, value->value) : TARGET_NOOP;
     if (target == TARGET_WILD) {
         suspect(search, LINK_DAMAGED, NOTE_WILD, value->value);
         search->wild_count++;
@@ -167,9 +168,9 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
     return false;
 }
 
-static bool read_promise(Search *search, GArray *values) {
+static bool read_promise(Search *search) {
+    GArray *values = search->values;
     const LinkPlan *plan = plan_of(search->frame->coroutine);
-
     Address frame = search->frame->address;
     bool readable = read_slots(search->catalog, plan->slots, frame + plan->promise_offset, values);
     guint kept = 0;
@@ -185,8 +186,8 @@ static bool read_promise(Search *search, GArray *values) {
 
 /* The awaiter that the frame points to and that holds it in return. */
 static bool step_up(Catalog *catalog, CoroutineFrame *frame, GArray *values) {
-    Search search = {.catalog = catalog, .frame = frame};
-    read_promise(&search, values);
+    Search search = {.catalog = catalog, .frame = frame, .values = values};
+    read_promise(&search);
     for (guint i = 0; i < MIN(values->len, FEW_AWAITERS); i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         CoroutineFrame above;
@@ -254,8 +255,8 @@ static void settle_rivals(Search *search, GArray *candidates) {
 }
 
 static void follow_pointers(Search *search, bool opaque) {
-    const GArray *values = search->catalog->links->values;
-    GArray *candidates = search->catalog->links->candidates;
+    const GArray *values = search->values;
+    GArray *candidates = search->candidates;
     for (guint i = 0; i < values->len && search->wild_count <= candidates->len + FEW_AWAITERS;
          i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
@@ -276,9 +277,7 @@ static void follow_pointers(Search *search, bool opaque) {
 
 /* Takes the frames that one object names, and returns the next object of its list, or 0. */
 static Address follow_object(Search *search, const Slots *slots, Address object, GArray *values) {
-    Catalog *catalog = search->catalog;
-
-    read_slots(catalog, slots, object, values);
+    read_slots(search->catalog, slots, object, values);
     Address next = 0;
     bool is_held = false;
     for (guint i = 0; i < values->len; i++) {
@@ -288,7 +287,7 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
             next = value->value;
         }
         if (value->slot->kind != SLOT_HANDLE || value->value == search->frame->address ||
-            !coroutine_frame_read(catalog, value->value, &candidate.frame) ||
+            !coroutine_frame_read(search->catalog, value->value, &candidate.frame) ||
             candidate.frame.state != FRAME_WAITING || candidate.frame.destroyed) {
             continue;
         }
@@ -297,7 +296,7 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
             return 0;
         }
         if (relation == OBJECT_HELD) {
-            g_array_append_val(search->catalog->links->candidates, candidate);
+            g_array_append_val(search->candidates, candidate);
             is_held = true;
         } else {
             suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
@@ -307,7 +306,7 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
 }
 
 static void follow_objects(Search *search) {
-    const GArray *values = search->catalog->links->values;
+    const GArray *values = search->values;
     for (guint i = 0; i < values->len; i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         SlotKind kind = value->slot->kind;
@@ -330,7 +329,7 @@ static void follow_objects(Search *search) {
 static void follow_carrier(Search *search, const Carrier *carrier) {
     Candidate candidate = {0};
     if (carrier_find_awaiter(carrier, search->frame, &candidate.frame)) {
-        g_array_append_val(search->catalog->links->candidates, candidate);
+        g_array_append_val(search->candidates, candidate);
     } else {
         suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
     }
@@ -348,16 +347,17 @@ static void append_distinct(const GArray *candidates, GArray *awaiters) {
 
 LinkResult links_awaiters(const CoroutineFrame *frame, GArray *awaiters) {
     Catalog *catalog = frame->coroutine->catalog;
-    Links *links = catalog->links;
+
     const LinkPlan *plan = plan_of(frame->coroutine);
     if (!plan->slots) {
         return (LinkResult){LINK_UNKNOWN, NOTE_NO_TYPE, 0};
     }
-    Search search = {.catalog = catalog, .frame = frame, .failure.status = LINK_ROOT};
-    if (!read_promise(&search, links->values)) {
+    GArray *candidates = g_array_set_size(catalog->links->candidates, 0);
+    Search search = {catalog, frame, {LINK_ROOT}, 0, catalog->links->values, candidates};
+    if (!read_promise(&search)) {
         suspect(&search, LINK_DAMAGED, NOTE_UNREADABLE, frame->address + plan->promise_offset);
     }
-    GArray *candidates = g_array_set_size(links->candidates, 0);
+
     follow_pointers(&search, false);
     if (candidates->len == 0) {
         follow_pointers(&search, true);

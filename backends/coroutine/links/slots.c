@@ -39,7 +39,6 @@ static const Slots *list_slots(Object object, uint32_t depth) {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Slot));
     object.slots = found;
     visit(&object, object.type, (Cursor){.depth = depth});
-
     Arena *arena = object.search->reader.arena;
     Slots *slots = arena_array(arena, Slots, 1);
     *slots = (Slots){.slots = arena_elements(arena, found), .count = found->len};

@@ -37,11 +37,11 @@ static void take_keywords(Pairing *pairing, uint32_t count) {
     pairing->is_tidy = true;
     for (uint32_t i = 0; i < count; i++) {
         bool sure;
-        const Candidate *winner = candidates_best(pairing->by_index[i], &sure);
+        const Candidate *best = candidates_best(pairing->by_index[i], &sure);
         pairing->claims[i] = sure ? CLAIM_ELSEWHERE : CLAIM_OPEN;
-        pairing->is_tidy &= !winner || winner->is_matched;
-        for (uint32_t k = 0; winner && sure && k < pairing->keyword_count; k++) {
-            if (stands_at(&pairing->keywords[k], winner)) {
+        pairing->is_tidy &= !best || best->is_matched;
+        for (uint32_t k = 0; best && sure && k < pairing->keyword_count; k++) {
+            if (stands_at(&pairing->keywords[k], best)) {
                 pairing->claims[i] = (int)k;
                 pairing->is_tidy &= !pairing->taken[k];
                 pairing->taken[k] = true;
@@ -100,7 +100,6 @@ static bool pair_up(const Pairing *pairing, uint32_t first, uint32_t end, uint32
 
 void candidates_from_order(const Keywords *keywords, Candidates *const *by_index, uint32_t count,
                            bool is_complete) {
-
     if (!keywords || keywords->count == 0) {
         return;
     }
@@ -110,7 +109,6 @@ void candidates_from_order(const Keywords *keywords, Candidates *const *by_index
     qsort(sorted, keywords->count, sizeof *sorted, compare_evaluation);
     Pairing pairing = {by_index, sorted, keywords->count, claims, taken};
     take_keywords(&pairing, count);
-
     if (pair_up(&pairing, 0, count, 0, keywords->count,
                 is_complete && pairing.is_tidy && !keywords->is_conditional)) {
         return;

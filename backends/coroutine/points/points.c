@@ -22,11 +22,11 @@ static const char other_processor[] =
 typedef struct {
     const Coroutine *coroutine;
     Arena *arena;
+    Points *points;
     const Outline *outline;
     const Layout *layout;
     const Flow *flow;
-    const GArray *labels; /* ResumeLabel */
-    Points *points;
+    const GArray *labels;   /* ResumeLabel */
     Candidates *candidates; /* by index */
     bool numbers_every_await;
 } Search;
@@ -59,7 +59,7 @@ static bool parse_enumerator(const char *name, Point *point) {
 static bool read_enum(Search *search) {
     const Type *type = search->layout->index_type;
     uint32_t count = 0;
-    const Enumerator *all = type && type->kind == TYPE_ENUM ? type_enumerators(type, &count) : NULL;
+    const Enumerator *all = type ? type_enumerators(type, &count) : NULL;
     int64_t highest = -1;
     for (uint32_t i = 0; i < count; i++) {
         highest = all[i].value <= INDEX_LIMIT ? MAX(highest, all[i].value) : highest;
@@ -165,18 +165,14 @@ static void follow_dispatch(Search *search) {
     }
 }
 
-static const char *why_unknown(const Search *search) {
-    return !search->outline->declaration.file ? no_debug_info
-           : search->flow->count == 0         ? other_processor
-                                              : unknown_place;
-}
-
 static void decide(const Search *search, const Candidates *found, Point *point) {
     bool sure;
     const Candidate *best = candidates_best(found, &sure);
     point->position.file = search->outline->declaration.file;
     if (!best) {
-        point->doubt = why_unknown(search);
+        point->doubt = !point->position.file      ? no_debug_info
+                       : search->flow->count == 0 ? other_processor
+                                                  : unknown_place;
         return;
     }
     point->position.line = best->line;
@@ -209,14 +205,14 @@ static void locate(Search *search, const GArray *stores) {
         const Keywords *keywords = search->outline->keywords;
         bool has_no_await = keywords && keywords->count == 0 && candidates[0].count == 0;
         if (candidates[0].before_body || has_no_await) {
-            search->points->by_index[0].kind = POINT_INITIAL;
+            points->by_index[0].kind = POINT_INITIAL;
         }
     }
     g_autoptr(GPtrArray) in_body = g_ptr_array_new();
     for (uint32_t index = 0; index < points->count; index++) {
-        if (search->points->by_index[index].kind == POINT_BODY) {
+        if (points->by_index[index].kind == POINT_BODY) {
             candidates_from_resumption(&candidates[index], search->flow,
-                                       search->points->by_index[index].resume_node);
+                                       points->by_index[index].resume_node);
             g_ptr_array_add(in_body, &candidates[index]);
         }
     }
@@ -225,19 +221,18 @@ static void locate(Search *search, const GArray *stores) {
                               in_body->len, search->numbers_every_await);
     }
     for (uint32_t index = 0; index < points->count; index++) {
-        if (search->points->by_index[index].kind == POINT_BODY) {
-            decide(search, &candidates[index], &search->points->by_index[index]);
+        if (points->by_index[index].kind == POINT_BODY) {
+            decide(search, &candidates[index], &points->by_index[index]);
         }
     }
 }
 
 /* Only positions would tell clang's initial suspension from a first await. */
-static void locate_in_macro(Search *search) {
-    for (uint32_t index = 0; index < search->points->count; index++) {
-        search->points->by_index[index].position = search->outline->declaration;
+static void locate_in_macro(Points *points, Position macro) {
+    for (uint32_t index = 0; index < points->count; index++) {
+        points->by_index[index].position = macro;
     }
-    search->points->by_index[0].doubt =
-        search->points->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
+    points->by_index[0].doubt = points->by_index[0].kind == POINT_BODY ? start_in_macro : NULL;
 }
 
 static int compare_written(const void *left, const void *right) {
@@ -277,9 +272,9 @@ static void list_written(Search *search) {
 static Points *search_points(const Coroutine *coroutine) {
     Arena *arena = coroutine->catalog->arena;
     g_autoptr(GArray) labels = declared_labels(coroutine);
-    Search search = {coroutine,          arena,  outline_of(coroutine),        layout_of(coroutine),
-                     flow_of(coroutine), labels, arena_array(arena, Points, 1)};
-    Points *points = search.points;
+    Points *points = arena_array(arena, Points, 1);
+    Search search = {coroutine,          arena, points, outline_of(coroutine), layout_of(coroutine),
+                     flow_of(coroutine), labels};
     g_autoptr(GArray) stores = g_array_new(FALSE, FALSE, sizeof(IndexStore));
     /* Sanitized code stores through pointers to members, of which a `catch` loses track. */
     bool knows_all = suspensions_find(search.flow, search.layout, stores) &&
@@ -287,27 +282,26 @@ static Points *search_points(const Coroutine *coroutine) {
     points->stores = arena_elements(arena, stores);
     points->store_count = stores->len;
     points->beyond.resume_node = NO_NODE;
-
-    bool is_named = read_enum(&search);
-    if (!is_named) {
+    if (read_enum(&search)) {
+        follow_dispatch(&search);
+    } else {
         classify(&search);
-    }
-    follow_dispatch(&search);
-    if (!is_named && search.outline->is_macro) {
-        locate_in_macro(&search);
-    } else if (!is_named) {
-        locate(&search, stores);
-    }
-    if (!is_named && !knows_all) {
-        points->beyond.kind = POINT_BODY;
-        decide(&search, &(Candidates){0}, &points->beyond);
+        follow_dispatch(&search);
+        if (search.outline->is_macro) {
+            locate_in_macro(points, search.outline->declaration);
+        } else {
+            locate(&search, stores);
+        }
+        if (!knows_all) {
+            points->beyond.kind = POINT_BODY;
+            decide(&search, &(Candidates){0}, &points->beyond);
+        }
     }
     list_written(&search);
     return points;
 }
 
 const Points *points_of(const Coroutine *coroutine) {
-
     if (!coroutine->cache->points) {
         coroutine->cache->points = search_points(coroutine);
     }

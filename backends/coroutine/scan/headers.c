@@ -32,7 +32,6 @@ typedef struct {
 typedef struct {
     Headers *headers;
     Catalog *catalog;
-
     Address lowest_destroy;
     uint64_t destroy_span;
     bool has_destroy[ZONE_COUNT]; /* since the heap may lie between two modules */
@@ -275,7 +274,6 @@ bool headers_collect(Headers *headers, Catalog *catalog) {
     Collector collector = {
         .headers = headers,
         .catalog = catalog,
-
         .frame_kind_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .new_is_replaced = allocator_is_replaced(catalog->program),
         .memos = g_new0(Memo, MEMO_COUNT),

@@ -39,7 +39,6 @@ typedef struct {
     struct Decoder *decoder;
     StopContext *context;
     Headers headers;
-
     GArray *more_edges; /* Edge: those after each header's first */
     GArray *awaiters;   /* CoroutineFrame: those of the header in hand */
     GArray *unlisted;   /* uint32_t: those headers, in order */

@@ -49,9 +49,9 @@ static bool is_added_code(const Outline *outline, Position position) {
     return outline_in_text(outline, position) && !outline_in_body(outline, position);
 }
 
-static bool stands_for_line(const Coroutine *coroutine, Address pc) {
+static bool is_line_stop(const Coroutine *coroutine, Address pc) {
     const Body *body = body_at(coroutine, pc);
-    return body && body->infos[flow_node_at(body->flow, pc)].stands_for_line;
+    return body && body->infos[flow_node_at(body->flow, pc)].is_line_stop;
 }
 
 /* The coroutine that was inlined as this native frame of the group, or NULL. */
@@ -84,8 +84,8 @@ static bool find_owner(Catalog *catalog, Group group, uint32_t index, Activation
         const Coroutine *coroutine = at < group.last ? inlined_at(catalog, group, at, &role)
                                      : part          ? part->coroutine
                                                      : NULL;
-        if (coroutine && (!activation->coroutine ||
-                          (group.first == 0 && stands_for_line(coroutine, group.pc)))) {
+        if (coroutine &&
+            (!activation->coroutine || (group.first == 0 && is_line_stop(coroutine, group.pc)))) {
             activation->coroutine = coroutine;
             activation->role = role;
             activation->last = at;
@@ -112,7 +112,7 @@ static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
         activation->node = flow_node_at(activation->body->flow, group.pc);
     }
     /* Inlined into itself, it is another instance than the one whose frame its code follows. */
-    if (activation->body && !activation->body->proper && activation->last != group.last) {
+    if (activation->body && !activation->body->original && activation->last != group.last) {
         activation->body = NULL;
     }
     activation->has_ramp = activation->role == ROLE_RAMP;
@@ -120,7 +120,7 @@ static bool read_activation(Catalog *catalog, ThreadId thread, uint32_t index,
                                         : site_at(activation->coroutine, group.pc);
     uint32_t levels_outside = scope_count - 1 - MIN(activation->site.depth, scope_count - 1);
     return index == activation->last || index + levels_outside >= group.last ||
-           (group.first == 0 && stands_for_line(activation->coroutine, group.pc));
+           (group.first == 0 && is_line_stop(activation->coroutine, group.pc));
 }
 
 bool activation_at(Catalog *catalog, ThreadId thread, uint32_t index, Activation *activation) {

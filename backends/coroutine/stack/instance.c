@@ -117,7 +117,7 @@ static Certainty find_by_node(FrameSearch *search, const Body *body, uint32_t at
     }
     /* Where the code has let go of its frame, all that a search can find is a leftover. */
     Certainty certainty = find_address(search, frame);
-    return node->reached && !body->proper ? MIN(certainty, FOUND_LIKELY) : certainty;
+    return node->reached && !body->original ? MIN(certainty, FOUND_LIKELY) : certainty;
 }
 
 static Certainty find_in_destroy(const FrameSearch *search, Address pc, CoroutineFrame *frame) {
@@ -136,7 +136,7 @@ Certainty activation_frame(const Activation *activation, CoroutineFrame *frame) 
     FrameSearch search = {activation->coroutine->catalog, activation->coroutine, activation->thread,
                           activation->first, activation->is_innermost};
     bool is_setup = activation->role == ROLE_RAMP && !activation->site.in_body;
-    if (activation->body && !(activation->body->proper && is_setup)) {
+    if (activation->body && !(activation->body->original && is_setup)) {
         return find_by_node(&search, activation->body, activation->node, frame);
     }
     if (activation->role == ROLE_DESTROY) {

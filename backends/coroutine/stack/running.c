@@ -58,7 +58,7 @@ static bool calls_coroutine(const Body *body, uint32_t node) {
 static void place(Body *body, uint32_t node, const CoroutineFrame *frame, LogicalFrame *logical) {
     const NodeInfo *info = &body->infos[node];
     bool in_body = body_site(body, node)->in_body;
-    if (info->stands_for_line && (!in_body || info->phase != PHASE_BODY)) {
+    if (info->is_line_stop && (!in_body || info->phase != PHASE_BODY)) {
         place_before_line(body, node, logical);
     } else if (info->phase == PHASE_SETUP) {
         logical->position = body->outline->declaration;
@@ -69,7 +69,7 @@ static void place(Body *body, uint32_t node, const CoroutineFrame *frame, Logica
         place_at_index(frame, logical);
     } else if (body->flow->nodes[node].ends_body) {
         logical->position = body->outline->close;
-    } else if (in_body ? info->is_adopted && !info->stands_for_line && !calls_coroutine(body, node)
+    } else if (in_body ? info->is_adopted && !info->is_line_stop && !calls_coroutine(body, node)
                        : find_line_before(body, node, &logical->position)) {
         logical_doubt(logical, "this instruction has no line of its own");
     }
@@ -89,7 +89,7 @@ LogicalFrame activation_logical(const Activation *activation, Certainty certaint
     if (activation->role == ROLE_DESTROY || (certainty == FOUND_SURELY && frame->destroyed)) {
         logical.note = "being destroyed";
     } else if (activation->role == ROLE_RAMP && !activation->site.in_body &&
-               (!activation->body || activation->body->proper)) {
+               (!activation->body || activation->body->original)) {
         logical.note = "being created";
     } else if (activation->body) {
         place(activation->body, activation->node, certainty == FOUND_SURELY ? frame : NULL,

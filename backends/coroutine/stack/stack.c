@@ -145,7 +145,6 @@ static bool is_leftover(const Activation *activation, GHashTable *shown) {
 }
 
 uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native) {
-
     StopContext *context = catalog->context;
     GHashTable **shown = (GHashTable **)walk_notes(walk, (GDestroyNotify)g_hash_table_unref);
     Activation activation;

@@ -23,7 +23,7 @@ typedef struct {
 
 static void place_at(Placement *placement, Body *body, NodeSet *nodes) {
     for (uint32_t node; node_set_next(nodes, &node);) {
-        body->infos[node].stands_for_line = true;
+        body->infos[node].is_line_stop = true;
         g_array_append_val(placement->placed, body->flow->nodes[node].op.address);
     }
 }
@@ -140,12 +140,12 @@ static bool is_inlined_code(Program *program, Address address) {
 
 static void place_in_copy(Placement *placement, Address address) {
     Choice choice = read_choice(placement, address);
-    Body *proper = choice.is_inlined ? body_of(choice.coroutine) : NULL;
-    if (!proper) {
+    Body *original = choice.is_inlined ? body_of(choice.coroutine) : NULL;
+    if (!original) {
         return;
     }
-    address = find_inlined_body(proper->coroutine, address);
-    Body *copy = address ? body_at(proper->coroutine, address) : NULL;
+    address = find_inlined_body(original->coroutine, address);
+    Body *copy = address ? body_at(original->coroutine, address) : NULL;
     if (copy) {
         g_auto(NodeSet) nodes = node_set_new(copy->flow->count);
         uint32_t line = body_site(copy, flow_node_at(copy->flow, address))->position.line;

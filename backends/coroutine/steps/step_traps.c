@@ -103,8 +103,8 @@ static void look_ahead(Body *body, NodeList from, Lookahead ahead) {
         if (point && ahead.enters) {
             add_trap(ahead.traps, TRAP_SUSPEND, body, node);
         }
-        if (point && body->proper) {
-            look_ahead(body->proper, (NodeList){&point->resume_node, 1},
+        if (point && body->original) {
+            look_ahead(body->original, (NodeList){&point->resume_node, 1},
                        (Lookahead){ahead.traps, ahead.enters});
         }
         const Site *site = body_site(body, node);
@@ -142,10 +142,9 @@ void step_traps_for_next(Body *body, uint32_t from, bool enters, GArray *traps) 
 }
 
 void step_traps_for_finish(Body *body, GArray *traps) {
-    if (body->proper) {
-        step_traps_for_finish(body->proper, traps);
+    if (body->original) {
+        step_traps_for_finish(body->original, traps);
     }
-
     for (uint32_t node = 0; node < body->flow->count; node++) {
         const Point *point = body->infos[node].suspends;
         if (body->flow->nodes[node].ends_body) {

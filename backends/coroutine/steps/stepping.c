@@ -16,7 +16,8 @@ typedef struct {
     StepPlan base;
     Catalog *catalog;
     MotionKind motion;
-    ThreadId thread;
+    Traps *traps;
+    ThreadId thread; /* the one whose stop is being judged */
 
     /* The instance that is followed; it changes as the step moves to a child or an awaiter. */
     Body *body;
@@ -36,8 +37,8 @@ static bool is_decided(StepOrder order) {
     return order.arrived || order.motion.kind != MOTION_PROCEED;
 }
 
-static StepOrder moving(MotionKind kind, ThreadId thread, uint32_t frame) {
-    return (StepOrder){.motion = {kind, thread, frame}};
+static StepOrder moving(const Stepper *stepper, MotionKind kind) {
+    return (StepOrder){.motion = {kind, stepper->thread}};
 }
 
 static StepOrder arrived_because(const Stepper *stepper, const char *reason) {
@@ -46,28 +47,27 @@ static StepOrder arrived_because(const Stepper *stepper, const char *reason) {
         true, arena_printf(arena, "%s %s", coroutine_name(stepper->body->coroutine), reason)};
 }
 
-static void set_traps(const Stepper *stepper, Traps *traps) {
+static void set_traps(const Stepper *stepper) {
     for (uint32_t i = 0; i < stepper->step_traps->len; i++) {
-        traps_add(traps, g_array_index(stepper->step_traps, StepTrap, i).address);
+        traps_add(stepper->traps, g_array_index(stepper->step_traps, StepTrap, i).address);
     }
 }
 
-static void clear_step_traps(Stepper *stepper, Traps *traps) {
+static void clear_step_traps(Stepper *stepper) {
     g_array_set_size(stepper->step_traps, 0);
     stepper->awaits_any_child = false;
-    traps_clear(traps);
+    traps_clear(stepper->traps);
 }
 
 /* Turns the step into a wait for another instance's resumption. */
-static StepOrder await_resumption(Stepper *stepper, Traps *traps, ThreadId thread, Body *body,
-                                  const CoroutineFrame *frame) {
-    clear_step_traps(stepper, traps);
+static StepOrder await_resumption(Stepper *stepper, Body *body, const CoroutineFrame *frame) {
+    clear_step_traps(stepper);
     stepper->body = body;
     stepper->frame = frame->address;
     step_traps_for_resumption(body, frame->index, stepper->step_traps);
     step_traps_for_destruction(body->coroutine, stepper->step_traps);
-    set_traps(stepper, traps);
-    return moving(MOTION_CONTINUE, thread, 0);
+    set_traps(stepper);
+    return moving(stepper, MOTION_CONTINUE);
 }
 
 /* The frames that await this one, directly or not, nearest first. */
@@ -81,12 +81,12 @@ static GArray *find_ancestors(const CoroutineFrame *frame) {
     return ancestors;
 }
 
-static bool is_on_stack(const Stepper *stepper, ThreadId thread) {
+static bool is_on_stack(const Stepper *stepper) {
     Catalog *catalog = stepper->catalog;
     for (uint32_t index = 1; index <= ANCESTOR_LIMIT; index++) {
         Activation caller;
         CoroutineFrame frame;
-        if (activation_at(catalog, thread, index, &caller) &&
+        if (activation_at(catalog, stepper->thread, index, &caller) &&
             caller.coroutine == stepper->body->coroutine && activation_frame(&caller, &frame) &&
             frame.address == stepper->frame) {
             return !activation_is_suspended(&caller);
@@ -96,14 +96,14 @@ static bool is_on_stack(const Stepper *stepper, ThreadId thread) {
 }
 
 /* Whether the followed instance awaits this one, or has called it. */
-static bool is_child(const Stepper *stepper, ThreadId thread, const CoroutineFrame *frame) {
+static bool is_child(const Stepper *stepper, const CoroutineFrame *frame) {
     g_autoptr(GArray) ancestors = find_ancestors(frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
         if (g_array_index(ancestors, CoroutineFrame, i).address == stepper->frame) {
             return true;
         }
     }
-    return frame->address != stepper->frame && is_on_stack(stepper, thread);
+    return frame->address != stepper->frame && is_on_stack(stepper);
 }
 
 static bool has_yield(const Points *points) {
@@ -117,26 +117,27 @@ static bool has_yield(const Points *points) {
 
 /* A generator returns to its consumer, and a coroutine that has never suspended to its caller.
  * Anything else would return to the event loop, so that takes a second step. */
-static StepOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread) {
+static StepOrder return_natively(Stepper *stepper) {
     Catalog *catalog = stepper->catalog;
     Activation own = {0};
     for (uint32_t index = 0; index < ANCESTOR_LIMIT && own.coroutine != stepper->body->coroutine;
          index++) {
-        own.coroutine = activation_at(catalog, thread, index, &own) ? own.coroutine : NULL;
+        own.coroutine = activation_at(catalog, stepper->thread, index, &own) ? own.coroutine : NULL;
     }
     bool has_caller =
         own.coroutine && (own.has_ramp || has_yield(stepper->body->points) || !stepper->has_moved);
     uint32_t returning = own.last;
     for (uint32_t index = own.last + 1; has_caller && index < own.last + ANCESTOR_LIMIT; index++) {
-        const NativeFrame *caller = context_frame(catalog->context, thread, index);
+        const NativeFrame *caller = context_frame(catalog->context, stepper->thread, index);
         Activation other;
-        if (activation_at(catalog, thread, index, &other) && activation_is_suspended(&other)) {
+        if (activation_at(catalog, stepper->thread, index, &other) &&
+            activation_is_suspended(&other)) {
             returning = index = other.last;
         } else if (caller &&
                    is_worth_entering(stepper->body->coroutine, caller->name, caller->position)) {
-            clear_step_traps(stepper, traps);
+            clear_step_traps(stepper);
             stepper->is_returning = true;
-            return moving(MOTION_FINISH, thread, returning);
+            return (StepOrder){.motion = {MOTION_FINISH, stepper->thread, returning}};
         } else if (caller && !caller->inlined) {
             returning = index;
         }
@@ -144,54 +145,51 @@ static StepOrder return_natively(Stepper *stepper, Traps *traps, ThreadId thread
     return arrived_because(stepper, "has finished, and no coroutine of yours awaits it");
 }
 
-static StepOrder go_to_awaiter(Stepper *stepper, Traps *traps, ThreadId thread,
-                               const CoroutineFrame *frame) {
+static StepOrder go_to_awaiter(Stepper *stepper, const CoroutineFrame *frame) {
     g_autoptr(GArray) ancestors = find_ancestors(frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
         const CoroutineFrame *awaiter = &g_array_index(ancestors, CoroutineFrame, i);
         Body *body =
             layout_of(awaiter->coroutine)->is_machinery ? NULL : body_of(awaiter->coroutine);
         if (body && awaiter->state == FRAME_WAITING) {
-            return await_resumption(stepper, traps, thread, body, awaiter);
+            return await_resumption(stepper, body, awaiter);
         }
     }
-    return return_natively(stepper, traps, thread);
+    return return_natively(stepper);
 }
 
-static bool read_instance(const Stepper *stepper, const StepTrap *trap, ThreadId thread,
-                          CoroutineFrame *frame) {
+static bool read_instance(const Stepper *stepper, const StepTrap *trap, CoroutineFrame *frame) {
     Catalog *catalog = stepper->catalog;
     if (trap->body) {
-        return activation_frame_at_node(trap->body, thread, trap->node, frame) != FOUND_NOTHING;
+        return activation_frame_at_node(trap->body, stepper->thread, trap->node, frame) !=
+               FOUND_NOTHING;
     }
-    return coroutine_frame_read(catalog, frames_argument(catalog->context, thread, 0), frame);
+    return coroutine_frame_read(catalog, frames_argument(catalog->context, stepper->thread, 0),
+                                frame);
 }
 
-static StepOrder handle_child_trap(Stepper *stepper, Traps *traps, const StepTrap *trap,
-                                   ThreadId thread, const CoroutineFrame *frame) {
-    if (frame->destroyed || layout_of(trap->coroutine)->is_machinery ||
-        !is_child(stepper, thread, frame)) {
+static StepOrder handle_child_trap(Stepper *stepper, const StepTrap *trap,
+                                   const CoroutineFrame *frame) {
+    if (frame->destroyed || layout_of(trap->coroutine)->is_machinery || !is_child(stepper, frame)) {
         return undecided;
     }
     Body *body = body_of(trap->coroutine);
     if (trap->kind == TRAP_CHILD_LINE) {
-        trap->body->infos[trap->node].stands_for_line = true;
+        trap->body->infos[trap->node].is_line_stop = true;
         return (StepOrder){.arrived = true};
     }
     /* g++'s ramp calls the resume function too, only to suspend at once. */
     bool is_being_created = trap->coroutine->compiler == COMPILER_GCC && frame->index == 0;
-    return body && !is_being_created ? await_resumption(stepper, traps, thread, body, frame)
-                                     : undecided;
+    return body && !is_being_created ? await_resumption(stepper, body, frame) : undecided;
 }
 
-static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *trap,
-                             ThreadId thread) {
+static StepOrder handle_trap(Stepper *stepper, const StepTrap *trap) {
     CoroutineFrame frame;
-    if (!read_instance(stepper, trap, thread, &frame)) {
+    if (!read_instance(stepper, trap, &frame)) {
         return undecided;
     }
     if (trap->kind >= TRAP_CHILD_LINE) {
-        return handle_child_trap(stepper, traps, trap, thread, &frame);
+        return handle_child_trap(stepper, trap, &frame);
     }
     if (frame.address != stepper->frame) {
         return undecided;
@@ -199,33 +197,32 @@ static StepOrder handle_trap(Stepper *stepper, Traps *traps, const StepTrap *tra
     switch (trap->kind) {
     case TRAP_LINE:
     case TRAP_INLINED:
-        trap->body->infos[trap->node].stands_for_line = trap->kind == TRAP_LINE;
+        trap->body->infos[trap->node].is_line_stop = trap->kind == TRAP_LINE;
         return (StepOrder){.arrived = true};
     case TRAP_END:
     case TRAP_YIELD:
-        return go_to_awaiter(stepper, traps, thread, &frame);
+        return go_to_awaiter(stepper, &frame);
     case TRAP_DESTROY:
         return arrived_because(stepper, "is being destroyed, so the step ends here");
     case TRAP_CALL:
-        return moving(MOTION_STEP, thread, 0);
+        return moving(stepper, MOTION_STEP);
     default:
         if (!stepper->awaits_any_child) {
             stepper->awaits_any_child = true;
             step_traps_for_any_resumption(stepper->catalog, stepper->step_traps);
-            set_traps(stepper, traps);
+            set_traps(stepper);
         }
-        return moving(MOTION_CONTINUE, thread, 0);
+        return moving(stepper, MOTION_CONTINUE);
     }
 }
 
 /* Handles the traps at an address, from the kind `first` on, until one decides. */
-static StepOrder handle_traps(Stepper *stepper, Traps *traps, Address address, ThreadId thread,
-                              TrapPurpose first) {
+static StepOrder handle_traps(Stepper *stepper, Address address, TrapPurpose first) {
     for (unsigned kind = first; kind <= TRAP_CHILD_RESUME; kind++) {
         for (uint32_t i = 0; i < stepper->step_traps->len; i++) {
             StepTrap trap = g_array_index(stepper->step_traps, StepTrap, i);
             if (trap.address == address && trap.kind == kind) {
-                StepOrder order = handle_trap(stepper, traps, &trap, thread);
+                StepOrder order = handle_trap(stepper, &trap);
                 if (is_decided(order)) {
                     return order;
                 }
@@ -237,30 +234,30 @@ static StepOrder handle_traps(Stepper *stepper, Traps *traps, Address address, T
 }
 
 /* A native step into a call has ended. */
-static StepOrder judge_call(Stepper *stepper, Traps *traps, ThreadId thread) {
+static StepOrder judge_call(Stepper *stepper) {
     Catalog *catalog = stepper->catalog;
-    const NativeFrame *top = context_frame(catalog->context, thread, 0);
+    const NativeFrame *top = context_frame(catalog->context, stepper->thread, 0);
     const CodePart *part = top ? catalog_part_at(catalog, top->pc) : NULL;
     if (part && part->role == ROLE_RAMP) {
         step_traps_for_child(part->coroutine, stepper->step_traps);
-        set_traps(stepper, traps);
+        set_traps(stepper);
     } else if (top && !part && !top->in_system_module &&
                is_worth_entering(stepper->body->coroutine, top->name, top->position) &&
-               is_on_stack(stepper, thread)) {
+               is_on_stack(stepper)) {
         return (StepOrder){.arrived = true};
     }
-    return moving(MOTION_CONTINUE, thread, 0);
+    return moving(stepper, MOTION_CONTINUE);
 }
 
-static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
+static StepOrder judge(StepPlan *plan, G_GNUC_UNUSED Traps *traps, const StepEvent *stop) {
     Stepper *stepper = (Stepper *)plan;
+    stepper->thread = stop->thread;
     stepper->has_moved = true;
     if (stepper->is_returning) {
         return stop->step_ended ? (StepOrder){.arrived = true} : undecided;
     }
-    StepOrder order = handle_traps(stepper, traps, stop->trap, stop->thread, TRAP_LINE);
-    return !is_decided(order) && stop->step_ended ? judge_call(stepper, traps, stop->thread)
-                                                  : order;
+    StepOrder order = handle_traps(stepper, stop->trap, TRAP_LINE);
+    return !is_decided(order) && stop->step_ended ? judge_call(stepper) : order;
 }
 
 static void set_first_traps(Stepper *stepper, const CoroutineFrame *frame) {
@@ -281,22 +278,23 @@ static void set_first_traps(Stepper *stepper, const CoroutineFrame *frame) {
 
 static StepOrder start(StepPlan *plan, Traps *traps) {
     Stepper *stepper = (Stepper *)plan;
+    stepper->traps = traps;
     CoroutineFrame frame;
     if (!coroutine_frame_read(stepper->catalog, stepper->frame, &frame)) {
         return arrived_because(stepper, "has no frame any more");
     }
     if (frame.state == FRAME_FINISHED) {
-        return go_to_awaiter(stepper, traps, stepper->thread, &frame);
+        return go_to_awaiter(stepper, &frame);
     }
     set_first_traps(stepper, &frame);
-    set_traps(stepper, traps);
+    set_traps(stepper);
     /* A trap under the thread's own feet is not hit. */
     StepOrder order =
         stepper->is_at_node
-            ? handle_traps(stepper, traps, stepper->body->flow->nodes[stepper->node].op.address,
-                           stepper->thread, TRAP_INLINED)
+            ? handle_traps(stepper, stepper->body->flow->nodes[stepper->node].op.address,
+                           TRAP_INLINED)
             : undecided;
-    return is_decided(order) ? order : moving(MOTION_CONTINUE, stepper->thread, 0);
+    return is_decided(order) ? order : moving(stepper, MOTION_CONTINUE);
 }
 
 static void free_stepper(StepPlan *plan) {

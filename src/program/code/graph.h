@@ -86,6 +86,9 @@ uint32_t graph_scope_at(const Graph *graph, uint32_t node, uint32_t depth);
 /* The node's line as that scope has it: a call's, where the node is inlined. Empty outside it. */
 Position graph_position(const Graph *graph, uint32_t node, uint32_t scope);
 
+/* Whether its mangled name alone tells that. `name` may be NULL. */
+bool function_never_returns(const char *name);
+
 static inline bool is_same_line(Position a, Position b) {
     return a.line == b.line && g_strcmp0(a.file, b.file) == 0;
 }

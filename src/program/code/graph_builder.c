@@ -146,19 +146,35 @@ static Address destination_of(const Builder *builder, const Op *op) {
     return address;
 }
 
-static bool never_returns(const Builder *builder, const Op *call) {
+bool function_never_returns(const char *name) {
     static const char *const names[] = {
-        "abort",         "exit",          "_exit",           "__assert_fail",  "__stack_chk_fail",
-        "__cxa_throw",   "__cxa_rethrow", "_Unwind_Resume",  "longjmp",        "siglongjmp",
-        "__longjmp_chk", "pthread_exit",  "_ZSt9terminatev", "_ZSt*__throw_*", "*4core9panicking*",
+        "abort",
+        "exit",
+        "_exit",
+        "__assert_fail",
+        "__stack_chk_fail",
+        "__cxa_throw",
+        "__cxa_rethrow",
+        "_Unwind_Resume",
+        "longjmp",
+        "siglongjmp",
+        "__longjmp_chk",
+        "pthread_exit",
+        "_ZSt9terminatev",
+        "__clang_call_terminate",
+        NULL,
     };
+    return name && (g_strv_contains(names, name) || strstr(name, "4core9panicking") ||
+                    (g_str_has_prefix(name, "_ZSt") &&
+                     (strstr(name, "__throw_") || strstr(name, "rethrow_exception"))));
+}
+
+static bool never_returns(const Builder *builder, const Op *call) {
     const GraphSource *source = builder->source;
     Address callee = destination_of(builder, call);
     const char *name = callee ? source->function_name(source->memory.payload, callee) : NULL;
-    for (size_t i = 0; name && i < G_N_ELEMENTS(names); i++) {
-        if (g_pattern_match_simple(names[i], name)) {
-            return true;
-        }
+    if (function_never_returns(name)) {
+        return true;
     }
     /* Its unit is worth reading only where other code could be taken for what follows. */
     Dwarf_Die function;

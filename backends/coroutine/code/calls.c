@@ -1,6 +1,4 @@
-#include "coroutine/code/clobbers.h"
-
-#include "coroutine/code/nodes.h"
+#include "coroutine/code/calls.h"
 
 enum {
     SIZE_LIMIT = 2048,
@@ -9,7 +7,9 @@ enum {
 
 static const uint32_t all_scratch = ~(uint32_t)PRESERVED_REGISTERS;
 
-static uint32_t find(Program *program, GHashTable *known, Address function, unsigned depth) {
+/* g++ keeps values in any register across a call of a small function that leaves them alone.
+ * `known` is a cache. */
+static uint32_t spoiled_by(Program *program, GHashTable *known, Address function, unsigned depth) {
     void *key = GSIZE_TO_POINTER(function);
     void *cached;
     if (g_hash_table_lookup_extended(known, key, NULL, &cached)) {
@@ -29,13 +29,21 @@ static uint32_t find(Program *program, GHashTable *known, Address function, unsi
         } else if (!node->destination) {
             spoiled = all_scratch;
         } else if (node->destination - function >= symbol->size) {
-            spoiled |= find(program, known, node->destination, depth + 1);
+            spoiled |= spoiled_by(program, known, node->destination, depth + 1);
         }
     }
     g_hash_table_insert(known, key, GUINT_TO_POINTER(spoiled));
     return spoiled;
 }
 
-uint32_t clobbers_of(Program *program, GHashTable *known, Address function) {
-    return find(program, known, function, 0);
+void calls_refine(Program *program, Compiler compiler, Flow *flow) {
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < flow->count; i++) {
+        Node *node = &flow->nodes[i];
+        if (node->op.kind == OP_CALL && function_never_returns(node->callee)) {
+            node->op.kind = OP_TRAP;
+        } else if (node->op.kind == OP_CALL && node->destination && compiler == COMPILER_GCC) {
+            node->op.spoiled = spoiled_by(program, known, node->destination, 0);
+        }
+    }
 }

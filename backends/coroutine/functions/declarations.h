@@ -22,10 +22,11 @@ typedef struct Local {
 
 /* Where the function itself is declared; unknown without debug info. */
 Position declared_position(const Coroutine *coroutine);
-/* Each gives a new array: of the Dwarf_Die in all its blocks, of ResumeLabel, and of Local, `this`
- * included. */
+/* A new array of Dwarf_Die: the entries of all its blocks. */
 GArray *declared_entries(const Coroutine *coroutine);
+/* A new array of ResumeLabel. */
 GArray *declared_labels(const Coroutine *coroutine);
+/* A new array of Local, `this` included. */
 GArray *declared_locals(const Coroutine *coroutine);
 
 /* Whether the variable has been initialised and not yet destroyed at a place in its function.

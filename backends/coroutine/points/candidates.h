@@ -36,7 +36,7 @@ typedef struct {
     bool before_body; /* a store or label stands at the function's head */
 } Candidates;
 
-void candidates_add(Candidates *found, Hint hint, Position position);
+void candidates_add(Candidates *found, Hint hint, Position at);
 void candidates_from_store(Candidates *found, const Flow *flow, const IndexStore *store);
 void candidates_from_resumption(Candidates *found, const Flow *flow, uint32_t node);
 /* Adds what the order of the keywords says. `by_index` are those of the body's indexes, in rising

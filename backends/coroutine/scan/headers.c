@@ -25,8 +25,7 @@ typedef struct {
     Address header[2];
     uint64_t index_offset;
     uint32_t index_mask;
-    uint32_t
-        frame_kinds[MEMO_INDEX_LIMIT]; /* 1 + the kind's number, by the index as it is stored */
+    uint32_t frame_kinds[MEMO_INDEX_LIMIT]; /* 1 + its number, by the index as it is stored */
 } Memo;
 
 typedef struct {

@@ -25,7 +25,7 @@ typedef struct {
     uint32_t node;
 } StepTrap;
 
-/* Each appends StepTraps.  */
+/* Each appends StepTraps. */
 
 /* The next statement after the node that is about to run, or else the body's end. With `enters`,
  * the calls on the way too. */

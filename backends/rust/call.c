@@ -11,15 +11,15 @@ enum {
 };
 
 bool call_at_frame(Rust *rust, ThreadId thread, const NativeFrame *native, Call *call) {
-    *call = (Call){rust, native ? rust_image_named(rust, native->module) : NULL, thread, native};
-    bool has_frame =
-        call->image && program_frame(rust->program, thread, native->index, &call->frame);
+    *call = (Call){rust, thread, native};
+    const Image *image = native ? rust_image_named(rust, native->module) : NULL;
+    bool has_frame = image && program_frame(rust->program, thread, native->index, &call->frame);
     const Scope *scope = has_frame ? frame_scope(&call->frame) : NULL;
     if (!scope || !scope->die.addr || !scope->function) {
         return false;
     }
     call->scope = *scope;
-    call->function = (FunctionDie){call->image->module, scope->die};
+    call->function = (FunctionDie){image->module, scope->die};
     call->key = key_of_function(call->function);
     return die_is_rust(&call->function.die);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     Rust *rust;
-    const Image *image;
+
     ThreadId thread;
     const NativeFrame *native;
     Frame frame;

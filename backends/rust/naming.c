@@ -54,7 +54,7 @@ const char *name_as_written(const char *name) {
     return intern(copy);
 }
 
-/* `name_last_component` would be misled by `f::<T>`, and by the arrow in `fn() -> T`. */
+/* `name_last_component` would be misled by `f::<T>`. */
 char *name_after_fn(const char *name) {
     const char *last = name = name_as_written(name);
     int depth = 0;

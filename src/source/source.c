@@ -101,10 +101,6 @@ const char *source_name(const Source *source) {
     return source->name;
 }
 
-Language source_language(const Source *source) {
-    return source->list.language;
-}
-
 bool source_is_stale(const Source *source) {
     return source->on_disk && !file_stamp_equal(source->stamp, file_stamp(source->name));
 }

@@ -21,7 +21,7 @@ void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 
 const char *source_name(const Source *source); /* the path or name, as given */
-Language source_language(const Source *source);
+
 /* Whether the file on disk is no longer the one that was read. Costs one stat(). */
 bool source_is_stale(const Source *source);
 

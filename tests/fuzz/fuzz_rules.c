@@ -21,12 +21,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     GError *error = NULL;
     check_outcome(rule_set_read_text(set, "fuzzed.ini", text, &error), &error);
     const Expression *expression = expression_parse(set->arena, text, &error);
-check_outcome(expression, &error);
-if (expression) {
-Program *program = toy_frame().program;
-Bindings bindings = {{program, set->arena}, {program}};
-Value truth = evaluate_truth(&bindings, expression);
-g_assert(truth.error || truth.type);
-}
+    check_outcome(expression, &error);
+    if (expression) {
+        Program *program = toy_frame().program;
+        Bindings bindings = {{program, set->arena}, {program}};
+        Value truth = evaluate_truth(&bindings, expression);
+        g_assert(truth.error || truth.type);
+    }
     return 0;
 }

@@ -344,7 +344,8 @@ const char *name_last_component(const char *name) {
     const char *last = name;
     int depth = 0;
     for (const char *at = name; *at; at++) {
-        depth += (strchr("<([", *at) != NULL) - (strchr(">)]", *at) && (at == name || at[-1] != '-'));
+        depth +=
+            (strchr("<([", *at) != NULL) - (strchr(">)]", *at) && (at == name || at[-1] != '-'));
         last = depth == 0 && at[0] == ':' && at[1] == ':' ? at + 2 : last;
     }
     return last;

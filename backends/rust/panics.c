@@ -26,7 +26,7 @@ void panics_find_starts(Decoder *decoder, GArray *addresses) {
         Image *image = rust->images->pdata[i];
         if (!image->is_searched_for_panic) {
             image->is_searched_for_panic = true;
-            module_each_symbol(image->module, note_start, image);
+            symbols_each(module_symbols(image->module), note_start, image);
         }
         g_array_append_vals(addresses, &image->panic_start, image->panic_start != 0);
     }

@@ -4,6 +4,7 @@
 #include "decode/frames.h"
 #include "decode/text.h"
 
+
 #include <string.h>
 
 enum {
@@ -76,7 +77,7 @@ static void search(SanitizerDecoder *self) {
         const Module *module = modules->pdata[i];
         if ((module->is_program || is_runtime_library(module->path)) &&
             g_hash_table_add(self->searched, (void *)module)) {
-            module_each_symbol(module, note_symbol, self);
+            symbols_each(module_symbols(module), note_symbol, self);
         }
     }
 }

@@ -98,7 +98,7 @@ static void find_function(const Executable *executable, const char *name, GArray
         debug_info_find_function(info, name, addresses);
     }
     if (addresses->len == 0 && executable->module) {
-        module_each_symbol(executable->module, note_symbol,
+        symbols_each(module_symbols(executable->module), note_symbol,
                            &(SymbolSearch){name, executable->module->bias, addresses});
     }
     if (addresses->len == 0) {

@@ -134,7 +134,7 @@ static bool read_elf(Executable *executable, const char *path, const TargetSetup
     executable->code =
         code_new(version, start, header.e_entry, text.bytes, text.bytes ? text.size : 0);
     link_calls(executable->code, executable->module->elf);
-    module_each_symbol(executable->module, add_function, executable);
+    symbols_each(module_symbols(executable->module), add_function, executable);
     code_analyse(executable->code);
     return true;
 }

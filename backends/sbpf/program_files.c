@@ -149,7 +149,7 @@ static void count_symbol(void *count, G_GNUC_UNUSED const char *name, G_GNUC_UNU
 
 static size_t symbol_rank(const Executable *executable) {
     size_t count = 0;
-    module_each_symbol(executable->module, count_symbol, &count);
+    symbols_each(module_symbols(executable->module), count_symbol, &count);
     return module_debug_info(executable->module) ? SIZE_MAX : count;
 }
 

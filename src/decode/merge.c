@@ -24,6 +24,7 @@ struct Walk {
 
     GArray *frames;
     GArray *machinery; /* the run that is not folded yet */
+    GHashTable *unfolded; /* by pc, the name of a frame that is no machinery */
     uint32_t next_native;
     bool complete;
 
@@ -45,6 +46,7 @@ Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const
         .thread = thread,
         .frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
         .machinery = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
+        .unfolded = g_hash_table_new(NULL, NULL),
         .notes = g_new0(Notes, decoder_count + 1),
     };
     return walk;
@@ -58,6 +60,7 @@ void walk_free(Walk *walk) {
     }
     g_array_unref(walk->frames);
     g_array_unref(walk->machinery);
+    g_hash_table_unref(walk->unfolded);
     g_free(walk->notes);
     g_free(walk);
 }
@@ -114,6 +117,21 @@ void walk_yield(Walk *walk, const LogicalFrame *frame) {
     g_array_append_val(own.machinery ? walk->machinery : walk->frames, own);
 }
 
+/* A deep stack has the same few places again and again, so each is asked about once. */
+static bool is_machinery(Walk *walk, const NativeFrame *native) {
+    void *pc = GSIZE_TO_POINTER(native->pc);
+    if (native->name && g_hash_table_lookup(walk->unfolded, pc) == native->name) {
+        return false;
+    }
+    for (Decoder *const *at = walk->decoders; *at; at++) {
+        if ((*at)->class->is_machinery && (*at)->class->is_machinery(*at, native)) {
+            return true;
+        }
+    }
+    g_hash_table_insert(walk->unfolded, pc, (void *)native->name);
+    return false;
+}
+
 static void yield_unclaimed(Walk *walk, const NativeFrame *native) {
     LogicalFrame frame = logical_from_native(native);
     if (!frame.function) {
@@ -121,9 +139,7 @@ static void yield_unclaimed(Walk *walk, const NativeFrame *native) {
         frame.detail = arena_printf(context_arena(walk->context), " +0x%" PRIx64,
                                     native->module ? native->module_offset : native->pc);
     }
-    for (Decoder *const *at = walk->decoders; *at && !frame.machinery; at++) {
-        frame.machinery = (*at)->class->is_machinery && (*at)->class->is_machinery(*at, native);
-    }
+    frame.machinery = frame.machinery || is_machinery(walk, native);
     walk_yield(walk, &frame);
 }
 

@@ -130,10 +130,6 @@ Symbols *module_symbols(const Module *module) {
     return reader->symbols;
 }
 
-void module_each_symbol(const Module *module, SymbolVisitor *visit, void *payload) {
-    symbols_each(module->reader->file, module->bias, visit, payload);
-}
-
 Dwarf_Frame *module_unwind_row(const Module *module, Address pc) {
     ModuleReader *reader = module->reader;
     void *key = GSIZE_TO_POINTER(pc);

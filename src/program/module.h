@@ -33,7 +33,7 @@ void module_use_debug_file(Module *module, const char *path);
 /* NULL where it has none. `module` may be NULL. */
 DebugInfo *module_debug_info(const Module *module);
 Symbols *module_symbols(const Module *module);
-void module_each_symbol(const Module *module, SymbolVisitor *visit, void *payload);
+
 /* The unwind table's row for that instruction; NULL where there is none. */
 Dwarf_Frame *module_unwind_row(const Module *module, Address pc);
 

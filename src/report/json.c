@@ -49,6 +49,18 @@ static void write_value(FILE *file, json_t *value) {
     fputs(text, file);
 }
 
+/* GLib's hash takes a byte at a time, which shows in a deep stack. */
+static guint hash_words(const void *key) {
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data((GBytes *)key, &size);
+    uint64_t hash = 0;
+    for (uint64_t word = 0; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = hash * 31 + word;
+    }
+    return (guint)(hash ^ hash >> 32);
+}
+
 static const char *cached_members(const Writer *writer, const void *frame, size_t size) {
     g_autoptr(GBytes) key = g_bytes_new_static(frame, size);
     return g_hash_table_lookup(writer->cache, key);
@@ -261,7 +273,7 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
 
 void report_write_json(const Report *report, FILE *file) {
     g_autoptr(GHashTable) cache =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+        g_hash_table_new_full(hash_words, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
     Writer writer = {report, file, cache};
     const Snapshot *snapshot = report->snapshot;
     fprintf(file, "{\n  \"version\": %d,\n  \"stop\": ", REPORT_VERSION);

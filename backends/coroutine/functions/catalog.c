@@ -116,7 +116,7 @@ static GPtrArray *search_module(Catalog *catalog, const Module *module) {
     GPtrArray *found = g_ptr_array_new_with_free_func(clear_coroutine);
     Search search = {catalog, module, clones, found, by_ramp, name};
 
-    module_each_symbol(module, collect_clone, &search);
+    symbols_each(module_symbols(module), collect_clone, &search);
     const Clone *all = (const Clone *)clones->data;
     for (uint32_t i = 0; i < clones->len; i++) {
         if (is_body(&all[i]) && !all[i].is_fragment) {
@@ -129,7 +129,7 @@ static GPtrArray *search_module(Catalog *catalog, const Module *module) {
         }
     }
     if (found->len > 0) {
-        module_each_symbol(module, attach_ramp, &search);
+        symbols_each(module_symbols(module), attach_ramp, &search);
     }
     return found;
 }

@@ -50,7 +50,7 @@ bool allocator_is_replaced(Program *program) {
     for (guint i = 0; i < modules->len && !found; i++) {
         const Module *module = modules->pdata[i];
         if (!module->is_system) {
-            module_each_symbol(module, note_new, &found);
+            symbols_each(module_symbols(module), note_new, &found);
         }
     }
     return found;

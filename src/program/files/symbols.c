@@ -42,15 +42,6 @@ static bool read_symbol(Dwfl_Module *file, int index, Address bias, Symbol *symb
     return symbol->is_code || type == STT_OBJECT;
 }
 
-void symbols_each(Dwfl_Module *file, Address bias, SymbolVisitor *visit, void *payload) {
-    Symbol symbol;
-    for (int i = 1, count = dwfl_module_getsymtab(file); i < count; i++) {
-        if (read_symbol(file, i, bias, &symbol) && symbol.is_code) {
-            visit(payload, symbol.name, symbol.start, symbol.size);
-        }
-    }
-}
-
 /* By the address of each word that the loader fills in, the name of what goes there. */
 static void read_imports(Elf *elf, const char *section, GHashTable *imports) {
     GElf_Shdr table = {0};
@@ -127,6 +118,15 @@ void symbols_free(Symbols *symbols) {
     g_array_unref(symbols->all);
     g_clear_pointer(&symbols->by_name, g_hash_table_unref);
     g_free(symbols);
+}
+
+void symbols_each(const Symbols *symbols, SymbolVisitor *visit, void *payload) {
+    for (guint i = 0; i < symbols->all->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+        if (symbol->is_code) {
+            visit(payload, symbol->name, symbol->start, symbol->size);
+        }
+    }
 }
 
 const Symbol *symbols_at(const Symbols *symbols, Address address) {

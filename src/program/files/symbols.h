@@ -20,12 +20,11 @@ typedef struct {
 typedef struct Symbols Symbols;
 typedef void SymbolVisitor(void *payload, const char *name, Address start, uint64_t size);
 
-/* Every function, aliases too, without the cost of a table. */
-void symbols_each(Dwfl_Module *file, Address bias, SymbolVisitor *visit, void *payload);
-
 Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bias,
                       const Architecture *architecture);
 void symbols_free(Symbols *symbols);
+/* Every function, aliases too, by address. */
+void symbols_each(const Symbols *symbols, SymbolVisitor *visit, void *payload);
 const Symbol *symbols_at(const Symbols *symbols, Address address);
 /* Never a stub. */
 const Symbol *symbols_named(Symbols *symbols, const char *name);

@@ -303,21 +303,21 @@ static void apply_named(Evaluation *evaluation, const Dwarf_Op *operation) {
     }
 }
 
-static Evaluation run(const LocationContext *context, const Dwarf_Op *operations, size_t count) {
-    Evaluation evaluation = {.context = context, .error = count ? NULL : OPTIMISED_OUT};
-    for (size_t at = 0, steps = 0; at < count && !evaluation.error; steps++) {
+static void run(Evaluation *evaluation, const Dwarf_Op *operations, size_t count) {
+    require(evaluation, count > 0, OPTIMISED_OUT);
+    for (size_t at = 0, steps = 0; at < count && !evaluation->error; steps++) {
         const Dwarf_Op *operation = &operations[at++];
         uint8_t atom = operation->atom;
-        require(&evaluation, steps < STEP_LIMIT, UNSUPPORTED);
+        require(evaluation, steps < STEP_LIMIT, UNSUPPORTED);
         if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
-            push(&evaluation, atom - DW_OP_lit0);
+            push(evaluation, atom - DW_OP_lit0);
         } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-            push(&evaluation, operation->number);
+            push(evaluation, operation->number);
         } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
-            push(&evaluation, register_plus(&evaluation, atom - DW_OP_breg0, operation->number));
+            push(evaluation, register_plus(evaluation, atom - DW_OP_breg0, operation->number));
         } else if (atom != DW_OP_skip && atom != DW_OP_bra) {
-            apply_named(&evaluation, operation);
-        } else if (atom == DW_OP_skip || pop(&evaluation).bits) {
+            apply_named(evaluation, operation);
+        } else if (atom == DW_OP_skip || pop(evaluation).bits) {
             Dwarf_Word goal =
                 operation->offset + BRANCH_BYTES + (Dwarf_Word)(int16_t)operation->number;
             for (at = 0; at < count && operations[at].offset < goal;) {
@@ -325,7 +325,6 @@ static Evaluation run(const LocationContext *context, const Dwarf_Op *operations
             }
         }
     }
-    return evaluation;
 }
 
 int location_register(const Dwarf_Op *operations, size_t count) {
@@ -341,7 +340,8 @@ bool location_number(const LocationContext *context, const Dwarf_Op *operations,
     if (holder >= 0) {
         return frame_register(context->frame, (uint64_t)holder, number);
     }
-    Evaluation evaluation = run(context, operations, count);
+    Evaluation evaluation = {context};
+    run(&evaluation, operations, count);
     *number = loads && !evaluation.is_value
                   ? load(&evaluation, context->frame->program->architecture->word_size)
                   : pop(&evaluation).bits;
@@ -375,7 +375,8 @@ static Value evaluate_piece(const LocationContext *context, Arena *arena,
         dwarf_getlocation_implicit_value(context->attribute, operations, &block) == 0) {
         return value_of_bytes(arena, NULL, block.data, MIN(block.length, COPY_LIMIT));
     }
-    Evaluation evaluation = run(context, operations, count);
+    Evaluation evaluation = {context};
+    run(&evaluation, operations, count);
     uint64_t top = pop(&evaluation).bits;
     return evaluation.is_value && !evaluation.error ? value_of_bytes(arena, NULL, &top, sizeof top)
                                                     : (Value){evaluation.error, NULL, top};

@@ -4,7 +4,6 @@
 #include "decode/frames.h"
 #include "decode/text.h"
 
-
 #include <string.h>
 
 enum {

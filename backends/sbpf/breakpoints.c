@@ -99,7 +99,7 @@ static void find_function(const Executable *executable, const char *name, GArray
     }
     if (addresses->len == 0 && executable->module) {
         symbols_each(module_symbols(executable->module), note_symbol,
-                           &(SymbolSearch){name, executable->module->bias, addresses});
+                     &(SymbolSearch){name, executable->module->bias, addresses});
     }
     if (addresses->len == 0) {
         find_syscalls(executable->code, name, addresses);

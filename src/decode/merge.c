@@ -23,7 +23,7 @@ struct Walk {
     ThreadId thread;
 
     GArray *frames;
-    GArray *machinery; /* the run that is not folded yet */
+    GArray *machinery;    /* the run that is not folded yet */
     GHashTable *unfolded; /* by pc, the name of a frame that is no machinery */
     uint32_t next_native;
     bool complete;

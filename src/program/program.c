@@ -164,7 +164,8 @@ void program_find_functions(Program *program, const char *name, GPtrArray *funct
     for (guint i = 0; i < program->modules->len; i++) {
         const Module *module = program->modules->pdata[i];
         if (module->debug_path) {
-            symbols_each(module_symbols(module), note_function, &(FunctionSearch){program, name, functions});
+            symbols_each(module_symbols(module), note_function,
+                         &(FunctionSearch){program, name, functions});
         }
     }
 }

@@ -18,6 +18,7 @@
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -173,6 +174,28 @@ static void watch_attach(bool is_on) {
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
 
+#ifdef __x86_64__
+/* At each stop the server asks for some thirty registers, one by one. They are read together, and
+ * forgotten at any other request. */
+static bool recall_register(enum __ptrace_request request, pid_t thread, size_t offset,
+                            long *value) {
+    static struct user_regs_struct registers;
+    static pid_t owner;
+    bool is_general =
+        request == PTRACE_PEEKUSER && offset < sizeof registers && offset % sizeof *value == 0;
+    if (!is_general || owner != thread) {
+        owner =
+            is_general && trace(PTRACE_GETREGS, thread, 0, (uintptr_t)&registers) == 0 ? thread : 0;
+    }
+    if (owner) {
+        memcpy(value, (char *)&registers + offset, sizeof *value);
+    }
+    return owner;
+}
+#else
+#define recall_register(...) false
+#endif
+
 long ptrace(enum __ptrace_request request, ...) {
     static __typeof__(ptrace) *next;
     next = next ? next : NEXT(ptrace);
@@ -198,7 +221,10 @@ long ptrace(enum __ptrace_request request, ...) {
         watch_attach(true);
     }
     errno = earlier_error;
-    long result = next(request, thread, address, data);
+    long result = 0;
+    if (!recall_register(request, thread, (size_t)address, &result)) {
+        result = next(request, thread, address, data);
+    }
     if (request == PTRACE_ATTACH && result == 0 && is_leader(thread)) {
         attached_leader = thread;
     } else if (request == PTRACE_ATTACH && result < 0) {

@@ -13,7 +13,7 @@ from bench.measure import Cost, Row  # noqa: E402
 
 
 def describe(cost: Cost) -> str:
-    time = f"{cost.seconds:.2f} s" if cost.seconds >= 1 else f"{cost.seconds * 1000:.3g} ms"
+    time = f"{cost.seconds:.2f} s" if cost.seconds >= 0.999 else f"{cost.seconds * 1000:.3g} ms"
     return f"{time}, {cost.peak_bytes / 1e6:.0f} MB" if cost.peak_bytes else time
 
 

@@ -34,7 +34,7 @@ static bool read_symbol(Dwfl_Module *file, int index, Address bias, Symbol *symb
     *symbol = (Symbol){
         .name = version ? intern_taken(g_strndup(name, (gsize)(version - name))) : name,
         .start = entry.st_value + bias,
-        .size = entry.st_size,
+        .size = (uint32_t)MIN(entry.st_size, UINT32_MAX),
         .is_code = type == STT_FUNC || type == STT_GNU_IFUNC || is_label,
         .rank = (entry.st_size > 0) << 3 | !is_local << 2 | (*name != '_') << 1 |
                 (GELF_ST_BIND(entry.st_info) == STB_GLOBAL),
@@ -71,8 +71,8 @@ static void add_stubs(GArray *all, Elf *elf, Address bias, const Architecture *a
         for (size_t at = 0; code && code->d_buf && at + size <= code->d_size; at += size) {
             Address start = header.sh_addr + at;
             Address slot = architecture->stub_slot((uint8_t *)code->d_buf + at, size, start);
-            Symbol stub = {g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)), start + bias, size,
-                           .is_stub = true, .rank = UINT8_MAX};
+            Symbol stub = {g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)), start + bias,
+                           .size = (uint32_t)size, .is_stub = true, .rank = UINT8_MAX};
             g_array_append_vals(all, &stub, stub.name != NULL);
         }
     }
@@ -106,7 +106,7 @@ Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bia
             continue;
         }
         if (list[i].size == 0 && list[i].is_code && i + 1 < all->len && list[i + 1].is_code) {
-            list[i].size = list[i + 1].start - list[i].start;
+            list[i].size = (uint32_t)(list[i + 1].start - list[i].start);
         }
         list[i].module = owner;
         list[kept++] = list[i];

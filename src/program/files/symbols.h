@@ -10,8 +10,8 @@ G_BEGIN_DECLS
 typedef struct {
     const char *name; /* mangled, with any suffix */
     Address start;
-    uint64_t size;
     const struct Module *module;
+    uint32_t size;
     bool is_code; /* false for data, and for a stub, which has the name of its function */
     bool is_stub;
     uint8_t rank; /* among its aliases; the highest names the address */

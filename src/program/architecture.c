@@ -9,8 +9,8 @@
 static Address x86_stub_slot(const uint8_t *code, size_t size, Address address) {
     int32_t offset = 0;
     const uint8_t *jump = memmem(code, size, "\xff\x25", 2);
-    size_t end = jump ? (size_t)(jump - code) + 2 + sizeof offset : SIZE_MAX;
-    if (end > size) {
+    size_t end = jump ? (size_t)(jump - code) + 2 + sizeof offset : 0;
+    if (!jump || end > size) {
         return 0;
     }
     memcpy(&offset, jump + 2, sizeof offset);

@@ -11,7 +11,7 @@ enum {
 
 static void drop_abi_tags(char *name) {
     for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));) {
-        memmove(name, end + 1, strlen(end));
+        memmove(name, end + 1, strlen(end + 1) + 1);
     }
 }
 

@@ -100,7 +100,7 @@ bool Modules::note_debug_file(Record &record) {
     return true;
 }
 
-bool Modules::find_debug_file(Record record) {
+bool Modules::find_debug_file(const Record &record) {
     Module *module = record.module;
     g_autofree char *found = module->debug_path
                                  ? nullptr

@@ -38,7 +38,7 @@ private:
     Module *known(const lldb::SBModule &handle);
     Module *add(lldb::SBModule handle);
     bool note_debug_file(Record &record);
-    bool find_debug_file(Record record);
+    bool find_debug_file(const Record &record);
 
     Inferior &inferior_;
     ModuleFiles &files_;

@@ -14,7 +14,7 @@ public:
     explicit Frames(Inferior &inferior) : inferior_(inferior) {}
 
     /* Invalid where LLDB has no such frame. For a deep one, it unwinds every frame before it. */
-    lldb::SBFrame frame(ThreadId thread, uint32_t index);
+    lldb::SBFrame frame(ThreadId id, uint32_t index);
     uint32_t index_of(const lldb::SBFrame &wanted);
     /* Whether LLDB may be asked to step out of that frame. */
     bool can_finish(ThreadId thread, uint32_t index);

@@ -27,10 +27,14 @@ struct SplitUnits {
 static void prune_skeletons(Dwarf *dwarf) {
     static const uint8_t head[] = {1, DW_TAG_compile_unit, DW_CHILDREN_yes};
     Elf_Data *table = section_contents(dwarf_getelf(dwarf), ".debug_abbrev");
+    if (!table || !table->d_buf) {
+        return;
+    }
+    char *bytes = table->d_buf;
     Dwarf_Off start = 0;
-    for (Dwarf_Off at = 0; table && dwarf_nextcu(dwarf, at, &at, NULL, &start, NULL, NULL) == 0;) {
-        char *first = start + sizeof head < table->d_size ? (char *)table->d_buf + start : NULL;
-        if (first && memcmp(first, head, sizeof head) == 0 &&
+    for (Dwarf_Off at = 0; dwarf_nextcu(dwarf, at, &at, NULL, &start, NULL, NULL) == 0;) {
+        char *first = bytes + MIN(start, table->d_size);
+        if (start + sizeof head < table->d_size && memcmp(first, head, sizeof head) == 0 &&
             memmem(first, strnlen(first, table->d_size - start), "\xb0\x42", 2)) {
             first[sizeof head - 1] = DW_CHILDREN_no;
         }

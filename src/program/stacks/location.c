@@ -119,14 +119,14 @@ static uint64_t entry_value(Evaluation *evaluation, const Dwarf_Op *operation) {
     Dwarf_Attribute inner;
     Dwarf_Op *operations = NULL;
     size_t count = 0;
-    if (context->entry_value &&
-        dwarf_getlocation_attr(context->attribute, operation, &inner) == 0) {
+    if (context->attribute && dwarf_getlocation_attr(context->attribute, operation, &inner) == 0) {
         dwarf_getlocation(&inner, &operations, &count);
     }
     int number = location_register(operations, count);
     uint64_t value = 0;
     require(evaluation,
-            number >= 0 && context->entry_value(context->frame, (uint64_t)number, &value),
+            number >= 0 && context->entry_value &&
+                context->entry_value(context->frame, (uint64_t)number, &value),
             OPTIMISED_OUT);
     return value;
 }
@@ -139,7 +139,10 @@ static uint64_t constant_of(Evaluation *evaluation, const Dwarf_Op *operation) {
             dwarf_getlocation_attr(evaluation->context->attribute, operation, &inner) == 0 &&
                 dwarf_formblock(&inner, &block) == 0 && block.length <= sizeof value,
             UNSUPPORTED);
-    return evaluation->error ? 0 : *(uint64_t *)memcpy(&value, block.data, block.length);
+    if (block.data && !evaluation->error) {
+        memcpy(&value, block.data, block.length);
+    }
+    return value;
 }
 
 static bool combine(uint8_t atom, Operand type, uint64_t left, uint64_t right, uint64_t *result) {
@@ -384,7 +387,7 @@ static Value evaluate_piece(const LocationContext *context, Arena *arena,
 
 /* In bits; 0 for any other operation. */
 static uint64_t piece_size(const Dwarf_Op *operation) {
-    uint64_t size = MIN(operation->number, COPY_LIMIT * 8);
+    uint64_t size = MIN(operation->number, (uint64_t)COPY_LIMIT * 8);
     return operation->atom == DW_OP_piece       ? size * 8
            : operation->atom == DW_OP_bit_piece ? size
                                                 : 0;

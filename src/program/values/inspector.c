@@ -178,7 +178,9 @@ static void list_members(const Listing *listing, Value value) {
     uint32_t count = 0;
     uint64_t index = 0;
     for (const Member *member = type_members(value.type, &count); count > 0; member++, count--) {
-        if (summary_shows_member(member) && index++ >= listing->first && index <= listing->end) {
+        bool is_shown = summary_shows_member(member);
+        index += is_shown;
+        if (is_shown && index > listing->first && index <= listing->end) {
             const char *name = member->is_base ? type_declared_name(member->type)
                                : *member->name ? summary_member_name(member)
                                                : "(anonymous)";

@@ -130,7 +130,9 @@ Value value_part(Value whole, const Type *type, uint64_t offset) {
 
 Value value_of_member(const ValueReader *reader, Value whole, const Member *member) {
     uint64_t offset = member->offset;
-    if (member->is_virtual) {
+    if (member->is_virtual && !reader) {
+        whole.error = "a virtual base has no fixed place";
+    } else if (member->is_virtual) {
         IntegerValue table = first_word(reader, whole);
         IntegerValue distance = table.error ? table : value_word_at(reader, table.value - offset);
         whole.error = distance.error;

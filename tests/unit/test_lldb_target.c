@@ -196,7 +196,7 @@ TEST(test_children_come_by_page) {
 
 static char *random_expression(GRand *random, int depth) {
     static const char *const operands[] = {
-        "local", "big", "box.low",     "box.high", "base->id",     "box.colour", "many[2]",
+        "local", "big", "box.low",     "box.high", "base->id",     "(int)box.colour", "many[2]",
         "3",     "7u",  "0x1ffffffff", "'a'",      "(short)70000", "(&box)->low"};
     static const char *const prefixes[] = {"", "", "", "- ", "~", "!"};
     static const char *const operators[] = {"+",  "-",  "*",  "&",  "|",     "^",     "==",    "!=",
@@ -212,6 +212,8 @@ static char *random_expression(GRand *random, int depth) {
 }
 
 TEST(test_expressions_come_to_what_the_compiler_makes_of_them) {
+    /* LLDB 19 promotes an enum to unsigned, so the random ones cast it. */
+    assert_string_equal(shown(evaluated("-box.colour")), "-200");
     g_autoptr(GRand) random = g_rand_new_with_seed(17);
     for (int round = 0; round < 150; round++) {
         g_autofree char *made = random_expression(random, 3);

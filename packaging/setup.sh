@@ -13,7 +13,8 @@ set -euo pipefail
     test_packages=(
         libcmocka-dev python3-pytest python3-jsonschema python3-lldb-22 tmux git gdb gdbserver
         g++-12 clang-19 clang-22 llvm-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev
-        libboost1.81-dev libasio-dev libjemalloc2 libc6-dbg cargo-web rustc-web ncurses-term
+        libboost1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
+        libc6-dbg cargo-web rustc-web ncurses-term
         procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22
     )
     lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
@@ -45,15 +46,15 @@ install_missing() {
     fi
 }
 
-# install_current VARIABLE PREFIX PROGRAM PACKAGE: for the tests that need a newer tool than Debian's.
+# install_current VARIABLE PREFIX FILE PACKAGE...: for the tests that need what Debian does not have.
 install_current() {
-    if [[ -n ${!1:-} || -x $2/bin/$3 ]]; then
+    if [[ -n ${!1:-} || -e $2/$3 ]]; then
         return
     fi
     if command -v micromamba >/dev/null; then
-        as_root "$(command -v micromamba)" create --yes --quiet --prefix "$2" --channel conda-forge "$4"
+        as_root "$(command -v micromamba)" create --yes --quiet --prefix "$2" --channel conda-forge "${@:4}"
     else
-        echo "Some tests need a current $3: install micromamba, or name one in $1." >&2
+        echo "Some tests need $4: install micromamba, or name it in $1." >&2
     fi
 }
 
@@ -69,6 +70,9 @@ for purpose in "${@:-build}"; do
 done
 install_missing "${wanted[@]}"
 if [[ " $* " == *" test "* ]]; then
-    install_current LTUI_CURRENT_GXX /opt/ltui-gcc x86_64-conda-linux-gnu-g++ gxx_linux-64
-    install_current LTUI_CURRENT_GIT /opt/ltui-git git 'git>=2.54'
+    install_current LTUI_CURRENT_GXX /opt/ltui-gcc bin/x86_64-conda-linux-gnu-g++ gxx_linux-64
+    install_current LTUI_CURRENT_GIT /opt/ltui-git bin/git 'git>=2.54'
+    install_current LTUI_LIBRARIES /opt/ltui-libraries include/folly \
+        folly=2026.01.19.00 libboost-headers=1.88 asio=1.36
+    install_current LTUI_OLD_BOOST /opt/ltui-boost-1.74 include/boost boost-cpp=1.74.0 --no-deps
 fi

@@ -81,11 +81,12 @@ static int debug(Options *options) {
         return complain(error, EXIT_TARGET_FAILED);
     }
     options->debuginfod |= config->debuginfod;
+    options->fold_patterns = (const char *const *)config->fold_patterns;
+    options->unfold_patterns = (const char *const *)config->unfold_patterns;
     SessionSetup setup = {
         .options = options,
         .make_target = backends_target_for(options->entry),
         .decoders = backends_decoders(),
-        .fold_patterns = (const char *const *)config->fold_patterns,
     };
     crash_catch();
     quit_signals_catch();

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "coroutine/frames/rows.h"
 #include "coroutine/functions/symbols.h"
-#include "coroutine/libraries.h"
+#include "coroutine/links/holders.h"
 #include "coroutine/links/links.h"
 #include "coroutine/scan/scan.h"
 #include "coroutine/stack/stack.h"
@@ -30,6 +30,7 @@ static Decoder *create(StopContext *context) {
         return NULL;
     }
     catalog->links = links_new();
+    catalog->holders = holders_new();
     CoroutineDecoder *self = g_new(CoroutineDecoder, 1);
     *self = (CoroutineDecoder){{&coroutine_decoder}, catalog};
     return &self->base;
@@ -37,6 +38,7 @@ static Decoder *create(StopContext *context) {
 
 static void free_decoder(Decoder *decoder) {
     links_free(catalog_of(decoder)->links);
+    holders_free(catalog_of(decoder)->holders);
     catalog_free(catalog_of(decoder));
     g_free(decoder);
 }
@@ -50,7 +52,7 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *frame) {
 }
 
 static bool is_machinery(G_GNUC_UNUSED Decoder *decoder, const NativeFrame *frame) {
-    return library_is_machinery(frame->name) || symbol_is_await_wrapper(frame->name) ||
+    return symbol_is_await_wrapper(frame->function) ||
            (!frame->inlined && symbol_is_await_wrapper(frame->symbol));
 }
 

@@ -5,24 +5,6 @@
 #include <glib.h>
 #include <string.h>
 
-static const char *const machinery_prefixes[] = {
-    "asio::",
-    "boost::asio::",
-    "async_simple::",
-    "cppcoro::",
-    "folly::coro::",
-    /* libcoro's namespace is one that programs choose for their own code too. */
-    "coro::detail::",
-    "coro::generator<",
-    "coro::io_scheduler::",
-    "coro::scheduler::",
-    "coro::sync_wait",
-    "coro::task<",
-    "coro::thread_pool::",
-    "coro::when_all",
-    "coro::when_any",
-};
-
 static const MemberException member_exceptions[] = {
     {"*asio::detail::awaitable_frame<*", "top_of_stack_", NULL},
     {"cppcoro::detail::shared_task_promise_base", "m_waiters",
@@ -40,17 +22,7 @@ static const Carrier carriers[] = {
     {"*4asio*co_spawn_entry_point*awaitable_handler*", CARRIES_CHAIN, "handler", "top_of_stack_"},
     {"*4asio*co_spawn_entry_point*awaitable_async_op_handler*", CARRIES_CHAIN, "handler",
      "top_of_stack_"},
-    {"*12async_simple*LazyBase*5start*Collect*", CARRIES_LATCH, "cb", NULL},
 };
-
-bool library_is_machinery(const char *function) {
-    for (size_t i = 0; function && i < G_N_ELEMENTS(machinery_prefixes); i++) {
-        if (g_str_has_prefix(function, machinery_prefixes[i])) {
-            return true;
-        }
-    }
-    return false;
-}
 
 const char *library_operation(const char *function) {
     static const char starter[] = "::initiate_";
@@ -62,7 +34,10 @@ const char *library_operation(const char *function) {
     }
     name += strlen(starter);
     g_autofree char *operation = g_strndup(name, strcspn(name, "<>, "));
-    return intern(operation);
+    /* Asio has a starter for each overload. */
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "_(delim|match|expr|dynbuf|streambuf|buffer_sequence)", operation, G_REGEX_RAW, 0);
+    return parts[0] ? intern(parts[0]) : NULL;
 }
 
 const MemberException *library_member_exception(const char *owner, const char *member) {
@@ -74,6 +49,10 @@ const MemberException *library_member_exception(const char *owner, const char *m
         }
     }
     return NULL;
+}
+
+bool library_is_detached(const char *symbol) {
+    return g_pattern_match_simple("*4asio*co_spawn_entry_point*16detached_handler*", symbol);
 }
 
 const Carrier *library_carrier(const char *symbol) {

@@ -3,10 +3,6 @@
 
 #include <stdbool.h>
 
-/* Whether a function, a coroutine or not, is a library's plumbing. The name has its namespaces,
- * and neither return type nor parameters. NULL is not machinery. */
-bool library_is_machinery(const char *function);
-
 /* The operation that a library's innermost frame has begun, such as "async_read", by that frame's
  * name. Interned; NULL for any other function. */
 const char *library_operation(const char *function);
@@ -25,8 +21,6 @@ typedef enum {
     CARRIES_CHAIN,
     /* It points to state that the branches share, which holds that promise. */
     CARRIES_SHARED_CHAIN,
-    /* It points to an object that holds the awaiter's handle. */
-    CARRIES_LATCH,
 } CarrierKind;
 
 /* A library's coroutine that has its way back in a completion handler, not in its promise. */
@@ -34,7 +28,9 @@ typedef struct {
     const char *symbol; /* a glob of its mangled name, which tells the handler's type too */
     CarrierKind kind;
     const char *variable; /* that holds the handler, where the build keeps names */
-    const char *top;      /* for a chain: the member of its bottom promise that names its top one */
+    const char *top;      /* the member of the chain's bottom promise that names its top one */
 } Carrier;
 
 const Carrier *library_carrier(const char *symbol);
+/* Whether a helper's mangled name shows that its completion handler does nothing. */
+bool library_is_detached(const char *symbol);

@@ -116,6 +116,7 @@ LogicalFrame parked_frame(Rust *rust, const Shape *future, const Part *state) {
     }
     if (frame.state == FRAME_WAITING) {
         frame.waits_on = waits_on(rust, future, state);
+        frame.waits_as_written = frame.waits_on && !g_str_has_prefix(frame.waits_on, "core::pin::");
         find_column(rust, future, state, &frame);
     }
     return frame;

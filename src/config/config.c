@@ -124,6 +124,7 @@ static const Setting settings[] = {
     {"layout", "side-percent", read_percent, offsetof(Config, side_percent)},
     {"layout", "open", read_open_panes, offsetof(Config, open_panes)},
     {"frames", "fold", read_pattern, offsetof(Config, fold_patterns)},
+    {"frames", "unfold", read_pattern, offsetof(Config, unfold_patterns)},
     {"symbols", "debuginfod", read_switch, offsetof(Config, debuginfod)},
 };
 
@@ -186,6 +187,7 @@ Config *config_load(const char *path, GError **error) {
         .open_panes = g_new0(char *, 1),
         .keys = g_array_new(FALSE, FALSE, sizeof(KeySetting)),
         .fold_patterns = g_new0(char *, 1),
+        .unfold_patterns = g_new0(char *, 1),
     };
     g_array_set_clear_func(config->keys, clear_key_setting);
     if (config->path && !ini_file_read(config->path, read_entry, config, error)) {
@@ -200,5 +202,6 @@ void config_free(Config *config) {
     g_strfreev(config->open_panes);
     g_array_unref(config->keys);
     g_strfreev(config->fold_patterns);
+    g_strfreev(config->unfold_patterns);
     g_free(config);
 }

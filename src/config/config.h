@@ -32,7 +32,8 @@ typedef struct Config {
     int open_panes_line;
 
     GArray *keys;         /* KeySetting */
-    char **fold_patterns; /* NULL-ended globs of function names */
+    char **fold_patterns; /* NULL-ended globs of function names and paths */
+    char **unfold_patterns;
     bool debuginfod;
 } Config;
 

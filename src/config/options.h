@@ -52,6 +52,9 @@ typedef struct Options {
     char **rule_files;
     const char *theme;
     const char *config_file;
+    /* Globs of function names and paths, borrowed from the configuration; these two may be NULL. */
+    const char *const *fold_patterns;
+    const char *const *unfold_patterns;
 
     bool help;
     bool list_keys;

@@ -19,7 +19,6 @@ typedef struct {
 struct Walk {
     StopContext *context;
     Decoder *const *decoders;
-    const char *const *fold_patterns;
     ThreadId thread;
 
     GArray *frames;
@@ -32,8 +31,7 @@ struct Walk {
     size_t claimant;
 };
 
-Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const *fold_patterns,
-               ThreadId thread) {
+Walk *walk_new(StopContext *context, Decoder *const *decoders, ThreadId thread) {
     size_t decoder_count = 0;
     while (decoders[decoder_count]) {
         decoder_count++;
@@ -42,7 +40,6 @@ Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const
     *walk = (Walk){
         .context = context,
         .decoders = decoders,
-        .fold_patterns = fold_patterns,
         .thread = thread,
         .frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
         .machinery = g_array_new(FALSE, FALSE, sizeof(LogicalFrame)),
@@ -85,14 +82,8 @@ LogicalFrame logical_from_native(const NativeFrame *native) {
         .first_native = native->index,
         .last_native = native->index,
         .note = native->note,
-        .machinery = is_common_machinery(native),
+        .machinery = native->is_library,
     };
-}
-
-void apply_fold_patterns(LogicalFrame *frame, const char *const *fold_patterns) {
-    for (; fold_patterns && *fold_patterns && frame->function; fold_patterns++) {
-        frame->machinery |= g_pattern_match_simple(*fold_patterns, frame->function);
-    }
 }
 
 static void close_fold(Walk *walk) {
@@ -110,7 +101,7 @@ void walk_yield(Walk *walk, const LogicalFrame *frame) {
     if (!own.decoder && strcmp(own.kind, FRAME_KIND_NATIVE) != 0) {
         own.decoder = walk->decoders[walk->claimant];
     }
-    apply_fold_patterns(&own, walk->fold_patterns);
+    apply_fold_patterns(&own, context_options(walk->context));
     if (!own.machinery || walk->machinery->len == LARGEST_FOLD) {
         close_fold(walk);
     }

@@ -3,10 +3,8 @@
 
 #include "decode/decoder.h"
 
-/* `decoders` and `fold_patterns` are NULL-ended, and borrowed. A walk ends with its context's stop.
- */
-Walk *walk_new(StopContext *context, Decoder *const *decoders, const char *const *fold_patterns,
-               ThreadId thread);
+/* `decoders` is NULL-ended, and borrowed. A walk ends with its context's stop. */
+Walk *walk_new(StopContext *context, Decoder *const *decoders, ThreadId thread);
 void walk_free(Walk *walk);
 
 /* An array of LogicalFrame with at least `count` in it, unless the stack ends before or the
@@ -14,6 +12,3 @@ void walk_free(Walk *walk);
 const GArray *walk_frames(Walk *walk, uint32_t count);
 /* Whether that array holds the whole stack. */
 bool walk_is_complete(const Walk *walk);
-
-/* Marks a frame as machinery where one of the user's globs names it. */
-void apply_fold_patterns(LogicalFrame *frame, const char *const *fold_patterns);

@@ -1,5 +1,6 @@
 #include "decode/stop_context.h"
 
+#include "decode/fold.h"
 #include "program/stacks/stack.h"
 #include "source/source.h"
 
@@ -25,6 +26,8 @@ struct StopContext {
     Target *target;
     const TargetSetup *setup;
     bool detail;
+    Project *project;
+    const Module *project_module; /* the program for which that was made */
 
     GHashTable *sources;     /* path -> KeptSource */
     GPtrArray *every_source; /* owns them, stale ones too: a decoder may point into those */
@@ -61,7 +64,7 @@ StopContext *context_new(Target *target, const TargetSetup *setup) {
 }
 
 void context_free(StopContext *context) {
-
+    g_clear_pointer(&context->project, project_free);
     g_hash_table_unref(context->sources);
     g_ptr_array_unref(context->every_source);
     g_hash_table_unref(context->stacks);
@@ -85,6 +88,30 @@ Target *context_target(const StopContext *context) {
 
 Program *context_program(const StopContext *context) {
     return context->target->ops->program(context->target);
+}
+
+/* The unit's file, since a library may define `main` in a header. */
+static const char *main_file(const Module *module) {
+    const Symbol *symbol = module ? symbols_named(module_symbols(module), "main") : NULL;
+    DebugInfo *info = symbol ? module_debug_info(module) : NULL;
+    return info ? debug_info_unit_file(info, symbol->start - module->bias) : NULL;
+}
+
+Project *context_project(StopContext *context) {
+    const Program *program = context_program(context);
+    const Module *module = program && program->modules->len ? program->modules->pdata[0] : NULL;
+    if (!context->project || context->project_module != module) {
+        g_autofree char *directory = g_get_current_dir();
+        g_clear_pointer(&context->project, project_free);
+        context->project = project_new(main_file(module), directory);
+        context->project_module = module;
+    }
+    return context->project;
+}
+
+bool context_folds(StopContext *context, const char *function, const char *file) {
+    return is_folded(context_options(context), function, file,
+                     is_outside_project(context_project(context), function, file));
 }
 
 const Options *context_options(const StopContext *context) {
@@ -128,7 +155,9 @@ static void read_page(StopContext *context, ThreadId thread, NativeStack *stack)
         }
     }
     NativeFrame *frames = arena_elements(context->arena, page);
+    Project *project = context_project(context);
     for (guint i = 0; i < page->len; i++) {
+        frames[i].is_library = is_library_frame(project, context_program(context), &frames[i]);
         g_ptr_array_add(stack->frames, &frames[i]);
     }
     stack->complete = page->len < wanted && !progress_cancelled(context_progress(context));

@@ -1,6 +1,7 @@
 /* The current stop, as the session and its decoders share it on the session thread. */
 #pragma once
 
+#include "decode/project.h"
 #include "target/target.h"
 
 typedef struct StopContext StopContext;
@@ -13,6 +14,9 @@ void context_reset(StopContext *context);
 Target *context_target(const StopContext *context);
 
 Program *context_program(const StopContext *context);
+Project *context_project(StopContext *context);
+/* Whether code is machinery by the common rules and the user's. Either name may be NULL. */
+bool context_folds(StopContext *context, const char *function, const char *file);
 const Options *context_options(const StopContext *context);
 Progress *context_progress(const StopContext *context);
 

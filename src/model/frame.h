@@ -36,6 +36,7 @@ typedef struct {
     uint32_t function_line; /* where the function is declared in `position.file` */
     bool inlined;           /* into the next frame outward */
     bool in_system_module;
+    bool is_library;  /* it is not the code of the user's project */
     const char *note; /* why something is missing or inferred */
 } NativeFrame;
 
@@ -57,14 +58,18 @@ typedef struct LogicalFrame {
     uint32_t end_column; /* past the text to mark on that line; 0 to mark one token */
     uint32_t function_line;
     FrameState state;
-    const char *waits_on; /* the awaiter's type, where known */
+    const char *waits_on;  /* the operation or the awaiter's type, where known */
+    bool waits_as_written; /* that is the programmer's name for it, which no library's frame
+                              improves on */
 
     bool on_thread; /* whether the range below holds */
     uint32_t first_native;
     uint32_t last_native;
 
-    bool inferred;    /* the report's `exact`, negated; `note` then says why */
-    const char *note; /* may stand on an exact frame too */
+    bool inferred;      /* the report's `exact`, negated; `note` then says why */
+    const char *note;   /* may stand on an exact frame too */
+    bool has_link_note; /* the note is about an await, so a fold shows it too */
+    const char *root;   /* on the last frame of an await chain: why nothing awaits it */
     Address address;
 
     const SuspensionPoint *suspension_points; /* NULL where the idea does not apply */

@@ -35,4 +35,5 @@ typedef struct {
     bool has_tasks;
     const TaskSnapshot *tasks;
     uint32_t task_count;
+    uint32_t hidden_frame_count; /* that may have been freed */
 } Snapshot;

@@ -175,6 +175,7 @@ static json_t *logical_json(const Report *report, const LogicalFrame *logical) {
     put(frame, "count", number_or_null(logical->hidden_count));
     put(frame, "exact", json_boolean(!logical->inferred));
     put(frame, "note", text_or_null(logical->note));
+    put(frame, "root", text_or_null(logical->root));
     put(frame, "waits_on", text_or_null(logical->waits_on));
     put(frame, "suspension_points", suspension_points_json(logical));
     put(frame, "git", annotation_json(report_logical_annotation(report, logical)));
@@ -288,7 +289,7 @@ void report_write_json(const Report *report, FILE *file) {
         begin_item(file, i, 2);
         write_task(&writer, &snapshot->tasks[i]);
     }
-    fputs("],\n  \"commands\": [", file);
+    fprintf(file, "],\n  \"hidden_frames\": %u,\n  \"commands\": [", snapshot->hidden_frame_count);
     for (guint i = 0; i < report->commands->len; i++) {
         const CommandRecord *record = &g_array_index(report->commands, CommandRecord, i);
         begin_item(file, i, 2);

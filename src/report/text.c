@@ -97,14 +97,13 @@ static void print_logical(Writer *writer, const LogicalStack *stack, uint32_t in
     if (frame->hidden_count) {
         print(writer, "    ... %u folded frame%s", frame->hidden_count,
               frame->hidden_count == 1 ? "" : "s");
-        end_line(writer);
-        return;
+    } else {
+        print(writer, "    ");
+        print_name(writer, frame->function ? frame->function : "(no symbol)");
+        print_name(writer, frame->detail ? frame->detail : "");
+        print(writer, "%s", states[frame->state]);
+        print_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
     }
-    print(writer, "    ");
-    print_name(writer, frame->function ? frame->function : "(no symbol)");
-    print_name(writer, frame->detail ? frame->detail : "");
-    print(writer, "%s", states[frame->state]);
-    print_source(writer, &frame->position, report_logical_annotation(writer->report, frame));
     if (frame->note && (frame->inferred || !g_str_has_suffix(states[frame->state], frame->note))) {
         print(writer, "  (%s%s)", frame->inferred ? "inferred: " : "", frame->note);
     }
@@ -114,6 +113,11 @@ static void print_logical(Writer *writer, const LogicalStack *stack, uint32_t in
         print(writer, "        %s = %s  (", variable->name, variable->value ? variable->value : "");
         print_name(writer, variable->type ? variable->type : "?");
         print(writer, "%s)", variable->out_of_scope ? ", out of scope" : "");
+        end_line(writer);
+    }
+    if (frame->root) {
+        print(writer, "    -- ");
+        print_name(writer, frame->root);
         end_line(writer);
     }
 }
@@ -215,6 +219,12 @@ static void print_tasks(Writer *writer, const Snapshot *snapshot) {
         }
         end_line(writer);
         print_logical_stack(writer, &snapshot->tasks[i].stack);
+    }
+    if (snapshot->hidden_frame_count > 0) {
+        print(writer,
+              "  Hidden, since they may have been freed: %u coroutine frames. --detail lists them.",
+              snapshot->hidden_frame_count);
+        end_line(writer);
     }
 }
 

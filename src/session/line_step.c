@@ -1,6 +1,5 @@
 #include "session/line_step.h"
 
-#include "decode/fold.h"
 #include "decode/frames.h"
 #include "program/code/beginnings.h"
 #include "program/rust_library.h"
@@ -122,16 +121,19 @@ static Activation activation_of(const Stepper *stepper, uint32_t index) {
 }
 
 /* A sieve, so that an inlined library needs no traps. The logical stack has the last word. */
-static bool is_library_file(Position position) {
-    return is_common_machinery(&(NativeFrame){.position = position}) ||
-           rust_is_library(NULL, position.file, NULL);
+static bool is_library_file(StopContext *context, const char *file) {
+    const Options *options = context_options(context);
+    bool may_be_unfolded = options->unfold_patterns && *options->unfold_patterns;
+    return !may_be_unfolded &&
+           (context_folds(context, NULL, file) || rust_is_library(NULL, file, NULL));
 }
 
 static bool is_new_line(const Stepper *stepper, const Activation *call, uint32_t scope,
                         Position line) {
     /* A closure on the line that is being left, as a macro makes them, is part of that. */
     bool is_origins_part = call->graph != stepper->origin.graph || scope != stepper->origin.scope;
-    return line.line && (stepper->stops_in_folds || !is_library_file(line)) &&
+    return line.line &&
+           (stepper->stops_in_folds || !is_library_file(stepper->context, line.file)) &&
            !(is_origins_part && is_same_line(line, stepper->origin.line)) &&
            !(scope == call->scope &&
              (is_same_line(line, call->line) || line.line < call->first_line));

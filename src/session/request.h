@@ -80,6 +80,7 @@ typedef struct {
         const TaskInstance *task_instances;
         const Snapshot *snapshot;
     };
+    uint32_t hidden_count; /* with task groups: frames that may have been freed */
 } Page;
 
 typedef enum {

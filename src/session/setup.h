@@ -10,5 +10,4 @@ typedef struct {
     TargetFactory *make_target;
     const struct DecoderClass *const *decoders; /* NULL-ended, in order of precedence */
     const char *terminal;                       /* see TargetSetup */
-    const char *const *fold_patterns;           /* globs of function names; may be NULL */
 } SessionSetup;

@@ -71,6 +71,7 @@ static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GErro
     }
     TaskSnapshot *all = arena_array(arena, TaskSnapshot, task_forest_group_count(forest));
     snapshot->tasks = all;
+    snapshot->hidden_frame_count = task_forest_hidden_count(forest);
     for (uint32_t i = 0; i < task_forest_group_count(forest); i++) {
         TaskSnapshot *task = &all[snapshot->task_count];
         task->group = task_forest_group(forest, arena, i);

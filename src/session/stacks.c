@@ -93,7 +93,7 @@ TaskForest *stacks_tasks(Session *session, GError **error) {
             return NULL;
         }
     }
-    task_list_fold(task_list, session->setup.fold_patterns);
+    task_list_fold(task_list, session->setup.options);
     g_clear_pointer(&stacks->forest, task_forest_free);
     stacks->forest = task_forest_new(g_steal_pointer(&task_list), stacks->earlier_forest);
     stacks->forest_is_fresh = true;
@@ -135,8 +135,7 @@ const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t c
     void *key = GSIZE_TO_POINTER(stack->thread);
     Walk *walk = g_hash_table_lookup(walks, key);
     if (!walk) {
-        walk = walk_new(session->context, decoder_set_all(session->decoders),
-                        session->setup.fold_patterns, stack->thread);
+        walk = walk_new(session->context, decoder_set_all(session->decoders), stack->thread);
         g_hash_table_insert(walks, key, walk);
     }
     const GArray *frames = walk_frames(walk, count);
@@ -356,7 +355,9 @@ bool serve_task_groups(Session *session, const Request *request, Event *reply, G
         TaskGroup group = task_forest_group(forest, reply->own_arena, index);
         g_array_append_val(groups, group);
     }
-    return page_at(reply, request->first, groups, index >= task_forest_group_count(forest));
+    page_at(reply, request->first, groups, index >= task_forest_group_count(forest));
+    reply->page.hidden_count = task_forest_hidden_count(forest);
+    return true;
 }
 
 bool serve_task_instances(Session *session, const Request *request, Event *reply, GError **error) {

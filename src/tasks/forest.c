@@ -3,6 +3,8 @@
 #include "decode/fold.h"
 #include "tasks/chains.h"
 
+#include <string.h>
+
 typedef struct {
     uint64_t hash;
     uint32_t shape;
@@ -148,6 +150,10 @@ const char *task_forest_warning(const TaskForest *forest) {
                                     : NULL;
 }
 
+uint32_t task_forest_hidden_count(const TaskForest *forest) {
+    return forest->task_list->hidden_count;
+}
+
 uint32_t task_forest_group_count(const TaskForest *forest) {
     return forest->groups->len;
 }
@@ -189,6 +195,31 @@ static const LogicalFrame *representative_frame(const GArray *frames) {
     return &g_array_index(frames, LogicalFrame, 0);
 }
 
+/* "Mutex::lock" for "tokio::sync::mutex::Mutex<T>::lock". */
+static const char *operation_name(Arena *arena, const char *name) {
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        g_string_append_len(plain, name, depth == 0);
+        depth -= *name == '>' && depth > 0 && name[-1] != '-';
+    }
+    const char *start = plain->str;
+    for (const char *next;
+         (next = strstr(start, "::")) && (!g_ascii_isupper(*start) || strstr(next + 2, "::"));) {
+        start = next + 2;
+    }
+    return arena_string(arena, start);
+}
+
+static const char *group_wait(Arena *arena, const GArray *frames) {
+    const LogicalFrame *innermost = &g_array_index(frames, LogicalFrame, 0);
+    const LogicalFrame *own = representative_frame(frames);
+    if (own != innermost && own->waits_as_written) {
+        return operation_name(arena, own->waits_on);
+    }
+    return innermost->waits_on ? innermost->waits_on : own->waits_on;
+}
+
 static bool is_verified(const TaskList *task_list, TaskFrameId id) {
     while (id != NO_TASK_FRAME && task_list_frame(task_list, id)->verified) {
         id = task_list_frame(task_list, id)->awaiter;
@@ -211,7 +242,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(LogicalFrame));
     task_forest_stack(forest, index, 0, frames);
     LogicalFrame representative = *representative_frame(frames);
-    const char *innermost_wait = g_array_index(frames, LogicalFrame, 0).waits_on;
+    const char *waits_on = group_wait(arena, frames);
     fold_machinery(arena, frames);
     return (TaskGroup){
         .index = index,
@@ -219,7 +250,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .state = group->is_deadlock ? TASK_DEADLOCK : states[representative.state],
         .verified = is_verified(forest->task_list, forest->instances[group->first].leaf),
         .bytes = group->bytes,
-        .waits_on = innermost_wait ? innermost_wait : representative.waits_on,
+        .waits_on = waits_on,
         .frames = arena_elements(arena, frames),
         .frame_count = frames->len,
         .compared = forest->compared,

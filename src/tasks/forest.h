@@ -17,6 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskForest, task_forest_free)
 /* A constant sentence on what had to be left out, or NULL. */
 const char *task_forest_warning(const TaskForest *forest);
 
+uint32_t task_forest_hidden_count(const TaskForest *forest);
 uint32_t task_forest_group_count(const TaskForest *forest);
 /* The most numerous is first. `index` is below the count; the frames go into the arena. */
 TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index);

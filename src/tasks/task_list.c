@@ -1,6 +1,6 @@
 #include "tasks/task_list.h"
 
-#include "decode/merge.h"
+#include "decode/fold.h"
 
 TaskList *task_list_new(void) {
     TaskList *task_list = g_new0(TaskList, 1);
@@ -69,8 +69,8 @@ TaskFrameId task_list_take_frames(TaskList *task_list, TaskFrame *frames, uint32
     return first;
 }
 
-void task_list_fold(TaskList *task_list, const char *const *fold_patterns) {
+void task_list_fold(TaskList *task_list, const Options *options) {
     for (guint i = 0; i < task_list->sites->len; i++) {
-        apply_fold_patterns(&g_array_index(task_list->sites, TaskSite, i).model, fold_patterns);
+        apply_fold_patterns(&g_array_index(task_list->sites, TaskSite, i).model, options);
     }
 }

@@ -2,6 +2,7 @@
  * language, and costs a few words for each frame. */
 #pragma once
 
+#include "config/options.h"
 #include "model/frame.h"
 #include "tasks/task_tables.h"
 
@@ -30,5 +31,5 @@ void task_list_add_await(TaskList *task_list, TaskFrameId awaited, TaskFrameId a
  */
 TaskFrameId task_list_take_frames(TaskList *task_list, TaskFrame *frames, uint32_t count);
 
-/* Makes machinery of the sites whose functions match the user's globs. NULL is allowed. */
-void task_list_fold(TaskList *task_list, const char *const *fold_patterns);
+/* Applies the user's globs to the sites. */
+void task_list_fold(TaskList *task_list, const Options *options);

@@ -40,7 +40,8 @@ struct TaskList {
     TaskFrame *frames;
     uint32_t frame_count;
     uint32_t frame_capacity;
-    GArray *more_awaits; /* TaskAwait: those after each frame's first */
+    GArray *more_awaits;   /* TaskAwait: those after each frame's first */
+    uint32_t hidden_count; /* of frames that may have been freed, and are listed only in detail */
 };
 
 static inline TaskFrame *task_list_frame(const TaskList *task_list, TaskFrameId frame) {

@@ -11,7 +11,16 @@ from support import batch, parked, programs
 from support.programs import CLANG, GCC
 
 BUILDS = [(compiler, level) for compiler in (CLANG, GCC) for level in ("-O0", "-O2")]
-JEMALLOC = "libjemalloc.so.2"
+ALLOCATORS = {
+    "jemalloc": ["-Wl,--no-as-needed", "-l:libjemalloc.so.2"],
+    "tcmalloc": ["-Wl,--no-as-needed", "-l:libtcmalloc_minimal.so.4"],
+    "mimalloc": ["-Wl,--no-as-needed", "-l:libmimalloc.so.2"],
+    "asan": ["-fsanitize=address"],
+    "linked pool": ["-DPOOL=LinkedPool"],
+    # These leave no trace of a free, so there a dangling handle would count as an owner.
+    "lsan": ["-fsanitize=leak", "-DFORGETS"],
+    "listed pool": ["-DPOOL=ListedPool", "-DFORGETS"],
+}
 
 
 def population(compiler=CLANG, level="-O0", *flags):
@@ -54,11 +63,17 @@ def test_an_arena_of_several_heaps_is_walked_whole():
     assert listed == own
 
 
-def test_under_another_allocator_nothing_is_missed_or_called_verified():
-    program = population(CLANG, "-O0", "-Wl,--no-as-needed", f"-l:{JEMALLOC}")
-    listed, own = listed_and_own(program, 1, 4000, 2)
-    assert all(chain.startswith("?") for chain in listed)
-    assert Counter({chain[1:]: count for chain, count in listed.items()}) >= own
+@pytest.mark.parametrize("compiler, level", [(CLANG, "-O0"), (CLANG, "-O2"), (GCC, "-O2")])
+@pytest.mark.parametrize("allocator", ALLOCATORS)
+def test_under_another_allocator_the_counts_are_the_same(allocator, compiler, level):
+    program = population(compiler, level, *ALLOCATORS[allocator])
+    listed, own = listed_and_own(program, 1, 4000, 2, round=1)
+    assert listed == own
+
+
+def test_a_mapped_chunk_is_read_as_glibc_2_43_writes_it():
+    report = batch.report("--tasks", "-b", "checkpoint", programs.build("tasks/mapped.cpp"))
+    assert parked.counts(report) == {"waiting large": 10}
 
 
 def test_a_core_file_gives_the_same_counts(tmp_path):

@@ -40,6 +40,7 @@ def task_of(report, chain):
 
 def test_an_awaiter_is_found_wherever_the_promise_keeps_it(report):
     ways = "InVector InOptional InVariant InAtomic InAtomicPointer Aligned StartsWithNoop ByPromise"
+    ways += " InCallback InList"
     lines = [programs.line_of(PROMISES, f"// {name} waits") for name in ("inner", "outer")]
     for way in ways.split():
         task = task_of(report, f"inner<{way}> outer<{way}>")
@@ -66,11 +67,6 @@ def test_other_pointers_to_frames_make_no_link(report):
     assert listed["waiting three_ways three_ways three_ways three_ways"] == 1
 
 
-def test_a_link_that_cannot_be_followed_is_said(report):
-    for way in ("InCallback", "InList"):
-        assert "cannot be followed" in task_of(report, f"inner<{way}>")["frames"][0]["note"]
-
-
 def test_a_wild_link_keeps_its_frame_and_is_warned_of(report):
     (frame,) = task_of(report, "wild")["frames"]
     assert "no live coroutine frame" in frame["note"]
@@ -85,9 +81,18 @@ def test_a_cycle_is_one_deadlock_with_each_frame_once(report):
     assert len(task["frames"]) == 3
 
 
-def test_frames_of_a_pool_are_unverified(report):
-    assert not task_of(report, "inner<Pooled> outer<Pooled>")["verified"]
+@pytest.mark.parametrize("compiler", [CLANG, GCC])
+def test_frames_that_nothing_vouches_for_are_counted_and_listed_on_request(compiler):
+    report = report_of(PROMISES, compiler, "-O0")
+    program = programs.build(PROMISES, compiler)
+    detail = parked.counts(batch.report("--tasks", "--detail", "-b", "checkpoint", program))
+    pooled = "waiting inner<Pooled> outer<Pooled>"
     assert "waiting inner<Cached>" not in parked.counts(report)
+    if compiler == GCC:
+        assert (parked.counts(report)[pooled], report["hidden_frames"]) == (1, 0)
+    else:
+        assert (parked.counts(report)[pooled], report["hidden_frames"]) == (0, 3)
+        assert detail[f"?{pooled}"] == detail["?waiting inner<Cached>"] == 1
 
 
 @pytest.mark.parametrize(

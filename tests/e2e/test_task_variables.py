@@ -4,7 +4,8 @@ from functools import cache
 
 import pytest
 
-from support import batch, programs
+from support import batch, programs, waiting_variables
+from support.paths import ROOT
 from support.programs import CLANG, GCC
 
 WITH_NAMES = [(CLANG, "-O0"), ("clang++-19", "-O0"), (GCC, "-O0"), (GCC, "-O2")]
@@ -77,3 +78,9 @@ def test_a_running_frame_hides_the_compilers_variables_too(compiler):
     names = [row["name"] for row in running["locals"]]
     assert running["state"] == "running" and names[-1] == "(promise)"
     assert [name for name in names if name.startswith("_")] == []
+
+
+@pytest.mark.parametrize("build", waiting_variables.BUILDS, ids=str)
+def test_what_optimised_clang_locates_is_right_and_the_manual_has_the_share(build):
+    row = waiting_variables.table_row([1, 2], build)
+    assert row.endswith("| 0 |") and row in (ROOT / "docs/coroutine-libraries.md").read_text()

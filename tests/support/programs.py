@@ -50,7 +50,7 @@ def build(
     command = [chosen, standard, "-g", "-pthread", str(path), *flags]
     return cached(
         name or path.stem,
-        [path, *path.parent.glob("*.h")],
+        [path, *path.parent.glob("*.h"), *path.parent.glob("deps/*.h")],
         command,
         lambda output: subprocess.run([*command, "-o", str(output)], check=True),
     )

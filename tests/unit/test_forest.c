@@ -95,7 +95,7 @@ TEST(the_users_patterns_fold_a_groups_frames) {
     TaskList *task_list = task_list_of("abc");
     task_list_add_await(task_list, 0, 1);
     task_list_add_await(task_list, 1, 2);
-    task_list_fold(task_list, (const char *const[]){"b*", NULL});
+    task_list_fold(task_list, &(Options){.fold_patterns = (const char *const[]){"b*", NULL}});
     g_autoptr(TaskForest) forest = task_forest_new(task_list, NULL);
     assert_groups(forest, "1a_c");
 }

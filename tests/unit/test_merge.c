@@ -48,20 +48,25 @@ static uint32_t claim_letter(Decoder *base, Walk *walk, const NativeFrame *nativ
     return frame.last_native - frame.first_native + 1;
 }
 
+static Program *no_program(G_GNUC_UNUSED Target *target) {
+    return NULL;
+}
+
 typedef void StackCheck(Walk *walk, const LetterTarget *target);
 
 static void with_stack(const char *letters, StackCheck *check) {
-    static const TargetOps ops = {.frames = read_frames};
+    static const TargetOps ops = {.frames = read_frames, .program = no_program};
     static const DecoderClass class = {.claim = claim_letter};
     static const char *const fold_patterns[] = {"f*", NULL};
     LetterTarget target = {{&ops}, letters};
     g_autoptr(Progress) progress = progress_new(NULL, NULL);
-    TargetSetup setup = {.options = &(Options){0}, .progress = progress};
+    TargetSetup setup = {.options = &(Options){.fold_patterns = fold_patterns},
+                         .progress = progress};
     StopContext *context = context_new(&target.base, &setup);
     LetterDecoder first = {{&class}, context, "a", "first"};
     LetterDecoder second = {{&class}, context, "ab", "second"};
     Decoder *decoders[] = {&first.base, &second.base, NULL};
-    Walk *walk = walk_new(context, decoders, fold_patterns, 1);
+    Walk *walk = walk_new(context, decoders, 1);
     check(walk, &target);
     walk_free(walk);
     context_free(context);

@@ -54,6 +54,7 @@ static void record_node(void *payload, uint32_t index, const Machine *before) {
     Node *node = &builder->nodes[index];
     node->reached = true;
     node->home = machine_home(before);
+    node->frame_registers = machine_frame_registers(before);
     node->ends_body = frees_frame(node->callee, before->registers[REGISTER_RDI]);
     Term size = before->registers[REGISTER_RSI];
     if (node->ends_body && size.kind == TERM_NUMBER && g_str_has_suffix(node->callee, "Pvm")) {

@@ -461,3 +461,12 @@ Home machine_home(const Machine *machine) {
     }
     return home;
 }
+
+uint16_t machine_frame_registers(const Machine *machine) {
+    uint16_t registers = 0;
+    for (int i = 0; i < GENERAL_REGISTER_COUNT; i++) {
+        Term term = machine->registers[i];
+        registers |= (uint16_t)((term.kind == TERM_FRAME && term.number == 0) << i);
+    }
+    return registers;
+}

@@ -81,3 +81,5 @@ Term machine_address(const Machine *machine, const Operand *memory);
 Verdict machine_decide(const Machine *machine, Condition condition);
 /* Prefers a place that a call preserves. */
 Home machine_home(const Machine *machine);
+/* A bit for each general register that holds exactly the frame's address. */
+uint16_t machine_frame_registers(const Machine *machine);

@@ -16,7 +16,8 @@ typedef struct {
     const char *callee;  /* the mangled name of the function that starts there, or NULL */
     NodeList successors; /* without the ways that a constant condition never takes */
     NodeList predecessors;
-    Home home; /* before it runs */
+    Home home;                /* before it runs */
+    uint16_t frame_registers; /* likewise */
     bool in_ramp;
     bool reached;
     bool creates_frame; /* it stores the frame's resume pointer */

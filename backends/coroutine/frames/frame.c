@@ -82,6 +82,15 @@ void logical_doubt(LogicalFrame *logical, const char *why) {
     logical->note = why;
 }
 
+void logical_add_link_note(StopContext *context, LogicalFrame *logical, const char *note) {
+    if (note) {
+        logical->has_link_note = true;
+        logical->note = logical->note
+                            ? arena_printf(context_arena(context), "%s; %s", logical->note, note)
+                            : note;
+    }
+}
+
 LogicalFrame coroutine_frame_logical(const CoroutineFrame *frame) {
     const Outline *outline = outline_of(frame->coroutine);
     LogicalFrame logical = coroutine_logical(frame->coroutine);

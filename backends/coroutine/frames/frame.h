@@ -29,6 +29,8 @@ Value coroutine_frame_promise(const CoroutineFrame *frame);
 
 /* Marks it as inferred; with NULL, as exact. */
 void logical_doubt(LogicalFrame *logical, const char *why);
+/* Adds to its note a sentence on how its chain goes on, or nothing for NULL. */
+void logical_add_link_note(StopContext *context, LogicalFrame *logical, const char *note);
 /* What all the logical frames of a function have in common. */
 LogicalFrame coroutine_logical(const Coroutine *coroutine);
 

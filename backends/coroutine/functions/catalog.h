@@ -7,10 +7,12 @@
 typedef struct {
     StopContext *context;
     Program *program;
-    Arena *arena;        /* for what is learnt about a coroutine */
-    struct Links *links; /* the decoder's, for links/links.c */
-    uint32_t count;      /* of all that were ever found */
-    GPtrArray *loaded;   /* Coroutine */
+    Arena *arena;              /* for what is learnt about a coroutine */
+    struct Links *links;       /* the decoder's, for links/links.c */
+    struct Holders *holders;   /* likewise, for links/holders.c */
+    GHashTable *slots_by_type; /* for links/slots.c */
+    uint32_t count;            /* of all that were ever found */
+    GPtrArray *loaded;         /* Coroutine */
 
     GHashTable *by_module; /* each that was searched, to a GPtrArray of Coroutine */
     /* Of those that are loaded. */
@@ -28,6 +30,8 @@ typedef struct {
     struct Points *points;
     struct Body *body;
     struct LinkPlan *link_plan;
+    const bool *ramp_stores; /* by word of the frame */
+    const struct RootPlan *root_plan;
     const struct Local *locals;
     uint32_t local_count;
     const struct Awaited **awaited; /* by index */

@@ -93,20 +93,12 @@ static bool is_written(Dwarf_Die *variable) {
            (!dwarf_hasattr_integrate(variable, DW_AT_artificial) || strcmp(name, "this") == 0);
 }
 
-static bool is_static(Dwarf_Die *entry) {
-    Dwarf_Attribute attribute;
-    Dwarf_Op *steps = NULL;
-    size_t count = 0;
-    return dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &attribute), &steps, &count) == 0 &&
-           count == 1 && (steps[0].atom == DW_OP_addr || steps[0].atom == DW_OP_addrx);
-}
-
 GArray *declared_locals(const Coroutine *coroutine) {
     g_autoptr(GArray) entries = declared_entries(coroutine);
     GArray *locals = g_array_new(FALSE, FALSE, sizeof(Local));
     for (guint i = 0; i < entries->len; i++) {
         Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
-        bool is_local = dwarf_tag(entry) == DW_TAG_variable && !is_static(entry);
+        bool is_local = dwarf_tag(entry) == DW_TAG_variable && !die_is_static(entry);
         if ((is_local || dwarf_tag(entry) == DW_TAG_formal_parameter) && is_written(entry)) {
             Local local = {dwarf_diename(entry), is_local ? position_of(entry) : (Position){0},
                            offset_in_frame(entry)};

@@ -2,16 +2,11 @@
 
 #include "coroutine/links/evidence.h"
 
-enum {
-    LOWEST_POINTER = 4096,
-    SHARED_STATE_WORDS = 16, /* how far into the branches' shared state the handler may lie */
-    LATCH_WORDS = 128,       /* and the handle, into a latch that is part of its awaiter's frame */
-    SEPARATE_LATCH_WORDS = 2,
-};
+#include <string.h>
 
-static bool may_be_pointer(Address word) {
-    return word >= LOWEST_POINTER && word % sizeof(Address) == 0;
-}
+enum {
+    SHARED_STATE_WORDS = 16, /* how far into the branches' shared state the handler may lie */
+};
 
 static size_t read_words(const CoroutineFrame *frame, Address address, Address *words,
                          size_t count) {
@@ -33,16 +28,23 @@ static void handler_words(const Carrier *carrier, const CoroutineFrame *frame, G
     g_array_set_size(words, (guint)count);
 }
 
-/* From the promise at the bottom of another chain to the frame at its top. */
+/* From the promise at the bottom of another chain to the frame at its top. Before Boost 1.77 the
+ * bottom does not name that, and the handler has it in the `next` word. */
 static bool top_of_chain(const Carrier *carrier, const CoroutineFrame *frame, Address promise,
-                         CoroutineFrame *top) {
+                         Address next, CoroutineFrame *top) {
     Catalog *catalog = frame->coroutine->catalog;
     CoroutineFrame bottom;
     Member member;
-    return may_be_pointer(promise) && frame_of_promise(catalog, promise, &bottom) &&
-           bottom.address != frame->address &&
-           type_find_member(layout_of(bottom.coroutine)->promise_type, carrier->top, &member) &&
-           frame_of_promise(catalog, program_word(catalog->program, promise + member.offset), top);
+    if (!may_be_pointer(promise) || !frame_of_promise(catalog, promise, &bottom) ||
+        bottom.address == frame->address) {
+        return false;
+    }
+    if (type_find_member(layout_of(bottom.coroutine)->promise_type, carrier->top, &member)) {
+        next = program_word(catalog->program, promise + member.offset);
+    } else if (!strstr(bottom.coroutine->symbol, "co_spawn_entry_point")) {
+        return false;
+    }
+    return frame_of_promise(catalog, next, top);
 }
 
 static bool through_shared_state(const Carrier *carrier, const CoroutineFrame *frame, Address state,
@@ -55,40 +57,9 @@ static bool through_shared_state(const Carrier *carrier, const CoroutineFrame *f
     Address words[SHARED_STATE_WORDS];
     size_t count = read_words(frame, state, words, SHARED_STATE_WORDS);
     for (size_t i = 0; i < count; i++) {
-        if (top_of_chain(carrier, frame, words[i], awaiter)) {
+        if (top_of_chain(carrier, frame, words[i], 0, awaiter)) {
             return true;
         }
-    }
-    return false;
-}
-
-static bool through_latch(const CoroutineFrame *frame, Address latch, CoroutineFrame *awaiter) {
-    if (frame_contains(frame, latch)) {
-        return false;
-    }
-    Address words[LATCH_WORDS];
-    size_t count = read_words(frame, latch, words, LATCH_WORDS);
-    for (size_t i = 0; i < count; i++) {
-        bool may_be_separate = i < SEPARATE_LATCH_WORDS;
-        if (may_be_pointer(words[i]) && (may_be_separate || words[i] < latch) &&
-            coroutine_frame_read(frame->coroutine->catalog, words[i], awaiter) &&
-            (frame_contains(awaiter, latch) ||
-             (may_be_separate && frame_relation_to(awaiter, latch) == OBJECT_HELD))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool follow(const Carrier *carrier, const CoroutineFrame *frame, Address word,
-                   CoroutineFrame *awaiter) {
-    switch (carrier->kind) {
-    case CARRIES_CHAIN:
-        return top_of_chain(carrier, frame, word, awaiter);
-    case CARRIES_SHARED_CHAIN:
-        return through_shared_state(carrier, frame, word, awaiter);
-    case CARRIES_LATCH:
-        return through_latch(frame, word, awaiter);
     }
     return false;
 }
@@ -100,10 +71,14 @@ bool carrier_find_awaiter(const Carrier *carrier, const CoroutineFrame *frame,
     bool found = false;
     for (guint i = 0; i < words->len; i++) {
         Address word = g_array_index(words, Address, i);
+        Address next = i + 1 < words->len ? g_array_index(words, Address, i + 1) : 0;
         CoroutineFrame candidate;
-        if (!may_be_pointer(word) || !follow(carrier, frame, word, &candidate) ||
-            candidate.address == frame->address || candidate.state != FRAME_WAITING ||
-            candidate.destroyed) {
+        bool leads_to_frame =
+            may_be_pointer(word) && (carrier->kind == CARRIES_CHAIN
+                                         ? top_of_chain(carrier, frame, word, next, &candidate)
+                                         : through_shared_state(carrier, frame, word, &candidate));
+        if (!leads_to_frame || candidate.address == frame->address ||
+            candidate.state != FRAME_WAITING || candidate.destroyed) {
             continue;
         }
         if (found && candidate.address != awaiter->address) {

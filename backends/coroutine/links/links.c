@@ -1,7 +1,8 @@
 /* The rule, best first:
  *   1. a pointer in the promise is another frame's start, or its promise;
  *   2. it points to an object that holds a handle, and that frame holds the object;
- *   3. the frame is one of a library's carriers.
+ *   3. the frame is one of a library's carriers;
+ *   4. a trace of its pointers ends at what another frame awaits.
  * A promise with several members of the first kind may point down its chain as well as up, so
  * there the frames' bodies decide. */
 #include "coroutine/links/links.h"
@@ -16,8 +17,9 @@ enum {
     FEW_AWAITERS = 16,
 };
 
+const char NOTE_NOT_FOUND[] = "its awaiter could not be found: the link cannot be followed";
+const char NOTE_INFERRED_AWAIT[] = "that it awaits this chain is not confirmed";
 static const char NOTE_NO_TYPE[] = "its awaiter is unknown: the promise's type has no debug info";
-static const char NOTE_UNFOLLOWED[] = "it may have an awaiter, by a link that cannot be followed";
 static const char NOTE_FOREIGN[] = "its awaiter is not a coroutine that has symbols";
 static const char NOTE_WILD[] = "the link to its awaiter points to no live coroutine frame";
 static const char NOTE_UNREADABLE[] = "its promise cannot be read";
@@ -27,6 +29,8 @@ typedef struct LinkPlan {
     const Slots *slots; /* NULL without a type for the promise */
     uint64_t promise_offset;
     const Carrier *carrier;
+    bool has_parameters; /* a helper's, which may lead to its awaiter */
+    bool is_detached;
     uint64_t sole_handle; /* its offset in the frame, where nothing else could be a link; or 0 */
     Address last_handle;  /* many roots share one std::noop_coroutine, which is so noticed */
     Address tested_handle;
@@ -34,10 +38,10 @@ typedef struct LinkPlan {
 } LinkPlan;
 
 struct Links {
-    GHashTable *slots_by_promise; /* Type to Slots */
     /* Lent to each search, which then allocates nothing. */
     GArray *values;
     GArray *candidates;
+    Trace trace;
 };
 
 typedef struct {
@@ -53,30 +57,20 @@ typedef struct {
     uint32_t wild_count;
     GArray *values;     /* SlotValue: its promise's */
     GArray *candidates; /* Candidate */
+    bool is_relay;
 } Search;
 
 Links *links_new(void) {
     Links *links = g_new0(Links, 1);
-    links->slots_by_promise = g_hash_table_new(NULL, NULL);
     links->values = g_array_new(false, false, sizeof(SlotValue));
     links->candidates = g_array_new(false, false, sizeof(Candidate));
     return links;
 }
 
 void links_free(Links *links) {
-    g_hash_table_unref(links->slots_by_promise);
     g_array_unref(links->values);
     g_array_unref(links->candidates);
     g_free(links);
-}
-
-static const Slots *slots_of(Catalog *catalog, const Type *promise) {
-    const Slots *slots = g_hash_table_lookup(catalog->links->slots_by_promise, promise);
-    if (!slots) {
-        slots = slots_of_promise(catalog->program, catalog->arena, promise);
-        g_hash_table_insert(catalog->links->slots_by_promise, (void *)promise, (void *)slots);
-    }
-    return slots;
 }
 
 static LinkPlan *make_plan(const Coroutine *coroutine) {
@@ -85,9 +79,11 @@ static LinkPlan *make_plan(const Coroutine *coroutine) {
         .slots = layout->promise_type ? slots_of(coroutine->catalog, layout->promise_type) : NULL,
         .promise_offset = layout->promise_offset,
         .carrier = library_carrier(coroutine->symbol),
+        .is_detached = library_is_detached(coroutine->symbol),
+        .has_parameters = is_helper(coroutine),
     };
     const Slot *sole = plan.slots && plan.slots->count == 1 ? plan.slots->slots : NULL;
-    if (sole && sole->kind == SLOT_HANDLE && sole->guard_count == 0 && !plan.carrier) {
+    if (sole && sole->kind == SLOT_HANDLE && sole->guard_count == 0 && !plan.has_parameters) {
         plan.sole_handle = plan.promise_offset + sole->offset;
     }
     return coroutine->cache->link_plan = arena_copy(coroutine->catalog->arena, &plan, sizeof plan);
@@ -142,6 +138,8 @@ static bool is_self(const LinkPlan *plan, Address frame, const Slot *slot, Addre
             value - slot->base_offset - plan->promise_offset == frame);
 }
 
+static bool pass_relay(const Search *search, CoroutineFrame *frame);
+
 /* The frame that a pointer of the first kind names, if it could be awaiting anything. */
 static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *frame) {
     Catalog *catalog = search->catalog;
@@ -152,6 +150,13 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
     bool found = kind == SLOT_PROMISE
                      ? frame_of_promise(catalog, value->value - value->slot->base_offset, frame)
                      : coroutine_frame_read(catalog, value->value, frame);
+    /* It may point to a base of some other class of promise. */
+    found = found ||
+            (kind == SLOT_PROMISE && frame_around(catalog, value->value, frame) &&
+             frame_promise_has(frame, value->value) && frame->address != search->frame->address);
+    if (found && frame_is_relay(frame)) {
+        return !search->is_relay && pass_relay(search, frame);
+    }
     if (found && !frame->destroyed) {
         return frame->state != FRAME_FINISHED;
     }
@@ -163,7 +168,7 @@ static bool resolve(Search *search, const SlotValue *value, CoroutineFrame *fram
     } else if (target == TARGET_FOREIGN_FRAME) {
         suspect(search, LINK_UNKNOWN, NOTE_FOREIGN, 0);
     } else if (kind == SLOT_PROMISE) {
-        suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+        suspect(search, LINK_UNKNOWN, NOTE_NOT_FOUND, 0);
     }
     return false;
 }
@@ -182,6 +187,22 @@ static bool read_promise(Search *search) {
     }
     g_array_set_size(values, kept);
     return readable;
+}
+
+/* Moves on to the frame that the relay would resume. */
+static bool pass_relay(const Search *search, CoroutineFrame *frame) {
+    CoroutineFrame relay = *frame;
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(SlotValue));
+    Search onward = {search->catalog, &relay, .values = values, .is_relay = true};
+    read_promise(&onward);
+    for (guint i = 0; i < values->len; i++) {
+        const SlotValue *value = &g_array_index(values, SlotValue, i);
+        if (is_direct(value->slot->kind) && resolve(&onward, value, frame) &&
+            frame->address != search->frame->address) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The awaiter that the frame points to and that holds it in return. */
@@ -211,7 +232,7 @@ static bool may_lie_below(Search *search, CoroutineFrame other) {
             return true;
         }
     }
-    suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+    suspect(search, LINK_UNKNOWN, NOTE_NOT_FOUND, 0);
     return true;
 }
 
@@ -299,7 +320,7 @@ static Address follow_object(Search *search, const Slots *slots, Address object,
             g_array_append_val(search->candidates, candidate);
             is_held = true;
         } else {
-            suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+            suspect(search, LINK_UNKNOWN, NOTE_NOT_FOUND, 0);
         }
     }
     return is_held ? next : 0;
@@ -310,9 +331,6 @@ static void follow_objects(Search *search) {
     for (guint i = 0; i < values->len; i++) {
         const SlotValue *value = &g_array_index(values, SlotValue, i);
         SlotKind kind = value->slot->kind;
-        if (kind == SLOT_CONTAINER || (kind == SLOT_CALLBACK && value->value)) {
-            suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
-        }
         if (kind != SLOT_OBJECT || value->value < SENTINEL_LIMIT) {
             continue;
         }
@@ -331,8 +349,33 @@ static void follow_carrier(Search *search, const Carrier *carrier) {
     if (carrier_find_awaiter(carrier, search->frame, &candidate.frame)) {
         g_array_append_val(search->candidates, candidate);
     } else {
-        suspect(search, LINK_UNKNOWN, NOTE_UNFOLLOWED, 0);
+        suspect(search, LINK_UNKNOWN, NOTE_NOT_FOUND, 0);
     }
+}
+
+/* The one that it takes; or NULL. */
+static const TracedAwaiter *follow_trace(Search *search, Trace *trace) {
+    trace_awaiters(search->frame, plan_of(search->frame->coroutine)->has_parameters, trace);
+    const TracedAwaiter *best = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < trace->awaiter_count; i++) {
+        const TracedAwaiter *awaiter = &trace->awaiters[i];
+        if (!may_lie_below(search, awaiter->frame)) {
+            count = !best || awaiter->is_sure > best->is_sure ? 0 : count;
+            best = count == 0 ? awaiter : best;
+            count += awaiter->is_sure == best->is_sure;
+        }
+    }
+    bool has_rival =
+        best && !best->is_sure && trace->doubted && trace->doubted != best->frame.address;
+    if (count == 1 && !has_rival) {
+        g_array_append_val(search->candidates, (Candidate){best->frame});
+        return best;
+    }
+    if (best || trace->has_doubt || trace->has_callback) {
+        suspect(search, LINK_UNKNOWN, NOTE_NOT_FOUND, 0);
+    }
+    return NULL;
 }
 
 static void append_distinct(const GArray *candidates, GArray *awaiters) {
@@ -368,8 +411,18 @@ LinkResult links_awaiters(const CoroutineFrame *frame, GArray *awaiters) {
     if (candidates->len == 0 && plan->carrier) {
         follow_carrier(&search, plan->carrier);
     }
+    /* A wild handle may point into any frame. */
+    bool is_traced =
+        candidates->len == 0 && !plan->is_detached && search.failure.status != LINK_DAMAGED;
+    Trace *trace = is_traced ? &catalog->links->trace : NULL;
+    const TracedAwaiter *traced = trace ? follow_trace(&search, trace) : NULL;
     append_distinct(candidates, awaiters);
-    return candidates->len > 0 ? (LinkResult){.status = LINK_FOUND} : search.failure;
+    if (candidates->len > 0) {
+        return (LinkResult){LINK_FOUND, .is_inferred = traced && !traced->is_sure,
+                            .is_direct = !traced, .is_mutual = traced && traced->is_mutual};
+    }
+    search.failure.trace = trace;
+    return search.failure;
 }
 
 static bool is_shared_noop(Catalog *catalog, LinkPlan *plan, Address handle) {
@@ -385,7 +438,7 @@ G_GNUC_NO_INLINE static bool read_slots_quickly(Catalog *catalog, LinkPlan *plan
                                                 const uint8_t *bytes, Address *awaiter) {
     const uint8_t *promise = bytes + plan->promise_offset;
     uint32_t rivals = 0;
-    bool has_other_leads = plan->carrier != NULL;
+    bool has_other_leads = plan->has_parameters && !plan->is_detached;
     *awaiter = 0;
     for (uint32_t i = 0; i < plan->slots->count; i++) {
         const Slot *slot = &plan->slots->slots[i];
@@ -394,11 +447,12 @@ G_GNUC_NO_INLINE static bool read_slots_quickly(Catalog *catalog, LinkPlan *plan
             (is_direct(slot->kind) && is_self(plan, frame, slot, value))) {
             continue;
         }
-        if (slot->kind == SLOT_VECTOR && value) {
+        if (slot->kind == SLOT_CONTAINER && (value || !type_is_std(slot->type, "vector"))) {
             return false;
         }
         if (slot->kind != SLOT_HANDLE && slot->kind != SLOT_PROMISE) {
-            has_other_leads |= value >= SENTINEL_LIMIT || slot->kind == SLOT_CONTAINER;
+            has_other_leads |=
+                !plan->is_detached && (value >= SENTINEL_LIMIT || slot->kind == SLOT_CALLBACK);
             continue;
         }
         rivals++;

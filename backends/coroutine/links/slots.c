@@ -31,6 +31,7 @@ typedef struct {
     bool in_array;
     bool in_atomic;
     bool in_union;
+    bool is_ambient;
 } Cursor;
 
 static void visit(Object *object, const Type *type, Cursor cursor);
@@ -58,33 +59,55 @@ static void add(Object *object, SlotKind kind, Cursor cursor) {
     g_array_append_val(object->slots, cursor.slot);
 }
 
+/* One that is only a lead, and that an executor or a stop token would make a false one. */
+static void add_lead(Object *object, SlotKind kind, Cursor cursor) {
+    if (!cursor.is_ambient && !object->is_pointed_to) {
+        add(object, kind, cursor);
+    }
+}
+
 static Cursor moved(Cursor cursor, uint64_t offset) {
     cursor.slot.offset =
         (uint32_t)MIN(cursor.slot.offset + MIN(offset, UINT32_MAX), SLOT_EXTENT_LIMIT);
     return cursor;
 }
 
-static bool has_handles(const Slots *slots) {
+static bool names_frames(const Slots *slots) {
     for (uint32_t i = 0; i < slots->count; i++) {
-        if (slots->slots[i].kind == SLOT_HANDLE || slots->slots[i].kind == SLOT_VECTOR) {
+        if (slots->slots[i].kind != SLOT_POINTER) {
             return true;
         }
     }
     return false;
 }
 
-/* By its own name, not by those of its template's arguments. */
-static bool is_named_a_promise(const Type *type) {
-    g_autoptr(GString) name = g_string_new(NULL);
-    int depth = 0;
-    for (const char *at = type_name(type); *at; at++) {
-        depth += (*at == '<') - (*at == '>');
-        if (depth == 0) {
-            g_string_append_c(name, g_ascii_tolower(*at));
-        }
+static bool mentions(const char *name, const char *const *words) {
+    g_autofree char *own = g_ascii_strdown(name, (gssize)strcspn(name, "<"));
+    while (*words && !strstr(own, *words)) {
+        words++;
     }
-    const char *last = strrchr(name->str, ':');
-    return !g_str_has_prefix(name->str, "std::") && strstr(last ? last : name->str, "promise");
+    return *words != NULL;
+}
+
+/* As `promise_type` and `TaskPromiseBase` are, and `promise_receiver` is not. */
+static bool is_named_a_promise(const Type *type) {
+    return g_regex_match_simple("^[^<]*promise_?(base|type|impl|t)?(_?(base|type))?(<|$)",
+                                type_bare_name(type), G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+           !g_str_has_prefix(type_name(type), "std::");
+}
+
+bool is_ambient_name(const char *name, const Type *type) {
+    static const char *const services[] = {"sched",  "executor", "loop",  "pool",     "reactor",
+                                           "cancel", "stop_",    "alloc", "resource", NULL};
+    const Type *class = type && type->kind == TYPE_POINTER ? type_target(type) : type;
+    const char *class_name = class && class->kind == TYPE_STRUCT ? type_bare_name(class) : "";
+    if (mentions(class_name, (const char *const[]){"receiver", "state", NULL}) &&
+        !mentions(class_name, (const char *const[]){"cancel", "stop_state", NULL})) {
+        return false;
+    }
+    return mentions(name, services) || mentions(class_name, services) ||
+           mentions(class_name, (const char *const[]){"context", "_sp_counted", "weak_count",
+                                                      "stackroot", NULL});
 }
 
 /* A class counts as its own base. */
@@ -109,8 +132,11 @@ static void visit_pointer(Object *object, const Type *target, Cursor cursor) {
         return;
     }
     if (!target || (target->kind == TYPE_OTHER && target->size == 0)) {
-        add(object, SLOT_OPAQUE, cursor);
+        add_lead(object, SLOT_OPAQUE, cursor);
         return;
+    }
+    if (target->kind == TYPE_POINTER) {
+        add_lead(object, SLOT_OPAQUE, cursor);
     }
     if (target->kind != TYPE_STRUCT) {
         return;
@@ -119,13 +145,18 @@ static void visit_pointer(Object *object, const Type *target, Cursor cursor) {
     uint64_t offset = 0;
     if (find_base(search->promise, target, &offset, 0) || is_named_a_promise(target)) {
         cursor.slot.base_offset = (uint32_t)offset;
+        cursor.slot.type = target;
         add(object, SLOT_PROMISE, cursor);
         return;
     }
     cursor.slot.target =
         list_slots((Object){.search = search, .type = target, .is_pointed_to = true}, cursor.depth);
-    if (has_handles(cursor.slot.target)) {
+    cursor.slot.type = cursor.is_ambient ? NULL : target;
+    if (slots_have(cursor.slot.target, SLOT_HANDLE) ||
+        slots_have(cursor.slot.target, SLOT_CONTAINER)) {
         add(object, SLOT_OBJECT, cursor);
+    } else {
+        add_lead(object, SLOT_POINTER, cursor);
     }
 }
 
@@ -136,6 +167,8 @@ static void visit_members(Object *object, const Type *type, Cursor cursor) {
     cursor.in_atomic |= type_is_std(type, "atomic");
     for (uint32_t i = 0; i < count; i++) {
         Cursor inner = moved(cursor, members[i].offset);
+        inner.is_ambient |= !members[i].is_base && !inner.is_ambient && !object->is_pointed_to &&
+                            is_ambient_name(members[i].name, members[i].type);
         const MemberException *exception =
             library_member_exception(type_name(type), members[i].name);
         if (!exception && !members[i].is_virtual) {
@@ -160,8 +193,9 @@ static void visit_array(Object *object, const Type *type, Cursor cursor) {
     }
 }
 
-static void visit_vector(Object *object, const Type *type, Cursor cursor) {
-    const Type *element = type_argument(type, 0);
+static void visit_container(Object *object, const Type *type, Cursor cursor) {
+    const Type *element =
+        type_argument(type, type_is_std(type, "map") || type_is_std(type, "unordered_map"));
     if (!element || object->is_element) {
         return;
     }
@@ -170,8 +204,8 @@ static void visit_vector(Object *object, const Type *type, Cursor cursor) {
     inner.is_element = true;
     cursor.slot.type = type;
     cursor.slot.target = list_slots(inner, cursor.depth);
-    if (cursor.slot.target->count > 0 && element->size <= SLOT_EXTENT_LIMIT) {
-        add(object, SLOT_VECTOR, cursor);
+    if (names_frames(cursor.slot.target) && element->size <= SLOT_EXTENT_LIMIT) {
+        add(object, SLOT_CONTAINER, cursor);
     }
 }
 
@@ -197,9 +231,9 @@ static void visit_guarded(Object *object, const Type *payload, Cursor cursor, ui
     }
 }
 
-static bool is_unreadable_container(const Type *type) {
-    static const char *const names[] = {"deque", "forward_list",  "list",         "map",
-                                        "set",   "unordered_map", "unordered_set"};
+static bool is_container(const Type *type) {
+    static const char *const names[] = {"vector", "deque", "forward_list",  "list",
+                                        "map",    "set",   "unordered_map", "unordered_set"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (type_is_std(type, names[i])) {
             return true;
@@ -208,13 +242,55 @@ static bool is_unreadable_container(const Type *type) {
     return false;
 }
 
+bool is_callback(const Type *type) {
+    static const char *const words[] = {"function", "callback", "callable",
+                                        "delegate", "any_",     NULL};
+    uint32_t count = 0;
+    const Member *members = type_members(type, &count);
+    bool has_bytes = false;
+    bool has_code = false;
+    for (const Member *member = members; member < members + count; member++) {
+        TypeKind kind = member->type->kind;
+        has_bytes |=
+            (kind == TYPE_ARRAY || kind == TYPE_UNION) && member->type->size >= sizeof(Address);
+        has_code |= kind == TYPE_POINTER && type_target_kind(member->type) == TYPE_FUNCTION;
+    }
+    return (has_bytes && (has_code || mentions(type_bare_name(type), words))) ||
+           type_is_std(type, "function") || type_is_std(type, "move_only_function") ||
+           type_is_std(type, "any");
+}
+
+static bool has_null_pointer(const Type *type, const uint8_t *bytes, size_t size, int depth) {
+    Address word = 1;
+    if (type->kind == TYPE_POINTER && size >= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+    }
+    uint32_t count = 0;
+    const Member *members =
+        type->kind == TYPE_STRUCT && depth < NESTING_LIMIT ? type_members(type, &count) : NULL;
+    for (uint32_t i = 0; i < count && word; i++) {
+        uint64_t offset = members[i].offset;
+        word = offset >= size ||
+               !has_null_pointer(members[i].type, bytes + offset, size - offset, depth + 1);
+    }
+    return word == 0;
+}
+
+size_t callback_words(const ValueReader *reader, Value callback, Address words[CALLBACK_WORDS]) {
+    size_t count = MIN(callback.type->size / sizeof(Address), CALLBACK_WORDS);
+    bool is_set =
+        !value_read(reader, callback, words, count * sizeof(Address)) &&
+        !has_null_pointer(callback.type, (const uint8_t *)words, count * sizeof(Address), 0);
+    return is_set ? count : 0;
+}
+
 static void visit_struct(Object *object, const Type *type, Cursor cursor) {
     uint64_t offset = 0;
     if (type_is_std(type, "coroutine_handle")) {
         /* An inactive member of a union may hold anything. */
         add(object, cursor.in_union ? SLOT_OPAQUE : SLOT_HANDLE, cursor);
-    } else if (type_is_std(type, "vector")) {
-        visit_vector(object, type, cursor);
+    } else if (is_container(type)) {
+        visit_container(object, type, cursor);
     } else if (type_is_std(type, "optional")) {
         if (find_offset(object, type, "_M_payload._M_engaged", "__engaged_", &offset)) {
             visit_guarded(object, type_argument(type, 0), cursor, offset, 1);
@@ -224,15 +300,9 @@ static void visit_struct(Object *object, const Type *type, Cursor cursor) {
         for (uint32_t i = 0; found && i < ALTERNATIVE_LIMIT; i++) {
             visit_guarded(object, type_argument(type, i), cursor, offset, (uint8_t)i);
         }
-    } else if (type_is_std(type, "function")) {
-        if (find_offset(object, type, "_M_manager", "__f_.__f_", &offset) &&
-            moved(cursor, offset).slot.offset < SLOT_EXTENT_LIMIT) {
-            add(object, SLOT_CALLBACK, moved(cursor, offset));
-        }
-    } else if (is_unreadable_container(type)) {
-        if (strstr(type_name(type), "coroutine_handle")) {
-            add(object, SLOT_CONTAINER, cursor);
-        }
+    } else if (is_callback(type)) {
+        cursor.slot.type = type;
+        add_lead(object, SLOT_CALLBACK, cursor);
     } else if (!g_str_has_suffix(type_name(type), "::exception_ptr")) {
         visit_members(object, type, cursor);
     }
@@ -247,7 +317,7 @@ static void visit(Object *object, const Type *type, Cursor cursor) {
     if (type->kind == TYPE_POINTER) {
         visit_pointer(object, type_target(type), cursor);
     } else if (type->kind == TYPE_INTEGER && cursor.in_atomic) {
-        add(object, SLOT_OPAQUE, cursor);
+        add_lead(object, SLOT_OPAQUE, cursor);
     } else if (type->kind == TYPE_ARRAY) {
         visit_array(object, type, cursor);
     } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) {
@@ -255,25 +325,31 @@ static void visit(Object *object, const Type *type, Cursor cursor) {
     }
 }
 
-const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise) {
-    Search search = {.reader = {program, arena}, .promise = promise};
-    return list_slots((Object){.search = &search, .type = promise}, 0);
+const Slots *slots_of(Catalog *catalog, const Type *type) {
+    const Slots *slots = g_hash_table_lookup(catalog->slots_by_type, type);
+    if (!slots) {
+        Search search = {.reader = {catalog->program, catalog->arena}, .promise = type};
+        slots = list_slots((Object){.search = &search, .type = type}, 0);
+        g_hash_table_insert(catalog->slots_by_type, (void *)type, (void *)slots);
+    }
+    return slots;
 }
 
-static bool read_vector(const Slot *vector, const ValueReader *reader, Address object,
-                        GArray *values) {
-    Contents elements = value_elements(reader, value_at(vector->type, object + vector->offset));
+static bool read_container(const Slot *container, const ValueReader *reader, Address object,
+                           GArray *values) {
+    Contents elements =
+        value_elements(reader, value_at(container->type, object + container->offset));
     if (elements.first.error || elements.count > SLOT_ELEMENT_LIMIT) {
         return false;
     }
     uint32_t first = values->len;
     bool readable = true;
     for (uint64_t i = 0; readable && i < elements.count; i++) {
-        readable = slots_read(vector->target, reader,
+        readable = slots_read(container->target, reader,
                               contents_next(reader, &elements).value.address, values);
     }
     for (uint32_t i = first; i < values->len; i++) {
-        g_array_index(values, SlotValue, i).member = vector->member;
+        g_array_index(values, SlotValue, i).member = container->member;
     }
     return readable;
 }
@@ -289,10 +365,12 @@ bool slots_read(const Slots *slots, const ValueReader *reader, Address object, G
         if (!slot_is_engaged(slot, bytes)) {
             continue;
         }
-        if (slot->kind == SLOT_VECTOR) {
-            readable &= read_vector(slot, reader, object, values);
+        if (slot->kind == SLOT_CONTAINER) {
+            readable &= read_container(slot, reader, object, values);
         } else {
-            SlotValue value = {slot, slot->member, slot_word(slot, bytes)};
+            SlotValue value = {slot, slot->member,
+                               slot->kind == SLOT_CALLBACK ? object + slot->offset
+                                                           : slot_word(slot, bytes)};
             g_array_append_val(values, value);
         }
     }

@@ -1,6 +1,8 @@
-/* The places in a promise that could lead to an awaiter, worked out once from its type. */
+/* The places in a promise, or in what it points to, that could lead to an awaiter, worked out once
+ * from its type. */
 #pragma once
 
+#include "coroutine/functions/catalog.h"
 #include "program/values/access.h"
 
 #include <string.h>
@@ -11,15 +13,16 @@ typedef enum {
     SLOT_OPAQUE,  /* a void pointer or an atomic word, which may be anything */
     SLOT_OBJECT,  /* a pointer to an object that holds handles */
     SLOT_NEXT,    /* in such an object, a pointer to another of its type */
-    SLOT_VECTOR,
-    SLOT_CALLBACK,  /* not null in a std::function that is set */
-    SLOT_CONTAINER, /* of handles, and of a kind that cannot be read */
+    SLOT_POINTER, /* to any other class */
+    SLOT_CONTAINER,
+    SLOT_CALLBACK, /* a type-erased callable, any of whose words may be a capture */
 } SlotKind;
 
 enum {
     SLOT_GUARD_LIMIT = 2,
+    CALLBACK_WORDS = 32,
     SLOT_EXTENT_LIMIT = 4096,     /* bytes at the start of an object in which slots are sought */
-    SLOT_ELEMENT_LIMIT = 1 << 20, /* of one vector */
+    SLOT_ELEMENT_LIMIT = 1 << 20, /* of one container */
 };
 
 /* The slot holds something only while this byte has this value: an optional's or variant's tag. */
@@ -37,8 +40,9 @@ typedef struct {
     SlotGuard guards[SLOT_GUARD_LIMIT];
     uint32_t guard_count;
     uint32_t base_offset; /* SLOT_PROMISE: where its target lies in a promise */
-    const Type *type;     /* SLOT_VECTOR: the vector's */
-    const Slots *target;  /* SLOT_OBJECT: the object's; SLOT_VECTOR: an element's */
+    const Type *type; /* of a container or a callback, or of what a pointer points to; NULL if that
+                         is ambient */
+    const Slots *target; /* SLOT_OBJECT: the object's; SLOT_CONTAINER: an element's */
 } Slot;
 
 struct Slots {
@@ -47,7 +51,26 @@ struct Slots {
     uint32_t extent; /* how many of the object's bytes they need */
 };
 
-const Slots *slots_of_promise(Program *program, Arena *arena, const Type *promise);
+/* Whether a member or a variable is by its name a service that many tasks share, such as an
+ * executor or a stop source. That holds other tasks' handles, and is no way to an awaiter. */
+bool is_ambient_name(const char *name, const Type *type);
+
+/* std::function and its like, which keep a small callable in bytes that have no type. */
+bool is_callback(const Type *type);
+/* Returns how many it has read: none of an empty one, which keeps its old captures. */
+size_t callback_words(const ValueReader *reader, Value callback, Address words[CALLBACK_WORDS]);
+
+/* Kept in the catalog. */
+const Slots *slots_of(Catalog *catalog, const Type *type);
+
+static inline bool slots_have(const Slots *slots, SlotKind kind) {
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (slots->slots[i].kind == kind) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* `bytes` are the object's, up to the extent. */
 static inline bool slot_is_engaged(const Slot *slot, const uint8_t *bytes) {
@@ -71,7 +94,7 @@ typedef struct {
     Address value;
 } SlotValue;
 
-/* Appends what the object's slots hold, null or not, with each vector as its elements. False if
- * some of it cannot be read. */
+/* Appends what the object's slots hold, null or not, with each container as its elements, and
+ * each callback as its address. False if some of it cannot be read. */
 bool slots_read(const Slots *slots, const ValueReader *reader, Address object,
                 GArray *values /* SlotValue */);

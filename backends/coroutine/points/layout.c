@@ -1,7 +1,6 @@
 #include "coroutine/points/layout.h"
 
 #include "coroutine/functions/outline.h"
-#include "coroutine/libraries.h"
 #include "coroutine/points/dispatch.h"
 #include "decode/fold.h"
 #include "program/stacks/variables.h"
@@ -64,9 +63,10 @@ static uint64_t size_from_code(const Flow *flow) {
     return (size + sizeof(Address) - 1) / sizeof(Address) * sizeof(Address);
 }
 
-bool function_is_machinery(const char *name, Position position) {
-    NativeFrame frame = {.name = name, .position = position};
-    return is_common_machinery(&frame) || library_is_machinery(name);
+static bool is_library_type(StopContext *context, const Type *type) {
+    Dwarf_Die class = type ? type->die : (Dwarf_Die){0};
+    return class.addr && is_outside_project(context_project(context), NULL,
+                                            debug_info_declaration(type->info, &class).file);
 }
 
 static void read_size(const Coroutine *coroutine, Layout *layout) {
@@ -89,10 +89,18 @@ static void read_size(const Coroutine *coroutine, Layout *layout) {
 const Layout *layout_of(const Coroutine *coroutine) {
     if (!coroutine->cache->layout) {
         Layout *layout = arena_array(coroutine->catalog->arena, Layout, 1);
+        StopContext *context = coroutine->catalog->context;
+        NativeFrame body = {.pc = coroutine->resume,
+                            .name = coroutine_name(coroutine),
+                            .module = coroutine->module->path,
+                            .position = outline_of(coroutine)->declaration};
+        layout->is_library =
+            is_library_frame(context_project(context), coroutine->catalog->program, &body);
         layout->is_machinery =
-            function_is_machinery(coroutine_name(coroutine), outline_of(coroutine)->declaration);
+            is_folded(context_options(context), body.name, body.position.file, layout->is_library);
         layout->frame_type = read_frame_type(coroutine);
         read_promise(coroutine, layout);
+        layout->has_library_promise = is_library_type(context, layout->promise_type);
         read_index(coroutine, layout);
         read_size(coroutine, layout);
         coroutine->cache->layout = layout;

@@ -9,7 +9,8 @@ enum {
 };
 
 typedef struct Layout {
-    bool is_machinery; /* a library's own coroutine */
+    bool is_library;   /* its source is outside the user's project */
+    bool is_machinery; /* it is folded: the same, unless the user says otherwise */
 
     const Type *frame_type;   /* the struct; NULL where the build has none, as clang 19 -O2 */
     uint64_t frame_size;      /* 0 where unknown */
@@ -17,6 +18,7 @@ typedef struct Layout {
 
     const Type *promise_type; /* NULL where unknown */
     uint64_t promise_offset;
+    bool has_library_promise;
     bool is_unoptimised_clang; /* only then has the frame's type a `__promise` */
 
     /* A width of 0: the index is unknown, or there is none, as with one suspension point. */
@@ -24,8 +26,5 @@ typedef struct Layout {
     uint32_t index_width;
     const Type *index_type; /* NULL without a frame type */
 } Layout;
-
-/* Whether a function is a library's plumbing, by the common rules or this decoder's. */
-bool function_is_machinery(const char *name, Position position);
 
 const Layout *layout_of(const Coroutine *coroutine);

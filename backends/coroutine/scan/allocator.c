@@ -2,8 +2,6 @@
 
 #include "coroutine/functions/declarations.h"
 
-#include <string.h>
-
 enum {
     CLASS_NESTING_LIMIT = 12,
 };
@@ -37,21 +35,4 @@ Allocator allocator_of(const Coroutine *coroutine) {
         }
     }
     return ALLOCATOR_UNKNOWN;
-}
-
-static void note_new(void *payload, const char *name, G_GNUC_UNUSED Address start,
-                     G_GNUC_UNUSED uint64_t size) {
-    *(bool *)payload |= strcmp(name, "_Znwm") == 0;
-}
-
-bool allocator_is_replaced(Program *program) {
-    const GPtrArray *modules = program->modules;
-    bool found = false;
-    for (guint i = 0; i < modules->len && !found; i++) {
-        const Module *module = modules->pdata[i];
-        if (!module->is_system) {
-            symbols_each(module_symbols(module), note_new, &found);
-        }
-    }
-    return found;
 }

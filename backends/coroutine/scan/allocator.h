@@ -11,6 +11,3 @@ typedef enum {
 } Allocator;
 
 Allocator allocator_of(const Coroutine *coroutine);
-
-/* Whether the program has a global operator new of its own. */
-bool allocator_is_replaced(Program *program);

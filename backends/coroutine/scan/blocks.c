@@ -53,6 +53,10 @@ bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra) {
 }
 
 bool block_fits(const Block *block, uint64_t size, uint64_t extra) {
+    if (block->kind == BLOCK_CLASSED) {
+        uint64_t room = block->end - block->start;
+        return room + TAIL_PADDING >= size && room <= (size + extra) / 4 * 5 + CHUNK_MINIMUM;
+    }
     bool is_mapped =
         block->end % MEMORY_PAGE_SIZE == 0 && block->start % MEMORY_PAGE_SIZE == CHUNK_HEADER;
     return chunk_fits(block->end - block->start + CHUNK_HEADER, size,
@@ -169,8 +173,10 @@ static Address walk_malloc_area(Sweep *sweep, Address page) {
                                                  : walk_late_heap(sweep, page);
     }
     Address header = window_peek(sweep->window, page + WORD);
-    uint64_t size = chunk_size(header);
-    if (header % MEMORY_PAGE_SIZE == IS_MAPPED && size > 0 && size <= end - page) {
+    /* From glibc 2.43 on, the size of a mapped chunk leaves out a header. */
+    uint64_t size = chunk_size(header) + (chunk_size(header) & CHUNK_HEADER);
+    if ((header & FLAG_BITS) == IS_MAPPED && size % MEMORY_PAGE_SIZE == 0 && size > 0 &&
+        size <= end - page) {
         emit(sweep, BLOCK_ALLOCATED, page + CHUNK_HEADER, page + size);
         return page + size;
     }

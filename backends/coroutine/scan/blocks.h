@@ -10,6 +10,9 @@ typedef enum {
     BLOCK_ALLOCATED, /* by glibc's malloc */
     BLOCK_STACK,     /* the part of a thread's stack that is in use */
     BLOCK_UNKNOWN,   /* static data, or another allocator's */
+    /* These come only from heap.h. */
+    BLOCK_CLASSED, /* another allocator has handed it out, rounded up to a class of sizes */
+    BLOCK_FREE,
 } BlockKind;
 
 typedef struct {

@@ -1,8 +1,7 @@
 #include "coroutine/scan/headers.h"
 
-#include "coroutine/libraries.h"
 #include "coroutine/links/links.h"
-#include "coroutine/scan/blocks.h"
+#include "coroutine/scan/heap.h"
 #include "tasks/bulk.h"
 #include "tasks/task_list.h"
 
@@ -37,8 +36,9 @@ typedef struct {
     GHashTable *frame_kind_by_key;
     Memo *memos;
     uint32_t capacity;
-    bool new_is_replaced;
-    Address outer_end; /* of the last frame that lies in no other */
+    Heap *heap;
+    GHashTable *marking_pools; /* the types of promises whose freed frames are seen in a list */
+    Address outer_end;         /* of the last frame that lies in no other */
 } Collector;
 
 static uint32_t add_frame_kind(Collector *collector, const CoroutineFrame *frame) {
@@ -47,12 +47,12 @@ static uint32_t add_frame_kind(Collector *collector, const CoroutineFrame *frame
         .sample = *frame,
         .frame_size = layout->frame_size,
         .size_is_exact = layout->frame_size_is_exact,
-        .is_library = layout->promise_type && library_is_machinery(type_name(layout->promise_type)),
+        .is_library = layout->has_library_promise,
         .allocator = allocator_of(frame->coroutine),
     };
-    /* Those libraries either free a frame or spoil its first word. */
+    /* A library gives a block that has just one frame back to malloc, or spoils its first word. */
     if (frame_kind.allocator == ALLOCATOR_OWN ? frame_kind.is_library
-                                              : collector->new_is_replaced) {
+                                              : heap_new_is_replaced(collector->heap)) {
         frame_kind.allocator = ALLOCATOR_UNKNOWN;
     }
     return g_array_append_val(collector->headers->frame_kinds, frame_kind)->len - 1;
@@ -127,38 +127,58 @@ static bool has_block_to_itself(const Block *block, Address address, const Frame
 /* Of a frame that needs a block, and lies in one of malloc's. */
 static Trust judge_allocated(const Collector *collector, const Window *window, const Block *block,
                              Address address, const FrameKind *frame_kind) {
-    const CoroutineFrame *sample = &frame_kind->sample;
     /* A block that was freed, merged, and handed out again within a larger one. */
-    if (address > block->start && frame_kind->allocator == ALLOCATOR_UNKNOWN &&
+    if (block->kind == BLOCK_ALLOCATED && address > block->start &&
+        frame_kind->allocator == ALLOCATOR_UNKNOWN &&
         is_malloc_header_for(window_peek(window, address - WORD), frame_kind->frame_size,
                              BOOKKEEPING_LIMIT)) {
         return TRUST_DEAD;
     }
     if (address >= collector->outer_end && has_block_to_itself(block, address, frame_kind)) {
-        /* g++ marks each frame that is destroyed before it has finished. */
-        bool shows_death =
-            sample->coroutine->compiler == COMPILER_GCC && sample->state != FRAME_FINISHED;
-        return frame_kind->allocator == ALLOCATOR_OWN && !shows_death ? TRUST_UNVERIFIED
-                                                                      : TRUST_VERIFIED;
+        return frame_kind->allocator == ALLOCATOR_OWN ? TRUST_UNVOUCHED : TRUST_VERIFIED;
     }
     if (frame_kind->allocator == ALLOCATOR_GLOBAL) {
         return TRUST_DEAD;
     }
     return address < collector->outer_end && frame_kind->allocator != ALLOCATOR_OWN
                ? TRUST_NESTED
-               : TRUST_UNVERIFIED;
+               : TRUST_UNVOUCHED;
 }
 
-G_GNUC_NO_INLINE static Trust judge(const Collector *collector, const Window *window,
-                                    const Block *block, Address address,
-                                    const FrameKind *frame_kind) {
-    Trust trust = TRUST_UNVERIFIED;
-    if (block->kind == BLOCK_STACK) {
+/* Whether freeing would have changed the frame's own bytes. */
+static bool would_show_death(const Collector *collector, const FrameKind *frame_kind) {
+    const CoroutineFrame *sample = &frame_kind->sample;
+    /* g++ marks each frame that is destroyed before it has finished. */
+    return sample->state != FRAME_FINISHED &&
+           (sample->coroutine->compiler == COMPILER_GCC ||
+            (frame_kind->allocator == ALLOCATOR_GLOBAL &&
+             heap_marks_freed(collector->heap, frame_kind->frame_size)));
+}
+
+G_GNUC_NO_INLINE static Trust judge(const Collector *collector, const Window *window, Block *block,
+                                    Address address, const FrameKind *frame_kind) {
+    if (block->kind == BLOCK_UNKNOWN) {
+        Block known = heap_block_at(collector->heap, address, frame_kind->frame_size);
+        *block = known.kind == BLOCK_UNKNOWN ? (Block){BLOCK_UNKNOWN, address, UINT64_MAX} : known;
+    }
+    Trust trust = TRUST_UNVOUCHED;
+    if (block->kind == BLOCK_FREE) {
+        trust = TRUST_DEAD;
+    } else if (block->kind == BLOCK_STACK) {
         trust = TRUST_ON_STACK;
     } else if (frame_kind->sample.embedded) {
         trust = TRUST_NESTED;
-    } else if (block->kind == BLOCK_ALLOCATED) {
+    } else if (block->kind != BLOCK_UNKNOWN) {
         trust = judge_allocated(collector, window, block, address, frame_kind);
+    } else if (frame_kind->allocator != ALLOCATOR_OWN &&
+               is_malloc_header_for(window_peek(window, address - WORD), frame_kind->frame_size,
+                                    0)) {
+        /* In a heap of glibc's that could not be walked. */
+        trust = TRUST_UNVERIFIED;
+    }
+    if (trust >= TRUST_UNVOUCHED && !frame_kind->sample.bad_index &&
+        would_show_death(collector, frame_kind)) {
+        trust = TRUST_VERIFIED;
     }
     return frame_kind->sample.bad_index && trust != TRUST_VERIFIED ? TRUST_DEAD : trust;
 }
@@ -177,29 +197,59 @@ static bool find_quick_link(const FrameKind *frame_kind, Address address, const 
     return awaiter == 0 || (*words != 0 && address + (Address)*words * WORD == awaiter);
 }
 
-static void add_header(Collector *collector, const Window *window, const Block *block,
+/* A pool that links its freed frames by their first words leaves none of them looking alive. */
+static void note_free_list(Collector *collector, const Window *window, const uint8_t *bytes) {
+    Address header[2];
+    memcpy(header, bytes, sizeof header);
+    bool is_ambiguous = false;
+    const Coroutine *freed =
+        catalog_by_header(collector->catalog, (Address[]){0, header[1]}, &is_ambiguous);
+    if (freed && header[0] % WORD == 0 && header[0] != freed->resume &&
+        catalog_is_destroy(collector->catalog, window_peek(window, header[0] + WORD))) {
+        g_hash_table_add(collector->marking_pools, (void *)layout_of(freed)->promise_type);
+    }
+}
+
+static void trust_marking_pools(const Collector *collector) {
+    const Headers *headers = collector->headers;
+    for (Header *header = headers->all; header < headers->all + headers->count; header++) {
+        const CoroutineFrame *sample = &headers_kind(headers, header)->sample;
+        if (header->trust == TRUST_UNVOUCHED && sample->state != FRAME_FINISHED &&
+            g_hash_table_contains(collector->marking_pools,
+                                  layout_of(sample->coroutine)->promise_type)) {
+            header->trust = TRUST_VERIFIED;
+        }
+    }
+}
+
+static void add_header(Collector *collector, const Window *window, const Block *around,
                        Address address, const uint8_t *bytes, size_t size) {
     Headers *headers = collector->headers;
     uint32_t number = 0;
-    if (headers->count >= TASK_FRAME_LIMIT ||
-        !recognise(collector, address, bytes, size, &number)) {
+    if (headers->count >= TASK_FRAME_LIMIT) {
         return;
     }
+    if (!recognise(collector, address, bytes, size, &number)) {
+        note_free_list(collector, window, bytes);
+        return;
+    }
+    Block block = *around;
     FrameKind *frame_kind = &g_array_index(headers->frame_kinds, FrameKind, number);
-    bool starts_block = block->kind == BLOCK_ALLOCATED && address == block->start;
+    bool starts_block = block.kind == BLOCK_ALLOCATED && address == block.start;
     Trust trust = TRUST_VERIFIED;
-    if (!starts_block || block->end - address != frame_kind->proven_block_size) {
-        trust = judge(collector, window, block, address, frame_kind);
+    if (!starts_block || block.end - address != frame_kind->proven_block_size) {
+        trust = judge(collector, window, &block, address, frame_kind);
         if (starts_block && trust == TRUST_VERIFIED) {
-            frame_kind->proven_block_size = block->end - address;
+            frame_kind->proven_block_size = block.end - address;
         }
     }
     if (trust == TRUST_DEAD) {
         return;
     }
-    if (trust == TRUST_VERIFIED) {
-        collector->outer_end = MIN(address + frame_kind->frame_size, block->end);
+    if (trust == TRUST_VERIFIED && block.kind != BLOCK_UNKNOWN) {
+        collector->outer_end = MIN(address + frame_kind->frame_size, block.end);
     }
+    headers->has_unvouched |= trust == TRUST_UNVOUCHED;
     headers->has_doubtful |= trust < TRUST_UNVERIFIED;
     if (headers->count == collector->capacity) {
         collector->capacity = MAX(GROWTH * collector->capacity, FIRST_CAPACITY);
@@ -270,17 +320,23 @@ static void note_destroy_functions(Collector *collector) {
 
 bool headers_collect(Headers *headers, Catalog *catalog) {
     *headers = (Headers){.frame_kinds = g_array_new(false, false, sizeof(FrameKind))};
+    g_autoptr(Heap) heap = heap_open(catalog->context);
+    g_autoptr(GHashTable) marking_pools = g_hash_table_new(NULL, NULL);
     Collector collector = {
         .headers = headers,
         .catalog = catalog,
         .frame_kind_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        .new_is_replaced = allocator_is_replaced(catalog->program),
+        .heap = heap,
+        .marking_pools = marking_pools,
         .memos = g_new0(Memo, MEMO_COUNT),
     };
     note_destroy_functions(&collector);
 
     StopContext *context = catalog->context;
     bool finished = blocks_visit(context, search_block, &collector);
+    if (headers->has_unvouched) {
+        trust_marking_pools(&collector);
+    }
     if (headers->count >= TASK_FRAME_LIMIT) {
         context_warn(context, "only the first %d coroutine frames are listed", TASK_FRAME_LIMIT);
     }

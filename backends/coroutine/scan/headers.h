@@ -9,7 +9,8 @@ typedef enum {
     TRUST_DEAD,
     TRUST_ON_STACK,   /* perhaps a stray copy: listed only where links speak for it */
     TRUST_NESTED,     /* within another frame, and perhaps left over there: likewise */
-    TRUST_UNVERIFIED, /* in memory whose allocator cannot be asked */
+    TRUST_UNVOUCHED,  /* its allocator cannot tell: listed only where an owner speaks for it */
+    TRUST_UNVERIFIED, /* listed, on evidence that falls short of proof */
     TRUST_VERIFIED,
 } Trust;
 
@@ -18,7 +19,7 @@ typedef struct {
     CoroutineFrame sample;
     uint64_t frame_size;
     bool size_is_exact;
-    bool is_library; /* its promise is from one that ltui knows */
+    bool is_library; /* its promise is from outside the project */
     Allocator allocator;
     uint64_t proven_block_size;    /* of the last block that such a frame had to itself */
     struct Appearance *appearance; /* the second half's */
@@ -32,11 +33,11 @@ typedef struct {
         int32_t quick_link;
         uint32_t awaiter; /* the second half's, once it has used that */
     };
-    uint32_t frame_kind : 23;
+    uint32_t frame_kind : 26;
     uint32_t trust : 3;
-    uint32_t has_quick_link : 1;
-    uint32_t note : 4; /* the second half's, as is the next */
-    uint32_t is_awaiting : 1;
+    uint32_t has_quick_link : 1; /* later: its link is a direct one */
+    uint32_t has_mutual_link : 1;
+    uint32_t is_awaiting : 1; /* the second half's */
 } Header;
 
 typedef struct {
@@ -44,11 +45,26 @@ typedef struct {
     uint32_t count;
     GArray *frame_kinds; /* FrameKind */
     bool has_doubtful;
+    bool has_unvouched;
 } Headers;
 
 /* False if it was cancelled. Either way, the caller clears them. */
 bool headers_collect(Headers *headers, Catalog *catalog);
 void headers_clear(Headers *headers);
+
+static inline FrameKind *headers_kind(const Headers *headers, const Header *header) {
+    return &g_array_index(headers->frame_kinds, FrameKind, header->frame_kind);
+}
+
+static inline CoroutineFrame headers_frame(const Headers *headers, const Header *header) {
+    CoroutineFrame frame = headers_kind(headers, header)->sample;
+    frame.address = header->address;
+    return frame;
+}
+
+static inline bool is_listed(const Header *header) {
+    return header->trust >= TRUST_UNVERIFIED;
+}
 
 #define NO_HEADER UINT32_MAX
 

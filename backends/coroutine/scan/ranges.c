@@ -103,13 +103,13 @@ GArray *ranges_list(StopContext *context) {
         if (!region->writable) {
             continue;
         }
-        if (size > (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
+        if (size <= (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
+            add_region(context, region, stacks, region->start != last_end, ranges);
+        } else if (is_file || !program_find_symbol(program, "__sanitizer_print_stack_trace")) {
             g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
             context_warn(context,
                          "the mapping of %s at 0x%" PRIx64 " is too large to search for tasks",
                          amount, region->start);
-        } else {
-            add_region(context, region, stacks, region->start != last_end, ranges);
         }
         last_end = region->end;
     }

@@ -61,7 +61,10 @@ static const Coroutine *inlined_at(Catalog *catalog, Group group, uint32_t index
     const Scope *scopes = program_scopes_at(catalog->program, group.pc, &count);
     const Scope *scope = outward < count ? &scopes[count - 1 - outward] : NULL;
     const Coroutine *coroutine = scope ? inlined_coroutine(catalog, scope) : NULL;
-    if (!coroutine || is_added_code(outline_of(coroutine), scope[1].position)) {
+    /* Clang names the wrapper of an `await_suspend` as its coroutine. */
+    Dwarf_Die die = scope ? scope->die : (Dwarf_Die){0};
+    if (!coroutine || (die.addr && symbol_is_await_wrapper(die_linkage_name(&die))) ||
+        is_added_code(outline_of(coroutine), scope[1].position)) {
         return NULL;
     }
     bool in_body = outline_in_body(outline_of(coroutine), scope->position);
@@ -147,6 +150,7 @@ bool activation_is_suspended(const Activation *activation) {
     const NativeFrame *callee =
         context_frame(catalog->context, activation->thread, activation->first - 1);
     if (callee && (protocol_of(callee->name) == PROTOCOL_SUSPEND ||
+                   symbol_is_await_wrapper(callee->function) ||
                    (!callee->inlined && symbol_is_await_wrapper(callee->symbol)))) {
         return true;
     }

@@ -1,8 +1,9 @@
 #include "coroutine/stack/stack.h"
 
-#include "coroutine/frames/awaited.h"
+#include "coroutine/frames/operand.h"
 #include "coroutine/functions/protocol.h"
-#include "coroutine/links/links.h"
+#include "coroutine/links/roots.h"
+#include "coroutine/stack/blocked.h"
 
 #include <inttypes.h>
 
@@ -10,14 +11,7 @@ enum {
     AWAIT_CHAIN_LIMIT = 1000000,
     /* How many native frames outward an awaiting coroutine is looked for. */
     LOOKAHEAD = 48,
-    /* A thread that has overflowed its stack need not be read whole for a listing. */
-    LISTED_DEPTH_LIMIT = 20000,
 };
-
-static void add_note(StopContext *context, LogicalFrame *frame, const char *note) {
-    frame->note =
-        frame->note ? arena_printf(context_arena(context), "%s; %s", frame->note, note) : note;
-}
 
 /* A coroutine that has called this one, or resumed it by hand, may also be set to await it. It is
  * shown where it runs, and its index is stale. */
@@ -44,14 +38,18 @@ typedef struct {
     void *number;
     GHashTable *running; /* addresses */
     GArray *awaiters;
+    bool is_inferred; /* the last link */
 } Chain;
 
 /* Moves `frame` to the one that awaits it. Where the chain ends, `logical` may be told why. */
-static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logical) {
+static bool climb(Chain *chain, CoroutineFrame *frame, LogicalFrame *logical) {
     g_array_set_size(chain->awaiters, 0);
     LinkResult link = links_awaiters(frame, chain->awaiters);
-    if (link.note) {
-        add_note(chain->context, logical, link.note);
+    chain->is_inferred = link.is_inferred;
+    if (link.status != LINK_FOUND) {
+        ChainEnd end = chain_end(frame, &link);
+        logical->root = end.root;
+        logical_add_link_note(chain->context, logical, end.note);
     }
     if (link.status == LINK_DAMAGED) {
         context_warn(chain->context,
@@ -65,7 +63,7 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
     const CoroutineFrame *awaiter = &g_array_index(chain->awaiters, CoroutineFrame, 0);
     void *shown_by = g_hash_table_lookup(chain->shown, GSIZE_TO_POINTER(awaiter->address));
     if (shown_by == chain->number) {
-        add_note(chain->context, logical, "the await chain is a cycle from here");
+        logical_add_link_note(chain->context, logical, "the await chain is a cycle from here");
         context_warn(chain->context,
                      "damaged await chain: a cycle leads from %s (frame 0x%" PRIx64
                      ") back to frame 0x%" PRIx64,
@@ -75,9 +73,10 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
         return false;
     }
     if (chain->awaiters->len > 1) {
-        add_note(chain->context, logical,
-                 arena_printf(context_arena(chain->context), "%u coroutines await it; one is shown",
-                              chain->awaiters->len));
+        logical_add_link_note(chain->context, logical,
+                              arena_printf(context_arena(chain->context),
+                                           "%u coroutines await it; one is shown",
+                                           chain->awaiters->len));
     }
     *frame = *awaiter;
     return true;
@@ -85,7 +84,7 @@ static bool climb(const Chain *chain, CoroutineFrame *frame, LogicalFrame *logic
 
 static LogicalFrame waiting_frame(const Chain *chain, const CoroutineFrame *frame) {
     LogicalFrame logical = coroutine_frame_logical(frame);
-    logical.waits_on = awaited_by(frame).type_name;
+    operand_describe(frame, &logical);
     if (frame->bad_index) {
         context_warn(chain->context,
                      "damaged await chain: %s (frame 0x%" PRIx64
@@ -109,10 +108,14 @@ static void yield_chain(Chain *chain, Walk *walk, CoroutineFrame frame, LogicalF
             return;
         }
         logical = waiting_frame(chain, &frame);
+        if (chain->is_inferred) {
+            logical.inferred = true;
+            logical_add_link_note(chain->context, &logical, NOTE_INFERRED_AWAIT);
+        }
         if (certainty == FOUND_LIKELY && !logical.inferred) {
             logical.inferred = true;
-            add_note(chain->context, &logical,
-                     "it may await another instance of the running function");
+            logical_add_link_note(chain->context, &logical,
+                                  "it may await another instance of the running function");
         }
     }
 }
@@ -136,8 +139,7 @@ static bool is_leftover(const Activation *activation, GHashTable *shown) {
     const NativeFrame *callee =
         context_frame(catalog->context, activation->thread, activation->first - 1);
     const CodePart *called = catalog_part_at(catalog, callee->pc);
-    bool only_transfers =
-        !callee->inlined && (called || function_is_machinery(callee->name, callee->position));
+    bool only_transfers = !callee->inlined && (called || callee->is_library);
     CoroutineFrame frame;
     return only_transfers || !activation->site.in_body ||
            activation_frame(activation, &frame) == FOUND_NOTHING ||
@@ -150,6 +152,9 @@ uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native) {
     Activation activation;
     if (!activation_at(catalog, walk_thread(walk), native->index, &activation)) {
         bool passed_control = *shown && protocol_of(native->name) == PROTOCOL_SUSPEND;
+        if (!*shown && is_blocking_wait(native) && blocked_claim(catalog, walk, native)) {
+            return 1;
+        }
         return passed_control ? fold_natives(context, walk, native->index, native->index) : 0;
     }
     if (is_leftover(&activation, *shown)) {
@@ -173,36 +178,4 @@ uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native) {
         walk_yield(walk, &logical);
     }
     return activation.last - activation.first + 1;
-}
-
-static void list_thread(Catalog *catalog, ThreadId thread, GArray *frames) {
-    StopContext *context = catalog->context;
-    bool has_inner = false;
-    for (uint32_t index = 0; index < LISTED_DEPTH_LIMIT && context_frame(context, thread, index);
-         index++) {
-        Activation activation;
-        CoroutineFrame frame;
-        if (!activation_at(catalog, thread, index, &activation)) {
-            continue;
-        }
-        index = activation.last;
-        Certainty certainty = has_inner && activation_is_suspended(&activation)
-                                  ? FOUND_NOTHING
-                                  : activation_frame(&activation, &frame);
-        if (certainty != FOUND_NOTHING) {
-            LogicalFrame logical = activation_logical(&activation, certainty, &frame);
-            g_array_append_val(frames, logical);
-        }
-        has_inner = true;
-    }
-}
-
-GArray *stack_list_running(Catalog *catalog) {
-    GArray *frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
-    uint32_t count;
-    const Thread *threads = context_threads(catalog->context, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        list_thread(catalog, threads[i].id, frames);
-    }
-    return frames;
 }

@@ -6,6 +6,3 @@
 
 /* As a decoder's `claim`. */
 uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native);
-
-/* A new array of LogicalFrame: the coroutines that are running on any thread. */
-GArray *stack_list_running(Catalog *catalog);

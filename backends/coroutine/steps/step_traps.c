@@ -1,7 +1,7 @@
 #include "coroutine/steps/step_traps.h"
 
+#include "coroutine/functions/declarations.h"
 #include "coroutine/functions/protocol.h"
-#include "coroutine/libraries.h"
 #include "coroutine/lines/arrivals.h"
 #include "coroutine/stack/inlined.h"
 #include "program/dwarf/type_names.h"
@@ -39,7 +39,7 @@ static bool is_member_of_task(const Type *promise, const char *name) {
 
 bool is_worth_entering(const Coroutine *caller, const char *name, Position position) {
     return name && position.file && protocol_of(name) == PROTOCOL_NONE &&
-           !function_is_machinery(name, position) &&
+           !context_folds(caller->catalog->context, name, position.file) &&
            !is_member_of_task(layout_of(caller)->promise_type, name);
 }
 
@@ -204,7 +204,8 @@ void step_traps_for_child(const Coroutine *coroutine, GArray *traps) {
 void step_traps_for_any_resumption(Catalog *catalog, GArray *traps) {
     for (uint32_t i = 0, count = 0; i < catalog->loaded->len && count < CHILD_FUNCTION_LIMIT; i++) {
         const Coroutine *coroutine = catalog->loaded->pdata[i];
-        if (!library_is_machinery(coroutine_name(coroutine))) {
+        if (!context_folds(catalog->context, coroutine_name(coroutine),
+                           declared_position(coroutine).file)) {
             g_array_append_val(traps,
                                ((StepTrap){coroutine->resume, TRAP_CHILD_RESUME, coroutine}));
             count++;

@@ -10,6 +10,7 @@
 enum {
     /* How many awaiting frames, or native ones, are looked through for an ancestor. */
     ANCESTOR_LIMIT = 64,
+    COMBINATOR_DEPTH_LIMIT = 256, /* native frames; senders nest deeply */
 };
 
 typedef struct {
@@ -95,15 +96,37 @@ static bool is_on_stack(const Stepper *stepper) {
     return false;
 }
 
-/* Whether the followed instance awaits this one, or has called it. */
-static bool is_child(const Stepper *stepper, const CoroutineFrame *frame) {
+static bool is_awaited(const Stepper *stepper, const CoroutineFrame *frame) {
     g_autoptr(GArray) ancestors = find_ancestors(frame);
     for (uint32_t i = 0; i < ancestors->len; i++) {
         if (g_array_index(ancestors, CoroutineFrame, i).address == stepper->frame) {
             return true;
         }
     }
-    return frame->address != stepper->frame && is_on_stack(stepper);
+    return false;
+}
+
+/* A combinator starts its branches before it links them. It then runs further out on the stack, in
+ * the followed instance's `await_suspend` or as a coroutine that this awaits. */
+static bool is_being_started(const Stepper *stepper) {
+    for (uint32_t index = 1; index <= COMBINATOR_DEPTH_LIMIT; index++) {
+        Activation caller;
+        CoroutineFrame frame;
+        if (activation_at(stepper->catalog, stepper->thread, index, &caller) &&
+            activation_frame(&caller, &frame) == FOUND_SURELY &&
+            (frame.address == stepper->frame ||
+             (layout_of(caller.coroutine)->is_library && is_awaited(stepper, &frame)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the followed instance awaits this one, or has called it. */
+static bool is_child(const Stepper *stepper, const CoroutineFrame *frame, bool is_starting) {
+    return frame->address != stepper->frame &&
+           (is_awaited(stepper, frame) || is_on_stack(stepper) ||
+            (is_starting && is_being_started(stepper)));
 }
 
 static bool has_yield(const Points *points) {
@@ -170,7 +193,9 @@ static bool read_instance(const Stepper *stepper, const StepTrap *trap, Coroutin
 
 static StepOrder handle_child_trap(Stepper *stepper, const StepTrap *trap,
                                    const CoroutineFrame *frame) {
-    if (frame->destroyed || layout_of(trap->coroutine)->is_machinery || !is_child(stepper, frame)) {
+    bool is_starting = trap->kind == TRAP_CHILD_LINE || frame->state == FRAME_NOT_STARTED;
+    if (frame->destroyed || layout_of(trap->coroutine)->is_machinery ||
+        !is_child(stepper, frame, is_starting)) {
         return undecided;
     }
     Body *body = body_of(trap->coroutine);

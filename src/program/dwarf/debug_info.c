@@ -27,6 +27,11 @@ static const char *path_on_disk(DebugInfo *info, Dwarf_Die *unit, const char *na
     return path;
 }
 
+const char *debug_info_unit_file(DebugInfo *info, Address pc) {
+    Dwarf_Die unit;
+    return units_root_at(info, pc, &unit) ? path_on_disk(info, &unit, dwarf_diename(&unit)) : NULL;
+}
+
 static LineRow read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
     LineRow row = {0};
     int number = 0;

@@ -29,6 +29,9 @@ const char *debug_info_function_name(DebugInfo *info, Dwarf_Die *function);
 Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die);
 Position debug_info_call_site(DebugInfo *info, Dwarf_Die *inlined);
 
+/* The file that was compiled into the unit around `pc`; or NULL. */
+const char *debug_info_unit_file(DebugInfo *info, Address pc);
+
 /* Within one function. */
 void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows /* LineRow */);
 /* Innermost first. They last as long as `info`, which may be NULL. */

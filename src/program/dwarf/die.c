@@ -74,3 +74,11 @@ Address die_operand_address(Dwarf_Attribute *attribute, const Dwarf_Op *operatio
     }
     return address;
 }
+
+bool die_is_static(Dwarf_Die *entry) {
+    Dwarf_Attribute attribute;
+    Dwarf_Op *steps = NULL;
+    size_t count = 0;
+    return dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &attribute), &steps, &count) == 0 &&
+           count == 1 && (steps[0].atom == DW_OP_addr || steps[0].atom == DW_OP_addrx);
+}

@@ -32,6 +32,8 @@ const char *die_linkage_name(Dwarf_Die *die);
 
 bool die_first_child(Dwarf_Die *parent, int tag, Dwarf_Die *result);
 bool die_name_begins(Dwarf_Die *die, const char *prefix);
+/* Whether a variable has one fixed address. */
+bool die_is_static(Dwarf_Die *entry);
 bool die_is_rust(Dwarf_Die *die);
 bool die_is_class(Dwarf_Die *die);
 /* The entry that it is a copy or a definition of; else itself. */

@@ -488,3 +488,9 @@ const char *type_bare_name(const Type *type) {
     const char *name = die.addr ? dwarf_diename(&die) : type->details->name;
     return name ? name : "";
 }
+
+bool type_has_destructor(const Type *type) {
+    const char *name = type_bare_name(type);
+    g_autofree char *destructor = g_strdup_printf("~%.*s", (int)strcspn(name, "<"), name);
+    return type_declares(type, destructor);
+}

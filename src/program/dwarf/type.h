@@ -114,6 +114,7 @@ const Variant *type_variant(const Type *type, Wide tag);
 
 /* Whether it or a base has anything of that name, such as a method or a static member. */
 bool type_declares(const Type *type, const char *name);
+bool type_has_destructor(const Type *type);
 bool type_is_polymorphic(const Type *type);
 /* Its last name alone, which costs no index; "" where it has none. */
 const char *type_bare_name(const Type *type);

@@ -1,5 +1,6 @@
 // population SEED STEPS THREADS: creates, starts, finishes and cancels coroutines at random, then
 // prints how many chains of each kind are left. It does so twice, stopping at checkpoint().
+#include "pools.h"
 #include "task.h"
 
 #include <barrier>
@@ -13,8 +14,16 @@
 
 using Spot = std::coroutine_handle<>;
 
+#ifdef POOL
+using Allocator = Pool<POOL>;
+struct Pooled : OneHandle, Allocator {};
+#define Task BasicTask<Pooled>
+#else
+struct Allocator {};
+#endif
+
 struct Detached {
-    struct promise_type {
+    struct promise_type : Allocator {
         Detached get_return_object() {
             return {std::coroutine_handle<promise_type>::from_promise(*this)};
         }
@@ -138,7 +147,11 @@ struct Worker {
             forget(index);
         } else if (!job->finished()) {
             job->resumptions++;
-            job->next.resume();
+#ifdef FORGETS
+            std::exchange(job->next, {}).resume();
+#else
+            job->next.resume(); // which may leave it dangling
+#endif
             if (job->gone()) {
                 forget(index);
             }

@@ -131,7 +131,16 @@ static void add_fold(const Stack *stack, const FrameLine *line, Row *row) {
     bool open = frame_rows_is_open(&stack->logical.rows, line);
     g_autofree char *label = fold_label(stack, fold);
     row_glyph(row, ROLE_DIM, open ? GLYPH_OPEN : GLYPH_CLOSED);
+    if (fold->inferred) {
+        row_glyph(row, ROLE_WARNING, GLYPH_INFERRED);
+    }
     row_printf(row, ROLE_DIM, " %s", label);
+    if (fold->root) {
+        row_printf(row, ROLE_DIM, " (%s)", fold->root);
+    }
+    if (fold->note) {
+        row_printf(row, ROLE_WARNING, " (%s)", fold->note);
+    }
     /* A search finds the fold that hides a function. */
     for (uint32_t i = 0; row_is_searched(row) && !open && i < fold->hidden_count; i++) {
         row_align_right(row);
@@ -193,6 +202,8 @@ static void draw_footer(Pane *pane, Row *row) {
         row_add(row, ROLE_WAITING, " shows them");
     } else if (frame->note) {
         row_add(row, ROLE_WARNING, frame->note);
+    } else if (frame->root) {
+        row_printf(row, ROLE_DIM, "the root: %s", frame->root);
     } else if (frame->waits_on) {
         row_add(row, ROLE_DIM, "waits on ");
         g_autofree char *type = short_name(frame->waits_on, row->width - row->column);

@@ -237,6 +237,10 @@ static void draw_title(Pane *pane, Row *row) {
         g_autofree char *total = label_count(task_tree_total(self->tree));
         row_printf(row, ROLE_DIM, " %s%s", total, is_current(self) ? "" : " at an earlier stop");
     }
+    if (is_current(self) && self->groups->page.hidden_count > 0) {
+        row_printf(row, ROLE_DIM, " (%u unverified frames hidden: %s)",
+                   self->groups->page.hidden_count, ui_key_for(pane->ui, "detail"));
+    }
     if (self->filter) {
         row_printf(row, ROLE_WARNING, " matching '%s'", self->filter);
     }

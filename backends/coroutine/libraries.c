@@ -55,6 +55,10 @@ bool library_is_detached(const char *symbol) {
     return g_pattern_match_simple("*4asio*co_spawn_entry_point*16detached_handler*", symbol);
 }
 
+bool library_calls_back(const char *symbol) {
+    return g_pattern_match_simple("*4asio*co_spawn_entry_point*", symbol);
+}
+
 const Carrier *library_carrier(const char *symbol) {
     for (size_t i = 0; i < G_N_ELEMENTS(carriers); i++) {
         if (g_pattern_match_simple(carriers[i].symbol, symbol)) {

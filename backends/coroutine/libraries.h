@@ -34,3 +34,5 @@ typedef struct {
 const Carrier *library_carrier(const char *symbol);
 /* Whether a helper's mangled name shows that its completion handler does nothing. */
 bool library_is_detached(const char *symbol);
+/* Whether it ends by calling a handler that the program gave it. */
+bool library_calls_back(const char *symbol);

@@ -197,6 +197,7 @@ Catalog *catalog_new(StopContext *context) {
         .program = context_program(context),
         .arena = arena_new(),
         .slots_by_type = g_hash_table_new(NULL, NULL),
+        .frames_by_page = g_hash_table_new(NULL, NULL),
         .loaded = g_ptr_array_new(),
         .by_module = index_new(NULL, NULL),
         .by_destroy = index_new(NULL, NULL),
@@ -209,6 +210,7 @@ Catalog *catalog_new(StopContext *context) {
 
 void catalog_free(Catalog *catalog) {
     g_hash_table_unref(catalog->slots_by_type);
+    g_hash_table_unref(catalog->frames_by_page);
     g_array_unref(catalog->parts);
     g_hash_table_unref(catalog->by_word);
     g_hash_table_unref(catalog->by_destroy);

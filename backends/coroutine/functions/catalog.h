@@ -7,12 +7,14 @@
 typedef struct {
     StopContext *context;
     Program *program;
-    Arena *arena;              /* for what is learnt about a coroutine */
-    struct Links *links;       /* the decoder's, for links/links.c */
-    struct Holders *holders;   /* likewise, for links/holders.c */
-    GHashTable *slots_by_type; /* for links/slots.c */
-    uint32_t count;            /* of all that were ever found */
-    GPtrArray *loaded;         /* Coroutine */
+    Arena *arena;               /* for what is learnt about a coroutine */
+    struct Links *links;        /* the decoder's, for links/links.c */
+    struct Holders *holders;    /* likewise, for links/holders.c */
+    GHashTable *slots_by_type;  /* for links/slots.c */
+    GHashTable *frames_by_page; /* for links/around.c, at the stop of that generation */
+    uint64_t pages_generation;
+    uint32_t count;    /* of all that were ever found */
+    GPtrArray *loaded; /* Coroutine */
 
     GHashTable *by_module; /* each that was searched, to a GPtrArray of Coroutine */
     /* Of those that are loaded. */

@@ -9,11 +9,8 @@ enum {
     ASSUMED_FRAME_SIZE = 256, /* where the build does not say */
     PROMISE_ALIGNMENT_LIMIT = 128,
     ASSUMED_MEMBER_SIZE = 128,
-    REFERENCE_LIMIT = 2,      /* from an awaiter to the object that it stands for */
-    MEMBER_LIMIT = 8,         /* that are taken to be awaited */
-    SEARCH_STEP = 4096,       /* a page, so that a read never spans a hole */
-    SEARCH_REACH = 64 * 1024, /* back from an address to the start of its frame */
-    PASSED_FRAME_LIMIT = 32,  /* on that way, since only nested ones can lie between */
+    REFERENCE_LIMIT = 2, /* from an awaiter to the object that it stands for */
+    MEMBER_LIMIT = 8,    /* that are taken to be awaited */
     WORD_LIMIT = EVIDENCE_BYTE_LIMIT / sizeof(Address),
 };
 
@@ -266,31 +263,4 @@ bool frame_is_relay(const CoroutineFrame *frame) {
     const Layout *layout = layout_of(frame->coroutine);
     return frame->state == FRAME_NOT_STARTED && !frame->destroyed && layout->is_library &&
            layout->promise_type;
-}
-
-bool frame_around(Catalog *catalog, Address address, CoroutineFrame *frame) {
-    Address words[SEARCH_STEP / sizeof(Address)];
-    uint32_t passed = 0;
-    for (Address end = address; address - end < SEARCH_REACH && end >= LOWEST_POINTER;) {
-        Address start = (end - 1) - (end - 1) % SEARCH_STEP;
-        size_t count = program_read(catalog->program, start, words, end - start) / sizeof *words;
-        if (count == 0) {
-            return false;
-        }
-        while (count-- > 0) {
-            if (!catalog_is_destroy(catalog, words[count]) ||
-                !coroutine_frame_read(catalog, start + (count - 1) * sizeof *words, frame)) {
-                continue;
-            }
-            if (frame_contains(frame, address) && frame->state != FRAME_FINISHED &&
-                !frame->destroyed && !frame->bad_index) {
-                return true;
-            }
-            if (++passed == PASSED_FRAME_LIMIT) {
-                return false;
-            }
-        }
-        end = start;
-    }
-    return false;
 }

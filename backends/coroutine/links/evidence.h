@@ -62,8 +62,6 @@ bool frame_awaited_words(const CoroutineFrame *frame, GArray *words /* Address *
 /* A library's frame that stands by to be resumed in an awaiter's place, and then resumes that. */
 bool frame_is_relay(const CoroutineFrame *frame);
 
-/* The innermost unfinished frame that has this address within it. */
-bool frame_around(Catalog *catalog, Address address, CoroutineFrame *frame);
 /* The frame that starts at that address, or whose promise does. */
 bool frame_named_by(Catalog *catalog, Address address, CoroutineFrame *frame);
 /* The frame whose promise starts at that address. */

@@ -7,6 +7,7 @@
  * there the frames' bodies decide. */
 #include "coroutine/links/links.h"
 
+#include "coroutine/links/around.h"
 #include "coroutine/links/carrier.h"
 #include "coroutine/links/evidence.h"
 #include "coroutine/links/slots.h"

@@ -10,6 +10,7 @@ enum {
 
 static const char ROOT_DETACHED[] = "detached";
 static const char ROOT_SPAWNED[] = "spawned without an awaiter";
+static const char ROOT_CALLBACK[] = "spawned with a completion handler";
 static const char ROOT_UNSTARTED[] = "not awaited yet";
 static const char ROOT_BY_HAND[] = "resumed by whoever holds it";
 
@@ -48,6 +49,9 @@ static RootPlan make_plan(const Coroutine *coroutine) {
     const Layout *layout = layout_of(coroutine);
     if (library_is_detached(coroutine->symbol)) {
         return (RootPlan){ROOT_DETACHED, true};
+    }
+    if (library_calls_back(coroutine->symbol)) {
+        return (RootPlan){ROOT_CALLBACK, true};
     }
     const Slots *slots = slots_of(coroutine->catalog, layout->promise_type);
     const Type *final = final_awaiter(layout->promise_type, 0);

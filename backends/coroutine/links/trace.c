@@ -1,7 +1,9 @@
 #include "coroutine/links/trace.h"
 
 #include "coroutine/frames/locals.h"
+#include "coroutine/links/around.h"
 #include "coroutine/links/slots.h"
+#include "coroutine/links/weigh.h"
 #include "program/values/dynamic_type.h"
 
 enum {
@@ -14,31 +16,6 @@ enum {
     MALLOC_FLAGS = 15,
     MALLOC_MINIMUM = 32,
 };
-
-/* How far the place where a pointer was found can be trusted to be part of a way back. */
-typedef enum {
-    SOURCE_ANY_WORD, /* of an object without a type; it may even be a neighbour's */
-    SOURCE_BODY,     /* of an optimised helper, whose parameters cannot be told from leftovers */
-    SOURCE_CAPTURE,
-    SOURCE_MEMBER,
-} Source;
-
-typedef struct {
-    Address value;
-    const Type *target; /* NULL where unknown */
-    Address holder;     /* the object in which it was found; 0 for the traced frame */
-    Source source;
-    uint32_t depth;
-    bool is_shared; /* the way to it leads through an object that has a type */
-    bool is_paired; /* its holder points back to the promise, and so serves this frame alone */
-} Pointer;
-
-typedef struct {
-    Catalog *catalog;
-    const CoroutineFrame *frame;
-    Trace *trace;
-    GArray *queue; /* Pointer */
-} Tracer;
 
 static void enqueue(Tracer *tracer, Pointer pointer) {
     GArray *queue = tracer->queue;
@@ -107,129 +84,6 @@ static void read_typed(Tracer *tracer, Address address, const Type *type, Pointe
     }
 }
 
-static void offer(Tracer *tracer, const CoroutineFrame *awaiter, const Pointer *pointer,
-                  bool is_sure) {
-    Trace *trace = tracer->trace;
-    uint32_t at = 0;
-    while (at < trace->awaiter_count && trace->awaiters[at].frame.address != awaiter->address) {
-        at++;
-    }
-    if (at == TRACE_AWAITER_LIMIT) {
-        return;
-    }
-    if (at == trace->awaiter_count) {
-        trace->awaiters[trace->awaiter_count++] = (TracedAwaiter){*awaiter};
-    }
-    trace->awaiters[at].is_sure |= is_sure;
-    trace->awaiters[at].is_mutual |=
-        pointer->value == awaiter->address &&
-        (pointer->is_paired || frame_holds_frame(awaiter, tracer->frame));
-}
-
-static bool could_await(const Tracer *tracer, const CoroutineFrame *other) {
-    return other->state == FRAME_WAITING && !other->destroyed && !other->bad_index &&
-           !frame_contains(tracer->frame, other->address);
-}
-
-/* The loser of a race outlives the combinator to which it points, and a later one may lie there. */
-static bool has_successor(const Tracer *tracer, const CoroutineFrame *combinator) {
-    if (!layout_of(combinator->coroutine)->is_library ||
-        frame_holds_frame(combinator, tracer->frame)) {
-        return false;
-    }
-    g_autoptr(GArray) words = g_array_new(false, false, sizeof(Address));
-    frame_body_words(combinator, words);
-    for (guint i = 0; i < words->len; i++) {
-        CoroutineFrame held;
-        if (frame_named_by(tracer->catalog, g_array_index(words, Address, i), &held) &&
-            held.coroutine == tracer->frame->coroutine && held.state == FRAME_WAITING) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_null_opaque(const Tracer *tracer, const Slots *slots, Address object) {
-    for (const Slot *slot = slots->slots; slot < slots->slots + slots->count; slot++) {
-        if (slot->kind == SLOT_OPAQUE &&
-            program_word(tracer->catalog->program, object + slot->offset) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The way has led to an object within another frame. */
-static void weigh_object(Tracer *tracer, const CoroutineFrame *owner, Address object,
-                         const Pointer *pointer) {
-    Awaits awaits = frame_awaits_object(owner, object, pointer->value == owner->address);
-    bool has_layout = layout_of(owner->coroutine)->frame_type != NULL;
-    bool is_empty = false;
-    /* Where the place for a handle is known, one that is merely near is another await's. */
-    if (awaits != AWAITS_SURELY && pointer->source == SOURCE_MEMBER && pointer->value == object) {
-        const Slots *slots = pointer->target ? slots_of(tracer->catalog, pointer->target) : NULL;
-        is_empty = slots ? slots_have(slots, SLOT_HANDLE)
-                         : program_word(tracer->catalog->program, object) == 0;
-        awaits = is_empty || (slots && !has_layout && has_null_opaque(tracer, slots, object))
-                     ? AWAITS_NOT
-                     : awaits;
-    }
-    if (awaits == AWAITS_NOT && !is_empty && !has_layout) {
-        tracer->trace->has_doubt = true;
-        tracer->trace->doubted = tracer->trace->doubted ? tracer->trace->doubted : owner->address;
-    } else if (awaits == AWAITS_NOT) {
-        tracer->trace->spawner = tracer->trace->spawner ? tracer->trace->spawner : owner->coroutine;
-    } else if (!has_successor(tracer, owner)) {
-        bool is_handle_member =
-            pointer->source == SOURCE_MEMBER && pointer->value == owner->address;
-        bool may_be_neighbours = pointer->source <= SOURCE_BODY && pointer->is_shared;
-        offer(tracer, owner, pointer,
-              is_handle_member || (awaits == AWAITS_SURELY && !may_be_neighbours));
-    }
-}
-
-static bool points_into(const Tracer *tracer, Address holder, const CoroutineFrame *frame) {
-    for (guint i = 0; i < tracer->queue->len; i++) {
-        const Pointer *pointer = &g_array_index(tracer->queue, Pointer, i);
-        if (pointer->holder == holder && pointer->value != frame->address &&
-            frame_contains(frame, pointer->value) && !frame_promise_has(frame, pointer->value)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* In the frame itself, or in a block that only it can be taken to have. */
-static bool is_own_capture(const Pointer *pointer) {
-    return pointer->source >= SOURCE_CAPTURE && !pointer->is_shared &&
-           (!pointer->holder || pointer->depth <= 1);
-}
-
-/* The way has led to another frame's handle. */
-static void weigh_handle(Tracer *tracer, const Pointer *pointer, const CoroutineFrame *other) {
-    bool is_member = pointer->source == SOURCE_MEMBER;
-    if (pointer->holder && frame_contains(other, pointer->holder)) {
-        weigh_object(tracer, other, pointer->holder, pointer);
-        return;
-    }
-    ObjectRelation relation =
-        pointer->holder ? frame_relation_to(other, pointer->holder) : OBJECT_UNRELATED;
-    /* Any number of tasks may park at a global. */
-    if (relation == OBJECT_AMBIENT ||
-        (!is_member && program_module_at(tracer->catalog->program, pointer->holder))) {
-        return;
-    }
-    if ((is_member && pointer->is_paired) || frame_holds_frame(other, tracer->frame)) {
-        offer(tracer, other, pointer, true);
-    } else if (relation == OBJECT_HELD || points_into(tracer, pointer->holder, other)) {
-        offer(tracer, other, pointer, is_member);
-    } else if (is_own_capture(pointer) && pointer->value == other->address) {
-        offer(tracer, other, pointer, false);
-    } else {
-        tracer->trace->has_doubt |= is_member;
-    }
-}
-
 /* By the header that glibc's malloc would have put before it, if the word there looks like one. */
 static Address block_end_guess(Program *program, Address block) {
     Address header = program_word(program, block - WORD);
@@ -238,7 +92,8 @@ static Address block_end_guess(Program *program, Address block) {
     return is_header ? block + size - WORD : UINT64_MAX;
 }
 
-static void read_untyped(Tracer *tracer, const Pointer *pointer, Address end) {
+static void read_untyped(Tracer *tracer, const Pointer *pointer, Address end,
+                         bool is_within_frame) {
     Address words[UNTYPED_WORDS];
     size_t count = read_words(tracer, pointer->value, words, (end - pointer->value) / WORD);
     bool is_erased = pointer->source >= SOURCE_CAPTURE;
@@ -246,7 +101,7 @@ static void read_untyped(Tracer *tracer, const Pointer *pointer, Address end) {
         Source source =
             is_erased && i < CAPTURE_WORDS && pointer->depth < 2 ? SOURCE_CAPTURE : SOURCE_ANY_WORD;
         enqueue(tracer, (Pointer){words[i], NULL, pointer->value, source, pointer->depth + 1,
-                                  pointer->is_shared});
+                                  pointer->is_shared, .is_within_frame = is_within_frame});
     }
 }
 
@@ -292,7 +147,7 @@ static void read_object(Tracer *tracer, const Pointer *pointer, const CoroutineF
     } else {
         end = MIN(end, owner ? frame_member_at(owner, pointer->value).end
                              : block_end_guess(program, pointer->value));
-        read_untyped(tracer, pointer, end);
+        read_untyped(tracer, pointer, end, owner != NULL);
     }
     trace->objects[trace->object_count++] = (Extent){pointer->value, end};
 }
@@ -319,6 +174,10 @@ static void follow(Tracer *tracer, Pointer pointer) {
         }
         return;
     }
+    /* Without a type, what lies in a module is a table of functions, or is everybody's. */
+    if (pointer.source < SOURCE_CAPTURE && program_module_at(catalog->program, pointer.value)) {
+        return;
+    }
     if (frame_named_by(catalog, pointer.value, &other)) {
         follow_handle(tracer, &pointer, &other);
         return;
@@ -330,7 +189,8 @@ static void follow(Tracer *tracer, Pointer pointer) {
         tracer->trace->objects[tracer->trace->object_count++] =
             (Extent){pointer.value, pointer.value + CAPTURE_WORDS * WORD};
     }
-    if ((!may_go_on && !frame_around(catalog, pointer.holder, &other)) ||
+    if ((!may_go_on &&
+         !(pointer.is_within_frame && frame_around(catalog, pointer.holder, &other))) ||
         program_is_code(catalog->program, pointer.value)) {
         return;
     }

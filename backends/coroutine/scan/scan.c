@@ -1,11 +1,9 @@
 /* The second half of a scan: links the headers, settles the doubtful ones, fills the task list. */
 #include "coroutine/scan/scan.h"
 
-#include "coroutine/frames/operand.h"
 #include "coroutine/links/roots.h"
-#include "coroutine/points/points.h"
-#include "coroutine/scan/calls.h"
-#include "coroutine/scan/owners.h"
+#include "coroutine/scan/adoption.h"
+#include "coroutine/scan/doubts.h"
 #include "coroutine/stack/threads.h"
 
 #include <inttypes.h>
@@ -13,75 +11,10 @@
 
 enum {
     PROGRESS_INTERVAL = 4096,
-    NESTING_LIMIT = 256, /* of frames within frames */
 };
 
 static const char ROOT_YIELDED[] = "resumed by its consumer";
 static const char NOTE_FREED[] = "the frame that awaited it has been freed";
-
-/* What is said of a frame's links. */
-typedef struct {
-    const char *root;
-    const char *note;
-} Remark;
-
-/* How the frames of one kind are shown. */
-typedef struct Appearance {
-    bool at_yield;
-    LogicalFrame model;
-    const LogicalFrame *judged_under; /* the last awaiter for which the source gave a verdict */
-    Trust verdict;
-    TaskSiteId site; /* 1 + the id */
-    /* A kind has a variant for each remark that is made of its frames. */
-    Remark remark;
-    uint32_t first_variant; /* 1 + its number; or 0 */
-    uint32_t next_variant;
-} Appearance;
-
-typedef struct {
-    uint32_t awaited;
-    uint32_t awaiter;
-} Edge;
-
-typedef struct {
-    struct Decoder *decoder;
-    StopContext *context;
-    Headers headers;
-    GArray *more_edges; /* Edge: those after each header's first */
-    GArray *awaiters;   /* CoroutineFrame: those of the header in hand */
-    GArray *unlisted;   /* uint32_t: those headers, in order */
-    GArray *guessed;    /* uint32_t: the headers whose links are only inferred */
-    GArray *lost;       /* uint32_t: those whose awaiters were not found */
-    uint32_t damaged_count;
-    Address first_damaged;
-} Scan;
-
-static Header *header_at(const Scan *scan, uint32_t index) {
-    return &scan->headers.all[index];
-}
-
-static FrameState state_of(const Scan *scan, const Header *header) {
-    return headers_kind(&scan->headers, header)->sample.state;
-}
-
-static Appearance *make_appearance(const Scan *scan, const CoroutineFrame *sample) {
-    Appearance *shown = arena_array(context_arena(scan->context), Appearance, 1);
-    LogicalFrame *model = &shown->model;
-    *model = coroutine_frame_logical(sample);
-    model->decoder = scan->decoder;
-    operand_describe(sample, model);
-    shown->at_yield = !layout_of(sample->coroutine)->is_library &&
-                      points_at(points_of(sample->coroutine), sample->index)->is_yield;
-    return shown;
-}
-
-static inline Appearance *appearance_of(const Scan *scan, const Header *header) {
-    FrameKind *kind = headers_kind(&scan->headers, header);
-    if (!kind->appearance) {
-        kind->appearance = make_appearance(scan, &kind->sample);
-    }
-    return kind->appearance;
-}
 
 /* Memory alone cannot tell a running frame from a waiting one. Each gets a kind of its own, with
  * the position that its thread shows. */
@@ -100,28 +33,6 @@ static void mark_running(Scan *scan, const GArray *running) {
         header->frame_kind = g_array_append_val(scan->headers.frame_kinds, kind)->len - 1;
         header->trust = TRUST_VERIFIED;
     }
-}
-
-static void remark_on(const Scan *scan, Header *header, Remark remark) {
-    Appearance *plain = appearance_of(scan, header);
-    GArray *kinds = scan->headers.frame_kinds;
-    for (uint32_t variant = plain->first_variant; variant;) {
-        const Appearance *known = g_array_index(kinds, FrameKind, variant - 1).appearance;
-        if (known->remark.root == remark.root && known->remark.note == remark.note) {
-            header->frame_kind = variant - 1;
-            return;
-        }
-        variant = known->next_variant;
-    }
-    Appearance shown = {plain->at_yield, plain->model, .remark = remark,
-                        .next_variant = plain->first_variant};
-    shown.model.root = remark.root ? remark.root : shown.model.root;
-    shown.model.inferred |= remark.note == NOTE_INFERRED_AWAIT;
-    logical_add_link_note(scan->context, &shown.model, remark.note);
-    FrameKind kind = *headers_kind(&scan->headers, header);
-    kind.appearance = arena_copy(context_arena(scan->context), &shown, sizeof shown);
-    plain->first_variant = g_array_append_val(kinds, kind)->len;
-    header->frame_kind = plain->first_variant - 1;
 }
 
 static void end_chain(Scan *scan, uint32_t index, const LinkResult *link) {
@@ -182,12 +93,6 @@ static void link_header(Scan *scan, uint32_t index) {
     }
 }
 
-static void mark_awaiting(const Scan *scan, const Header *awaited) {
-    if (is_listed(awaited) && awaited->awaiter != NO_HEADER) {
-        header_at(scan, awaited->awaiter)->is_awaiting = true;
-    }
-}
-
 static bool link_all(Scan *scan) {
     uint32_t count = scan->headers.count;
     for (uint32_t i = 0; i < count; i++) {
@@ -201,87 +106,6 @@ static bool link_all(Scan *scan) {
     return true;
 }
 
-/* Whatever awaits a listed frame is as alive as that frame. */
-static void trust_upward(const Scan *scan, uint32_t index, uint8_t trust) {
-    while (index != NO_HEADER && !is_listed(header_at(scan, index))) {
-        header_at(scan, index)->trust = trust;
-        index = header_at(scan, index)->awaiter;
-    }
-}
-
-static void trust_awaiters(const Scan *scan) {
-    for (uint32_t i = 0; i < scan->headers.count; i++) {
-        const Header *header = header_at(scan, i);
-        if (is_listed(header)) {
-            trust_upward(scan, header->awaiter, header->trust);
-        }
-    }
-    for (guint i = 0; i < scan->more_edges->len; i++) {
-        Edge edge = g_array_index(scan->more_edges, Edge, i);
-        if (is_listed(header_at(scan, edge.awaited))) {
-            trust_upward(scan, edge.awaiter, header_at(scan, edge.awaited)->trust);
-        }
-    }
-}
-
-/* Appends the words that may name what a frame awaits. False if they are all of its body's. */
-static bool words_awaited(const CoroutineFrame *frame, GArray *words) {
-    bool is_known = frame_awaited_words(frame, words);
-    if (!is_known) {
-        frame_body_words(frame, words);
-    }
-    return is_known;
-}
-
-static bool is_ancestor(const Scan *scan, uint32_t ancestor, uint32_t index) {
-    for (uint32_t step = 0; index != NO_HEADER && index != ancestor && step < scan->headers.count;
-         step++) {
-        index = header_at(scan, index)->awaiter;
-    }
-    return index != NO_HEADER;
-}
-
-/* The other direction, for frames that keep no way back: an idle frame awaits what owns one. */
-static void adopt_lost(Scan *scan) {
-    g_autoptr(GHashTable) lost = g_hash_table_new(NULL, NULL); /* by handle and by promise */
-    for (guint i = 0; i < scan->lost->len; i++) {
-        Header *header = header_at(scan, g_array_index(scan->lost, uint32_t, i));
-        uint64_t offset =
-            layout_of(headers_kind(&scan->headers, header)->sample.coroutine)->promise_offset;
-        g_hash_table_insert(lost, GSIZE_TO_POINTER(header->address), header);
-        g_hash_table_insert(lost, GSIZE_TO_POINTER(header->address + offset), header);
-    }
-    g_autoptr(GArray) words = g_array_new(false, false, sizeof(Address));
-    for (uint32_t i = 0; i < scan->headers.count && scan->lost->len > 0; i++) {
-        const Header *owner = header_at(scan, i);
-        CoroutineFrame frame = headers_frame(&scan->headers, owner);
-        if (owner->is_awaiting || frame.state != FRAME_WAITING ||
-            appearance_of(scan, owner)->at_yield) {
-            continue;
-        }
-        bool is_known = words_awaited(&frame, g_array_set_size(words, 0));
-        for (guint j = 0; j < words->len; j++) {
-            Header *child =
-                g_hash_table_lookup(lost, GSIZE_TO_POINTER(g_array_index(words, Address, j)));
-            uint32_t index = child ? (uint32_t)(child - scan->headers.all) : NO_HEADER;
-            if (child && child->awaiter == NO_HEADER && !is_ancestor(scan, index, i) &&
-                (is_known ||
-                 trust_by_source(scan->context, &appearance_of(scan, owner)->model,
-                                 appearance_of(scan, child)->model.function) == TRUST_VERIFIED)) {
-                child->awaiter = i;
-                g_array_append_val(scan->guessed, index);
-            }
-        }
-    }
-    for (guint i = 0; i < scan->lost->len; i++) {
-        Header *header = header_at(scan, g_array_index(scan->lost, uint32_t, i));
-        mark_awaiting(scan, header);
-        if (header->awaiter == NO_HEADER) {
-            remark_on(scan, header, (Remark){.note = NOTE_NOT_FOUND});
-        }
-    }
-}
-
 static void mark_guesses(const Scan *scan) {
     for (guint i = 0; i < scan->guessed->len; i++) {
         const Header *awaited = header_at(scan, g_array_index(scan->guessed, uint32_t, i));
@@ -290,68 +114,6 @@ static void mark_guesses(const Scan *scan) {
             appearance_of(scan, awaiter)->remark.note != NOTE_INFERRED_AWAIT) {
             remark_on(scan, awaiter, (Remark){.note = NOTE_INFERRED_AWAIT});
         }
-    }
-}
-
-static Trust trust_from_awaiter(const Scan *scan, const Header *header) {
-    const Header *awaiter = header_at(scan, header->awaiter);
-    Appearance *shown = appearance_of(scan, header);
-    const LogicalFrame *above = &appearance_of(scan, awaiter)->model;
-    if (state_of(scan, awaiter) != FRAME_WAITING) {
-        return TRUST_DEAD;
-    }
-    if (shown->model.machinery || above->machinery) {
-        return awaiter->trust;
-    }
-    if (shown->judged_under != above) {
-        shown->judged_under = above;
-        shown->verdict = trust_by_source(scan->context, above, shown->model.function);
-        if (shown->verdict == TRUST_UNVOUCHED &&
-            creates_nested(above->decoder_data, shown->model.decoder_data)) {
-            shown->verdict = TRUST_UNVERIFIED;
-        }
-    }
-    return MIN(shown->verdict, (Trust)awaiter->trust);
-}
-
-static bool may_hang_from_awaiter(const Scan *scan, const Header *header) {
-    return !is_listed(header) && header->trust != TRUST_DEAD &&
-           headers_kind(&scan->headers, header)->sample.embedded &&
-           state_of(scan, header) == FRAME_WAITING && header->awaiter != NO_HEADER;
-}
-
-static bool contains(const Scan *scan, const Header *outer, const Header *inner) {
-    return inner->address - outer->address < headers_kind(&scan->headers, outer)->frame_size;
-}
-
-/* A frame that clang placed within another counts while it waits for an awaiter that counts. On a
- * stack, a frame that holds such a child is no stray copy of a header. */
-static void trust_nested(const Scan *scan, uint32_t index) {
-    Header *path[NESTING_LIMIT];
-    uint32_t depth = 0;
-    Header *top = header_at(scan, index);
-    while (depth < NESTING_LIMIT && may_hang_from_awaiter(scan, top)) {
-        path[depth++] = top;
-        top = header_at(scan, top->awaiter);
-    }
-    if (depth > 0 && top->trust == TRUST_ON_STACK && state_of(scan, top) == FRAME_WAITING &&
-        contains(scan, top, path[depth - 1])) {
-        top->trust = TRUST_UNVERIFIED;
-    }
-    while (depth > 0 && is_listed(top)) {
-        Header *below = path[--depth];
-        below->trust = trust_from_awaiter(scan, below);
-        top = below;
-    }
-}
-
-static void settle_doubts(Scan *scan, Catalog *catalog) {
-    if (scan->headers.has_unvouched) {
-        owners_vouch(&scan->headers, catalog);
-    }
-    trust_awaiters(scan);
-    for (uint32_t i = 0; i < scan->headers.count; i++) {
-        trust_nested(scan, i);
     }
 }
 

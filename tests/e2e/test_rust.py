@@ -130,6 +130,7 @@ def test_attaching_to_a_hung_server_shows_where_each_task_waits(hung_server):
     assert chains(parsed) == {"serve": 3, "read_request serve": 1, "listen": 1}
     assert position(frames_of(parsed, "serve")[0]) == place("server", "the others queue")
     assert frames_of(parsed, "serve")[0]["waits_on"] == "tokio::sync::mutex::Mutex<T>::lock"
+    assert "Mutex::lock" in [task["waits_on"] for task in parsed["tasks"]]
     assert position(frames_of(parsed, "read_request serve")[0]) == place("server", "no request")
     assert values(frames_of(parsed, "listen")[0])["total"].startswith("Arc(Mutex { ")
     assert values(frames_of(parsed, "listen")[0])["listener"].startswith("TcpListener")

@@ -82,7 +82,7 @@ def source(seed: int) -> str:
 
 
 def compare(seed: int, build: Build) -> Counter[str]:
-    """Counts "KIND VERDICT": a local, or a parameter that is kept or changed; right, wrong or lost."""
+    """Counts "KIND VERDICT": local, or a kept or changed parameter; right, wrong or lost."""
     text = source(seed)
 
     def write(path: Path) -> None:

@@ -132,7 +132,7 @@ static void read_object(Tracer *tracer, const Pointer *pointer, const CoroutineF
     Program *program = tracer->catalog->program;
     Trace *trace = tracer->trace;
     Value object = value_at(pointer->target, pointer->value);
-    Address end = pointer->value + UNTYPED_WORDS * WORD;
+    Address end = pointer->value + UNTYPED_WORDS * sizeof(Address);
     if (object.type && type_is_polymorphic(object.type)) {
         object = value_whole_object(
             &(ValueReader){program, context_arena(tracer->catalog->context)}, object);
@@ -187,7 +187,7 @@ static void follow(Tracer *tracer, Pointer pointer) {
     if (!may_go_on && tracer->trace->object_count < TRACE_OBJECT_LIMIT &&
         program_word(catalog->program, pointer.holder) == pointer.value) {
         tracer->trace->objects[tracer->trace->object_count++] =
-            (Extent){pointer.value, pointer.value + CAPTURE_WORDS * WORD};
+            (Extent){pointer.value, pointer.value + CAPTURE_WORDS * sizeof(Address)};
     }
     if ((!may_go_on &&
          !(pointer.is_within_frame && frame_around(catalog, pointer.holder, &other))) ||
@@ -221,6 +221,10 @@ static bool is_parameter(const Coroutine *coroutine, const Local *local) {
 }
 
 static bool holds_handle(const Coroutine *coroutine, const Type *type) {
+    /* An event has a handle too, but is passed by reference and is no task. */
+    if (type->is_reference && type_target_kind(type) == TYPE_STRUCT) {
+        return type_declares(type_target(type), "promise_type");
+    }
     return type->kind == TYPE_STRUCT && slots_have(slots_of(coroutine->catalog, type), SLOT_HANDLE);
 }
 

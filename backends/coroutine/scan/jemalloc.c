@@ -92,8 +92,8 @@ static void try_extent(Jemalloc *heap, const ExtentRecord *record) {
         span.end = span.start + span.region_size;
         g_array_append_vals(heap->active, &span,
                             regions == 1 && size - span.region_size <= MEMORY_PAGE_SIZE);
-    } else if (starts_page && size % span.region_size == 0 && regions <= 64 * BITMAP_WORDS &&
-               slab_adds_up(record, regions)) {
+    } else if (starts_page && size % span.region_size == 0 &&
+               regions <= CHAR_BIT * sizeof span.is_free && slab_adds_up(record, regions)) {
         memcpy(span.is_free, record->is_free, sizeof span.is_free);
         g_array_append_val(heap->active, span);
     }
@@ -111,8 +111,7 @@ static bool is_bin(const BinRecord *bin) {
 
 /* Each stack starts where the one before it ends. */
 static bool adjoins(const BinRecord *bin, const BinRecord *next) {
-    return is_bin(next) && next->full == bin->empty &&
-           next->head - bin->head <= 2 * BIN_BYTES_LIMIT;
+    return is_bin(next) && next->full == bin->empty && next->head - bin->head <= UINT16_MAX;
 }
 
 static void try_bins(Jemalloc *heap, Address address) {

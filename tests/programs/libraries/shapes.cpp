@@ -69,6 +69,25 @@ Job<Plain> table(Id awaiter) {
     co_await InTable{{}, numbered(self)};
 }
 
+// The program's own helper, whose only way back is a parameter.
+Detached runner(Id awaiter, Job<Plain> (*make)(Id), Handle caller) {
+    Record self("runner", awaiter);
+    co_await Await{{}, make(self)};
+    caller.resume();
+}
+
+struct Run : std::suspend_always {
+    Id awaiter;
+    void await_suspend(Handle self) {
+        runner(awaiter, leaf, self);
+    }
+};
+
+Job<Plain> helped(Id awaiter) {
+    Record self("helped", awaiter);
+    co_await Run{{}, self};
+}
+
 // It holds the results of two tasks, and awaits neither.
 Job<Plain> owner(Id awaiter) {
     Record self("owner", awaiter);
@@ -99,7 +118,7 @@ Job<ToSignal> root() {
     Record self("root", Id::nobody);
     for (int i = 0; i < INSTANCES; i++) {
         for (auto scene :
-             {receiver, forker, callback, operation, via, any, table, owner, consumer}) {
+             {receiver, forker, callback, operation, via, any, table, helped, owner, consumer}) {
             scene(Id::nobody).start();
         }
     }

@@ -96,6 +96,9 @@ def test_a_deadlock_and_what_is_unverified_are_flagged(screen):
     expect_in(ltui, "Tasks 1 ", r"1 × (in_ring<\d> → ){2}in_ring<\d> at .* deadlock", "in a cycle")
     ltui.press("&", "C-u")
     enter(ltui, "", "Pooled")
+    expect_in(ltui, "Tasks", "No task matches")
+    ltui.expect("3 unverified frames hidden: i")
+    ltui.press("i")
     expect_in(ltui, "Tasks", "outer<Pooled> → inner<Pooled> at .* unverified", "have been freed")
 
 

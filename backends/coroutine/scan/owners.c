@@ -36,20 +36,24 @@ static void vouch(Vouching *vouching, uint32_t index) {
 }
 
 /* A stale link may name an awaiter that has moved on, or a newer frame in its place. */
-static bool is_held_by_awaiter(const Headers *headers, const Header *header) {
+static Trust trust_by_awaiter(const Headers *headers, const Header *header) {
     CoroutineFrame frame = headers_frame(headers, header);
     CoroutineFrame awaiter = headers_frame(headers, &headers->all[header->awaiter]);
     if (frame.state == FRAME_FINISHED || awaiter.state != FRAME_WAITING) {
-        return false;
+        return TRUST_DEAD;
     }
     if (header->has_mutual_link || !header->has_quick_link) {
-        return header->has_mutual_link;
+        return header->has_mutual_link ? TRUST_VERIFIED : TRUST_UNVOUCHED;
     }
-    /* It keeps the handles of its earlier awaits too. */
+    if (!frame_holds_frame(&awaiter, &frame)) {
+        return TRUST_DEAD;
+    }
+    /* It keeps the handles of its earlier awaits too, and those of the block's earlier frames. */
     LogicalFrame shown = coroutine_frame_logical(&awaiter);
-    return frame_holds_frame(&awaiter, &frame) &&
-           trust_by_source(awaiter.coroutine->catalog->context, &shown,
-                           coroutine_name(frame.coroutine)) != TRUST_DEAD;
+    Trust trust = trust_by_source(awaiter.coroutine->catalog->context, &shown,
+                                  coroutine_name(frame.coroutine));
+    return trust == TRUST_UNVOUCHED && layout_of(awaiter.coroutine)->is_library ? TRUST_VERIFIED
+                                                                                : trust;
 }
 
 /* Whether it was last seen to wait, whatever its first word says now. */
@@ -75,8 +79,7 @@ static bool is_left_over(const Headers *headers, const Header *header) {
                (links_find_quickly(frame.coroutine, frame.address, bytes, size, &awaiter) &&
                 awaiter);
     }
-    return header->awaiter != NO_HEADER && header->has_quick_link &&
-           !is_held_by_awaiter(headers, header);
+    return header->awaiter != NO_HEADER && trust_by_awaiter(headers, header) == TRUST_DEAD;
 }
 
 static bool take_handle(void *payload, Address frame, bool is_owned) {
@@ -100,8 +103,9 @@ static void vouch_for_awaited(Vouching *vouching) {
     }
     for (uint32_t i = 0; i < headers->count && vouching->doubt_count > 0; i++) {
         const Header *top = &headers->all[i];
-        for (uint32_t depth = 0; depth < AWAITER_DEPTH_LIMIT && top->trust == TRUST_UNVOUCHED &&
-                                 top->awaiter != NO_HEADER && is_held_by_awaiter(headers, top);
+        for (uint32_t depth = 0;
+             depth < AWAITER_DEPTH_LIMIT && top->trust == TRUST_UNVOUCHED &&
+             top->awaiter != NO_HEADER && trust_by_awaiter(headers, top) == TRUST_VERIFIED;
              depth++) {
             top = &headers->all[top->awaiter];
         }

@@ -149,6 +149,7 @@ def test_a_change_reaches_only_its_own_bits_and_a_container_opens_in_pages(scree
     ltui = screen("--no-git", "-b", at(source, "// all made"), build(source), size=(160, 70))
     ltui.expect("breakpoint 1")
     ltui.press("v")
+    expect_in(ltui, "Variables", "mode = back ")
     for name, given, shown in [("mode", "still", "still"), ("tenth", "price.cents / 500.0", "2.5")]:
         go_to(ltui, name)
         enter(ltui, "=", given)

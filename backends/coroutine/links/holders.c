@@ -213,6 +213,15 @@ static bool reports_to(const Trace *trace, const Holder *holder) {
     return false;
 }
 
+const Holder *holders_name(Catalog *catalog, Address frame, Address promise) {
+    const Holders *holders = holders_now(catalog);
+    if (holders->all->len == 0) {
+        return NULL;
+    }
+    const Holder *holder = g_hash_table_lookup(holders->by_word, GSIZE_TO_POINTER(frame));
+    return holder ? holder : g_hash_table_lookup(holders->by_word, GSIZE_TO_POINTER(promise));
+}
+
 const Holder *holder_of(const CoroutineFrame *frame, const Trace *trace) {
     const Holders *holders = holders_now(frame->coroutine->catalog);
     for (guint i = 0; trace && i < holders->blocked->len; i++) {
@@ -220,12 +229,8 @@ const Holder *holder_of(const CoroutineFrame *frame, const Trace *trace) {
             return holders->blocked->pdata[i];
         }
     }
-    if (g_hash_table_size(holders->by_word) == 0) {
-        return NULL;
-    }
-    Address promise = frame->address + layout_of(frame->coroutine)->promise_offset;
-    const Holder *holder = g_hash_table_lookup(holders->by_word, GSIZE_TO_POINTER(frame->address));
-    return holder ? holder : g_hash_table_lookup(holders->by_word, GSIZE_TO_POINTER(promise));
+    return holders_name(frame->coroutine->catalog, frame->address,
+                        frame->address + layout_of(frame->coroutine)->promise_offset);
 }
 
 const Holder *holder_blocked_in(Catalog *catalog, ThreadId thread, uint32_t index) {

@@ -21,6 +21,8 @@ void holders_free(Holders *holders);
 
 bool is_blocking_wait(const NativeFrame *frame);
 
+/* The one that has either address in a variable; or NULL. */
+const Holder *holders_name(Catalog *catalog, Address frame, Address promise);
 /* Of a frame that no other awaits; NULL where there is none. `trace` may be NULL. */
 const Holder *holder_of(const CoroutineFrame *frame, const Trace *trace);
 /* The one that blocks in that native frame, where this is the outermost of its wait; or NULL. */

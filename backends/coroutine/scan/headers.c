@@ -198,7 +198,8 @@ static bool find_quick_link(const FrameKind *frame_kind, Address address, const 
 }
 
 /* A pool that links its freed frames by their first words leaves none of them looking alive. */
-static void note_free_list(Collector *collector, const Window *window, const uint8_t *bytes) {
+G_GNUC_NO_INLINE static void note_free_list(Collector *collector, const Window *window,
+                                            const uint8_t *bytes) {
     Address header[2];
     memcpy(header, bytes, sizeof header);
     bool is_ambiguous = false;
@@ -222,7 +223,7 @@ static void trust_marking_pools(const Collector *collector) {
     }
 }
 
-static void add_header(Collector *collector, const Window *window, const Block *around,
+static void add_header(Collector *collector, const Window *window, const Block *block,
                        Address address, const uint8_t *bytes, size_t size) {
     Headers *headers = collector->headers;
     uint32_t number = 0;
@@ -233,21 +234,23 @@ static void add_header(Collector *collector, const Window *window, const Block *
         note_free_list(collector, window, bytes);
         return;
     }
-    Block block = *around;
     FrameKind *frame_kind = &g_array_index(headers->frame_kinds, FrameKind, number);
-    bool starts_block = block.kind == BLOCK_ALLOCATED && address == block.start;
+    bool starts_block = block->kind == BLOCK_ALLOCATED && address == block->start;
     Trust trust = TRUST_VERIFIED;
-    if (!starts_block || block.end - address != frame_kind->proven_block_size) {
-        trust = judge(collector, window, &block, address, frame_kind);
+    Block refined;
+    if (!starts_block || block->end - address != frame_kind->proven_block_size) {
+        refined = *block;
+        block = &refined;
+        trust = judge(collector, window, &refined, address, frame_kind);
         if (starts_block && trust == TRUST_VERIFIED) {
-            frame_kind->proven_block_size = block.end - address;
+            frame_kind->proven_block_size = block->end - address;
         }
     }
     if (trust == TRUST_DEAD) {
         return;
     }
-    if (trust == TRUST_VERIFIED && block.kind != BLOCK_UNKNOWN) {
-        collector->outer_end = MIN(address + frame_kind->frame_size, block.end);
+    if (trust == TRUST_VERIFIED && block->kind != BLOCK_UNKNOWN) {
+        collector->outer_end = MIN(address + frame_kind->frame_size, block->end);
     }
     headers->has_unvouched |= trust == TRUST_UNVOUCHED;
     headers->has_doubtful |= trust < TRUST_UNVERIFIED;

@@ -12,6 +12,7 @@ Appearance *appearance_new(const Scan *scan, const CoroutineFrame *sample) {
     operand_describe(sample, model);
     shown->at_yield = !layout_of(sample->coroutine)->is_library &&
                       points_at(points_of(sample->coroutine), sample->index)->is_yield;
+    shown->promise_offset = layout_of(sample->coroutine)->promise_offset;
     return shown;
 }
 

@@ -21,6 +21,8 @@ typedef struct Appearance {
     Remark remark;
     uint32_t first_variant; /* 1 + its number; or 0 */
     uint32_t next_variant;
+    uint32_t root_variant; /* likewise: that of a root of which nothing else is known */
+    uint64_t promise_offset;
 } Appearance;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "coroutine/scan/scan.h"
 
 #include "coroutine/links/roots.h"
+#include "coroutine/points/points.h"
 #include "coroutine/scan/adoption.h"
 #include "coroutine/scan/doubts.h"
 #include "coroutine/stack/threads.h"
@@ -26,6 +27,7 @@ static void mark_running(Scan *scan, const GArray *running) {
             continue;
         }
         shown.model.on_thread = false;
+        shown.promise_offset = layout_of(shown.model.decoder_data)->promise_offset;
         Header *header = header_at(scan, index);
         FrameKind kind = *headers_kind(&scan->headers, header);
         kind.sample.state = FRAME_RUNNING;
@@ -43,6 +45,23 @@ static void end_chain(Scan *scan, uint32_t index, const LinkResult *link) {
         g_array_append_val(scan->lost, index);
     } else if (end.root || end.note) {
         remark_on(scan, header, (Remark){end.root, end.note});
+    }
+}
+
+/* Roots of one kind that point nowhere end alike, unless a thread's variable holds one. */
+static void end_plain_chain(Scan *scan, uint32_t index) {
+    Header *header = header_at(scan, index);
+    const FrameKind *kind = headers_kind(&scan->headers, header);
+    Appearance *plain = appearance_of(scan, header);
+    Address promise = header->address + plain->promise_offset;
+    bool is_held = holders_name(kind->sample.coroutine->catalog, header->address, promise);
+    if (plain->root_variant && !is_held) {
+        header->frame_kind = plain->root_variant - 1;
+        return;
+    }
+    end_chain(scan, index, &(LinkResult){LINK_ROOT});
+    if (!is_held && appearance_of(scan, header)->remark.root) {
+        plain->root_variant = header->frame_kind + 1;
     }
 }
 
@@ -81,7 +100,7 @@ static void link_header(Scan *scan, uint32_t index) {
     Address quick_link = header->address + (Address)words * sizeof(Address);
     header->awaiter = NO_HEADER;
     if (header->has_quick_link && words == 0) {
-        end_chain(scan, index, &(LinkResult){LINK_ROOT});
+        end_plain_chain(scan, index);
         return;
     }
     uint32_t found =
@@ -115,6 +134,19 @@ static void mark_guesses(const Scan *scan) {
             remark_on(scan, awaiter, (Remark){.note = NOTE_INFERRED_AWAIT});
         }
     }
+}
+
+/* Most large listings need no further pass. */
+static bool lists_all_as_they_are(const Scan *scan) {
+    const GArray *kinds = scan->headers.frame_kinds;
+    for (guint i = 0; i < kinds->len; i++) {
+        const CoroutineFrame *sample = &g_array_index(kinds, FrameKind, i).sample;
+        if (layout_of(sample->coroutine)->is_library ||
+            points_at(points_of(sample->coroutine), sample->index)->is_yield) {
+            return false;
+        }
+    }
+    return !scan->headers.has_doubtful;
 }
 
 /* Settles which are listed. Returns how many are left out for want of anyone to vouch for them. */
@@ -219,7 +251,7 @@ static bool link_and_list(Scan *scan, Catalog *catalog, const GArray *running,
     if (scan->headers.has_doubtful) {
         settle_doubts(scan, catalog);
     }
-    task_list->hidden_count += choose_listed(scan);
+    task_list->hidden_count += lists_all_as_they_are(scan) ? 0 : choose_listed(scan);
     mark_guesses(scan);
     fill_task_list(scan, task_list);
     if (scan->damaged_count > 0) {

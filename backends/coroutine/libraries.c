@@ -67,3 +67,40 @@ const Carrier *library_carrier(const char *symbol) {
     }
     return NULL;
 }
+
+bool library_is_blocking_wait(const char *function) {
+    static const char *const words[] = {"syncwait",
+                                        "syncawait",
+                                        "blockingwait",
+                                        "blockon",
+                                        "cobalt::run",
+                                        "::runmain",
+                                        "std::basicfuture",
+                                        "statebasev2::wait",
+                                        "assocsubstate::wait",
+                                        "futures::detail::wait"};
+    static const char *const methods[] = {"future::get",  "future::wait", "result::get",
+                                          "result::wait", "task::get",    "task::wait"};
+    char plain[256];
+    size_t length = 0;
+    int depth = 0;
+    for (const char *at = function; at && *at && length + 1 < sizeof plain; at++) {
+        depth += *at == '<';
+        if (depth == 0 && *at != '_') {
+            plain[length++] = g_ascii_tolower(*at);
+        }
+        depth -= *at == '>' && depth > 0;
+    }
+    plain[length] = '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (strstr(plain, words[i])) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        if (g_str_has_suffix(plain, methods[i])) {
+            return true;
+        }
+    }
+    return false;
+}

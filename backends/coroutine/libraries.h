@@ -36,3 +36,6 @@ const Carrier *library_carrier(const char *symbol);
 bool library_is_detached(const char *symbol);
 /* Whether it ends by calling a handler that the program gave it. */
 bool library_calls_back(const char *symbol);
+
+/* Whether a function is `sync_wait` or its like, by its name, which may be NULL. */
+bool library_is_blocking_wait(const char *function);

@@ -43,6 +43,18 @@ GArray *declared_entries(const Coroutine *coroutine) {
     return entries;
 }
 
+bool declares_parameter(const Coroutine *coroutine, ParameterTest *test) {
+    g_autoptr(GArray) entries = declared_entries(coroutine);
+    for (guint i = 0; i < entries->len; i++) {
+        Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
+        if (dwarf_tag(entry) == DW_TAG_formal_parameter &&
+            test(coroutine, type_of_entry(module_debug_info(coroutine->module), entry))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_label(Dwarf_Die *entry, GArray *labels) {
     static const char *const prefixes[] = {"__coro_resume_", "resume."};
     for (size_t i = 0; dwarf_tag(entry) == DW_TAG_label && i < G_N_ELEMENTS(prefixes); i++) {

@@ -24,6 +24,9 @@ typedef struct Local {
 Position declared_position(const Coroutine *coroutine);
 /* A new array of Dwarf_Die: the entries of all its blocks. */
 GArray *declared_entries(const Coroutine *coroutine);
+typedef bool ParameterTest(const Coroutine *coroutine, const Type *type);
+/* Whether the type of some parameter passes the test. */
+bool declares_parameter(const Coroutine *coroutine, ParameterTest *test);
 /* A new array of ResumeLabel. */
 GArray *declared_labels(const Coroutine *coroutine);
 /* A new array of Local, `this` included. */

@@ -231,15 +231,6 @@ static bool is_named_as_awaited(const CoroutineFrame *frame, Address address) {
     return strstr(member->name, word) != NULL;
 }
 
-static bool has_one_await(const Coroutine *coroutine) {
-    const Points *points = points_of(coroutine);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < points->count; i++) {
-        count += points->by_index[i].kind == POINT_BODY;
-    }
-    return count == 1;
-}
-
 Awaits frame_awaits_object(const CoroutineFrame *frame, Address address, bool leads_to_handle) {
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(Address));
     Extent members[MEMBER_LIMIT];
@@ -253,8 +244,8 @@ Awaits frame_awaits_object(const CoroutineFrame *frame, Address address, bool le
     if (count > 0 || !has_handle) {
         return AWAITS_NOT;
     }
-    return member_at(frame, address) &&
-                   (is_named_as_awaited(frame, address) || has_one_await(frame->coroutine))
+    return member_at(frame, address) && (is_named_as_awaited(frame, address) ||
+                                         points_count(points_of(frame->coroutine), POINT_BODY) == 1)
                ? AWAITS_SURELY
                : AWAITS_LIKELY;
 }

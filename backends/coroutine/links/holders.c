@@ -1,5 +1,6 @@
 #include "coroutine/links/holders.h"
 
+#include "coroutine/libraries.h"
 #include "coroutine/links/slots.h"
 #include "decode/frames.h"
 #include "program/stacks/variables.h"
@@ -39,43 +40,6 @@ void holders_free(Holders *holders) {
     g_ptr_array_unref(holders->blocked);
     g_hash_table_unref(holders->by_word);
     g_free(holders);
-}
-
-bool is_blocking_wait(const NativeFrame *frame) {
-    static const char *const words[] = {"syncwait",
-                                        "syncawait",
-                                        "blockingwait",
-                                        "blockon",
-                                        "cobalt::run",
-                                        "::runmain",
-                                        "std::basicfuture",
-                                        "statebasev2::wait",
-                                        "assocsubstate::wait",
-                                        "futures::detail::wait"};
-    static const char *const methods[] = {"future::get",  "future::wait", "result::get",
-                                          "result::wait", "task::get",    "task::wait"};
-    char plain[256];
-    size_t length = 0;
-    int depth = 0;
-    for (const char *at = frame->name; at && *at && length + 1 < sizeof plain; at++) {
-        depth += *at == '<';
-        if (depth == 0 && *at != '_') {
-            plain[length++] = g_ascii_tolower(*at);
-        }
-        depth -= *at == '>' && depth > 0;
-    }
-    plain[length] = '\0';
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (strstr(plain, words[i])) {
-            return true;
-        }
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
-        if (g_str_has_suffix(plain, methods[i])) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static Holder *add_holder(Holders *holders, ThreadId thread, bool blocks) {
@@ -166,7 +130,7 @@ static void read_thread(Catalog *catalog, ThreadId thread) {
     bool is_asleep = true;
     const NativeFrame *native = NULL;
     for (uint32_t i = 0; i < FRAME_LIMIT && (native = context_frame(context, thread, i)); i++) {
-        if (is_blocking_wait(native)) {
+        if (library_is_blocking_wait(native->name)) {
             waiter = waiter ? waiter : add_holder(catalog->holders, thread, true);
             waiter->sentence = arena_printf(arena, "thread %" PRIu64 " blocks on it", thread);
             read_waiting_frame(catalog, waiter, i);

@@ -19,8 +19,6 @@ typedef struct {
 Holders *holders_new(void);
 void holders_free(Holders *holders);
 
-bool is_blocking_wait(const NativeFrame *frame);
-
 /* The one that has either address in a variable; or NULL. */
 const Holder *holders_name(Catalog *catalog, Address frame, Address promise);
 /* Of a frame that no other awaits; NULL where there is none. `trace` may be NULL. */

@@ -70,7 +70,7 @@ static void read_typed(Tracer *tracer, Address address, const Type *type, Pointe
         SlotKind kind = value->slot->kind;
         Pointer pointer = found;
         pointer.value = value->value;
-        pointer.target = kind == SLOT_CALLBACK ? NULL : value->slot->type;
+        pointer.target = value->slot->type;
         /* A pointer to its own kind leads along a list of waiters. */
         bool is_skipped =
             (kind == SLOT_PROMISE && type_equal(value->slot->type, type) && found.holder) ||
@@ -254,16 +254,8 @@ static void read_parameters(Tracer *tracer) {
 }
 
 bool is_helper(const Coroutine *coroutine) {
-    if (layout_of(coroutine)->is_library) {
+    if (layout_of(coroutine)->is_library || declares_parameter(coroutine, holds_handle)) {
         return true;
-    }
-    g_autoptr(GArray) entries = declared_entries(coroutine);
-    for (guint i = 0; i < entries->len; i++) {
-        Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
-        if (dwarf_tag(entry) == DW_TAG_formal_parameter &&
-            holds_handle(coroutine, type_of_entry(module_debug_info(coroutine->module), entry))) {
-            return true;
-        }
     }
     /* g++ declares its parameters only as members. */
     uint32_t count = 0;
@@ -327,8 +319,7 @@ void trace_awaiters(const CoroutineFrame *frame, bool from_parameters, Trace *tr
     trace->has_doubt |= layout->is_library && trace->spawner != spawner;
     trace->spawner = spawner;
     /* What the user's own helper does with its parameters is only a guess. */
-    bool is_guess = !layout->is_library;
-    for (uint32_t i = 0; is_guess && i < trace->awaiter_count; i++) {
+    for (uint32_t i = 0; !layout->is_library && i < trace->awaiter_count; i++) {
         trace->awaiters[i].is_sure = false;
     }
 }

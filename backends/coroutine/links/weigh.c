@@ -94,18 +94,13 @@ static bool points_into(const Tracer *tracer, Address holder, const CoroutineFra
     return false;
 }
 
-/* Optimised code does not say which word of the body that parameter is. */
-static bool takes_handle(const Coroutine *coroutine) {
-    g_autoptr(GArray) entries = declared_entries(coroutine);
-    for (guint i = 0; i < entries->len; i++) {
-        Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
-        if (dwarf_tag(entry) == DW_TAG_formal_parameter &&
-            type_is_std(type_of_entry(module_debug_info(coroutine->module), entry),
-                        "coroutine_handle")) {
-            return true;
-        }
-    }
-    return false;
+static bool is_handle(G_GNUC_UNUSED const Coroutine *coroutine, const Type *type) {
+    return type_is_std(type, "coroutine_handle");
+}
+
+/* Optimised code does not say which word of the body a parameter is. */
+static bool may_be_parameter(const Tracer *tracer, const Pointer *pointer) {
+    return !pointer->holder && declares_parameter(tracer->frame->coroutine, is_handle);
 }
 
 /* In the frame itself, or in a block that only it can be taken to have. */
@@ -131,9 +126,8 @@ void weigh_handle(Tracer *tracer, const Pointer *pointer, const CoroutineFrame *
         offer(tracer, other, pointer, true);
     } else if (relation == OBJECT_HELD || points_into(tracer, pointer->holder, other)) {
         offer(tracer, other, pointer, is_member);
-    } else if ((is_own_capture(pointer) ||
-                (!pointer->holder && takes_handle(tracer->frame->coroutine))) &&
-               pointer->value == other->address) {
+    } else if (pointer->value == other->address &&
+               (is_own_capture(pointer) || may_be_parameter(tracer, pointer))) {
         offer(tracer, other, pointer, false);
     } else {
         tracer->trace->has_doubt |= is_member;

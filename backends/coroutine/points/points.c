@@ -312,6 +312,14 @@ const Point *points_at(const Points *points, uint32_t index) {
     return index < points->count ? &points->by_index[index] : &points->beyond;
 }
 
+uint32_t points_count(const Points *points, PointKind kind) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < points->count; i++) {
+        count += points->by_index[i].kind == kind;
+    }
+    return count;
+}
+
 bool points_start_lazily(const Coroutine *coroutine) {
     const Points *points = points_of(coroutine);
     uint32_t initial = coroutine->compiler == COMPILER_GCC ? GCC_INITIAL_INDEX : 0;

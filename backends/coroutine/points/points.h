@@ -35,6 +35,7 @@ typedef struct Points {
 
 const Points *points_of(const Coroutine *coroutine);
 const Point *points_at(const Points *points, uint32_t index);
+uint32_t points_count(const Points *points, PointKind kind);
 
 /* Whether it suspends before its body, so that the ramp runs nothing of that. */
 bool points_start_lazily(const Coroutine *coroutine);

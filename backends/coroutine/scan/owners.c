@@ -59,11 +59,8 @@ static Trust trust_by_awaiter(const Headers *headers, const Header *header) {
 /* Whether it was last seen to wait, whatever its first word says now. */
 static bool has_unfinished_index(const CoroutineFrame *frame) {
     const Points *points = points_of(frame->coroutine);
-    bool stores_final = false;
-    for (uint32_t i = 0; i < points->count; i++) {
-        stores_final |= points->by_index[i].kind == POINT_FINAL;
-    }
-    return stores_final && points_at(points, frame->index)->kind != POINT_FINAL;
+    return points_count(points, POINT_FINAL) > 0 &&
+           points_at(points, frame->index)->kind != POINT_FINAL;
 }
 
 /* A bare handle outlives its frame, so it does not count where the frame's own links speak against

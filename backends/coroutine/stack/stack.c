@@ -2,6 +2,7 @@
 
 #include "coroutine/frames/operand.h"
 #include "coroutine/functions/protocol.h"
+#include "coroutine/libraries.h"
 #include "coroutine/links/roots.h"
 #include "coroutine/stack/blocked.h"
 
@@ -152,7 +153,8 @@ uint32_t stack_claim(Catalog *catalog, Walk *walk, const NativeFrame *native) {
     Activation activation;
     if (!activation_at(catalog, walk_thread(walk), native->index, &activation)) {
         bool passed_control = *shown && protocol_of(native->name) == PROTOCOL_SUSPEND;
-        if (!*shown && is_blocking_wait(native) && blocked_claim(catalog, walk, native)) {
+        if (!*shown && library_is_blocking_wait(native->name) &&
+            blocked_claim(catalog, walk, native)) {
             return 1;
         }
         return passed_control ? fold_natives(context, walk, native->index, native->index) : 0;

@@ -20,6 +20,7 @@ from support.targets import changed_code, is_free, running
 
 ACTIONS = "sypvfkrtzn"
 STATUS = 9
+LOOKS = 10
 # The program's marks and plugin calls share one count, so a lost or doubled stop shows in it.
 BREAKPOINTS = ["-b", "mark", "-b", "plugin"]
 NEVER_TRUE = ["-b", "noise if number < 0"]
@@ -99,15 +100,23 @@ def end_ltui(chance: random.Random, pid: int) -> None:
         assert ltui.returncode in (1, -signal.SIGKILL) and "crash" not in errors, errors
 
 
+def stays_changed(pid: int) -> set[str]:
+    """One look in a hundred sees other memory where the plugin has just been; a trap would stay."""
+    looks = []
+    for _ in range(LOOKS):
+        # In an exec, there is no code to compare.
+        with suppress(OSError):
+            looks.append(set(changed_code(pid)))
+    return set.intersection(*looks) if len(looks) > LOOKS // 2 else set()
+
+
 def attach(chance: random.Random) -> None:
     with running(random_program(chance, 0)[0]) as program:
         for _ in range(chance.randint(1, 3)):
             use = chance.choice([visit_and_leave, visit_and_leave, interrupt_and_leave, end_ltui])
             use(chance, program.pid)
             wait_until(lambda: is_free(program.pid), lambda: f"still held after {use.__name__}")
-            # In an exec, there is no code to compare.
-            with suppress(OSError):
-                assert not changed_code(program.pid), use.__name__
+            assert not stays_changed(program.pid), use.__name__
         output = program.communicate("", timeout=PATIENCE_SECONDS)
         assert (program.returncode, output) == (STATUS, ("done\n", "")), (
             program.returncode,

@@ -8,6 +8,7 @@
 #include "rust/rust.h"
 #include "sanitizer/sanitizer.h"
 #include "sbpf/sbpf_target.h"
+#include "threads/threads.h"
 
 TargetFactory *backends_target_for(EntryKind entry) {
     return entry == ENTRY_SBPF ? sbpf_target_new : lldb_target_new;
@@ -15,8 +16,8 @@ TargetFactory *backends_target_for(EntryKind entry) {
 
 const DecoderClass *const *backends_decoders(void) {
     static const DecoderClass *const decoders[] = {
-        &rules_decoder,     &dyno_decoder, &chapel_decoder, &coroutine_decoder, &rust_decoder,
-        &sanitizer_decoder, NULL,
+        &rules_decoder, &dyno_decoder,      &chapel_decoder,  &coroutine_decoder,
+        &rust_decoder,  &sanitizer_decoder, &threads_decoder, NULL,
     };
     return decoders;
 }

@@ -63,6 +63,8 @@ typedef struct {
     bool stands_in_for_source;
     /* A log: it keeps its last row in view, with no cursor, until the user moves up. */
     bool follows_end;
+    /* At the bottom, it is no higher than its rows need. */
+    bool fits_rows;
     /* A question: until it closes, no other pane opens or takes the focus. */
     bool modal;
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "coroutine/frames/rows.h"
+#include "coroutine/frames/waits.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/links/holders.h"
 #include "coroutine/links/links.h"
@@ -143,6 +144,12 @@ static bool list_tasks(Decoder *decoder, TaskList *task_list) {
     return scan_tasks(catalog_of(decoder), decoder, task_list);
 }
 
+static bool frame_waits(Decoder *decoder, const LogicalFrame *frame, G_GNUC_UNUSED bool to_show,
+                        GArray *edges) {
+    CoroutineFrame found;
+    return read_shown(decoder, frame, &found) && waits_of_frame(&found, frame, edges);
+}
+
 const DecoderClass coroutine_decoder = {
     .name = FRAME_KIND_COROUTINE,
     .create = create,
@@ -159,4 +166,5 @@ const DecoderClass coroutine_decoder = {
     .commands = (const char *const[]){"abt", NULL},
     .command = await_backtrace,
     .list_tasks = list_tasks,
+    .frame_waits = frame_waits,
 };

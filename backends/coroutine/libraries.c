@@ -1,6 +1,7 @@
 #include "coroutine/libraries.h"
 
 #include "base/intern.h"
+#include "program/dwarf/units.h"
 
 #include <glib.h>
 #include <string.h>
@@ -81,17 +82,10 @@ bool library_is_blocking_wait(const char *function) {
                                         "futures::detail::wait"};
     static const char *const methods[] = {"future::get",  "future::wait", "result::get",
                                           "result::wait", "task::get",    "task::wait"};
-    char plain[256];
-    size_t length = 0;
-    int depth = 0;
-    for (const char *at = function; at && *at && length + 1 < sizeof plain; at++) {
-        depth += *at == '<';
-        if (depth == 0 && *at != '_') {
-            plain[length++] = g_ascii_tolower(*at);
-        }
-        depth -= *at == '>' && depth > 0;
-    }
-    plain[length] = '\0';
+    g_autofree char *name = name_without_arguments(function ? function : "");
+    g_autoptr(GString) text = g_string_ascii_down(g_string_new(name));
+    g_string_replace(text, "_", "", 0);
+    const char *plain = text->str;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (strstr(plain, words[i])) {
             return true;

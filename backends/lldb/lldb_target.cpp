@@ -137,13 +137,6 @@ TargetInfo target_info(Target *target) {
     return info;
 }
 
-const char *working_directory(void *self, Arena *arena) {
-    int pid = run_of(self).inferior.live_thread();
-    g_autofree char *link = g_strdup_printf("/proc/%d/cwd", pid);
-    g_autofree char *folder = pid != 0 ? g_file_read_link(link, nullptr) : nullptr;
-    return arena_string(arena, folder);
-}
-
 size_t read_memory(void *self, Address address, void *buffer, size_t size) {
     Run &run = run_of(self);
     return run.filter.is_judging()
@@ -162,7 +155,7 @@ Program *program_for(Run &run, const TargetSetup &setup) {
         .read = read_memory,
         .regions = Forward<&Memory::regions>::call,
         .is_executable = Forward<&Memory::is_executable>::unless_judging,
-        .working_directory = working_directory,
+        .local_process = [](void *self) { return run_of(self).inferior.live_thread(); },
         .read_register = read_register,
         .unentered_calls = Forward<&Frames::unentered_calls>::unless_judging,
         .thread_local_address = Forward<&Variables::thread_local_address>::unless_judging,

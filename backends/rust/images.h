@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *image_by_module; /* owns all that ever were; NULL for one that is not Rust's */
     struct Index *index;         /* NULL until it is needed */
     struct Shapes *shapes;
+    struct WaitTables *wait_tables; /* NULL until they are needed */
 } Rust;
 
 /* Whether an image has been loaded or unloaded. */

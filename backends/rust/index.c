@@ -5,6 +5,7 @@
 typedef struct Index {
     GHashTable *functions;      /* arrays of FunctionDie, by the word that follows `fn` */
     GHashTable *poll_functions; /* FunctionDie, by key */
+    GArray *statics;            /* FunctionDie */
 } Index;
 
 static void add_function(Index *index, FunctionDie function, const char *name) {
@@ -36,6 +37,8 @@ static void add_children(Index *index, const Module *module, Dwarf_Die *parent, 
             add_children(index, module, &child, written_word(&child, word), depth + 1);
         } else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_abstract_origin)) {
             add_function(index, (FunctionDie){module, child}, written_word(&child, word));
+        } else if (tag == DW_TAG_variable && depth > 0 && die_is_static(&child)) {
+            g_array_append_vals(index->statics, &(FunctionDie){module, child}, 1);
         }
     }
 }
@@ -48,6 +51,7 @@ bool index_build(Rust *rust) {
     *rust->index = (Index){
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        g_array_new(false, false, sizeof(FunctionDie)),
     };
     Progress *progress = context_progress(rust->context);
     for (guint i = 0; i < rust->images->len && rust->index; i++) {
@@ -71,6 +75,7 @@ void index_drop(Rust *rust) {
     if (rust->index) {
         g_hash_table_unref(rust->index->functions);
         g_hash_table_unref(rust->index->poll_functions);
+        g_array_unref(rust->index->statics);
         g_clear_pointer(&rust->index, g_free);
     }
 }
@@ -84,4 +89,8 @@ const GArray *index_functions(Rust *rust, const char *word) {
 
 const FunctionDie *index_poll_function(Rust *rust, const char *key) {
     return index_build(rust) ? g_hash_table_lookup(rust->index->poll_functions, key) : NULL;
+}
+
+const GArray *index_statics(Rust *rust) {
+    return index_build(rust) ? rust->index->statics : NULL;
 }

@@ -12,3 +12,5 @@ void index_drop(Rust *rust);
 const GArray *index_functions(Rust *rust, const char *word);
 /* NULL where there is none. */
 const FunctionDie *index_poll_function(Rust *rust, const char *key);
+/* The entries of the static variables, as FunctionDie; NULL once cancelled. */
+const GArray *index_statics(Rust *rust);

@@ -1,7 +1,6 @@
 #include "rust/locals.h"
 
 #include "program/stacks/variables.h"
-#include "rust/moves.h"
 #include "rust/naming.h"
 
 #include <string.h>
@@ -75,6 +74,18 @@ static bool is_left_behind(const LogicalFrame *frame, Value future, Value value,
     return false;
 }
 
+bool locals_is_passed_copy(const Call *call, const GArray *variables, guint index) {
+    Dwarf_Die *all = (Dwarf_Die *)variables->data;
+    for (guint i = index + 1; call->key && !key_is_block(call->key) && i < variables->len; i++) {
+        if (g_str_equal(dwarf_diename(&all[i]), dwarf_diename(&all[index])) &&
+            die_number(&all[i], DW_AT_decl_line, 0) ==
+                die_number(&all[index], DW_AT_decl_line, 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void locals_of_call(const Call *call, GArray *locals) {
     LogicalFrame frame = call_frame(call);
     Value future = call->key ? call_future(call) : (Value){OPTIMISED_OUT};
@@ -102,7 +113,7 @@ void locals_of_call(const Call *call, GArray *locals) {
 
 /* rustc keeps a nameless `bool` for each variable that only some ways move, true while it is held.
  */
-static Move settle_by_flags(const ValueReader *reader, Value state) {
+Move locals_settle_by_flags(const ValueReader *reader, Value state) {
     bool seen[2] = {false};
     uint32_t count = 0;
     for (const Member *member = type_members(state.type, &count); count > 0; member++, count--) {
@@ -129,7 +140,8 @@ bool locals_of_future(const Rust *rust, const LogicalFrame *frame, bool raw, GAr
             local.name += g_str_has_prefix(local.name, CAPTURE_PREFIX) ? strlen(CAPTURE_PREFIX) : 0;
             Move move = frame->state == FRAME_WAITING ? find_move(rust, frame, &local, member->die)
                                                       : MOVE_NONE;
-            apply_move(&local, move == MOVE_POSSIBLE ? settle_by_flags(&reader, state) : move);
+            apply_move(&local,
+                       move == MOVE_POSSIBLE ? locals_settle_by_flags(&reader, state) : move);
             add_local(locals, local);
         }
     }

@@ -20,6 +20,10 @@ typedef struct {
     int move_depth;
     const Token *jump;        /* the `return`, `continue` or `break` of the move's block */
     const Token *capture_end; /* of a `move` closure */
+    bool is_of_guard;
+    bool keeps_first;   /* of the variables of that name */
+    const char *member; /* that has the guard; or NULL */
+    const char *takers; /* the guard's methods that take it */
 } Scan;
 
 /* `words` has a space on either side of each. */
@@ -39,9 +43,18 @@ static int nesting_step(const Scan *scan, const Token *token) {
 
 /* Any other may be `Copy`, and its bytes stay true in any case. */
 static bool owns_memory(const Type *type, int depth) {
-    static const char *const owners[] = {
-        "alloc::boxed::Box<", "Arc<",      "Rc<",     "Vec<", "VecDeque<",
-        "RawTable<",          "BTreeMap<", "OwnedFd", "Bytes"};
+    static const char *const owners[] = {"alloc::boxed::Box<",
+                                         "Arc<",
+                                         "Rc<",
+                                         "Vec<",
+                                         "VecDeque<",
+                                         "RawTable<",
+                                         "BTreeMap<",
+                                         "OwnedFd",
+                                         "Bytes",
+                                         "MutexGuard<",
+                                         "RwLockReadGuard<",
+                                         "RwLockWriteGuard<"};
     for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
         if (type_name_begins(type, owners[i])) {
             return true;
@@ -91,30 +104,73 @@ static bool is_bound(const Scan *scan, const Token *name) {
            (after->kind == TOKEN_IDENTIFIER || is_among(scan, after, " ) ] , mut "))) {
         after++;
     }
+    /* A branch of `select!` has its future before the arrow. */
+    const Token *before = name - 1 - is_among(scan, name - 1, " mut ");
+    if (is_among(scan, before - is_among(scan, before, " & "), " = ")) {
+        return false;
+    }
     bool is_single = !is_among(scan, after + 1, " = | ");
-    return is_among(scan, name - 1 - is_among(scan, name - 1, " mut "), " let ref | for ") ||
-           is_among(scan, after, " => in ") ||
+    return is_among(scan, before, " let ref | for ") || is_among(scan, after, " => in ") ||
            (after > name + 1 && is_single && is_among(scan, after, " = | "));
+}
+
+/* The last token of `name`, or of its way to the guard: `name.member.inner`. */
+static const Token *end_of_place(const Scan *scan, const Token *name) {
+    const char *member = scan->member ? scan->member + strspn(scan->member, "_") : NULL;
+    if (!member || !is_among(scan, name + 1, " . ") ||
+        !(source_token_is(scan->source, name + 2, member) ||
+          source_token_is(scan->source, name + 2, scan->member))) {
+        return name;
+    }
+    while (name + 2 < scan->end && is_among(scan, name + 1, " . ") &&
+           !is_among(scan, name + 3, " ( ") && !is_among(scan, name + 2, " await ")) {
+        name += 2;
+    }
+    return name;
+}
+
+/* Of the program's own struct around a guard: by how this file declares the method. */
+static Move move_by_method(const Scan *scan, const Token *method) {
+    uint32_t count = 0;
+    const Token *tokens = source_tokens(scan->source, &count);
+    g_autofree char *name = g_strndup(source_token_text(scan->source, method), method->length);
+    bool takes[2] = {false};
+    for (const Token *token = tokens + 1; token + 3 < tokens + count; token++) {
+        if (source_token_is(scan->source, token, name) &&
+            source_token_is(scan->source, token - 1, "fn")) {
+            const Token *open = token;
+            while (open + 3 < tokens + count && !source_token_is(scan->source, open, "(")) {
+                open++;
+            }
+            takes[is_among(scan, open + 1, " self mut ")] = true;
+        }
+    }
+    return takes[false] == takes[true] ? MOVE_UNKNOWN : takes[true] ? MOVE_MADE : MOVE_NONE;
 }
 
 /* A macro such as `println!` borrows what it seems to take. */
 static Move move_at(const Scan *scan, const Token *name) {
     const Token *opener = opener_of(scan, name);
+    const Token *last = end_of_place(scan, name);
     if (is_among(scan, name - 2, " drop ") && name - 1 == opener &&
-        is_among(scan, name + 1, " ) ")) {
+        is_among(scan, last + 1, " ) ")) {
         return MOVE_DROP;
     }
-    bool is_method = is_among(scan, name + 1, " . ");
+    bool is_method = is_among(scan, last + 1, " . ");
+    if (is_method && scan->member && last == name && is_among(scan, name + 3, " ( ")) {
+        return move_by_method(scan, name + 2);
+    }
     bool is_passed =
         is_among(scan, name - 1, " ( [ { , = : in => return ") &&
         !is_among(scan, name - 2, " = ! < > ") &&
-        is_among(scan, name + 1, is_among(scan, name - 1, " in ") ? " { " : " ) ] } , ; ") &&
+        is_among(scan, last + 1, is_among(scan, name - 1, " in ") ? " { " : " ) ] } , ; ") &&
         (!is_among(scan, opener - 1, " ! ") || is_among(scan, opener - 2, " vec "));
     bool is_consumed =
-        is_method && (is_among(scan, name + 2, " await ") ||
-                      g_str_has_prefix(source_token_text(scan->source, name + 2), "into"));
+        is_method && (is_among(scan, last + 2, " await ") ||
+                      g_str_has_prefix(source_token_text(scan->source, last + 2), "into"));
+    is_consumed |= is_method && scan->is_of_guard && is_among(scan, last + 2, scan->takers);
     is_consumed |= is_method && scan->is_option &&
-                   is_among(scan, name + 2,
+                   is_among(scan, last + 2,
                             " unwrap expect map map_err and_then or_else ok ok_or ok_or_else "
                             "unwrap_or unwrap_or_else unwrap_or_default ");
     bool is_captured = name < scan->capture_end && (!is_method || is_among(scan, name + 3, " ( "));
@@ -187,50 +243,96 @@ static const Token *note_use(Scan *scan, const Token *name, bool owns) {
         start--;
     }
     Move move = is_bound(scan, name) ? MOVE_NONE : move_at(scan, name);
+    bool is_assigned = (is_among(scan, start, " let ") && is_bound(scan, name)) ||
+                       (is_among(scan, name + 1, " = ") && !is_among(scan, name + 2, " = "));
+    /* It has its new value only once the statement has ended, and the rest of it lives on. */
+    bool is_pending = is_assigned && end_of(scan, name, " ; ") == scan->end;
+    bool is_other_member = scan->member && !move && end_of_place(scan, name) == name &&
+                           is_among(scan, name + 1, " . ") && !is_among(scan, name + 3, " ( ");
+    if (scan->is_of_guard && (is_pending || is_other_member)) {
+        return name;
+    }
     scan->move = owns || move == MOVE_DROP ? move : MOVE_NONE;
     scan->is_elsewhere = false;
     scan->move_depth = scan->depth;
     scan->jump = is_among(scan, start, " return break ") ? start : NULL;
-    bool is_assigned = (is_among(scan, start, " let ") && is_bound(scan, name)) ||
-                       (is_among(scan, name + 1, " = ") && !is_among(scan, name + 2, " = "));
     return is_assigned ? end_of(scan, name, " ; ") - 1 : name;
 }
 
-Move moves_find(const Source *source, const char *name, const Type *type, uint32_t declared,
-                Position here) {
+static Scan scan_to(const Source *source, Position here, const Type *type) {
     uint32_t count = 0;
     const Token *tokens = source_tokens(source, &count);
     /* The last three are left out, so that a look ahead stays within the file. */
-    Scan scan = {
+    return (Scan){
         source, tokens,
         tokens + MIN(source_token_index(source, here.line, here.column), MAX(count, 3) - 3),
         .is_option = type_name_begins(type, "Option<") || type_name_begins(type, "Result<"),
         .capture_end = tokens};
-    bool owns = owns_memory(type, 0);
+}
+
+static Move scan_from(Scan *scan, const char *name, uint32_t declared, bool owns) {
     bool is_met = false;
-    for (const Token *token = tokens + MAX(source_token_index(source, declared, 0), 3);
-         token < scan.end; token++) {
+    const Token *hidden_from = scan->end;
+    for (const Token *token = scan->first + MAX(source_token_index(scan->source, declared, 0), 3);
+         token < scan->end; token++) {
         if (token->kind == TOKEN_KEYWORD || token->kind == TOKEN_PUNCTUATION) {
-            follow_structure(&scan, token);
+            follow_structure(scan, token);
         }
-        if (token->kind == TOKEN_COMMENT || !source_token_is(source, token, name) ||
-            is_among(&scan, token - 1, " . :: ")) {
+        if (token->kind == TOKEN_COMMENT || token > hidden_from ||
+            !source_token_is(scan->source, token, name) || is_among(scan, token - 1, " . :: ")) {
             continue;
         }
-        bool binds = is_bound(&scan, token);
-        if (binds && !is_met && token->line == declared && is_outside_its_block(&scan, token)) {
+        bool binds = is_bound(scan, token);
+        if (binds && !is_met && token->line == declared && is_outside_its_block(scan, token)) {
             return MOVE_UNBOUND;
         }
-        if (binds && is_among(&scan, token - 1 - is_among(&scan, token - 1, " mut "), " let ")) {
+        if (binds && is_among(scan, token - 1 - is_among(scan, token - 1, " mut "), " let ")) {
             /* One in a block that has ended was another's name. */
-            const Token *end = end_of(&scan, token, " ");
-            token = end < scan.end ? end - 1 : note_use(&scan, token, owns);
+            const Token *end = end_of(scan, token, " ");
+            if (end < scan->end) {
+                token = end - 1;
+            } else if (scan->keeps_first && is_met) {
+                hidden_from = end_of(scan, token, " ; ");
+            } else {
+                token = note_use(scan, token, owns);
+            }
         } else if (binds && is_met) { /* the reach of such a one is not known */
-            break;
-        } else if (binds || !is_among(&scan, token + 1, " : ")) {
-            token = note_use(&scan, token, owns);
+            return scan->is_of_guard && !scan->move ? MOVE_UNKNOWN
+                   : scan->is_elsewhere             ? MOVE_NONE
+                                                    : scan->move;
+        } else if (binds || !is_among(scan, token + 1, " : ")) {
+            token = note_use(scan, token, owns);
         }
         is_met = true;
     }
-    return scan.is_elsewhere ? MOVE_NONE : scan.move;
+    return scan->is_elsewhere ? MOVE_NONE : scan->move;
+}
+
+Move moves_find(const Source *source, const char *name, const Type *type, uint32_t declared,
+                Position here) {
+    Scan scan = scan_to(source, here, type);
+    return scan_from(&scan, name, declared, owns_memory(type, 0));
+}
+
+/* Past the brackets of the call that begins there. */
+static const Token *end_of_call(const Scan *scan) {
+    Scan rest = scan_to(scan->source, (Position){.line = UINT32_MAX}, NULL);
+    const Token *token = scan->end;
+    while (token < rest.end && token < scan->end + LOOKAROUND &&
+           !is_among(scan, token, " ( ; { } ")) {
+        token++;
+    }
+    return token < rest.end && is_among(scan, token, " ( ") ? end_of(&rest, token + 1, " ")
+                                                            : scan->end;
+}
+
+Move moves_find_release(const Source *source, const GuardVariable *variable, Position here,
+                        bool is_calling) {
+    Scan scan = scan_to(source, here, variable->type);
+    scan.end = is_calling ? end_of_call(&scan) : scan.end;
+    scan.is_of_guard = true;
+    scan.keeps_first = !variable->is_latest;
+    scan.member = variable->member;
+    scan.takers = variable->takers;
+    return scan_from(&scan, variable->name, variable->declared, true);
 }

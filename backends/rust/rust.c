@@ -5,14 +5,19 @@
 #include "rust/index.h"
 #include "rust/locals.h"
 #include "rust/panics.h"
-#include "rust/search.h"
 #include "rust/stepping.h"
+#include "rust/tasks/roots.h"
+#include "rust/waits/futures.h"
+#include "rust/waits/guards.h"
+#include "rust/waits/tables.h"
+#include "rust/waits/threads.h"
 #include "rust/wrappers.h"
 
 static void free_decoder(Decoder *decoder) {
     Rust *rust = (Rust *)decoder;
     index_drop(rust);
     shapes_free(rust->shapes);
+    g_clear_pointer(&rust->wait_tables, wait_tables_free);
     g_hash_table_unref(rust->image_by_module);
     g_ptr_array_unref(rust->images);
     g_free(rust);
@@ -117,4 +122,8 @@ const DecoderClass rust_decoder = {
     .find_catchpoints = panics_find_starts,
     .judge_catchpoint = panics_describe,
     .list_tasks = search_futures,
+    .thread_wait = threads_wait_in_rust,
+    .frame_waits = futures_waits,
+    .holdings = guards_holdings,
+    .cancels_by_dropping = true,
 };

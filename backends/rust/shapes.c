@@ -1,6 +1,8 @@
 #include "rust/shapes.h"
 
+#include "program/values/contents.h"
 #include "rust/naming.h"
+#include "rust/waits/futures.h"
 
 #include <string.h>
 
@@ -34,6 +36,7 @@ void shapes_free(Shapes *shapes) {
 static Shape *shape_new(Shapes *shapes, const Type *type) {
     Shape *shape = g_new(Shape, 1);
     *shape = (Shape){.type = type,
+                     .is_wrapper = futures_is_wrapper(type),
                      .parts = g_array_new(false, false, sizeof(Part)),
                      .holders = g_ptr_array_new()};
     g_ptr_array_add(shapes->all, shape);
@@ -101,19 +104,33 @@ static void read_pointer(Shapes *shapes, Shape *shape) {
     }
 }
 
-/* FuturesUnordered owns its futures through a list of atomic raw pointers. NULL for other members.
- */
-static Shape *list_link(Shapes *shapes, const Member *member) {
+/* The bare name is a cheap sieve. */
+static bool is_named(const Type *type, const char *path, const char *name) {
+    return type_name_begins(type, name) && g_str_has_prefix(type_name(type), path);
+}
+
+/* FuturesUnordered owns its futures, and smol's executor its state, through atomic raw pointers.
+ * That state has a waker for each task. NULL for other members. */
+static Shape *special_member(Shapes *shapes, const Type *owner, const Member *member) {
+    if (g_str_equal(member->name, "active") && is_named(owner, "async_executor::", "State")) {
+        Shape *list = shape_new(shapes, member->type);
+        list->kind = SHAPE_TASK_LIST;
+        mark_leading(list);
+        return list;
+    }
+    bool is_state =
+        g_str_equal(member->name, "state") && is_named(owner, "async_executor::", "Executor");
     const Type *node =
-        g_str_equal(member->name, "head_all") || g_str_equal(member->name, "next_all")
+        is_state || g_str_equal(member->name, "head_all") || g_str_equal(member->name, "next_all")
             ? type_argument(member->type, 0)
             : NULL;
     node = node && node->kind == TYPE_POINTER ? type_target(node) : node;
-    if (!node || !g_str_has_prefix(type_name(node), "futures_util::stream::futures_unordered::")) {
+    if (!node || !(is_state || g_str_has_prefix(type_name(node),
+                                                "futures_util::stream::futures_unordered::"))) {
         return NULL;
     }
     Shape *link = shape_new(shapes, member->type);
-    set_target(shapes, link, SHAPE_POINTER, HOLD_OWNED, node);
+    set_target(shapes, link, SHAPE_POINTER, is_state ? HOLD_SHARED : HOLD_OWNED, node);
     return link;
 }
 
@@ -122,7 +139,7 @@ static void read_members(Shapes *shapes, Shape *shape, const Shape *future) {
     uint32_t count = 0;
     for (const Member *member = type_members(shape->type, &count); count > 0; member++, count--) {
         if (!future || !shape_is_stale_parameter(future, shape->type, member)) {
-            Shape *link = list_link(shapes, member);
+            Shape *link = special_member(shapes, shape->type, member);
             Part part = {held_by(shape, link ? link : shape_for(shapes, member->type)), member,
                          g_str_equal(member->name, AWAITEE_NAME)};
             g_array_append_val(shape->parts, part);
@@ -144,11 +161,6 @@ static void read_variants(Shapes *shapes, Shape *shape) {
     if (shape->key) {
         mark_leading(shape);
     }
-}
-
-/* The bare name is a cheap sieve. */
-static bool is_named(const Type *type, const char *path, const char *name) {
-    return type_name_begins(type, name) && g_str_has_prefix(type_name(type), path);
 }
 
 /* A pointer to a slice or a `dyn` is a struct, named as the pointer is written. */
@@ -193,6 +205,9 @@ const Shape *shapes_of(Shapes *shapes, const Type *type) {
             read_struct(shapes, shape);
         } else if (shape->type->kind == TYPE_POINTER) {
             read_pointer(shapes, shape);
+        } else if (type_name_begins(shape->type, "MaybeUninit<") ||
+                   is_named(shape->type, "std::sync::", "Data<")) {
+            set_target(shapes, shape, SHAPE_LAZY, HOLD_INLINE, type_argument(shape->type, 0));
         } else if (shape->type->kind == TYPE_ARRAY) {
             set_target(shapes, shape, SHAPE_CONTAINER, HOLD_INLINE, type_target(shape->type));
         }
@@ -208,6 +223,15 @@ const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value v
         }
     }
     return NULL;
+}
+
+Value shape_behind_dyn(Rust *rust, const ValueReader *reader, Value pointer) {
+    Address vtable = integer_at(reader, pointer, "vtable").value;
+    const Image *image = vtable ? rust_image_at(rust, vtable) : NULL;
+    DebugInfo *info = image ? module_debug_info(image->module) : NULL;
+    const Type *type = info ? type_of_vtable(info, vtable - image->module->bias) : NULL;
+    return (Value){type ? NULL : "no debug info says what type this future has", type,
+                   vtable ? integer_at(reader, pointer, "pointer").value : 0};
 }
 
 bool shape_is_stale_parameter(const Shape *future, const Type *state, const Member *member) {

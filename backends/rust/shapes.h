@@ -10,7 +10,8 @@ typedef enum {
     SHAPE_POINTER,
     SHAPE_DYN_FUTURE,
     SHAPE_CONTAINER,
-    SHAPE_TASK_LIST, /* Tokio's */
+    SHAPE_TASK_LIST, /* Tokio's, or that of smol's executor */
+    SHAPE_LAZY, /* a union that is all zeros, or a function, until a static is given its value */
 } ShapeKind;
 
 /* How a pointer or container holds what it leads to. */
@@ -35,6 +36,7 @@ struct Shape {
     ShapeKind kind;
     const Type *type;
     bool leads_to_future; /* or to a task, in some object of this type */
+    bool is_wrapper;      /* see `futures_is_wrapper` */
     const char *key;      /* a future's */
     GArray *parts;
     Shape *target; /* the pointee or element */
@@ -50,6 +52,8 @@ const Shape *shapes_of(Shapes *shapes, const Type *type);
 
 /* The variant that an enum or future holds; NULL where its tag is unreadable or none of them. */
 const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value value);
+/* The future behind a `dyn`. Without debug info for it, it has an error and its address. */
+Value shape_behind_dyn(Rust *rust, const ValueReader *reader, Value pointer);
 /* Whether that member of a state is an async function's parameter as it was passed. The function
  * moves each into a local as it starts, so from then on this is a stale copy. */
 bool shape_is_stale_parameter(const Shape *future, const Type *state, const Member *member);

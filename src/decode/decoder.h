@@ -4,6 +4,7 @@
 
 #include "decode/step_plan.h"
 #include "decode/stop_context.h"
+#include "decode/waits.h"
 
 typedef struct Decoder Decoder;
 struct TaskList;
@@ -73,6 +74,21 @@ typedef struct DecoderClass {
 
     /* Adds every task that it can find. False if it was cancelled. */
     bool (*list_tasks)(Decoder *decoder, struct TaskList *task_list);
+
+    /* Says what a thread is blocked on, or improves on what a later decoder has said: they are
+     * asked from the last to the first. `waits` is whether one has, and is returned unchanged by a
+     * decoder that has nothing to add. */
+    bool (*thread_wait)(Decoder *decoder, ThreadId thread, bool waits, WaitEdge *edge);
+    /* Appends what a parked frame of its own waits for, but for the frames that it awaits. True if
+     * nothing besides those two can resume it. With `to_show`, also what only the user needs. */
+    bool (*frame_waits)(Decoder *decoder, const LogicalFrame *frame, bool to_show,
+                        GArray *edges /* WaitEdge */);
+    /* Appends what a frame of its own holds; without this, C++'s guards are sought among its
+     * variables. Gives a WAIT_BIT for each kind that any frame at that place can hold. */
+    unsigned (*holdings)(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                         GArray *holdings /* Holding */);
+    /* Any frame can drop those that it awaits, so what one holds is the whole task's. */
+    bool cancels_by_dropping;
 } DecoderClass;
 
 /* The first member of each decoder's own struct. */

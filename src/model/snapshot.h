@@ -21,6 +21,7 @@ typedef struct {
     const NativeFrame *native;
     uint32_t native_count;
     LogicalStack logical;
+    const Wait *wait;
 } ThreadSnapshot;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     Stop stop;
     const ThreadSnapshot *threads; /* the one that stopped first */
     uint32_t thread_count;
+    WaitSummary waits;
     bool has_tasks;
     const TaskSnapshot *tasks;
     uint32_t task_count;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "model/frame.h"
+#include "model/wait.h"
 
 G_BEGIN_DECLS
 
@@ -38,6 +38,8 @@ typedef struct {
     uint32_t frame; /* the native frame to select: the user's, where a runtime reports an error */
 } Stop;
 
+/* Whether the program did not stop by itself, so that the question is what it waits for. */
+bool stop_is_from_outside(const Stop *stop);
 Stop stop_copy(const Stop *stop, Arena *arena);
 
 typedef struct {
@@ -45,11 +47,12 @@ typedef struct {
     const char *name;
 } Thread;
 
-/* Threads whose stacks are identical. */
+/* Threads whose stacks are identical, and that wait for no different locks. */
 typedef struct {
     const Thread *threads;
     uint32_t count;
     const LogicalFrame *top; /* the innermost frame that is not folded, else the innermost */
+    const Wait *wait;        /* the first thread's; NULL where it has none */
 } ThreadGroup;
 
 typedef enum {

@@ -8,7 +8,13 @@ G_BEGIN_DECLS
 enum {
     GENERAL_REGISTER_LIMIT = 32,
     ARGUMENT_REGISTER_LIMIT = 8,
+    SYSTEM_CALL_ARGUMENTS = 6,
 };
+
+typedef struct {
+    uint32_t number;
+    const char *name;
+} SystemCall;
 
 /* Registers are numbered as in DWARF. */
 typedef struct {
@@ -30,6 +36,16 @@ typedef struct {
     Address code_mask; /* takes the signature off a return address */
 
     const char *system_call; /* the instruction's bytes, up to a zero */
+    /* Those that can block, up to one without a name; NULL where ltui does not know them. */
+    const SystemCall *blocking_calls;
+    uint32_t restart_call;
+    /* Registers, by name: where the kernel keeps the number of the call that a thread is in, where
+     * a call takes its number and leaves its result, its arguments, and the thread's own storage.
+     */
+    const char *call_in_progress;
+    const char *call_result;
+    const char *call_arguments[SYSTEM_CALL_ARGUMENTS];
+    const char *thread_pointer;
     /* The word through which that entry of the procedure linkage table jumps, or 0. */
     Address (*stub_slot)(const uint8_t *code, size_t size, Address address);
     /* Appends an Op for each instruction; NULL where ltui cannot read them. */

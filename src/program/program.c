@@ -56,6 +56,7 @@ void program_note_modules(Program *program) {
 
 void program_forget_stacks(Program *program) {
     g_clear_pointer(&program->stacks, g_hash_table_unref);
+    g_clear_pointer(&program->sockets, g_hash_table_unref);
 }
 
 size_t program_read(Program *program, Address address, void *buffer, size_t size) {
@@ -74,9 +75,14 @@ void program_regions(Program *program, Arena *arena, GArray *regions) {
     }
 }
 
+int program_local_process(Program *program) {
+    return program->source->local_process ? program->source->local_process(program->target) : 0;
+}
+
 const char *program_working_directory(Program *program, Arena *arena) {
-    const ProgramSource *source = program->source;
-    return source->working_directory ? source->working_directory(program->target, arena) : NULL;
+    g_autofree char *link = g_strdup_printf("/proc/%d/cwd", program_local_process(program));
+    g_autofree char *folder = g_file_read_link(link, NULL);
+    return arena_string(arena, folder);
 }
 
 static bool holds(const Module *module, Address address) {

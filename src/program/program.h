@@ -36,7 +36,8 @@ typedef struct {
     /* The readable ones, in order of address. */
     void (*regions)(void *target, Arena *arena, GArray *regions /* Region */);
     bool (*is_executable)(void *target, Address address);
-    const char *(*working_directory)(void *target, Arena *arena);
+    /* The id under which /proc has it; 0 unless it is alive on this machine. */
+    int (*local_process)(void *target);
 
     /* Its first `size` bytes, as they are in the thread now. */
     bool (*read_register)(void *target, ThreadId thread, const char *name, void *buffer,
@@ -66,7 +67,9 @@ typedef struct Program {
     GHashTable *graphs;    /* likewise */
     GPtrArray *every_graph;
     /* Kept for the folders below. */
-    GHashTable *stacks;        /* until the program moves */
+    GHashTable *stacks;  /* until the program moves */
+    GHashTable *sockets; /* likewise, by inode */
+    size_t socket_tables_read;
     GHashTable *descriptions;  /* of frames, until its modules change */
     GHashTable *dynamic_types; /* likewise, by vtable */
     GHashTable *tail_calls;    /* likewise */
@@ -89,6 +92,7 @@ size_t program_read(Program *program, Address address, void *buffer, size_t size
 /* 0 where it cannot be read. */
 uint64_t program_word(Program *program, Address address);
 void program_regions(Program *program, Arena *arena, GArray *regions /* Region */);
+int program_local_process(Program *program);
 /* NULL where it is unknown. */
 const char *program_working_directory(Program *program, Arena *arena);
 

@@ -39,7 +39,8 @@ static void put(json_t *object, const char *key, json_t *value) {
 
 /* ASCII only, so that not even a C1 control character can reach a terminal. */
 static char *encode(json_t *value, size_t flags) {
-    char *text = json_dumps(value, JSON_ENSURE_ASCII | JSON_ENCODE_ANY | flags);
+    char *text =
+        json_dumps(value, JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12) | flags);
     json_decref(value);
     return text;
 }
@@ -241,10 +242,75 @@ static json_t *stop_json(const Stop *stop) {
     return object;
 }
 
+static json_t *party_json(const Party *party) {
+    json_t *object = json_object();
+    put(object, "thread", number_or_null(party->frame.stack.thread));
+    put(object, "task", party->frame.stack.thread ? json_null() : address_text(party->task));
+    put(object, "function", text_or_null(party->function));
+    put(object, "file", text_or_null(party->position.file));
+    put(object, "line", number_or_null(party->position.line));
+    return object;
+}
+
+static void put_descriptor(json_t *object, const Descriptor *descriptor) {
+    put(object, "fd", descriptor ? json_integer(descriptor->number) : json_null());
+    put(object, "local", text_or_null(descriptor ? descriptor->local : NULL));
+    put(object, "peer", text_or_null(descriptor ? descriptor->peer : NULL));
+}
+
+static void put_set(json_t *object, const Wait *wait) {
+    json_t *set = json_array();
+    for (uint32_t i = 0; i < wait->set_count; i++) {
+        json_t *member = json_object();
+        put(member, "kind", json_string(wait_kind_name(wait->set[i].kind)));
+        put(member, "name", text_or_null(wait->set[i].path));
+        put_descriptor(member, &wait->set[i]);
+        json_array_append_new(set, member);
+    }
+    put(object, "set", set);
+    put(object, "set_size", json_integer(wait->set_total));
+}
+
+static json_t *wait_json(const Wait *wait) {
+    if (!wait) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    json_t *holders = json_array();
+    for (uint32_t i = 0; i < wait->holder_count; i++) {
+        json_array_append_new(holders, party_json(&wait->holders[i]));
+    }
+    put(object, "kind", json_string(wait_kind_name(wait->kind)));
+    put(object, "name", text_or_null(wait->name));
+    put(object, "address", address_or_null(wait->address));
+    put(object, "holders", holders);
+    put_descriptor(object, wait->descriptor || wait->set_total != 1 ? wait->descriptor : wait->set);
+    put(object, "due_in", wait->has_due ? json_real(wait->due_in) : json_null());
+    put(object, "exact", json_boolean(!wait->inferred));
+    put(object, "note", text_or_null(wait->note));
+    if (wait->kind == WAIT_POLL) {
+        put_set(object, wait);
+    }
+    return object;
+}
+
+static void write_deadlocks(FILE *file, const WaitSummary *waits) {
+    for (uint32_t i = 0; i < waits->deadlock_count; i++) {
+        json_t *cycle = json_array();
+        for (uint32_t j = 0; j < waits->deadlocks[i].member_count; j++) {
+            json_array_append_new(cycle, party_json(&waits->deadlocks[i].members[j].party));
+        }
+        begin_item(file, i, 2);
+        write_value(file, cycle);
+    }
+}
+
 static void write_thread(Writer *writer, const ThreadSnapshot *thread) {
     FILE *file = writer->file;
     fprintf(file, "{\"id\": %" PRIu64 ", \"name\": ", thread->thread.id);
     write_value(file, text_or_null(thread->thread.name));
+    fputs(", \"wait\": ", file);
+    write_value(file, wait_json(thread->wait));
     fputs(", \"native\": [", file);
     for (uint32_t i = 0; i < thread->native_count; i++) {
         begin_item(file, i, 3);
@@ -267,6 +333,8 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
             ", \"waits_on\": ",
             group->count, states[group->state], group->verified ? "true" : "false", group->bytes);
     write_value(file, text_or_null(group->waits_on));
+    fputs(", \"wait\": ", file);
+    write_value(file, wait_json(group->wait));
     fputs(", \"frames\": [", file);
     write_stack(writer, &task->stack);
     fputs("]}", file);
@@ -279,7 +347,9 @@ void report_write_json(const Report *report, FILE *file) {
     const Snapshot *snapshot = report->snapshot;
     fprintf(file, "{\n  \"version\": %d,\n  \"stop\": ", REPORT_VERSION);
     write_value(file, stop_json(&snapshot->stop));
-    fputs(",\n  \"threads\": [", file);
+    fputs(",\n  \"deadlocks\": [", file);
+    write_deadlocks(file, &snapshot->waits);
+    fputs("],\n  \"threads\": [", file);
     for (uint32_t i = 0; i < snapshot->thread_count; i++) {
         begin_item(file, i, 2);
         write_thread(&writer, &snapshot->threads[i]);

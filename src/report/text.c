@@ -3,8 +3,10 @@
 #include "base/path.h"
 #include "base/printable.h"
 #include "model/repeats.h"
+#include "report/wait_lines.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -156,12 +158,31 @@ static void print_native_stack(Writer *writer, const NativeFrame *frames, uint32
     }
 }
 
+/* Its first line is not for printing: it keeps the waiters of different locks apart. */
 static char *stacks_text(const Writer *outer, const ThreadSnapshot *thread) {
-    Writer writer = {outer->report, g_string_new("  Logical\n"), outer->now};
+    Writer writer = {outer->report, g_string_new(NULL), outer->now};
+    g_string_printf(writer.text, "%" PRIx64 "\n  Logical\n", wait_identity(thread->wait));
     print_logical_stack(&writer, &thread->logical);
     g_string_append(writer.text, "  Native\n");
     print_native_stack(&writer, thread->native, thread->native_count);
     return g_string_free(writer.text, FALSE);
+}
+
+static void print_wait(Writer *writer, const char *indent, const Wait *wait, bool is_of_first) {
+    if (wait) {
+        g_autofree char *sentence = wait_sentence(wait);
+        print(writer, "%s%s%s", indent, is_of_first ? "the first " : "", sentence);
+        end_line(writer);
+    }
+}
+
+static void print_waits(Writer *writer, const WaitSummary *waits) {
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    wait_lines_add(waits, lines);
+    for (guint i = 0; i < lines->len; i++) {
+        print(writer, "%s", (const char *)lines->pdata[i]);
+        end_line(writer);
+    }
 }
 
 static void print_thread_heading(Writer *writer, const GPtrArray *threads) {
@@ -172,7 +193,7 @@ static void print_thread_heading(Writer *writer, const GPtrArray *threads) {
         print(writer, "%u threads:", threads->len);
     }
     for (guint i = 0; i < MIN(threads->len, THREADS_NAMED); i++) {
-        const Thread *thread = threads->pdata[i];
+        const Thread *thread = &((const ThreadSnapshot *)threads->pdata[i])->thread;
         print(writer, "%s %" PRIu64, i ? "," : "", thread->id);
         if (thread->name) {
             print(writer, " \"%s\"", thread->name);
@@ -180,6 +201,7 @@ static void print_thread_heading(Writer *writer, const GPtrArray *threads) {
     }
     print(writer, "%s", threads->len > THREADS_NAMED ? ", ..." : "");
     end_line(writer);
+    print_wait(writer, "  ", ((const ThreadSnapshot *)threads->pdata[0])->wait, threads->len > 1);
 }
 
 static void print_threads(Writer *writer, const Snapshot *snapshot) {
@@ -194,11 +216,11 @@ static void print_threads(Writer *writer, const Snapshot *snapshot) {
             g_hash_table_insert(threads_by_text, text, alike);
             g_ptr_array_add(texts, g_steal_pointer(&text));
         }
-        g_ptr_array_add(alike, (void *)&snapshot->threads[i].thread);
+        g_ptr_array_add(alike, (void *)&snapshot->threads[i]);
     }
     for (guint i = 0; i < texts->len; i++) {
         print_thread_heading(writer, g_hash_table_lookup(threads_by_text, texts->pdata[i]));
-        g_string_append(writer->text, texts->pdata[i]);
+        g_string_append(writer->text, strchr(texts->pdata[i], '\n') + 1);
     }
 }
 
@@ -211,13 +233,15 @@ static void print_tasks(Writer *writer, const Snapshot *snapshot) {
                     snapshot->task_count ? "\nTasks\n" : "\nNo parked task was found.\n");
     for (uint32_t i = 0; i < snapshot->task_count; i++) {
         const TaskGroup *group = &snapshot->tasks[i].group;
-        print(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count, states[group->state],
+        print(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count,
+              states[group->deadlocked ? TASK_DEADLOCK : group->state],
               group->verified ? "" : " (unverified)", group->bytes);
         if (group->waits_on) {
             print(writer, ", on ");
             print_name(writer, group->waits_on);
         }
         end_line(writer);
+        print_wait(writer, "    ", group->wait, group->count > 1);
         print_logical_stack(writer, &snapshot->tasks[i].stack);
     }
     if (snapshot->hidden_frame_count > 0) {
@@ -252,6 +276,7 @@ void report_write_text(const Report *report, FILE *file) {
         print(&writer, " (%s)", stop->status);
     }
     end_line(&writer);
+    print_waits(&writer, &snapshot->waits);
     print_threads(&writer, snapshot);
     if (snapshot->has_tasks && stop->reason != STOP_EXIT) {
         print_tasks(&writer, snapshot);

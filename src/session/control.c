@@ -5,6 +5,7 @@
 #include "session/sources.h"
 #include "session/stacks.h"
 #include "session/steps.h"
+#include "session/tasks.h"
 #include "session/traps.h"
 #include "session/values.h"
 
@@ -52,10 +53,7 @@ void control_announce(Session *session, EventKind kind) {
     if (kind != EVENT_RUNNING) {
         event->stop = session->stop;
         event->stop_arena = arena_ref(session->stop_texts);
-        StopReason reason = session->stop.reason;
-        event->may_have_tasks =
-            stacks_can_list_tasks(session) &&
-            (reason == STOP_ATTACH || reason == STOP_INTERRUPT || reason == STOP_CORE);
+        event->may_have_tasks = tasks_can_list(session) && stop_is_from_outside(&session->stop);
     }
     event_post(session, event);
 }
@@ -95,7 +93,7 @@ static void stay(Session *session, const Stop *stop) {
     session->stop_number++;
     end_motion(session);
     values_note_stop(session->values);
-    stacks_note_stop(session->stacks);
+    tasks_note_stop(session->tasks);
     breakpoints_note_stop(session);
     control_announce(session, EVENT_STOPPED);
 }
@@ -348,7 +346,7 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
     }
     end_motion(session);
     session_forget_stop(session);
-    stacks_drop_tasks(session->stacks);
+    tasks_drop(session->tasks);
     decoder_set_drop(session->decoders, NULL);
 
     traps_clear(session->control->catchpoints);

@@ -42,6 +42,10 @@ typedef enum {
     REQUEST_TASK_GROUPS,    /* first, count -> task_groups; the first at a stop scans */
     REQUEST_TASK_INSTANCES, /* frame.stack.task_group, first, count -> task_instances */
 
+    /* With `enable`, both list the tasks first. */
+    REQUEST_WAIT,  /* frame.stack, enable -> wait */
+    REQUEST_WAITS, /* enable, count: 0 for the deadlocks alone -> wait_summary, one */
+
     REQUEST_SNAPSHOT,    /* -> snapshot, one: the whole stop, with what the options ask for */
     REQUEST_SAVE_REPORT, /* text: a new file's path; JSON if it ends in .json, else text */
 } RequestKind;
@@ -78,6 +82,8 @@ typedef struct {
         const char *const *lines;
         const TaskGroup *task_groups;
         const TaskInstance *task_instances;
+        const Wait *wait; /* NULL where there is none */
+        const WaitSummary *wait_summary;
         const Snapshot *snapshot;
     };
     uint32_t hidden_count; /* with task groups: frames that may have been freed */

@@ -10,6 +10,7 @@
 #include "session/snapshot.h"
 #include "session/sources.h"
 #include "session/stacks.h"
+#include "session/tasks.h"
 #include "session/values.h"
 
 /* For a call that cannot be interrupted. A launched program then dies with ltui, and an attached
@@ -74,12 +75,15 @@ static const struct {
     [REQUEST_COMPLETE] = {serve_complete, OPEN},
     [REQUEST_TASK_GROUPS] = {serve_task_groups, STOPPED},
     [REQUEST_TASK_INSTANCES] = {serve_task_instances, STOPPED},
+    [REQUEST_WAIT] = {serve_wait, STOPPED},
+    [REQUEST_WAITS] = {serve_waits, STOPPED},
     [REQUEST_SNAPSHOT] = {serve_snapshot, AT_REST},
     [REQUEST_SAVE_REPORT] = {serve_save_report, AT_REST},
 };
 
 void session_forget_stop(Session *session) {
     values_forget(session->values);
+    tasks_forget(session->tasks);
     stacks_forget(session->stacks);
     context_reset(session->context);
 }
@@ -146,6 +150,7 @@ static void *run_session(void *payload) {
     }
     progress_reset(session->target_setup.progress);
     control_free(session->control);
+    tasks_free(session->tasks);
     stacks_free(session->stacks);
     decoder_set_free(session->decoders);
     session->target->ops->close(session->target);
@@ -182,6 +187,7 @@ Session *session_start(const SessionSetup *setup) {
     session->control = control_new(session);
     session->breakpoints = breakpoint_table_new();
     session->stacks = stacks_new();
+    session->tasks = tasks_new();
     session->values = values_new();
     session->sources = sources_new();
     session->link->thread = thread_start("session", run_session, session);

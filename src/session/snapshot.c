@@ -4,8 +4,8 @@
 #include "report/output.h"
 #include "session/sources.h"
 #include "session/stacks.h"
+#include "session/tasks.h"
 #include "session/values.h"
-#include "tasks/forest.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -58,6 +58,7 @@ static bool read_threads(Session *session, Arena *arena, Snapshot *snapshot, GEr
         }
         all[i].native = arena_elements(arena, native);
         all[i].native_count = native->len;
+        all[i].wait = wait_graph_wait_of(tasks_wait_graph(session), &(StackRef){id});
     }
     snapshot->threads = all;
     snapshot->thread_count = threads->len;
@@ -65,7 +66,7 @@ static bool read_threads(Session *session, Arena *arena, Snapshot *snapshot, GEr
 }
 
 static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GError **error) {
-    TaskForest *forest = stacks_tasks(session, error);
+    TaskForest *forest = tasks_forest(session, error);
     if (!forest) {
         return false;
     }
@@ -74,7 +75,7 @@ static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GErro
     snapshot->hidden_frame_count = task_forest_hidden_count(forest);
     for (uint32_t i = 0; i < task_forest_group_count(forest); i++) {
         TaskSnapshot *task = &all[snapshot->task_count];
-        task->group = task_forest_group(forest, arena, i);
+        task->group = tasks_group(session, arena, i);
         if (task->group.state == TASK_RUNNING) {
             continue;
         }
@@ -117,10 +118,18 @@ static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_t
     Snapshot *snapshot = arena_array(arena, Snapshot, 1);
     snapshot->stop = stop_copy(&session->stop, arena);
     snapshot->has_tasks = with_tasks;
-    bool read = session->state == SESSION_EXITED ||
-                (read_threads(session, arena, snapshot, error) &&
-                 (!with_tasks || read_tasks(session, arena, snapshot, error)));
-    return read ? snapshot : NULL;
+    if (session->state == SESSION_EXITED) {
+        return snapshot;
+    }
+    /* The tasks come first, since a thread may wait for one. */
+    if ((with_tasks && !read_tasks(session, arena, snapshot, error)) ||
+        !read_threads(session, arena, snapshot, error)) {
+        tasks_check_graph(session, NULL);
+        return NULL;
+    }
+    snapshot->waits =
+        wait_graph_summary(tasks_wait_graph(session), stop_is_from_outside(&session->stop));
+    return tasks_check_graph(session, error) ? snapshot : NULL;
 }
 
 bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
@@ -143,7 +152,7 @@ bool serve_save_report(Session *session, const Request *request, G_GNUC_UNUSED E
                        GError **error) {
     const Options *options = session->setup.options;
     g_autoptr(Arena) arena = arena_new();
-    bool with_tasks = options->tasks || stacks_have_tasks(session->stacks);
+    bool with_tasks = options->tasks || tasks_are_listed(session->tasks);
     const Snapshot *snapshot = take_snapshot(session, arena, with_tasks, error);
     if (!snapshot) {
         return false;

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "decode/fold.h"
 #include "decode/merge.h"
-#include "tasks/forest.h"
+#include "session/tasks.h"
+
+#include <inttypes.h>
 
 enum {
     /* Threads count as identical when this many logical frames are. */
@@ -12,10 +14,7 @@ enum {
 };
 
 struct Stacks {
-    GHashTable *walks; /* ThreadId -> Walk */
-    TaskForest *forest;
-    bool forest_is_fresh;
-    TaskForest *earlier_forest;
+    GHashTable *walks;   /* ThreadId -> Walk */
     GArray *task_frames; /* of the instance that was last asked for */
     StackRef task_shown;
 };
@@ -28,7 +27,6 @@ Stacks *stacks_new(void) {
 }
 
 void stacks_free(Stacks *stacks) {
-    stacks_drop_tasks(stacks);
     g_hash_table_unref(stacks->walks);
     g_array_unref(stacks->task_frames);
     g_free(stacks);
@@ -37,20 +35,6 @@ void stacks_free(Stacks *stacks) {
 void stacks_forget(Stacks *stacks) {
     g_hash_table_remove_all(stacks->walks);
     g_array_set_size(stacks->task_frames, 0);
-    stacks->forest_is_fresh = false;
-}
-
-void stacks_note_stop(Stacks *stacks) {
-    if (stacks->forest) {
-        g_clear_pointer(&stacks->earlier_forest, task_forest_free);
-        stacks->earlier_forest = g_steal_pointer(&stacks->forest);
-    }
-    stacks->forest_is_fresh = false;
-}
-
-void stacks_drop_tasks(Stacks *stacks) {
-    g_clear_pointer(&stacks->forest, task_forest_free);
-    g_clear_pointer(&stacks->earlier_forest, task_forest_free);
 }
 
 static bool carry_on(Session *session, GError **error) {
@@ -68,41 +52,6 @@ GArray *stacks_threads(Session *session) {
     return ordered;
 }
 
-bool stacks_can_list_tasks(const Session *session) {
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
-        if ((*at)->class->list_tasks) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool stacks_have_tasks(const Stacks *stacks) {
-    return stacks->forest != NULL;
-}
-
-TaskForest *stacks_tasks(Session *session, GError **error) {
-    Stacks *stacks = session->stacks;
-    if (stacks->forest_is_fresh) {
-        return stacks->forest;
-    }
-    g_autoptr(TaskList) task_list = task_list_new();
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
-        if ((*at)->class->list_tasks && !(*at)->class->list_tasks(*at, task_list)) {
-            fail(error, "cancelled");
-            return NULL;
-        }
-    }
-    task_list_fold(task_list, session->setup.options);
-    g_clear_pointer(&stacks->forest, task_forest_free);
-    stacks->forest = task_forest_new(g_steal_pointer(&task_list), stacks->earlier_forest);
-    stacks->forest_is_fresh = true;
-    if (task_forest_warning(stacks->forest)) {
-        session_warn(session, "%s", task_forest_warning(stacks->forest));
-    }
-    return stacks->forest;
-}
-
 static const GArray *task_stack(Session *session, const StackRef *stack, GError **error) {
     Stacks *stacks = session->stacks;
     GArray *frames = stacks->task_frames;
@@ -112,11 +61,12 @@ static const GArray *task_stack(Session *session, const StackRef *stack, GError 
     }
     g_array_set_size(frames, 0);
     /* A refresh has outdated this stop's listing, but the user's place in it stands. */
-    if (stacks->forest && !stacks_tasks(session, error)) {
+    bool is_listed = tasks_are_listed(session->tasks);
+    TaskForest *forest = is_listed ? tasks_forest(session, error) : NULL;
+    if (is_listed && !forest) {
         return NULL;
     }
-    if (!stacks->forest_is_fresh ||
-        !task_forest_stack(stacks->forest, stack->task_group, stack->task_instance, frames)) {
+    if (!forest || !task_forest_stack(forest, stack->task_group, stack->task_instance, frames)) {
         fail(error, "that task is not in this stop's list");
         return NULL;
     }
@@ -280,20 +230,25 @@ bool serve_thread_groups(Session *session, G_GNUC_UNUSED const Request *request,
         const Thread *thread = &g_array_index(threads, Thread, i);
         progress_report(context_progress(session->context), "reading threads", i, threads->len);
         bool is_whole = false;
-        const GArray *stack =
-            stacks_logical(session, &(StackRef){thread->id}, COMPARED_FRAMES, &is_whole, error);
+        const Wait *wait = wait_graph_wait_of(tasks_wait_graph(session), &(StackRef){thread->id});
+        const GArray *stack = tasks_check_graph(session, error)
+                                  ? stacks_logical(session, &(StackRef){thread->id},
+                                                   COMPARED_FRAMES, &is_whole, error)
+                                  : NULL;
         if (!stack) {
             return false;
         }
         const LogicalFrame *frames = (const LogicalFrame *)stack->data;
         g_autoptr(GString) text = g_string_new(NULL);
         spell_frames(text, frames, MIN(stack->len, COMPARED_FRAMES));
+        g_string_append_printf(text, "%" PRIx64, wait_identity(wait));
         GArray *alike = g_hash_table_lookup(by_stack, text->str);
         if (!alike) {
             alike = g_array_new(FALSE, FALSE, sizeof(Thread));
             g_hash_table_insert(by_stack, g_strdup(text->str), alike);
             g_ptr_array_add(members, alike);
-            ThreadGroup group = {.top = top_frame(reply->own_arena, frames, stack->len)};
+            ThreadGroup group = {.top = top_frame(reply->own_arena, frames, stack->len),
+                                 .wait = wait};
             g_array_append_val(groups, group);
         }
         g_array_append_vals(alike, thread, 1);
@@ -342,31 +297,4 @@ bool serve_load_symbols(Session *session, const Request *request, G_GNUC_UNUSED 
         session_refresh(session);
     }
     return true;
-}
-
-bool serve_task_groups(Session *session, const Request *request, Event *reply, GError **error) {
-    TaskForest *forest = stacks_tasks(session, error);
-    if (!forest) {
-        return false;
-    }
-    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(TaskGroup));
-    uint32_t index = request->first;
-    for (; index < task_forest_group_count(forest) && groups->len < request->count; index++) {
-        TaskGroup group = task_forest_group(forest, reply->own_arena, index);
-        g_array_append_val(groups, group);
-    }
-    page_at(reply, request->first, groups, index >= task_forest_group_count(forest));
-    reply->page.hidden_count = task_forest_hidden_count(forest);
-    return true;
-}
-
-bool serve_task_instances(Session *session, const Request *request, Event *reply, GError **error) {
-    TaskForest *forest = stacks_tasks(session, error);
-    uint32_t group = request->frame.stack.task_group;
-    if (!forest || group >= task_forest_group_count(forest)) {
-        return forest && fail(error, "that group is not in this stop's list");
-    }
-    g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(TaskInstance));
-    bool is_last = task_forest_instances(forest, group, request->first, request->count, instances);
-    return page_at(reply, request->first, instances, is_last);
 }

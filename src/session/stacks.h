@@ -3,17 +3,12 @@
 
 #include "session/state.h"
 
-struct TaskForest;
 typedef struct Stacks Stacks;
 
 Stacks *stacks_new(void);
 void stacks_free(Stacks *stacks);
 /* Before the context is reset. */
 void stacks_forget(Stacks *stacks);
-/* At a stop that the user sees: the last listing of tasks becomes the one to compare with. */
-void stacks_note_stop(Stacks *stacks);
-/* Before a restart, when there is nothing to compare with. */
-void stacks_drop_tasks(Stacks *stacks);
 
 /* Of Thread, the stopped one first. */
 GArray *stacks_threads(Session *session);
@@ -23,12 +18,6 @@ const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t c
 /* Appends NativeFrames; `is_last` says that the stack ends with them. */
 bool stacks_native(Session *session, ThreadId thread, uint32_t first, uint32_t count,
                    GArray *frames, bool *is_last, GError **error);
-
-bool stacks_can_list_tasks(const Session *session);
-/* Whether this stop's tasks were listed. */
-bool stacks_have_tasks(const Stacks *stacks);
-/* Scans at the first call of a stop. */
-struct TaskForest *stacks_tasks(Session *session, GError **error);
 
 /* What a reference means as a logical frame. A native one means its owner where both show the
  * same source line, as a coroutine's do, and else itself. */
@@ -42,4 +31,4 @@ bool stacks_find_native(Session *session, const FrameRef *ref, ThreadId *thread,
                         GError **error);
 
 RequestHandler serve_threads, serve_thread_groups, serve_native_frames, serve_logical_frames,
-    serve_load_symbols, serve_task_groups, serve_task_instances;
+    serve_load_symbols;

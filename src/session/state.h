@@ -30,6 +30,7 @@ struct Session {
     struct Control *control;
     struct BreakpointTable *breakpoints;
     struct Stacks *stacks;
+    struct Tasks *tasks;
     struct Values *values;
     struct Sources *sources;
 };

@@ -3,6 +3,7 @@
 #include "decode/fold.h"
 #include "tasks/chains.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     uint32_t first; /* in `instances` */
     uint32_t count;
     bool is_deadlock;
+    bool is_apart;
     bool has_bytes;
     uint64_t bytes;
     uint32_t previous_count;
@@ -32,9 +34,11 @@ typedef struct {
 struct TaskForest {
     TaskList *task_list;
     Chains chains;
-    GArray *groups;      /* Group */
-    Instance *instances; /* group by group */
-    Tally *tallies;      /* by frame */
+    GArray *groups;       /* Group */
+    Instance *instances;  /* group by group */
+    uint32_t *group_of;   /* by shape */
+    uint32_t first_apart; /* of the shapes that have been set apart */
+    Tally *tallies;       /* by frame */
     bool compared;
 };
 
@@ -53,7 +57,7 @@ static int by_rank(const void *left, const void *right) {
     if (first->count != second->count) {
         return first->count > second->count ? -1 : 1;
     }
-    return second->is_deadlock - first->is_deadlock;
+    return (second->is_deadlock || second->is_apart) - (first->is_deadlock || first->is_apart);
 }
 
 static void make_groups(TaskForest *forest) {
@@ -70,7 +74,8 @@ static void make_groups(TaskForest *forest) {
         if (by_shape[shape] == 0) {
             Group group = {.hash = g_array_index(forest->chains.shapes, uint64_t, shape),
                            .shape = shape,
-                           .is_deadlock = frame->in_deadlock};
+                           .is_deadlock = frame->in_deadlock,
+                           .is_apart = shape >= forest->first_apart};
             by_shape[shape] = g_array_append_val(forest->groups, group)->len;
         }
         group_at(forest, by_shape[shape] - 1)->count++;
@@ -78,12 +83,14 @@ static void make_groups(TaskForest *forest) {
 
     g_array_sort(forest->groups, by_rank);
     uint32_t total = 0;
+    forest->group_of = g_renew(uint32_t, forest->group_of, forest->chains.shapes->len);
     for (uint32_t i = 0; i < forest->groups->len; i++) {
         Group *group = group_at(forest, i);
         by_shape[group->shape] = group->first = total;
         total += group->count;
+        forest->group_of[group->shape] = i;
     }
-    forest->instances = g_new(Instance, total);
+    forest->instances = g_renew(Instance, forest->instances, total);
     for (TaskFrameId id = 0; id < task_list->frame_count; id++) {
         if (!task_list_frame(task_list, id)->is_inner) {
             forest->instances[by_shape[shape_of[id]]++] = (Instance){.leaf = id};
@@ -127,6 +134,7 @@ TaskForest *task_forest_new(TaskList *task_list, const TaskForest *previous) {
     forest->task_list = task_list;
     forest->chains = chains_trace(task_list);
     forest->groups = g_array_new(false, false, sizeof(Group));
+    forest->first_apart = forest->chains.shapes->len;
     make_groups(forest);
     forest->tallies = g_new0(Tally, task_list->frame_count);
     if (previous) {
@@ -135,11 +143,77 @@ TaskForest *task_forest_new(TaskList *task_list, const TaskForest *previous) {
     return forest;
 }
 
+void task_forest_set_apart(TaskForest *forest, const GArray *leaves, const TaskForest *previous) {
+    GArray *shapes = forest->chains.shapes;
+    for (guint i = 0; i < leaves->len; i++) {
+        TaskFrameId leaf = g_array_index(leaves, TaskFrameId, i);
+        uint32_t *shape = &g_array_index(forest->chains.shape_of, uint32_t, leaf);
+        if (*shape < forest->first_apart) {
+            uint64_t hash = hash_combine(g_array_index(shapes, uint64_t, *shape),
+                                         task_list_frame(forest->task_list, leaf)->address);
+            *shape = g_array_append_val(shapes, hash)->len - 1;
+        }
+    }
+    g_array_set_size(forest->groups, 0);
+    make_groups(forest);
+    if (previous) {
+        compare(forest, previous);
+    }
+}
+
+const TaskList *task_forest_list(const TaskForest *forest, uint32_t *original_count) {
+    *original_count = forest->chains.first_copy;
+    return forest->task_list;
+}
+
+TaskFrameId task_forest_leaf(const TaskForest *forest, uint32_t group, uint32_t instance) {
+    return group < forest->groups->len && instance < group_at(forest, group)->count
+               ? forest->instances[group_at(forest, group)->first + instance].leaf
+               : NO_TASK_FRAME;
+}
+
+uint32_t task_forest_group_of(const TaskForest *forest, TaskFrameId leaf) {
+    return forest->group_of[g_array_index(forest->chains.shape_of, uint32_t, leaf)];
+}
+
+uint32_t task_forest_group_size(const TaskForest *forest, uint32_t group) {
+    return group_at(forest, group)->count;
+}
+
+static int by_leaf(const void *left, const void *right) {
+    return (int)((const Instance *)left)->leaf - (int)((const Instance *)right)->leaf;
+}
+
+bool task_forest_locate(const TaskForest *forest, TaskFrameId leaf, StackRef *stack) {
+    if (task_list_frame(forest->task_list, leaf)->is_inner) {
+        return false;
+    }
+    const Group *group = group_at(forest, task_forest_group_of(forest, leaf));
+    const Instance *first = &forest->instances[group->first];
+    const Instance *found = bsearch(&(Instance){leaf}, first, group->count, sizeof *first, by_leaf);
+    *stack = (StackRef){0, task_forest_group_of(forest, leaf), (uint32_t)(found - first)};
+    return true;
+}
+
+TaskFrameId task_forest_own_frame(const TaskForest *forest, TaskFrameId frame) {
+    TaskFrameId own = frame;
+    while (own != NO_TASK_FRAME && task_list_site(forest->task_list, own)->model.machinery) {
+        own = task_list_frame(forest->task_list, own)->awaiter;
+    }
+    return own == NO_TASK_FRAME ? frame : own;
+}
+
+static Address own_address(const TaskForest *forest, const Group *group, uint32_t instance) {
+    TaskFrameId leaf = forest->instances[group->first + instance].leaf;
+    return task_list_frame(forest->task_list, task_forest_own_frame(forest, leaf))->address;
+}
+
 void task_forest_free(TaskForest *forest) {
     task_list_free(forest->task_list);
     chains_clear(&forest->chains);
     g_array_unref(forest->groups);
     g_free(forest->instances);
+    g_free(forest->group_of);
     g_free(forest->tallies);
     g_free(forest);
 }
@@ -197,13 +271,8 @@ static const LogicalFrame *representative_frame(const GArray *frames) {
 
 /* "Mutex::lock" for "tokio::sync::mutex::Mutex<T>::lock". */
 static const char *operation_name(Arena *arena, const char *name) {
-    g_autoptr(GString) plain = g_string_new(NULL);
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<';
-        g_string_append_len(plain, name, depth == 0);
-        depth -= *name == '>' && depth > 0 && name[-1] != '-';
-    }
-    const char *start = plain->str;
+    g_autofree char *plain = name_without_arguments(name);
+    const char *start = plain;
     for (const char *next;
          (next = strstr(start, "::")) && (!g_ascii_isupper(*start) || strstr(next + 2, "::"));) {
         start = next + 2;
@@ -253,6 +322,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .waits_on = waits_on,
         .frames = arena_elements(arena, frames),
         .frame_count = frames->len,
+        .deadlocked = group->is_apart ? own_address(forest, group, 0) : 0,
         .compared = forest->compared,
         .count_change = forest->compared ? (int64_t)group->count - group->previous_count : 0,
         .unmoved_count = group->unmoved_count,
@@ -267,7 +337,7 @@ bool task_forest_instances(const TaskForest *forest, uint32_t group, uint32_t fi
     const Group *found = group_at(forest, group);
     uint64_t end = MIN((uint64_t)first + count, found->count);
     for (uint32_t i = first; i < end; i++) {
-        TaskInstance instance = {leaf_address(forest, found, i),
+        TaskInstance instance = {own_address(forest, found, i),
                                  forest->instances[found->first + i].unmoved};
         g_array_append_val(instances, instance);
     }
@@ -276,10 +346,10 @@ bool task_forest_instances(const TaskForest *forest, uint32_t group, uint32_t fi
 
 bool task_forest_stack(const TaskForest *forest, uint32_t group, uint32_t instance,
                        GArray *frames) {
-    if (group >= forest->groups->len || instance >= group_at(forest, group)->count) {
+    TaskFrameId id = task_forest_leaf(forest, group, instance);
+    if (id == NO_TASK_FRAME) {
         return false;
     }
-    TaskFrameId id = forest->instances[group_at(forest, group)->first + instance].leaf;
     for (; id != NO_TASK_FRAME; id = task_list_frame(forest->task_list, id)->awaiter) {
         LogicalFrame frame = task_list_site(forest->task_list, id)->model;
         frame.address = task_list_frame(forest->task_list, id)->address;

@@ -6,6 +6,8 @@ TaskList *task_list_new(void) {
     TaskList *task_list = g_new0(TaskList, 1);
     task_list->sites = g_array_new(false, false, sizeof(TaskSite));
     task_list->more_awaits = g_array_new(false, false, sizeof(TaskAwait));
+    task_list->owners = g_array_new(false, false, sizeof(TaskAwait));
+    task_list->roots = g_array_new(false, false, sizeof(TaskRoot));
     return task_list;
 }
 
@@ -13,6 +15,8 @@ void task_list_free(TaskList *task_list) {
     g_array_unref(task_list->sites);
     g_free(task_list->frames);
     g_array_unref(task_list->more_awaits);
+    g_array_unref(task_list->owners);
+    g_array_unref(task_list->roots);
     g_free(task_list);
 }
 
@@ -52,6 +56,14 @@ void task_list_add_await(TaskList *task_list, TaskFrameId awaited, TaskFrameId a
     frame->has_more_awaiters = true;
     TaskAwait await = {awaited, awaiter};
     g_array_append_val(task_list->more_awaits, await);
+}
+
+void task_list_add_owner(TaskList *task_list, TaskFrameId owned, TaskFrameId owner) {
+    g_array_append_vals(task_list->owners, &(TaskAwait){owned, owner}, 1);
+}
+
+void task_list_add_root(TaskList *task_list, TaskRoot root) {
+    g_array_append_val(task_list->roots, root);
 }
 
 TaskFrameId task_list_take_frames(TaskList *task_list, TaskFrame *frames, uint32_t count) {

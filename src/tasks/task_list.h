@@ -25,6 +25,9 @@ TaskFrameId task_list_add_frame(TaskList *task_list, TaskSiteId site, Address ad
                                 bool verified);
 /* A frame may have several awaiters and await several frames. Tell of each pair once. */
 void task_list_add_await(TaskList *task_list, TaskFrameId awaited, TaskFrameId awaiter);
+/* A frame that another has in a variable, whether or not that awaits it now. */
+void task_list_add_owner(TaskList *task_list, TaskFrameId owned, TaskFrameId owner);
+void task_list_add_root(TaskList *task_list, TaskRoot root);
 
 /* For millions of frames, where fresh memory for a copy would be a third of the cost. Takes an
  * array from `bulk_resize`, whose awaiters count from its start. Returns the id of its first frame.

@@ -15,8 +15,10 @@ typedef uint32_t TaskFrameId;
 typedef struct {
     Address address;
     TaskFrameId awaiter; /* the first */
-    uint32_t site : 27;
+    uint32_t site : 26;
     uint32_t verified : 1;
+    /* While nothing awaits it: it is about to run, or something unknown may resume or drop it. */
+    uint32_t may_move : 1;
     /* The rest starts as 0, and is for the files of this folder. */
     uint32_t has_more_awaiters : 1;
     uint32_t has_copies : 1;
@@ -35,12 +37,21 @@ typedef struct {
     TaskFrameId awaiter;
 } TaskAwait;
 
+/* A frame that others can wait for, without awaiting it. */
+typedef struct {
+    TaskFrameId frame;
+    Address key;     /* that of a join of it; or 0 */
+    ThreadId thread; /* that is blocked until it ends; or 0 */
+} TaskRoot;
+
 struct TaskList {
     GArray *sites; /* TaskSite */
     TaskFrame *frames;
     uint32_t frame_count;
     uint32_t frame_capacity;
     GArray *more_awaits;   /* TaskAwait: those after each frame's first */
+    GArray *owners;        /* TaskAwait: frames that lie in variables of others */
+    GArray *roots;         /* TaskRoot */
     uint32_t hidden_count; /* of frames that may have been freed, and are listed only in detail */
 };
 

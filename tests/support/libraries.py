@@ -31,11 +31,11 @@ class Library:
     def builds(self) -> list[Build]:
         return [Build(name, level) for name in ("clang-22", self.gcc) for level in ("-O0", "-O2")]
 
-    def program(self, build: Build) -> Path:
+    def program(self, build: Build, source: str | None = None) -> Path:
         if self.prefix and not self.prefix.exists() and "CI" not in os.environ:
             pytest.skip(f"no {self.name} in {self.prefix}; packaging/setup.sh test installs it")
         include = ("-isystem", f"{self.prefix}/include") if self.prefix else ()
-        return build.of(f"libraries/{self.source}", "-w", *include, *self.flags)
+        return build.of(source or f"libraries/{self.source}", "-w", *include, *self.flags)
 
 
 COBALT = Library(

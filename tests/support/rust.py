@@ -15,7 +15,7 @@ from support.screen import wait_until
 CRATE = PROGRAMS / "rust"
 
 
-def build(profile: str = "debug", program: str = "demo") -> Path:
+def build(profile: str = "debug", program: str = "demo", crate: Path = CRATE) -> Path:
     """The program in the profile "debug" or "release"; both have debug info."""
     target = CACHE / "cargo"
     command = ["cargo", "build", "--quiet", "--locked", "--target-dir", str(target)]
@@ -24,10 +24,10 @@ def build(profile: str = "debug", program: str = "demo") -> Path:
     version = subprocess.run(["cargo", "-V"], cwd=CRATE, capture_output=True, check=True).stdout
 
     def make(output: Path) -> None:
-        subprocess.run(command, cwd=CRATE, check=True)
+        subprocess.run(command, cwd=crate, check=True)
         shutil.copy(target / profile / program, output)
 
-    inputs = [*CRATE.glob("Cargo.*"), *CRATE.glob("src/**/*.rs")]
+    inputs = [*crate.glob("Cargo.*"), *crate.glob("src/**/*.rs")]
     return programs.cached(program, inputs, (command, version), make)
 
 

@@ -124,7 +124,7 @@ TEST(a_later_listing_tells_what_changed) {
 
     g_autoptr(GArray) instances = g_array_new(false, false, sizeof(TaskInstance));
     assert_false(task_forest_instances(after, 0, 1, 2, instances));
-    assert_int_equal(g_array_index(instances, TaskInstance, 0).leaf, FIRST_ADDRESS + 2);
+    assert_int_equal(g_array_index(instances, TaskInstance, 0).address, FIRST_ADDRESS + 2);
     assert_true(g_array_index(instances, TaskInstance, 0).unmoved);
     assert_false(g_array_index(instances, TaskInstance, 1).unmoved);
     assert_true(task_forest_instances(after, 0, 3, UINT32_MAX, instances));

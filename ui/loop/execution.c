@@ -77,6 +77,7 @@ void execution_move(Pane *pane, int motion) {
     if (state != RUN_STOPPED && !(state == RUN_RUNNING && execution->stepping)) {
         messages_info(ui, "%s", run_why_not_stopped(ui));
     } else if (execution->queued_steps.length < QUEUED_STEP_LIMIT) {
+        waits_pane_give_way(ui);
         g_queue_push_tail(&execution->queued_steps, GINT_TO_POINTER(motion));
         execution_proceed(ui);
     }

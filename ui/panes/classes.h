@@ -23,6 +23,7 @@ extern const PaneClass tasks_pane_class;
 extern const PaneClass terminal_pane_class;
 extern const PaneClass threads_pane_class;
 extern const PaneClass variables_pane_class;
+extern const PaneClass waits_pane_class;
 
 /* Commands also come from -x, so the log is kept from the session's events. */
 void console_pane_take_event(Ui *ui, const Event *event);
@@ -30,6 +31,8 @@ void console_pane_take_event(Ui *ui, const Event *event);
 void process_picker_open(Ui *ui);
 /* Before a restart, since the new run's tasks are not to be compared with these. */
 void tasks_pane_forget(Ui *ui);
+/* Before the program moves, which is not to wait for a search for deadlocks. */
+void waits_pane_give_way(Ui *ui);
 
 /* The path of the program's end. */
 const char *terminal_pane_open_pty(Ui *ui, GError **error);

@@ -93,3 +93,12 @@ const char *label_why_empty(const Pane *pane, const Event *reply, const char *no
     }
     return reply->error ? reply->error : nothing;
 }
+
+void label_add_wait(Row *row, const Pane *pane, const char *lead, const Wait *wait) {
+    if (wait) {
+        g_autofree char *text = wait_text(wait);
+        row_add(row, ROLE_DIM, lead);
+        row_add(row, label_role(pane, ROLE_WAITING), text);
+        row_add(row, ROLE_WARNING, wait->inferred ? glyph_text(GLYPH_INFERRED) : NULL);
+    }
+}

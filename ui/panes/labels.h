@@ -15,6 +15,8 @@ Glyph label_breakpoint(const Breakpoint *breakpoint);
 void label_add_breakpoint(Row *row, Position position, const Page *breakpoints);
 /* A function's or type's name in at most `columns`, giving up its least telling parts first. */
 void label_add_name(Row *row, Role role, const char *name, int columns);
+/* What follows "waits for", with the mark of an inference. NULL adds nothing. */
+void label_add_wait(Row *row, const Pane *pane, const char *lead, const Wait *wait);
 /* " of FUNCTION", to end a title. */
 void label_add_of_function(Row *row, const char *function);
 /* The key of an action, then what it does, for a footer. */

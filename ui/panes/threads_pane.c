@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 enum {
-    IDENTITY_COLUMNS = 32, /* the marks, then a count or an id, then a name */
+    IDENTITY_COLUMNS = 32,  /* the marks, then a count or an id, then a name */
+    WAITING_NAME_SHARE = 5, /* of the width, for a function that is followed by its wait */
 };
 
 typedef struct {
@@ -148,11 +149,13 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
     g_autofree char *location = label_location(top->position);
     int room = row->width - row->column - row_measure(location) - (int)sizeof " at";
+    room = item.group->wait ? MIN(room, row->width / WAITING_NAME_SHARE) : room;
     label_add_name(row, label_role(pane, ROLE_FUNCTION), label_function(top), room);
     if (*location) {
         row_add(row, ROLE_DIM, " at ");
         row_add(row, label_role(pane, ROLE_LOCATION), location);
     }
+    label_add_wait(row, pane, "  waits for ", item.group->wait);
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
@@ -221,6 +224,7 @@ const PaneClass threads_pane_class = {
     .keys = "t",
     .help = "all threads, grouped by their stacks",
     .hint = "threads",
+    .fits_rows = true,
     .init = init,
     .update = update,
     .row_count = row_count,

@@ -98,6 +98,19 @@ static void on_threads(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
     selection->threads = reply;
 }
 
+static void on_wait(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
+    Stack *shown = ((Selection *)owner)->shown;
+    g_clear_pointer(&shown->wait, event_free);
+    shown->wait = reply;
+}
+
+void selection_ask_for_wait(Ui *ui) {
+    if (ui->selection->shown && !ui->selection->incoming && ui->run->state == RUN_STOPPED) {
+        Request request = selection_request(ui, REQUEST_WAIT);
+        requests_ask(ui, &request, on_wait, ui->selection, NULL);
+    }
+}
+
 static void show_incoming(Ui *ui) {
     Selection *selection = ui->selection;
     if (selection->is_refresh) {
@@ -116,6 +129,7 @@ static void show_incoming(Ui *ui) {
         selection->begins_stop = false;
         requests_ask(ui, &(Request){.kind = REQUEST_THREADS}, on_threads, ui, NULL);
     }
+    selection_ask_for_wait(ui);
 }
 
 static void on_page(void *owner, Event *reply, void *payload) {
@@ -243,7 +257,7 @@ void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_in
     selection->changes.choices++;
 }
 
-static void choose_frame(Ui *ui, FrameRef frame) {
+void selection_choose_frame(Ui *ui, FrameRef frame) {
     if (shown_is_current(ui) && same_stack(frame.stack, ui->selection->shown->selected.stack)) {
         selection_choose(ui, frame.list, frame.index, frame.hidden_index);
     } else if (ui->run->state == RUN_STOPPED) {
@@ -261,7 +275,7 @@ static void read_stopped_thread(Ui *ui, const Stop *stop) {
 void selection_take_event(Ui *ui, const Event *event) {
     Selection *selection = ui->selection;
     if (event->kind == EVENT_SELECTED) {
-        choose_frame(ui, event->request.frame);
+        selection_choose_frame(ui, event->request.frame);
     } else if (event->kind == EVENT_RUNNING) {
         selection->version++;
         stop_reading(ui);

@@ -40,6 +40,10 @@ Request selection_request(const Ui *ui, RequestKind kind);
 
 /* Reads a thread or a parked task, and selects its first frame that is not folded. */
 void selection_choose_stack(Ui *ui, StackRef stack);
+/* The same, for a frame of any stack. */
+void selection_choose_frame(Ui *ui, FrameRef frame);
+/* Once more is known of who holds what. */
+void selection_ask_for_wait(Ui *ui);
 /* The user's choice of a frame of the stack on screen. */
 void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_index);
 /* Asks for another page of a list on screen; false once it is whole. */

@@ -18,6 +18,7 @@ Stack *stack_new(StackRef ref) {
 }
 
 void stack_free(Stack *stack) {
+    g_clear_pointer(&stack->wait, event_free);
     frame_rows_clear(&stack->native.rows);
     frame_rows_clear(&stack->logical.rows);
     g_free(stack->native.problem);

@@ -18,6 +18,7 @@ typedef struct {
     StackList logical;
     GArray *owners; /* for each native frame, the index of the logical frame that stands for it */
     Arena *arena;
+    Event *wait; /* the reply that says what it waits for; NULL until that has come */
 } Stack;
 
 /* What is not known is NULL or 0. */

@@ -86,8 +86,13 @@ static void divide(const Ui *ui, Rect boxes[]) {
     Rect area = body();
     Rect bottom = area;
     int least = MIN(SHORTEST_BOTTOM, area.height * LARGEST_BOTTOM_PERCENT / 100);
-    Rect above = cut_top(&bottom, area.height - share(area.height, BOTTOM_PERCENT, least));
-    area = newest_in(ui, PLACE_BOTTOM) ? above : area;
+    int height = share(area.height, BOTTOM_PERCENT, least);
+    Pane *lowest = newest_in(ui, PLACE_BOTTOM);
+    if (lowest && lowest->class->fits_rows) {
+        height = (int)MIN((size_t)height, MAX(lowest->class->row_count(lowest), 1) + BORDERS);
+    }
+    Rect above = cut_top(&bottom, area.height - height);
+    area = lowest ? above : area;
     if (config->stacks == STACKS_LEFT) {
         Rect stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));
         boxes[PLACE_NATIVE] =

@@ -36,7 +36,8 @@ typedef struct {
     const struct RootPlan *root_plan;
     const struct Local *locals;
     uint32_t local_count;
-    const struct Awaited **awaited; /* by index */
+    const struct Awaited **awaited;     /* by index */
+    const struct WaitPlan **wait_plans; /* likewise */
 } CoroutineCache;
 
 typedef enum {

@@ -39,6 +39,7 @@ typedef struct {
     GArray *unlisted;   /* uint32_t: those headers, in order */
     GArray *guessed;    /* uint32_t: the headers whose links are only inferred */
     GArray *lost;       /* uint32_t: those whose awaiters were not found */
+    GArray *blocked_on; /* TaskRoot, with a header for its frame */
     uint32_t damaged_count;
     Address first_damaged;
 } Scan;

@@ -37,10 +37,19 @@ static void mark_running(Scan *scan, const GArray *running) {
     }
 }
 
+static bool has_timeout(const Scan *scan, const Holder *holder) {
+    const NativeFrame *wait = context_frame(scan->context, holder->thread, holder->outermost);
+    g_autofree char *name = name_without_arguments(wait && wait->name ? wait->name : "");
+    return g_str_has_suffix(name, "_for") || g_str_has_suffix(name, "_until");
+}
+
 static void end_chain(Scan *scan, uint32_t index, const LinkResult *link) {
     Header *header = header_at(scan, index);
     CoroutineFrame frame = headers_frame(&scan->headers, header);
     ChainEnd end = frame.state == FRAME_FINISHED ? (ChainEnd){0} : chain_end(&frame, link);
+    if (end.holder && end.holder->blocks && !has_timeout(scan, end.holder)) {
+        g_array_append_vals(scan->blocked_on, &(TaskRoot){index, .thread = end.holder->thread}, 1);
+    }
     if (end.note == NOTE_NOT_FOUND) {
         g_array_append_val(scan->lost, index);
     } else if (end.root || end.note) {
@@ -239,6 +248,13 @@ static void fill_task_list(Scan *scan, TaskList *task_list) {
             task_list_add_await(task_list, first + awaited, first + awaiter);
         }
     }
+    for (guint i = 0; i < scan->blocked_on->len; i++) {
+        TaskRoot root = g_array_index(scan->blocked_on, TaskRoot, i);
+        if (rank_of(scan, root.frame) != NO_TASK_FRAME) {
+            task_list_add_root(
+                task_list, (TaskRoot){first + rank_of(scan, root.frame), .thread = root.thread});
+        }
+    }
 }
 
 static bool link_and_list(Scan *scan, Catalog *catalog, const GArray *running,
@@ -270,7 +286,9 @@ bool scan_tasks(Catalog *catalog, struct Decoder *decoder, TaskList *task_list) 
     g_autoptr(GArray) unlisted = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) guessed = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) lost = g_array_new(false, false, sizeof(uint32_t));
-    Scan scan = {decoder, catalog->context, {0}, more_edges, awaiters, unlisted, guessed, lost};
+    g_autoptr(GArray) blocked_on = g_array_new(false, false, sizeof(TaskRoot));
+    Scan scan = {decoder,  catalog->context, {0},  more_edges, awaiters,
+                 unlisted, guessed,          lost, blocked_on};
     bool finished = headers_collect(&scan.headers, catalog) &&
                     link_and_list(&scan, catalog, running, task_list);
     headers_clear(&scan.headers);

@@ -116,6 +116,12 @@ uint32_t Frames::unentered_calls(ThreadId thread, Address pc) {
 }
 
 bool Frames::read_register(ThreadId thread, const char *name, void *buffer, size_t size) {
+    if (g_strcmp0(name, inferior_.program->architecture->call_in_progress) == 0) {
+        if (std::optional<int64_t> number = system_calls_.number(thread)) {
+            memcpy(buffer, &*number, std::min(size, sizeof *number));
+            return true;
+        }
+    }
     lldb::SBError failure;
     lldb::SBData data =
         unformatted(inferior_.thread(thread).GetFrameAtIndex(0).FindRegister(name)).GetData();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lldb/engine/inferior.h"
+#include "lldb/stacks/system_calls.h"
 #include "program/stacks/stack.h"
 
 #include <map>
@@ -34,6 +35,7 @@ private:
     };
 
     Inferior &inferior_;
+    SystemCalls system_calls_{inferior_};
     std::map<ThreadId, Alignment> stacks_;
     ThreadId hiding_thread_ = 0;
     uint32_t hidden_ = 0;

@@ -350,3 +350,13 @@ const char *name_last_component(const char *name) {
     }
     return last;
 }
+
+char *name_without_arguments(const char *name) {
+    GString *plain = g_string_new(NULL);
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        g_string_append_len(plain, name, depth == 0);
+        depth -= *name == '>' && depth > 0 && name[-1] != '-';
+    }
+    return g_string_free(plain, FALSE);
+}

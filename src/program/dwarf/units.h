@@ -60,5 +60,7 @@ bool units_find(DebugInfo *info, const char *name, Dwarf_Die *only, DieTest *acc
                 Dwarf_Die *found);
 /* What follows the last "::" outside brackets. */
 const char *name_last_component(const char *name);
+/* "Mutex::lock" for "Mutex<T>::lock". The caller frees it. */
+char *name_without_arguments(const char *name);
 
 G_END_DECLS

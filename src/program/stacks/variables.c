@@ -143,6 +143,7 @@ void frame_variables(const Frame *frame, Arena *arena, GArray *variables) {
         /* g++ calls `this` and a lambda's captures artificial too. */
         variable.is_artificial =
             strchr("_.", *variable.name) && dwarf_hasattr_integrate(entry, DW_AT_artificial);
+        variable.line = (uint32_t)die_number(entry, DW_AT_decl_line, 0);
         variable.out_of_scope = variable.value.error == NOT_MADE_YET
                                     ? !variable.is_parameter
                                     : !g_hash_table_add(meant, (void *)variable.name);

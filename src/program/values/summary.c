@@ -1,8 +1,10 @@
 #include "program/values/summary.h"
 
 #include "program/demangle.h"
+#include "program/kernel/process.h"
 #include "program/values/dynamic_type.h"
 #include "program/values/scalar_text.h"
+#include "program/values/sockets.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -250,6 +252,21 @@ static const char *append_struct(Writer *writer, Value value) {
     return NULL;
 }
 
+static bool append_socket(Writer *writer, Value value) {
+    const ValueReader *reader = writer->reader;
+    IntegerValue number = type_is_socket(value.type) ? value_socket_number(reader, value)
+                                                     : (IntegerValue){OPTIMISED_OUT};
+    if (number.error) {
+        return false;
+    }
+    g_autofree char *text = (int)number.value < 0
+                                ? g_strdup("closed")
+                                : descriptor_text(process_descriptor(reader->program, reader->arena,
+                                                                     (int)number.value));
+    g_string_append_printf(writer->text, writer->depth > 0 ? "(%s)" : "%s", text);
+    return true;
+}
+
 static const char *append_by_type(Writer *writer, Value value) {
     const ValueReader *reader = writer->reader;
     Program *program = reader->program;
@@ -268,7 +285,7 @@ static const char *append_by_type(Writer *writer, Value value) {
         return append_pointer(writer, value);
     case TYPE_STRUCT:
     case TYPE_UNION:
-        return append_struct(writer, value);
+        return append_socket(writer, value) ? NULL : append_struct(writer, value);
     default:
         return scalar_append(reader, writer->text, value);
     }

@@ -52,6 +52,7 @@ typedef struct NamedValue {
     bool is_parameter;
     bool is_artificial; /* the compiler's own */
     bool out_of_scope;
+    uint32_t line; /* where a native frame's variable is declared, or 0 */
     /* For a row that a decoder or the target words itself: these stand for the value's text and
      * type. */
     const char *text;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "draw/fit.h"
 #include "panes/classes.h"
+#include "panes/labels.h"
 #include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
@@ -194,8 +195,12 @@ static void draw_footer(Pane *pane, Row *row) {
     if (!frame) {
         return;
     }
+    const Wait *wait = stack->wait && run->state == RUN_STOPPED ? stack->wait->page.wait : NULL;
     if (stack->logical.problem) {
         row_add(row, ROLE_WARNING, stack->logical.problem);
+    } else if (wait && wait->holder_count > 0 && !frame->note) {
+        label_add_key(row, pane, "holder", "");
+        label_add_wait(row, pane, "", wait);
     } else if (run->state == RUN_STOPPED && run->stop->may_have_tasks && !shows_a_task(stack)) {
         row_add(row, ROLE_WAITING, "tasks may be parked: ");
         row_add(row, ROLE_KEY, ui_key_for(pane->ui, "tasks"));
@@ -204,6 +209,8 @@ static void draw_footer(Pane *pane, Row *row) {
         row_add(row, ROLE_WARNING, frame->note);
     } else if (frame->root) {
         row_printf(row, ROLE_DIM, "the root: %s", frame->root);
+    } else if (wait && (wait->kind || wait->name || !frame->waits_on)) {
+        label_add_wait(row, pane, "waits for ", wait);
     } else if (frame->waits_on) {
         row_add(row, ROLE_DIM, "waits on ");
         g_autofree char *type = short_name(frame->waits_on, row->width - row->column);

@@ -10,6 +10,7 @@ enum {
     GAP_COLUMNS = 10, /* an ellipsis that counts the frames left out, and its arrow */
     NAME_MINIMUM = 8, /* columns that a leaf's name keeps, however narrow the pane */
     NAME_SHARE = 4,   /* a name that needs more of the width than this is shortened */
+    WAIT_SHARE = 3,   /* of the width, which the callers leave to what is waited for */
 };
 
 static const char before_awaiter[] = "  on ";
@@ -27,6 +28,11 @@ static const StateText states[] = {
     [TASK_DEADLOCK] = {"deadlock", "these frames await each other in a cycle", ROLE_ERROR},
     [TASK_RUNNING] = {"running", "running on a thread", ROLE_GOOD},
 };
+
+static const StateText *state_of(const TaskGroup *group) {
+    static const StateText deadlocked = {"deadlock", "in a deadlock", ROLE_ERROR};
+    return group->deadlocked ? &deadlocked : &states[group->state];
+}
 
 static char *name_of(const TaskNode *node, uint32_t index, const Row *row) {
     const LogicalFrame *frame = node->frames[index];
@@ -98,7 +104,7 @@ static char *describe_flags(const TaskGroup *group) {
     if (group && group->count == 0) {
         return g_strdup("  gone");
     }
-    const char *word = group ? states[group->state].word : NULL;
+    const char *word = group ? state_of(group)->word : NULL;
     return g_strconcat(word ? "  " : "", word ? word : "",
                        group && !group->verified ? "  unverified" : "", NULL);
 }
@@ -131,8 +137,14 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     int right_edge = row->width - 1 - row_measure(flags) - row_measure(change) - row_measure(size);
 
     row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
-    draw_chain(pane, node, right_edge, row);
-    const char *awaiter = group ? group->waits_on : NULL;
+    /* The object says more than the operation, unless it has not even a kind. */
+    const Wait *wait =
+        group && group->wait && (group->wait->kind || group->wait->name) ? group->wait : NULL;
+    g_autofree char *object = wait ? wait_text(wait) : NULL;
+    draw_chain(pane, node,
+               right_edge - (object ? MIN(row_measure(object), row->width / WAIT_SHARE) : 0), row);
+    label_add_wait(row, pane, before_awaiter, wait);
+    const char *awaiter = group && !wait ? group->waits_on : NULL;
     int room = right_edge - row->column - row_measure(before_awaiter);
     if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {
         /* What it waits on tells more than its size, which the details have too. */
@@ -144,8 +156,7 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
         label_add_name(row, ROLE_DIM, awaiter, room);
     }
     row_align_right(row);
-    row_add(row, group && states[group->state].word ? states[group->state].role : ROLE_WARNING,
-            flags);
+    row_add(row, group && state_of(group)->word ? state_of(group)->role : ROLE_WARNING, flags);
     row_add(row, ROLE_CHANGED, change);
     row_add(row, ROLE_DIM, size);
 }
@@ -166,9 +177,12 @@ void task_rows_draw_details(const TaskGroup *group, Row *row) {
     if (!group->verified) {
         row_add(row, ROLE_WARNING, "may have been freed; ");
     }
-    row_add(row, states[group->state].role, states[group->state].meaning);
+    row_add(row, state_of(group)->role, state_of(group)->meaning);
     if (group->waits_on) {
         row_add(row, ROLE_DIM, " on ");
         label_add_name(row, ROLE_DIM, group->waits_on, row->width - row->column);
+    }
+    if (group->wait && group->wait->note) {
+        row_printf(row, ROLE_WARNING, "; %s", group->wait->note);
     }
 }

@@ -118,6 +118,7 @@ static uint64_t mix_frames(uint64_t hash, const LogicalFrame *const *frames, uin
 
 static uint64_t identity_of(const TaskNode *node) {
     uint64_t kind = node->group ? 1 + 2 * node->group->state + node->group->verified : 0;
+    kind += node->group ? node->group->deadlocked : 0;
     return mix_frames(kind, node->frames, node->frame_count);
 }
 

@@ -197,11 +197,12 @@ static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
     if (!instance) {
         return;
     }
-    row_printf(row, label_role(pane, ROLE_ADDRESS), "  0x%" PRIx64, instance->leaf);
+    row_printf(row, label_role(pane, ROLE_ADDRESS), "  0x%" PRIx64, instance->address);
     if (item.node->group->compared) {
         row_add(row, label_role(pane, instance->unmoved ? ROLE_WAITING : ROLE_CHANGED),
                 instance->unmoved ? "  unmoved" : "  new here");
     }
+    label_add_wait(row, pane, "  on ", instance->wait);
 }
 
 static bool is_selected(const TasksPane *self, TaskRow item) {
@@ -361,6 +362,7 @@ const PaneClass tasks_pane_class = {
     .hint = "tasks",
     .needs = CAN_LIST_TASKS,
     .actions = actions,
+    .fits_rows = true,
     .init = init,
     .update = update,
     .row_count = row_count,

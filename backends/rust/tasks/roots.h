@@ -1,5 +1,5 @@
 /* Lists parked futures. They have no header to scan for, so it follows types: from the variables of
- * every frame to futures and to Tokio's lists of tasks, and from each future to those it awaits. */
+ * every frame and from the statics, to futures and to the runtimes' lists of tasks. */
 #pragma once
 
 #include "decode/decoder.h"

@@ -1,4 +1,6 @@
-#include "rust/tokio.h"
+/* The tasks that a Tokio runtime or LocalSet owns. Each is on an intrusive list, and its header's
+ * vtable names a function whose type arguments give the type of the whole task. */
+#include "rust/tasks/spawned.h"
 
 #include "program/values/contents.h"
 
@@ -8,10 +10,11 @@
 enum {
     STATE_RUNNING = 1,
     STATE_COMPLETE = 2,
+    STATE_NOTIFIED = 4,
 };
 
-static const char *const UNKNOWN_LAYOUT = "its layout is not one that ltui knows";
-static const char *const DAMAGED = "its list of tasks was being changed, or is damaged";
+const char SPAWNED_UNKNOWN_LAYOUT[] = "its layout is not one that ltui knows";
+const char SPAWNED_DAMAGED[] = "its list of tasks was being changed, or is damaged";
 
 /* Offsets from a task's header, for one vtable. */
 typedef struct {
@@ -72,7 +75,7 @@ const char *tokio_each_task(Rust *rust, GHashTable *layouts, Value list, TaskVis
     Value head = value_field(reader, list, "head");
     Address first = value_nested_word(reader, list, "head").value;
     if (first == 0) {
-        return head.type ? NULL : UNKNOWN_LAYOUT;
+        return head.type ? NULL : SPAWNED_UNKNOWN_LAYOUT;
     }
     Value header =
         value_pointee(reader, value_nested(reader, value_variant(reader, head), "pointer"));
@@ -80,7 +83,7 @@ const char *tokio_each_task(Rust *rust, GHashTable *layouts, Value list, TaskVis
     Value vtable_pointer = value_field(reader, header, "vtable");
     const Type *vtable_type = value_pointee(reader, vtable_pointer).type;
     if (!state.type || !vtable_type) {
-        return UNKNOWN_LAYOUT;
+        return SPAWNED_UNKNOWN_LAYOUT;
     }
     /* Each task must point back at the one before, so the walk cannot go round. */
     for (Address at = first, before = 0; at != 0;) {
@@ -88,26 +91,27 @@ const char *tokio_each_task(Rust *rust, GHashTable *layouts, Value list, TaskVis
         Value vtable = value_at(
             vtable_type, program_word(reader->program, at + (vtable_pointer.address - first)));
         if (bits.error) {
-            return DAMAGED;
+            return SPAWNED_DAMAGED;
         }
         TaskLayout *layout = g_hash_table_lookup(layouts, GSIZE_TO_POINTER(vtable.address));
         if (!layout) {
             if (!(layout = read_layout(rust, reader, vtable))) {
-                return is_vtable(reader, vtable) ? UNKNOWN_LAYOUT : DAMAGED;
+                return is_vtable(reader, vtable) ? SPAWNED_UNKNOWN_LAYOUT : SPAWNED_DAMAGED;
             }
             g_hash_table_insert(layouts, GSIZE_TO_POINTER(vtable.address), layout);
         }
         if (before &&
             (at == first || program_word(reader->program, at + layout->previous) != before)) {
-            return DAMAGED;
+            return SPAWNED_DAMAGED;
         }
         if (!(bits.value & (STATE_RUNNING | STATE_COMPLETE)) &&
-            !visit(payload, layout->stage, at + layout->stage_offset, layout->future_type)) {
+            !visit(payload, &(Spawned){layout->stage, at + layout->stage_offset,
+                                       layout->future_type, at, bits.value & STATE_NOTIFIED})) {
             return NULL;
         }
         IntegerValue next = value_word_at(reader, at + layout->next);
         if (next.error) {
-            return DAMAGED;
+            return SPAWNED_DAMAGED;
         }
         before = at;
         at = next.value;

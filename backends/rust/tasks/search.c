@@ -1,66 +1,13 @@
-#include "rust/search.h"
+#include "rust/tasks/search.h"
 
-#include "program/demangle.h"
-#include "program/stacks/variables.h"
 #include "program/values/access.h"
-#include "rust/call.h"
-#include "rust/index.h"
+#include "rust/naming.h"
 #include "rust/parked.h"
-#include "rust/tokio.h"
-
-#include <string.h>
+#include "rust/tasks/spawned.h"
 
 enum {
-    FRAME_LIMIT = 2000, /* of each thread, from the innermost */
-    STEP_LIMIT = 200 * 1000 * 1000,
     STEPS_BETWEEN_REPORTS = 1 << 14,
 };
-
-/* A moved value leaves its old bytes behind, and DWARF does not tell of moves. */
-typedef enum {
-    TRUST_FULL,
-    TRUST_VARIABLE, /* within a variable: only a future that has been polled is pinned there */
-    TRUST_DOUBTFUL, /* on the heap, through a variable that may have been moved from */
-} Trust;
-
-typedef struct {
-    const Shape *shape;
-    Address address;
-    const ValueCopy *copy; /* for a variable in registers; `address` is then an offset */
-    TaskFrameId awaiter;
-    Trust trust;
-    bool is_spawned; /* part of a task that Tokio says is on no thread */
-    bool is_boxed;   /* in memory of its own, rather than within its awaiter */
-} Visit;
-
-/* A future by its key, or what a pointer leads to by its shape and awaiter. */
-typedef struct {
-    Address address;
-    const void *what;
-    TaskFrameId awaiter;
-    TaskFrameId frame;
-    TaskFrameId last_awaiter;
-    bool is_running;
-} Seen;
-
-typedef struct {
-    Rust *rust;
-    ValueReader reader; /* with an arena that ends with the search */
-    TaskList *task_list;
-
-    GHashTable *seen;
-    GHashTable *task_layouts;
-    GHashTable *sites;      /* by a state's Part, or by a type's name; each id plus one */
-    GArray *awaited;        /* Visit: the rest of the chains in hand */
-    GArray *later[2];       /* Visit: the doubtful ones are in the second, and come last */
-    GHashTable *keys_met;   /* of the futures that have been listed */
-    GHashTable *blocked_on; /* the Shape of each future that a thread has given to Tokio, by key */
-    uint64_t steps;
-    bool cancelled;
-    uint64_t futures_met;
-    bool met_tokio_frame;
-    bool met_task_list;
-} Search;
 
 static void visit_object(Search *search, Visit visit, int depth);
 
@@ -75,12 +22,16 @@ static gboolean seen_equal(const void *left, const void *right) {
     return a->address == b->address && a->what == b->what && a->awaiter == b->awaiter;
 }
 
+GHashTable *search_seen_new(void) {
+    return g_hash_table_new(seen_hash, seen_equal);
+}
+
 static Seen *find_seen(const Search *search, Address address, const void *what,
                        TaskFrameId awaiter) {
     return g_hash_table_lookup(search->seen, &(Seen){address, what, awaiter});
 }
 
-static Seen *add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter) {
+Seen *search_add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter) {
     Seen *seen = arena_array(search->reader.arena, Seen, 1);
     *seen = (Seen){address, what, awaiter, NO_TASK_FRAME, NO_TASK_FRAME};
     g_hash_table_add(search->seen, seen);
@@ -88,11 +39,12 @@ static Seen *add_seen(Search *search, Address address, const void *what, TaskFra
 }
 
 static bool is_new(Search *search, Address address, const void *what, TaskFrameId awaiter) {
-    return !find_seen(search, address, what, awaiter) && add_seen(search, address, what, awaiter);
+    return !find_seen(search, address, what, awaiter) &&
+           search_add_seen(search, address, what, awaiter);
 }
 
 static bool may_go_on(const Search *search) {
-    return !search->cancelled && search->steps < STEP_LIMIT;
+    return !search->cancelled && search->steps < SEARCH_STEP_LIMIT;
 }
 
 static bool take_step(Search *search) {
@@ -107,7 +59,7 @@ static Value object_of(const Visit *visit) {
     return (Value){NULL, visit->shape->type, visit->address, visit->copy};
 }
 
-static void schedule(Search *search, Visit visit) {
+void search_schedule(Search *search, Visit visit) {
     bool is_awaited =
         visit.awaiter != NO_TASK_FRAME || (visit.is_spawned && visit.trust == TRUST_FULL);
     g_array_append_val(is_awaited ? search->awaited : search->later[visit.trust == TRUST_DOUBTFUL],
@@ -119,6 +71,12 @@ static Visit through(const Visit *holder, const Shape *target, Address address) 
     Hold hold = holder->shape->hold;
     Visit visit = {target, address, NULL, holder->awaiter, holder->trust, holder->is_spawned};
     visit.is_boxed = hold == HOLD_INLINE ? holder->is_boxed : hold == HOLD_OWNED;
+    if (hold != HOLD_COUNTED && hold != HOLD_SHARED) {
+        visit.owner = hold == HOLD_BORROWED ? 0 : holder->owner;
+        visit.header = holder->header;
+        visit.blocked = holder->blocked;
+        visit.is_parked = holder->is_parked;
+    }
     if (hold == HOLD_COUNTED || hold == HOLD_SHARED) {
         visit.awaiter = NO_TASK_FRAME;
         visit.is_spawned = false;
@@ -133,8 +91,9 @@ static void follow(Search *search, const Visit *holder, const Shape *target, Add
     Visit visit = through(holder, target, address);
     /* The trust is part of what is remembered, so that a doubtful path hides no better one. */
     const void *what = (const char *)target + visit.trust;
-    if (address && target->leads_to_future && is_new(search, address, what, visit.awaiter)) {
-        schedule(search, visit);
+    if (address && target->leads_to_future &&
+        (is_new(search, address, what, visit.awaiter) || (visit.blocked && target->key))) {
+        search_schedule(search, visit);
     }
 }
 
@@ -159,6 +118,15 @@ static TaskSiteId site_of_state(Search *search, const Visit *visit, const Part *
     return known - 1;
 }
 
+static void tie_to_waiters(Search *search, const Visit *visit, TaskFrameId frame) {
+    if (visit->header || visit->blocked) {
+        task_list_add_root(search->task_list, (TaskRoot){frame, visit->header, visit->blocked});
+    }
+    if (visit->owner) {
+        task_list_add_owner(search->task_list, frame, visit->owner - 1);
+    }
+}
+
 /* Something that is parked, but is no async function: only its type is known. */
 static void add_opaque(Search *search, const Visit *visit, const char *name, const char *note) {
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(search->sites, name));
@@ -173,6 +141,7 @@ static void add_opaque(Search *search, const Visit *visit, const char *name, con
     }
     search->futures_met++;
     TaskFrameId frame = task_list_add_frame(search->task_list, known - 1, visit->address, true);
+    tie_to_waiters(search, visit, frame);
     if (visit->awaiter != NO_TASK_FRAME) {
         task_list_add_await(search->task_list, frame, visit->awaiter);
     }
@@ -184,6 +153,9 @@ static void visit_future(Search *search, Visit visit, int depth) {
     if (seen) {
         search->futures_met++;
         add_await(search, seen, seen->is_running ? NO_TASK_FRAME : visit.awaiter);
+        if (!seen->is_running) {
+            tie_to_waiters(search, &visit, seen->frame);
+        }
         return;
     }
     /* A running future still shows its last state. Where its address is lost, any may be it. */
@@ -196,10 +168,12 @@ static void visit_future(Search *search, Visit visit, int depth) {
     }
     search->futures_met++;
     bool verified = visit.trust != TRUST_DOUBTFUL;
-    seen = add_seen(search, visit.address, key, NO_TASK_FRAME);
+    seen = search_add_seen(search, visit.address, key, NO_TASK_FRAME);
     seen->frame = task_list_add_frame(search->task_list, site_of_state(search, &visit, state),
                                       visit.address, verified);
+    task_list_frame(search->task_list, seen->frame)->may_move = !visit.is_parked;
     add_await(search, seen, visit.awaiter);
+    tie_to_waiters(search, &visit, seen->frame);
     for (guint i = 0; i < state->shape->parts->len; i++) {
         const Part *part = &g_array_index(state->shape->parts, Part, i);
         Visit inner = {part->shape,
@@ -207,7 +181,8 @@ static void visit_future(Search *search, Visit visit, int depth) {
                        NULL,
                        NO_TASK_FRAME,
                        verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,
-                       visit.is_spawned};
+                       visit.is_spawned,
+                       .owner = part->is_awaitee ? 0 : seen->frame + 1};
         if (part->is_awaitee) {
             inner.awaiter = seen->frame;
             inner.trust = verified ? TRUST_FULL : TRUST_DOUBTFUL;
@@ -217,19 +192,13 @@ static void visit_future(Search *search, Visit visit, int depth) {
 }
 
 static void visit_dyn(Search *search, const Visit *visit) {
-    Address pointer = integer_at(&search->reader, object_of(visit), "pointer").value;
-    Address vtable = integer_at(&search->reader, object_of(visit), "vtable").value;
-    if (!pointer || !vtable) {
-        return;
-    }
-    const Image *image = rust_image_at(search->rust, vtable);
-    DebugInfo *info = image ? module_debug_info(image->module) : NULL;
-    const Type *owner = info ? type_of_vtable(info, vtable - image->module->bias) : NULL;
-    if (owner) {
-        follow(search, visit, shapes_of(search->rust->shapes, owner), pointer);
-    } else if (visit->trust == TRUST_FULL && is_new(search, pointer, NULL, NO_TASK_FRAME)) {
-        Visit unknown = through(visit, NULL, pointer);
-        add_opaque(search, &unknown, "dyn Future", "no debug info says what type this future has");
+    Value future = shape_behind_dyn(search->rust, &search->reader, object_of(visit));
+    if (!future.error) {
+        follow(search, visit, shapes_of(search->rust->shapes, future.type), future.address);
+    } else if (future.address && visit->trust == TRUST_FULL &&
+               is_new(search, future.address, NULL, NO_TASK_FRAME)) {
+        Visit unknown = through(visit, NULL, future.address);
+        add_opaque(search, &unknown, "dyn Future", future.error);
     }
 }
 
@@ -272,7 +241,7 @@ static void visit_container(Search *search, const Visit *container, int depth) {
         if (visit.trust == container->trust) {
             visit_object(search, visit, depth + 1);
         } else {
-            schedule(search, visit);
+            search_schedule(search, visit);
         }
     }
 }
@@ -286,16 +255,22 @@ static bool visit_next(Search *search, GArray *queue) {
     return true;
 }
 
-static bool visit_task(void *payload, const Shape *stage, Address address,
-                       const char *future_type) {
+static bool visit_task(void *payload, const Spawned *task) {
     Search *search = payload;
     uint64_t met = search->futures_met;
-    Visit visit = {stage, address, NULL, NO_TASK_FRAME, TRUST_FULL, true};
+    Visit visit = {task->shape,
+                   task->address,
+                   NULL,
+                   NO_TASK_FRAME,
+                   TRUST_FULL,
+                   true,
+                   .header = task->header,
+                   .is_parked = !task->is_woken};
     visit_object(search, visit, 0);
     while (visit_next(search, search->awaited)) {
     }
     if (search->futures_met == met) {
-        add_opaque(search, &visit, future_type, "this task is in no async function");
+        add_opaque(search, &visit, task->future_type, "this task is in no async function");
     }
     return take_step(search);
 }
@@ -305,16 +280,17 @@ static void visit_task_list(Search *search, const Visit *visit, int depth) {
     if (depth > 0) {
         Visit list = {visit->shape, visit->address, NULL, NO_TASK_FRAME, TRUST_FULL};
         if (!visit->copy && is_new(search, visit->address, search->task_layouts, NO_TASK_FRAME)) {
-            schedule(search, list);
+            search_schedule(search, list);
         }
         return;
     }
-    search->met_task_list = true;
-    const char *problem =
-        tokio_each_task(search->rust, search->task_layouts, object_of(visit), visit_task, search);
+    bool is_tokio = type_name_begins(visit->shape->type, "LinkedList<");
+    search->met_task_list |= is_tokio;
+    const char *problem = (is_tokio ? tokio_each_task : smol_each_task)(
+        search->rust, search->task_layouts, object_of(visit), visit_task, search);
     if (problem && is_new(search, 0, problem, NO_TASK_FRAME)) {
-        context_warn(search->rust->context, "a Tokio runtime's tasks are not all listed: %s",
-                     problem);
+        context_warn(search->rust->context, "a %s runtime's tasks are not all listed: %s",
+                     is_tokio ? "Tokio" : "smol", problem);
     }
 }
 
@@ -333,6 +309,11 @@ static void visit_object(Search *search, Visit visit, int depth) {
     }
     Value object = object_of(&visit);
     Address address = 0;
+    /* A combinator may drop its futures of its own accord. */
+    if (!shape->is_wrapper && shape->kind != SHAPE_FUTURE) {
+        visit.is_parked = false;
+        visit.blocked = 0;
+    }
     switch (shape->kind) {
     case SHAPE_STRUCT:
         for (guint i = 0; i < shape->parts->len; i++) {
@@ -361,149 +342,19 @@ static void visit_object(Search *search, Visit visit, int depth) {
     case SHAPE_TASK_LIST:
         visit_task_list(search, &visit, depth);
         break;
+    case SHAPE_LAZY:
+        visit.shape = shape->target;
+        if (visit.is_static &&
+            !program_is_code(search->rust->program,
+                             program_word(search->rust->program, visit.address))) {
+            visit_object(search, visit, depth + 1);
+        }
+        break;
     }
 }
 
-static TaskFrameId add_running(Search *search, const Call *call, TaskFrameId awaited) {
-    LogicalFrame model = call_frame(call);
-    Seen *seen = add_seen(search, model.address, call->key, NO_TASK_FRAME);
-    seen->is_running = true;
-    g_hash_table_add(search->keys_met, (void *)call->key);
-    model.on_thread = false;
-    seen->frame = task_list_add_frame(
-        search->task_list, task_list_add_site(search->task_list, &model, 0), model.address, true);
-    if (awaited != NO_TASK_FRAME) {
-        task_list_add_await(search->task_list, awaited, seen->frame);
-    }
-    return seen->frame;
-}
-
-static void schedule_variables(Search *search, const Call *call, TaskFrameId frame) {
-    g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Dwarf_Die));
-    const Module *module = call->function.module;
-    debug_info_variables(&call->scope, call->frame.site - module->bias, variables);
-    for (guint i = 0; i < variables->len; i++) {
-        Dwarf_Die *variable = &g_array_index(variables, Dwarf_Die, i);
-        const Type *type = type_of_entry(module_debug_info(module), variable);
-        const Shape *shape = shapes_of(search->rust->shapes, type);
-        if (!shape->leads_to_future) {
-            continue;
-        }
-        Value object = frame_value_of(&call->frame, search->reader.arena, variable);
-        if (shape->key && call_is_scheduler(call) && strstr(call->scope.function, "::block_on")) {
-            g_hash_table_insert(search->blocked_on, (void *)shape->key, (void *)shape);
-            Address pinned = object.error ? call_pinned_future(call, shape->key) : 0;
-            object = pinned ? value_at(type, pinned) : object;
-        }
-        if (!object.error) {
-            TaskFrameId awaiter = die_name_begins(variable, AWAITEE_NAME) ? frame : NO_TASK_FRAME;
-            schedule(search, (Visit){shape, object.address, object.copy, awaiter, TRUST_VARIABLE});
-        }
-    }
-}
-
-/* By its symbol, which broken debug info leaves alone. Missing debug info has its own warning. */
-static bool is_in_tokio(Rust *rust, const NativeFrame *native) {
-    const Image *image = rust_image_named(rust, native->module);
-    if (!image || !native->symbol || !module_debug_info(image->module)) {
-        return false;
-    }
-    g_autofree char *name = demangled_name(native->symbol);
-    return strstr(name, "tokio::runtime::scheduler::");
-}
-
-static void read_thread(Search *search, ThreadId thread) {
-    StopContext *context = search->rust->context;
-    TaskFrameId inner = NO_TASK_FRAME;
-    const NativeFrame *native = NULL;
-    for (uint32_t i = 0; i < FRAME_LIMIT && (native = context_frame(context, thread, i)); i++) {
-        search->met_tokio_frame |= is_in_tokio(search->rust, native);
-        Call call;
-        if (!call_at_frame(search->rust, thread, native, &call)) {
-            continue;
-        }
-        if (call_is_scheduler(&call)) {
-            inner = NO_TASK_FRAME;
-        }
-        if (call.key) {
-            inner = add_running(search, &call, inner);
-        }
-        schedule_variables(search, &call, call.key ? inner : NO_TASK_FRAME);
-    }
-}
-
-static void add_if_lost(void *key, void *value, void *payload) {
-    Search *search = payload;
-    const Shape *future = value;
-    if (g_hash_table_contains(search->keys_met, key)) {
-        return;
-    }
-    LogicalFrame model = parked_frame(search->rust, future, &g_array_index(future->parts, Part, 0));
-    model.state = FRAME_WAITING;
-    model.decoder_data = NULL;
-    model.inferred = true;
-    model.note = "a thread is blocked on this future, but where it waits is optimised out";
-    task_list_add_frame(search->task_list, task_list_add_site(search->task_list, &model, 0), 0,
-                        true);
-}
-
-static void run(Search *search) {
-    StopContext *context = search->rust->context;
-    uint32_t count = 0;
-    const Thread *threads = context_threads(context, &count);
-    for (uint32_t i = 0; i < count && !search->cancelled; i++) {
-        read_thread(search, threads[i].id);
-        search->cancelled =
-            !progress_report(context_progress(context), "reading threads", i, count);
-    }
+void search_run(Search *search) {
     while (visit_next(search, search->awaited) || visit_next(search, search->later[0]) ||
            visit_next(search, search->later[1])) {
     }
-    g_hash_table_foreach(search->blocked_on, add_if_lost, search);
-    if (search->steps >= STEP_LIMIT) {
-        context_warn(context, "the search for futures stopped at its limit of %d objects",
-                     STEP_LIMIT);
-    } else if (search->met_tokio_frame && !search->met_task_list && !search->cancelled) {
-        context_warn(context,
-                     "Tokio's tasks are not listed: no variable that can be read leads to its "
-                     "runtime, or its layout is not one that ltui knows");
-    }
-}
-
-bool search_futures(Decoder *decoder, TaskList *task_list) {
-    Rust *rust = (Rust *)decoder;
-    /* The program's own module comes first. */
-    const Module *first = rust->images->len ? ((Image *)rust->images->pdata[0])->module : NULL;
-    if (first && first->is_program && !module_debug_info(first)) {
-        context_warn(rust->context,
-                     "Rust futures cannot be listed without debug info: build %s "
-                     "with `debug = true` in its Cargo profile",
-                     first->path);
-    }
-    if (!index_build(rust)) {
-        return false;
-    }
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(seen_hash, seen_equal);
-    g_autoptr(GHashTable) task_layouts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) keys_met = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) blocked_on = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(Visit));
-    g_autoptr(GArray) trusted = g_array_new(false, false, sizeof(Visit));
-    g_autoptr(GArray) doubtful = g_array_new(false, false, sizeof(Visit));
-    Search search = {
-        .rust = rust,
-        .task_list = task_list,
-        .reader = {rust->program, arena},
-        .seen = seen,
-        .task_layouts = task_layouts,
-        .sites = sites,
-        .keys_met = keys_met,
-        .blocked_on = blocked_on,
-        .awaited = awaited,
-        .later = {trusted, doubtful},
-    };
-    run(&search);
-    return !search.cancelled;
 }

@@ -1,0 +1,32 @@
+/* The graph of waits at one stop: threads, the frames of tasks, and the objects between them. It
+ * reads no more than a question needs. Results are in the context's arena. */
+#pragma once
+
+#include "decode/decoder.h"
+#include "tasks/forest.h"
+
+typedef struct WaitGraph WaitGraph;
+
+/* What the graph asks of the session. */
+typedef struct {
+    StopContext *context;
+    Decoder *const *decoders;
+    /* Of LogicalFrame, folded, at least `count` unless it ends before; NULL once cancelled. */
+    const GArray *(*thread_stack)(void *payload, ThreadId thread, uint32_t count);
+    void (*variables)(void *payload, const StackRef *stack, const LogicalFrame *frame,
+                      GArray *variables /* NamedValue */);
+    void *payload;
+} WaitSource;
+
+/* With a NULL forest, it has only the threads. */
+WaitGraph *wait_graph_new(const WaitSource *source, TaskForest *forest);
+void wait_graph_free(WaitGraph *graph);
+
+/* Finds the deadlocks, and sets their tasks apart in the forest: call it before that is shown.
+ * `previous` is as for `task_forest_new`. */
+void wait_graph_find_deadlocks(WaitGraph *graph, const TaskForest *previous);
+
+/* NULL where it does not wait, or ltui cannot tell. */
+const Wait *wait_graph_wait_of(WaitGraph *graph, const StackRef *stack);
+/* The deadlocks; with `with_others`, all the other waiters too. */
+WaitSummary wait_graph_summary(WaitGraph *graph, bool with_others);

@@ -111,3 +111,8 @@ char *wait_text(const Wait *wait) {
     }
     return g_string_free(text, FALSE);
 }
+
+bool wait_is_example(const Wait *wait, uint64_t count) {
+    return wait && count > 1 && wait->holder_count == 0 &&
+           (wait->descriptor || wait->set_total || wait->has_due);
+}

@@ -63,6 +63,7 @@ typedef struct {
     Party party;
     uint64_t count;
     const Wait *wait;
+    const char *waits_on; /* the operation, for want of that; or NULL */
 } Waiter;
 
 typedef struct {
@@ -92,5 +93,7 @@ char *party_text(const Party *party, uint64_t count);
 char *descriptor_text(const Descriptor *descriptor);
 /* "mutex ledger, held by thread 4212, 2.5 s left"; without the note. */
 char *wait_text(const Wait *wait);
+/* Whether it may not hold for the others of so many that wait alike, as a descriptor does not. */
+bool wait_is_example(const Wait *wait, uint64_t count);
 
 G_END_DECLS

@@ -50,8 +50,14 @@ static void add_table(GPtrArray *lines, const char *lead, const Waiter *waiters,
             g_autofree char *cell = cell_of(&waiters[i], column);
             g_string_append_printf(line, widths[column] ? "%-*s  " : "%-*s", widths[column], cell);
         }
-        g_autofree char *sentence = waiters[i].wait ? wait_sentence(waiters[i].wait) : NULL;
-        g_string_append(line, sentence ?: "");
+        const Waiter *waiter = &waiters[i];
+        if (waiter->wait) {
+            g_autofree char *sentence = wait_sentence(waiter->wait);
+            g_string_append(line, wait_is_example(waiter->wait, waiter->count) ? "the first " : "");
+            g_string_append(line, sentence);
+        } else if (waiter->waits_on) {
+            g_string_append_printf(line, "waits on %s", waiter->waits_on);
+        }
         g_ptr_array_add(lines, g_strchomp(g_string_free(line, FALSE)));
     }
     if (count > shown) {

@@ -175,6 +175,7 @@ static void add_other_tasks(const Tally *tally, GArray *waiters) {
         if (count > 0 && graph_model(graph, leaf)->state == FRAME_WAITING &&
             !is_await_cycle(graph, group) && !graph_caller(graph, leaf)) {
             Waiter waiter = waiter_of(graph, (Actor){0, leaf}, count);
+            waiter.waits_on = graph_model(graph, leaf)->waits_on;
             g_array_append_val(waiters, waiter);
         }
     }

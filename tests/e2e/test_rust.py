@@ -133,7 +133,7 @@ def test_attaching_to_a_hung_server_shows_where_each_task_waits(hung_server):
     assert "Mutex::lock" in [task["waits_on"] for task in parsed["tasks"]]
     assert position(frames_of(parsed, "read_request serve")[0]) == place("server", "no request")
     assert values(frames_of(parsed, "listen")[0])["total"].startswith("Arc(Mutex { ")
-    assert values(frames_of(parsed, "listen")[0])["listener"].startswith("TcpListener")
+    assert values(frames_of(parsed, "listen")[0])["listener"].startswith("fd ")
 
     printed = batch.run("--batch", "--no-git", "--tasks", "-p", hung_server.pid).stdout
     page = (ROOT / "docs" / "rust.md").read_text()

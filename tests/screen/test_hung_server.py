@@ -15,8 +15,8 @@ def test_a_key_shows_the_read_at_which_each_connection_waits(screen):
         expect_in(
             ltui,
             "Tasks 500",
-            f"445 × session → read_message at {body} +on async_read",
-            f"50 × session → read_message at {length} +on async_read",
+            f"445 × session → read_message at {body} +e.g. on socket peer, fd",
+            f"50 × session → read_message at {length} +e.g. on socket peer, fd",
         )
         ltui.press("v", "a", "j", "Enter", "j")
         expect_in(ltui, "hung_server.cpp", r"◆.*buffer\(body\)")

@@ -157,7 +157,7 @@ def test_the_screen_follows_the_terminal_down_to_10x3_and_back(screen):
     terminal.expect("stopped at breakpoint 1")
     terminal.press("t")
     terminal.resize(60, 16)
-    terminal.wait(lambda text: len(rows_of(text, "calls.c")) == 3 and "Threads" in text)
+    terminal.wait(lambda text: len(rows_of(text, "calls.c")) == 4 and "Threads" in text)
     terminal.press("t")
     terminal.resize(30, 8)
     terminal.wait(lambda text: "┌[2 Logical]" + "─" * 17 + "┐" in text and "Native" not in text)

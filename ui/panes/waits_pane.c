@@ -45,6 +45,7 @@ typedef struct {
     uint64_t asked_at; /* a stop's number */
     bool asked_for_all;
     bool is_asking;
+    bool is_refresh;          /* the program has not run since it last asked */
     uint64_t choices_at_stop; /* these two tell whether the user has done anything since */
     uint64_t uses_at_stop;
     uint64_t announced_after; /* 1 + the run at whose stop it was last told */
@@ -104,7 +105,7 @@ static void announce(WaitsPane *self) {
     Ui *ui = pane->ui;
     uint32_t count = summary_of(self)->deadlock_count;
     bool is_sought = stop_is_from_outside(&ui->run->stop->stop);
-    bool is_news = count > (is_sought ? 0 : self->known_deadlocks) &&
+    bool is_news = !self->is_refresh && count > (is_sought ? 0 : self->known_deadlocks) &&
                    self->announced_after != ui->run->resumed_at + 1;
     self->known_deadlocks = MAX(self->known_deadlocks, count);
     pane->badge = count > 0 ? "deadlock" : NULL;
@@ -141,7 +142,8 @@ static void take_summary(void *owner, Event *reply, G_GNUC_UNUSED void *payload)
 static void ask(WaitsPane *self) {
     Ui *ui = self->pane.ui;
     bool is_sought = stop_is_from_outside(&ui->run->stop->stop);
-    if (self->asked_at <= ui->run->resumed_at) {
+    self->is_refresh = self->asked_at > ui->run->resumed_at;
+    if (!self->is_refresh) {
         g_array_set_size(self->trail, 0);
     }
     self->asked_at = ui->run->stop_number;
@@ -265,7 +267,9 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     add_column(row, label_role(pane, ROLE_NUMBER), who, self->who_columns);
     add_column(row, label_role(pane, ROLE_FUNCTION), name, self->name_columns);
     add_column(row, label_role(pane, ROLE_LOCATION), place, self->place_columns);
-    label_add_wait(row, pane, "", item.waiter->wait);
+    const Wait *wait = item.waiter->wait;
+    label_add_wait(row, pane, wait_is_example(wait, item.waiter->count) ? "e.g. " : "", wait);
+    row_add(row, ROLE_DIM, wait ? NULL : item.waiter->waits_on);
 }
 
 static void follow_selection(WaitsPane *self) {
@@ -302,7 +306,8 @@ static void take_wait(void *owner, Event *reply, G_GNUC_UNUSED void *payload) {
                           place + 1, wait->holder_count, ui_key_for(ui, "waiter"),
                           ui_key_for(ui, "holder"));
         } else {
-            messages_info(ui, "This is %s. The last one waits for %s.", who, text);
+            messages_info(ui, "This is %s, the holder. %s goes back to its waiter.", who,
+                          ui_key_for(ui, "waiter"));
         }
     }
 }
@@ -347,7 +352,7 @@ const PaneClass waits_pane_class = {
     .title = "Waits",
     .place = PLACE_BOTTOM,
     .size = sizeof(WaitsPane),
-    .keys = "y",
+    .keys = "Y",
     .help = "why it is stuck: deadlocks, and what everything waits for",
     .needs = CAN_LIST_TASKS,
     .actions = actions,

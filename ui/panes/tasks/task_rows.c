@@ -143,7 +143,8 @@ void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     g_autofree char *object = wait ? wait_text(wait) : NULL;
     draw_chain(pane, node,
                right_edge - (object ? MIN(row_measure(object), row->width / WAIT_SHARE) : 0), row);
-    label_add_wait(row, pane, before_awaiter, wait);
+    label_add_wait(row, pane, wait_is_example(wait, node->count) ? "  e.g. on " : before_awaiter,
+                   wait);
     const char *awaiter = group && !wait ? group->waits_on : NULL;
     int room = right_edge - row->column - row_measure(before_awaiter);
     if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {

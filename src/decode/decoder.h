@@ -54,6 +54,9 @@ typedef struct DecoderClass {
                              GArray *addresses /* Address */);
     /* Whether a hit on such a breakpoint counts. True for one that is not its business. */
     bool (*accept_hit)(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread);
+    /* A quick test ahead of that: true only where the hit surely does not count. It runs on the
+     * target's thread while the session sleeps, and the context has not been reset for it. */
+    bool (*rejects_hit)(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread);
     /* Takes charge of a motion of a frame. Its maker is asked first, then the others. With NULL
      * from all, the target moves natively, unless one has set `error` to refuse. */
     StepPlan *(*plan)(Decoder *decoder, MotionKind motion, const StackRef *stack,

@@ -73,6 +73,8 @@ typedef struct Program {
     GHashTable *descriptions;  /* of frames, until its modules change */
     GHashTable *dynamic_types; /* likewise, by vtable */
     GHashTable *tail_calls;    /* likewise */
+    /* A decoder's text for the types that it knows, or NULL for another type. It is optional. */
+    const char *(*spell_value)(const struct ValueReader *reader, const struct Value *value);
 } Program;
 
 Program *program_new(const ProgramSource *source, void *target, const Architecture *architecture,

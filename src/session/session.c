@@ -12,6 +12,7 @@
 #include "session/stacks.h"
 #include "session/tasks.h"
 #include "session/values.h"
+#include "session/walks.h"
 
 /* For a call that cannot be interrupted. A launched program then dies with ltui, and an attached
  * one is rescued as after a crash. */
@@ -85,6 +86,7 @@ void session_forget_stop(Session *session) {
     values_forget(session->values);
     tasks_forget(session->tasks);
     stacks_forget(session->stacks);
+    g_hash_table_remove_all(session->walks);
     context_reset(session->context);
 }
 
@@ -152,6 +154,7 @@ static void *run_session(void *payload) {
     control_free(session->control);
     tasks_free(session->tasks);
     stacks_free(session->stacks);
+    g_hash_table_unref(session->walks);
     decoder_set_free(session->decoders);
     session->target->ops->close(session->target);
     return NULL;
@@ -187,6 +190,7 @@ Session *session_start(const SessionSetup *setup) {
     session->control = control_new(session);
     session->breakpoints = breakpoint_table_new();
     session->stacks = stacks_new();
+    session->walks = walks_new();
     session->tasks = tasks_new();
     session->values = values_new();
     session->sources = sources_new();

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "decode/fold.h"
-#include "decode/merge.h"
 #include "session/tasks.h"
+#include "session/walks.h"
 
 #include <inttypes.h>
 
@@ -14,26 +14,22 @@ enum {
 };
 
 struct Stacks {
-    GHashTable *walks;   /* ThreadId -> Walk */
     GArray *task_frames; /* of the instance that was last asked for */
     StackRef task_shown;
 };
 
 Stacks *stacks_new(void) {
     Stacks *stacks = g_new0(Stacks, 1);
-    stacks->walks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)walk_free);
     stacks->task_frames = g_array_new(FALSE, FALSE, sizeof(LogicalFrame));
     return stacks;
 }
 
 void stacks_free(Stacks *stacks) {
-    g_hash_table_unref(stacks->walks);
     g_array_unref(stacks->task_frames);
     g_free(stacks);
 }
 
 void stacks_forget(Stacks *stacks) {
-    g_hash_table_remove_all(stacks->walks);
     g_array_set_size(stacks->task_frames, 0);
 }
 
@@ -81,20 +77,10 @@ const GArray *stacks_logical(Session *session, const StackRef *stack, uint32_t c
     if (!stack->thread) {
         return task_stack(session, stack, error);
     }
-    GHashTable *walks = session->stacks->walks;
-    void *key = GSIZE_TO_POINTER(stack->thread);
-    Walk *walk = g_hash_table_lookup(walks, key);
-    if (!walk) {
-        walk = walk_new(session->context, decoder_set_all(session->decoders), stack->thread);
-        g_hash_table_insert(walks, key, walk);
+    const GArray *frames = walks_frames(session, stack->thread, count, is_whole);
+    if (!frames) {
+        fail(error, "cancelled");
     }
-    const GArray *frames = walk_frames(walk, count);
-    if (!carry_on(session, error)) {
-        /* A decoder may have taken the cut for the end of the stack. */
-        g_hash_table_remove(walks, key);
-        return NULL;
-    }
-    *is_whole = walk_is_complete(walk);
     return frames;
 }
 

@@ -30,6 +30,7 @@ struct Session {
     struct Control *control;
     struct BreakpointTable *breakpoints;
     struct Stacks *stacks;
+    GHashTable *walks; /* ThreadId -> Walk */
     struct Tasks *tasks;
     struct Values *values;
     struct Sources *sources;

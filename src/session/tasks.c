@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "session/expressions.h"
-#include "session/stacks.h"
+#include "session/walks.h"
 
 struct Tasks {
     TaskForest *forest;
@@ -56,7 +56,7 @@ bool tasks_are_listed(const Tasks *tasks) {
 }
 
 static const GArray *thread_stack(void *session, ThreadId thread, uint32_t count) {
-    return stacks_logical(session, &(StackRef){thread}, count, &(bool){false}, NULL);
+    return walks_frames(session, thread, count, &(bool){false});
 }
 
 static void list_variables(void *session, const StackRef *stack, const LogicalFrame *frame,

@@ -1,6 +1,6 @@
 /* Builds the part of the graph in which a cycle can lie, and finds the cycles. */
-#include "tasks/graph_state.h"
 #include "tasks/holdings.h"
+#include "tasks/wait_graph.h"
 
 enum {
     APART_LIMIT = 256, /* tasks that get a group of their own */

@@ -1,8 +1,10 @@
-/* The inside of a graph of waits, for the files of this folder alone. */
+/* The inside of a graph of waits, and its edges as the decoders give them; for the files of this
+ * folder alone. */
 #pragma once
 
 #include "tasks/cycles.h"
-#include "tasks/wait_graph.h"
+#include "tasks/forest.h"
+#include "tasks/wait_source.h"
 
 enum {
     THREAD_FRAME_LIMIT = 256, /* logical ones, in which guards and names are sought */

@@ -3,6 +3,7 @@
 #include "program/stacks/stack.h"
 #include "tasks/holdings.h"
 #include "tasks/object_names.h"
+#include "tasks/wait_graph.h"
 
 #include <inttypes.h>
 

@@ -2,21 +2,8 @@
  * reads no more than a question needs. Results are in the context's arena. */
 #pragma once
 
-#include "decode/decoder.h"
 #include "tasks/forest.h"
-
-typedef struct WaitGraph WaitGraph;
-
-/* What the graph asks of the session. */
-typedef struct {
-    StopContext *context;
-    Decoder *const *decoders;
-    /* Of LogicalFrame, folded, at least `count` unless it ends before; NULL once cancelled. */
-    const GArray *(*thread_stack)(void *payload, ThreadId thread, uint32_t count);
-    void (*variables)(void *payload, const StackRef *stack, const LogicalFrame *frame,
-                      GArray *variables /* NamedValue */);
-    void *payload;
-} WaitSource;
+#include "tasks/wait_source.h"
 
 /* With a NULL forest, it has only the threads. */
 WaitGraph *wait_graph_new(const WaitSource *source, TaskForest *forest);

@@ -1,5 +1,6 @@
 /* The deadlocks with those behind them, and then everyone else who waits. */
 #include "tasks/parties.h"
+#include "tasks/wait_graph.h"
 
 #include <inttypes.h>
 

@@ -18,7 +18,7 @@ ORDERS = [
     ("total", "(param 42)", 20, 13),
     ("<module Orders>", None, 20, 7),
 ]
-STACK, DBT = blocks("docs/chapel.md", "text")
+STACK, DBT = blocks("docs/dyno.md", "text")
 BUILDS = {
     "clang": stand_in,
     "gcc-recent": lambda: stand_in("-DRECENT", compiler=programs.GCC),

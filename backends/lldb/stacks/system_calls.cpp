@@ -28,7 +28,7 @@ void SystemCalls::read_core() {
         GElf_Nhdr note;
         size_t name = 0;
         size_t body = 0;
-        for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name, &body)) > 0;) {
+        for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name, &body)) > 0;) {
             int32_t thread = 0;
             if (note.n_type == NT_PRSTATUS && note.n_descsz >= CALL_OFFSET + sizeof(int64_t)) {
                 const char *status = static_cast<const char *>(notes->d_buf) + body;

@@ -54,7 +54,7 @@ static void read_parking_lot(const Rust *rust, const NativeFrame *frame, WaitEdg
     Address key = parking_key(rust, frame, edge->futex);
     bool is_woken = edge->held == HELD_BY_NOBODY;
     edge->wait.address = key;
-    if (key && strstr(frame->name, "RawMutex")) {
+    if (key && frame->name && strstr(frame->name, "RawMutex")) {
         bool is_locked = int_at(rust, key) & PARKING_LOCKED;
         set_lock(edge, WAIT_MUTEX, key, is_locked && !is_woken ? HELD_ALONE : HELD_BY_NOBODY);
     } else if (key && strstr(frame->name, "RawRwLock")) {

@@ -13,13 +13,6 @@ enum {
     LOCKERS_NAMED = 4,
 };
 
-char *process_read_entry(Program *program, const char *entry) {
-    int process = program_local_process(program);
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process, entry);
-    char *text = NULL;
-    return process && g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
-
 static char *descriptor_link(Program *program, int number) {
     return g_strdup_printf("/proc/%d/fd/%d", program_local_process(program), number);
 }

@@ -3,14 +3,11 @@
 #pragma once
 
 #include "model/wait.h"
-#include "program/program.h"
+#include "program/kernel/entries.h"
 
 G_BEGIN_DECLS
 
 #define NOTE_NO_KERNEL "only the kernel of a live process knows more"
-
-/* An entry of the process in /proc, whole; NULL where it cannot be read. The caller frees it. */
-char *process_read_entry(Program *program, const char *entry);
 
 const Descriptor *process_descriptor(Program *program, Arena *arena, int number);
 /* Appends the descriptors that an epoll instance watches. */

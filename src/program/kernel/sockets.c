@@ -1,7 +1,7 @@
 #include "program/kernel/sockets.h"
 
 #include "base/root.h"
-#include "program/kernel/process.h"
+#include "program/kernel/entries.h"
 
 #include <arpa/inet.h>
 #include <linux/netlink.h>
@@ -153,7 +153,7 @@ const char *sockets_address_at(Program *program, Arena *arena, Address address, 
     case AF_INET6:
         return host_and_port(arena, AF_INET6, &end.ip6.sin6_addr, ntohs(end.ip6.sin6_port));
     case AF_UNIX:
-        *end.local.sun_path = *end.local.sun_path ?: '@';
+        *end.local.sun_path = (char)(*end.local.sun_path ?: '@');
         return arena_string(arena, end.local.sun_path);
     default:
         return NULL;

@@ -16,8 +16,11 @@ bool type_is_socket(const Type *type) {
                                         "tokio::net::*",         "mio::net::*",
                                         "async_io::Async",       "async_net::*",
                                         "async_std::net::*",     "async_std::os::unix::net::*"};
+    if (!type || type->kind != TYPE_STRUCT) {
+        return false;
+    }
     /* The bare name is a cheap sieve. */
-    const char *bare = type && type->kind == TYPE_STRUCT ? type_bare_name(type) : "";
+    const char *bare = type_bare_name(type);
     size_t word = 0;
     while (word < G_N_ELEMENTS(words) &&
            !g_strstr_len(bare, (gssize)strcspn(bare, "<") + 1, words[word])) {

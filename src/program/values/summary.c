@@ -276,6 +276,11 @@ static const char *append_by_type(Writer *writer, Value value) {
         g_string_append(writer->text, shown.text);
         return NULL;
     }
+    const char *spelt = program->spell_value ? program->spell_value(reader, &value) : NULL;
+    if (spelt) {
+        g_string_append(writer->text, spelt);
+        return NULL;
+    }
     Contents contents = value_contents(reader, value);
     if (contents.kind != CONTENTS_NONE) {
         return append_contents(writer, value, contents);

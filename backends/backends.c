@@ -3,6 +3,7 @@
 #include "chapel/chapel.h"
 #include "coroutine/coroutine.h"
 #include "dyno/dyno.h"
+#include "fibers/fibers.h"
 #include "lldb/lldb_target.h"
 #include "rules/rules.h"
 #include "rust/rust.h"
@@ -16,8 +17,9 @@ TargetFactory *backends_target_for(EntryKind entry) {
 
 const DecoderClass *const *backends_decoders(void) {
     static const DecoderClass *const decoders[] = {
-        &rules_decoder, &dyno_decoder,      &chapel_decoder,  &coroutine_decoder,
-        &rust_decoder,  &sanitizer_decoder, &threads_decoder, NULL,
+        &rules_decoder,     &dyno_decoder,    &chapel_decoder,
+        &coroutine_decoder, &rust_decoder,    &fibers_decoder,
+        &sanitizer_decoder, &threads_decoder, NULL,
     };
     return decoders;
 }

@@ -1,102 +1,44 @@
 #include "chapel/chapel.h"
 
+#include "chapel/errors.h"
 #include "chapel/names.h"
-#include "chapel/symbol_table.h"
-#include "decode/named_file.h"
+#include "chapel/stops.h"
+#include "chapel/tasks.h"
+#include "chapel/waits.h"
 
 #include <string.h>
-
-#define HOME_VARIABLE "CHPL_HOME"
 
 enum {
     DEEPEST_IDLE_STACK = 16,
 };
 
-typedef struct {
-    Decoder base;
-    StopContext *context;
-    bool is_checked;
-    ChapelTable *table; /* NULL unless the program has proved to be Chapel's */
-} Chapel;
-
 static Decoder *create(StopContext *context) {
     Chapel *chapel = g_new(Chapel, 1);
-    *chapel = (Chapel){{&chapel_decoder}, context};
+    *chapel = (Chapel){
+        {&chapel_decoder}, context, .paths = g_hash_table_new(NULL, NULL), chapel_tasks_new()};
     return &chapel->base;
 }
 
 static void forget_table(Decoder *decoder) {
     Chapel *chapel = (Chapel *)decoder;
     chapel->is_checked = false;
+    g_hash_table_remove_all(chapel->paths);
     g_clear_pointer(&chapel->table, chapel_table_free);
 }
 
 static void destroy(Decoder *decoder) {
+    Chapel *chapel = (Chapel *)decoder;
     forget_table(decoder);
-    g_free(decoder);
-}
-
-static const char *c_name_of(const NativeFrame *frame) {
-    bool has_own_symbol = frame->symbol && !frame->inlined && !strchr(frame->symbol, '.') &&
-                          !g_str_has_prefix(frame->symbol, "_Z");
-    return has_own_symbol ? frame->symbol : frame->name ? frame->name : "";
-}
-
-static bool has_chapel_line(const NativeFrame *frame) {
-    return frame->position.file && g_str_has_suffix(frame->position.file, ".chpl");
-}
-
-static const char *file_on_disk(StopContext *context, const char *file) {
-    const char *home = g_getenv(HOME_VARIABLE);
-    if (home && g_str_has_prefix(file, "$" HOME_VARIABLE "/")) {
-        file = arena_printf(context_arena(context), "%s%s", home, file + strlen("$" HOME_VARIABLE));
-    }
-    return named_file_resolve(context, file);
-}
-
-/* Searching a large program's symbols is slow, so it waits for a frame that hints at Chapel. */
-static bool is_chapel_program(Chapel *chapel, const NativeFrame *frame) {
-    const char *name = c_name_of(frame);
-    if (!chapel->is_checked && (has_chapel_line(frame) || strstr(name, "_chpl") ||
-                                strstr(name, "chpl_") || chapel_name_is_machinery(name))) {
-        Program *program = context_program(chapel->context);
-        chapel->is_checked = true;
-        if (program_find_symbol(program, "chpl_gen_main") ||
-            program_find_symbol(program, "chpl_funSymTable")) {
-            chapel->table = chapel_table_read(program);
-        }
-    }
-    return chapel->table;
+    g_hash_table_unref(chapel->paths);
+    chapel_tasks_free(chapel->tasks);
+    g_free(chapel);
 }
 
 static bool is_machinery(Decoder *decoder, const NativeFrame *frame) {
     /* The C `main` is the runtime's. */
-    return is_chapel_program((Chapel *)decoder, frame) &&
-           (chapel_name_is_machinery(c_name_of(frame)) || strcmp(c_name_of(frame), "main") == 0);
-}
-
-/* Its `function` is NULL for a frame that is no Chapel code. */
-static LogicalFrame read_frame(Chapel *chapel, const NativeFrame *native) {
-    ValueReader reader = {context_program(chapel->context), context_arena(chapel->context)};
-    const char *c_name = c_name_of(native);
-    if (!is_chapel_program(chapel, native) || chapel_name_is_machinery(c_name)) {
-        return (LogicalFrame){0};
-    }
-    ChapelProcedure procedure = chapel_table_find(chapel->table, &reader, c_name);
-    const char *name = chapel_name_of_special(reader.arena, c_name);
-    name = name ? name : procedure.name;
-    name = name ? name : chapel_name_without_suffix(reader.arena, c_name);
-    LogicalFrame frame = logical_from_native(native);
-    frame.kind = "chapel";
-    frame.machinery = false;
-    frame.function = name ? name : has_chapel_line(native) ? native->name : NULL;
-    if (!has_chapel_line(native) && procedure.file) {
-        frame.position = (Position){file_on_disk(chapel->context, procedure.file), procedure.line};
-        frame.function_line = procedure.line;
-        frame.inferred = true;
-        frame.note = "the debug info has no Chapel line; this is where the procedure is declared";
-    }
-    return frame;
+    return chapel_is_present((Chapel *)decoder, frame) &&
+           (chapel_name_is_machinery(chapel_c_name(frame)) ||
+            strcmp(chapel_c_name(frame), "main") == 0);
 }
 
 /* The depth of a stack that runs qthreads' scheduler and no Chapel code; else 0. */
@@ -107,8 +49,8 @@ static uint32_t idle_depth(Chapel *chapel, ThreadId thread) {
         if (!native) {
             return schedules && chapel->table ? index : 0;
         }
-        const char *name = c_name_of(native);
-        if (read_frame(chapel, native).function || strcmp(name, "qthread_wrapper") == 0 ||
+        const char *name = chapel_c_name(native);
+        if (chapel_frame(chapel, native).function || strcmp(name, "qthread_wrapper") == 0 ||
             strcmp(name, "chapel_wrapper") == 0) {
             break;
         }
@@ -127,12 +69,49 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
                                          .last_native = idle - 1});
         return idle;
     }
-    LogicalFrame frame = read_frame(chapel, native);
+    LogicalFrame thrower =
+        native->index == 0 ? chapel_thrower(chapel, walk_thread(walk), native) : (LogicalFrame){0};
+    if (thrower.function) {
+        walk_yield(walk, &thrower);
+    }
+    LogicalFrame frame = chapel_frame(chapel, native);
     if (!frame.function) {
         return 0;
     }
     walk_yield(walk, &frame);
     return 1;
+}
+
+static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
+    chapel_place_breakpoint((Chapel *)decoder, spec, addresses);
+}
+
+static StepPlan *plan(Decoder *decoder, MotionKind motion, G_GNUC_UNUSED const StackRef *stack,
+                      const LogicalFrame *frame, G_GNUC_UNUSED GError **error) {
+    return frame->decoder == decoder && frame->on_thread &&
+                   (motion == MOTION_STEP || motion == MOTION_NEXT)
+               ? chapel_spawn_plan((Chapel *)decoder, motion, frame)
+               : NULL;
+}
+
+static void find_catchpoints(Decoder *decoder, GArray *addresses) {
+    chapel_find_catchpoints((Chapel *)decoder, addresses);
+}
+
+static Catch judge_catchpoint(Decoder *decoder, ThreadId thread, Address address) {
+    return chapel_judge_catchpoint((Chapel *)decoder, thread, address);
+}
+
+static Fiber *describe_fiber(Decoder *decoder, Fiber *fiber, const char **doubt) {
+    return chapel_describe_task((Chapel *)decoder, fiber, doubt);
+}
+
+static bool is_task_entry(Decoder *decoder, const NativeFrame *frame) {
+    return ((Chapel *)decoder)->table && chapel_name_is_task_entry(chapel_c_name(frame));
+}
+
+static bool fiber_wait(Decoder *decoder, Fiber *fiber, WaitEdge *edge) {
+    return chapel_task_wait((Chapel *)decoder, fiber, edge);
 }
 
 const DecoderClass chapel_decoder = {
@@ -142,4 +121,11 @@ const DecoderClass chapel_decoder = {
     .modules_changed = forget_table,
     .claim = claim,
     .is_machinery = is_machinery,
+    .place_breakpoint = place_breakpoint,
+    .plan = plan,
+    .find_catchpoints = find_catchpoints,
+    .judge_catchpoint = judge_catchpoint,
+    .describe_fiber = describe_fiber,
+    .is_task_entry = is_task_entry,
+    .fiber_wait = fiber_wait,
 };

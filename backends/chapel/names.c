@@ -1,9 +1,10 @@
 #include "chapel/names.h"
 
+#include "program/dwarf/chapel_names.h"
+
 #include <string.h>
 
 #define MODULE_INITIALISER "chpl__init_"
-#define SUFFIX "_chpl"
 
 static const struct {
     const char *outlined;
@@ -23,17 +24,9 @@ static size_t length_without_number(const char *name) {
     return length;
 }
 
-/* 0 where it has no suffix. */
-static size_t length_without_suffix(const char *name) {
-    size_t length = length_without_number(name);
-    bool has_suffix = length > strlen(SUFFIX) &&
-                      strncmp(name + length - strlen(SUFFIX), SUFFIX, strlen(SUFFIX)) == 0;
-    return has_suffix ? length - strlen(SUFFIX) : 0;
-}
-
 static const char *task_body(const char *name) {
-    size_t length = length_without_suffix(name);
-    length = length ? length : length_without_number(name);
+    name = chapel_source_name(name);
+    size_t length = length_without_number(name);
     for (size_t i = 0; i < G_N_ELEMENTS(task_bodies); i++) {
         if (length == strlen(task_bodies[i].outlined) &&
             g_str_has_prefix(name, task_bodies[i].outlined)) {
@@ -58,13 +51,25 @@ static bool is_of_runtime(const char *name) {
            (g_str_has_prefix(name, "fork_") && g_str_has_suffix(name, "wrapper"));
 }
 
+const char *chapel_name_of_task(const char *name) {
+    return task_body(name + (g_str_has_prefix(name, "wrap") ? strlen("wrap") : 0));
+}
+
+bool chapel_name_is_task_entry(const char *name) {
+    return g_str_has_prefix(name, "wrap") && chapel_name_of_task(name);
+}
+
+bool chapel_name_is_initialiser(const char *name) {
+    return g_str_has_prefix(name, MODULE_INITIALISER);
+}
+
 bool chapel_name_is_machinery(const char *name) {
-    if (g_str_has_prefix(name, "wrap") && task_body(name + strlen("wrap"))) {
+    if (chapel_name_is_task_entry(name) || g_str_equal(name, "chpl__initStringLiterals")) {
         return true;
     }
     bool is_own = g_str_has_prefix(name, MODULE_INITIALISER) ||
                   strcmp(name, "chpl_user_main") == 0 ||
-                  (length_without_suffix(name) && !g_str_has_prefix(name, "chpl_"));
+                  (chapel_unsuffixed(name) && !g_str_has_prefix(name, "chpl_"));
     return !is_own && is_of_runtime(name);
 }
 
@@ -76,9 +81,4 @@ const char *chapel_name_of_special(Arena *arena, const char *name) {
         return arena_printf(arena, "<module %s initialiser>", name + strlen(MODULE_INITIALISER));
     }
     return task_body(name);
-}
-
-const char *chapel_name_without_suffix(Arena *arena, const char *name) {
-    size_t length = length_without_suffix(name);
-    return length ? arena_substring(arena, name, length) : NULL;
 }

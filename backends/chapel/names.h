@@ -10,5 +10,7 @@
 bool chapel_name_is_machinery(const char *name);
 /* The name of `main`, a module's initialiser or a task's body; NULL for any other. */
 const char *chapel_name_of_special(Arena *arena, const char *name);
-/* Without the "_chpl" and the number that the compiler adds; NULL if it has no such ending. */
-const char *chapel_name_without_suffix(Arena *arena, const char *name);
+/* "<begin task>", for a task's body or the function that enters it; NULL for any other. */
+const char *chapel_name_of_task(const char *name);
+bool chapel_name_is_task_entry(const char *name);
+bool chapel_name_is_initialiser(const char *name);

@@ -1,5 +1,7 @@
 #include "chapel/symbol_table.h"
 
+#include "base/path.h"
+
 enum {
     ENTRY_LIMIT = 1 << 20,
 };
@@ -21,6 +23,7 @@ struct ChapelTable {
     const Symbol *places;
     const Symbol *files;
     GHashTable *index_by_c_name;
+    GHashTable *library_files; /* by base name */
 };
 
 /* These arrays often lack debug info, so they are read by symbol, and within its size. */
@@ -28,6 +31,27 @@ static bool read_element(Program *program, const Symbol *array, uint64_t index, 
                          size_t size) {
     return array && index < array->size / size &&
            program_read(program, array->start + index * size, element, size) == size;
+}
+
+const char *chapel_table_file(const ChapelTable *table, const ValueReader *reader, uint32_t index) {
+    Address file = 0;
+    return read_element(reader->program, table->files, index, &file, sizeof file) && file
+               ? value_c_string_at(reader, file, VALUE_TEXT_LIMIT).text
+               : NULL;
+}
+
+const char *chapel_table_library_file(const ChapelTable *table, const char *base_name) {
+    return g_hash_table_lookup(table->library_files, base_name);
+}
+
+static void list_library_files(ChapelTable *table, const ValueReader *reader) {
+    uint64_t count = table->files ? MIN(table->files->size / sizeof(Address), ENTRY_LIMIT) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *file = chapel_table_file(table, reader, i);
+        if (file && g_str_has_prefix(file, CHAPEL_HOME "/modules/")) {
+            g_hash_table_insert(table->library_files, (void *)path_base_name(file), (void *)file);
+        }
+    }
 }
 
 ChapelTable *chapel_table_read(Program *program) {
@@ -38,8 +62,10 @@ ChapelTable *chapel_table_read(Program *program) {
         .places = program_find_symbol(program, "chpl_filenumSymTable"),
         .files = program_find_symbol(program, "chpl_filenameTable"),
         .index_by_c_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .library_files = g_hash_table_new(g_str_hash, g_str_equal),
     };
     ValueReader reader = {program, table->arena};
+    list_library_files(table, &reader);
     uint32_t element_count = 0;
     read_element(program, program_find_symbol(program, "chpl_sizeSymTable"), 0, &element_count,
                  sizeof element_count);
@@ -57,6 +83,7 @@ ChapelTable *chapel_table_read(Program *program) {
 
 void chapel_table_free(ChapelTable *table) {
     g_hash_table_unref(table->index_by_c_name);
+    g_hash_table_unref(table->library_files);
     arena_unref(table->arena);
     g_free(table);
 }
@@ -74,11 +101,9 @@ ChapelProcedure chapel_table_find(const ChapelTable *table, const ValueReader *r
     TextValue name = value_c_string_at(reader, names.chapel_name, VALUE_TEXT_LIMIT);
     procedure.name = name.length > 0 ? name.text : NULL;
     PlacePair place;
-    Address file;
     if (read_element(program, table->places, GPOINTER_TO_UINT(found), &place, sizeof place) &&
-        place.line > 0 &&
-        read_element(program, table->files, (uint32_t)place.file_index, &file, sizeof file)) {
-        procedure.file = value_c_string_at(reader, file, VALUE_TEXT_LIMIT).text;
+        place.line > 0) {
+        procedure.file = chapel_table_file(table, reader, (uint32_t)place.file_index);
         procedure.line = (uint32_t)place.line;
     }
     return procedure;

@@ -1,7 +1,10 @@
-/* The table of procedures that the Chapel compiler leaves for the runtime's own stack traces. */
+/* The tables of procedures and files that the Chapel compiler leaves for the runtime's own stack
+ * traces. */
 #pragma once
 
 #include "program/values/access.h"
+
+#define CHAPEL_HOME "$CHPL_HOME"
 
 typedef struct ChapelTable ChapelTable;
 
@@ -16,3 +19,6 @@ ChapelTable *chapel_table_read(Program *program);
 void chapel_table_free(ChapelTable *table);
 ChapelProcedure chapel_table_find(const ChapelTable *table, const ValueReader *reader,
                                   const char *c_name);
+/* Either may begin with CHAPEL_HOME, and is NULL where there is none. */
+const char *chapel_table_file(const ChapelTable *table, const ValueReader *reader, uint32_t index);
+const char *chapel_table_library_file(const ChapelTable *table, const char *base_name);

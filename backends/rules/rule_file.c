@@ -12,16 +12,18 @@
 #define GLOB_SEPARATORS ", \t\"'"
 
 static const char *const key_names[KEY_COUNT + 1] = {
-    [KEY_NAME] = "name",         [KEY_FILE] = "file", [KEY_LINE] = "line", [KEY_COLUMN] = "column",
-    [KEY_WHEN] = "when",         [KEY_LIST] = "list", [KEY_NEXT] = "next", [KEY_UNTIL] = "until",
-    [KEY_FUNCTION] = "function", [KEY_FOLD] = "fold",
+    [KEY_NAME] = "name",     [KEY_FILE] = "file",     [KEY_LINE] = "line",
+    [KEY_COLUMN] = "column", [KEY_WHEN] = "when",     [KEY_LIST] = "list",
+    [KEY_NEXT] = "next",     [KEY_UNTIL] = "until",   [KEY_FUNCTION] = "function",
+    [KEY_FOLD] = "fold",     [KEY_FIBERS] = "fibers", [KEY_REGISTERS] = "registers",
+    [KEY_LAYOUT] = "layout",
 };
 
-/* Keys that mean nothing without another. */
-static const RuleKey needs[][2] = {
-    {KEY_LIST, KEY_NEXT},
-    {KEY_NEXT, KEY_LIST},
-    {KEY_UNTIL, KEY_LIST},
+/* Keys that mean nothing without another, or without one of two. */
+static const RuleKey needs[][3] = {
+    {KEY_LIST, KEY_NEXT, KEY_NEXT},          {KEY_NEXT, KEY_LIST, KEY_FIBERS},
+    {KEY_UNTIL, KEY_LIST, KEY_FIBERS},       {KEY_FIBERS, KEY_REGISTERS, KEY_REGISTERS},
+    {KEY_REGISTERS, KEY_FIBERS, KEY_FIBERS},
 };
 
 typedef struct {
@@ -130,9 +132,15 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
         add_globs(arena, value, loader->set->folds);
         return true;
     }
-    if (key == KEY_FUNCTION ? rule->functions != NULL : rule->keys[key] != NULL) {
+    if (key == KEY_FUNCTION ? rule->functions != NULL
+        : key == KEY_LAYOUT ? rule->layout != NULL
+                            : rule->keys[key] != NULL) {
         return fail(error, "[%s] has '%s' twice; give each rule a section of its own name",
                     rule->kind, entry->key);
+    }
+    if (key == KEY_LAYOUT) {
+        rule->layout = arena_string(arena, value);
+        return true;
     }
     if (key == KEY_FUNCTION) {
         rule->functions = parse_globs(arena, value);
@@ -144,13 +152,22 @@ static bool read_entry(void *payload, const IniEntry *entry, GError **error) {
 }
 
 static bool check_rule(const char *path, const Rule *rule, GError **error) {
-    for (RuleKey key = 0; key < EXPRESSION_KEY_COUNT; key++) {
-        if (rule->keys[key] && !rule->functions) {
+    if (rule->keys[KEY_FIBERS] && (rule->functions || rule->keys[KEY_LIST])) {
+        return fail(error, "%s:%d: [%s] has 'fibers', so it can have no 'function' or 'list'", path,
+                    rule->line, rule->kind);
+    }
+    if (rule->layout && !rule->keys[KEY_FIBERS]) {
+        return fail(error, "%s:%d: [%s] has 'layout' but no 'fibers'", path, rule->line,
+                    rule->kind);
+    }
+    for (RuleKey key = 0; key < KEY_FIBERS; key++) {
+        if (rule->keys[key] && !rule->functions && !rule->keys[KEY_FIBERS] &&
+            !rule->keys[KEY_REGISTERS]) {
             return fail(error, "%s:%d: [%s] has no 'function'", path, rule->line, rule->kind);
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        if (rule->keys[needs[i][0]] && !rule->keys[needs[i][1]]) {
+        if (rule->keys[needs[i][0]] && !rule->keys[needs[i][1]] && !rule->keys[needs[i][2]]) {
             return fail(error, "%s:%d: [%s] has '%s' but no '%s'", path, rule->line, rule->kind,
                         key_names[needs[i][0]], key_names[needs[i][1]]);
         }

@@ -12,9 +12,12 @@ typedef enum {
     KEY_LIST,
     KEY_NEXT,
     KEY_UNTIL,
+    KEY_FIBERS,
+    KEY_REGISTERS,
     EXPRESSION_KEY_COUNT,
     KEY_FUNCTION = EXPRESSION_KEY_COUNT,
     KEY_FOLD,
+    KEY_LAYOUT,
     KEY_COUNT,
 } RuleKey;
 
@@ -22,6 +25,7 @@ typedef struct {
     const char *kind;             /* the section's name; lives for ever */
     const char *const *functions; /* NULL-ended globs; NULL in a section that only folds */
     const Expression *keys[EXPRESSION_KEY_COUNT]; /* NULL where left out */
+    const char *layout;                           /* of a fiber's saved registers; or NULL */
     int line;                                     /* of its first key */
 } Rule;
 

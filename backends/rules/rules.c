@@ -3,18 +3,15 @@
 #include "decode/named_file.h"
 #include "program/expressions/evaluate.h"
 #include "program/stacks/stack.h"
-#include "rules/rule_file.h"
+#include "rules/fiber_rules.h"
+#include "rules/items.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <string.h>
-
-enum {
-    LONGEST_LIST = 250000,
-};
 
 typedef struct {
     Decoder base;
+    DecoderClass class;
     StopContext *context;
     RuleSet *set;
     /* A deep stack names a few files over and over. */
@@ -64,6 +61,12 @@ bool rules_check(const Options *options, GError **error) {
     return true;
 }
 
+static bool list_fibers(Decoder *decoder) {
+    Rules *rules = (Rules *)decoder;
+    fiber_rules_apply(rules->context, rules->set);
+    return !progress_cancelled(context_progress(rules->context));
+}
+
 static Decoder *create(StopContext *context) {
     g_autoptr(GPtrArray) paths = rule_files(context_options(context));
     g_autoptr(RuleSet) set = rule_set_new();
@@ -77,10 +80,17 @@ static Decoder *create(StopContext *context) {
         return NULL;
     }
     Rules *rules = g_new(Rules, 1);
-    *rules = (Rules){{&rules_decoder},
+    *rules = (Rules){{&rules->class},
+                     rules_decoder,
                      context,
                      g_steal_pointer(&set),
                      g_hash_table_new(g_str_hash, g_str_equal)};
+    /* Only then has the program tasks to list. */
+    for (guint i = 0; i < rules->set->rules->len; i++) {
+        if (g_array_index(rules->set->rules, Rule, i).keys[KEY_FIBERS]) {
+            rules->class.list_fibers = list_fibers;
+        }
+    }
     return &rules->base;
 }
 
@@ -215,65 +225,15 @@ static void yield_break(Match *match, RuleKey key, const char *error) {
     context_warn(match->rules->context, "[%s] %s", match->rule->kind, frame.note);
 }
 
-/* Why the list cannot go on to this element; NULL if it can. */
-static const char *refuse_item(const Match *match, GHashTable *seen, Address item) {
-    const ValueReader *reader = &match->bindings.reader;
-    if (!g_hash_table_add(seen, GSIZE_TO_POINTER(item))) {
-        return arena_printf(reader->arena, "the list is a cycle: it returns to 0x%" PRIx64, item);
-    }
-    if (g_hash_table_size(seen) > LONGEST_LIST) {
-        return arena_printf(reader->arena, "the list is longer than %d", LONGEST_LIST);
-    }
-    return value_word_at(reader, item).error;
-}
-
-/* A list's element is named by a pointer to it, or is a variable itself. */
-static IntegerValue address_of_item(const ValueReader *reader, Value item) {
-    item = value_raw_pointer(reader, value_unwrapped(reader, item));
-    /* In Rust a list ends at `None`. */
-    if (!item.error && item.type->has_variants &&
-        g_str_has_prefix(type_bare_name(item.type), "Option<")) {
-        Value some = value_field(reader, value_variant(reader, item), "0");
-        return some.misuse ? (IntegerValue){0} : address_of_item(reader, some);
-    }
-    if (!item.error && item.type->kind == TYPE_STRUCT && !item.copy) {
-        return (IntegerValue){.value = item.address};
-    }
-    return value_integer(reader, item);
+static void yield_item(void *match, G_GNUC_UNUSED Address item) {
+    yield_if_wanted(match);
 }
 
 static void walk_list(Match *match) {
-    const Expression *const *keys = match->rule->keys;
-    IntegerValue end =
-        keys[KEY_UNTIL]
-            ? address_of_item(&match->bindings.reader, evaluate(&match->bindings, keys[KEY_UNTIL]))
-            : (IntegerValue){0};
+    ListEnd end = items_visit(&match->bindings, match->rule, KEY_LIST, yield_item, match);
     if (end.error) {
-        yield_break(match, KEY_UNTIL, end.error);
-        return;
+        yield_break(match, end.key, end.error);
     }
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    NamedValue item = {"item"};
-    for (RuleKey key = KEY_LIST;; key = KEY_NEXT) {
-        Value next = evaluate(&match->bindings, keys[key]);
-        IntegerValue address = address_of_item(&match->bindings.reader, next);
-        if (!address.error && (!address.value || address.value == end.value)) {
-            break;
-        }
-        const char *error = address.error ? address.error : refuse_item(match, seen, address.value);
-        if (error) {
-            yield_break(match, key, error);
-            break;
-        }
-        item.value = next.type->has_variants
-                         ? value_field(&match->bindings.reader,
-                                       value_variant(&match->bindings.reader, next), "0")
-                         : next;
-        match->bindings.names = &item;
-        match->bindings.name_count = 1;
-        yield_if_wanted(match);
-    }
-    match->bindings.name_count = 0;
 }
 
 static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {

@@ -78,6 +78,16 @@ typedef struct DecoderClass {
     /* Adds every task that it can find. False if it was cancelled. */
     bool (*list_tasks)(Decoder *decoder, struct TaskList *task_list);
 
+    /* Adds every parked fiber that it can find to the context's. False if it was cancelled. */
+    bool (*list_fibers)(Decoder *decoder);
+    /* Fills in what it knows of one, such as where it was spawned. Gives the fiber or the thread
+     * that waits for it to end, or NULL; `doubt` then says why that is only inferred. */
+    Fiber *(*describe_fiber)(Decoder *decoder, Fiber *fiber, const char **doubt);
+    /* Whether that is worth asking about a thread that has this frame. */
+    bool (*is_task_entry)(Decoder *decoder, const NativeFrame *frame);
+    /* False where it does not know what that one is blocked on. */
+    bool (*fiber_wait)(Decoder *decoder, Fiber *fiber, WaitEdge *edge);
+
     /* Says what a thread is blocked on, or improves on what a later decoder has said: they are
      * asked from the last to the first. `waits` is whether one has, and is returned unchanged by a
      * decoder that has nothing to add. */

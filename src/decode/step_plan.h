@@ -39,4 +39,6 @@ struct StepPlan {
     void (*free)(StepPlan *plan);
     /* Whether it serves MOTION_STEP whole. If not, the session looks into the calls. */
     bool enters_calls;
+    /* It only adds places to stop to the ordinary step. */
+    bool is_addition;
 };

@@ -38,6 +38,7 @@ struct StopContext {
     uint32_t thread_count;
     GHashTable *stacks; /* ThreadId -> NativeStack */
     GHashTable *warned;
+    FiberSet *fibers;
 };
 
 static void native_stack_free(void *data) {
@@ -69,6 +70,7 @@ void context_free(StopContext *context) {
     g_ptr_array_unref(context->every_source);
     g_hash_table_unref(context->stacks);
     g_hash_table_unref(context->warned);
+    g_clear_pointer(&context->fibers, fiber_set_free);
     arena_unref(context->arena);
     g_free(context);
 }
@@ -76,6 +78,7 @@ void context_free(StopContext *context) {
 void context_reset(StopContext *context) {
     g_hash_table_remove_all(context->stacks);
     g_hash_table_remove_all(context->warned);
+    g_clear_pointer(&context->fibers, fiber_set_free);
     context->threads = NULL;
     arena_unref(context->arena);
     context->arena = arena_new();
@@ -179,6 +182,24 @@ const NativeFrame *context_frame(StopContext *context, ThreadId thread, uint32_t
         read_page(context, thread, stack);
     }
     return index < stack->frames->len ? stack->frames->pdata[index] : NULL;
+}
+
+FiberSet *context_fibers(StopContext *context) {
+    if (!context->fibers) {
+        uint32_t count = 0;
+        const Thread *threads = context_threads(context, &count);
+        context->fibers = fiber_set_new(context_program(context), context->arena, threads, count);
+    }
+    return context->fibers;
+}
+
+void context_enter_fiber(StopContext *context, StackRef *stack, LogicalFrame *frame) {
+    Fiber *fiber = frame->in_fiber ? fiber_set_owner(context_fibers(context), frame) : NULL;
+    if (fiber && fiber_stack(context_program(context), fiber)) {
+        *stack = (StackRef){fiber->stack};
+        frame->on_thread = true;
+        frame->state = FRAME_RUNNING;
+    }
 }
 
 const Source *context_source(StopContext *context, const char *path) {

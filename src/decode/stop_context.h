@@ -1,6 +1,7 @@
 /* The current stop, as the session and its decoders share it on the session thread. */
 #pragma once
 
+#include "decode/fiber.h"
 #include "decode/project.h"
 #include "target/target.h"
 
@@ -29,6 +30,10 @@ const Thread *context_threads(StopContext *context, uint32_t *count);
 /* Of a thread, or of a task that `program_add_stack` has given one. Read on demand, and kept until
  * the next reset. NULL past the end of the stack. */
 const NativeFrame *context_frame(StopContext *context, ThreadId thread, uint32_t index);
+/* The threads, and the fibers that have been found at this stop. */
+FiberSet *context_fibers(StopContext *context);
+/* Makes a fiber's frame look as it would on a thread, with the id of the fiber's stack for that. */
+void context_enter_fiber(StopContext *context, StackRef *stack, LogicalFrame *frame);
 /* A file's text and tokens, kept while the file stands; NULL where it cannot be read. */
 const struct Source *context_source(StopContext *context, const char *path);
 

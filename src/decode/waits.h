@@ -30,6 +30,7 @@ typedef struct {
 
     /* What the object itself records. */
     ThreadId owner;
+    Address owning_fiber;
     HoldingMode held;
     uint64_t holder_total; /* of those that hold it in part; 0 where unknown */
     bool has_lost_owner;   /* the wait's note says who that was */

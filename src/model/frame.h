@@ -65,6 +65,8 @@ typedef struct LogicalFrame {
     bool on_thread; /* whether the range below holds */
     uint32_t first_native;
     uint32_t last_native;
+    bool in_fiber; /* the range is of a fiber's stack instead */
+    Address fiber; /* that one; with 0, it is the frame's own address */
 
     bool inferred;      /* the report's `exact`, negated; `note` then says why */
     const char *note;   /* may stand on an exact frame too */

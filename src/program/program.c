@@ -51,11 +51,13 @@ void program_note_modules(Program *program) {
     g_clear_pointer(&program->descriptions, g_hash_table_unref);
     g_clear_pointer(&program->dynamic_types, g_hash_table_unref);
     g_clear_pointer(&program->tail_calls, g_hash_table_unref);
+    g_clear_pointer(&program->chapel_files, g_hash_table_unref);
     program_forget_stacks(program);
 }
 
 void program_forget_stacks(Program *program) {
     g_clear_pointer(&program->stacks, g_hash_table_unref);
+    g_clear_pointer(&program->shapes, g_hash_table_unref);
     g_clear_pointer(&program->sockets, g_hash_table_unref);
 }
 

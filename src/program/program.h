@@ -67,12 +67,15 @@ typedef struct Program {
     GHashTable *graphs;    /* likewise */
     GPtrArray *every_graph;
     /* Kept for the folders below. */
-    GHashTable *stacks;  /* until the program moves */
-    GHashTable *sockets; /* likewise, by inode */
+    GHashTable *stacks;   /* until the program moves */
+    GHashTable *shapes;   /* likewise */
+    GHashTable *sockets;  /* likewise, by inode */
+    uint64_t frames_read; /* so that a caller can tell whether anybody has looked into one */
     size_t socket_tables_read;
     GHashTable *descriptions;  /* of frames, until its modules change */
     GHashTable *dynamic_types; /* likewise, by vtable */
     GHashTable *tail_calls;    /* likewise */
+    GHashTable *chapel_files;  /* likewise */
     /* A decoder's text for the types that it knows, or NULL for another type. It is optional. */
     const char *(*spell_value)(const struct ValueReader *reader, const struct Value *value);
 } Program;

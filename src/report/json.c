@@ -187,7 +187,7 @@ static void write_logical(Writer *writer, const LogicalFrame *frame, const Local
     FILE *file = writer->file;
     LogicalFrame shared = *frame;
     shared.first_native = shared.last_native = 0;
-    shared.address = 0;
+    shared.address = shared.fiber = 0;
     shared.hidden = shared.decoder_data = NULL;
     const char *members = cached_members(writer, &shared, sizeof shared);
     fprintf(file, "{%s, \"native\": ",
@@ -321,6 +321,16 @@ static void write_thread(Writer *writer, const ThreadSnapshot *thread) {
     fputs("]}", file);
 }
 
+static json_t *place_json(Position position) {
+    if (!position.file) {
+        return json_null();
+    }
+    json_t *object = json_object();
+    put(object, "file", text_or_null(position.file));
+    put(object, "line", number_or_null(position.line));
+    return object;
+}
+
 static void write_task(Writer *writer, const TaskSnapshot *task) {
     FILE *file = writer->file;
     static const char *const states[] = {[TASK_WAITING] = "waiting",
@@ -333,6 +343,10 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
             ", \"waits_on\": ",
             group->count, states[group->state], group->verified ? "true" : "false", group->bytes);
     write_value(file, text_or_null(group->waits_on));
+    fputs(", \"name\": ", file);
+    write_value(file, text_or_null(group->name));
+    fputs(", \"spawned_at\": ", file);
+    write_value(file, place_json(group->spawned_at));
     fputs(", \"wait\": ", file);
     write_value(file, wait_json(group->wait));
     fputs(", \"frames\": [", file);

@@ -240,13 +240,22 @@ static void print_tasks(Writer *writer, const Snapshot *snapshot) {
             print(writer, ", on ");
             print_name(writer, group->waits_on);
         }
+        if (group->name) {
+            print(writer, group->count > 1 ? ", the first named \"%s\"" : ", named \"%s\"",
+                  group->name);
+        }
+        if (group->spawned_at.file) {
+            print(writer, ", spawned at %s:%u", path_base_name(group->spawned_at.file),
+                  group->spawned_at.line);
+        }
         end_line(writer);
         print_wait(writer, "    ", group->wait, group->count > 1);
         print_logical_stack(writer, &snapshot->tasks[i].stack);
     }
     if (snapshot->hidden_frame_count > 0) {
         print(writer,
-              "  Hidden, since they may have been freed: %u coroutine frames. --detail lists them.",
+              "  Hidden, since they may have been freed: %u coroutine frames or fibers. --detail "
+              "lists them.",
               snapshot->hidden_frame_count);
         end_line(writer);
     }

@@ -30,7 +30,8 @@ static char *cell_of(const Waiter *waiter, int column) {
         return party_text(party, waiter->count);
     }
     if (column == FUNCTION) {
-        return name_without_arguments(party->function ?: "(no symbol)");
+        const char *name = party->function ?: "(no symbol)";
+        return *name == '<' ? g_strdup(name) : name_without_arguments(name);
     }
     return party->position.line ? g_strdup_printf("%s:%u", path_base_name(party->position.file),
                                                   party->position.line)

@@ -11,6 +11,12 @@
 #include <string.h>
 
 Bindings expressions_bind(Session *session, const StackRef *stack, const LogicalFrame *frame) {
+    StackRef own_stack = *stack;
+    LogicalFrame own_frame = *frame;
+    context_enter_fiber(session->context, &own_stack, &own_frame);
+    stack = &own_stack;
+    frame = &own_frame;
+
     Program *program = context_program(session->context);
     Bindings bindings = {.frame.program = program};
     if (frame->on_thread && stack->thread) {

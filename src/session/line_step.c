@@ -12,6 +12,7 @@ enum {
     /* Within one call of a library, on the search for the user's code that it calls back. */
     LIBRARY_CALL_LIMIT = 150,
     UNWINDING_REACH = 64,
+    FIBER_DEPTH_LIMIT = 1024,
 };
 
 /* A call that the step is in. */
@@ -31,8 +32,10 @@ typedef struct {
     Session *session;
     StopContext *context;
     MotionKind motion;
-    ThreadId thread;
+    ThreadId thread; /* at first, maybe the stack of a fiber that is parked */
     uint32_t frame;
+    Address top; /* of that stack, which a fiber takes from thread to thread; or 0 */
+    bool is_parked;
     bool only_enters;
     bool stops_in_folds;
     Activation origin;
@@ -45,7 +48,7 @@ typedef struct {
 static const StepOrder undecided = {.motion.kind = MOTION_PROCEED};
 
 static StepOrder moving(const Stepper *stepper, MotionKind kind) {
-    return (StepOrder){.motion = {kind, stepper->thread, stepper->frame}};
+    return (StepOrder){.motion = {kind, stepper->is_parked ? 0 : stepper->thread, stepper->frame}};
 }
 
 static bool enters(const Stepper *stepper) {
@@ -107,7 +110,8 @@ static uint32_t first_line_of(const Stepper *stepper, uint32_t index) {
 static Activation activation_of(const Stepper *stepper, uint32_t index) {
     Activation call = activation_below(stepper, register_of(stepper, index, "cfa"));
     const NativeFrame *frame = frame_at(stepper, index);
-    bool is_caller = index > frames_holder(stepper->context, stepper->thread, 0);
+    bool is_caller =
+        stepper->is_parked || index > frames_holder(stepper->context, stepper->thread, 0);
     call.graph =
         frame ? program_graph(context_program(stepper->context), frame->pc - is_caller) : NULL;
     if (call.graph) {
@@ -335,12 +339,28 @@ static StepOrder judge_catch(Stepper *stepper, Traps *traps) {
     return run_to_traps(stepper, traps);
 }
 
+/* Whether the thread is on the step's stack, as far as that matters: what lies below the innermost
+ * call is passed over anyway. */
+static bool is_on_its_stack(const Stepper *stepper, const Activation *call, const StepEvent *stop) {
+    if (!stepper->top || stop->step_ended) {
+        return stop->thread == stepper->thread;
+    }
+    uint32_t frame = stop->trap == stepper->catch_start
+                         ? frames_holder(stepper->context, stop->thread, 0) + 1
+                         : 0;
+    Address cfa = frames_register(stepper->context, stop->thread, frame, "cfa")
+                      ?: frames_register(stepper->context, stop->thread, frame, "sp");
+    return cfa >= call->cfa && cfa <= stepper->top;
+}
+
 static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
     Stepper *stepper = (Stepper *)plan;
     const Activation *call = innermost(stepper);
-    if (stop->thread != stepper->thread || !call) {
+    if (!call || !is_on_its_stack(stepper, call, stop)) {
         return undecided;
     }
+    stepper->thread = stop->thread;
+    stepper->is_parked = false;
     if (stop->trap && stop->trap == stepper->catch_start) {
         return judge_catch(stepper, traps);
     }
@@ -375,20 +395,22 @@ static StepOrder start(StepPlan *plan, Traps *traps) {
     Target *target = stepper->session->target;
     Activation *call = push(stepper, stepper->origin);
     const NativeFrame *frame = frame_at(stepper, stepper->frame);
-    if (stepper->session->stop.reason == STOP_EXCEPTION) {
+    if (stepper->session->stop.reason == STOP_EXCEPTION && !stepper->is_parked) {
         trap_outer_frames(stepper);
     }
     if (stepper->motion == MOTION_FINISH && !frame->inlined) {
         call->graph = NULL;
         StepOrder order = run_to_traps(stepper, traps);
         /* The target's own tells what was returned. */
-        if (target->ops->can_finish(target, stepper->thread, stepper->frame)) {
+        if (!stepper->is_parked &&
+            target->ops->can_finish(target, stepper->thread, stepper->frame)) {
             traps_remove(traps, call->return_address);
             order.motion.kind = MOTION_FINISH;
         }
         return order;
     }
-    if (stepper->frame > frames_holder(stepper->context, stepper->thread, 0)) {
+    if (stepper->is_parked ||
+        stepper->frame > frames_holder(stepper->context, stepper->thread, 0)) {
         look_ahead(stepper, call, graph_node_at(call->graph, frame->pc - 1));
         return run_to_traps(stepper, traps);
     }
@@ -404,7 +426,7 @@ static void free_stepper(StepPlan *plan) {
     g_free(plan);
 }
 
-StepPlan *line_step_new(Session *session, const Motion *motion, bool only_enters) {
+StepPlan *line_step_new(Session *session, const Motion *motion, LineStepUse use) {
     Program *program = context_program(session->context);
     if (!program->architecture->decode) {
         return NULL;
@@ -415,7 +437,9 @@ StepPlan *line_step_new(Session *session, const Motion *motion, bool only_enters
                        motion->kind,
                        motion->thread,
                        motion->frame,
-                       only_enters};
+                       program_stack_top(program, motion->thread, FIBER_DEPTH_LIMIT),
+                       use == LINE_STEP_PARKED,
+                       use == LINE_STEP_ENTERING};
     const NativeFrame *frame = frame_at(&stepper, motion->frame);
     bool leaves = frame && motion->kind == MOTION_FINISH && !frame->inlined &&
                   frame_at(&stepper, motion->frame + 1);

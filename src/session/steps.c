@@ -57,6 +57,39 @@ static void watch_throws(Steps *steps, const Motion *motion, bool stays_in_frame
     }
 }
 
+/* To wait for a frame to resume is to finish the one that it has called. */
+static bool step_in_fiber(Steps *steps, MotionKind kind, LogicalFrame frame, StepOrder *order) {
+    StopContext *context = steps->session->context;
+    StackRef stack = {0};
+    context_enter_fiber(context, &stack, &frame);
+    Motion motion = {kind, stack.thread,
+                     kind == MOTION_FINISH ? frame.last_native : frame.first_native};
+    if (kind == MOTION_AWAIT_RESUME && frame.on_thread) {
+        motion.kind = motion.frame > 0 ? MOTION_FINISH : MOTION_NEXT;
+        motion.frame -= motion.frame > 0;
+    }
+    StepPlan *plan =
+        frame.on_thread ? line_step_new(steps->session, &motion, LINE_STEP_PARKED) : NULL;
+    if (plan) {
+        plans_add(steps->plans, plan, order);
+    }
+    return plan;
+}
+
+/* Past the end of a task, a step goes on in the frame that waits for it. */
+static void step_in_awaiter(Steps *steps, const FrameRef *ref, MotionKind kind, StepOrder *order) {
+    uint32_t end = ref->index + 3; /* a fold lies between */
+    const GArray *frames = stacks_logical(steps->session, &ref->stack, end, &(bool){false}, NULL);
+    if (!frames || frames->len < end || ref->list != FRAME_IN_LOGICAL) {
+        return;
+    }
+    const LogicalFrame *fold = &g_array_index(frames, LogicalFrame, end - 2);
+    if (fold->hidden_count && !fold->inferred && fold[1].in_fiber) {
+        step_in_fiber(steps, kind == MOTION_FINISH ? MOTION_AWAIT_RESUME : MOTION_NEXT, fold[1],
+                      order);
+    }
+}
+
 bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError **error) {
     Session *session = steps->session;
     LogicalFrame frame;
@@ -64,6 +97,10 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
         return false;
     }
     Motion motion = order->motion;
+    if (frame.in_fiber) {
+        return step_in_fiber(steps, motion.kind, frame, order) ||
+               fail(error, "ltui cannot tell when that frame resumes");
+    }
     motion.frame = motion.kind == MOTION_FINISH ? frame.last_native : frame.first_native;
     /* Only the session knows what a library step is. */
     MotionKind plain = motion.kind == MOTION_STEP_LIBRARY ? MOTION_STEP : motion.kind;
@@ -71,6 +108,7 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
     if (!plan && *error) {
         return false;
     }
+    StepPlan *addition = plan && plan->is_addition ? g_steal_pointer(&plan) : NULL;
     if (!plan && plain == MOTION_AWAIT_RESUME) {
         return fail(error, frame.on_thread ? "that frame is not waiting"
                                            : "ltui cannot tell when that frame resumes");
@@ -82,7 +120,10 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
         plan && plan->enters_calls && motion.kind == MOTION_STEP && !frame.machinery;
     bool needs_help = !plan || motion.kind == MOTION_STEP_LIBRARY ||
                       (motion.kind == MOTION_STEP && !plan->enters_calls);
-    StepPlan *lines = needs_help && frame.on_thread ? line_step_new(session, &motion, plan) : NULL;
+    StepPlan *lines =
+        needs_help && frame.on_thread
+            ? line_step_new(session, &motion, plan ? LINE_STEP_ENTERING : LINE_STEP_WHOLE)
+            : NULL;
     order->motion = (Motion){plain, motion.thread, motion.frame};
     if (frame.on_thread && (plan || lines)) {
         watch_throws(steps, &motion, !plan, order);
@@ -92,6 +133,12 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
     }
     if (lines) {
         plans_add(steps->plans, lines, order);
+        step_in_awaiter(steps, &request->frame, motion.kind, order);
+    }
+    if (addition && lines) {
+        plans_add(steps->plans, addition, order);
+    } else if (addition) {
+        addition->free(addition);
     }
     return true;
 }

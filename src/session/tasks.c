@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "session/expressions.h"
 #include "session/walks.h"
+#include "tasks/fiber_tasks.h"
 
 struct Tasks {
     TaskForest *forest;
@@ -44,7 +45,7 @@ void tasks_drop(Tasks *tasks) {
 
 bool tasks_can_list(const Session *session) {
     for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
-        if ((*at)->class->list_tasks) {
+        if ((*at)->class->list_tasks || (*at)->class->list_fibers) {
             return true;
         }
     }
@@ -95,6 +96,10 @@ TaskForest *tasks_forest(Session *session, GError **error) {
             return NULL;
         }
     }
+    if (!fiber_tasks_add(session->context, decoder_set_all(session->decoders), task_list)) {
+        fail(error, "cancelled");
+        return NULL;
+    }
     task_list_fold(task_list, session->setup.options);
     tasks_forget(tasks);
     g_clear_pointer(&tasks->forest, task_forest_free);
@@ -107,9 +112,22 @@ TaskForest *tasks_forest(Session *session, GError **error) {
     return tasks_check_graph(session, error) ? tasks->forest : NULL;
 }
 
+/* All is empty for a task that is no fiber. */
+static const Fiber *fiber_at(Session *session, uint32_t group, uint32_t instance) {
+    static const Fiber none = {0};
+    const TaskList *list = task_forest_list(session->tasks->forest, &(uint32_t){0});
+    TaskFrameId leaf = task_forest_leaf(session->tasks->forest, group, instance);
+    LogicalFrame frame = task_list_site(list, leaf)->model;
+    frame.address = task_list_frame(list, leaf)->address;
+    return (frame.in_fiber ? fiber_set_owner(context_fibers(session->context), &frame) : NULL)
+               ?: &none;
+}
+
 TaskGroup tasks_group(Session *session, Arena *arena, uint32_t index) {
     TaskGroup group = task_forest_group(session->tasks->forest, arena, index);
     group.wait = wait_graph_wait_of(tasks_wait_graph(session), &(StackRef){.task_group = index});
+    group.name = fiber_at(session, index, 0)->name;
+    group.spawned_at = fiber_at(session, index, 0)->spawned_at;
     return group;
 }
 
@@ -139,6 +157,8 @@ bool serve_task_instances(Session *session, const Request *request, Event *reply
     g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(TaskInstance));
     bool is_last = task_forest_instances(forest, group, request->first, request->count, instances);
     for (guint i = 0; i < instances->len; i++) {
+        g_array_index(instances, TaskInstance, i).name =
+            fiber_at(session, group, request->first + i)->name;
         g_array_index(instances, TaskInstance, i).wait = wait_graph_wait_of(
             tasks_wait_graph(session), &(StackRef){0, group, request->first + i});
     }

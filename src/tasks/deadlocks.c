@@ -20,6 +20,7 @@ typedef struct {
     bool *site_blocks; /* whether its frames wait for something that has holders */
     unsigned kinds;    /* of all such objects */
     uint64_t blocked_count;
+    bool has_blocked_fibers;
     GArray *edges;    /* WaitEdge */
     GArray *children; /* TaskFrameId */
     GArray *holders;  /* Holder */
@@ -181,6 +182,7 @@ static void survey_sites(Builder *builder) {
             for (guint i = 0; i < builder->edges->len; i++) {
                 const WaitEdge *edge = &g_array_index(builder->edges, WaitEdge, i);
                 builder->site_blocks[site] |= edge->key != 0;
+                builder->has_blocked_fibers |= edge->key && graph_model(graph, id)->in_fiber;
                 builder->kinds |= edge->key ? WAIT_BIT(edge->wait.kind) : 0;
             }
         }
@@ -197,10 +199,11 @@ static void add_blocked_frames(Builder *builder) {
 }
 
 /* A cycle has both a waiter and a holder, so it is enough to start from the fewer. All waiters come
- * first where readers may queue behind writers. */
+ * first where readers may queue behind writers, or a lock may name a fiber that has no guard. */
 static void add_starts(Builder *builder) {
     const GArray *held = holdings_gather(builder->graph->holdings, builder->kinds);
-    if (builder->blocked_count <= held->len || builder->kinds & WAIT_BIT(WAIT_RWLOCK)) {
+    if (builder->blocked_count <= held->len || builder->kinds & WAIT_BIT(WAIT_RWLOCK) ||
+        builder->has_blocked_fibers) {
         add_blocked_frames(builder);
         return;
     }

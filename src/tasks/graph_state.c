@@ -56,8 +56,28 @@ ThreadWait *graph_thread_wait(WaitGraph *graph, ThreadId thread) {
                ?: read_thread_wait(graph, thread);
 }
 
+/* Its innermost frame waits, and the others wait for that. */
+static bool fiber_waits(WaitGraph *graph, TaskFrameId id, GArray *edges) {
+    LogicalFrame frame = graph_frame(graph, id);
+    if (frame.first_native > 0 || task_list_frame(graph->tasks, id)->is_inner) {
+        return frame.first_native > 0;
+    }
+    Fiber *fiber = fiber_set_owner(context_fibers(graph->context), &frame);
+    for (Decoder *const *at = graph->source.decoders; *at && fiber; at++) {
+        WaitEdge edge = {0};
+        if ((*at)->class->fiber_wait && (*at)->class->fiber_wait(*at, fiber, &edge)) {
+            g_array_append_val(edges, edge);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool graph_frame_waits(WaitGraph *graph, TaskFrameId frame, bool to_show, GArray *edges) {
     const LogicalFrame *model = graph_model(graph, frame);
+    if (model->in_fiber && model->state == FRAME_WAITING) {
+        return fiber_waits(graph, frame, edges);
+    }
     Decoder *decoder = model->decoder;
     if (model->state != FRAME_WAITING || !decoder || !decoder->class->frame_waits) {
         return false;

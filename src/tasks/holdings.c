@@ -99,25 +99,33 @@ static void list_guards(Holdings *holdings, const StackRef *stack, const Logical
     }
 }
 
-static bool read_thread_frame(void *payload, const LogicalFrame *frame, uint32_t index) {
-    Holdings *holdings = payload;
-    StackRef stack = {holdings->thread};
+/* Of a frame on a stack. Gives the kinds that any frame at that place can hold. */
+static unsigned find_on_stack(Holdings *holdings, const StackRef *stack,
+                              const LogicalFrame *frame) {
+    const ValueReader *reader = &holdings->graph->reader;
     Decoder *decoder = frame->decoder;
-    holdings->has_called_wait |= holdings->callee_is_condition && !frame->machinery;
-    holdings->callee_is_condition = frame->function && strcasestr(frame->function, "cond");
     if (!frame->on_thread || !frame->position.line) {
-        return true;
+        return 0;
     }
     if (decoder && decoder->class->holdings) {
-        decoder->class->holdings(decoder, &stack, frame, holdings->found);
-    } else {
-        g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Value));
-        list_guards(holdings, &stack, frame, guards);
-        for (guint i = 0; i < guards->len; i++) {
-            locks_add_holdings(holdings->guards, &holdings->graph->reader,
-                               g_array_index(guards, Value, i), holdings->found);
-        }
+        return decoder->class->holdings(decoder, stack, frame, holdings->found);
     }
+    unsigned kinds = 0;
+    g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Value));
+    list_guards(holdings, stack, frame, guards);
+    for (guint i = 0; i < guards->len; i++) {
+        Value guard = g_array_index(guards, Value, i);
+        kinds |= type_search_bits(holdings->guards, reader, guard.type);
+        locks_add_holdings(holdings->guards, reader, guard, holdings->found);
+    }
+    return kinds;
+}
+
+static bool read_thread_frame(void *payload, const LogicalFrame *frame, uint32_t index) {
+    Holdings *holdings = payload;
+    holdings->has_called_wait |= holdings->callee_is_condition && !frame->machinery;
+    holdings->callee_is_condition = frame->function && strcasestr(frame->function, "cond");
+    find_on_stack(holdings, &(StackRef){holdings->thread}, frame);
     bool may_have_let_go =
         holdings->waits_on_condition && (frame->machinery || holdings->has_called_wait);
     for (guint i = 0; may_have_let_go && i < holdings->found->len; i++) {
@@ -158,10 +166,16 @@ static void make_plan(Holdings *holdings, const LogicalFrame *frame, SitePlan *p
 static void read_task_frame(Holdings *holdings, TaskFrameId id, SitePlan *plan) {
     LogicalFrame frame = graph_frame(holdings->graph, id);
     Decoder *decoder = frame.decoder;
-    if (!decoder || frame.state == FRAME_RUNNING || frame.state == FRAME_FINISHED) {
+    if (frame.in_fiber) {
+        /* A library's guard may be one that its wait has let go. */
+        StackRef stack = {0};
+        if (!frame.machinery) {
+            context_enter_fiber(holdings->graph->context, &stack, &frame);
+        }
+        plan->kinds = find_on_stack(holdings, &stack, &frame);
+    } else if (!decoder || frame.state == FRAME_RUNNING || frame.state == FRAME_FINISHED) {
         return;
-    }
-    if (decoder->class->holdings) {
+    } else if (decoder->class->holdings) {
         plan->kinds = decoder->class->holdings(decoder, &(StackRef){0}, &frame, holdings->found);
     } else if (!plan->guards) {
         make_plan(holdings, &frame, plan);
@@ -244,6 +258,30 @@ static void keep_owner(const WaitEdge *edge, GArray *holders) {
     g_array_append_vals(holders, &best, best.actor.thread || best.actor.frame != NO_KNOWN_FRAME);
 }
 
+static void append_entries(const Holdings *holdings, Address key, GArray *holders) {
+    guint next = GPOINTER_TO_UINT(g_hash_table_lookup(holdings->by_key, GSIZE_TO_POINTER(key)));
+    for (; next; next = g_array_index(holdings->entries, Entry, next - 1).next) {
+        g_array_append_val(holders, g_array_index(holdings->entries, Entry, next - 1).holder);
+    }
+}
+
+/* A guard of that fiber's tells the frame. */
+static const char *keep_owning_fiber(Holdings *holdings, Address fiber, GArray *holders) {
+    for (guint i = holders->len; i-- > 0;) {
+        Actor actor = g_array_index(holders, Holder, i).actor;
+        if (actor.thread ||
+            task_list_frame(holdings->graph->tasks, actor.frame)->address != fiber) {
+            g_array_remove_index(holders, i);
+        }
+    }
+    if (holders->len == 0) {
+        holdings_gather(holdings, WAIT_BIT(WAIT_JOIN));
+        append_entries(holdings, fiber, holders);
+    }
+    g_array_set_size(holders, MIN(holders->len, 1));
+    return holders->len ? NULL : "its owner is not among the parked fibers";
+}
+
 static void keep_if(GArray *holders, bool (*keeps)(const Holder *, const WaitEdge *),
                     const WaitEdge *edge) {
     guint kept = 0;
@@ -302,10 +340,9 @@ const char *holdings_find(Holdings *holdings, const WaitEdge *edge, GArray *hold
     bool has_guards =
         edge->key && !(edge->owner && (edge->wait.kind == WAIT_JOIN || !edge->wait.kind));
     holdings_gather(holdings, has_guards ? WAIT_BIT(edge->wait.kind) : 0);
-    guint next =
-        GPOINTER_TO_UINT(g_hash_table_lookup(holdings->by_key, GSIZE_TO_POINTER(edge->key)));
-    for (; next; next = g_array_index(holdings->entries, Entry, next - 1).next) {
-        g_array_append_val(holders, g_array_index(holdings->entries, Entry, next - 1).holder);
+    append_entries(holdings, edge->key, holders);
+    if (edge->owning_fiber) {
+        return keep_owning_fiber(holdings, edge->owning_fiber, holders);
     }
     if (edge->owner || edge->has_lost_owner) {
         keep_owner(edge, holders);

@@ -137,7 +137,7 @@ static void add_elements(Search *search, uint32_t parent, Contents contents) {
     }
     uint64_t end = place < contents.count ? place + 1 : MIN(contents.count, ELEMENT_LIMIT);
     while (!contents.first.error && contents.index < end) {
-        uint64_t index = contents.index;
+        uint64_t index = (uint64_t)contents_index_at(&contents, contents.index);
         Element element = contents_next(&search->reader, &contents);
         add_step(search, (Step){element.pair.type && !element.value.type->is_rust ? element.pair
                                                                                   : element.value,

@@ -140,9 +140,12 @@ static bool name_from_frame(void *payload, const LogicalFrame *frame,
     }
     Address address = naming->edge->wait.address;
     if (naming->frames_tried++ == 0) {
-        bool is_native = naming->stack.thread && frame->on_thread &&
-                         program_frame(graph->reader.program, naming->stack.thread,
-                                       frame->first_native, &naming->first);
+        StackRef stack = naming->stack;
+        LogicalFrame own = *frame;
+        context_enter_fiber(graph->context, &stack, &own);
+        bool is_native =
+            stack.thread && own.on_thread &&
+            program_frame(graph->reader.program, stack.thread, own.first_native, &naming->first);
         naming->found = object_name_as_global(graph->names, is_native ? &naming->first : NULL,
                                               address, naming->edge->type);
     }

@@ -1,7 +1,7 @@
 #include "coroutine/scan/headers.h"
 
 #include "coroutine/links/links.h"
-#include "coroutine/scan/heap.h"
+#include "heap/heap.h"
 #include "tasks/bulk.h"
 #include "tasks/task_list.h"
 
@@ -336,7 +336,7 @@ bool headers_collect(Headers *headers, Catalog *catalog) {
     note_destroy_functions(&collector);
 
     StopContext *context = catalog->context;
-    bool finished = blocks_visit(context, search_block, &collector);
+    bool finished = blocks_visit(context, NULL, search_block, &collector);
     if (headers->has_unvouched) {
         trust_marking_pools(&collector);
     }

@@ -3,9 +3,9 @@
 #include "coroutine/frames/rows.h"
 #include "coroutine/links/links.h"
 #include "coroutine/points/points.h"
-#include "coroutine/scan/blocks.h"
 #include "coroutine/scan/calls.h"
 #include "coroutine/scan/handles.h"
+#include "heap/blocks.h"
 
 enum {
     WORD = sizeof(Address),
@@ -184,7 +184,7 @@ void owners_vouch(Headers *headers, Catalog *catalog) {
     vouch_for_awaited(&vouching);
     /* A library parks a task in an operation whose type is erased, so there any pointer counts. */
     if (count_doubts(headers, is_library_doubt) > 0) {
-        blocks_visit(catalog->context, search_block, &vouching);
+        blocks_visit(catalog->context, NULL, search_block, &vouching);
         vouch_for_awaited(&vouching);
     }
     if (vouching.doubt_count > 0) {

@@ -2,6 +2,7 @@
 #include "program/code/graph.h"
 
 #include "program/code/x86.h"
+#include "program/dwarf/chapel_names.h"
 #include "program/rust_library.h"
 
 #include <string.h>
@@ -130,6 +131,50 @@ static uint32_t find_body(const Builder *builder) {
         node++;
     }
     return node < graph->count ? node : graph->entry;
+}
+
+static bool is_in_frame(const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY &&
+           (operand->base == REGISTER_RBP || operand->base == REGISTER_RSP);
+}
+
+/* Chapel's compiler begins a function by clearing pointers and copying globals, each under the line
+ * that will use it. The first statement is where the lines last go back. */
+static uint32_t skip_hoisted(const Builder *builder, uint32_t body) {
+    const Graph *graph = builder->graph;
+    /* The LLVM back end stores the parameters after what it calls the prologue. */
+    while (body + 1 < graph->count &&
+           graph->nodes[body].position.line == graph->nodes[graph->entry].position.line &&
+           op_of(builder, body)->kind == OP_MOVE &&
+           (op_of(builder, body)->target.kind == OPERAND_REGISTER ||
+            is_in_frame(&op_of(builder, body)->target))) {
+        body++;
+    }
+    for (uint32_t node = body; node + 1 < graph->count; node++) {
+        const Op *op = op_of(builder, node);
+        bool makes_value = op->source.kind == OPERAND_NUMBER && op->source.number != 0 &&
+                           op->target.kind == OPERAND_MEMORY;
+        if ((op->kind != OP_MOVE && op->kind != OP_ADDRESS) || is_in_frame(&op->source) ||
+            makes_value) {
+            break;
+        }
+        uint32_t next = graph->nodes[node + 1].position.line;
+        body = next && next < graph->nodes[node].position.line ? node + 1 : body;
+    }
+    return body;
+}
+
+/* It also gives a procedure's heading to its clean-up, and to odd instructions in between. That of
+ * a task's function is its loop's. */
+static void clear_heading(Graph *graph, Dwarf_Die *function) {
+    Position heading = graph->scopes[0].declaration;
+    bool is_apart = !is_same_line(graph->nodes[graph->body].position, heading) &&
+                    !strstr(dwarf_diename(function) ?: "", "_fn");
+    for (uint32_t node = graph->body; is_apart && node < graph->count; node++) {
+        if (is_same_line(graph->nodes[node].position, heading)) {
+            graph->nodes[node].position = (Position){0};
+        }
+    }
 }
 
 static bool is_absolute(const Operand *operand) {
@@ -342,6 +387,10 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
         add_lines(&builder, rows);
     }
     graph->body = graph->body == GRAPH_NONE ? find_body(&builder) : graph->body;
+    if (die_is_chapel(function)) {
+        graph->body = skip_hoisted(&builder, graph->body);
+        clear_heading(graph, function);
+    }
     for (uint32_t i = 0; i < graph->count; i++) {
         link_node(&builder, i);
     }

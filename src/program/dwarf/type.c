@@ -1,5 +1,7 @@
 #include "program/dwarf/type.h"
 
+#include "program/dwarf/chapel_names.h"
+
 #include <string.h>
 
 enum {
@@ -22,6 +24,7 @@ const Type *type_new(Arena *arena, Type model, const char *name) {
 
 static Type *new_holder(Arena *arena, Type model, const Type *target) {
     model.is_rust = target->is_rust;
+    model.is_chapel = target->is_chapel;
     Type *type = new_type(arena, model);
     type->details->target = target;
     return type;
@@ -108,10 +111,26 @@ static const Type *complete(DebugInfo *info, Type type) {
     return whole ? whole : new_type(info->arena, type);
 }
 
+bool type_is_chapel_class(const Type *type) {
+    Dwarf_Die die = type->die;
+    return type->is_chapel && type->kind == TYPE_POINTER && die.addr &&
+           die_reference(&die, DW_AT_type, &die) && dwarf_peel_type(&die, &die) == 0 &&
+           die_first_child(&die, DW_TAG_member, &die) &&
+           (g_strcmp0(dwarf_diename(&die), "super") == 0 || die_name_begins(&die, "chpl__cid"));
+}
+
+/* Every pointer is a `ref`, but for classes and C's own. `named` is it or its typedef. */
+static bool is_chapel_reference(const Type *pointer, Dwarf_Die *named) {
+    TypeKind target = type_target_kind(&(Type){.die = pointer->die, .details = &(TypeDetails){0}});
+    return target != TYPE_OTHER && target != TYPE_FUNCTION && !type_is_chapel_class(pointer) &&
+           !die_name_begins(named, "c_") && !die_name_begins(named, "_ddata");
+}
+
 static const Type *read_bare_type(DebugInfo *info, Dwarf_Die *die, int depth) {
     Type type = {.kind = kind_of(die),
                  .size = die_number(die, DW_AT_byte_size, 0),
                  .is_rust = die_is_rust(die),
+                 .is_chapel = die_is_chapel(die),
                  .info = info,
                  .die = *die};
     int tag = dwarf_tag(die);
@@ -131,6 +150,9 @@ static const Type *read_bare_type(DebugInfo *info, Dwarf_Die *die, int depth) {
         const Type *underlying = read_entry_type(info, die, depth);
         type.is_signed = underlying->is_signed;
         type.size = type.size ? type.size : underlying->size;
+    } else if (type.kind == TYPE_POINTER && type.is_chapel) {
+        type.size = word_size;
+        type.is_reference = is_chapel_reference(&type, die);
     } else if (type.kind == TYPE_POINTER) {
         type.size = word_size;
         type.is_reference =
@@ -157,6 +179,7 @@ static const Type *read_type(DebugInfo *info, Dwarf_Die *die, int depth) {
         alias->declared_in = info;
         alias->declared = *die;
         alias->declared_name = NULL;
+        alias->is_reference &= !alias->is_chapel || is_chapel_reference(alias, die);
         type = alias;
     } else if (depth < NESTING_LIMIT && die_reference(die, DW_AT_signature, &other)) {
         type = read_type(info, &other, depth + 1);
@@ -287,10 +310,18 @@ static Member read_member(DebugInfo *info, Dwarf_Die *die) {
         bit = die_number(die, DW_AT_byte_size, 0) * 8 - die_number(die, DW_AT_bit_offset, 0) -
               bit_size;
     }
-    Member member = {
-        name ? name : "", type_of_entry(info, die), bit / 8,
-        bit % 8,          (uint32_t)bit_size,       .is_base = dwarf_tag(die) == DW_TAG_inheritance,
-        .die = *die};
+    const Type *type = type_of_entry(info, die);
+    /* Chapel gives a tuple a wrong size, so that older LLVMs take it for a bit-field. */
+    if (type->kind == TYPE_ARRAY) {
+        bit = bit_size = 0;
+    }
+    Member member = {name ? name : "",
+                     type,
+                     bit / 8,
+                     bit % 8,
+                     (uint32_t)bit_size,
+                     .is_base = dwarf_tag(die) == DW_TAG_inheritance,
+                     .die = *die};
     /* libdw gives a plain offset as one operation. A virtual base's are: dup, deref, N, minus... */
     Dwarf_Attribute location;
     Dwarf_Op *steps = NULL;
@@ -355,9 +386,14 @@ static const TypeDetails *details_of(const Type *type) {
         if (tag == DW_TAG_inheritance ||
             (tag == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))) {
             Member member = read_member(type->info, &child);
+            if (type->is_chapel && members->len == 0 && g_str_equal(member.name, "super")) {
+                member.is_base = true;
+                member.name = "";
+            }
             g_array_append_val(members, member);
         } else if (tag == DW_TAG_enumerator && dwarf_diename(&child)) {
-            Enumerator enumerator = {dwarf_diename(&child),
+            const char *name = dwarf_diename(&child);
+            Enumerator enumerator = {type->is_chapel ? chapel_enumerator_name(name) : name,
                                      (int64_t)die_number(&child, DW_AT_const_value, 0)};
             g_array_append_val(enumerators, enumerator);
         } else if (tag == DW_TAG_variant_part) {

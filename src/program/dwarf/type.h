@@ -1,5 +1,6 @@
-/* The types of C, C++ and Rust. Each lasts as long as the DWARF that it came from, or as the arena
- * in which it was made. Two units each have their own copy of a type: compare with `type_equal`. */
+/* The types of C, C++, Rust and Chapel. Each lasts as long as the DWARF that it came from, or as
+ * the arena in which it was made. Two units each have their own copy of a type: compare with
+ * `type_equal`. */
 #pragma once
 
 #include "program/dwarf/units.h"
@@ -57,7 +58,11 @@ struct Type {
     bool is_text;      /* an array that is a whole string, zeros and all, as Rust's `str` */
     bool is_incomplete;
     bool is_rust;
+    bool is_chapel;
     bool has_variants;
+    /* Of an array of Chapel's; the step is 0 for any other. */
+    int64_t first_index;
+    int64_t index_step;
 
     DebugInfo *info; /* NULL for a type that ltui made */
     Dwarf_Die die;
@@ -114,6 +119,8 @@ const Variant *type_variant(const Type *type, Wide tag);
 
 /* Whether it or a base has anything of that name, such as a method or a static member. */
 bool type_declares(const Type *type, const char *name);
+/* Of Chapel: whether it points to an instance of a class. */
+bool type_is_chapel_class(const Type *type);
 bool type_has_destructor(const Type *type);
 bool type_is_polymorphic(const Type *type);
 /* Its last name alone, which costs no index; "" where it has none. */

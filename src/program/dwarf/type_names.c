@@ -1,6 +1,7 @@
 #include "program/dwarf/type_names.h"
 
 #include "base/intern.h"
+#include "program/dwarf/chapel_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -174,8 +175,9 @@ const char *type_declared_name(const Type *type) {
     if (!type->declared_name) {
         g_autoptr(Arena) arena = arena_new();
         const char *name = spell_type(arena, type, "");
-        ((Type *)type)->declared_name =
-            type->is_rust ? intern(name) : intern_taken(shortened(name));
+        ((Type *)type)->declared_name = type->is_rust     ? intern(name)
+                                        : type->is_chapel ? chapel_type_name(name)
+                                                          : intern_taken(shortened(name));
     }
     return type->declared_name;
 }

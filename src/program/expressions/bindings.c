@@ -58,7 +58,8 @@ static Value find_constant(const Bindings *bindings, const char *name, const Typ
     if (g_str_equal(name, "true") || g_str_equal(name, "false")) {
         return value_of_integer(reader, basic_type("bool"), *name == 't');
     }
-    if (g_str_equal(name, "NULL") || g_str_equal(name, "nullptr")) {
+    if (g_str_equal(name, "NULL") || g_str_equal(name, "nullptr") ||
+        (g_str_equal(name, "nil") && beside && beside->is_chapel)) {
         return value_of_integer(reader, type_new_pointer(reader->arena, basic_type("void")), 0);
     }
     if (*name == '$' && architecture_register(frame->program->architecture, name + 1) >= 0 &&

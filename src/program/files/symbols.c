@@ -143,6 +143,16 @@ const Symbol *symbols_at(const Symbols *symbols, Address address) {
     return low && address - all[low - 1].start < MAX(all[low - 1].size, 1) ? &all[low - 1] : NULL;
 }
 
+bool symbols_mention(const Symbols *symbols, const char *const *names) {
+    for (guint i = 0; i < symbols->all->len; i++) {
+        const char *name = g_array_index(symbols->all, Symbol, i).name;
+        if (*name != '_' && g_strv_contains(names, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Symbol *symbols_named(Symbols *symbols, const char *name) {
     if (!symbols->by_name) {
         symbols->by_name = g_hash_table_new(g_str_hash, g_str_equal);

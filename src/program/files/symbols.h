@@ -26,6 +26,9 @@ void symbols_free(Symbols *symbols);
 /* Every function, aliases too, by address. */
 void symbols_each(const Symbols *symbols, SymbolVisitor *visit, void *payload);
 const Symbol *symbols_at(const Symbols *symbols, Address address);
+/* Whether it has any of these NULL-ended names, be it as a stub. None may begin with `_`. It makes
+ * no index. */
+bool symbols_mention(const Symbols *symbols, const char *const *names);
 /* Never a stub. */
 const Symbol *symbols_named(Symbols *symbols, const char *name);
 

@@ -139,6 +139,7 @@ static const Row *find_row(Program *program, StackId id, uint32_t index, Stack *
 }
 
 bool program_frame(Program *program, StackId id, uint32_t index, Frame *frame) {
+    program->frames_read++;
     if (program->source->frame) {
         return program->source->frame(program->target, id, index, frame);
     }
@@ -166,6 +167,19 @@ bool program_frame(Program *program, StackId id, uint32_t index, Frame *frame) {
             g_array_index(stack->values, uint64_t, next++);
     }
     return true;
+}
+
+Address program_stack_top(Program *program, StackId stack, uint32_t limit) {
+    Address top = 0;
+    Frame frame;
+    for (uint32_t index = 0; program_frame(program, stack, index, &frame); index++) {
+        bool is_interrupted = !frame.is_innermost && frame.site == frame.registers.pc;
+        if (index == limit || is_interrupted || (frame.cfa && frame.cfa < top)) {
+            return 0;
+        }
+        top = MAX(top, frame.cfa);
+    }
+    return top;
 }
 
 bool frame_has_left(const Frame *frame) {

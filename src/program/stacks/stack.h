@@ -14,6 +14,10 @@ StackId program_add_stack(Program *program, const Registers *saved);
 bool program_frame(Program *program, StackId stack, uint32_t index, Frame *frame);
 bool program_native_frame(Program *program, StackId stack, uint32_t index, NativeFrame *native);
 
+/* The canonical frame address of its outermost frame, which tells stacks apart. 0 where that lies
+ * past `limit` frames, or on another stack, as beyond a signal's handler. */
+Address program_stack_top(Program *program, StackId stack, uint32_t limit);
+
 /* By a name that the architecture takes, or "pc" or "cfa"; for the innermost frame, by any name
  * that the target knows. False where it is lost. */
 bool program_frame_register(Program *program, StackId stack, uint32_t index, const char *name,

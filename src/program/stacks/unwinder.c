@@ -1,6 +1,9 @@
 #include "program/stacks/unwinder.h"
 
+#include "program/code/calls.h"
 #include "program/stacks/location.h"
+
+#include <string.h>
 
 Frame frame_new(Program *program, const Registers *registers, bool is_caller) {
     Address site = registers->pc - is_caller;
@@ -108,19 +111,80 @@ static Unwound guess(Frame *frame, Registers *caller) {
     return guess_by_frame_pointer(frame, caller) ? UNWOUND_BY_GUESS : UNWOUND_IN_VAIN;
 }
 
+static Dwarf_Frame *row_of(const Frame *frame) {
+    return frame->module ? module_unwind_row(frame->module, frame->site) : NULL;
+}
+
 static bool is_signal_return(const Frame *frame) {
-    Dwarf_Frame *row = frame->module ? module_unwind_row(frame->module, frame->site) : NULL;
+    Dwarf_Frame *row = row_of(frame);
     bool is_signal = false;
     return row && dwarf_frame_info(row, NULL, NULL, &is_signal) >= 0 && is_signal;
 }
 
+/* A fiber's entry returns to code that has never called it. No row of a table covers both that
+ * address and the one before. */
+static bool is_planted(const Frame *caller) {
+    Dwarf_Frame *row = row_of(caller);
+    Dwarf_Addr end = 0;
+    const Symbol *symbol = row ? NULL : program_symbol_at(caller->program, caller->registers.pc);
+    bool is_within = row && dwarf_frame_info(row, NULL, &end, NULL) >= 0 &&
+                     end + caller->module->bias != caller->registers.pc;
+    return !is_within && caller->module && !(symbol && strstr(symbol->name, "restore")) &&
+           !call_precedes(caller->program, caller->registers.pc);
+}
+
+/* folly replaces the return address of a fiber's entry by a word of whoever ran it last. */
+static bool is_stitched_entry(const Frame *frame) {
+    const Symbol *symbol = program_symbol_at(frame->program, frame->site);
+    return symbol && g_str_has_prefix(symbol->name, "_ZN5folly6fibers") &&
+           strstr(symbol->name, "9fiberFuncE");
+}
+
+static PlainUnwinding read_plain(const Architecture *architecture, Dwarf_Frame *row) {
+    Dwarf_Op room[3];
+    Dwarf_Op *operations = NULL;
+    size_t count = 0;
+    if (!row || dwarf_frame_cfa(row, &operations, &count) != 0 || count != 1 ||
+        operations->atom != DW_OP_bregx) {
+        return (PlainUnwinding){0};
+    }
+    bool from_sp = operations->number == architecture->stack_pointer;
+    PlainUnwinding plain = {from_sp || operations->number == architecture->frame_pointer, from_sp,
+                            (int32_t)operations->number2};
+    dwarf_frame_register(row, (int)architecture->frame_pointer, room, &operations, &count);
+    if (count == 2 && operations[1].atom == DW_OP_plus_uconst) {
+        plain.saved_fp = (int32_t)operations[1].number;
+    } else if (count > 0) {
+        plain.is_known = false;
+    }
+    return plain;
+}
+
+PlainUnwinding frame_plain_unwinding(const Frame *frame) {
+    const Architecture *architecture = frame->program->architecture;
+    return read_plain(architecture, architecture->link_register ? NULL : row_of(frame));
+}
+
+/* An assembler writes a table from the pushes alone, so that is wrong past a move to another stack.
+ */
+static bool has_left_its_table(const Frame *frame, Dwarf_Frame *row) {
+    uint32_t count = 0;
+    const Scope *scopes = program_scopes_at(frame->program, frame->site, &count);
+    const char *file = count > 0 ? scopes->position.file : NULL;
+    return file && strcasecmp(strrchr(file, '.') ?: "", ".s") == 0 && !frame->module->is_system &&
+           read_plain(frame->program->architecture, row).from_sp &&
+           code_has_switched_stacks(frame->program, frame->site);
+}
+
 Unwound frame_unwind(Frame *frame, Frame *caller) {
     Program *program = frame->program;
-    Dwarf_Frame *row = frame->module ? module_unwind_row(frame->module, frame->site) : NULL;
+    Dwarf_Frame *row = row_of(frame);
     Registers registers = {0};
     bool is_signal = false;
     Unwound how = row ? follow_table(frame, row, &registers, &is_signal) : guess(frame, &registers);
     registers.pc &= program->architecture->code_mask;
+    how = is_stitched_entry(frame) ? UNWOUND_TO_END : how;
+    how = row && how == UNWOUND_BY_TABLE && has_left_its_table(frame, row) ? UNWOUND_IN_VAIN : how;
     if (how >= UNWOUND_TO_END || (registers.pc == 0 && !is_signal)) {
         return MAX(how, UNWOUND_TO_END);
     }
@@ -128,5 +192,9 @@ Unwound frame_unwind(Frame *frame, Frame *caller) {
     caller->thread = frame->thread;
     /* No call leads to the code that returns from a signal handler. */
     caller->site = is_signal_return(caller) ? registers.pc : caller->site;
-    return is_signal || is_executable(program, caller->site) ? how : UNWOUND_IN_VAIN;
+    if (!is_signal && !is_executable(program, caller->site)) {
+        return UNWOUND_IN_VAIN;
+    }
+    bool is_entry = how == UNWOUND_BY_TABLE && caller->site != registers.pc && is_planted(caller);
+    return is_entry ? UNWOUND_TO_END : how;
 }

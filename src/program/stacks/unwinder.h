@@ -12,6 +12,16 @@ typedef enum {
     UNWOUND_IN_VAIN,
 } Unwound;
 
+/* How most frames unwind: the return address lies just below the canonical frame address. */
+typedef struct {
+    bool is_known;
+    bool from_sp; /* else from the frame pointer */
+    int32_t cfa_offset;
+    int32_t saved_fp; /* from that address; 0 where the register is untouched */
+} PlainUnwinding;
+
+PlainUnwinding frame_plain_unwinding(const Frame *frame);
+
 /* With `is_caller`, the pc is a return address, as in the registers that a fiber has saved. */
 Frame frame_new(Program *program, const Registers *registers, bool is_caller);
 /* Also fills in the frame's `cfa`. */

@@ -1,6 +1,9 @@
 #include "program/stacks/variables.h"
 
+#include "base/intern.h"
+#include "program/dwarf/chapel_names.h"
 #include "program/stacks/call_sites.h"
+#include "program/stacks/chapel_variables.h"
 #include "program/stacks/lifetime.h"
 #include "program/stacks/location.h"
 
@@ -63,6 +66,12 @@ static Value locate(const Frame *frame, Arena *arena, Dwarf_Die *variable) {
     if (!dwarf_attr(variable, DW_AT_location, &attribute) &&
         dwarf_attr_integrate(variable, DW_AT_const_value, &attribute)) {
         return constant_value(arena, &attribute);
+    }
+    /* Chapel's LLVM back end gives a global only its symbol. */
+    if (!dwarf_hasattr(variable, DW_AT_location) && die_linkage_name(variable) &&
+        die_is_chapel(variable)) {
+        const Symbol *symbol = program_find_symbol(frame->program, die_linkage_name(variable));
+        return (Value){symbol ? NULL : OPTIMISED_OUT, NULL, symbol ? symbol->start : 0};
     }
     if (!dwarf_attr_integrate(variable, DW_AT_location, &attribute) ||
         dwarf_getlocation_addr(&attribute, frame->site - frame->module->bias, &operations, &count,
@@ -131,8 +140,56 @@ static GArray *entries_of(const Frame *frame) {
     return entries;
 }
 
+static bool is_chapel(const Frame *frame) {
+    Dwarf_Die function = frame_scope(frame) ? frame_scope(frame)->die : (Dwarf_Die){0};
+    return function.addr && die_is_chapel(&function);
+}
+
+static Value chapel_value(const Frame *frame, Arena *arena, ChapelVariable *variable) {
+    Value value =
+        variable->entry.addr ? frame_value_of(frame, arena, &variable->entry) : (Value){0};
+    value.error = variable->error ?: value.error;
+    return value;
+}
+
+static void list_chapel_variables(const Frame *frame, Arena *arena, const GArray *entries,
+                                  GArray *variables) {
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ChapelVariable));
+    g_autoptr(GHashTable) meant = g_hash_table_new(g_str_hash, g_str_equal);
+    guint first = variables->len;
+    chapel_variables(frame, entries, all);
+    g_array_set_size(variables, first + all->len);
+    for (guint i = all->len; i-- > 0;) {
+        ChapelVariable *own = &g_array_index(all, ChapelVariable, i);
+        NamedValue variable = {intern(own->name), chapel_value(frame, arena, own),
+                               own->is_parameter, .line = own->line};
+        variable.out_of_scope = variable.value.error == NOT_MADE_YET
+                                    ? !own->is_parameter
+                                    : !g_hash_table_add(meant, (void *)variable.name);
+        g_array_index(variables, NamedValue, first + i) = variable;
+    }
+}
+
+/* All is empty where the name means nothing there. */
+static Value find_chapel_variable(const Frame *frame, Arena *arena, const GArray *entries,
+                                  const char *name) {
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ChapelVariable));
+    Value value = {0};
+    chapel_variables(frame, entries, all);
+    for (guint i = all->len;
+         i-- > 0 && ((!value.type && !value.error) || value.error == NOT_MADE_YET);) {
+        ChapelVariable *own = &g_array_index(all, ChapelVariable, i);
+        value = g_str_equal(own->name, name) ? chapel_value(frame, arena, own) : value;
+    }
+    return value;
+}
+
 void frame_variables(const Frame *frame, Arena *arena, GArray *variables) {
     g_autoptr(GArray) entries = entries_of(frame);
+    if (is_chapel(frame)) {
+        list_chapel_variables(frame, arena, entries, variables);
+        return;
+    }
     g_autoptr(GHashTable) meant = g_hash_table_new(g_str_hash, g_str_equal);
     guint first = variables->len;
     g_array_set_size(variables, first + entries->len);
@@ -159,6 +216,11 @@ static Value missing(Arena *arena, const char *name) {
 Value frame_variable(const Frame *frame, Arena *arena, const char *name) {
     g_autoptr(GArray) entries = entries_of(frame);
     Value value = {0};
+    /* The C back end's own names still serve. */
+    if (is_chapel(frame) && !chapel_unsuffixed(name)) {
+        value = find_chapel_variable(frame, arena, entries, name);
+        return value.type || value.error ? value : missing(arena, name);
+    }
     for (guint i = entries->len; i-- > 0 && (!value.type || value.error == NOT_MADE_YET);) {
         Dwarf_Die *entry = &g_array_index(entries, Dwarf_Die, i);
         if (g_str_equal(dwarf_diename(entry), name)) {
@@ -213,6 +275,12 @@ static void search_module(GlobalSearch *search, const Module *module, Dwarf_Die 
 
 Value frame_global(const Frame *frame, Arena *arena, const char *name) {
     Program *program = frame->program;
+    ChapelVariable chapel = is_chapel(frame) ? chapel_global(frame, name) : (ChapelVariable){0};
+    if (chapel.name) {
+        Value value = read_variable(&(Frame){program, frame->module}, arena, &chapel.entry);
+        value.error = chapel.error ?: value.error;
+        return value;
+    }
     const Scope *scope = frame_scope(frame);
     bool is_rooted = g_str_has_prefix(name, "::");
     g_autofree char *function =

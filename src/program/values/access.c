@@ -47,15 +47,19 @@ Contents value_contents(const ValueReader *reader, Value value) {
     if (type && type->kind == TYPE_ARRAY) {
         bool ends_at_zero = !type->is_text && holds_characters(type);
         return (Contents){ends_at_zero || type->is_text ? CONTENTS_TEXT : CONTENTS_LIST,
-                          value_part(value, type_target(type), 0), type->length,
-                          .ends_at_zero = ends_at_zero};
+                          value_part(value, type_target(type), 0),
+                          type->length,
+                          .first_index = type->first_index,
+                          type->index_step,
+                          ends_at_zero};
     }
     if (!type || type->kind != TYPE_STRUCT ||
         reader->program->architecture->word_size != sizeof(Address) ||
-        !library_type_of(type)->name) {
+        !(type->is_chapel || library_type_of(type)->name)) {
         return (Contents){CONTENTS_NONE};
     }
-    Contents contents = library_type_of(type)->read(reader, value);
+    Contents contents =
+        (type->is_chapel ? chapel_contents : library_type_of(type)->read)(reader, value);
     /* A wrapper whose layout is not the known one is shown by its members. */
     bool wraps = contents.kind == CONTENTS_HELD || contents.kind == CONTENTS_POINTER;
     contents.kind = wraps && contents.first.misuse ? CONTENTS_NONE : contents.kind;
@@ -76,7 +80,8 @@ Value value_unwrapped(const ValueReader *reader, Value value) {
         Contents contents = value_contents(reader, value);
         if (value.type->is_reference) {
             value = value_pointee(reader, value);
-        } else if (contents.kind == CONTENTS_HELD) {
+        } else if (contents.kind == CONTENTS_HELD &&
+                   (contents.first.type || contents.first.error)) {
             value = held_in(reader, &contents);
         } else {
             break;
@@ -158,8 +163,16 @@ Value value_index(const ValueReader *reader, Value value, uint64_t index) {
     }
     /* C declares an array that runs on past its struct with no element, or with one. */
     if (value.type && value.type->kind == TYPE_ARRAY && !value.type->is_rust &&
-        contents.count <= 1) {
+        !value.type->is_chapel && contents.count <= 1) {
         contents.count = UINT64_MAX;
+    }
+    if (contents.index_step) {
+        uint64_t distance = index - (uint64_t)contents.first_index;
+        if (distance % (uint64_t)contents.index_step ||
+            distance / (uint64_t)contents.index_step >= contents.count) {
+            return value_failed(reader, "index %" PRId64 " is not in its domain", (int64_t)index);
+        }
+        index = distance / (uint64_t)contents.index_step;
     }
     if (index >= contents.count) {
         return value_failed(reader, "index %" PRId64 " is past the %" PRIu64 " elements",

@@ -45,6 +45,8 @@ struct Contents {
     uint64_t count;
     /* With CONTENTS_HELD: the wrapper's name where that is shown, or the word for an empty one. */
     const char *label;
+    int64_t first_index; /* as in a Type */
+    int64_t index_step;
     bool ends_at_zero; /* C's text, whose `count` is only a bound */
 
     uint64_t index;     /* of the next element */
@@ -64,6 +66,12 @@ typedef struct LibraryType {
     const char *name;
     Contents (*read)(const ValueReader *reader, Value value);
 } LibraryType;
+
+/* The index that the source gives the element at that place. */
+static inline int64_t contents_index_at(const Contents *contents, uint64_t place) {
+    return (int64_t)((uint64_t)contents->first_index +
+                     place * (uint64_t)(contents->index_step ?: 1));
+}
 
 /* While `index` is below `count`. After one that fails, all do. */
 Element contents_next(const ValueReader *reader, Contents *contents);

@@ -6,6 +6,7 @@
 
 enum {
     SLOT_LIMIT = 256,
+    CLASS_NAME_LIMIT = 256,
     /* Before the address that an object holds, as the Itanium ABI has it. */
     OFFSET_TO_TOP = 2 * sizeof(Address),
 };
@@ -49,8 +50,74 @@ static const Type *class_of_vtable(Program *program, const Symbol *vtable) {
     return type || !name ? type : program_find_type(program, name);
 }
 
+const char *chapel_class_name(const ValueReader *reader, Address object) {
+    const Symbol *names = program_find_symbol(reader->program, "chpl_classNames");
+    uint32_t number = UINT32_MAX;
+    char name[CLASS_NAME_LIMIT] = {0};
+    program_read(reader->program, object, &number, sizeof number);
+    if (names && number < names->size / sizeof(Address)) {
+        program_read(reader->program,
+                     program_word(reader->program, names->start + number * sizeof(Address)), name,
+                     sizeof name - 1);
+    }
+    return *name ? arena_string(reader->arena, name) : NULL;
+}
+
+typedef struct {
+    DebugInfo *info;
+    const Type *base; /* NULL for any */
+} ClassSearch;
+
+static bool is_chapel_class(const Type *type) {
+    uint32_t count = 0;
+    const Member *first = type->is_chapel ? type_members(type, &count) : NULL;
+    return count > 0 && first->is_base;
+}
+
+static bool is_subclass(void *payload, Dwarf_Die *die) {
+    const ClassSearch *search = payload;
+    uint32_t count = 0;
+    const Type *type =
+        dwarf_tag(die) == DW_TAG_structure_type ? type_of_die(search->info, die) : NULL;
+    if (!search->base) {
+        return type && is_chapel_class(type);
+    }
+    for (int depth = 0; depth < SLOT_LIMIT && type && !type_equal(type, search->base); depth++) {
+        const Member *first = type_members(type, &count);
+        type = count > 0 && first->is_base ? first->type : NULL;
+    }
+    return type;
+}
+
+/* NULL for a generic class of the C back end, whose name cannot be told. */
+static const Type *chapel_class_at(const ValueReader *reader, ClassSearch search, Address object) {
+    const char *name = search.info ? chapel_class_name(reader, object) : NULL;
+    const char *names[] = {name, name ? arena_printf(reader->arena, "chpl_%s_chpl_s", name) : NULL};
+    Dwarf_Die die;
+    for (size_t i = 0; name && i < G_N_ELEMENTS(names); i++) {
+        if (units_find(search.info, names[i], NULL, is_subclass, &search, &die)) {
+            return type_of_die(search.info, &die);
+        }
+    }
+    return NULL;
+}
+
+Value chapel_instance(const ValueReader *reader, Value pointer) {
+    bool is_untyped = pointer.type && pointer.type->kind == TYPE_POINTER &&
+                      type_target_kind(pointer.type) == TYPE_OTHER;
+    Address object = is_untyped ? value_integer(reader, pointer).value : 0;
+    const Type *type =
+        object ? chapel_class_at(reader, (ClassSearch){pointer.type->info}, object) : NULL;
+    return type ? value_at(type, object) : value_pointee(reader, pointer);
+}
+
 Value value_whole_object(const ValueReader *reader, Value value) {
     Program *program = reader->program;
+    if (!value.error && !value.copy && is_chapel_class(value.type)) {
+        const Type *type =
+            chapel_class_at(reader, (ClassSearch){value.type->info, value.type}, value.address);
+        return type ? value_part(value, type, 0) : value;
+    }
     bool may_be_part = program->architecture->word_size == sizeof(Address) && !value.error &&
                        !value.copy &&
                        (value.type->is_incomplete || type_is_polymorphic(value.type));

@@ -166,7 +166,7 @@ static void list_elements(const Listing *listing, Contents contents) {
             (!element.pair.type || count_parts(reader, opened(reader, element.key)) == 0);
         g_autofree char *name =
             has_key ? g_strdup_printf("[%s]", summary_of(reader, element.key, SUMMARY_BRIEF).text)
-                    : g_strdup_printf("[%" PRIu64 "]", index);
+                    : g_strdup_printf("[%" PRId64 "]", contents_index_at(&contents, index));
         add_child(listing, name, !has_key && element.pair.type ? element.pair : element.value);
         if (contents.first.error) {
             break;

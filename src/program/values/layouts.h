@@ -6,5 +6,7 @@
 /* By their names in namespace std. */
 extern const LibraryType LIBSTDCXX_TYPES[];
 extern const LibraryType LIBCXX_TYPES[];
+/* Chapel's are told by their members, which both back ends name alike. */
+Contents chapel_contents(const ValueReader *reader, Value value);
 /* By the start of their qualified names. */
 extern const LibraryType RUST_STD_TYPES[];

@@ -59,7 +59,8 @@ static void append_finite(GString *text, long double number, const Type *type) {
     char *exponent = strchr(digits, 'e');
     int power = (int)strtol(exponent + 1, NULL, 10);
     if (power >= SMALLEST_PLAIN_POWER && power <= LARGEST_PLAIN_POWER) {
-        g_string_append_printf(text, "%.*Lf", MAX(decimals - power, type->is_rust),
+        g_string_append_printf(text, "%.*Lf",
+                               MAX(decimals - power, type->is_rust || type->is_chapel),
                                strtold(digits, NULL));
     } else if (type->is_rust) {
         g_string_append_printf(text, "%.*se%d", (int)(exponent - digits), digits, power);

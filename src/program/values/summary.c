@@ -74,9 +74,17 @@ static bool append_bytes(Writer *writer, const Contents *contents) {
            !append_text(writer, bytes, type->is_rust ? "b" : "");
 }
 
-static void append_elements(Writer *writer, Contents contents, bool is_rust) {
-    bool is_bracketed = is_rust && contents.kind == CONTENTS_LIST;
-    g_string_append_c(writer->text, is_bracketed ? '[' : '{');
+static const char *brackets_of(const Type *type, const Contents *contents) {
+    if (type->is_chapel || type->index_step) {
+        return type->index_step ? "[]" : "()";
+    }
+    return type->is_rust && contents->kind == CONTENTS_LIST ? "[]" : "{}";
+}
+
+static void append_elements(Writer *writer, Contents contents, const Type *type) {
+    bool is_rust = type->is_rust;
+    const char *brackets = brackets_of(type, &contents);
+    g_string_append_c(writer->text, brackets[0]);
     writer->depth++;
     while (contents.index < contents.count && !contents.first.error) {
         g_string_append(writer->text, contents.index > 0 ? ", " : "");
@@ -93,7 +101,7 @@ static void append_elements(Writer *writer, Contents contents, bool is_rust) {
         append_value(writer, !is_rust && element.pair.type ? element.pair : element.value);
     }
     writer->depth--;
-    g_string_append_c(writer->text, is_bracketed ? ']' : '}');
+    g_string_append_c(writer->text, brackets[1]);
 }
 
 static const char *append_held(Writer *writer, const Contents *contents) {
@@ -114,7 +122,7 @@ static const char *append_owned(Writer *writer, Value owner, Value pointer) {
     IntegerValue address = value_integer(writer->reader, pointer);
     const Type *owned = type_argument(owner.type, 0);
     if (!address.error && !address.value) {
-        g_string_append(writer->text, "nullptr");
+        g_string_append(writer->text, owner.type->is_chapel ? "nil" : "nullptr");
         return NULL;
     }
     if (address.error || is_full(writer) || (owned && owned->kind == TYPE_ARRAY) ||
@@ -146,8 +154,9 @@ static const char *append_contents(Writer *writer, Value value, Contents content
     if (!value.type->is_rust && value.type->kind != TYPE_ARRAY && contents.kind != CONTENTS_TUPLE) {
         g_string_append_printf(writer->text, "size=%" PRIu64 " ", contents.count);
     }
-    if (contents.kind == CONTENTS_TUPLE || !append_bytes(writer, &contents)) {
-        append_elements(writer, contents, value.type->is_rust);
+    if (contents.kind == CONTENTS_TUPLE || value.type->is_chapel ||
+        !append_bytes(writer, &contents)) {
+        append_elements(writer, contents, value.type);
     }
     return NULL;
 }
@@ -159,7 +168,13 @@ static const char *append_pointer(Writer *writer, Value value) {
     if (address.error) {
         return address.error;
     }
-    if (value.type->is_reference && address.value && target != TYPE_FUNCTION && !is_full(writer)) {
+    bool is_class = type_is_chapel_class(value.type);
+    if (is_class && !address.value) {
+        g_string_append(writer->text, "nil");
+        return NULL;
+    }
+    if ((value.type->is_reference || is_class) && address.value && target != TYPE_FUNCTION &&
+        !is_full(writer)) {
         g_string_append(writer->text, *type_bare_name(value.type) == '&' ? "&" : "");
         return append_value(writer, value_whole_object(reader, value_pointee(reader, value)));
     }
@@ -185,8 +200,12 @@ const char *summary_member_name(const Member *member) {
 bool summary_shows_member(const Member *member) {
     uint32_t count = 0;
     type_members(member->type, &count);
+    if (member->is_base && member->type->is_chapel) {
+        return member->type->size > sizeof(int32_t); /* more than the number of its class */
+    }
     return member->is_base ? count > 0 && member->type->size > 0
-                           : !g_str_has_prefix(member->name, "_vptr");
+                           : !g_str_has_prefix(member->name, "_vptr") &&
+                                 !g_str_equal(member->name, "chpl__cid");
 }
 
 /* A base's members stand among the object's own. `binder` goes between a name and its value; with
@@ -239,7 +258,8 @@ static const char *append_struct(Writer *writer, Value value) {
     if (is_future && count > 0) {
         g_string_append(writer->text, " { .. }");
     } else if (!is_rust || count > 0) {
-        g_string_append(writer->text, is_tuple ? "(" : is_rust ? " { " : "{");
+        bool is_record = value.type->is_chapel && !(count > 0 && first->is_base);
+        g_string_append(writer->text, is_tuple || is_record ? "(" : is_rust ? " { " : "{");
         writer->depth++;
         append_members(writer, value,
                        is_tuple  ? NULL
@@ -247,7 +267,7 @@ static const char *append_struct(Writer *writer, Value value) {
                                  : " = ",
                        &(const char *){""});
         writer->depth--;
-        g_string_append(writer->text, is_tuple ? ")" : is_rust ? " }" : "}");
+        g_string_append(writer->text, is_tuple || is_record ? ")" : is_rust ? " }" : "}");
     }
     return NULL;
 }

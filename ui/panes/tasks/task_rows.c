@@ -183,6 +183,10 @@ void task_rows_draw_details(const TaskGroup *group, Row *row) {
         row_add(row, ROLE_DIM, " on ");
         label_add_name(row, ROLE_DIM, group->waits_on, row->width - row->column);
     }
+    if (group->spawned_at.file) {
+        g_autofree char *place = label_location(group->spawned_at);
+        row_printf(row, ROLE_DIM, "; spawned at %s", place);
+    }
     if (group->wait && group->wait->note) {
         row_printf(row, ROLE_WARNING, "; %s", group->wait->note);
     }

@@ -198,6 +198,9 @@ static void draw_instance(const TasksPane *self, TaskRow item, Row *row) {
         return;
     }
     row_printf(row, label_role(pane, ROLE_ADDRESS), "  0x%" PRIx64, instance->address);
+    if (instance->name) {
+        row_printf(row, label_role(pane, ROLE_STRING), "  %s", instance->name);
+    }
     if (item.node->group->compared) {
         row_add(row, label_role(pane, instance->unmoved ? ROLE_WAITING : ROLE_CHANGED),
                 instance->unmoved ? "  unmoved" : "  new here");

@@ -1,7 +1,7 @@
 /* Asks the allocator that has taken the place of glibc's, without calling it. */
 #pragma once
 
-#include "coroutine/scan/blocks.h"
+#include "heap/blocks.h"
 
 typedef struct Heap Heap;
 

@@ -1,6 +1,6 @@
-#include "coroutine/scan/heap.h"
+#include "heap/heap.h"
 
-#include "coroutine/scan/jemalloc.h"
+#include "heap/jemalloc.h"
 
 enum {
     TCMALLOC_LARGEST_CLASS = 256 * 1024,

@@ -3,8 +3,8 @@
  * walk from the start of each heap can tell. It needs no debug info for the C library. */
 #pragma once
 
-#include "coroutine/scan/window.h"
 #include "decode/stop_context.h"
+#include "heap/window.h"
 
 typedef enum {
     BLOCK_ALLOCATED, /* by glibc's malloc */
@@ -23,8 +23,9 @@ typedef struct {
 
 typedef void BlockVisitor(void *payload, Window *window, const Block *block);
 
-/* In order of address. False if it was cancelled. */
-bool blocks_visit(StopContext *context, BlockVisitor *visit, void *payload);
+/* In order of address. `touched` may be NULL; it pays where most memory is stacks. False if it was
+ * cancelled. */
+bool blocks_visit(StopContext *context, TouchedPages *touched, BlockVisitor *visit, void *payload);
 
 /* Whether malloc could have made it for a frame of `size` bytes and up to `extra` more. */
 bool is_malloc_header_for(Address word, uint64_t size, uint64_t extra);

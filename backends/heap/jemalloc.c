@@ -1,4 +1,4 @@
-#include "coroutine/scan/jemalloc.h"
+#include "heap/jemalloc.h"
 
 #include <stdlib.h>
 
@@ -177,7 +177,8 @@ Jemalloc *jemalloc_read(StopContext *context) {
     *heap = (Jemalloc){context_program(context), g_array_new(false, false, sizeof(Span)),
                        g_array_new(false, false, sizeof(Span)), g_hash_table_new(NULL, NULL)};
     /* Other versions lay out their bins otherwise, and then no extent is believed either. */
-    if (!blocks_visit(context, search_block, heap) || !heap->past_bins || heap->active->len == 0) {
+    if (!blocks_visit(context, NULL, search_block, heap) || !heap->past_bins ||
+        heap->active->len == 0) {
         jemalloc_free(heap);
         return NULL;
     }

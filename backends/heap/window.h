@@ -1,7 +1,7 @@
 /* Reads the debuggee's memory in large pieces, for a pass from low addresses to high ones. */
 #pragma once
 
-#include "program/program.h"
+#include "program/kernel/pages.h"
 
 #include <string.h>
 
@@ -13,7 +13,8 @@ enum {
 
 typedef struct {
     Program *program;
-    Address limit; /* of the range being read */
+    TouchedPages *touched; /* or NULL; else a piece ends before a page that is not */
+    Address limit;         /* of the range being read */
     Address start;
     size_t size;
     bool reaches_end; /* no more can be read right after it */
@@ -26,6 +27,10 @@ static inline const uint8_t *window_at(Window *window, Address address, size_t *
     if (offset >= window->size ||
         (window->size - offset < WINDOW_LOOKAHEAD && !window->reaches_end)) {
         size_t wanted = address < window->limit ? MIN(window->limit - address, WINDOW_SIZE) : 0;
+        if (window->touched) {
+            wanted =
+                touched_pages_next(window->touched, address, address + wanted, false) - address;
+        }
         window->start = address;
         window->size = program_read(window->program, address, window->bytes, wanted);
         window->reaches_end = window->size < WINDOW_SIZE;

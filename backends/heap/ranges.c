@@ -1,6 +1,6 @@
-#include "coroutine/scan/ranges.h"
+#include "heap/ranges.h"
 
-#include "coroutine/scan/window.h"
+#include "heap/window.h"
 #include "program/stacks/stack.h"
 
 #include <inttypes.h>
@@ -32,14 +32,19 @@ static bool is_spare_stack(Program *program, const Region *region) {
     return false;
 }
 
-/* For each thread, from its stack pointer to its control block, or to 0 where that is unknown. */
+/* For each thread, from its stack pointer to its control block, or to 0 where that is unknown.
+ * `is_stack` is false for the first thread, whose block lies apart from its stack. */
 static GArray *thread_stacks(StopContext *context) {
     Program *program = context_program(context);
     GArray *stacks = g_array_new(false, false, sizeof(ScanRange));
     uint32_t count = 0;
     const Thread *threads = context_threads(context, &count);
+    ThreadId first = UINT64_MAX;
     for (uint32_t i = 0; i < count; i++) {
-        ScanRange stack = {.is_stack = true};
+        first = MIN(first, threads[i].id);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ScanRange stack = {.is_stack = threads[i].id != first};
         if (program_frame_register(program, threads[i].id, 0, "sp", &stack.start)) {
             program_frame_register(program, threads[i].id, 0, "fs_base", &stack.end);
             g_array_append_val(stacks, stack);
@@ -64,17 +69,19 @@ static void add_range(GArray *ranges, ScanRange range) {
 }
 
 static void add_region(StopContext *context, const Region *region, const GArray *stacks,
-                       bool follows_guard, GArray *ranges) {
+                       bool follows_guard, bool is_last, GArray *ranges) {
     bool is_heap = g_strcmp0(region->name, "[heap]") == 0;
     bool has_live_thread = false;
     for (guint i = 0; i < stacks->len; i++) {
         ScanRange stack = g_array_index(stacks, ScanRange, i);
         bool has_top = region_has(region, stack.end);
         has_live_thread |= has_top;
-        /* A fiber's or a thread's stack may be a block of the heap, and is then read as one. */
-        if (region_has(region, stack.start) && !is_heap &&
-            (has_top || g_strcmp0(region->name, "[stack]") == 0 || region->end > stack.end)) {
-            Address top = has_top && stack.end > stack.start ? stack.end : region->end;
+        /* A fiber's or a thread's stack may be a block of the heap, and is then read as one.
+         * Fibers' mappings merge with their neighbours. */
+        bool is_own = has_top ? stack.start < stack.end && stack.is_stack
+                              : is_last || !stack.end || g_strcmp0(region->name, "[stack]") == 0;
+        if (region_has(region, stack.start) && !is_heap && is_own) {
+            Address top = has_top ? stack.end : region->end;
             add_range(ranges, (ScanRange){stack.start - stack.start % WORD, top, true});
             add_range(ranges, (ScanRange){top, region->end, false});
             return;
@@ -96,6 +103,10 @@ GArray *ranges_list(StopContext *context) {
     g_autoptr(GArray) stacks = thread_stacks(context);
     GArray *ranges = g_array_new(false, false, sizeof(ScanRange));
     Address last_end = 0;
+    guint last_writable = 0;
+    for (guint i = 0; i < regions->len; i++) {
+        last_writable = g_array_index(regions, Region, i).writable ? i : last_writable;
+    }
     for (guint i = 0; i < regions->len; i++) {
         const Region *region = &g_array_index(regions, Region, i);
         uint64_t size = region->end - region->start;
@@ -104,7 +115,8 @@ GArray *ranges_list(StopContext *context) {
             continue;
         }
         if (size <= (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
-            add_region(context, region, stacks, region->start != last_end, ranges);
+            add_region(context, region, stacks, region->start != last_end, i == last_writable,
+                       ranges);
         } else if (is_file || !program_find_symbol(program, "__sanitizer_print_stack_trace")) {
             g_autofree char *amount = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
             context_warn(context,

@@ -1,6 +1,6 @@
-#include "coroutine/scan/blocks.h"
+#include "heap/blocks.h"
 
-#include "coroutine/scan/ranges.h"
+#include "heap/ranges.h"
 
 #include <inttypes.h>
 
@@ -192,7 +192,9 @@ static void sweep_range(Sweep *sweep) {
         emit(sweep, BLOCK_STACK, at, end);
         return;
     }
-    while (at < end && !sweep->cancelled) {
+    TouchedPages *touched = sweep->window->touched;
+    while (!sweep->cancelled &&
+           (at = touched ? touched_pages_next(touched, at, end, true) : at) < end) {
         size_t readable = 0;
         window_at(sweep->window, at, &readable);
         Address past =
@@ -205,10 +207,11 @@ static void sweep_range(Sweep *sweep) {
     }
 }
 
-bool blocks_visit(StopContext *context, BlockVisitor *visit, void *payload) {
+bool blocks_visit(StopContext *context, TouchedPages *touched, BlockVisitor *visit, void *payload) {
     g_autoptr(GArray) ranges = ranges_list(context);
     g_autofree Window *window = g_new0(Window, 1);
     window->program = context_program(context);
+    window->touched = touched;
     Sweep sweep = {.context = context, .visit = visit, .payload = payload, .window = window};
     for (guint i = 0; i < ranges->len; i++) {
         const ScanRange *range = &g_array_index(ranges, ScanRange, i);

@@ -2,7 +2,7 @@
  * shape, and believed only where they add up. */
 #pragma once
 
-#include "coroutine/scan/blocks.h"
+#include "heap/blocks.h"
 
 typedef struct Jemalloc Jemalloc;
 

@@ -13,7 +13,7 @@ set -euo pipefail
     test_packages=(
         libcmocka-dev python3-pytest python3-jsonschema python3-lldb-22 tmux git gdb gdbserver
         g++-12 clang-19 clang-22 llvm-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev
-        libboost1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
+        libboost1.81-dev libboost-fiber1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         libc6-dbg cargo-web rustc-web ncurses-term
         procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22
     )

@@ -79,7 +79,8 @@ bool fiber_waits_read(FiberWaits *waits, Fiber *fiber, WaitEdge *edge) {
         method[-(int)strlen("::")] = '\0';
         WaitKind kind = kind_of_method(name, method);
         edge->wait.is_timed |= strstr(method, "_until") || strstr(method, "timed");
-        if (kind) {
+        /* A method that was inlined into its caller may have kept no `this`. */
+        if (kind && !(frame->inlined && g_strcmp0(name, class) == 0)) {
             edge->wait.kind = kind;
             index = i;
             g_free(class);

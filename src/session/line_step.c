@@ -401,8 +401,10 @@ static StepOrder start(StepPlan *plan, Traps *traps) {
     if (stepper->motion == MOTION_FINISH && !frame->inlined) {
         call->graph = NULL;
         StepOrder order = run_to_traps(stepper, traps);
-        /* The target's own tells what was returned. */
+        /* The target's own tells what was returned, but takes one fiber's frames for another's. */
         if (!stepper->is_parked &&
+            !program_stack_is_fiber(context_program(stepper->context), stepper->thread,
+                                    FIBER_DEPTH_LIMIT) &&
             target->ops->can_finish(target, stepper->thread, stepper->frame)) {
             traps_remove(traps, call->return_address);
             order.motion.kind = MOTION_FINISH;

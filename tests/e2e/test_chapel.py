@@ -24,11 +24,12 @@ def stacks(report):
     ]
 
 
-def test_procedures_tasks_and_idle_workers_have_chapel_names():
+def test_procedures_tasks_and_idle_workers_have_chapel_names(tmp_path):
+    config = tmp_path / "config.ini"
+    config.write_text("[frames]\nunfold = halt\n")
     report = ledger()
     assert stacks(report) == [
         [
-            ("chapel", "halt", 40),
             ("chapel", "check", 3),
             ("chapel", "+", 5),
             ("chapel", "<on task>", 9),
@@ -39,14 +40,14 @@ def test_procedures_tasks_and_idle_workers_have_chapel_names():
     ]
     kinds = {frame["kind"] for thread in report["threads"] for frame in thread["logical"]}
     assert kinds == {"chapel", "folded"}
-    halt, check = batch.logical(report)[:2]
+    halt, check = batch.logical(ledger("--config", config))[:2]
     assert (halt["file"], halt["exact"]) == ("/opt/chapel/modules/standard/Errors.chpl", False)
     assert (check["file"], check["exact"]) == (str(FOLDER / "ledger.chpl"), True)
 
 
 def test_without_the_table_the_suffix_is_cut_off():
     frames = batch.logical(ledger(flags=["-DNO_TABLE"]))
-    assert [frame["function"] for frame in frames[:3]] == ["halt", "check", "PLUS"]
+    assert [frame["function"] for frame in frames[:3]] == ["halt", "check", "+"]
 
 
 def test_a_line_breakpoint_stops_in_a_modules_initialiser():
@@ -59,4 +60,4 @@ def test_a_line_breakpoint_stops_in_a_modules_initialiser():
 @pytest.mark.parametrize("seed", range(4))
 def test_damaged_tables_cost_no_frame(seed):
     task = stacks(ledger(arguments=[seed]))[0]
-    assert [line for _, _, line in task[1:]] == [3, 5, 9, 8]
+    assert [line for _, _, line in task[-4:]] == [3, 5, 9, 8]

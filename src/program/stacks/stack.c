@@ -182,6 +182,13 @@ Address program_stack_top(Program *program, StackId stack, uint32_t limit) {
     return top;
 }
 
+bool program_stack_is_fiber(Program *program, StackId id, uint32_t limit) {
+    Stack *stack = NULL;
+    return !program->source->frame && !find_row(program, id, limit, &stack) && stack &&
+           g_array_index(stack->levels, Level, stack->levels->len - 1).unwound ==
+               UNWOUND_TO_FIBER_ENTRY;
+}
+
 bool frame_has_left(const Frame *frame) {
     return frame->error == OPTIMISED_OUT;
 }

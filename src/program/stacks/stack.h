@@ -17,6 +17,8 @@ bool program_native_frame(Program *program, StackId stack, uint32_t index, Nativ
 /* The canonical frame address of its outermost frame, which tells stacks apart. 0 where that lies
  * past `limit` frames, or on another stack, as beyond a signal's handler. */
 Address program_stack_top(Program *program, StackId stack, uint32_t limit);
+/* Whether it ends at a fiber's entry within `limit` frames. */
+bool program_stack_is_fiber(Program *program, StackId id, uint32_t limit);
 
 /* By a name that the architecture takes, or "pc" or "cfa"; for the innermost frame, by any name
  * that the target knows. False where it is lost. */

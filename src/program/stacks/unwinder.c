@@ -183,10 +183,10 @@ Unwound frame_unwind(Frame *frame, Frame *caller) {
     bool is_signal = false;
     Unwound how = row ? follow_table(frame, row, &registers, &is_signal) : guess(frame, &registers);
     registers.pc &= program->architecture->code_mask;
-    how = is_stitched_entry(frame) ? UNWOUND_TO_END : how;
+    how = is_stitched_entry(frame) ? UNWOUND_TO_FIBER_ENTRY : how;
     how = row && how == UNWOUND_BY_TABLE && has_left_its_table(frame, row) ? UNWOUND_IN_VAIN : how;
     if (how >= UNWOUND_TO_END || (registers.pc == 0 && !is_signal)) {
-        return MAX(how, UNWOUND_TO_END);
+        return how >= UNWOUND_TO_END ? how : UNWOUND_TO_FIBER_ENTRY;
     }
     *caller = frame_new(program, &registers, !is_signal);
     caller->thread = frame->thread;
@@ -196,5 +196,5 @@ Unwound frame_unwind(Frame *frame, Frame *caller) {
         return UNWOUND_IN_VAIN;
     }
     bool is_entry = how == UNWOUND_BY_TABLE && caller->site != registers.pc && is_planted(caller);
-    return is_entry ? UNWOUND_TO_END : how;
+    return is_entry ? UNWOUND_TO_FIBER_ENTRY : how;
 }

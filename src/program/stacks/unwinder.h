@@ -9,6 +9,7 @@ typedef enum {
     UNWOUND_BY_TABLE,
     UNWOUND_BY_GUESS, /* by the frame pointer, or the top of the stack */
     UNWOUND_TO_END,
+    UNWOUND_TO_FIBER_ENTRY,
     UNWOUND_IN_VAIN,
 } Unwound;
 

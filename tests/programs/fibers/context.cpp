@@ -68,8 +68,10 @@ int main(int count, char **words) {
     Numbers::pull_type numbers(count_up);
     boost::asio::io_context io;
     for (int i = 0; i < 2; i++) {
-        boost::asio::spawn(io, [&](auto yield) { doze(io, yield); }, boost::asio::detached);
-        boost::asio::spawn(io, [](auto yield) { post(yield); }, boost::asio::detached);
+        boost::asio::spawn(
+            io, [&](boost::asio::yield_context yield) { doze(io, yield); }, boost::asio::detached);
+        boost::asio::spawn(
+            io, [](boost::asio::yield_context yield) { post(yield); }, boost::asio::detached);
     }
     io.poll();
     puts("parked"), fflush(stdout); // all parked

@@ -80,6 +80,12 @@ def test_variables_are_the_programmers_and_read_as_chapel(program):
         assert command["output"].strip().endswith(ending)
 
 
+def test_a_modules_statement_stops_after_those_before_it(program):
+    frame = batch.logical(stop(program, "--locals", "-b", at(MARKET, "// opens")))[0]
+    assert frame["function"] == "<module Market initialiser>"
+    assert (values(frame)["odds"], values(frame)["open$"]) == (".. by 2 align 1", "full(true)")
+
+
 def test_an_iterators_own_variable_is_not_taken_for_the_index(program):
     frame = batch.logical(stop(program, "--locals", "-b", at(MARKET, "// adds")))[0]
     assert "iterator's own" in values(frame)["i"]

@@ -13,6 +13,7 @@ FLAGS = ["-O0", "-w", f'-DMARKET="{MARKET}"']
 LLVM_TYPES = {
     "chpl_range_int64_t_bounded_F_chpl_s": "range(int(64),both,one)",
     "chpl_range_int64_t_bounded_T_chpl_s": "range(int(64),both,any)",
+    "chpl_range_int64_t_boundedNone_T_chpl_s": "range(int(64),neither,any)",
     "chpl__tuple_2_int64_t__real64_chpl_s": "(int(64),real(64))",
     "chpl__qthreads_synccls_int64_t_chpl_s": "_qthreads_synccls(int(64))",
     "chpl_AtomicBool_chpl_s": "atomic bool",

@@ -139,18 +139,11 @@ static bool is_in_frame(const Operand *operand) {
 }
 
 /* Chapel's compiler begins a function by clearing pointers and copying globals, each under the line
- * that will use it. The first statement is where the lines last go back. */
-static uint32_t skip_hoisted(const Builder *builder, uint32_t body) {
+ * that will use it. The first statement is where the lines last go back; else `otherwise`. */
+static uint32_t skip_hoisted(const Builder *builder, uint32_t start, uint32_t otherwise) {
     const Graph *graph = builder->graph;
-    /* The LLVM back end stores the parameters after what it calls the prologue. */
-    while (body + 1 < graph->count &&
-           graph->nodes[body].position.line == graph->nodes[graph->entry].position.line &&
-           op_of(builder, body)->kind == OP_MOVE &&
-           (op_of(builder, body)->target.kind == OPERAND_REGISTER ||
-            is_in_frame(&op_of(builder, body)->target))) {
-        body++;
-    }
-    for (uint32_t node = body; node + 1 < graph->count; node++) {
+    uint32_t body = otherwise;
+    for (uint32_t node = start; node + 1 < graph->count; node++) {
         const Op *op = op_of(builder, node);
         bool makes_value = op->source.kind == OPERAND_NUMBER && op->source.number != 0 &&
                            op->target.kind == OPERAND_MEMORY;
@@ -162,6 +155,26 @@ static uint32_t skip_hoisted(const Builder *builder, uint32_t body) {
         body = next && next < graph->nodes[node].position.line ? node + 1 : body;
     }
     return body;
+}
+
+static uint32_t find_chapel_body(const Builder *builder, Dwarf_Die *function) {
+    const Graph *graph = builder->graph;
+    uint32_t heading = graph->nodes[graph->entry].position.line;
+    uint32_t body = graph->body;
+    /* The LLVM back end stores the parameters after what it calls the prologue. */
+    while (body + 1 < graph->count && graph->nodes[body].position.line == heading &&
+           op_of(builder, body)->kind == OP_MOVE &&
+           (op_of(builder, body)->target.kind == OPERAND_REGISTER ||
+            is_in_frame(&op_of(builder, body)->target))) {
+        body++;
+    }
+    body = skip_hoisted(builder, body, body);
+    /* A module's initialiser copies the globals once it knows that it has not run before. */
+    uint32_t guarded = body;
+    while (guarded + 1 < graph->count && graph->nodes[guarded].position.line == heading) {
+        guarded++;
+    }
+    return die_name_begins(function, "chpl__init_") ? skip_hoisted(builder, guarded, body) : body;
 }
 
 /* It also gives a procedure's heading to its clean-up, and to odd instructions in between. That of
@@ -388,7 +401,7 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
     }
     graph->body = graph->body == GRAPH_NONE ? find_body(&builder) : graph->body;
     if (die_is_chapel(function)) {
-        graph->body = skip_hoisted(&builder, graph->body);
+        graph->body = find_chapel_body(&builder, function);
         clear_heading(graph, function);
     }
     for (uint32_t i = 0; i < graph->count; i++) {

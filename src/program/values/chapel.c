@@ -72,9 +72,17 @@ static const char *append_range(const ValueReader *reader, GString *text, Value 
     if (stride != 1) {
         g_string_append_printf(text, " by %" PRId64, stride);
     }
-    if (!alignment.error && (stride > 1 || stride < -1) &&
-        (int64_t)(alignment.value - first) % stride != 0) {
-        g_string_append_printf(text, " align %" PRId64, (int64_t)alignment.value);
+    /* Later releases mark one that has none by -1. */
+    bool is_aligned = has(range, "_aligned") ? integer_at(reader, range, "_aligned").value
+                                             : (int64_t)alignment.value != -1;
+    if (!alignment.error && is_aligned && (stride > 1 || stride < -1) &&
+        (is_named(range.type, parts[stride < 0][1]) ||
+         (int64_t)(alignment.value - first) % stride != 0)) {
+        int64_t rest = (int64_t)alignment.value % stride;
+        g_string_append_printf(text, " align %" PRIu64,
+                               (uint64_t)rest + (rest >= 0    ? 0
+                                                 : stride > 0 ? (uint64_t)stride
+                                                              : -(uint64_t)stride));
     }
     return error;
 }
@@ -146,7 +154,8 @@ static Contents read_sync(const ValueReader *reader, Value sync) {
                             .is_signed = !is_named(sync.type, "*uint*"), .is_boolean = is_boolean},
                      is_boolean ? "bool" : "int");
     } else if (has(sync, "value")) {
-        IntegerValue is_full = integer_at(reader, sync, "syncAux.is_full");
+        IntegerValue is_full = integer_at(
+            reader, sync, has(sync, "singleAux") ? "singleAux.is_full" : "syncAux.is_full");
         held = value_field(reader, sync, "value");
         state = is_full.error ? state : is_full.value ? FULL : EMPTY;
     } else {

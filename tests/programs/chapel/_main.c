@@ -17,6 +17,8 @@ typedef enum { Colour_chpl_red_chpl, Colour_chpl_green_chpl } Colour_chpl;
 typedef struct chpl__tuple_2_int64_t__real64_chpl_s { int64_t x0; _real64 x1; } _tuple_2_int64_t__real64_chpl;
 typedef struct chpl_range_int64_t_bounded_F_chpl_s { int64_t _low, _high; } Range;
 typedef struct chpl_range_int64_t_bounded_T_chpl_s { int64_t _low, _high, _stride, _alignment; } range_int64_t_bounded_T_chpl;
+typedef struct chpl_range_int64_t_boundedNone_T_chpl_s { int64_t _low, _high, _stride, _alignment; bool _aligned; } Unbounded;
+typedef struct { struct { Object super; bool value; struct { int is_full; } singleAux; } *wrapped; bool isOwned; } _singlevar_chpl_bool_chpl;
 typedef struct { Object super; Range ranges[1]; } Line;
 typedef struct { Object super; Range ranges[2]; } Plane;
 typedef struct { Object super; Line *dom; int64_t off[1], blk[1]; int64_t *data; } Row;
@@ -36,6 +38,9 @@ static string_chpl _str_literal_1_chpl;
 static _array_DefaultRectangularArr_1_int64_t_F_int64_t_int64_t_chpl Stock_chpl = {-1, &(Row){{1}, &(Line){{1}, {{1, 3}}}, {1}, {1}, (int64_t[]){10, 20, 30}}};
 static _syncvar_int64_t_chpl left_DOLLAR__chpl = {&(Word){{1}, 7}}, right_DOLLAR__chpl = {&(Word){{1}, 7}};
 static AtomicBool_chpl flag_chpl;
+static Unbounded odds_chpl;
+static _singlevar_chpl_bool_chpl open_DOLLAR__chpl;
+static bool chpl__init_Market_p;
 static Cart_chpl cart = &(struct chpl_Cart_chpl_s){{{3}, TEXT("Ada")}, 4};
 
 #line 100 "ChapelBase.chpl"
@@ -52,6 +57,14 @@ static void chpl__initStringLiterals(void) {
 #line 50 MARKET
   _str_literal_1_chpl = (string_chpl)TEXT("stock ");
 }
+#line 1 MARKET
+static void chpl__init_Market(void) { string_chpl local__str_literal_1_chpl; if (chpl__init_Market_p) { return; } writeln_chpl(); chpl__init_Market_p = true;
+#line 57 MARKET
+  local__str_literal_1_chpl = _str_literal_1_chpl;
+#line 55 MARKET
+  odds_chpl = (Unbounded){1, 0, 2, 3, true};
+  open_DOLLAR__chpl.wrapped = calloc(4, 8); open_DOLLAR__chpl.wrapped->value = open_DOLLAR__chpl.wrapped->singleAux.is_full = 1;
+  writeln_chpl(); }
 #line 2 MARKET
 static void init_chpl2(Item_chpl *this_chpl) { *this_chpl = (Item_chpl){TEXT("tea"), 2}; }
 #line 15 MARKET
@@ -116,7 +129,7 @@ static int chpl_user_main(void) {
   else if (*mode == 't') { return 1; }
   else { fill_chpl(atoi(mode)); }
 #line 49 MARKET
-  return 0; } void chpl_gen_main(void) { chpl__initStringLiterals(); if (chpl_user_main()) { chpl_error_preformatted("uncaught Error: bad\n  " MARKET ":47: thrown here\n  " MARKET ":49: uncaught here"); } exit(0); }
+  return 0; } void chpl_gen_main(void) { chpl__initStringLiterals(); chpl__init_Market(); if (chpl_user_main()) { chpl_error_preformatted("uncaught Error: bad\n  " MARKET ":47: thrown here\n  " MARKET ":49: uncaught here"); } exit(0); }
 #line 1 "main.c"
 // clang-format on
 

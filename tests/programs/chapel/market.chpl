@@ -52,4 +52,7 @@ module Market {
     else if mode == "throw" then parse();
     else fill(mode: int);
   }
+  const odds = .. by 2 align 3;
+  var open$: single bool = true;
+  writeln("open"); // opens
 }

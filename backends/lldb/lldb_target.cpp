@@ -56,7 +56,7 @@ struct Run {
     Frames frames{inferior};
     Variables variables{inferior, frames, memory};
     Stacks stacks{inferior};
-    HitFilter filter{inferior};
+    HitFilter filter{inferior, memory};
     Breakpoints breakpoints{inferior, variables, filter};
     Control control{inferior, frames, *entry, modules, memory, variables, breakpoints, filter};
     Console console{inferior, frames, control, modules, memory, variables, breakpoints};
@@ -139,9 +139,8 @@ TargetInfo target_info(Target *target) {
 
 size_t read_memory(void *self, Address address, void *buffer, size_t size) {
     Run &run = run_of(self);
-    return run.filter.is_judging()
-               ? std::max<ssize_t>(run.memory.read_directly(address, buffer, size), 0)
-               : run.memory.read(address, buffer, size);
+    return run.filter.is_judging() ? run.filter.read_memory(address, buffer, size)
+                                   : run.memory.read(address, buffer, size);
 }
 
 bool read_register(void *self, ThreadId thread, const char *name, void *buffer, size_t size) {

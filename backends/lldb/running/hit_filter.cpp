@@ -23,7 +23,9 @@ void HitFilter::add_site(lldb::SBThread &thread, const std::vector<Hit> &hits) {
     }
     /* Later, the code could only be read with its breakpoints. */
     program_graph(program, pc);
-    sites_[pc] = hits;
+    /* A watchpoint on reads would not see a load that is made by hand. */
+    bool is_watched = inferior_.target.GetNumWatchpoints() > 0;
+    sites_[pc] = {hits, is_watched ? std::nullopt : SimpleMove::at(program, pc)};
     lldb::SBValue general =
         register_numbers_.empty() ? frame.GetRegisters().GetValueAtIndex(0) : lldb::SBValue();
     for (uint32_t i = 0; i < general.GetNumChildren(); i++) {
@@ -45,22 +47,43 @@ bool HitFilter::read_register(const char *name, void *buffer, size_t size) const
     return bytes.size() >= size;
 }
 
-Address HitFilter::judge(const StopReply &stop) {
+std::vector<RegisterValue> HitFilter::effects_of(const SimpleMove &move) const {
+    Program *program = inferior_.program;
+    uint64_t base = 0;
+    Address stack = 0;
+    const Architecture *machine = program->architecture;
+    bool is_known = (!move.base || read_register(move.base, &base, sizeof base)) &&
+                    read_register(machine->registers[machine->stack_pointer], &stack, sizeof stack);
+    std::optional<uint64_t> value = is_known ? move.result(program, base, stack) : std::nullopt;
+    auto target = register_numbers_.find(move.target);
+    if (!value || target == register_numbers_.end()) {
+        return {};
+    }
+    return {{target->second, *value},
+            {register_numbers_.at(machine->pc), move.address + move.code.size()}};
+}
+
+Passage HitFilter::judge(const StopReply &stop) {
     std::lock_guard lock(mutex_);
     if (!is_lent_ || sites_.empty()) {
-        return 0;
+        return {};
     }
     stop_ = &stop;
+    memory_.refresh(int(stop.thread().thread));
     Address pc = 0;
     read_register(inferior_.program->architecture->pc, &pc, sizeof pc);
     auto site = sites_.find(pc);
-    bool passes = site != sites_.end() && std::ranges::all_of(site->second, [&](Hit hit) {
+    bool passes = site != sites_.end() && std::ranges::all_of(site->second.hits, [&](Hit hit) {
                       hit.thread = stop.thread().thread;
                       return inferior_.setup.is_false(inferior_.setup.payload, &hit);
                   });
+    Passage passage = {passes ? pc : 0};
+    if (const std::optional<SimpleMove> &move = passes ? site->second.move : std::nullopt) {
+        passage.effects = effects_of(*move);
+    }
     program_forget_stacks(inferior_.program);
     stop_ = nullptr;
-    return passes ? pc : 0;
+    return passage;
 }
 
 } // namespace ltui

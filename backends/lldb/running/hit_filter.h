@@ -1,9 +1,10 @@
-/* Decides false conditions on the relay's thread, so that LLDB never hears of those hits. For that
+/* Tells on the relay's thread which hits do not count, so that LLDB never hears of those. For that
  * the session's thread lends it the program while it sleeps. */
 #pragma once
 
-#include "lldb/program/memory.h"
-#include "lldb/server/stop_reply.h"
+#include "lldb/running/read_ahead.h"
+#include "lldb/running/simple_move.h"
+#include "lldb/server/relay.h"
 
 #include <map>
 #include <mutex>
@@ -13,9 +14,9 @@ namespace ltui {
 
 class HitFilter {
 public:
-    explicit HitFilter(Inferior &inferior) : inferior_(inferior) {}
+    HitFilter(Inferior &inferior, const Memory &memory) : inferior_(inferior), memory_(memory) {}
 
-    /* The thread stands where only these breakpoints are, each with a condition. */
+    /* The thread stands where only these breakpoints are, and the session may refuse each. */
     void add_site(lldb::SBThread &thread, const std::vector<Hit> &hits);
     /* The breakpoints or the modules have changed. */
     void forget() {
@@ -23,17 +24,28 @@ public:
     }
     void lend(bool is_lent);
 
-    /* On the relay's thread: the address of the hit if it is to be passed; else 0. */
-    Address judge(const StopReply &stop);
+    /* On the relay's thread. */
+    Passage judge(const StopReply &stop);
     /* Whether the program is being read for that, when LLDB must not be called. */
     bool is_judging() const {
         return stop_ != nullptr;
     }
+    size_t read_memory(Address address, void *buffer, size_t size) {
+        return memory_.read(address, buffer, size);
+    }
     bool read_register(const char *name, void *buffer, size_t size) const;
 
 private:
+    struct Site {
+        std::vector<Hit> hits;
+        std::optional<SimpleMove> move;
+    };
+
+    std::vector<RegisterValue> effects_of(const SimpleMove &move) const;
+
     Inferior &inferior_;
-    std::map<Address, std::vector<Hit>> sites_;
+    ReadAhead memory_;
+    std::map<Address, Site> sites_;
     std::map<std::string, uint32_t, std::less<>> register_numbers_; /* the server's */
     const StopReply *stop_ = nullptr;
     std::mutex mutex_;

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@ enum : size_t {
     LONGEST_PACKET = 64 << 20,
     CHECKSUM_DIGITS = 2,
 };
+
+constexpr int64_t LINGER_US = 500;
 
 } // namespace
 
@@ -76,6 +79,14 @@ std::optional<std::string> Channel::receive(int patience_ms) {
         body = take();
     }
     return body;
+}
+
+void Channel::linger() const {
+    pollfd source = {socket_, POLLIN};
+    int64_t end = g_get_monotonic_time() + LINGER_US;
+    while (input_.empty() && poll(&source, 1, 0) == 0 && g_get_monotonic_time() < end) {
+        sched_yield();
+    }
 }
 
 std::optional<std::string> Channel::ask(std::string_view body, int patience_ms) {

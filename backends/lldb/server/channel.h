@@ -32,6 +32,9 @@ public:
     std::optional<std::string> take();
     /* Waits for one; with -1, for as long as the connection lasts. */
     std::optional<std::string> receive(int patience_ms = -1);
+    /* Stays awake for a message that is about to come, if it comes soon: waking a processor that
+     * has gone idle takes longer than all the work on it. */
+    void linger() const;
     std::optional<std::string> ask(std::string_view body, int patience_ms = -1);
 
 private:

@@ -211,22 +211,46 @@ void Relay::resume_again(const Resumption &asked, const StopReply &reply) {
     }
 }
 
-/* Steps the thread over its breakpoint, and runs on. Any other that has met one meets it again. */
+/* Waits for no answer before the next packet, since each wait costs two wakings. */
+void Relay::run_on_with(const std::vector<RegisterValue> &changes, const Resumption &asked,
+                        const StopReply &reply) {
+    for (auto [number, value] : changes) {
+        server_->send(formatted("P%x=%016" PRIx64 ";thread:%" PRIx64 ";", number,
+                                GUINT64_SWAP_LE_BE(value), current_.thread));
+    }
+    resume_again(asked, reply);
+    for (size_t i = 0; i < changes.size(); i++) {
+        server_->linger();
+        std::optional<std::string> written = server_->receive();
+        if (!written || is_end(*written)) { /* it was killed meanwhile */
+            answer(written);
+            return;
+        }
+        writes_registers_ &= written == "OK";
+    }
+    server_->linger();
+}
+
+/* Takes the thread past its breakpoint, and runs on. Any other that has met one meets it again. */
 bool Relay::pass_hit(const StopReply &reply) {
     if (interrupted_ || interrupt_wanted_ || lifted_ || !held_.empty() || !running_ ||
         !running_->stepping.empty() || reply.field("reason") != "breakpoint") {
         return false;
     }
     std::unique_lock lock(mutex_);
-    Address site = judge_ ? judge_(reply) : 0;
+    Passage passage = judge_ ? judge_(reply) : Passage{};
     lock.unlock();
-    if (!site || !std::ranges::all_of(reply.stops(), [](const ThreadStop &stop) {
+    if (!passage.site || !std::ranges::all_of(reply.stops(), [](const ThreadStop &stop) {
             return stop.reason == "breakpoint";
         })) {
         return false;
     }
     current_ = reply.thread();
-    std::optional<std::string> end = sites_.step_over(site, current_.text());
+    if (writes_registers_ && !passage.effects.empty()) {
+        run_on_with(passage.effects, *running_, reply);
+        return true;
+    }
+    std::optional<std::string> end = sites_.step_over(passage.site, current_.text());
     if (StopReply step(end.value_or(""));
         step.field("reason") == "trace" && step.thread().thread == current_.thread) {
         resume_again(*running_, step);

@@ -23,6 +23,18 @@ struct RelayStatus {
     std::optional<int> wait_status; /* once the process has ended */
 };
 
+struct RegisterValue {
+    uint32_t number; /* the server's */
+    uint64_t value;
+};
+
+/* The way past a hit that LLDB need not hear of. */
+struct Passage {
+    Address site = 0; /* 0 where it must hear of it */
+    /* What the instruction there does, the new pc last. Empty where it takes a step. */
+    std::vector<RegisterValue> effects;
+};
+
 class Relay {
 public:
     /* `on_status` is called on the relay's thread. */
@@ -40,8 +52,8 @@ public:
     /* While it is wanted, every run is stopped, as by SIGSTOP or, under gdbserver, SIGINT. LLDB's
      * own interrupt is lost when it meets a stop from which LLDB goes on. */
     void want_interrupt(bool wanted);
-    /* On the relay's thread it gives the address of a hit that LLDB need not hear of, or 0. */
-    using HitJudge = std::function<Address(const StopReply &)>;
+    /* It is called on the relay's thread. */
+    using HitJudge = std::function<Passage(const StopReply &)>;
     void set_judge(HitJudge judge);
 
 private:
@@ -53,6 +65,8 @@ private:
     void interrupt();
     void resume(const std::string &packet);
     void resume_again(const Resumption &asked, const StopReply &reply);
+    void run_on_with(const std::vector<RegisterValue> &changes, const Resumption &asked,
+                     const StopReply &reply);
     bool pass_hit(const StopReply &reply);
     void stopped(const StopReply &reply);
     void report(const StopReply &reply, uint64_t thread);
@@ -78,6 +92,7 @@ private:
     std::set<uint64_t> held_; /* the threads that it leaves still, with their old reasons */
     bool interrupted_ = false;
     bool hides_forks_ = false;
+    bool writes_registers_ = true;        /* or the thread would meet its breakpoint for ever */
     bool lifted_ = false;                 /* the breakpoints, for a vfork */
     std::optional<ThreadStop> following_; /* until LLDB has resumed in the child */
     /* A vfork's parent shares the breakpoints of the child that is followed, so it must wait. */

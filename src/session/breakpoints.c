@@ -510,12 +510,25 @@ static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
     }
 }
 
+static bool a_decoder_rejects(Session *session, const BreakpointSpec *spec, ThreadId thread) {
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at && is_in_code(spec); at++) {
+        if ((*at)->class->rejects_hit && (*at)->class->rejects_hit(*at, spec, thread)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool breakpoints_hit_is_false(void *payload, const Hit *hit) {
     Session *session = payload;
     Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
-    return entry && condition_is_false(
-                        session, condition_of(&entry->condition, &entry->shown.spec, entry->texts),
-                        hit->thread);
+    if (!entry) {
+        return false;
+    }
+    const BreakpointSpec *spec = &entry->shown.spec;
+    return a_decoder_rejects(session, spec, hit->thread) ||
+           condition_is_false(session, condition_of(&entry->condition, spec, entry->texts),
+                              hit->thread);
 }
 
 bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {

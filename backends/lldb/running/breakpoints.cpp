@@ -279,16 +279,16 @@ std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
     }
     /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. */
     std::vector<Hit> hits;
-    bool all_have_conditions = true;
+    bool all_may_be_refused = true;
     for (uint32_t i = 0; i < thread.GetStopReasonDataCount(); i += 2) {
         auto found = by_breakpoint_.find(lldb::break_id_t(thread.GetStopReasonDataAtIndex(i)));
         bool is_known = found != by_breakpoint_.end();
-        all_have_conditions &= is_known && !records_.at(found->second).condition.empty();
+        all_may_be_refused &= is_known && records_.at(found->second).may_be_refused();
         if (is_known && !std::ranges::count(hits, found->second, &Hit::breakpoint)) {
             hits.push_back({thread.GetThreadID(), found->second});
         }
     }
-    if (all_have_conditions && !hits.empty()) {
+    if (all_may_be_refused && !hits.empty()) {
         filter_.add_site(thread, hits);
     }
     return hits;

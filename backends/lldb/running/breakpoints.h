@@ -76,6 +76,11 @@ private:
         ThreadId scope_thread = 0;
         Address scope_cfa = 0;
         const char *scope_function = nullptr;
+
+        /* A decoder that chooses the places also judges the hits. */
+        bool may_be_refused() const {
+            return !condition.empty() || !extras.empty();
+        }
     };
 
     lldb::SBBreakpoint create(const BreakpointSpec &spec);

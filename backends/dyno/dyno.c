@@ -1,7 +1,9 @@
 #include "dyno/dyno.h"
 
+#include "dyno/driver.h"
 #include "dyno/line_breaks.h"
-#include "dyno/rows.h"
+#include "dyno/row_variables.h"
+#include "dyno/summaries.h"
 
 #include <string.h>
 
@@ -21,6 +23,8 @@ typedef struct {
 static Decoder *create(StopContext *context) {
     Dyno *dyno = g_new(Dyno, 1);
     *dyno = (Dyno){{&dyno_decoder}, context, locator_new(context)};
+    context_program(context)->spell_value = summaries_spell;
+    driver_warn(context);
     return &dyno->base;
 }
 
@@ -69,6 +73,12 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
     return span.last - span.first + 1;
 }
 
+static bool variables(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
+                      GArray *list) {
+    ResolverStack resolver = stack_of(decoder, stack->thread);
+    return frame->decoder_data && row_variables(&resolver, frame->decoder_data, list);
+}
+
 static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArray *addresses) {
     line_break_place(((Dyno *)decoder)->context, spec, addresses);
 }
@@ -76,6 +86,14 @@ static void place_breakpoint(Decoder *decoder, const BreakpointSpec *spec, GArra
 static bool accept_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
     ResolverStack stack = stack_of(decoder, thread);
     return line_break_accepts(&stack, spec);
+}
+
+static bool rejects_hit(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread) {
+    /* The context's arena would grow with every hit until the next stop. */
+    g_autoptr(Arena) arena = arena_new();
+    ResolverStack stack = stack_of(decoder, thread);
+    stack.reader.arena = arena;
+    return line_break_rejects(&stack, spec);
 }
 
 typedef struct {
@@ -146,8 +164,10 @@ const DecoderClass dyno_decoder = {
     .free = destroy,
     .modules_changed = modules_changed,
     .claim = claim,
+    .variables = variables,
     .place_breakpoint = place_breakpoint,
     .accept_hit = accept_hit,
+    .rejects_hit = rejects_hit,
     .plan = plan,
     .commands = (const char *const[]){"dbt", NULL},
     .command = print_dbt,

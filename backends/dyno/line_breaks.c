@@ -4,6 +4,7 @@
 #include "decode/frames.h"
 #include "decode/named_file.h"
 #include "dyno/rows.h"
+#include "program/stacks/stack.h"
 
 #include <string.h>
 
@@ -12,6 +13,10 @@ static const char *const call_resolvers[] = {"chpl::resolution::resolveFnCall",
 
 static bool is_on_chapel_line(const BreakpointSpec *spec) {
     return spec->kind == BREAK_AT_LINE && g_str_has_suffix(spec->subject, ".chpl");
+}
+
+static bool resolves_calls(const NativeFrame *frame) {
+    return frame && frame->name && g_strv_contains(call_resolvers, frame->name);
 }
 
 void line_break_place(StopContext *context, const BreakpointSpec *spec, GArray *addresses) {
@@ -43,7 +48,7 @@ bool line_break_accepts(const ResolverStack *stack, const BreakpointSpec *spec) 
     const NativeFrame *frame = is_on_chapel_line(spec)
                                    ? stack_frame(stack, frames_holder(context, stack->thread, 0))
                                    : NULL;
-    if (!frame || !frame->name || !g_strv_contains(call_resolvers, frame->name)) {
+    if (!resolves_calls(frame)) {
         return true;
     }
     /* Most hits are turned down, so spare the unwinding of callers where this frame will do. */
@@ -69,4 +74,37 @@ bool line_break_accepts(const ResolverStack *stack, const BreakpointSpec *spec) 
     }
     span = span_from(stack, frame->index, false);
     return !span_is_side_attempt(stack, &span);
+}
+
+/* Only a source map can give a file another last name. */
+static bool may_name_file(StopContext *context, const char *wanted, const char *path) {
+    return *context_options(context)->source_map.pairs ||
+           g_str_equal(path_base_name(wanted), path_base_name(path));
+}
+
+bool line_break_rejects(const ResolverStack *stack, const BreakpointSpec *spec) {
+    const ValueReader *reader = &stack->reader;
+    if (!is_on_chapel_line(spec)) {
+        return false;
+    }
+    NativeFrame frame = {.inlined = true};
+    uint32_t count = 0;
+    while (frame.inlined && program_native_frame(reader->program, stack->thread, count, &frame)) {
+        count++;
+    }
+    if (frame.inlined || !resolves_calls(&frame)) {
+        return false;
+    }
+    Value node = stack_node(stack, frame.index);
+    NodeId id = node_id_of(reader, node);
+    if (id.error) {
+        return false;
+    }
+    if (node_id_is_generated(&id)) {
+        return true;
+    }
+    Value chpl_context = value_dereference(reader, stack_context(stack, frame.index));
+    NodeLocation location = locator_find_quickly(stack->locator, reader, chpl_context, &id);
+    return !location.error && (location.line != spec->line ||
+                               !may_name_file(stack->context, spec->subject, location.path));
 }

@@ -8,3 +8,6 @@
 void line_break_place(StopContext *context, const BreakpointSpec *spec,
                       GArray *addresses /* Address */);
 bool line_break_accepts(const ResolverStack *stack, const BreakpointSpec *spec);
+/* From the innermost function alone: true where the call is surely on another line. Of the stop's
+ * context it reads only the options. */
+bool line_break_rejects(const ResolverStack *stack, const BreakpointSpec *spec);

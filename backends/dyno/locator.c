@@ -30,6 +30,7 @@ struct Locator {
     StopContext *context;
     Query parse_query;
     Query text_query;
+    GHashTable *homes; /* a top-level module's name to the parse result that last had it: a hint */
 
     /* The rest holds for one context at one stop. */
     uint64_t generation;
@@ -50,6 +51,7 @@ Locator *locator_new(StopContext *context) {
         .context = context,
         .parse_query = {parse_names},
         .text_query = {text_names},
+        .homes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .tables = g_array_new(FALSE, FALSE, sizeof(LocationTable)),
         .scanned = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .shown_files = g_hash_table_new(g_str_hash, g_str_equal),
@@ -58,14 +60,15 @@ Locator *locator_new(StopContext *context) {
 }
 
 void locator_free(Locator *locator) {
+    g_hash_table_unref(locator->homes);
     g_array_unref(locator->tables);
     g_hash_table_unref(locator->scanned);
     g_hash_table_unref(locator->shown_files);
     g_free(locator);
 }
 
-static const char *add_table(Locator *locator, Value result) {
-    const ValueReader *reader = &locator->reader;
+/* Leaves alone the table of a file that has no nodes. */
+static const char *read_table(const ValueReader *reader, Value result, LocationTable *found) {
     Contents buckets =
         dense_map_buckets(reader, value_path(reader, result, "result.idToLocation_"));
     if (!buckets.count) {
@@ -82,8 +85,15 @@ static const char *add_table(Locator *locator, Value result) {
         table.post_order_offset + sizeof(int32_t) > buckets.first.type->size) {
         return "an ID has an unknown layout";
     }
-    g_array_append_val(locator->tables, table);
+    *found = table;
     return NULL;
+}
+
+static const char *add_table(Locator *locator, Value result) {
+    LocationTable table = {0};
+    const char *error = read_table(&locator->reader, result, &table);
+    g_array_append_vals(locator->tables, &table, table.buckets.count > 0);
+    return error;
 }
 
 static void list_tables(Locator *locator) {
@@ -130,33 +140,32 @@ static NodeId key_of(const LocationTable *table, const uint8_t *bucket) {
 }
 
 /* Returns how many were read. */
-static uint64_t read_buckets(const Locator *locator, const LocationTable *table, uint64_t first,
+static uint64_t read_buckets(const ValueReader *reader, const LocationTable *table, uint64_t first,
                              uint64_t count, uint8_t *bytes) {
     uint64_t size = table->buckets.first.type->size;
     Address start = dense_map_bucket(&table->buckets, first).address;
-    return program_read(locator->reader.program, start, bytes, count * size) / size;
+    return program_read(reader->program, start, bytes, count * size) / size;
 }
 
-static bool is_unused(const Locator *locator, const NodeId *key) {
+static bool is_unused(const ValueReader *reader, const NodeId *key) {
     return key->post_order < 0 &&
-           g_strcmp0(unique_string_of_word(&locator->reader, key->symbol_path).text, "<empty>") ==
-               0;
+           g_strcmp0(unique_string_of_word(reader, key->symbol_path).text, "<empty>") == 0;
 }
 
 /* The address of the ID's bucket, or 0. */
-static Address probe(const Locator *locator, const LocationTable *table, const NodeId *id) {
+static Address probe(const ValueReader *reader, const LocationTable *table, const NodeId *id) {
     g_autofree uint8_t *bucket = g_malloc(table->buckets.first.type->size);
     uint64_t index = hash_of(id);
     for (uint64_t step = 1; step <= PROBE_LIMIT; index += step++) {
         index &= table->buckets.count - 1;
-        if (!read_buckets(locator, table, index, 1, bucket)) {
+        if (!read_buckets(reader, table, index, 1, bucket)) {
             break;
         }
         NodeId key = key_of(table, bucket);
         if (key.symbol_path == id->symbol_path && key.post_order == id->post_order) {
             return dense_map_bucket(&table->buckets, index).address;
         }
-        if (is_unused(locator, &key)) {
+        if (is_unused(reader, &key)) {
             break;
         }
     }
@@ -169,8 +178,8 @@ static void scan_table(const Locator *locator, const LocationTable *table, uint6
     g_autofree uint8_t *chunk = g_malloc(size * SCAN_CHUNK);
     uint64_t got = SCAN_CHUNK;
     for (uint64_t first = 0; first < table->buckets.count && got == SCAN_CHUNK; first += got) {
-        got = read_buckets(locator, table, first, MIN(SCAN_CHUNK, table->buckets.count - first),
-                           chunk);
+        got = read_buckets(&locator->reader, table, first,
+                           MIN(SCAN_CHUNK, table->buckets.count - first), chunk);
         for (uint64_t i = 0; i < got; i++) {
             NodeId key = key_of(table, chunk + i * size);
             if (key.symbol_path == symbol_path) {
@@ -219,18 +228,58 @@ static NodeLocation read_location(const ValueReader *reader, Value bucket) {
 
 NodeLocation locator_find(Locator *locator, const NodeId *id) {
     const LocationTable *tables = (const LocationTable *)locator->tables->data;
+    if (node_id_is_generated(id)) {
+        return (NodeLocation){.error = "the compiler generated this code"};
+    }
     Address bucket = 0;
     for (guint i = 0; i < locator->tables->len && !bucket; i++) {
-        bucket = probe(locator, &tables[i], id);
-    }
-    if (!bucket && node_id_is_generated(id)) {
-        return (NodeLocation){.error = "the compiler generated this code"};
+        bucket = probe(&locator->reader, &tables[i], id);
     }
     bucket = bucket ? bucket : scan(locator, id);
     if (!bucket) {
         return (NodeLocation){.error = locator->damage ? locator->damage : "no parsed file has it"};
     }
     return read_location(&locator->reader, value_at(tables->buckets.first.type, bucket));
+}
+
+/* Searches the current parse results, or just the one at `*home`, and sets that to the finder. Even
+ * that one is reached through the table: a freed result may still look whole. */
+static NodeLocation search(const ValueReader *reader, Value chpl_context, Contents results,
+                           const NodeId *id, Address *home) {
+    while (results.index < MIN(results.count, QUERY_RESULT_LIMIT) && !results.first.error) {
+        Value result = contents_next(reader, &results).value;
+        LocationTable table = {0};
+        if ((!*home || *home == result.address) &&
+            query_result_is_current(reader, chpl_context, result)) {
+            read_table(reader, result, &table);
+        }
+        Address bucket = table.buckets.count ? probe(reader, &table, id) : 0;
+        if (bucket) {
+            *home = result.address;
+            return read_location(reader, value_at(table.buckets.first.type, bucket));
+        }
+    }
+    *home = 0;
+    return (NodeLocation){.error = "no parsed file has it"};
+}
+
+NodeLocation locator_find_quickly(Locator *locator, const ValueReader *reader, Value chpl_context,
+                                  const NodeId *id) {
+    TextValue path = unique_string_of_word(reader, id->symbol_path);
+    if (path.error) {
+        return (NodeLocation){.error = path.error};
+    }
+    Contents results =
+        value_elements(reader, query_table(reader, chpl_context, &locator->parse_query));
+    char *module = g_strndup(path.text, strcspn(path.text, "."));
+    Address home = GPOINTER_TO_SIZE(g_hash_table_lookup(locator->homes, module));
+    bool has_hint = home != 0;
+    NodeLocation location = search(reader, chpl_context, results, id, &home);
+    if (has_hint && !home) {
+        location = search(reader, chpl_context, results, id, &home);
+    }
+    g_hash_table_insert(locator->homes, module, GSIZE_TO_POINTER(home));
+    return location;
 }
 
 static TextValue compiled_text(Locator *locator, const char *path) {

@@ -21,6 +21,11 @@ void locator_free(Locator *locator);
  * Returns NULL, or why its files cannot be listed. */
 const char *locator_open(Locator *locator, Value chpl_context);
 NodeLocation locator_find(Locator *locator, const NodeId *id);
+/* Needs no `locator_open`, and nothing of the stop's context. It may fail where the other would
+ * not.
+ */
+NodeLocation locator_find_quickly(Locator *locator, const ValueReader *reader, Value chpl_context,
+                                  const NodeId *id);
 /* Sets the frame's position and, unless the disk has the same, the text that Dyno compiles.
  * False if the disk has another text. */
 bool locator_place(Locator *locator, const NodeLocation *location, LogicalFrame *frame);

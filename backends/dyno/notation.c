@@ -2,6 +2,7 @@
 
 #include "dyno/containers.h"
 #include "dyno/syntax.h"
+#include "program/expressions/operators.h"
 #include "program/values/summary.h"
 
 #include <inttypes.h>
@@ -51,6 +52,16 @@ static bool begin_item(Speller *speller, uint64_t index) {
     return !is_full;
 }
 
+static void append_quoted(Speller *speller, TextValue text) {
+    Arena *arena = speller->reader->arena;
+    if (!text.error) {
+        const Type *type = type_new_array(arena, basic_type("char"), text.length, true);
+        Value characters = value_of_bytes(arena, type, text.text, text.length);
+        text.text = summary_of(speller->reader, characters, SUMMARY_WHOLE).text;
+    }
+    append_text(speller, text);
+}
+
 static void append_plain(Speller *speller, Value value) {
     const ValueReader *reader = speller->reader;
     if (value.error) {
@@ -58,9 +69,7 @@ static void append_plain(Speller *speller, Value value) {
     } else if (value.type->kind == TYPE_ENUM) {
         append_text(speller, value_enum_name(reader, value));
     } else if (strcmp(type_name(value.type), "chpl::UniqueString") == 0) {
-        g_string_append_c(speller->text, '"');
-        append_text(speller, unique_string_text(reader, value));
-        g_string_append_c(speller->text, '"');
+        append_quoted(speller, unique_string_text(reader, value));
     } else {
         Summary shown = summary_of(reader, value, SUMMARY_BRIEF);
         append_text(speller, (TextValue){shown.is_unavailable ? shown.text : NULL, shown.text});
@@ -70,7 +79,9 @@ static void append_plain(Speller *speller, Value value) {
 static void append_param(Speller *speller, Value param) {
     Value value = member(speller, value_dynamic(speller->reader, param), "value_");
     Value enum_constant = member(speller, value, "str");
-    if (enum_constant.error) {
+    if (!value.error && g_str_equal(type_bare_name(value.type), "NoneValue")) {
+        g_string_append(speller->text, "none");
+    } else if (enum_constant.error) {
         append_plain(speller, value);
     } else {
         append_text(speller, value_text(speller->reader, enum_constant, VALUE_TEXT_LIMIT));
@@ -95,6 +106,26 @@ static void append_qualified(Speller *speller, Value qualified) {
     append_bare(speller, qualified);
 }
 
+/* As a declaration would have it. Rows have the shorter form above. */
+static void append_declared(Speller *speller, Value qualified) {
+    TextValue kind = value_enum_name(speller->reader, member(speller, qualified, "kind_"));
+    if (kind.error) {
+        append_unknown(speller, kind.error);
+        return;
+    }
+    if (g_str_equal(kind.text, "CONST_VAR") || g_str_equal(kind.text, "CONST_INTENT")) {
+        g_string_append(speller->text, "const ");
+    } else if (!g_str_equal(kind.text, "UNKNOWN") && !g_str_equal(kind.text, "DEFAULT_INTENT")) {
+        g_autofree char *words = g_ascii_strdown(kind.text, -1);
+        g_string_append_printf(speller->text, "%s ", g_strdelimit(words, "_", ' '));
+    }
+    append_type(speller, member(speller, qualified, "type_"));
+    if (member_integer(speller->reader, qualified, "param_").value) {
+        g_string_append(speller->text, " = ");
+        append_param(speller, member(speller, qualified, "param_"));
+    }
+}
+
 static int in_field_order(const void *left, const void *right, void *payload) {
     const Speller *speller = payload;
     NodeId a = node_id_read(speller->reader, member(speller, *(const Value *)left, "first"));
@@ -102,27 +133,53 @@ static int in_field_order(const void *left, const void *right, void *payload) {
     return (a.post_order > b.post_order) - (a.post_order < b.post_order);
 }
 
+/* An array or a domain has its `_instance` beside the parts that Chapel shows, which are no fields.
+ */
+static void drop_fields(const Speller *speller, GArray *pairs) {
+    for (guint i = pairs->len; i-- > 0;) {
+        Value key = member(speller, g_array_index(pairs, Value, i), "first");
+        if (node_id_read(speller->reader, key).symbol_path) {
+            g_array_remove_index(pairs, i);
+        }
+    }
+}
+
+static void append_substitution(Speller *speller, const GArray *pairs, guint index) {
+    append_bare(speller, member(speller, g_array_index(pairs, Value, index), "second"));
+}
+
 /* What a generic type was instantiated with, or a tuple's elements. */
-static void append_substitutions(Speller *speller, Value type) {
+static void append_substitutions(Speller *speller, Value type, const char *tag) {
     Value table = member(speller, type, "subs_");
     if (table.error) {
         return;
     }
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Value));
     const char *error = hash_table_elements(speller->reader, table, SUBSTITUTION_LIMIT, pairs);
-    if (!error && pairs->len == 0) {
-        return;
+    bool is_array = g_str_equal(tag, "ArrayType");
+    if (is_array || g_str_equal(tag, "DomainType")) {
+        drop_fields(speller, pairs);
     }
-    g_string_append_c(speller->text, '(');
-    if (error) {
-        append_unknown(speller, error);
-    } else {
-        g_array_sort_with_data(pairs, in_field_order, speller);
-        for (guint i = 0; i < pairs->len && begin_item(speller, i); i++) {
-            append_bare(speller, member(speller, g_array_index(pairs, Value, i), "second"));
+    g_array_sort_with_data(pairs, in_field_order, speller);
+    if (is_array && !error) {
+        g_string_append_c(speller->text, '[');
+        if (pairs->len == 2) {
+            append_substitution(speller, pairs, 0);
+            g_string_append(speller->text, "] ");
+            append_substitution(speller, pairs, 1);
+        } else {
+            g_string_append_c(speller->text, ']');
         }
+    } else if (error || pairs->len > 0) {
+        g_string_append_c(speller->text, '(');
+        for (guint i = 0; !error && i < pairs->len && begin_item(speller, i); i++) {
+            append_substitution(speller, pairs, i);
+        }
+        if (error) {
+            append_unknown(speller, error);
+        }
+        g_string_append_c(speller->text, ')');
     }
-    g_string_append_c(speller->text, ')');
 }
 
 static void append_class(Speller *speller, Value type) {
@@ -143,6 +200,21 @@ static void append_class(Speller *speller, Value type) {
 
 /* "IntType" is `int`, and "AnyIntegralType" is `integral`. */
 static void append_tag(Speller *speller, const char *tag) {
+    static const char *const exceptions[][2] = {
+        {"CStringType", "c_string"},
+        {"CPtrType", "c_ptr"},
+        {"CFnPtrType", "c_fn_ptr"},
+        {"HeapBufferType", "_ddata"},
+        {"FnIteratorType", "iterator"},
+        {"LoopExprIteratorType", "loop expression"},
+        {"PromotionIteratorType", "promoted expression"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++) {
+        if (g_str_equal(tag, exceptions[i][0])) {
+            g_string_append(speller->text, exceptions[i][1]);
+            return;
+        }
+    }
     size_t length = strlen(tag) - (g_str_has_suffix(tag, "Type") ? strlen("Type") : 0);
     size_t skipped = g_str_has_prefix(tag, "Any") && length > strlen("Any") ? strlen("Any") : 0;
     g_autofree char *name = g_ascii_strdown(tag + skipped, (gssize)(length - skipped));
@@ -150,18 +222,18 @@ static void append_tag(Speller *speller, const char *tag) {
 }
 
 static void append_by_tag(Speller *speller, Value type, const char *tag) {
-    Value name = member(speller, type, "name_");
+    Value name = member(speller, type, "name_|linkageName_");
     if (strcmp(tag, "ClassType") == 0 && name.error) {
         append_class(speller, type);
         return;
     }
     if (name.error) {
         append_tag(speller, tag);
-    } else if (strcmp(tag, "TupleType") != 0) {
+    } else if (strcmp(tag, "TupleType") != 0 && strcmp(tag, "ArrayType") != 0) {
         TextValue text = unique_string_text(speller->reader, name);
         /* The standard modules declare `string`, `range` and their like with an underscore. */
-        static const char *const built_in[] = {"_string", "_bytes", "_range",  "_locale", "_domain",
-                                               "_array",  "_owned", "_shared", NULL};
+        static const char *const built_in[] = {"_string", "_bytes", "_range",  "_locale",
+                                               "_domain", "_owned", "_shared", NULL};
         text.text += text.text && g_strv_contains(built_in, text.text);
         append_text(speller, text);
     }
@@ -169,7 +241,15 @@ static void append_by_tag(Speller *speller, Value type, const char *tag) {
     if (width.value && strcmp(tag, "BoolType") != 0) {
         g_string_append_printf(speller->text, "(%" PRId64 ")", (int64_t)width.value);
     }
-    append_substitutions(speller, type);
+    if (member_integer(speller->reader, type, "isConst_").value) {
+        g_string_append(speller->text, "Const");
+    }
+    if (member_integer(speller->reader, type, "eltType_").value) {
+        g_string_append_c(speller->text, '(');
+        append_type(speller, member(speller, type, "eltType_"));
+        g_string_append_c(speller->text, ')');
+    }
+    append_substitutions(speller, type, tag);
 }
 
 static void append_type(Speller *speller, Value type) {
@@ -207,16 +287,20 @@ static void append_actuals(Speller *speller, Value call_info) {
     g_string_append_c(speller->text, ')');
 }
 
+TextValue formal_name(const ValueReader *reader, Value signature, uint64_t index) {
+    Value formals = value_path(reader, signature, "untypedSignature_.formals_");
+    return member_string(reader, value_index(reader, formals, index), "name");
+}
+
 static void append_formals(Speller *speller, Value signature) {
     const ValueReader *reader = speller->reader;
-    Value formals = member(speller, signature, "untypedSignature_.formals_");
     Contents types = value_elements(reader, member(speller, signature, "formalTypes_"));
     g_string_append_c(speller->text, '(');
     if (types.first.error) {
         append_unknown(speller, types.first.error);
     }
     for (uint64_t i = 0; i < types.count && begin_item(speller, i); i++) {
-        append_text(speller, member_string(reader, value_index(reader, formals, i), "name"));
+        append_text(speller, formal_name(reader, signature, i));
         g_string_append(speller->text, ": ");
         append_qualified(speller, contents_next(reader, &types).value);
     }
@@ -225,7 +309,15 @@ static void append_formals(Speller *speller, Value signature) {
 
 static void append_id(Speller *speller, Value id) {
     NodeId read = node_id_read(speller->reader, id);
-    append_text(speller, (TextValue){read.error, node_id_format(speller->reader, &read)});
+    TextValue path = unique_string_of_word(speller->reader, read.symbol_path);
+    append_text(speller,
+                (TextValue){read.error ? read.error : path.error,
+                            path.length ? node_id_format(speller->reader, &read) : "<no ID>"});
+}
+
+bool is_type_class(const char *name) {
+    return g_str_has_prefix(name, "chpl::types::") && g_str_has_suffix(name, "Type") &&
+           !g_str_has_suffix(name, "::QualifiedType");
 }
 
 static void append_object(Speller *speller, Value argument, Value object) {
@@ -234,7 +326,7 @@ static void append_object(Speller *speller, Value argument, Value object) {
         append_id(speller, object);
     } else if (strcmp(type, "chpl::types::QualifiedType") == 0) {
         append_qualified(speller, object);
-    } else if (g_str_has_prefix(type, "chpl::types::") && g_str_has_suffix(type, "Type")) {
+    } else if (is_type_class(type)) {
         append_type(speller, argument);
     } else if (strcmp(type, "chpl::resolution::TypedFnSignature") == 0) {
         append_text(speller, member_string(speller->reader, object, "untypedSignature_.name_"));
@@ -284,6 +376,10 @@ const char *spell_actuals(const ValueReader *reader, Value call_info, const char
 
 const char *spell_formals(const ValueReader *reader, Value signature, const char **error) {
     return spell(reader, append_formals, signature, error);
+}
+
+const char *spell_declared(const ValueReader *reader, Value qualified, const char **error) {
+    return spell(reader, append_declared, qualified, error);
 }
 
 const char *spell_argument(const ValueReader *reader, Value argument, const char **error) {

@@ -6,7 +6,6 @@
 
 enum {
     QUERY_BUCKET_LIMIT = 1 << 14,
-    RESULT_LIMIT = 100000,
     LONGEST_QUERY_NAME = 200,
     MARKER_KEYS = 1 << 16, /* unused buckets hold pointers this close to the top of memory */
 };
@@ -63,18 +62,26 @@ static Value find_map(const ValueReader *reader, Value chpl_context, Query *quer
     return value_failed(reader, "queryDB has no %s", query->names[0]);
 }
 
+Value query_table(const ValueReader *reader, Value chpl_context, Query *query) {
+    return value_member(reader, find_map(reader, chpl_context, query), "map");
+}
+
+bool query_result_is_current(const ValueReader *reader, Value chpl_context, Value result) {
+    return member_integer(reader, result, "lastChecked").value ==
+           member_integer(reader, chpl_context, "currentRevisionNumber").value;
+}
+
 const char *query_results(const ValueReader *reader, Value chpl_context, Query *query,
                           GArray *results) {
-    Value map = value_member(reader, find_map(reader, chpl_context, query), "map");
+    Value map = query_table(reader, chpl_context, query);
     if (map.error) {
         return map.error;
     }
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Value));
-    const char *error = hash_table_elements(reader, map, RESULT_LIMIT, all);
-    uint64_t revision = member_integer(reader, chpl_context, "currentRevisionNumber").value;
+    const char *error = hash_table_elements(reader, map, QUERY_RESULT_LIMIT, all);
     for (guint i = 0; i < all->len; i++) {
         Value result = g_array_index(all, Value, i);
-        if (member_integer(reader, result, "lastChecked").value == revision) {
+        if (query_result_is_current(reader, chpl_context, result)) {
             g_array_append_val(results, result);
         }
     }

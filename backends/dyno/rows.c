@@ -26,8 +26,7 @@ Value rows_find_context(const ResolverStack *stack, uint32_t first) {
         if (role == ROLE_FOREIGN || role == ROLE_TRAVERSE) {
             continue;
         }
-        Value pointer = value_member(reader, stack_variable(stack, frame, "rc"), "context_");
-        pointer = pointer.error ? stack_variable(stack, frame, "context") : pointer;
+        Value pointer = stack_context(stack, frame);
         if (!pointer.error) {
             Value chpl_context = value_dereference(reader, pointer);
             const char *error = locator_open(stack->locator, chpl_context);
@@ -190,7 +189,7 @@ static void read_query(RowBuilder *builder) {
 }
 
 LogicalFrame rows_read(const ResolverStack *stack, Value chpl_context, const Span *span) {
-    Row *row = arena_copy(stack->reader.arena, &(Row){.span = *span}, sizeof *row);
+    Row *row = arena_copy(stack->reader.arena, &(Row){*span, chpl_context}, sizeof *row);
     RowBuilder builder = {stack, &stack->reader, locator_open(stack->locator, chpl_context), row,
                           stack_frame(stack, span->anchor)};
     builder.frame = (LogicalFrame){.kind = "dyno",

@@ -6,6 +6,7 @@
 /* Kept as each frame's `decoder_data`. */
 typedef struct {
     Span span;
+    Value chpl_context;
     const char *path; /* as Dyno has it; NULL where unknown */
 } Row;
 

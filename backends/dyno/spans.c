@@ -23,6 +23,13 @@ static const struct {
     {"Resolver::handleResolvedCall", ROLE_CALL},
     {"Resolver::handleResolvedCallPrintCandidates", ROLE_CALL},
     {"Resolver::issueErrorForFailedCallResolution", ROLE_CALL},
+    {"Resolver::resolveCallInMethod", ROLE_CALL},
+    {"Resolver::CallResultWrapper::issueBasicError", ROLE_CALL},
+    {"Resolver::CallResultWrapper::noteResult", ROLE_CALL},
+    {"Resolver::CallResultWrapper::noteResultPrintCandidates", ROLE_CALL},
+    {"Resolver::CallResultWrapper::rerunCallAndPrintCandidates", ROLE_CALL},
+    {"Resolver::resolveGeneratedCall", ROLE_GENERATED},
+    {"Resolver::resolveGeneratedCallInMethod", ROLE_GENERATED},
     {"resolveGeneratedCall", ROLE_GENERATED},
     {"resolveGeneratedCallInMethod", ROLE_GENERATED},
     {"Resolver::handleCallExpr", ROLE_CALL_NODE},
@@ -95,21 +102,37 @@ static Role role_at(const ResolverStack *stack, uint32_t index) {
     return is_query(stack, frame) ? ROLE_QUERY : ROLE_PLAIN;
 }
 
-static Value node_at(const ResolverStack *stack, uint32_t frame) {
-    if (role_at(stack, frame) == ROLE_TRAVERSE) {
-        return stack_variable(stack, frame, "this");
-    }
-    static const char *const names[] = {"astContext", "call", "astForErr"};
-    Value first = {0};
+Value stack_context(const ResolverStack *stack, uint32_t frame) {
+    Value pointer = value_member(&stack->reader, stack_variable(stack, frame, "rc"), "context_");
+    return pointer.error ? stack_variable(stack, frame, "context") : pointer;
+}
+
+/* Later versions keep a call's parameters in a CallResultWrapper, whose methods report on it. */
+static Value call_variable(const ResolverStack *stack, uint32_t frame, const char *name) {
+    Value value = stack_variable(stack, frame, name);
+    Value member = value.misuse
+                       ? value_member(&stack->reader, stack_variable(stack, frame, "this"), name)
+                       : value;
+    return member.error ? value : member;
+}
+
+Value stack_node(const ResolverStack *stack, uint32_t frame) {
+    static const char *const names[] = {"astContext", "call", "astForErr", "astForContext"};
+    Value found = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        Value node = stack_variable(stack, frame, names[i]);
+        Value node = call_variable(stack, frame, names[i]);
         if (value_integer(&stack->reader, node).value) {
             return node;
         }
-        first = i == 0 || (first.error && !node.error) ? node : first;
+        found = node.error || found.type ? found : node;
     }
-    return first.error ? value_failed(&stack->reader, "the call's node is optimised out or missing")
-                       : first;
+    return found.type ? found
+                      : value_failed(&stack->reader, "the call's node is optimised out or missing");
+}
+
+static Value node_at(const ResolverStack *stack, uint32_t frame) {
+    return role_at(stack, frame) == ROLE_TRAVERSE ? stack_variable(stack, frame, "this")
+                                                  : stack_node(stack, frame);
 }
 
 Value span_node(const ResolverStack *stack, const Span *span) {
@@ -125,9 +148,9 @@ Value span_node(const ResolverStack *stack, const Span *span) {
 }
 
 Value span_call_info(const ResolverStack *stack, const Span *span) {
-    Value first = stack_variable(stack, span->anchor, "ci");
+    Value first = call_variable(stack, span->anchor, "ci");
     for (uint32_t frame = span->anchor + 1; first.error && frame <= span->last_anchor; frame++) {
-        Value info = stack_variable(stack, frame, "ci");
+        Value info = call_variable(stack, frame, "ci");
         first = info.error ? first : info;
     }
     return first;
@@ -135,7 +158,9 @@ Value span_call_info(const ResolverStack *stack, const Span *span) {
 
 bool span_is_implicit_call(const ResolverStack *stack, const Span *span) {
     for (uint32_t frame = span->anchor; frame <= span->last_anchor; frame++) {
-        if (role_at(stack, frame) == ROLE_GENERATED) {
+        if (role_at(stack, frame) == ROLE_GENERATED ||
+            member_integer(&stack->reader, stack_variable(stack, frame, "this"), "wasGeneratedCall")
+                .value) {
             return true;
         }
     }

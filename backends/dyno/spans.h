@@ -50,6 +50,10 @@ Span span_from(const ResolverStack *stack, uint32_t first, bool wants_expression
 /* NULL past its end. */
 const NativeFrame *stack_frame(const ResolverStack *stack, uint32_t frame);
 Value stack_variable(const ResolverStack *stack, uint32_t frame, const char *name);
+/* The pointer to the chpl::Context that the frame works for. */
+Value stack_context(const ResolverStack *stack, uint32_t frame);
+/* The node of the call that the frame deals with. */
+Value stack_node(const ResolverStack *stack, uint32_t frame);
 /* The syntax node that a call's or a traversal's span is about. Optimised code may have lost a
  * parameter, so this and the next take the innermost copy that is left. */
 Value span_node(const ResolverStack *stack, const Span *span);

@@ -6,7 +6,7 @@ import pytest
 
 from support import batch, programs
 from support.cores import core_of_crash
-from support.dyno import AT_PRIMITIVE, EXAMPLES, stand_in, stand_in_with_library
+from support.dyno import AT_PRIMITIVE, BUILDS, EXAMPLES, stand_in
 from support.manual import blocks
 
 ORDERS = [
@@ -18,12 +18,7 @@ ORDERS = [
     ("total", "(param 42)", 20, 13),
     ("<module Orders>", None, 20, 7),
 ]
-STACK, DBT = blocks("docs/dyno.md", "text")
-BUILDS = {
-    "clang": stand_in,
-    "gcc-recent": lambda: stand_in("-DRECENT", compiler=programs.GCC),
-    "library-libc++-recent": stand_in_with_library,
-}
+STACK, _, DBT = blocks("docs/dyno.md", "text")
 
 
 def orders(*options, scenario="chain", program=None, path="orders.chpl"):
@@ -117,12 +112,13 @@ def test_two_hundred_calls_deep():
     ]
 
 
-def errors(*options):
-    return batch.report("-b", "debuggerBreakHere", *options, stand_in(), "errors")
+def errors(*options, build="clang"):
+    return batch.report("-b", "debuggerBreakHere", *options, BUILDS[build](), "errors")
 
 
-def test_the_failing_call_is_on_top_and_an_implicit_one_is_marked():
-    report = errors("-x", "dbt")
+@pytest.mark.parametrize("build", ["clang", "gcc-recent"])
+def test_the_failing_call_is_on_top_and_an_implicit_one_is_marked(build):
+    report = errors("-x", "dbt", build=build)
     assert rows(report) == [
         ("missing", "(real(64))", 3, 54),
         ("pick", "((int(64), real(64)))", 2, 28),
@@ -183,17 +179,12 @@ def test_a_line_breakpoint_stops_at_the_call_on_that_line(build):
     assert (report["stop"]["description"], rows(report)) == ("breakpoint 5", ORDERS)
 
 
-def test_a_line_breakpoint_stops_once_for_a_call_that_is_tried_four_times():
+@pytest.mark.parametrize("build", ["clang", "gcc-recent"])
+def test_a_line_breakpoint_stops_once_for_a_call_that_is_tried_four_times(build):
     steps = ("-x", "continue", "-x", "dbt", "-x", "continue")
-    report = batch.report("-b", "input.chpl:3", *steps, stand_in(), "errors")
+    report = batch.report("-b", "input.chpl:3", *steps, BUILDS[build](), "errors")
     assert "missing at input.chpl:3" in report["commands"][1]["output"]
     assert report["stop"]["reason"] == "exit"
-
-
-def test_a_frames_variables_are_those_of_its_call():
-    report = orders(*AT_PRIMITIVE, "--locals")
-    variables = [variable["name"] for variable in chapel_frames(report)[1]["locals"]]
-    assert variables[:4] == ["rc", "astContext", "call", "ci"]
 
 
 def test_a_wild_pointer_degrades_its_own_row_alone():
@@ -220,7 +211,7 @@ def test_a_damaged_table_gives_no_line_from_an_earlier_revision():
 
 
 def test_random_damage_never_costs_a_row():
-    report = orders(scenario="damage")
+    report = orders("--locals", scenario="damage")
     stacks = {"whole": [], "damaged": []}
     for index, thread in enumerate(report["threads"][1:], 1):
         stacks[thread["name"]].append(chapel_frames(report, index))

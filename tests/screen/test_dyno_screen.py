@@ -27,3 +27,15 @@ def test_finish_leaves_the_selected_call(screen):
     terminal.press("f")
     text = terminal.expect("finished resolving weigh", "<expression> Return")
     assert re.search(r"pack\(type int\(64\)", text) and "weigh(this=" not in text
+
+
+def test_a_row_has_chapel_variables_and_its_native_frame_keeps_its_own(screen):
+    program = (stand_in(), "chain", "orders.chpl")
+    terminal = screen(*AT_PRIMITIVE, *program, size=(200, 50), cwd=EXAMPLES)
+    terminal.expect("total(param 42)")
+    terminal.press("j", "j", "v")
+    terminal.expect_match(r"factor .*param int\(64\) = 3")
+    terminal.press(":", "p factor.kind_", "Enter")
+    terminal.expect("PARAM")
+    terminal.press("2", "z")
+    terminal.expect_match(r'ci .*name_ = "scale"')

@@ -1,6 +1,7 @@
 """Builds of the stand-in for Dyno, the Chapel compiler's frontend."""
 
 from pathlib import Path
+from typing import Callable
 
 from support import programs
 from support.paths import ROOT
@@ -17,3 +18,10 @@ def stand_in_with_library() -> Path:
     """The later layout, against libc++, in a shared library."""
     flags = ("-DRECENT", "-DLIBRARY", "-stdlib=libc++", "-shared", "-fPIC")
     return programs.build("dyno/host.cpp", flags=(str(stand_in(*flags, name="libdyno.so")),))
+
+
+BUILDS: dict[str, Callable[[], Path]] = {
+    "clang": stand_in,
+    "gcc-recent": lambda: stand_in("-DRECENT", compiler=programs.GCC),
+    "library-libc++-recent": stand_in_with_library,
+}

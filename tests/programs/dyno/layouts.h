@@ -10,6 +10,7 @@
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
+#include <variant>
 #include <vector>
 
 namespace llvm {
@@ -115,6 +116,8 @@ struct BuilderResult {
 enum struct Qualifier {
     UNKNOWN,
     VAR,
+    CONST_VAR,
+    CONST_REF,
     PARAM,
     TYPE
 };
@@ -125,6 +128,9 @@ namespace types {
 
 namespace typetags {
 enum TypeTag {
+    ArrayType,
+    CPtrType,
+    DomainType,
     IntType,
     RealType,
     RecordType,
@@ -139,6 +145,11 @@ struct Type {
 
 struct PrimitiveType : Type {
     int bitwidth_ = 64;
+};
+
+struct CPtrType : Type {
+    const Type *eltType_;
+    bool isConst_ = true;
 };
 
 struct Param {
@@ -254,6 +265,47 @@ struct TypedFnSignature {
     const UntypedFnSignature *untypedSignature_;
     std::vector<types::QualifiedType> formalTypes_;
     const TypedFnSignature *instantiatedFrom_ = nullptr;
+};
+
+struct IdAndFlags {
+    ID id_;
+};
+
+struct CandidatesAndForwardingInfo {
+    std::vector<const TypedFnSignature *> candidates;
+};
+
+struct MostSpecificCandidate {
+    const TypedFnSignature *fn_ = nullptr;
+};
+
+struct MostSpecificCandidates {
+    MostSpecificCandidate candidates[3];
+    bool emptyDueToAmbiguity = false;
+};
+
+enum CandidateFailureReason {
+    FAIL_CANNOT_PASS,
+    FAIL_WHERE_CLAUSE,
+    FAIL_CANDIDATE_OTHER
+};
+
+enum PassingFailureReason {
+    FAIL_CANNOT_CONVERT,
+    FAIL_FORMAL_OTHER
+};
+
+struct ApplicabilityResult {
+#ifdef RECENT
+    std::variant<ID, const UntypedFnSignature *, const TypedFnSignature *> rejected_;
+#else
+    ID idForErr_;
+    const TypedFnSignature *initialForErr_ = nullptr;
+#endif
+    const TypedFnSignature *candidate_ = nullptr;
+    CandidateFailureReason candidateReason_ = FAIL_CANDIDATE_OTHER;
+    PassingFailureReason formalReason_ = FAIL_FORMAL_OTHER;
+    int formalIdx_ = -1;
 };
 
 } // namespace resolution

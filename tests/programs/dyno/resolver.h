@@ -25,10 +25,12 @@ struct Plan {
     bool isImplicit = false;
     bool fails = false;
     bool isInMethod = false;
+    bool isOverloadedByValue = false;
     const TypedFnSignature *signature = nullptr;
     const uast::AstNode *whereClause = nullptr;
     const uast::AstNode *body = nullptr;
     const uast::AstNode *usedStatement = nullptr; // of another module
+    std::vector<ApplicabilityResult> rejected;
 };
 
 struct Script {
@@ -43,8 +45,21 @@ struct Resolver {
     ResolutionContext *rc;
     void exit(const uast::AstNode *node);
     void handleCallExpr(const uast::Call *call);
+#ifdef RECENT
+    struct CallResultWrapper {
+        Resolver *parent;
+        const uast::AstNode *astForContext;
+        const CallInfo *ci;
+        bool wasGeneratedCall = false;
+        void issueBasicError();
+        bool rerunCallAndPrintCandidates();
+        void noteResultPrintCandidates();
+    };
+    CallResultWrapper resolveCallInMethod(const uast::Call *call, const CallInfo *ci);
+#else
     void handleResolvedCallPrintCandidates(const uast::Call *call, const CallInfo &ci);
     void issueErrorForFailedCallResolution(const uast::AstNode *astForErr, const CallInfo &ci);
+#endif
 };
 
 void resolveFunctionByInfoImpl(ResolutionContext *rc, const TypedFnSignature *sig) {
@@ -75,6 +90,18 @@ void instantiateSignature(ResolutionContext *rc, const TypedFnSignature *sig) {
     script->plans[sig].whereClause->traverse(visitor);
 }
 
+void doIsCandidateApplicableInitial(ResolutionContext *rc, const IdAndFlags &candidate) {
+    KEEP(&candidate);
+}
+
+void findMostSpecificCandidates(ResolutionContext *rc, const CandidatesAndForwardingInfo &lst) {
+    KEEP(&lst);
+}
+
+void filterCandidatesInstantiating(ResolutionContext *rc, const CandidatesAndForwardingInfo &lst) {
+    instantiateSignature(rc, lst.candidates[0]);
+}
+
 #ifdef RECENT
 #define LATER_PARAMETERS , bool skipForwarding = false
 #else
@@ -84,12 +111,22 @@ void instantiateSignature(ResolutionContext *rc, const TypedFnSignature *sig) {
 __attribute__((noinline)) void resolveFnCall(ResolutionContext *rc, const uast::AstNode *astContext,
                                              const uast::Call *call,
                                              const CallInfo &ci LATER_PARAMETERS) {
+    ResolutionContext *const used = rc; // as the real one, it begins by loading a register
     const Plan &plan = script->plans[astContext];
+    MostSpecificCandidates mostSpecific;
+    KEEP(used);
+    KEEP(&mostSpecific);
     KEEP(call);
     KEEP(&ci);
-    if (plan.whereClause) {
-        instantiateSignature(rc, plan.signature);
+    if (plan.signature) {
+        doIsCandidateApplicableInitial(rc, {plan.signature->untypedSignature_->id_});
+        findMostSpecificCandidates(rc, {{plan.signature}});
     }
+    if (plan.whereClause) {
+        filterCandidatesInstantiating(rc, {{plan.signature}});
+    }
+    mostSpecific.candidates[0].fn_ = plan.signature;
+    mostSpecific.candidates[2].fn_ = plan.isOverloadedByValue ? plan.signature : nullptr;
     if (plan.body) {
         accumulatePoiInfoForMostSpecificCandidates(rc, plan);
     }
@@ -124,14 +161,41 @@ void resolveCallInMethod(ResolutionContext *rc, const uast::Call *call, const Ca
     }
 }
 
-void resolveCallInMethodReattemptIfNeeded(ResolutionContext *rc, const uast::Call *call,
-                                          const CallInfo &ci) {
-    resolveCallInMethod(rc, call, ci);
-}
-
 void resolveGeneratedCall(Context *context, const uast::AstNode *astContext, const CallInfo &ci) {
     ResolutionContext rcval = {context};
     resolveFnCall(&rcval, astContext, nullptr, ci);
+}
+
+#ifdef RECENT
+Resolver::CallResultWrapper Resolver::resolveCallInMethod(const uast::Call *call,
+                                                          const CallInfo *ci) {
+    resolution::resolveCallInMethod(rc, call, *ci);
+    return {this, call, ci};
+}
+
+void Resolver::CallResultWrapper::issueBasicError() {
+    debuggerBreakHere();
+}
+
+bool Resolver::CallResultWrapper::rerunCallAndPrintCandidates() {
+    std::vector<ApplicabilityResult> rejected = script->plans[astForContext].rejected;
+    resolution::resolveCallInMethod(parent->rc, static_cast<const uast::Call *>(astForContext),
+                                    *ci);
+    if (!rejected.empty()) {
+        debuggerBreakHere();
+    }
+    return !rejected.empty();
+}
+
+void Resolver::CallResultWrapper::noteResultPrintCandidates() {
+    if (!rerunCallAndPrintCandidates()) {
+        issueBasicError();
+    }
+}
+#else
+void resolveCallInMethodReattemptIfNeeded(ResolutionContext *rc, const uast::Call *call,
+                                          const CallInfo &ci) {
+    resolveCallInMethod(rc, call, ci);
 }
 
 void Resolver::issueErrorForFailedCallResolution(const uast::AstNode *astForErr,
@@ -142,16 +206,30 @@ void Resolver::issueErrorForFailedCallResolution(const uast::AstNode *astForErr,
 }
 
 void Resolver::handleResolvedCallPrintCandidates(const uast::Call *call, const CallInfo &ci) {
+    std::vector<ApplicabilityResult> rejected = script->plans[call].rejected;
     resolveCallInMethod(rc, call, ci);
-    issueErrorForFailedCallResolution(call, ci);
+    if (rejected.empty()) {
+        issueErrorForFailedCallResolution(call, ci);
+    } else {
+        debuggerBreakHere();
+    }
 }
+#endif
 
 void Resolver::handleCallExpr(const uast::Call *call) {
     const Plan &plan = script->plans[call];
     CallInfo ci = plan.call;
+#ifdef RECENT
+    CallResultWrapper result = resolveCallInMethod(call, &ci);
+#else
     resolveCallInMethodReattemptIfNeeded(rc, call, ci);
+#endif
     if (plan.fails) {
+#ifdef RECENT
+        result.noteResultPrintCandidates();
+#else
         handleResolvedCallPrintCandidates(call, ci);
+#endif
         debuggerBreakHere(); // a second error, with no CallInfo among the parameters
     }
 }

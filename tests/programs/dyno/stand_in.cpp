@@ -1,11 +1,12 @@
 // A stand-in for Dyno, the Chapel compiler's frontend. It parses nothing: each scenario names the
-// calls in a Chapel text by hand. Usage: stand_in SCENARIO [orders.chpl | DEPTH] [COMMAND TO EXEC]
+// calls in a Chapel text by hand. Usage: stand_in SCENARIO [orders.chpl | COUNT] [COMMAND TO EXEC]
 #include "../damage.h"
 #include "resolver.h"
 
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <sys/resource.h>
 
 using namespace chpl;
 using namespace chpl::resolution;
@@ -13,6 +14,9 @@ using types::QualifiedType;
 using uast::AstNode;
 using uast::Qualifier;
 namespace tags = uast::asttags;
+
+long halts; // by the debugger, in the scenario "many"
+int turn;   // in the scenario "moved"
 
 namespace {
 
@@ -38,7 +42,8 @@ QualifiedType composite(types::typetags::TypeTag tag, const char *name,
     type->tag_ = tag;
     type->name_ = intern(name);
     for (int i = 0; i < int(fields.size()); i++) {
-        type->subs_[{type->name_, i}] = fields[i];
+        type->subs_[{tag == types::typetags::RecordType ? type->name_ : UniqueString(), i}] =
+            fields[i];
     }
     return {Qualifier::VAR, type};
 }
@@ -155,6 +160,7 @@ void orders(Context *context, const std::string &scenario, const std::string &pa
     weigh->children_[0].reset(file.node(tags::Dot, "crate.weigh"));
     script->plans[weigh->children_[0].get()] = {script->plans[weigh].call,
                                                 true}; // tried as a field
+    script->plans[weigh].isOverloadedByValue = true;
     AstNode *pack =
         file.call("pack", "pack(x.type, x)", {{integer(Qualifier::TYPE)}, {integer()}}, weigh);
     file.statement("sum = total(42)", file.call("total", "total(42)", {{param(42)}}, pack));
@@ -228,6 +234,93 @@ void errors(Context *context) {
     file.resolve();
 }
 
+QualifiedType arrayOfReals() {
+    QualifiedType domain =
+        composite(types::typetags::DomainType, "_domain", {param(1), integer(Qualifier::TYPE)});
+    QualifiedType array = composite(types::typetags::ArrayType, "_array",
+                                    {domain, number(types::typetags::RealType)});
+    for (const types::Type *type : {domain.type_, array.type_}) {
+        auto *whole = static_cast<types::CompositeType *>(const_cast<types::Type *>(type));
+        whole->subs_[{whole->name_, 1}] = composite(types::typetags::RecordType, "Instance", {});
+    }
+    return {Qualifier::CONST_REF, array.type_};
+}
+
+void rejects(Context *context) {
+    File file = {context, "input.chpl", "Rejects",
+                 "module Rejects {\n"
+                 "  proc fill(x: int, y) { return 1; }\n"
+                 "  proc fill(x, y) where false {}\n"
+                 "  var r = fill(a, p);\n"
+                 "}\n"};
+    auto *pointer = new types::CPtrType;
+    pointer->tag_ = types::typetags::CPtrType;
+    pointer->eltType_ = integer().type_;
+    AstNode *fill =
+        file.call("fill", "fill(a, p)", {{arrayOfReals()}, {{Qualifier::CONST_VAR, pointer}}});
+    ID first = file.place("Rejects.fill", -1, "fill(x: int");
+    ID second = file.place("Rejects.fill#1", -1, "fill(x, y)");
+    auto *signature = new TypedFnSignature{
+        new UntypedFnSignature{first, intern("fill"), {{intern("x")}}}, {integer()}};
+    Plan &plan = script->plans[fill];
+    plan.fails = true;
+#ifdef RECENT
+    plan.rejected = {{signature}, {}, {second}};
+#else
+    plan.rejected = {{first, signature}, {}, {second}};
+#endif
+    plan.rejected[0].candidateReason_ = FAIL_CANNOT_PASS;
+    plan.rejected[0].formalReason_ = FAIL_CANNOT_CONVERT;
+    plan.rejected[0].formalIdx_ = 0;
+    plan.rejected[1].candidate_ = signature;
+    plan.rejected[2].candidateReason_ = FAIL_WHERE_CLAUSE;
+    file.statement("var r", fill);
+    file.save();
+    file.resolve();
+}
+
+File withOneCall(Context *context, const std::string &path, const std::string &module,
+                 const std::string &callee, int line) {
+    File file = {context, path, module, std::string(line - 1, '\n') + "var r = " + callee + "(1);"};
+    file.statement("var r", file.call(callee, callee + "(1)", {{param(1)}}));
+    file.save();
+    return file;
+}
+
+// With their earlier revisions, these are about as many parse results as the standard modules make.
+// Half have their call on the line of the last.
+void many(Context *context, int calls) {
+    std::vector<File> files;
+    for (int i = 0; i < 32; i++) {
+        std::string module = "Library" + std::to_string(i);
+        files.push_back(withOneCall(context, module + ".chpl", module, "early", 2 + i % 2));
+    }
+    File last = withOneCall(context, "input.chpl", "Many", "last", 2);
+    rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    for (int i = 0; i < calls; i++) {
+        files[i * files.size() / calls].resolve();
+    }
+    getrusage(RUSAGE_SELF, &after);
+    halts = after.ru_nvcsw - before.ru_nvcsw;
+    last.resolve();
+}
+
+// One ID is on line 2, then on line 3 in a new Context at the same address, and then on line 4 in a
+// new revision. The earlier results stay in memory, whole.
+void moved(Context *context) {
+    for (int line = 2; line <= 4; line++) {
+        if (line == 3) {
+            new (context) Context;
+        }
+        context->currentRevisionNumber += line == 4;
+        File file = withOneCall(context, "input.chpl", "Moved", "wander", line);
+        for (turn = 0; turn < 3; turn++) {
+            file.resolve();
+        }
+    }
+}
+
 Context *newContext() {
     script = new Script;
     auto *context = new Context;
@@ -244,6 +337,12 @@ int standInMain(int argc, char **argv) {
         deep(newContext(), std::stoi(argument));
     } else if (scenario == "errors") {
         errors(newContext());
+    } else if (scenario == "rejects") {
+        rejects(newContext());
+    } else if (scenario == "many") {
+        many(newContext(), std::stoi(argument));
+    } else if (scenario == "moved") {
+        moved(newContext());
     } else if (scenario == "damage") {
         std::string text = contentsOf(argument);
         damage::onThreads(60, [&] { orders(newContext(), scenario, argument, text); });

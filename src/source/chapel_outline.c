@@ -112,7 +112,8 @@ static const char *iterand_of(const Parser *parser, uint32_t index, uint32_t end
             (token_at(parser, at)->kind == TOKEN_NUMBER &&
              g_strstr_len(text, token_at(parser, at)->length, "..")) ||
             (at + 1 == stop && is(parser, at, "domain indices"))) {
-            return CHAPEL_OF_INDICES;
+            return is(parser, index, "{") || is(parser, at, "domain indices") ? CHAPEL_OF_DOMAIN
+                                                                              : CHAPEL_OF_RANGE;
         }
     }
     return index + 1 == stop && is_name(parser, index) ? text_at(parser, index) : NULL;

@@ -23,11 +23,13 @@ typedef struct {
     bool is_outer;        /* in no procedure, record or class */
     bool is_global;       /* and in no block */
     bool is_parallel;     /* of an index */
-    const char *iterand;  /* of an index: a lone name, or CHAPEL_OF_INDICES; else NULL */
+    const char *iterand;  /* of an index: a lone name, or one of those below; else NULL */
     const char *receiver; /* of a method: its record or class */
 } ChapelDeclaration;
 
-#define CHAPEL_OF_INDICES ".." /* a range or a domain that is written out */
+/* One that is written out. */
+#define CHAPEL_OF_RANGE ".."
+#define CHAPEL_OF_DOMAIN "{}"
 
 /* In order of position, in the arena. */
 const ChapelDeclaration *chapel_outline(const Source *source, Arena *arena, uint32_t *count);

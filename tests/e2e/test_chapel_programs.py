@@ -91,6 +91,11 @@ def test_an_iterators_own_variable_is_not_taken_for_the_index(program):
     assert "iterator's own" in values(frame)["i"]
 
 
+def test_an_index_over_a_range_is_told_from_its_inlined_namesakes(program):
+    parsed = stop(program, "--locals", "-b", at(MARKET, "// counts"), commands=["c"])
+    assert values(batch.logical(parsed)[0]) == {"i": "3"}
+
+
 def test_a_condition_takes_chapels_names(program):
     parsed = stop(program, "--locals", "-b", "twice if x == 4 && Stock[1] == 10")
     assert values(batch.logical(parsed)[0]) == {"x": "4"}

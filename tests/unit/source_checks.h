@@ -1,6 +1,7 @@
 /* What must hold of any text's lines, tokens and bodies; shared with the fuzz target. */
 #pragma once
 
+#include "source/chapel_outline.h"
 #include "source/function.h"
 
 static inline void check_tokens(const Source *source) {
@@ -35,11 +36,23 @@ static inline void check_bodies(const Source *source) {
     }
 }
 
+static inline void check_outline(const Source *source) {
+    g_autoptr(Arena) arena = arena_new();
+    uint32_t count = 0;
+    const ChapelDeclaration *each = chapel_outline(source, arena, &count);
+    for (; count > 0; each++, count--) {
+        g_assert_true(each->name && *each->name);
+        g_assert_cmpuint(each->line - 1, <, source_line_count(source));
+        g_assert_true(!each->is_global || each->is_outer);
+    }
+}
+
 static inline void check_in_every_language(const char *text, size_t length) {
     const char *names[] = {"a.c", "a.cpp", "a.rs", "a.chpl", "a.txt"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(Source) source = source_from_text(names[i], text, length);
         check_tokens(source);
         check_bodies(source);
+        check_outline(source);
     }
 }

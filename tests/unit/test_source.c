@@ -213,11 +213,12 @@ TEST(a_body_is_found_from_its_line_alone) {
 
 TEST(random_text_keeps_every_invariant) {
     const char *pieces[] = {
-        "{",    "}",     "(",      ")",     "[",        "]",        "\"",     "'",     "\\",
-        "\n",   "\r\n",  "\r",     " ",     "/*",       "*/",       "//",     "R\"",   "r#",
-        "#",    "#if 0", "#if",    "#else", "#endif",   "co_await", ".await", "async", "|",
-        "fn f", "f()",   "struct", "proc",  "operator", "1e",       "-",      ";",     ",",
-        "<",    ">",     "=",      ":",     "\xff",     "\"\"\"",
+        "{",    "}",     "(",      ")",        "[",        "]",        "\"",     "'",     "\\",
+        "\n",   "\r\n",  "\r",     " ",        "/*",       "*/",       "//",     "R\"",   "r#",
+        "#",    "#if 0", "#if",    "#else",    "#endif",   "co_await", ".await", "async", "|",
+        "fn f", "f()",   "struct", "proc",     "operator", "1e",       "-",      ";",     ",",
+        "<",    ">",     "=",      ":",        "\xff",     "\"\"\"",   " var ",  " for ", " in ",
+        " do ", "..",    " x ",    " record ", " proc ",
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 3000; round++) {

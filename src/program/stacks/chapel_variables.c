@@ -79,7 +79,8 @@ static bool may_be_iterators(const Matcher *matcher, const ChapelDeclaration *in
                                                : NULL;
         is_common |= routine && routine->kind == CHAPEL_ITERATOR;
     }
-    if (!is_common || !index->iterand || g_str_equal(index->iterand, CHAPEL_OF_INDICES)) {
+    if (!is_common || !index->iterand || g_str_equal(index->iterand, CHAPEL_OF_RANGE) ||
+        g_str_equal(index->iterand, CHAPEL_OF_DOMAIN)) {
         return is_common && !index->iterand;
     }
     Dwarf_Die iterand = chapel_global(matcher->frame, index->iterand).entry;
@@ -97,6 +98,9 @@ static ChapelVariable match(const Matcher *matcher, const ChapelDeclaration *dec
     ChapelVariable variable = {declared->name, .is_parameter = declared->kind == CHAPEL_FORMAL,
                                declared->line};
     bool has_twin = false;
+    /* A range's own counter is the first integer of that name, and the others copy it. */
+    bool counts = !declared->is_parallel && g_strcmp0(declared->iterand, CHAPEL_OF_RANGE) == 0 &&
+                  g_str_equal(declared->name, "i");
     /* A task is given the variables around it as parameters. */
     bool is_given =
         declared->kind == CHAPEL_FORMAL || declared->first_line <= matcher->function_line;
@@ -108,6 +112,7 @@ static ChapelVariable match(const Matcher *matcher, const ChapelDeclaration *dec
             break;
         }
         if (g_str_equal(name_of(entry), declared->name) &&
+            (!counts || type_of_entry(matcher->info, entry)->kind == TYPE_INTEGER) &&
             (is_parameter(entry) ? is_given : is_here && !variable.is_parameter)) {
             has_twin |=
                 variable.entry.addr && type_equal(type_of_entry(matcher->info, entry),
@@ -118,7 +123,7 @@ static ChapelVariable match(const Matcher *matcher, const ChapelDeclaration *dec
     if (!variable.entry.addr) {
         variable.error = OPTIMISED_OUT;
     } else if (declared->kind == CHAPEL_INDEX && !is_parameter(&variable.entry) &&
-               (has_twin || may_be_iterators(matcher, declared))) {
+               ((has_twin && !counts) || may_be_iterators(matcher, declared))) {
         variable.error = "it cannot be told from the iterator's own variable";
     }
     return variable;

@@ -57,6 +57,10 @@ static void chpl__initStringLiterals(void) {
 #line 50 MARKET
   _str_literal_1_chpl = (string_chpl)TEXT("stock ");
 }
+#line 58 MARKET
+static void count_chpl(void) {
+  int64_t i_chpl[1] = {1}, i_chpl2, i_chpl3; for (i_chpl2 = 2; i_chpl2 <= Stock_chpl._instance->data[*i_chpl - 1]; i_chpl2++) { i_chpl3 = i_chpl2;
+  writeln_chpl(); } }
 #line 1 MARKET
 static void chpl__init_Market(void) { string_chpl local__str_literal_1_chpl; if (chpl__init_Market_p) { return; } writeln_chpl(); chpl__init_Market_p = true;
 #line 57 MARKET
@@ -64,7 +68,9 @@ static void chpl__init_Market(void) { string_chpl local__str_literal_1_chpl; if 
 #line 55 MARKET
   odds_chpl = (Unbounded){1, 0, 2, 3, true};
   open_DOLLAR__chpl.wrapped = calloc(4, 8); open_DOLLAR__chpl.wrapped->value = open_DOLLAR__chpl.wrapped->singleAux.is_full = 1;
-  writeln_chpl(); }
+  writeln_chpl();
+#line 62 MARKET
+  count_chpl(); }
 #line 2 MARKET
 static void init_chpl2(Item_chpl *this_chpl) { *this_chpl = (Item_chpl){TEXT("tea"), 2}; }
 #line 15 MARKET

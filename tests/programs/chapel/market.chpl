@@ -55,4 +55,9 @@ module Market {
   const odds = .. by 2 align 3;
   var open$: single bool = true;
   writeln("open"); // opens
+  proc count() {
+    for i in 2..Stock[1] do
+      writeln(i); // counts
+  }
+  count();
 }

@@ -50,8 +50,9 @@ typedef struct {
     const char *terminal;
     Progress *progress;
     void (*warn)(void *payload, const char *message);
-    /* Whether the hit's condition is surely false, so that the target need not tell of it. It reads
-     * only the program, on any thread, while the session's is in `wait`. */
+    /* Whether the hit's condition is surely false, or a decoder rejects it, so that the target need
+     * not tell of it. It reads only the program, on any thread, while the session's is in `wait`.
+     */
     bool (*is_false)(void *payload, const Hit *hit);
     void *payload;
 } TargetSetup;

@@ -41,8 +41,8 @@ bool chapel_is_present(Chapel *chapel, const NativeFrame *frame) {
 const char *chapel_path(Chapel *chapel, const char *file) {
     ValueReader reader = {context_program(chapel->context), context_arena(chapel->context)};
     if (g_str_has_prefix(file, CHAPEL_HOME "/")) {
-        const Symbol *built_in = program_find_symbol(reader.program, CHAPEL_HOME + 1);
-        const char *home = g_getenv(CHAPEL_HOME + 1);
+        const Symbol *built_in = program_find_symbol(reader.program, &CHAPEL_HOME[1]);
+        const char *home = g_getenv(&CHAPEL_HOME[1]);
         home = home || !built_in
                    ? home
                    : value_c_string_at(&reader, program_word(reader.program, built_in->start),

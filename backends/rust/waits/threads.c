@@ -57,7 +57,7 @@ static void read_parking_lot(const Rust *rust, const NativeFrame *frame, WaitEdg
     if (key && frame->name && strstr(frame->name, "RawMutex")) {
         bool is_locked = int_at(rust, key) & PARKING_LOCKED;
         set_lock(edge, WAIT_MUTEX, key, is_locked && !is_woken ? HELD_ALONE : HELD_BY_NOBODY);
-    } else if (key && strstr(frame->name, "RawRwLock")) {
+    } else if (key && frame->name && strstr(frame->name, "RawRwLock")) {
         /* A writer that waits for the last readers uses the next address. */
         uint64_t state = program_word(rust->program, key & ~UINT64_C(1));
         edge->is_shared = strstr(frame->name, "shared") || strstr(frame->name, "upgradable");

@@ -21,7 +21,8 @@ enum {
 static Executable *executable_new(const char *path) {
     Executable *executable = g_new(Executable, 1);
     *executable =
-        (Executable){path, .named_scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+        (Executable){path, .named_scopes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     .frame_layouts = g_hash_table_new(NULL, NULL)};
     return executable;
 }
 
@@ -31,6 +32,7 @@ void executable_free(Executable *executable) {
     }
     g_clear_pointer(&executable->module, module_free);
     g_hash_table_unref(executable->named_scopes);
+    g_hash_table_unref(executable->frame_layouts);
     g_free(executable->hash);
     g_free(executable);
 }

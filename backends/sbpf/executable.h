@@ -25,8 +25,9 @@ typedef struct {
     Bytes constants;      /* from v3 on */
     /* NULL without a file. Its bias is what the VM adds to make a pointer. */
     Module *module;
-    char *hash;               /* NULL until it is asked about */
-    GHashTable *named_scopes; /* by address, where only a symbol can name the function */
+    char *hash;                /* NULL until it is asked about */
+    GHashTable *named_scopes;  /* by address, where only a symbol can name the function */
+    GHashTable *frame_layouts; /* by a unit's entry; see frame_size.c */
 } Executable;
 
 Executable *executable_open(const char *path, const TargetSetup *setup, GError **error);

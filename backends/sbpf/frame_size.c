@@ -1,189 +1,212 @@
 #include "sbpf/frame_size.h"
 
+#include "sbpf/frame_evidence.h"
+
 enum {
-    FRAME_SIZE_LIMIT = 1 << 15,
-    WIDEST_ALIGNMENT = 16,
+    ANZA_ALIGNMENT = 64, /* of its frames' sizes */
+    VOTER_LIMIT = 200,   /* functions of one unit */
 };
 
-/* Bytes of the frame, by their offset: negative from the top, or as DWARF has it. */
+/* How a compiler may have laid the frame out. */
+typedef struct {
+    bool grows_up;
+    int64_t alignment; /* of its size; 0 for that of its widest slot */
+} Layout;
+
+static const Layout LAYOUTS[] = {{false}, {false, ANZA_ALIGNMENT}, {true}, {true, ANZA_ALIGNMENT}};
+
+enum {
+    LAYOUT_COUNT = G_N_ELEMENTS(LAYOUTS),
+};
+
+/* From the lowest byte of some spans to the end of the highest. */
 typedef struct {
     int64_t start;
-    int64_t size; /* 0 where the code only takes the address */
-    bool is_parameter;
-    bool is_scalar;
-} Span;
+    int64_t end;
+} Extent;
 
 typedef struct {
-    GArray *uses;      /* Span; `is_parameter` marks the stores of the first block */
-    GArray *variables; /* Span */
-    int64_t least;
-    int64_t alignment;
-    /* Stores to the topmost slot that a jump follows, which is how several `return`s look. */
-    int result_stores;
-    int64_t result_size;
-    bool has_parameter;
-    DebugInfo *info;
-} Evidence;
-
-static void add_use(Evidence *evidence, Span use) {
-    if (use.start < 0 && use.start > -FRAME_SIZE_LIMIT) {
-        g_array_append_val(evidence->uses, use);
-        evidence->least = MAX(evidence->least, -use.start);
-        evidence->alignment = MAX(evidence->alignment, use.size);
-    }
-}
-
-static void read_uses(Evidence *evidence, const Code *code, Address start, Address end) {
-    bool holds_frame_pointer[16] = {0};
-    bool in_first_block = true;
-    FOR_EACH_OPERATION(operation, code, start, MIN(end, code->end)) {
-        bool is_store = operation.effect == EFFECT_STORE;
-        if (operation.width && operation.base == FRAME_POINTER) {
-            add_use(evidence,
-                    (Span){operation.offset, operation.width, is_store && in_first_block});
-        } else if (operation.opcode == OPCODE_ADD_IMMEDIATE &&
-                   holds_frame_pointer[operation.destination]) {
-            add_use(evidence, (Span){.start = operation.immediate});
-        }
-        if (operation.effect == EFFECT_CALL || operation.effect >= EFFECT_SYSCALL) {
-            evidence->alignment = MAX(evidence->alignment, SLOT_SIZE);
-        }
-        if (is_store && operation.destination == FRAME_POINTER &&
-            operation.offset == -operation.width &&
-            code_at(code, operation.next).effect == EFFECT_JUMP) {
-            evidence->result_stores++;
-            evidence->result_size = operation.width;
-        }
-        in_first_block &= operation.effect < EFFECT_BRANCH;
-        holds_frame_pointer[operation.destination] =
-            operation.opcode == OPCODE_MOVE_REGISTER && operation.source == FRAME_POINTER;
-    }
-}
-
-static void add_variable(Evidence *evidence, Dwarf_Die *variable, bool is_parameter) {
-    Dwarf_Attribute location;
-    Dwarf_Op *operations;
-    size_t count;
-    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &location), &operations, &count) ||
-        count != 1 || operations[0].atom != DW_OP_fbreg ||
-        operations[0].number > FRAME_SIZE_LIMIT) {
-        return;
-    }
-    const Type *type = type_of_entry(evidence->info, variable);
-    Span span = {
-        .start = (int64_t)operations[0].number,
-        .size = (int64_t)MIN(type->size, FRAME_SIZE_LIMIT),
-        .is_parameter = is_parameter,
-        .is_scalar =
-            type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT || type->kind == TYPE_POINTER,
-    };
-    if (span.size > 0) {
-        g_array_append_val(evidence->variables, span);
-        evidence->has_parameter |= is_parameter && span.is_scalar;
-        evidence->least = MAX(evidence->least, span.start + span.size);
-        uint64_t natural = span.is_scalar ? (uint64_t)MIN(span.size, SLOT_SIZE) : 1;
-        uint64_t alignment = die_number(variable, DW_AT_alignment, natural);
-        evidence->alignment = MAX(evidence->alignment, (int64_t)MIN(alignment, WIDEST_ALIGNMENT));
-    }
-}
-
-static void read_variables(Evidence *evidence, Dwarf_Die *parent, int depth) {
-    FOR_EACH_CHILD(child, parent) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
-            add_variable(evidence, &child, tag == DW_TAG_formal_parameter && depth == 0);
-        } else if (depth < DIE_DEPTH_LIMIT) {
-            read_variables(evidence, &child, depth + 1);
-        }
-    }
-}
+    int64_t shift;
+    int score; /* negative where nothing fits */
+    bool has_rival;
+} Fit;
 
 /* Variables whose lives do not overlap may share a slot, so it is enough that one holds the use. */
-static bool crosses_an_edge(const Evidence *evidence, const Span *use, int64_t frame_size) {
-    int64_t start = use->start + frame_size;
+static bool crosses_an_edge(const Evidence *evidence, const Span *use, int64_t shift) {
+    int64_t start = use->start + shift;
     bool overlaps = false;
-    for (guint i = 0; i < evidence->variables->len; i++) {
-        const Span *variable = &g_array_index(evidence->variables, Span, i);
+    FOR_EACH_SPAN(variable, evidence->variables) {
         int64_t end = variable->start + variable->size;
         if (start >= variable->start && start + use->size <= end) {
             return false;
         }
-        overlaps |= start < end && start + use->size > variable->start;
+        overlaps |= !variable->is_spill && start < end && start + use->size > variable->start;
     }
     return overlaps;
 }
 
-static bool uses_fit(const Evidence *evidence, int64_t frame_size) {
-    for (guint i = 0; i < evidence->uses->len; i++) {
-        if (crosses_an_edge(evidence, &g_array_index(evidence->uses, Span, i), frame_size)) {
+static bool uses_fit(const Evidence *evidence, int64_t shift) {
+    FOR_EACH_SPAN(use, evidence->uses) {
+        if (crosses_an_edge(evidence, use, shift)) {
             return false;
         }
     }
     return true;
-}
-
-static bool is_stored_on_entry(const Evidence *evidence, int64_t start, int64_t size) {
-    for (guint i = 0; i < evidence->uses->len; i++) {
-        const Span *use = &g_array_index(evidence->uses, Span, i);
-        if (use->is_parameter && use->start == start && use->size == MIN(size, SLOT_SIZE)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Code that is not optimised begins by storing each simple parameter. */
-static bool parameters_fit(const Evidence *evidence, int64_t frame_size) {
-    for (guint i = 0; i < evidence->variables->len; i++) {
-        const Span *variable = &g_array_index(evidence->variables, Span, i);
-        if (variable->is_parameter && variable->is_scalar &&
-            !is_stored_on_entry(evidence, variable->start - frame_size, variable->size)) {
+static bool parameters_fit(const Evidence *evidence, int64_t shift) {
+    FOR_EACH_SPAN(variable, evidence->variables) {
+        bool is_stored = !variable->is_parameter || !variable->is_scalar;
+        FOR_EACH_SPAN(use, evidence->uses) {
+            is_stored |= use->is_parameter && use->start + shift == variable->start &&
+                         use->size == MIN(variable->size, SLOT_SIZE);
+        }
+        if (!is_stored) {
             return false;
         }
     }
     return true;
 }
 
-/* The frame is at least as deep as the code reaches and as the variables need. It is deeper only
- * where its lowest variables are never used. */
-static bool choose(const Evidence *evidence, uint64_t *size) {
-    int64_t step = evidence->alignment;
-    int64_t least = (evidence->least + step - 1) / step * step;
-    int64_t most = least;
-    bool variable_is_topmost = false;
-    for (guint i = 0; i < evidence->variables->len; i++) {
-        const Span *variable = &g_array_index(evidence->variables, Span, i);
-        most += variable->size;
-        variable_is_topmost |= variable->start + variable->size > least - evidence->result_size;
-    }
-    /* That slot may as well hold the result, and no parameter tells. */
-    if (variable_is_topmost && evidence->result_stores > 1 && !evidence->has_parameter) {
-        return false;
-    }
-    for (int64_t candidate = least; candidate <= MIN(most, FRAME_SIZE_LIMIT); candidate += step) {
-        if (parameters_fit(evidence, candidate) && uses_fit(evidence, candidate)) {
-            *size = (uint64_t)candidate;
-            return true;
+static int count_used_variables(const Evidence *evidence, int64_t shift) {
+    int count = 0;
+    FOR_EACH_SPAN(variable, evidence->variables) {
+        bool is_used = false;
+        FOR_EACH_SPAN(use, evidence->uses) {
+            int64_t offset = use->start + shift - variable->start;
+            is_used |= offset >= 0 && offset < variable->size;
         }
+        count += is_used;
     }
-    *size = (uint64_t)least;
-    return evidence->uses->len > 0 && uses_fit(evidence, least);
+    return count;
 }
 
-bool frame_size_of(const Executable *executable, Dwarf_Die *function, uint64_t *size) {
-    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Span));
-    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Span));
-    Evidence evidence = {.uses = uses,
-                         .variables = variables,
-                         .alignment = 1,
-                         .info = module_debug_info(executable->module)};
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    if (dwarf_lowpc(function, &start) != 0 || dwarf_highpc(function, &end) != 0 ||
-        start < executable->code->start) {
+static Extent extent_of(const GArray *spans) {
+    Extent extent = {FRAME_SIZE_LIMIT, -FRAME_SIZE_LIMIT};
+    FOR_EACH_SPAN(span, spans) {
+        extent = (Extent){MIN(extent.start, span->start),
+                          MAX(extent.end, span->start + MAX(span->size, 1))};
+    }
+    return extent;
+}
+
+/* The room between the frame's far end and its last slot; negative where some slot lies outside. */
+static int64_t padding_of(const Evidence *evidence, Layout layout, int64_t size, Extent uses,
+                          Extent variables) {
+    if (layout.grows_up) {
+        return variables.start < size
+                   ? -1
+                   : size - MAX(uses.end + evidence->length, variables.end - size);
+    }
+    return variables.end > size ? -1 : MIN(size + uses.start, variables.start);
+}
+
+/* Upward, the size of the last object is unknown where only its address is taken. */
+static bool may_end_unseen(const Evidence *evidence, Extent uses) {
+    bool is_unseen = false;
+    FOR_EACH_SPAN(use, evidence->uses) {
+        is_unseen |= use->size == 0 && use->start + 1 == uses.end;
+    }
+    return is_unseen;
+}
+
+/* The least frame that holds every slot with no more padding than the layout explains, and if
+ * possible has the parameters where they are stored. */
+static Fit fit_layout(const Evidence *evidence, Layout layout) {
+    Extent uses = extent_of(evidence->uses);
+    Extent variables = extent_of(evidence->variables);
+    int64_t step = layout.alignment ?: evidence->alignment;
+    int count = (int)evidence->variables->len;
+    Fit best = {.score = -1};
+    bool had_parameters = false;
+    for (int64_t size = step; size <= evidence->length && evidence->uses->len > 0; size += step) {
+        int64_t padding = padding_of(evidence, layout, size, uses, variables);
+        int64_t shift = size + (layout.grows_up ? evidence->length : 0);
+        if (padding < 0 ||
+            (padding >= step && !(layout.grows_up && may_end_unseen(evidence, uses))) ||
+            !uses_fit(evidence, shift)) {
+            continue;
+        }
+        int used = count_used_variables(evidence, shift);
+        bool has_parameters = parameters_fit(evidence, shift);
+        Fit fit = {shift, used == 0 && count > 0 ? -1 : used + count * has_parameters};
+        if (fit.score >= 0 && (best.score < 0 || (has_parameters && !had_parameters))) {
+            best = fit;
+            had_parameters = has_parameters;
+        } else {
+            best.has_rival |= fit.score >= MAX(best.score, 0) && padding >= step;
+        }
+    }
+    return best;
+}
+
+/* A variable that seems topmost may lie below the slot of the result, and no parameter tells. */
+static bool may_be_result(const Evidence *evidence, int64_t shift) {
+    return evidence->result_stores > 1 && !evidence->has_parameter &&
+           extent_of(evidence->variables).end > shift - evidence->result_size;
+}
+
+/* One for each layout. False for a function that has no code. */
+static bool fit_function(const Vm *vm, Dwarf_Die *function, Fit *fits) {
+    g_auto(Evidence) evidence = {0};
+    if (!evidence_read(&evidence, vm, function)) {
         return false;
     }
-    read_uses(&evidence, executable->code, start, end);
-    read_variables(&evidence, function, 0);
-    return choose(&evidence, size);
+    bool is_v3 = version_is_static(vm->version);
+    for (int i = 0; i < LAYOUT_COUNT; i++) {
+        fits[i] =
+            is_v3 || !LAYOUTS[i].grows_up ? fit_layout(&evidence, LAYOUTS[i]) : (Fit){.score = -1};
+        fits[i].has_rival |= !LAYOUTS[i].grows_up && !LAYOUTS[i].alignment &&
+                             may_be_result(&evidence, fits[i].shift);
+    }
+    return true;
+}
+
+typedef struct {
+    const Vm *vm;
+    int voters;
+    int scores[LAYOUT_COUNT];
+} Vote;
+
+static int add_voter(Dwarf_Die *function, void *payload) {
+    Vote *vote = payload;
+    Fit fits[LAYOUT_COUNT];
+    if (fit_function(vote->vm, function, fits)) {
+        vote->voters++;
+        for (int i = 0; i < LAYOUT_COUNT; i++) {
+            vote->scores[i] += fits[i].score;
+        }
+    }
+    return vote->voters < VOTER_LIMIT ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+/* A bit for each of those that the unit's functions, which had one compiler, bear out best. */
+static unsigned layouts_of_unit(const Vm *vm, Dwarf_Die *function) {
+    Dwarf_Die unit = {0};
+    dwarf_diecu(function, &unit, NULL, NULL);
+    unsigned chosen =
+        GPOINTER_TO_UINT(g_hash_table_lookup(vm->executable->frame_layouts, unit.addr));
+    if (chosen || !unit.addr) {
+        return chosen;
+    }
+    Vote vote = {vm};
+    dwarf_getfuncs(&unit, add_voter, &vote, 0);
+    for (int i = 0, best = INT_MIN; i < LAYOUT_COUNT; best = MAX(best, vote.scores[i]), i++) {
+        chosen = (vote.scores[i] > best ? 0 : chosen) | (unsigned)(vote.scores[i] >= best) << i;
+    }
+    g_hash_table_insert(vm->executable->frame_layouts, unit.addr, GUINT_TO_POINTER(chosen));
+    return chosen;
+}
+
+bool frame_shift_of(const Vm *vm, Dwarf_Die *function, uint64_t *shift) {
+    Fit fits[LAYOUT_COUNT];
+    unsigned layouts = fit_function(vm, function, fits) ? layouts_of_unit(vm, function) : 0;
+    bool is_known = layouts != 0;
+    *shift = is_known ? (uint64_t)fits[__builtin_ctz(layouts)].shift : 0;
+    for (; layouts; layouts &= layouts - 1) {
+        const Fit *fit = &fits[__builtin_ctz(layouts)];
+        is_known &= fit->score >= 0 && !fit->has_rival && (uint64_t)fit->shift == *shift;
+    }
+    return is_known;
 }

@@ -1,9 +1,9 @@
-/* Before June 2026 LLVM's BPF back end, and Anza's for fixed frames, wrote each variable's offset
- * from the bottom of its frame, while the frame pointer marks the top. No table has the distance.
- */
+/* In v0 and v3, most compilers write a variable's offset with the size of its frame added, which no
+ * table has. Anza's rounds that size up, and in v3 fills the VM's frame from its far end. */
 #pragma once
 
-#include "sbpf/executable.h"
+#include "sbpf/vm.h"
 
-/* Works it out from how the function's code uses its frame. False where nothing fits. */
-bool frame_size_of(const Executable *executable, Dwarf_Die *function, uint64_t *size);
+/* What to take from such an offset, as the function's use of its frame tells. False where no layout
+ * fits, or several do. */
+bool frame_shift_of(const Vm *vm, Dwarf_Die *function, uint64_t *shift);

@@ -2,8 +2,6 @@
 
 #include "sbpf/pubkey.h"
 
-#define STACK_REGION UINT64_C(0x200000000)
-
 enum {
     FIXED_FRAME_SIZE = 4096,
     STEPS_AT_ONCE = 64,

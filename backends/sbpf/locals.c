@@ -26,7 +26,7 @@ Frame vm_locals_frame(const LevelFrame *place, uint32_t scope) {
     memcpy(frame.registers.values, place->frame->registers, sizeof place->frame->registers);
     Dwarf_Die function;
     if (!version_has_dynamic_frames(vm->version) && frame_function(&frame, &function) &&
-        !frame_size_of(vm->executable, &function, &frame.slot_shift)) {
+        !frame_shift_of(vm, &function, &frame.slot_shift)) {
         frame.slot_error = "the frame's size is unknown";
     }
     return frame;

@@ -5,6 +5,8 @@
 #include "sbpf/executable.h"
 #include "sbpf/memory.h"
 
+#define STACK_REGION UINT64_C(0x200000000)
+
 enum {
     VM_THREAD = 1, /* a VM has no other */
 };

@@ -30,8 +30,7 @@ typedef struct Frame {
     bool is_innermost;
     const char *error; /* why none of its variables has a value */
 
-    /* Some compilers for SBPF count a variable's offset from the bottom of the frame, though the
-     * frame pointer marks its top. */
+    /* Some compilers for SBPF count a variable's offset from elsewhere than the frame pointer. */
     uint64_t slot_shift;
     const char *slot_error; /* why that distance is unknown */
 } Frame;

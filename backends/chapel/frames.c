@@ -106,7 +106,7 @@ static const char *name_in_source(const ChapelFile *file, const char *name, uint
     const ChapelDeclaration *routine = chapel_routine_at(file, line);
     if (routine && routine->line == line &&
         (routine->kind != CHAPEL_PROCEDURE || strchr(routine->name, '='))) {
-        return routine->name;
+        return intern(routine->name);
     }
     bool is_written = false;
     FOR_EACH_DECLARATION(each, file) {

@@ -1,7 +1,5 @@
 #include "fibers/fcontext.h"
 
-#include "program/code/calls.h"
-
 enum {
     PUSHED_BYTES = 6 * sizeof(Address),
     /* From the floating-point control words to the return address. Later versions leave a word for
@@ -29,17 +27,12 @@ static bool is_in_entry(Program *program, Address return_address) {
            g_str_has_prefix(name, "boost::context::detail::context_entry");
 }
 
-static bool calls(Program *program, Address return_address, const char *name) {
-    return call_leads_to(program, return_address, program_find_symbol(program, name)) ==
-           CALL_MATCHES;
-}
-
 /* A fiber's last act is a switch too, which its entry makes with `ontop_fcontext`. */
 static int judge_switch(Program *program, Address return_address) {
-    if (calls(program, return_address, "jump_fcontext")) {
+    if (search_calls(program, return_address, "jump_fcontext")) {
         return is_in_entry(program, return_address) ? SWITCH_FIRST : SWITCH_PARKS;
     }
-    return calls(program, return_address, "ontop_fcontext") &&
+    return search_calls(program, return_address, "ontop_fcontext") &&
            !is_in_entry(program, return_address);
 }
 

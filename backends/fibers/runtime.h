@@ -3,6 +3,7 @@
 
 #include "decode/stop_context.h"
 #include "heap/window.h"
+#include "program/code/calls.h"
 
 typedef struct {
     StopContext *context;
@@ -35,6 +36,11 @@ static inline Address word_in(const uint8_t *bytes, size_t index) {
 
 static inline bool may_be_code(const Search *search, Address word) {
     return word - search->code_start < search->code_size;
+}
+
+static inline bool search_calls(Program *program, Address return_address, const char *name) {
+    return call_leads_to(program, return_address, program_find_symbol(program, name)) ==
+           CALL_MATCHES;
 }
 
 /* A waiting one, in the context's arena, with the registers at that address. */

@@ -124,6 +124,12 @@ static void keep_live(StopContext *context, Scan *scan) {
     g_array_set_size(scan->found, kept);
 }
 
+/* A fiber may be found twice, as by its runtime and by the switch that this uses. */
+static bool is_rival(const Fiber *first, const Fiber *second) {
+    return first != second && first->state == FRAME_WAITING && second->state == FRAME_WAITING &&
+           !first->is_vouched && !second->is_vouched && first->address != second->address;
+}
+
 bool fibers_scan(StopContext *context) {
     FiberSet *set = context_fibers(context);
     if (set->is_scanned) {
@@ -142,11 +148,20 @@ bool fibers_scan(StopContext *context) {
     }
     keep_live(context, &scan);
     set->is_scanned = set->is_scanned && handles_vouch(context, spans, found);
+    guint rivals = 0;
     for (guint i = 0; i < found->len && set->is_scanned; i++) {
         const Candidate *candidate = &g_array_index(found, Candidate, i);
-        if (!candidate->handle) {
-            fiber_set_add(set, candidate->fiber);
+        Fiber *first = candidate->handle ? NULL : fiber_set_add(set, candidate->fiber);
+        if (first && is_rival(first, candidate->fiber)) {
+            first->has_rival = true;
+            rivals++;
         }
+    }
+    if (rivals > 0) {
+        context_warn(context,
+                     "saved contexts that fit another fiber's stack, being stale or of a runtime "
+                     "that copies its stacks: %u",
+                     rivals);
     }
     return set->is_scanned;
 }

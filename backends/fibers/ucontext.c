@@ -1,6 +1,6 @@
 #include "fibers/ucontext.h"
 
-#include "program/code/calls.h"
+#include "program/stacks/unwinder.h"
 
 /* Within a ucontext_t, whose pointer to its floating-point state leads back into itself. */
 enum {
@@ -12,9 +12,29 @@ enum {
     STATE = 424,
 };
 
-static int calls_swap(Program *program, Address return_address) {
-    return call_leads_to(program, return_address, program_find_symbol(program, "swapcontext")) !=
-           CALL_DIFFERS;
+/* What a return address follows. */
+typedef enum {
+    AFTER_OTHER,
+    AFTER_SWAP,
+    AFTER_GET,
+    AFTER_SET,
+    AFTER_ENTRY, /* no call: makecontext has planted it */
+} Follows;
+
+static int judge_return(Program *program, Address address) {
+    if (!call_precedes(program, address)) {
+        Frame frame = frame_new(program, &(Registers){address}, true);
+        /* A handler may end by swapping. */
+        return frame_is_signal_return(&frame) ? AFTER_SWAP : AFTER_ENTRY;
+    }
+    CallMatch swaps = call_leads_to(program, address, program_find_symbol(program, "swapcontext"));
+    if (swaps != CALL_MATCHES && search_calls(program, address, "getcontext")) {
+        return AFTER_GET;
+    }
+    if (swaps != CALL_MATCHES && search_calls(program, address, "setcontext")) {
+        return AFTER_SET;
+    }
+    return swaps == CALL_DIFFERS ? AFTER_OTHER : AFTER_SWAP;
 }
 
 static int is_uncalled(Program *program, Address address) {
@@ -32,8 +52,16 @@ static void read_context(Search *search, Address context) {
     if (!may_be_code(search, pc)) {
         return;
     }
-    if (window_peek(window, sp - sizeof pc) == pc && search_verdict(search, pc, calls_swap)) {
+    Address last = window_peek(window, sp - sizeof pc);
+    Follows saved = search_verdict(search, pc, judge_return);
+    if ((saved == AFTER_SWAP && last == pc) ||
+        (saved == AFTER_GET && may_be_code(search, last) &&
+         search_verdict(search, last, judge_return) == AFTER_SET)) {
         fiber = search_read_fiber(search, context);
+    } else if (saved == AFTER_ENTRY && last == pc) {
+        /* Its function has left by a tail call of the switch, so it has no frame. */
+        fiber = arena_array(context_arena(search->context), Fiber, 1);
+        *fiber = (Fiber){.state = FRAME_WAITING, .top = sp, .entry_name = "<fiber at its end>"};
     } else if (sp - window_peek(window, context + STACK_BASE) <
                    window_peek(window, context + STACK_SIZE) &&
                program_is_code(search->program, window_peek(window, sp)) &&
@@ -57,5 +85,5 @@ static void search_words(Search *search, Address address, const uint8_t *bytes, 
     }
 }
 
-const Runtime UCONTEXT_RUNTIME = {(const char *const[]){"swapcontext", NULL}, UCONTEXT_LAYOUT,
-                                  search_words};
+const Runtime UCONTEXT_RUNTIME = {(const char *const[]){"swapcontext", "makecontext", NULL},
+                                  UCONTEXT_LAYOUT, search_words};

@@ -68,7 +68,7 @@ bool fiber_waits_read(FiberWaits *waits, Fiber *fiber, WaitEdge *edge) {
     g_autofree char *class = NULL;
     uint32_t index = 0;
     const NativeFrame *frame = NULL;
-    for (uint32_t i = 0; i < LIBRARY_DEPTH_LIMIT &&
+    for (uint32_t i = 0; stack && i < LIBRARY_DEPTH_LIMIT &&
                          (frame = context_frame(waits->context, stack, i)) && frame->is_library;
          i++) {
         g_autofree char *name = name_without_arguments(frame->name ?: "");

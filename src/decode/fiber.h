@@ -22,8 +22,9 @@ typedef struct Fiber {
     FrameState state;
     bool is_vouched; /* its runtime lists it, however its stack looks */
     bool is_wanted;  /* even if all its frames are a library's */
+    bool has_rival;  /* other saved registers fit its stack as well */
     Registers saved;
-    const StackShape *shape; /* NULL where it has not started, or runs */
+    const StackShape *shape; /* NULL where it has no frame, or runs */
     Address top;             /* of its stack, or 0 */
     StackId stack;           /* its thread, where it runs; else 0 until it is asked for */
 

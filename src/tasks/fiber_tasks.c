@@ -23,7 +23,7 @@ typedef struct {
     GHashTable *as_awaiters; /* by Fiber: its innermost frame, plus one; without and with a doubt */
 } Lister;
 
-static Sites add_unstarted(const Lister *lister, const Fiber *fiber) {
+static Sites add_frameless(const Lister *lister, const Fiber *fiber, const char *doubt) {
     const Function *function = program_function_at(lister->program, fiber->entry);
     const Symbol *symbol = program_symbol_at(lister->program, fiber->entry);
     LogicalFrame model = {FRAME_KIND_NATIVE,
@@ -33,8 +33,9 @@ static Sites add_unstarted(const Lister *lister, const Fiber *fiber) {
                                           : "<fiber>",
                           .position = function && !fiber->entry_name ? function->declaration
                                                                      : fiber->spawned_at,
-                          .state = FRAME_NOT_STARTED, .in_fiber = true};
-    return (Sites){task_list_add_site(lister->task_list, &model, 0), 1, true, true};
+                          .state = fiber->state, .in_fiber = true};
+    link_is_inferred(&model, doubt);
+    return (Sites){task_list_add_site(lister->task_list, &model, 0), 1, true, !doubt};
 }
 
 static Sites add_sites(const Lister *lister, Fiber *fiber, const char *doubt) {
@@ -57,14 +58,16 @@ static Sites add_sites(const Lister *lister, Fiber *fiber, const char *doubt) {
 }
 
 static Sites sites_of(const Lister *lister, Fiber *fiber, const char *doubt) {
-    bool is_unstarted = fiber->state == FRAME_NOT_STARTED;
-    const void *key = is_unstarted ? GSIZE_TO_POINTER(fiber->entry) : fiber->shape;
-    const Sites *known =
-        doubt || (!key && !is_unstarted) ? NULL : g_hash_table_lookup(lister->shared, key);
+    bool is_frameless = fiber->state == FRAME_NOT_STARTED || !fiber->shape;
+    const void *key = !is_frameless  ? fiber->shape
+                      : fiber->entry ? GSIZE_TO_POINTER(fiber->entry)
+                                     : (const void *)fiber->entry_name;
+    const Sites *known = doubt ? NULL : g_hash_table_lookup(lister->shared, key);
     if (known) {
         return *known;
     }
-    Sites sites = is_unstarted ? add_unstarted(lister, fiber) : add_sites(lister, fiber, doubt);
+    Sites sites =
+        is_frameless ? add_frameless(lister, fiber, doubt) : add_sites(lister, fiber, doubt);
     if (sites.is_shared) {
         g_hash_table_insert(lister->shared, (void *)key, g_memdup2(&sites, sizeof sites));
     }
@@ -117,7 +120,8 @@ static void add_fiber(const Lister *lister, Fiber *fiber) {
     }
     const char *doubt = NULL;
     Fiber *awaiter = fiber_awaiter(lister->decoders, fiber, &doubt);
-    Sites sites = sites_of(lister, fiber, NULL);
+    Sites sites = sites_of(lister, fiber,
+                           fiber->has_rival ? "another saved context fits this stack too" : NULL);
     if (sites.count > 0 && (sites.has_own_frame || awaiter || fiber->is_wanted || detail)) {
         task_list_add_root(task_list, (TaskRoot){task_list->frame_count, fiber->address});
         add_awaiters(lister, add_frames(lister, fiber, sites), awaiter, doubt);

@@ -96,6 +96,17 @@ def test_an_index_over_a_range_is_told_from_its_inlined_namesakes(program):
     assert values(batch.logical(parsed)[0]) == {"i": "3"}
 
 
+def test_the_end_of_a_block_does_not_count_as_its_last_line(program):
+    assert stack(stop(program, "-b", at(MARKET, "// never runs"))) == []
+
+
+def test_paths_are_written_as_in_chapel(program):
+    commands = ["p Grid[2, 1]", "p Grid(1, 3)", "p pair(1)", "p till.open$"]
+    parsed = stop(program, "-b", at(MARKET, "// writes"), commands=commands)
+    shown = [command["output"].split()[-1] for command in parsed["commands"]]
+    assert shown == ["21", "13", "4.5", "false"]
+
+
 def test_a_condition_takes_chapels_names(program):
     parsed = stop(program, "--locals", "-b", "twice if x == 4 && Stock[1] == 10")
     assert values(batch.logical(parsed)[0]) == {"x": "4"}

@@ -43,6 +43,25 @@ def test_only_the_ucontexts_that_can_resume_are_listed(flags):
     assert int(value(frame, "length")) in range(10, 20001, 10)
 
 
+def parked_by(*arguments):
+    program = build("fibers/corners.c", flags=["-O2"])
+    return batch.report("--no-git", "--tasks", "-b", "checkpoint", program, *arguments)
+
+
+@pytest.mark.parametrize(
+    "mode, function", [(0, "<fiber at its end>"), (1, "by_setcontext"), (2, "by_signal")]
+)
+def test_other_ways_to_park_a_ucontext(mode, function):
+    assert counts(parked_by(mode)) == {f"waiting {function}": 1}
+    assert function == "by_signal" or parked_by(mode, "again")["tasks"] == []
+
+
+def test_two_contexts_that_fit_one_stack_are_doubted():
+    parsed = parked_by(3, "again")
+    (task,) = parsed["tasks"]
+    assert not task["frames"][0]["exact"] and "copies its stacks: 1" in parsed["warnings"][0]
+
+
 def test_a_core_has_them_too(tmp_path):
     with hung(ucontext(), 20, "hang") as (pid, _):
         core = core_of_process(tmp_path / "core", pid)

@@ -190,6 +190,22 @@ static void clear_heading(Graph *graph, Dwarf_Die *function) {
     }
 }
 
+/* And it gives a label or a closing brace the line of the statement before, which may not have run.
+ */
+static void clear_block_ends(const Builder *builder) {
+    Graph *graph = builder->graph;
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    for (uint32_t node = graph->body; node < graph->count; node++) {
+        OpKind kind = op_of(builder, node)->kind;
+        void *line = GUINT_TO_POINTER(graph->nodes[node].position.line);
+        if (kind != OP_NOTHING && kind != OP_JUMP) {
+            g_hash_table_add(lines, line);
+        } else if (g_hash_table_contains(lines, line)) {
+            graph->nodes[node].position = (Position){0};
+        }
+    }
+}
+
 static bool is_absolute(const Operand *operand) {
     return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_NONE;
 }
@@ -403,6 +419,7 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
     if (die_is_chapel(function)) {
         graph->body = find_chapel_body(&builder, function);
         clear_heading(graph, function);
+        clear_block_ends(&builder);
     }
     for (uint32_t i = 0; i < graph->count; i++) {
         link_node(&builder, i);

@@ -26,15 +26,20 @@ bool die_is_chapel(Dwarf_Die *die) {
     return count > 0;
 }
 
+const char *chapel_member_name(const char *name) {
+    GString *text = g_string_new(name);
+    g_string_replace(text, "_DOLLAR_", "$", 0);
+    return intern_taken(g_string_free(text, FALSE));
+}
+
 const char *chapel_unsuffixed(const char *name) {
     const char *suffix = g_strrstr(name, SUFFIX);
     if (!suffix || suffix == name ||
         suffix[strlen(SUFFIX) + strspn(suffix + strlen(SUFFIX), "0123456789")]) {
         return NULL;
     }
-    GString *text = g_string_new_len(name, suffix - name);
-    g_string_replace(text, "_DOLLAR_", "$", 0);
-    return intern_taken(g_string_free(text, FALSE));
+    g_autofree char *stem = g_strndup(name, (gsize)(suffix - name));
+    return chapel_member_name(stem);
 }
 
 const char *chapel_source_name(const char *name) {

@@ -7,6 +7,8 @@
 /* Whether its unit is that compiler's work. */
 bool die_is_chapel(Dwarf_Die *die);
 
+/* "left$" for "left_DOLLAR_". */
+const char *chapel_member_name(const char *name);
 /* "left$" for "left_DOLLAR__chpl2". NULL where it has no such suffix. */
 const char *chapel_unsuffixed(const char *name);
 /* The same, but any other name stays as it is. */

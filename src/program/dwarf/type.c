@@ -386,6 +386,7 @@ static const TypeDetails *details_of(const Type *type) {
         if (tag == DW_TAG_inheritance ||
             (tag == DW_TAG_member && !dwarf_hasattr(&child, DW_AT_declaration))) {
             Member member = read_member(type->info, &child);
+            member.name = type->is_chapel ? chapel_member_name(member.name) : member.name;
             if (type->is_chapel && members->len == 0 && g_str_equal(member.name, "super")) {
                 member.is_base = true;
                 member.name = "";

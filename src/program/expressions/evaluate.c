@@ -185,12 +185,29 @@ static Value look_up(Bindings *bindings, Contents map, const Expression *key) {
                            : value_failed(reader, "it has no key %s", key->text);
 }
 
+/* Chapel writes `A[i, j]` or `A(i, j)`. */
+static Value chapel_element(Bindings *bindings, Value whole, const Expression *indices) {
+    if (indices->kind == EXPRESSION_BINARY && expression_is(indices, ",")) {
+        return chapel_element(bindings, chapel_element(bindings, whole, indices->left),
+                              indices->right);
+    }
+    const ValueReader *reader = &bindings->reader;
+    Value index = value_convert(reader, evaluate(bindings, indices), basic_type("long"));
+    if (!whole.type || index.error) {
+        return whole.type ? index : whole;
+    }
+    return value_index(reader, whole, value_integer(reader, index).value);
+}
+
 static Value element(Bindings *bindings, const Expression *expression) {
     const ValueReader *reader = &bindings->reader;
     Value whole = evaluate(bindings, expression->left);
     Contents contents = value_contents(reader, value_unwrapped(reader, whole));
     if (contents.kind == CONTENTS_MAP) {
         return look_up(bindings, contents, expression->right);
+    }
+    if (whole.type && whole.type->is_chapel && expression->kind == EXPRESSION_INDEX) {
+        return chapel_element(bindings, whole, expression->right);
     }
     Value index = value_convert(reader, evaluate(bindings, expression->right), basic_type("long"));
     if (!whole.type || index.misuse) {
@@ -219,6 +236,12 @@ static Value call(Bindings *bindings, const Expression *expression) {
         Value a = evaluate(bindings, arguments->left);
         Value b = evaluate(bindings, arguments->right);
         return a.misuse ? a : b.misuse ? b : compare_texts(reader, NULL, a, b);
+    }
+    Value named = callee->kind == EXPRESSION_NAME && arguments
+                      ? bindings_find(bindings, callee->word, NULL)
+                      : (Value){0};
+    if (named.type && named.type->is_chapel && named.type->kind != TYPE_FUNCTION) {
+        return chapel_element(bindings, named, arguments);
     }
     Value object =
         callee->kind == EXPRESSION_MEMBER ? evaluate(bindings, callee->left) : (Value){0};

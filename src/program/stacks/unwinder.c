@@ -115,7 +115,7 @@ static Dwarf_Frame *row_of(const Frame *frame) {
     return frame->module ? module_unwind_row(frame->module, frame->site) : NULL;
 }
 
-static bool is_signal_return(const Frame *frame) {
+bool frame_is_signal_return(const Frame *frame) {
     Dwarf_Frame *row = row_of(frame);
     bool is_signal = false;
     return row && dwarf_frame_info(row, NULL, NULL, &is_signal) >= 0 && is_signal;
@@ -191,7 +191,7 @@ Unwound frame_unwind(Frame *frame, Frame *caller) {
     *caller = frame_new(program, &registers, !is_signal);
     caller->thread = frame->thread;
     /* No call leads to the code that returns from a signal handler. */
-    caller->site = is_signal_return(caller) ? registers.pc : caller->site;
+    caller->site = frame_is_signal_return(caller) ? registers.pc : caller->site;
     if (!is_signal && !is_executable(program, caller->site)) {
         return UNWOUND_IN_VAIN;
     }

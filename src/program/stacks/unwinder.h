@@ -25,6 +25,7 @@ PlainUnwinding frame_plain_unwinding(const Frame *frame);
 
 /* With `is_caller`, the pc is a return address, as in the registers that a fiber has saved. */
 Frame frame_new(Program *program, const Registers *registers, bool is_caller);
+bool frame_is_signal_return(const Frame *frame);
 /* Also fills in the frame's `cfa`. */
 Unwound frame_unwind(Frame *frame, Frame *caller);
 

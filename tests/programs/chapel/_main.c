@@ -22,6 +22,9 @@ typedef struct { struct { Object super; bool value; struct { int is_full; } sing
 typedef struct { Object super; Range ranges[1]; } Line;
 typedef struct { Object super; Range ranges[2]; } Plane;
 typedef struct { Object super; Line *dom; int64_t off[1], blk[1]; int64_t *data; } Row;
+typedef struct { Object super; Plane *dom; int64_t off[2], blk[2]; int64_t *data; } Table;
+typedef struct { int64_t _pid; Table *_instance; } _array_DefaultRectangularArr_2_int64_t_F_int64_t_int64_t_chpl;
+typedef struct chpl_Till_chpl_s { bool open_DOLLAR_; } Till_chpl;
 typedef struct { int64_t _pid; Plane *_instance; } _domain_DefaultRectangularDom_2_int64_t_F_chpl;
 typedef struct { int64_t _pid; Row *_instance; } _array_DefaultRectangularArr_1_int64_t_F_int64_t_int64_t_chpl;
 typedef struct chpl__qthreads_synccls_int64_t_chpl_s { Object super; uint64_t alignedValue; } Word;
@@ -39,6 +42,8 @@ static _array_DefaultRectangularArr_1_int64_t_F_int64_t_int64_t_chpl Stock_chpl 
 static _syncvar_int64_t_chpl left_DOLLAR__chpl = {&(Word){{1}, 7}}, right_DOLLAR__chpl = {&(Word){{1}, 7}};
 static AtomicBool_chpl flag_chpl;
 static Unbounded odds_chpl;
+static Till_chpl till_chpl;
+static _array_DefaultRectangularArr_2_int64_t_F_int64_t_int64_t_chpl Grid_chpl = {-1, &(Table){{1}, &(Plane){{1}, {{1, 2}, {0, 3}}}, {1, 0}, {4, 1}, (int64_t[]){10, 11, 12, 13, 20, 21, 22, 23}}};
 static _singlevar_chpl_bool_chpl open_DOLLAR__chpl;
 static bool chpl__init_Market_p;
 static Cart_chpl cart = &(struct chpl_Cart_chpl_s){{{3}, TEXT("Ada")}, 4};
@@ -57,6 +62,12 @@ static void chpl__initStringLiterals(void) {
 #line 50 MARKET
   _str_literal_1_chpl = (string_chpl)TEXT("stock ");
 }
+#line 66 MARKET
+static void check_chpl(void) {
+  if (!till_chpl.open_DOLLAR_ && Grid_chpl._instance) { goto end; }
+  writeln_chpl(); end: ;
+#line 66 MARKET
+  writeln_chpl(); }
 #line 58 MARKET
 static void count_chpl(void) {
   int64_t i_chpl[1] = {1}, i_chpl2, i_chpl3; for (i_chpl2 = 2; i_chpl2 <= Stock_chpl._instance->data[*i_chpl - 1]; i_chpl2++) { i_chpl3 = i_chpl2;
@@ -70,7 +81,9 @@ static void chpl__init_Market(void) { string_chpl local__str_literal_1_chpl; if 
   open_DOLLAR__chpl.wrapped = calloc(4, 8); open_DOLLAR__chpl.wrapped->value = open_DOLLAR__chpl.wrapped->singleAux.is_full = 1;
   writeln_chpl();
 #line 62 MARKET
-  count_chpl(); }
+  count_chpl();
+#line 70 MARKET
+  check_chpl(); }
 #line 2 MARKET
 static void init_chpl2(Item_chpl *this_chpl) { *this_chpl = (Item_chpl){TEXT("tea"), 2}; }
 #line 15 MARKET

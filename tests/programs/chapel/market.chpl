@@ -60,4 +60,12 @@ module Market {
       writeln(i); // counts
   }
   count();
+  var Grid: [1..2, 0..3] int;
+  record Till { var open$: bool; }
+  var till: Till;
+  proc check() {
+    if till.open$ then
+      writeln("open"); // never runs
+  }
+  check();
 }

@@ -120,12 +120,11 @@ static Fit fit_layout(const Evidence *evidence, Layout layout) {
     int count = (int)evidence->variables->len;
     Fit best = {.score = -1};
     bool had_parameters = false;
+    bool has_unseen_end = layout.grows_up && may_end_unseen(evidence, uses);
     for (int64_t size = step; size <= evidence->length && evidence->uses->len > 0; size += step) {
         int64_t padding = padding_of(evidence, layout, size, uses, variables);
         int64_t shift = size + (layout.grows_up ? evidence->length : 0);
-        if (padding < 0 ||
-            (padding >= step && !(layout.grows_up && may_end_unseen(evidence, uses))) ||
-            !uses_fit(evidence, shift)) {
+        if (padding < 0 || (padding >= step && !has_unseen_end) || !uses_fit(evidence, shift)) {
             continue;
         }
         int used = count_used_variables(evidence, shift);

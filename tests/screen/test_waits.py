@@ -23,7 +23,9 @@ def test_it_opens_on_the_deadlock_and_keys_go_round_it(screen):
     with hung(build(BANK, GCC)) as (pid, _):
         ltui = screen("--no-git", "-p", pid, size=(100, 24))
         ltui.expect("there is a deadlock", "Waits: 1 deadlock")
-        assert without_ids(at("▶", "// posts")) == without_ids(blocks("README.md", "waits")[0])
+        at("▶", "// posts")
+        # The deadlock is shown before the other waits have been gathered.
+        ltui.wait(lambda text: without_ids(text) == without_ids(blocks("README.md", "waits")[0]))
         ltui.press(">")
         at("◆", "// audits")
         # The thread took its lock one frame above the one that waits.

@@ -55,26 +55,35 @@ static GArray *parse_callers(const CallStack *stack, const char *reply) {
     return g_steal_pointer(&callers);
 }
 
+static bool has_callers(const CallStack *stack, const GArray *callers) {
+    bool same = stack->is_complete && stack->callers->len == callers->len;
+    for (guint i = 0; same && i < callers->len; i++) {
+        same =
+            g_array_index(callers, VmFrame, i).pc == g_array_index(stack->callers, VmFrame, i).pc;
+    }
+    return same;
+}
+
+/* The stub tells none of a caller's registers, so frames that agree with it are kept. */
 static void ask_stub(CallStack *stack) {
     const char *reply = stub_ask(stack->vm->stub, "qSBPFCallStack:%x", VM_THREAD);
-    GArray *callers = parse_callers(stack, reply);
+    g_autoptr(GArray) callers = parse_callers(stack, reply);
     stack->stub_may_tell = callers != NULL;
-    if (callers) {
-        replace_callers(stack, callers, true);
-    } else if (*reply) {
+    if (callers && !has_callers(stack, callers)) {
+        replace_callers(stack, g_steal_pointer(&callers), true);
+    } else if (!callers && *reply) {
         vm_warn(
             stack->vm,
             "the stub's reply to qSBPFCallStack is malformed, so ltui finds the callers itself");
     }
 }
 
-void call_stack_init(CallStack *stack, Vm *vm, bool shadow) {
-    *stack =
-        (CallStack){.vm = vm, .callers = frame_array(), .is_complete = true, .stub_may_tell = true};
-    if (shadow) {
-        ask_stub(stack);
-        stack->is_shadowed = !stack->stub_may_tell;
-    }
+void call_stack_init(CallStack *stack, Vm *vm, bool may_walk) {
+    *stack = (CallStack){.vm = vm,
+                         .callers = frame_array(),
+                         .is_complete = true,
+                         .may_walk = may_walk,
+                         .stub_may_tell = true};
 }
 
 void call_stack_clear(CallStack *stack) {
@@ -120,7 +129,8 @@ static void push(CallStack *stack, VmFrame caller) {
 
 /* Each frame that was left costs a unit to enter again. */
 static bool can_afford_another(const Vm *vm, guint frames_left) {
-    return !vm->has_units || vm->units_left >= UNITS_IN_RESERVE + UNITS_PER_CALLER + frames_left;
+    return !vm->has_units ||
+           vm->top.units_left >= UNITS_IN_RESERVE + UNITS_PER_CALLER + frames_left;
 }
 
 /* Returns from frame after frame. The result is why it ended early, or NULL. */
@@ -129,7 +139,7 @@ static const char *pop_all(CallStack *stack, Address exit, GArray *callers) {
     while (!is_surely_outermost(stack, &vm->top)) {
         if (!can_afford_another(vm, callers->len)) {
             return "too few compute units are left to look for them; "
-                   "--sbpf-stack=shadow needs none";
+                   "only --sbpf-stack=walk needs any";
         }
         if (callers->len == DEPTH_LIMIT) {
             return "the stack is too deep";
@@ -140,6 +150,7 @@ static const char *pop_all(CallStack *stack, Address exit, GArray *callers) {
         }
         VmFrame caller = vm->top;
         caller.first_known = FIRST_SAVED_REGISTER;
+        caller.units_left = 0;
         g_array_prepend_val(callers, caller);
     }
     return NULL;
@@ -150,6 +161,9 @@ static const char *walk(CallStack *stack) {
     Address exit = code_lone_exit(stack->vm->code);
     if (code_is_missing(stack->vm->code)) {
         return "the program's file is missing";
+    }
+    if (!stack->may_walk) {
+        return "the VM did not run as ltui foresaw; --sbpf-stack=walk asks it, for compute units";
     }
     if (!exit || !vm_can_write_registers(vm)) {
         return "this VM cannot be made to return to them";
@@ -187,11 +201,18 @@ const VmFrame *call_stack_frame(const CallStack *stack, uint32_t index) {
     return index <= count ? &g_array_index(stack->callers, VmFrame, count - index) : NULL;
 }
 
+bool call_stack_units(const CallStack *stack, uint32_t index, uint64_t units_left, uint64_t *used) {
+    const VmFrame *caller = call_stack_frame(stack, index + 1);
+    uint64_t at_entry = caller               ? MAX(caller->units_left, 1) - 1
+                        : stack->is_complete ? stack->vm->first_units
+                                             : 0;
+    *used = at_entry - units_left;
+    return at_entry > 0 && at_entry >= units_left && stack->units_spent == 0;
+}
+
 static void follow(CallStack *stack, const VmFrame *before, Effect effect) {
     if (effect == EFFECT_CALL) {
-        VmFrame caller = *before;
-        caller.pc += SLOT_SIZE;
-        caller.first_known = FIRST_SAVED_REGISTER;
+        VmFrame caller = vm_frame_as_caller(before);
         g_array_append_val(stack->callers, caller);
         stack->depth++;
     } else if (effect == EFFECT_EXIT) {
@@ -205,8 +226,9 @@ static void note_arrival(CallStack *stack) {
     stack->entry_was_reentered |= top->pc == stack->vm->code->entry;
     AwaitedFrame *awaited = stack->awaited;
     if (awaited && top->pc == awaited->frame.pc &&
-        (call_stack_follows_calls(stack) ? stack->depth == awaited->depth
-                                         : frame_pointer(top) == frame_pointer(&awaited->frame))) {
+        (stack->is_forecast || call_stack_follows_calls(stack)
+             ? stack->depth == awaited->depth
+             : frame_pointer(top) == frame_pointer(&awaited->frame))) {
         replace_callers(stack, g_array_ref(awaited->callers), awaited->is_complete);
         stack->depth = awaited->depth;
         call_stack_stop_awaiting(stack);
@@ -225,11 +247,19 @@ void call_stack_note_step(CallStack *stack, const VmFrame *before) {
 }
 
 void call_stack_note_run(CallStack *stack, const VmFrame *before) {
-    if (call_stack_follows_calls(stack)) {
+    bool has_followed = call_stack_follows_calls(stack);
+    stack->is_forecast = false;
+    if (has_followed) {
         follow(stack, before, code_at(stack->vm->code, before->pc).effect);
     } else {
         replace_callers(stack, frame_array(), false);
     }
+    note_arrival(stack);
+}
+
+void call_stack_note_forecast(CallStack *stack, const GArray *callers) {
+    stack->depth += (int)callers->len - (int)stack->callers->len;
+    replace_callers(stack, g_array_copy((GArray *)callers), stack->is_complete);
     note_arrival(stack);
 }
 
@@ -264,5 +294,5 @@ bool call_stack_follows_calls(const CallStack *stack) {
     /* Recursive calls of a function that leaves the frame pointer alone look all alike. */
     bool is_ambiguous = stack->awaited && version_has_dynamic_frames(stack->vm->version) &&
                         code_frame_move(code, stack->awaited->frame.pc - SLOT_SIZE) == 0;
-    return !code_is_missing(code) && (stack->is_shadowed || is_ambiguous);
+    return !code_is_missing(code) && !stack->is_forecast && is_ambiguous;
 }

@@ -1,6 +1,7 @@
 #include "sbpf/code.h"
 
 #include "base/intern.h"
+#include "sbpf/memory.h"
 #include "sbpf/syscalls.h"
 
 #include <string.h>
@@ -63,10 +64,24 @@ void code_link_syscall(Code *code, Address address, const char *name) {
     g_hash_table_insert(code->syscalls, GSIZE_TO_POINTER(address), (void *)intern(name));
 }
 
+static void set_immediate(Code *code, Address address, uint64_t value) {
+    uint32_t immediate = GUINT32_TO_LE((uint32_t)value);
+    memcpy(code->bytes + (address - code->start) + 4, &immediate, sizeof immediate);
+}
+
 void code_link_call(Code *code, Address address, Address target) {
     if (code_at(code, address).opcode == OPCODE_CALL) {
-        uint32_t distance = GUINT32_TO_LE((uint32_t)((target - address) / SLOT_SIZE - 1));
-        memcpy(code->bytes + (address - code->start) + 4, &distance, sizeof distance);
+        set_immediate(code, address, (target - address) / SLOT_SIZE - 1);
+    }
+}
+
+void code_link_pointer(Code *code, Address address, uint64_t symbol) {
+    Operation load = code_at(code, address);
+    if (load.next > address + SLOT_SIZE) {
+        uint64_t pointer = symbol + (uint64_t)load.immediate;
+        pointer += pointer < CODE_REGION ? CODE_REGION : 0;
+        set_immediate(code, address, pointer);
+        set_immediate(code, address + SLOT_SIZE, pointer >> 32);
     }
 }
 

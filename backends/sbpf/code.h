@@ -19,6 +19,8 @@ void code_free(Code *code);
 /* What a file's relocation says of the `call` at `address`. */
 void code_link_syscall(Code *code, Address address, const char *name);
 void code_link_call(Code *code, Address address, Address target);
+/* What the loader makes of the `lddw` at `address`, which names a symbol with that value. */
+void code_link_pointer(Code *code, Address address, uint64_t symbol);
 /* For code from a VM's memory, in which the loader has made each call's target into a hash. */
 void code_link_hashes(Code *code);
 void code_add_function(Code *code, Address start);

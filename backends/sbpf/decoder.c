@@ -62,8 +62,8 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
         frame.position = scope->position;
         frame.function_line = scope->function_line;
         frame.address = native->frame_pointer;
-        frame.inferred = is_stale;
-        frame.note = is_stale || !is_inlined ? native->note : NULL;
+        frame.inferred = is_stale || (place.level->failed_as_foreseen && place.index == 0);
+        frame.note = frame.inferred || !is_inlined ? native->note : NULL;
         frame.machinery = scope_is_machinery(scope);
         frame.decoder_data = GUINT_TO_POINTER(i);
         walk_yield(walk, &frame);

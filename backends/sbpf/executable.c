@@ -13,6 +13,8 @@
 enum {
     MACHINE_SBPF = 263,
     NEWEST_VERSION = 4,
+    RELOCATION_SYMBOL = 1,
+    RELOCATION_RELATIVE = 8,
     RELOCATION_CALL = 10,
     FILE_SIZE_LIMIT = 1 << 30,
     CODE_SIZE_LIMIT = 64 << 20,
@@ -71,21 +73,23 @@ static Address find_text(Executable *executable, Elf *elf, int version) {
     return start;
 }
 
-static void link_calls(Code *code, Elf *elf) {
+static void relocate(Code *code, Elf *elf) {
     GElf_Shdr symbol_table = {0};
     Elf_Data *relocations = section_contents(elf, ".rel.dyn");
     Elf_Data *symbols = elf_getdata(section_named(elf, ".dynsym", &symbol_table), NULL);
     GElf_Rel relocation;
-    for (int i = 0; symbols && gelf_getrel(relocations, i, &relocation); i++) {
-        GElf_Sym symbol;
-        if (GELF_R_TYPE(relocation.r_info) != RELOCATION_CALL ||
-            !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol)) {
-            continue;
-        }
+    for (int i = 0; gelf_getrel(relocations, i, &relocation); i++) {
+        uint64_t type = GELF_R_TYPE(relocation.r_info);
+        GElf_Sym symbol = {0};
+        gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
         const char *name = elf_strptr(elf, symbol_table.sh_link, symbol.st_name);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value != 0) {
+        bool is_defined = GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value != 0;
+        if (type == RELOCATION_SYMBOL || type == RELOCATION_RELATIVE) {
+            code_link_pointer(code, relocation.r_offset,
+                              type == RELOCATION_SYMBOL ? symbol.st_value : 0);
+        } else if (type == RELOCATION_CALL && is_defined) {
             code_link_call(code, relocation.r_offset, symbol.st_value);
-        } else {
+        } else if (type == RELOCATION_CALL) {
             code_link_syscall(code, relocation.r_offset, name ? name : "?");
         }
     }
@@ -135,7 +139,7 @@ static bool read_elf(Executable *executable, const char *path, const TargetSetup
     }
     executable->code =
         code_new(version, start, header.e_entry, text.bytes, text.bytes ? text.size : 0);
-    link_calls(executable->code, executable->module->elf);
+    relocate(executable->code, executable->module->elf);
     symbols_each(module_symbols(executable->module), add_function, executable);
     code_analyse(executable->code);
     return true;

@@ -19,7 +19,7 @@ static size_t read_memory(void *vm, Address address, void *buffer, size_t size) 
     return count;
 }
 
-Level *level_new(Vm *vm, bool shadow) {
+Level *level_new(Vm *vm, bool may_walk) {
     static const ProgramSource source = {
         .read = read_memory, .why_unreadable = why_unreadable, .format = pubkey_format};
     Level *level = g_new(Level, 1);
@@ -33,12 +33,14 @@ Level *level_new(Vm *vm, bool shadow) {
     if (vm->executable->module) {
         g_ptr_array_add(level->program->modules, vm->executable->module);
     }
-    call_stack_init(&level->stack, vm, shadow);
+    call_stack_init(&level->stack, vm, may_walk);
+    forecast_init(&level->forecast, vm);
     return level;
 }
 
 void level_free(Level *level) {
     g_array_unref(level->last_known);
+    forecast_clear(&level->forecast);
     call_stack_clear(&level->stack);
     program_free(level->program);
     vm_free(level->vm);
@@ -50,7 +52,8 @@ Operation level_operation(const Level *level) {
 }
 
 bool level_is_stale(const Level *level) {
-    return level->state == LEVEL_GONE || level->state == LEVEL_RUNNING;
+    return (level->state == LEVEL_GONE && !level->failed_as_foreseen) ||
+           level->state == LEVEL_RUNNING;
 }
 
 Scopes level_frame_scopes(const LevelFrame *frame) {
@@ -88,22 +91,29 @@ static bool needs_trap(const Level *level, const Operation *operation) {
         return level->follows_calls || code_in_entry_function(level->vm->code, operation->address);
     case EFFECT_CALL:
         return level->follows_calls;
+    case EFFECT_LOG:
+        return level->traps_logs;
     default:
         return false;
     }
 }
 
 void level_place_traps(Level *level, VmBreakpoints *breakpoints) {
+    level->stack.is_forecast = breakpoints && !level->stack.may_walk &&
+                               !level->forecast.was_wrong && !code_is_missing(level->vm->code);
+    bool traps_logs = breakpoints && !level->stack.is_forecast;
     uint64_t edition = breakpoints ? breakpoints->edition : 0;
     Address awaited_pc = level->stack.awaited ? level->stack.awaited->frame.pc : 0;
     bool follows_calls = call_stack_follows_calls(&level->stack);
     if (level->has_traps && level->breakpoint_edition == edition &&
-        level->awaited_pc == awaited_pc && level->follows_calls == follows_calls) {
+        level->awaited_pc == awaited_pc && level->follows_calls == follows_calls &&
+        level->traps_logs == traps_logs) {
         return;
     }
     level->breakpoint_edition = edition;
     level->awaited_pc = awaited_pc;
     level->follows_calls = follows_calls;
+    level->traps_logs = traps_logs;
     level->has_traps = true;
 
     const Code *code = level->vm->code;
@@ -124,6 +134,10 @@ void level_place_traps(Level *level, VmBreakpoints *breakpoints) {
         g_hash_table_add(traps, GSIZE_TO_POINTER(code->entry));
     }
     vm_set_traps(level->vm, traps);
+}
+
+ForecastKind level_plan_run(Level *level) {
+    return level->stack.is_forecast ? forecast_make(&level->forecast, &level->stack) : FORECAST_RUN;
 }
 
 static void prepare_move(Level *level) {
@@ -150,7 +164,7 @@ void level_start_move(Level *level, LevelState state) {
     prepare_move(level);
     level->state = state;
     if (state == LEVEL_RUNNING) {
-        vm_start_running(level->vm);
+        vm_start_running(level->vm, level->forecast.is_made ? level->forecast.until : 0);
     } else {
         vm_start_step(level->vm);
     }
@@ -164,6 +178,12 @@ VmOutcome level_finish_move(Level *level) {
         return outcome;
     }
     level->state = LEVEL_STOPPED;
+    if (level->forecast.is_made &&
+        forecast_confirm(&level->forecast, &level->stack, outcome == VM_INTERRUPTED)) {
+        call_stack_note_forecast(&level->stack, level->forecast.emulator.callers);
+        return outcome;
+    }
+    emulator_forget_memory(&level->forecast.emulator);
     /* An interrupt can come before the first instruction. Had the VM left a trap and come back
      * to it, it would have reported that instead. */
     bool stayed = outcome == VM_INTERRUPTED && level->vm->top.pc == level->before.pc &&
@@ -200,7 +220,7 @@ static Address successor(const Operation *operation) {
 static unsigned extend_step(const Level *level, Operation *last) {
     const Vm *vm = level->vm;
     unsigned count = 1;
-    while (count < STEPS_AT_ONCE && count < vm->units_left && surely_goes_on(vm, last) &&
+    while (count < STEPS_AT_ONCE && count < vm->top.units_left && surely_goes_on(vm, last) &&
            !g_hash_table_contains(vm->traps, GSIZE_TO_POINTER(successor(last)))) {
         Operation next = code_at(level->vm->code, successor(last));
         if (next.effect == EFFECT_UNKNOWN || next.effect >= EFFECT_CALL) {
@@ -225,7 +245,7 @@ VmOutcome level_step(Level *level, bool many) {
     Vm *vm = level->vm;
     Operation last = level_operation(level);
     unsigned count = many ? extend_step(level, &last) : 1;
-    bool out_of_units = vm->has_units && vm->units_left == 0;
+    bool out_of_units = vm->has_units && vm->top.units_left == 0;
     bool hold = out_of_units || needs_holding(level, &last);
     prepare_move(level);
     VmOutcome outcome = vm_step(vm, count, last.address, hold);
@@ -235,11 +255,18 @@ VmOutcome level_step(Level *level, bool many) {
     bool may_stay = last.target == last.address || last.effect == EFFECT_EXIT;
     if (vm->top.pc != last.address || (may_stay && !out_of_units)) {
         call_stack_note_step(&level->stack, &level->before);
+        emulator_note_step(&level->forecast.emulator, &level->before);
+        if (count > 1) {
+            emulator_forget_memory(&level->forecast.emulator);
+        }
         return outcome;
     }
     level->has_faulted = true;
-    level->is_out_of_units = out_of_units;
-    if (last.effect == EFFECT_CALL && !out_of_units) {
+    level->is_out_of_units =
+        out_of_units || (last.syscall && vm->has_units && vm->top.units_left == 0);
+    /* A walk can replace the failure that the VM has noted, so it must then fail anew. */
+    level->can_detach = !level->stack.may_walk;
+    if (last.effect == EFFECT_CALL && !out_of_units && !level->can_detach) {
         call_stack_undo_failed_call(&level->stack, &level->before);
     }
     return outcome;
@@ -255,7 +282,13 @@ bool level_result(const Level *level, uint64_t *result) {
 }
 
 void level_mark_gone(Level *level) {
-    if (level->state == LEVEL_RUNNING) {
+    Forecast *forecast = &level->forecast;
+    if (forecast->is_made && forecast->kind == FORECAST_FAILURE) {
+        level->failed_as_foreseen = true;
+        level->is_out_of_units = emulator_is_out_of_units(&forecast->emulator);
+        forecast_exchange(forecast, &level->stack);
+        level->vm->memory.unreachable = "the VM has ended";
+    } else if (level->state == LEVEL_RUNNING) {
         recall_last_known(level);
     }
     level->state = LEVEL_GONE;

@@ -3,24 +3,27 @@
 #pragma once
 
 #include "sbpf/breakpoints.h"
-#include "sbpf/call_stack.h"
+#include "sbpf/forecast.h"
 
 typedef enum {
     LEVEL_STOPPED,
     LEVEL_RUNNING,
     LEVEL_STEPPING, /* over an instruction that may start another VM */
-    LEVEL_GONE,     /* it failed; what is left is the last known stack */
+    LEVEL_GONE,     /* it failed; what is left is the foreseen stack, or the last known one */
 } LevelState;
 
 typedef struct {
     Vm *vm;
     CallStack stack;
+    Forecast forecast;
     Program *program;
     LevelState state;
     bool has_moved;
     /* It stands at an instruction that fails, and all that it can still do is that. */
     bool has_faulted;
     bool is_out_of_units; /* which is then the reason */
+    bool can_detach;      /* it has failed already, and its stub holds it */
+    bool failed_as_foreseen;
     /* How many inlined calls at the pc a step has not entered yet. */
     uint32_t unentered_scopes;
 
@@ -32,6 +35,7 @@ typedef struct {
     uint64_t breakpoint_edition;
     Address awaited_pc;
     bool follows_calls;
+    bool traps_logs;
 } Level;
 
 /* One frame of the stack that all levels make together. */
@@ -44,7 +48,7 @@ typedef struct {
 } LevelFrame;
 
 /* Takes the VM, which has its executable. */
-Level *level_new(Vm *vm, bool shadow);
+Level *level_new(Vm *vm, bool may_walk);
 void level_free(Level *level);
 
 Operation level_operation(const Level *level);
@@ -57,8 +61,11 @@ Level *levels_innermost(const GPtrArray *levels);
 /* False past the outermost frame. */
 bool levels_find_frame(const GPtrArray *levels, uint32_t index, LevelFrame *found);
 
-/* Sets the traps that it needs, if they have changed. With NULL it stops for no breakpoint. */
+/* Sets the traps that it needs, if they have changed. With NULL nobody watches it, so that it stops
+ * for no breakpoint and its calls are not followed. */
 void level_place_traps(Level *level, VmBreakpoints *breakpoints);
+/* What must come next of a run. Its traps must be in place. */
+ForecastKind level_plan_run(Level *level);
 /* Starts running, or stepping; `level_finish_move` ends that once the stub has a reply. */
 void level_start_move(Level *level, LevelState state);
 VmOutcome level_finish_move(Level *level);

@@ -21,12 +21,34 @@ enum {
 #define ADDRESS_LIMIT (UINT64_C(1) << 48)
 #define SURELY_UNMAPPED (ADDRESS_LIMIT - CODE_REGION / 2)
 
-static const char *const UNMAPPED = "unmapped address";
+const char MEMORY_UNMAPPED[] = "unmapped address";
 
 typedef struct {
     uint8_t bytes[MEMORY_PAGE_SIZE];
     bool mapped[MEMORY_PAGE_SIZE];
 } Page;
+
+Memory memory_new(Stub *stub) {
+    return (Memory){stub, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+}
+
+void memory_clear(Memory *memory) {
+    g_hash_table_unref(memory->pages);
+    g_hash_table_unref(memory->originals);
+}
+
+void memory_forget(Memory *memory, Address address, uint64_t size) {
+    Address first = address - address % MEMORY_PAGE_SIZE;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, memory->pages);
+    for (void *key; size > 0 && g_hash_table_iter_next(&iterator, &key, NULL);) {
+        Address start = GPOINTER_TO_SIZE(key);
+        if (start == first || (start > first && start - address < size)) {
+            g_hash_table_iter_remove(&iterator);
+        }
+    }
+}
 
 bool memory_peek(Memory *memory, Address address, void *buffer, size_t size) {
     return address < ADDRESS_LIMIT &&
@@ -76,10 +98,10 @@ static void load_by_refusals(Memory *memory, Address start, Page *page) {
     memset(page->mapped, true, known);
 }
 
-static const char *find_page(Memory *memory, Address start, const Page **result) {
+static const char *find_page(Memory *memory, Address start, Page **result) {
     /* The stub would take a null pointer for one into the program's file. */
     if (start < CODE_REGION || start >= ADDRESS_LIMIT) {
-        return UNMAPPED;
+        return MEMORY_UNMAPPED;
     }
     if ((*result = g_hash_table_lookup(memory->pages, GSIZE_TO_POINTER(start)))) {
         return NULL;
@@ -105,14 +127,44 @@ static const char *find_page(Memory *memory, Address start, const Page **result)
 }
 
 const char *memory_read(Memory *memory, Address address, void *buffer, size_t size) {
-    const Page *page = NULL;
+    Page *page = NULL;
     for (size_t copied = 0; copied < size; copied++, address++) {
         size_t offset = address % MEMORY_PAGE_SIZE;
         const char *error = page && offset > 0 ? NULL : find_page(memory, address - offset, &page);
         if (error || !page->mapped[offset]) {
-            return error ? error : UNMAPPED;
+            return error ? error : MEMORY_UNMAPPED;
         }
-        ((uint8_t *)buffer)[copied] = page->bytes[offset];
+        if (buffer) {
+            ((uint8_t *)buffer)[copied] = page->bytes[offset];
+        }
     }
     return NULL;
+}
+
+const char *memory_write(Memory *memory, Address address, const void *bytes, size_t size) {
+    const char *error = memory_read(memory, address, NULL, size);
+    for (size_t done = 0, part; !error && done < size; done += part) {
+        size_t offset = (address + done) % MEMORY_PAGE_SIZE;
+        void *key = GSIZE_TO_POINTER(address + done - offset);
+        Page *page = g_hash_table_lookup(memory->pages, key);
+        if (!g_hash_table_contains(memory->originals, key)) {
+            g_hash_table_insert(memory->originals, key, g_memdup2(page, sizeof *page));
+        }
+        part = MIN(size - done, MEMORY_PAGE_SIZE - offset);
+        memcpy(page->bytes + offset, (const uint8_t *)bytes + done, part);
+    }
+    return error;
+}
+
+static gboolean restore_page(void *key, void *original, void *pages) {
+    g_hash_table_insert(pages, key, original);
+    return TRUE;
+}
+
+void memory_rewind(Memory *memory) {
+    g_hash_table_foreach_steal(memory->originals, restore_page, memory->pages);
+}
+
+void memory_commit(Memory *memory) {
+    g_hash_table_remove_all(memory->originals);
 }

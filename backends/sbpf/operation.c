@@ -1,26 +1,13 @@
 #include "sbpf/operation.h"
 
+#include "sbpf/opcode.h"
+#include "sbpf/syscalls.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* An opcode is four bits of operation, one that picks a register or the immediate, and a class. */
 enum {
-    CLASS_LOAD_IMMEDIATE,
-    CLASS_LOAD,
-    CLASS_STORE_IMMEDIATE,
-    CLASS_STORE,
-    CLASS_ALU32,
-    CLASS_JUMP,
-    CLASS_JUMP32, /* in v2, products and quotients instead */
-    CLASS_ALU64,
-    CLASS_MASK = 7,
-    FROM_REGISTER = 8,
-
-    ALU_DIVIDE = 3,
-    ALU_NEGATE = 8,
-    ALU_REMAINDER = 9,
-    ALU_SWAP = 13,
     OPCODE_JUMP = 0x05,
     OPCODE_EXIT = 0x95,
 };
@@ -103,9 +90,18 @@ void operation_make_syscall(Operation *operation, const char *name) {
         operation->effect = EFFECT_INVOKE;
     } else if (strcmp(name, "abort") == 0) {
         operation->effect = EFFECT_ABORT;
+    } else if (g_str_has_prefix(name, "sol_log_")) {
+        operation->effect = EFFECT_LOG;
+    } else if (syscall_memory_call(name) != MEMORY_NONE) {
+        operation->effect = EFFECT_MEMORY;
     } else {
         operation->effect = strcmp(name, "sol_panic_") == 0 ? EFFECT_PANIC : EFFECT_SYSCALL;
     }
+}
+
+bool operation_stores_register(const Operation *store, int version) {
+    return version == 2 ? (store->opcode & FROM_REGISTER) != 0
+                        : (store->opcode & CLASS_MASK) == CLASS_STORE;
 }
 
 static char *access_text(const Operation *operation, int version) {
@@ -116,8 +112,7 @@ static char *access_text(const Operation *operation, int version) {
     if (operation->effect == EFFECT_LOAD) {
         return g_strdup_printf("ldx%s r%d, %s", suffix, operation->destination, place);
     }
-    if (version == 2 ? operation->opcode & FROM_REGISTER
-                     : (operation->opcode & CLASS_MASK) == CLASS_STORE) {
+    if (operation_stores_register(operation, version)) {
         return g_strdup_printf("stx%s %s, r%d", suffix, place, operation->source);
     }
     return g_strdup_printf("st%s %s, %" PRId64, suffix, place, operation->immediate);

@@ -28,6 +28,8 @@ typedef enum {
     EFFECT_EXIT,
     EFFECT_SYSCALL,
     /* System calls that matter to a debugger. */
+    EFFECT_MEMORY, /* copies, fills or compares */
+    EFFECT_LOG,
     EFFECT_INVOKE,
     EFFECT_ABORT,
     EFFECT_PANIC,
@@ -52,6 +54,8 @@ typedef struct {
 Operation operation_decode(const uint8_t *bytes, size_t available, Address address, int version);
 /* Makes a `call` into the system call of that name. */
 void operation_make_syscall(Operation *operation, const char *name);
+/* Else it stores its immediate. */
+bool operation_stores_register(const Operation *store, int version);
 /* In the notation of the VM's own disassembler. */
 char *operation_text(const Operation *operation, int version);
 

@@ -41,8 +41,8 @@ static void add_level(Runner *runner, Vm *vm) {
     vm_set_executable(vm,
                       program_files_identify(runner->files, vm, read_limit_for_next_vm(runner)));
     runner->announces_level = !runner->lets_run;
-    bool shadow = runner->setup->options->sbpf_shadow_stack && !runner->lets_run;
-    g_ptr_array_add(runner->levels, level_new(vm, shadow));
+    vm->input = runner->lets_run ? NULL : input_read(&vm->memory);
+    g_ptr_array_add(runner->levels, level_new(vm, runner->setup->options->sbpf_walks));
     if (runner->levels->len > LEVEL_LIMIT) {
         stub_fail(vm->stub, "nests more than %d invocations", LEVEL_LIMIT);
     }
@@ -133,9 +133,6 @@ void runner_run_to_fault(Runner *runner) {
 void runner_let_run(Target *target) {
     Runner *runner = (Runner *)target;
     cancel_step(runner);
-    for (guint i = 0; i < runner->levels->len; i++) {
-        ((Level *)runner->levels->pdata[i])->stack.is_shadowed = false;
-    }
     runner->lets_run = true;
     runner->interrupt_wanted = false;
     runner->stops_at_entry = false;
@@ -209,7 +206,7 @@ static void start_invocation(Runner *runner, Level *level) {
 static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
     bool seeks_fault = runner->stepper.goal == GOAL_FAULT;
     uint64_t units_used =
-        level->vm->first_units - MIN(level->vm->first_units, level->vm->units_left);
+        level->vm->first_units - MIN(level->vm->first_units, level->vm->top.units_left);
     if (seeks_fault && !progress_report(runner->setup->progress, "stepping to the fault",
                                         units_used, level->vm->first_units)) {
         runner->interrupt_wanted = true;
@@ -220,6 +217,21 @@ static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
         return stops_report_held_fault(runner, arena);
     }
     return after_move(runner, arena, outcome);
+}
+
+static TargetEvent run(Runner *runner, Arena *arena, Level *level) {
+    ForecastKind kind = level->has_faulted ? FORECAST_RUN : level_plan_run(level);
+    if (kind == FORECAST_STEP) {
+        return step(runner, arena, level);
+    }
+    if (kind == FORECAST_FAILURE) {
+        /* By then the VM will be gone. */
+        forecast_exchange(&level->forecast, &level->stack);
+        vm_locals_remember(runner->levels);
+        forecast_exchange(&level->forecast, &level->stack);
+    }
+    level_start_move(level, LEVEL_RUNNING);
+    return NOTHING;
 }
 
 /* The innermost VM stands, and is to move on. */
@@ -240,18 +252,24 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
         cancel_step(runner);
         return stops_report_held_fault(runner, arena);
     }
+    if (level->can_detach) {
+        vm_detach(level->vm);
+        return end_level(runner, arena, VM_FAILED);
+    }
     level_place_traps(level, runner->lets_run ? NULL : &runner->breakpoints);
+    bool is_logged = operation.effect == EFFECT_LOG && !runner->lets_run;
+    TargetEvent event = NOTHING;
     if (operation.effect == EFFECT_INVOKE) {
         start_invocation(runner, level);
-    } else if (runner->order == ORDER_RUN || level->has_faulted) {
-        level_start_move(level, LEVEL_RUNNING);
+    } else if ((runner->order == ORDER_RUN && !is_logged) || level->has_faulted) {
+        event = run(runner, arena, level);
     } else if (operation.effect == EFFECT_UNKNOWN) {
         level_start_move(level, LEVEL_STEPPING);
     } else {
-        return step(runner, arena, level);
+        event = step(runner, arena, level);
     }
     runner->silent_since_us = g_get_monotonic_time();
-    return NOTHING;
+    return event;
 }
 
 static void sleep_until_news(const Runner *runner, int descriptor, int limit_ms) {

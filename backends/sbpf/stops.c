@@ -34,7 +34,7 @@ static const char *describe_units(const Runner *runner, Arena *arena, bool vm_li
     if (!vm_lives || !vm->has_units) {
         return spent ? arena_printf(arena, "ltui spent %" PRIu64 " units", spent) : NULL;
     }
-    const char *left = arena_printf(arena, "%" PRIu64 " compute units left", vm->units_left);
+    const char *left = arena_printf(arena, "%" PRIu64 " compute units left", vm->top.units_left);
     return spent ? arena_printf(arena, "%s, ltui spent %" PRIu64, left, spent) : left;
 }
 
@@ -119,6 +119,8 @@ static const char *describe_fault(Vm *vm, Arena *arena) {
     case EFFECT_DIVISION:
         return source ? "division overflow" : "division by zero";
     case EFFECT_SYSCALL:
+    case EFFECT_MEMORY:
+    case EFFECT_LOG:
     case EFFECT_INVOKE:
         return arena_printf(arena, "the system call %s failed", operation.syscall);
     default:
@@ -126,12 +128,14 @@ static const char *describe_fault(Vm *vm, Arena *arena) {
     }
 }
 
+static const char *describe_cause(Level *level, Arena *arena) {
+    return level->is_out_of_units ? "out of compute units" : describe_fault(level->vm, arena);
+}
+
 TargetEvent stops_report_held_fault(Runner *runner, Arena *arena) {
     Level *level = runner_level(runner);
     level->has_faulted = true;
-    const char *description =
-        level->is_out_of_units ? "out of compute units" : describe_fault(level->vm, arena);
-    TargetEvent event = stops_report(runner, arena, STOP_FAULT, description, true);
+    TargetEvent event = stops_report(runner, arena, STOP_FAULT, describe_cause(level, arena), true);
     if (event.kind == TARGET_STOPPED && level_operation(level).effect == EFFECT_ABORT) {
         event.stop.description = with_user_line(runner, arena, event.stop.description);
     }
@@ -144,7 +148,7 @@ static void offer_slow_run(const Runner *runner, const Vm *vm) {
     if (spent > 0) {
         vm_warn(vm,
                 "ltui spent %" PRIu64 " compute units on stacks; if the budget was that tight, "
-                "use --sbpf-stack=shadow",
+                "leave out --sbpf-stack=walk",
                 spent);
     }
     vm_warn(vm, "the VM does not say where it failed: %s",
@@ -158,6 +162,10 @@ TargetEvent stops_report_death(Runner *runner, Arena *arena) {
     bool was_invoking =
         level->state == LEVEL_STEPPING && level_operation(level).effect == EFFECT_INVOKE;
     level_mark_gone(level);
+    if (level->failed_as_foreseen) {
+        runner->fault = intern(describe_cause(level, arena));
+        return stops_report(runner, arena, STOP_FAULT, runner->fault, false);
+    }
     if (!was_invoking) {
         offer_slow_run(runner, level->vm);
         runner->fault = UNKNOWN_CAUSE;

@@ -3,50 +3,60 @@
 #include <glib.h>
 #include <string.h>
 
-static const char *const names[] = {
-    "abort",
-    "sol_alloc_free_",
-    "sol_alt_bn128_compression",
-    "sol_alt_bn128_group_op",
-    "sol_big_mod_exp",
-    "sol_blake3",
-    "sol_create_program_address",
-    "sol_curve_decompress",
-    "sol_curve_group_op",
-    "sol_curve_multiscalar_mul",
-    "sol_curve_pairing_map",
-    "sol_curve_validate_point",
-    "sol_get_clock_sysvar",
-    "sol_get_epoch_rewards_sysvar",
-    "sol_get_epoch_schedule_sysvar",
-    "sol_get_epoch_stake",
-    "sol_get_fees_sysvar",
-    "sol_get_last_restart_slot",
-    "sol_get_processed_sibling_instruction",
-    "sol_get_rent_sysvar",
-    "sol_get_return_data",
-    "sol_get_stack_height",
-    "sol_get_sysvar",
-    "sol_invoke_signed_c",
-    "sol_invoke_signed_rust",
-    "sol_keccak256",
-    "sol_log_",
-    "sol_log_64_",
-    "sol_log_compute_units_",
-    "sol_log_data",
-    "sol_log_pubkey",
-    "sol_memcmp_",
-    "sol_memcpy_",
-    "sol_memmove_",
-    "sol_memset_",
-    "sol_panic_",
-    "sol_poseidon",
-    "sol_remaining_compute_units",
-    "sol_secp256k1_recover",
-    "sol_set_return_data",
-    "sol_sha256",
-    "sol_sha512",
-    "sol_try_find_program_address",
+typedef struct {
+    uint8_t address_register; /* 0 for no output */
+    uint8_t size;
+    uint8_t size_register;
+} Output;
+
+static const struct {
+    const char *name;
+    bool has_known_outputs;
+    Output outputs[SYSCALL_OUTPUT_LIMIT];
+} syscalls[] = {
+    {"abort"},
+    {"sol_alloc_free_"},
+    {"sol_alt_bn128_compression"},
+    {"sol_alt_bn128_group_op"},
+    {"sol_big_mod_exp"},
+    {"sol_blake3", true, {{3, 32}}},
+    {"sol_create_program_address", true, {{4, 32}}},
+    {"sol_curve_decompress"},
+    {"sol_curve_group_op"},
+    {"sol_curve_multiscalar_mul"},
+    {"sol_curve_pairing_map"},
+    {"sol_curve_validate_point"},
+    {"sol_get_clock_sysvar", true, {{1, 40}}},
+    {"sol_get_epoch_rewards_sysvar"},
+    {"sol_get_epoch_schedule_sysvar"},
+    {"sol_get_epoch_stake", true},
+    {"sol_get_fees_sysvar"},
+    {"sol_get_last_restart_slot"},
+    {"sol_get_processed_sibling_instruction"},
+    {"sol_get_rent_sysvar", true, {{1, 24}}},
+    {"sol_get_return_data", true, {{1, .size_register = 2}, {3, 32}}},
+    {"sol_get_stack_height", true},
+    {"sol_get_sysvar", true, {{2, .size_register = 4}}},
+    {"sol_invoke_signed_c"},
+    {"sol_invoke_signed_rust"},
+    {"sol_keccak256", true, {{3, 32}}},
+    {"sol_log_", true},
+    {"sol_log_64_", true},
+    {"sol_log_compute_units_", true},
+    {"sol_log_data", true},
+    {"sol_log_pubkey", true},
+    {"sol_memcmp_", true, {{4, 4}}},
+    {"sol_memcpy_", true, {{1, .size_register = 3}}},
+    {"sol_memmove_", true, {{1, .size_register = 3}}},
+    {"sol_memset_", true, {{1, .size_register = 3}}},
+    {"sol_panic_"},
+    {"sol_poseidon"},
+    {"sol_remaining_compute_units", true},
+    {"sol_secp256k1_recover"},
+    {"sol_set_return_data", true},
+    {"sol_sha256", true, {{3, 32}}},
+    {"sol_sha512", true, {{3, 64}}},
+    {"sol_try_find_program_address", true, {{4, 32}, {5, 1}}},
 };
 
 static uint32_t rotate_left(uint32_t value, int bits) {
@@ -70,10 +80,38 @@ uint32_t syscall_hash(const void *bytes, size_t size) {
 }
 
 const char *syscall_name(uint32_t hash) {
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (syscall_hash(names[i], strlen(names[i])) == hash) {
-            return names[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(syscalls); i++) {
+        if (syscall_hash(syscalls[i].name, strlen(syscalls[i].name)) == hash) {
+            return syscalls[i].name;
         }
     }
     return NULL;
+}
+
+MemoryCall syscall_memory_call(const char *name) {
+    static const char *const names[] = {[MEMORY_COPY] = "sol_memcpy_",
+                                        [MEMORY_MOVE] = "sol_memmove_",
+                                        [MEMORY_SET] = "sol_memset_",
+                                        [MEMORY_COMPARE] = "sol_memcmp_"};
+    MemoryCall call = MEMORY_COMPARE;
+    while (call != MEMORY_NONE && strcmp(names[call], name) != 0) {
+        call--;
+    }
+    return call;
+}
+
+bool syscall_outputs(const char *name, const uint64_t *registers,
+                     Span spans[SYSCALL_OUTPUT_LIMIT]) {
+    for (size_t i = 0; i < G_N_ELEMENTS(syscalls); i++) {
+        if (strcmp(syscalls[i].name, name) != 0) {
+            continue;
+        }
+        for (size_t k = 0; k < SYSCALL_OUTPUT_LIMIT; k++) {
+            Output output = syscalls[i].outputs[k];
+            spans[k] = (Span){registers[output.address_register],
+                              output.size_register ? registers[output.size_register] : output.size};
+        }
+        return syscalls[i].has_known_outputs;
+    }
+    return false;
 }

@@ -17,6 +17,9 @@ static const char *note_on(Arena *arena, const LevelFrame *frame) {
     if (level_is_stale(frame->level)) {
         return "last known: the VM ran on from here";
     }
+    if (frame->level->failed_as_foreseen && frame->index == 0) {
+        return "foreseen from the program's code: the VM failed without saying where";
+    }
     if (is_outermost && !stack->is_complete && stack->gap) {
         return arena_printf(arena, "its callers are unknown: %s", stack->gap);
     }
@@ -64,7 +67,7 @@ bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers, GE
     }
     add_register(registers, "pc", arena_printf(arena, "0x%" PRIx64, frame->frame->pc));
     if (vm->has_units) {
-        add_register(registers, "units", arena_printf(arena, "%" PRIu64, vm->units_left));
+        add_register(registers, "units", arena_printf(arena, "%" PRIu64, vm->top.units_left));
     }
     return true;
 }

@@ -64,14 +64,14 @@ static void receive_state(Vm *vm) {
     }
     vm->top = (VmFrame){.pc = words[PC_REGISTER] - slide(vm)};
     memcpy(vm->top.registers, words, sizeof vm->top.registers);
-    vm->has_units = hex_decode_words(stub_receive(vm->stub), &vm->units_left, 1);
+    vm->has_units = hex_decode_words(stub_receive(vm->stub), &vm->top.units_left, 1);
 }
 
 Vm *vm_new(int socket, const TargetSetup *setup) {
     Vm *vm = g_new0(Vm, 1);
     vm->setup = setup;
     vm->stub = stub_new(socket);
-    vm->memory = (Memory){vm->stub, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    vm->memory = memory_new(vm->stub);
     vm->traps = g_hash_table_new(NULL, NULL);
     stub_ask(vm->stub, "qSupported:swbreak+");
     stub_ask(vm->stub, "QStartNoAckMode");
@@ -80,14 +80,15 @@ Vm *vm_new(int socket, const TargetSetup *setup) {
     ask_for_state(vm);
     receive_state(vm);
     vm->first_pc = vm->top.pc;
-    vm->first_units = vm->units_left;
+    vm->first_units = vm->top.units_left;
     vm->first_frame_pointer = vm->top.registers[FRAME_POINTER];
     return vm;
 }
 
 void vm_free(Vm *vm) {
     g_hash_table_unref(vm->traps);
-    g_hash_table_unref(vm->memory.pages);
+    g_clear_pointer(&vm->input, input_free);
+    memory_clear(&vm->memory);
     stub_free(vm->stub);
     g_free(vm);
 }
@@ -119,12 +120,23 @@ void vm_warn(const Vm *vm, const char *format, ...) {
 }
 
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size) {
+    return vm_read_from(vm, &vm->memory, address, buffer, size);
+}
+
+const char *vm_read_from(const Vm *vm, Memory *memory, Address address, void *buffer, size_t size) {
     Bytes constants = vm->executable->constants;
     if (constants.bytes && address < constants.size && size <= constants.size - address) {
         memcpy(buffer, constants.bytes + address, size);
         return NULL;
     }
-    return memory_read(&vm->memory, address, buffer, size);
+    return memory_read(memory, address, buffer, size);
+}
+
+VmFrame vm_frame_as_caller(const VmFrame *frame) {
+    VmFrame caller = *frame;
+    caller.pc += SLOT_SIZE;
+    caller.first_known = FIRST_SAVED_REGISTER;
+    return caller;
 }
 
 uint64_t vm_code_pointer(const Vm *vm, Address address) {
@@ -170,7 +182,9 @@ void vm_write_registers(Vm *vm, const VmFrame *frame) {
     hex_append_word(digits, pc_to_write(vm, frame->pc));
     stub_send(vm->stub, "G%s", digits->str);
     stub_receive_ok(vm->stub);
+    uint64_t units_left = vm->top.units_left;
     vm->top = *frame;
+    vm->top.units_left = units_left;
 }
 
 /* Any kind but 0 makes the VM panic. */
@@ -253,8 +267,13 @@ VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold) {
     return vm->stub->error ? VM_FAILED : VM_STOPPED;
 }
 
-void vm_start_running(Vm *vm) {
+void vm_start_running(Vm *vm, Address extra_trap) {
+    if (extra_trap && !g_hash_table_contains(vm->traps, GSIZE_TO_POINTER(extra_trap))) {
+        vm->extra_trap = extra_trap;
+        send_trap(vm, true, extra_trap);
+    }
     stub_send(vm->stub, "c");
+    receive_oks(vm, vm->extra_trap != 0);
     g_hash_table_remove_all(vm->memory.pages);
 }
 
@@ -276,15 +295,20 @@ void vm_interrupt(Vm *vm) {
 VmOutcome vm_finish_move(Vm *vm) {
     VmOutcome outcome = receive_outcome(vm);
     vm->interrupt_unanswered = false;
-    if (outcome < VM_RETURNED && vm->lifted_trap) {
-        send_trap(vm, true, vm->lifted_trap);
-        stub_receive_ok(vm->stub);
-        vm->lifted_trap = 0;
-    }
     if (outcome < VM_RETURNED) {
+        Address changed = vm->lifted_trap ? vm->lifted_trap : vm->extra_trap;
+        if (changed) {
+            send_trap(vm, vm->lifted_trap != 0, changed);
+        }
+        vm->lifted_trap = vm->extra_trap = 0;
         g_hash_table_remove_all(vm->memory.pages);
         ask_for_state(vm);
+        receive_oks(vm, changed != 0);
         receive_state(vm);
     }
     return vm->stub->error ? VM_FAILED : outcome;
+}
+
+void vm_detach(Vm *vm) {
+    stub_ask(vm->stub, "D");
 }

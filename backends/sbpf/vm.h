@@ -3,9 +3,7 @@
 #pragma once
 
 #include "sbpf/executable.h"
-#include "sbpf/memory.h"
-
-#define STACK_REGION UINT64_C(0x200000000)
+#include "sbpf/input.h"
 
 enum {
     VM_THREAD = 1, /* a VM has no other */
@@ -14,7 +12,8 @@ enum {
 typedef struct {
     Address pc; /* a caller's is the return address */
     uint64_t registers[REGISTER_COUNT];
-    int first_known; /* the registers before this one are lost */
+    int first_known;     /* the registers before this one are lost */
+    uint64_t units_left; /* a caller's are those before its call; 0 where unknown */
 } VmFrame;
 
 typedef enum {
@@ -35,14 +34,15 @@ typedef struct {
     uint64_t first_units;
     const Executable *executable;
     const Code *code; /* the executable's */
+    Input *input;     /* NULL where it is not Solana's, or nobody will look */
 
     VmFrame top;
     bool has_units;
-    uint64_t units_left;
     uint8_t exit_status; /* with VM_RETURNED, the result's low byte */
 
     GHashTable *traps;
     Address lifted_trap; /* for the step that is under way; or 0 */
+    Address extra_trap;  /* for the run that is under way; or 0 */
     bool interrupt_unanswered;
     /* Released stubs take a written pc for the number of a slot, counted from here. */
     bool pc_is_probed;
@@ -63,6 +63,10 @@ void vm_warn(const Vm *vm, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* `memory_read`, which also serves the constants of v3. */
 const char *vm_read(Vm *vm, Address address, void *buffer, size_t size);
+/* The same from a copy of its memory. */
+const char *vm_read_from(const Vm *vm, Memory *memory, Address address, void *buffer, size_t size);
+/* What is kept of a frame that stands at a call, while the callee runs. */
+VmFrame vm_frame_as_caller(const VmFrame *frame);
 /* What a register holds to point at that instruction. */
 uint64_t vm_code_pointer(const Vm *vm, Address address);
 /* False where the stub does not let registers be written. It must be asked before they are. */
@@ -76,8 +80,10 @@ void vm_set_traps(Vm *vm, GHashTable *addresses);
  * `hold`, a last one that fails or ends the program leaves the VM alive, with its pc unchanged. */
 VmOutcome vm_step(Vm *vm, unsigned count, Address last, bool hold);
 /* These two start a move that may take long. Once `stub_has_reply`, `vm_finish_move` ends it. */
-void vm_start_running(Vm *vm);
+void vm_start_running(Vm *vm, Address extra_trap);
 void vm_start_step(Vm *vm);
 /* The stub keeps one that comes too late, and answers the next move with it instead of moving. */
 void vm_interrupt(Vm *vm);
 VmOutcome vm_finish_move(Vm *vm);
+/* Only after a held failure, which the VM then reports; else it would report a false success. */
+void vm_detach(Vm *vm);

@@ -79,8 +79,8 @@ static bool read_seconds(void *field, const char *argument, GError **error) {
 }
 
 static bool read_stack_method(void *field, const char *argument, GError **error) {
-    *(bool *)field = strcmp(argument, "shadow") == 0;
-    return *(bool *)field || strcmp(argument, "walk") == 0 ||
+    *(bool *)field = strcmp(argument, "walk") == 0;
+    return *(bool *)field || strcmp(argument, "shadow") == 0 ||
            fail(error, "'%s' is neither walk nor shadow", argument);
 }
 
@@ -98,8 +98,8 @@ static const OptionRow table[] = {
     ROW("core", 0, "FILE", read_text, core, "open a core file of PROGRAM"),
     ROW("remote", 0, "HOST:PORT", read_endpoint, remote, "connect to lldb-server or gdbserver"),
     ROW("sbpf", 0, "HOST:PORT", read_endpoint, sbpf, "connect to the debug stub of an SBPF VM"),
-    ROW("sbpf-stack", 0, "METHOD", read_stack_method, sbpf_shadow_stack,
-        "walk (default), or shadow to spend no compute units"),
+    ROW("sbpf-stack", 0, "METHOD", read_stack_method, sbpf_walks,
+        "shadow (default), or walk, which spends compute units"),
     ROW("break", 'b', "LOC", read_breakpoint, breakpoints,
         "stop at FILE:LINE or a function; repeatable"),
     ROW("run", 'r', NULL, read_flag, run, "do not stop at main"),

@@ -25,7 +25,7 @@ typedef struct Options {
     const char *core;
     const char *remote; /* HOST:PORT */
     const char *sbpf;   /* HOST:PORT */
-    bool sbpf_shadow_stack;
+    bool sbpf_walks;
 
     char **breakpoints;
     char **commands;

@@ -16,7 +16,7 @@ CALLER = "sbpf/caller.c"
 CALLEE = "sbpf/callee.c"
 SHAPES = "sbpf/shapes.rs"
 LEDGER = ROOT / "docs/examples/ledger.rs"
-SHADOW = "--sbpf-stack=shadow"
+WALK = "--sbpf-stack=walk"
 BAD_LOAD, SPIN, TOO_DEEP, ABORT, PANIC, WIDE_RESULT, BAD_CALL, DIVIDE = (
     f"{mode:02x}00" for mode in range(1, 9)
 )
@@ -34,7 +34,7 @@ def places(source, *pairs):
     return [(depth, line_of(source, marker)) for depth, marker in pairs]
 
 
-@pytest.mark.parametrize("version, options", [(0, []), (3, [SHADOW])])
+@pytest.mark.parametrize("version, options", [(0, []), (3, [WALK])])
 def test_step_next_and_finish_under_recursion(version, options):
     motions = ["step"] * 5 + ["next"] * 3 + ["finish", "finish", "next"]
     assert trail(
@@ -55,10 +55,11 @@ def test_step_next_and_finish_under_recursion(version, options):
     )
 
 
-def test_v1_recursion_whose_frames_look_alike():
+@pytest.mark.parametrize("options", [[], [WALK]])
+def test_v1_recursion_whose_frames_look_alike(options):
     program = sbpf.build(DYNAMIC, 1)
     motions = ["step"] * 6 + ["next", "finish", "finish", "finish"]
-    assert trail(program, at(DYNAMIC, "calls count"), *motions)[5:] == places(
+    assert trail(program, at(DYNAMIC, "calls count"), *motions, options=options)[5:] == places(
         DYNAMIC, (6, "r6 = r1")
     ) + places(DYNAMIC, (6, "clears")) + [
         (5, line_of(DYNAMIC, "count recurses") + 2),
@@ -66,9 +67,9 @@ def test_v1_recursion_whose_frames_look_alike():
         (3, line_of(DYNAMIC, "framed is back")),
     ]
     over_the_call = ["step"] * 5 + ["next"]
-    assert trail(program, at(DYNAMIC, "calls count"), *over_the_call)[-2:] == places(
-        DYNAMIC, (5, "count recurses"), (5, "count is back")
-    )
+    assert trail(program, at(DYNAMIC, "calls count"), *over_the_call, options=options)[
+        -2:
+    ] == places(DYNAMIC, (5, "count recurses"), (5, "count is back"))
 
 
 @pytest.mark.parametrize(
@@ -151,10 +152,10 @@ def test_a_panic_stops_before_it_ends_the_program(version, data, marker, descrip
     assert ended["stop"]["description"] == f"failed: {description}"
 
 
-def test_another_fault_shows_the_last_known_stack_and_offers_the_slow_run():
+def test_under_the_walk_a_fault_shows_the_last_known_stack_and_offers_the_slow_run():
     program = sbpf.build(RECURSION)
     asked = commands("continue", "run-to-fault", "registers")
-    run = debug(program, "--locals", "-b", "apply", *asked, program, data=BAD_LOAD)
+    run = debug(program, WALK, "--locals", "-b", "apply", *asked, program, data=BAD_LOAD)
     assert run.report["stop"]["reason"] == "fault"
     assert [name for name, _ in run.stack()] == ["apply", "entrypoint"]
     assert all(not f["exact"] and "last known" in f["note"] for f in batch.logical(run.report))
@@ -165,10 +166,8 @@ def test_another_fault_shows_the_last_known_stack_and_offers_the_slow_run():
     )
     assert run.result.startswith("Err(AccessViolation")
 
-    shadowed = debug(program, SHADOW, "-r", program, data=BAD_LOAD)
-    assert shadowed.stack()[0] == ("factorial", line_of(RECURSION, "calls leaf"))
 
-
+@pytest.mark.parametrize("how", [["-r"], ["-x", "run-to-fault"], [WALK, "-x", "run-to-fault"]])
 @pytest.mark.parametrize(
     "version, data, description, marker, depth",
     [
@@ -179,17 +178,19 @@ def test_another_fault_shows_the_last_known_stack_and_offers_the_slow_run():
         (0, SPIN, "out of compute units", "spins", 6),
     ],
 )
-def test_the_slow_run_stops_on_the_faulting_instruction(version, data, description, marker, depth):
+def test_a_fault_stops_on_its_instruction(how, version, data, description, marker, depth):
     program = sbpf.build(RECURSION, version)
-    run = debug(program, "--locals", "-x", "run-to-fault", program, data=data, units=3000)
+    run = debug(program, "--locals", *how, program, data=data, units=3000)
     assert (run.report["stop"]["reason"], run.report["stop"]["description"]) == (
         "fault",
         description,
     )
     assert (run.stack()[0][1], len(run.stack())) == (line_of(RECURSION, marker), depth)
-    assert all(frame["exact"] for frame in batch.logical(run.report))
+    is_foreseen = (data, how) == (SPIN, ["-r"])
+    assert all(frame["exact"] for frame in batch.logical(run.report)[is_foreseen:])
     assert run.locals(depth - 1)["input"] == "0x400000000"
-    assert run.result == undisturbed(program, data, 3000)[0]
+    result, units = undisturbed(program, data, 3000)
+    assert run.result == result and (run.units == units or WALK in how)
 
 
 def test_the_slow_run_of_a_sound_program_changes_nothing_and_a_step_holds_a_fault_too():
@@ -217,7 +218,7 @@ def across(marker, outer_marker):
     ]
 
 
-@pytest.mark.parametrize("options", [[], [SHADOW]])
+@pytest.mark.parametrize("options", [[], [WALK]])
 def test_an_invocation_is_one_stack_with_each_programs_own_symbols(caller, options):
     arguments = ["--locals", "--symbols", caller.parent, "-b", "check", "-x", "continue"]
     run = debug(caller, *options, *arguments, caller)
@@ -228,7 +229,7 @@ def test_an_invocation_is_one_stack_with_each_programs_own_symbols(caller, optio
     assert details == [None, " of callee.so", None, " of caller.so"]
     assert run.report["warnings"] == []
     assert run.result == "Ok(55)"
-    assert (run.units == undisturbed(caller)[1]) == bool(options)
+    assert (run.units == undisturbed(caller)[1]) != bool(options)
 
 
 def test_steps_go_into_an_invocation_out_of_it_and_over_it(caller):
@@ -278,7 +279,7 @@ def test_a_batch_ends_with_the_outermost_vm():
         assert vm.result() == "Ok(102)\nOk(104)"
 
 
-@pytest.mark.parametrize("options", [[], [SHADOW]])
+@pytest.mark.parametrize("options", [[], [WALK]])
 def test_an_interrupt_that_comes_too_late_moves_nothing(options):
     def interrupt_after_each_run(stub, request):
         if request != "c":

@@ -20,7 +20,7 @@ DYNAMIC = "sbpf/dynamic_frames.s"
 VALUES = "sbpf/values.c"
 SHAPES = "sbpf/shapes.rs"
 LEDGER = ROOT / "docs/examples/ledger.rs"
-SHADOW = "--sbpf-stack=shadow"
+WALK = "--sbpf-stack=walk"
 
 DOWN_TO_WEIGH = [
     (function, line_of(RECURSION, marker))
@@ -63,8 +63,12 @@ def test_a_recursive_c_program(version, stride):
     assert run.locals(6)["input"] == "0x400000000"
 
     result, units = undisturbed(program)
-    assert (run.result, run.units) == (result, units + 10) and result == "Ok(102)"
-    assert re.fullmatch(r"\d+ compute units left, ltui spent 10", run.report["stop"]["status"])
+    assert (run.result, run.units) == (result, units) and result == "Ok(102)"
+    assert re.fullmatch(r"\d+ compute units left", run.report["stop"]["status"])
+
+    walked = debug(program, WALK, "-b", at(RECURSION, "weigh returns"), program)
+    assert (walked.stack(), walked.units) == (DOWN_TO_WEIGH, units + 10)
+    assert walked.report["stop"]["status"].endswith("compute units left, ltui spent 10")
 
 
 def test_optimised_code_finds_variables_in_the_registers_of_callers():
@@ -105,8 +109,8 @@ def test_walking_agrees_with_the_shadow_stack_and_disturbs_nothing(
 ):
     program = sbpf.build(source, version, optimisation)
     arguments = tour(program, 3, 90)
-    walked = debug(program, *arguments, data=data)
-    shadowed = debug(program, SHADOW, *arguments, data=data)
+    walked = debug(program, WALK, *arguments, data=data)
+    shadowed = debug(program, *arguments, data=data)
     assert len({output.count("\n") for output in walked.outputs("bt")}) >= 5
     assert walked.outputs("bt") == shadowed.outputs("bt")
     assert without_units(walked.outputs("reg")) == without_units(shadowed.outputs("reg"))
@@ -137,7 +141,7 @@ def test_v1_frames_that_look_alike_and_an_entry_function_that_recurses():
     assert run.result == "Ok(1109)"
 
 
-@pytest.mark.parametrize("version, method", [(0, []), (3, [SHADOW])])
+@pytest.mark.parametrize("version, method", [(0, []), (3, [WALK])])
 def test_the_stubs_own_packet_is_used_and_costs_nothing(version, method):
     program = sbpf.build(RECURSION, version)
     arguments = tour(program, 9, 20)
@@ -162,7 +166,7 @@ def test_the_stubs_own_packet_is_used_and_costs_nothing(version, method):
     ],
     ids=["cut", "no hex", "error", "other top frame", "no return address"],
 )
-def test_a_malformed_packet_gets_a_warning_and_the_walk(damage):
+def test_a_malformed_packet_gets_a_warning_and_the_true_stack(damage):
     packet = CallStackPacket()
 
     def answer(stub, request):
@@ -183,22 +187,22 @@ def test_a_tight_budget_is_not_spent_on_the_stack():
     program = sbpf.build(RECURSION)
     _, units = undisturbed(program)
     arguments = ["-b", at(RECURSION, "weigh returns"), program]
-    run = debug(program, *arguments, units=units)
+    run = debug(program, WALK, *arguments, units=units)
     assert run.stack() == DOWN_TO_WEIGH[:2]
     assert "too few compute units" in batch.logical(run.report)[-1]["note"]
     assert "too few compute units" in run.report["warnings"][0]
     assert run.result == "Ok(102)"
 
-    shadowed = debug(program, SHADOW, *arguments, units=units)
+    shadowed = debug(program, *arguments, units=units)
     assert (shadowed.stack(), shadowed.result) == (DOWN_TO_WEIGH, "Ok(102)")
 
 
 def test_a_walk_that_the_budget_cuts_short_keeps_the_frames_that_it_found():
     program = sbpf.build(RECURSION)
     arguments = ["-b", at(RECURSION, "weigh returns"), program]
-    shadowed = debug(program, SHADOW, *arguments, units=1000)
+    shadowed = debug(program, *arguments, units=1000)
     used = 1000 - int(shadowed.report["stop"]["status"].split()[0])
-    run = debug(program, *arguments, units=used + 205)
+    run = debug(program, WALK, *arguments, units=used + 205)
     assert run.stack() == DOWN_TO_WEIGH[:4]
     assert run.result == "Ok(102)"
 

@@ -249,7 +249,8 @@ def hang_up(*_):
 def test_a_broken_stub_gives_one_clear_line(program, when, trouble, cause):
     with sbpf.Vm(program) as vm:
         relay = Relay(vm, lambda _, request: trouble() if request.startswith(when) else None)
-        message = failure("--sbpf", relay.address, "-b", "leaf", program)
+        method = "--sbpf-stack=walk" if when == "G" else "--sbpf-stack=shadow"
+        message = failure("--sbpf", relay.address, method, "-b", "leaf", program)
     assert cause in message and relay.address in message
 
 

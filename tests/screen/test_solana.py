@@ -43,10 +43,10 @@ def test_a_rust_program_from_waiting_to_staying_for_later_instructions(screen):
     ltui.expect("ltui ended with 0")
 
 
-def test_a_fault_then_the_slow_run_when_the_test_runs_again(screen):
+def test_under_the_walk_a_fault_then_the_slow_run_when_the_test_runs_again(screen):
     program = sbpf.build(RECURSION)
     with sbpf.Vm(program, BAD_LOAD) as first:
-        ltui = screen("--no-git", "--sbpf", first.address, program)
+        ltui = screen("--no-git", "--sbpf", first.address, "--sbpf-stack=walk", program)
         ltui.expect("entry point")
         ltui.press("c")
         ltui.expect("last known", "run-to-fault")

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/lldb/server/preload.c$")
 add_library(ltui_backends STATIC ${sources})
 target_include_directories(ltui_backends PUBLIC .)
-target_link_libraries(ltui_backends PUBLIC ltui_core PRIVATE ltui_warnings)
+target_link_libraries(ltui_backends PUBLIC ltui_core PRIVATE PkgConfig::jansson ltui_warnings)
 
 # A library of its own, so that no other code can include LLDB.
 add_subdirectory(lldb)

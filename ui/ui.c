@@ -113,8 +113,11 @@ static void set_up(Ui *ui) {
 
 static void start_session(Ui *ui) {
     g_autoptr(GError) error = NULL;
-    if (ui->options->entry == ENTRY_LAUNCH) {
-        ui->setup.terminal = terminal_pane_open_pty(ui, &error);
+    if (ui->options->sbpf_command) {
+        layout_open(ui_pane(ui, &terminal_pane_class), false);
+    }
+    if (ui->options->entry == ENTRY_LAUNCH || ui->options->entry == ENTRY_SBPF) {
+        terminal_pane_open_pty(ui, &error);
     }
     if (error) {
         ui_quit(ui, EXIT_TARGET_FAILED, error->message);

@@ -59,6 +59,11 @@ void vm_breakpoints_remove(VmBreakpoints *breakpoints, TargetBreakpointId id) {
     breakpoints->edition++;
 }
 
+void vm_breakpoints_remove_all(VmBreakpoints *breakpoints) {
+    g_ptr_array_set_size(breakpoints->all, 0);
+    breakpoints->edition++;
+}
+
 bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints) {
     for (guint i = 0; i < breakpoints->all->len; i++) {
         if (!((const VmBreakpoint *)breakpoints->all->pdata[i])->spec.disabled) {

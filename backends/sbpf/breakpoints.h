@@ -18,6 +18,7 @@ TargetBreakpointId vm_breakpoints_insert(VmBreakpoints *breakpoints, const Break
 void vm_breakpoints_update(VmBreakpoints *breakpoints, TargetBreakpointId id,
                            const BreakpointSpec *spec);
 void vm_breakpoints_remove(VmBreakpoints *breakpoints, TargetBreakpointId id);
+void vm_breakpoints_remove_all(VmBreakpoints *breakpoints);
 bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints);
 
 const GArray *vm_breakpoints_addresses(VmBreakpoints *breakpoints, TargetBreakpointId id,

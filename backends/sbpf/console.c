@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/spelling.h"
+#include "sbpf/invocations.h"
 #include "sbpf/views.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ enum {
     BYTES_PER_ROW = 16,
     USUAL_DUMP_SIZE = 64,
     DUMP_SIZE_LIMIT = 4096,
+    SKIP_LIMIT = 1000000,
 };
 
 typedef struct {
@@ -45,10 +47,33 @@ static bool run_to_fault(Request *request, GError **error) {
     return true;
 }
 
+static bool skip(Request *request, GError **error) {
+    guint64 count = 1;
+    if (*request->argument &&
+        !g_ascii_string_to_unsigned(request->argument, 10, 1, SKIP_LIMIT, &count, NULL)) {
+        return fail(error, "write it as skip, or as skip 3 for three instructions");
+    }
+    runner_skip(request->runner, (uint32_t)count);
+    request->resumed = true;
+    return true;
+}
+
+static bool print_accounts(Request *request, GError **error) {
+    g_autoptr(GArray) invocations = g_array_new(FALSE, FALSE, sizeof(Invocation));
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(const char *));
+    invocations_list(request->runner->levels, request->arena, invocations);
+    invocations_describe((const Invocation *)invocations->data, invocations->len, request->arena,
+                         lines);
+    for (guint i = 0; i < lines->len; i++) {
+        g_string_append_printf(request->output, "%s\n", g_array_index(lines, const char *, i));
+    }
+    return lines->len > 0 || fail(error, "the program's input is not laid out as Solana's");
+}
+
 static bool print_stack(Request *request, G_GNUC_UNUSED GError **error) {
     LevelFrame place;
     for (uint32_t i = 0; levels_find_frame(request->runner->levels, i, &place); i++) {
-        NativeFrame frame = view_native_frame(request->arena, &place, i);
+        NativeFrame frame = view_native_frame(request->runner->levels, request->arena, &place, i);
         g_string_append_printf(request->output, "%2u  0x%" PRIx64 "  fp 0x%" PRIx64 "  %s", i,
                                frame.pc, frame.frame_pointer, frame.name ? frame.name : "?");
         if (frame.position.file) {
@@ -120,6 +145,8 @@ static bool print_help(Request *request, GError **error);
 static const Command commands[] = {
     {RUN_TO_FAULT_COMMAND, "", "step until an instruction fails, and stop on it", false,
      run_to_fault},
+    {"skip", " [COUNT]", "let this instruction of the test run through, or so many", true, skip},
+    {"accounts", "", "the instruction's accounts and data", true, print_accounts},
     {"bt", "", "the VM's frames", true, print_stack},
     {"p", " PATH", "a variable or a part of one: p accounts[0].key", true, print_variable},
     {"x", " ADDRESS [COUNT]", "bytes of memory", true, print_memory},

@@ -64,7 +64,9 @@ static uint32_t claim(Decoder *decoder, Walk *walk, const NativeFrame *native) {
         frame.address = native->frame_pointer;
         frame.inferred = is_stale || (place.level->failed_as_foreseen && place.index == 0);
         frame.note = frame.inferred || !is_inlined ? native->note : NULL;
-        frame.machinery = scope_is_machinery(scope);
+        frame.units = is_inlined ? (Units){0} : native->units;
+        frame.machinery =
+            scope_is_machinery(scope) || scope_is_dispatch(place.level->vm->executable, scope);
         frame.decoder_data = GUINT_TO_POINTER(i);
         walk_yield(walk, &frame);
     }

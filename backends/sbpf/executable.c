@@ -95,9 +95,10 @@ static void relocate(Code *code, Elf *elf) {
     }
 }
 
-static void add_function(void *payload, G_GNUC_UNUSED const char *name, Address start,
+static void add_function(void *payload, const char *name, Address start,
                          G_GNUC_UNUSED uint64_t size) {
     Executable *executable = payload;
+    executable->is_anchors |= strstr(name, "__private") && strstr(name, "__global");
     code_add_function(executable->code, start - executable->module->bias);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const char *path; /* interned; NULL for code that was read from a VM */
     Code *code;
     bool code_is_borrowed;
+    bool is_anchors;
     Bytes text; /* as in the file or the VM; a file of debug info alone has only its size */
     uint64_t text_offset; /* in the file */
     Bytes constants;      /* from v3 on */

@@ -52,8 +52,7 @@ Operation level_operation(const Level *level) {
 }
 
 bool level_is_stale(const Level *level) {
-    return (level->state == LEVEL_GONE && !level->failed_as_foreseen) ||
-           level->state == LEVEL_RUNNING;
+    return (level->state == LEVEL_GONE && !level->keeps_state) || level->state == LEVEL_RUNNING;
 }
 
 Scopes level_frame_scopes(const LevelFrame *frame) {
@@ -287,9 +286,12 @@ void level_mark_gone(Level *level) {
         level->failed_as_foreseen = true;
         level->is_out_of_units = emulator_is_out_of_units(&forecast->emulator);
         forecast_exchange(forecast, &level->stack);
-        level->vm->memory.unreachable = "the VM has ended";
     } else if (level->state == LEVEL_RUNNING) {
         recall_last_known(level);
     }
+    level->keeps_state =
+        level->failed_as_foreseen ||
+        (level->state == LEVEL_STEPPING && level_operation(level).effect == EFFECT_INVOKE);
+    level->vm->memory.unreachable = "the VM has ended";
     level->state = LEVEL_GONE;
 }

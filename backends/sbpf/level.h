@@ -24,6 +24,8 @@ typedef struct {
     bool is_out_of_units; /* which is then the reason */
     bool can_detach;      /* it has failed already, and its stub holds it */
     bool failed_as_foreseen;
+    bool
+        keeps_state; /* though gone: what has been read of it holds for the place where it failed */
     /* How many inlined calls at the pc a step has not entered yet. */
     uint32_t unentered_scopes;
 

@@ -32,6 +32,17 @@ bool scope_is_machinery(const Scope *scope) {
            rust_is_library(scope->function, file, sdk);
 }
 
+bool scope_is_dispatch(const Executable *executable, const Scope *scope) {
+    static const char *const generated[] = {"entrypoint", "entry",     "try_entry",
+                                            "dispatch",   "__private", NULL};
+    if (!executable->is_anchors || !scope->function) {
+        return false;
+    }
+    /* They are in the root of the crate. */
+    g_auto(GStrv) path = g_strsplit(scope->function, "::", 3);
+    return path[0] && g_strv_contains(generated, path[1] ? path[1] : path[0]);
+}
+
 uint32_t first_user_scope(Scopes scopes) {
     uint32_t index = 0;
     while (index + 1 < scopes.count && scope_is_machinery(&scopes.at[index])) {

@@ -1,6 +1,7 @@
 #include "sbpf/program_files.h"
 
 #include "base/path.h"
+#include "program/rust_library.h"
 #include "sbpf/program_ids.h"
 
 #include <string.h>
@@ -187,8 +188,11 @@ static void warn_of_missing_dwarf(ProgramFiles *self, GPtrArray *files, const Vm
             return;
         }
     }
-    vm_warn(vm, "no debug info for %s: build with --debug, or name it with --symbols",
-            running->path);
+    /* The user cannot rebuild what a harness brings along. */
+    if (!rust_is_library(NULL, running->path, NULL)) {
+        vm_warn(vm, "no debug info for %s: build with --debug, or name it with --symbols",
+                running->path);
+    }
 }
 
 static const Executable *from_vm(ProgramFiles *self, Vm *vm, size_t read_limit) {

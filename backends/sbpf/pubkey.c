@@ -1,7 +1,10 @@
 #include "sbpf/pubkey.h"
 
+#include "sbpf/input.h"
+
+#include <string.h>
+
 enum {
-    KEY_SIZE = 32,
     BASE = 58,
 };
 
@@ -16,17 +19,10 @@ static unsigned divide_by_base(uint8_t *bytes, size_t size) {
     return remainder;
 }
 
-bool pubkey_format(G_GNUC_UNUSED void *target, const ValueReader *reader, const Value *value,
-                   NamedValue *shown) {
-    static const char *const names[] = {"Pubkey", "Address", "SolPubkey", NULL};
+const char *pubkey_text(Arena *arena, const uint8_t *bytes) {
     static const char digits[] = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
     uint8_t key[KEY_SIZE];
-    if (value->type->size != KEY_SIZE ||
-        !(g_strv_contains(names, type_bare_name(value->type)) ||
-          g_str_has_suffix(type_declared_name(value->type), "SolPubkey")) ||
-        value_read(reader, *value, key, sizeof key)) {
-        return false;
-    }
+    memcpy(key, bytes, sizeof key);
     g_autoptr(GString) text = g_string_new(NULL);
     size_t first = 0;
     for (; first < KEY_SIZE && key[first] == 0; first++) {
@@ -37,6 +33,19 @@ bool pubkey_format(G_GNUC_UNUSED void *target, const ValueReader *reader, const 
         g_string_insert_c(text, start, digits[divide_by_base(key + first, KEY_SIZE - first)]);
         first += key[first] == 0;
     }
-    shown->text = arena_string(reader->arena, text->str);
+    return arena_string(arena, text->str);
+}
+
+bool pubkey_format(G_GNUC_UNUSED void *target, const ValueReader *reader, const Value *value,
+                   NamedValue *shown) {
+    static const char *const names[] = {"Pubkey", "Address", "SolPubkey", NULL};
+    uint8_t key[KEY_SIZE];
+    if (value->type->size != KEY_SIZE ||
+        !(g_strv_contains(names, type_bare_name(value->type)) ||
+          g_str_has_suffix(type_declared_name(value->type), "SolPubkey")) ||
+        value_read(reader, *value, key, sizeof key)) {
+        return false;
+    }
+    shown->text = pubkey_text(reader->arena, key);
     return true;
 }

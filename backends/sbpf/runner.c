@@ -1,104 +1,24 @@
 #include "sbpf/runner.h"
 
-#include "base/error.h"
+#include "sbpf/connections.h"
+#include "sbpf/invocations.h"
 #include "sbpf/locals.h"
+#include "sbpf/logs.h"
 #include "sbpf/stops.h"
-#include "target/dial.h"
-
-#include <poll.h>
 
 enum {
-    /* Solana allows five. */
-    LEVEL_LIMIT = 64,
-    /* How often the port is tried for an invoked program, and for a test's next instruction. */
+    /* How often the port is tried for an invoked program. */
     INVOCATION_POLL_MS = 5,
-    INSTRUCTION_POLL_MS = 50,
     /* A running VM is silent, and so is a stalled one; an interrupt now and then tells which. */
     HEARTBEAT_MS = 2000,
 };
 
-/* The one result of these functions that is no news. */
-static const TargetEvent NOTHING = {.kind = TARGET_WOKEN};
+bool runner_watches(const Runner *runner) {
+    return !runner->lets_run && runner->instruction > runner->last_skipped;
+}
 
 Level *runner_level(const Runner *runner) {
     return levels_innermost(runner->levels);
-}
-
-/* Of a program without a file. Where the user is not expected to stop, only a small one is read. */
-static size_t read_limit_for_next_vm(const Runner *runner) {
-    const Options *options = runner->setup->options;
-    if (runner->lets_run) {
-        return 0;
-    }
-    bool has_files = options->program || options->symbols[0];
-    bool steps_in = runner->stepper.goal == GOAL_INSTRUCTION && runner->stepper.enters_calls;
-    return !has_files || runner->stops_at_entry || steps_in || runner->stepper.goal == GOAL_FAULT
-               ? LOADED_SIZE_LIMIT
-               : SMALL_CODE_SIZE;
-}
-
-static void add_level(Runner *runner, Vm *vm) {
-    vm_set_executable(vm,
-                      program_files_identify(runner->files, vm, read_limit_for_next_vm(runner)));
-    runner->announces_level = !runner->lets_run;
-    vm->input = runner->lets_run ? NULL : input_read(&vm->memory);
-    g_ptr_array_add(runner->levels, level_new(vm, runner->setup->options->sbpf_walks));
-    if (runner->levels->len > LEVEL_LIMIT) {
-        stub_fail(vm->stub, "nests more than %d invocations", LEVEL_LIMIT);
-    }
-    runner->has_order = false;
-}
-
-static void drop_level(Runner *runner) {
-    runner->units_spent += runner_level(runner)->stack.units_spent;
-    g_ptr_array_remove_index(runner->levels, runner->levels->len - 1);
-    runner->silent_since_us = g_get_monotonic_time();
-    if (runner->levels->len == 0) {
-        runner->fault = NULL;
-        runner->units_spent = 0;
-    }
-}
-
-bool runner_open(Target *target, GError **error) {
-    Runner *runner = (Runner *)target;
-    const Options *options = runner->setup->options;
-    int socket = program_files_check(runner->files, error)
-                     ? dial(options->sbpf, options->timeout_seconds, runner->setup->progress, error)
-                     : -1;
-    if (socket < 0) {
-        return false;
-    }
-    Vm *vm = vm_new(socket, runner->setup);
-    if (vm->stub->error) {
-        fail(error, "the stub at %s %s", options->sbpf, vm->stub->error);
-        vm_free(vm);
-        return false;
-    }
-    runner->stops_at_entry = true;
-    add_level(runner, vm);
-    return true;
-}
-
-static void try_port(Runner *runner) {
-    if (runner->pending_socket < 0) {
-        g_autoptr(Progress) unheard = progress_new(NULL, NULL);
-        runner->pending_socket = dial(runner->setup->options->sbpf, G_MINDOUBLE, unheard, NULL);
-    }
-}
-
-/* A tunnel accepts a connection even when no VM listens behind it, and then drops it. */
-static bool accept_pending_vm(Runner *runner) {
-    if (runner->pending_socket < 0) {
-        return false;
-    }
-    Vm *vm = vm_new(runner->pending_socket, runner->setup);
-    runner->pending_socket = -1;
-    if (vm->stub->error) {
-        vm_free(vm);
-        return false;
-    }
-    add_level(runner, vm);
-    return true;
 }
 
 static void cancel_step(Runner *runner) {
@@ -130,6 +50,13 @@ void runner_run_to_fault(Runner *runner) {
     runner->is_moving = true;
 }
 
+void runner_skip(Runner *runner, uint32_t count) {
+    cancel_step(runner);
+    runner->last_skipped = runner->instruction + count - (runner->levels->len > 0);
+    runner->has_order = true;
+    runner->is_moving = true;
+}
+
 void runner_let_run(Target *target) {
     Runner *runner = (Runner *)target;
     cancel_step(runner);
@@ -142,17 +69,21 @@ void runner_let_run(Target *target) {
 
 static TargetEvent end_level(Runner *runner, Arena *arena, VmOutcome outcome) {
     const Level *level = runner_level(runner);
-    if (outcome == VM_FAILED && !runner->fault && !runner->lets_run) {
+    if (outcome == VM_FAILED && !runner->fault && runner_watches(runner)) {
         cancel_step(runner);
         return stops_report_death(runner, arena);
     }
     TargetEvent event = NOTHING;
-    if (runner->levels->len == 1) {
+    if (runner->levels->len == 1 && !runner->test && runner->instruction > runner->last_skipped) {
         event = stops_report_exit(runner, arena, outcome);
-    } else if (outcome != VM_RETURNED || !level_result(level, &runner->invoked_result)) {
+    } else {
+        stops_log_end(runner, arena, outcome);
+    }
+    runner->invoked_error = outcome == VM_RETURNED ? stops_name_result(level) : NULL;
+    if (outcome != VM_RETURNED || !level_result(level, &runner->invoked_result)) {
         runner->invoked_result = 0;
     }
-    drop_level(runner);
+    connections_drop_level(runner);
     /* The slow run goes on into the test's next instruction; a step does not. */
     if (runner->levels->len == 0 && runner->stepper.goal != GOAL_FAULT) {
         cancel_step(runner);
@@ -173,7 +104,7 @@ static TargetEvent after_move(Runner *runner, Arena *arena, VmOutcome outcome) {
 static TargetEvent judge_arrival(Runner *runner, Arena *arena, Level *level) {
     runner->has_order = true;
     runner->order = stepper_next(&runner->stepper, runner->levels);
-    if (runner->lets_run) {
+    if (!runner_watches(runner)) {
         return NOTHING;
     }
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
@@ -192,12 +123,19 @@ static TargetEvent judge_arrival(Runner *runner, Arena *arena, Level *level) {
     return event;
 }
 
-/* The VM cannot answer until the invoked program ends, so its frames are read now. */
+/* Reads what the user may ask for, while the innermost VM can still answer. */
+static void remember(const Runner *runner) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GArray) invocations = g_array_new(FALSE, FALSE, sizeof(Invocation));
+    vm_locals_remember(runner->levels);
+    invocations_list(runner->levels, arena, invocations);
+}
+
 static void start_invocation(Runner *runner, Level *level) {
-    if (!runner->lets_run) {
+    if (runner_watches(runner)) {
         runner->stack_is_examined = false;
         stops_examine_stack(runner);
-        vm_locals_remember(runner->levels);
+        remember(runner);
     }
     runner->invoked_result = 0;
     level_start_move(level, LEVEL_STEPPING);
@@ -212,9 +150,15 @@ static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
         runner->interrupt_wanted = true;
     }
     VmOutcome outcome = level_step(level, seeks_fault);
+    if (level->can_detach) {
+        guardian_note_held_fault(&runner->guardian);
+    }
     if (level->has_faulted) {
         cancel_step(runner);
         return stops_report_held_fault(runner, arena);
+    }
+    if (outcome == VM_STOPPED && code_at(level->vm->code, level->before.pc).effect == EFFECT_LOG) {
+        logs_note(level->vm, &level->before);
     }
     return after_move(runner, arena, outcome);
 }
@@ -227,7 +171,7 @@ static TargetEvent run(Runner *runner, Arena *arena, Level *level) {
     if (kind == FORECAST_FAILURE) {
         /* By then the VM will be gone. */
         forecast_exchange(&level->forecast, &level->stack);
-        vm_locals_remember(runner->levels);
+        remember(runner);
         forecast_exchange(&level->forecast, &level->stack);
     }
     level_start_move(level, LEVEL_RUNNING);
@@ -244,11 +188,11 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
         event.step_ended = true;
         return event;
     }
-    if (runner->interrupt_wanted) {
+    if (runner->interrupt_wanted && runner->instruction > runner->options.sbpf_skip) {
         return stops_report(runner, arena, STOP_INTERRUPT, "interrupted", true);
     }
     Operation operation = level_operation(level);
-    if (operation.effect >= EFFECT_ABORT && !level->has_faulted && !runner->lets_run) {
+    if (operation.effect >= EFFECT_ABORT && !level->has_faulted && runner_watches(runner)) {
         cancel_step(runner);
         return stops_report_held_fault(runner, arena);
     }
@@ -256,8 +200,8 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
         vm_detach(level->vm);
         return end_level(runner, arena, VM_FAILED);
     }
-    level_place_traps(level, runner->lets_run ? NULL : &runner->breakpoints);
-    bool is_logged = operation.effect == EFFECT_LOG && !runner->lets_run;
+    level_place_traps(level, runner_watches(runner) ? &runner->breakpoints : NULL);
+    bool is_logged = operation.effect == EFFECT_LOG && runner_watches(runner);
     TargetEvent event = NOTHING;
     if (operation.effect == EFFECT_INVOKE) {
         start_invocation(runner, level);
@@ -272,17 +216,11 @@ static TargetEvent advance(Runner *runner, Arena *arena, Level *level) {
     return event;
 }
 
-static void sleep_until_news(const Runner *runner, int descriptor, int limit_ms) {
-    struct pollfd sources[] = {{runner->is_closing ? -1 : mailbox_fd(runner->wakes), POLLIN, 0},
-                               {descriptor, POLLIN, 0}};
-    poll(sources, G_N_ELEMENTS(sources), limit_ms);
-}
-
 static void check_silence(Runner *runner, Level *level) {
     Vm *vm = level->vm;
     gint64 silent_ms = (g_get_monotonic_time() - runner->silent_since_us) / 1000;
     bool traps_are_stale =
-        level->breakpoint_edition != (runner->lets_run ? 0 : runner->breakpoints.edition);
+        level->breakpoint_edition != (runner_watches(runner) ? runner->breakpoints.edition : 0);
     if (level->state == LEVEL_RUNNING && !vm->interrupt_unanswered &&
         (runner->interrupt_wanted || traps_are_stale || silent_ms >= HEARTBEAT_MS)) {
         vm_interrupt(vm);
@@ -298,34 +236,17 @@ static TargetEvent await_reply(Runner *runner, Arena *arena, Level *level) {
     bool may_invoke = level->state == LEVEL_STEPPING || code_is_missing(level->vm->code);
     if (!stub_has_reply(stub)) {
         check_silence(runner, level);
-        sleep_until_news(runner, stub->socket, may_invoke ? INVOCATION_POLL_MS : HEARTBEAT_MS / 4);
+        connections_sleep(runner, stub->socket, may_invoke ? INVOCATION_POLL_MS : HEARTBEAT_MS / 4);
         if (may_invoke && !stub_has_reply(stub)) {
-            try_port(runner);
+            connections_try_port(runner);
         }
     }
     if (stub_has_reply(stub)) {
         return after_move(runner, arena, level_finish_move(level));
     }
-    if (accept_pending_vm(runner)) {
+    if (connections_accept(runner)) {
         level->vm->memory.unreachable = "out of reach until the invocation returns";
     }
-    return NOTHING;
-}
-
-static TargetEvent await_next_instruction(Runner *runner) {
-    if (runner->setup->options->batch) {
-        sleep_until_news(runner, -1, -1);
-        return NOTHING;
-    }
-    try_port(runner);
-    runner->stops_at_entry =
-        runner->stepper.goal != GOAL_FAULT && !vm_breakpoints_any_enabled(&runner->breakpoints);
-    if (accept_pending_vm(runner)) {
-        runner->interrupt_wanted = false;
-        runner->is_moving = true;
-        return (TargetEvent){.kind = TARGET_RESUMED};
-    }
-    sleep_until_news(runner, -1, INSTRUCTION_POLL_MS);
     return NOTHING;
 }
 
@@ -340,7 +261,7 @@ static TargetEvent announce_level(Runner *runner, Arena *arena) {
 static TargetEvent take_turn(Runner *runner, Arena *arena) {
     Level *level = runner_level(runner);
     if (!level) {
-        return await_next_instruction(runner);
+        return connections_await_instruction(runner, arena);
     }
     if (level->vm->stub->error) {
         return stops_report_loss(runner, arena);
@@ -357,7 +278,7 @@ static TargetEvent take_turn(Runner *runner, Arena *arena) {
     }
     /* A stub that stands still has nothing to say, but it can die. */
     Stub *stub = level->state == LEVEL_STOPPED ? level->vm->stub : NULL;
-    sleep_until_news(runner, stub ? stub->socket : -1, -1);
+    connections_sleep(runner, stub ? stub->socket : -1, -1);
     if (stub && stub_has_reply(stub)) {
         stub_reject(stub, stub_receive(stub));
     }
@@ -378,10 +299,11 @@ void runner_run_to_end(Runner *runner) {
     g_autoptr(Arena) arena = arena_new();
     runner->is_closing = true;
     runner_let_run(&runner->target);
-    while (runner->levels->len > 0 || accept_pending_vm(runner)) {
+    while (runner->levels->len > 0 || connections_accept(runner) ||
+           (runner->test && runner->test->process_id)) {
         runner->is_moving = true;
-        if (take_turn(runner, arena).kind == TARGET_LOST) {
-            drop_level(runner);
+        if (take_turn(runner, arena).kind == TARGET_LOST && runner->levels->len > 0) {
+            connections_drop_level(runner);
         }
     }
 }

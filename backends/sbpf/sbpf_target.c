@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "base/path.h"
+#include "sbpf/connections.h"
 #include "sbpf/console.h"
 #include "sbpf/decoder.h"
+#include "sbpf/invocations.h"
 #include "sbpf/locals.h"
 #include "sbpf/machinery.h"
 #include "sbpf/stops.h"
@@ -23,7 +25,12 @@ static bool find_frame(Target *target, uint32_t index, LevelFrame *frame, GError
 
 static void close_target(Target *target) {
     Runner *runner = runner_of(target);
-    runner_run_to_end(runner);
+    /* On screen a test command ends with ltui, as any program does that it has launched. */
+    if (!runner->test || (runner->options.batch && runner->instruction > 0)) {
+        runner_run_to_end(runner);
+    }
+    connections_close(runner);
+    g_clear_pointer(&runner->test, test_run_free);
     g_ptr_array_unref(runner->levels);
     mailbox_free(runner->wakes);
     g_ptr_array_unref(runner->breakpoints.all);
@@ -37,12 +44,13 @@ static TargetInfo describe(Target *target) {
     const Options *options = runner->setup->options;
     const Level *level = runner_level(runner);
     const char *name = level ? vm_name(level->vm) : NULL;
-    const char *given = path_base_name(options->program ? options->program : options->sbpf);
+    const char *given = path_base_name(options->sbpf_command ? options->sbpf_command[0]
+                                       : options->program    ? options->program
+                                                             : options->sbpf);
     return (TargetInfo){
         .name = name ? name : intern(given),
-        .abilities = CAN_RUN,
-        .runs_again = !options->batch,
-        .leave_warning = options->batch || runner->lets_run
+        .abilities = CAN_RUN | CAN_LIST_ACCOUNTS | (runner->test ? CAN_RESTART : 0),
+        .leave_warning = options->batch || runner->test || runner->lets_run
                              ? NULL
                              : "Later instructions of the test will wait for a debugger.",
     };
@@ -78,6 +86,7 @@ static void interrupt(Target *target) {
     Runner *runner = runner_of(target);
     runner->interrupt_wanted = true;
     runner->lets_run = false;
+    runner->last_skipped = MIN(runner->last_skipped, runner->options.sbpf_skip);
 }
 
 static void wake(Target *target) {
@@ -95,7 +104,7 @@ static void list_frames(Target *target, Arena *arena, G_GNUC_UNUSED ThreadId thr
                         uint32_t count, GArray *frames) {
     LevelFrame frame;
     for (uint32_t i = 0; i < count && find_frame(target, first + i, &frame, NULL); i++) {
-        NativeFrame native = view_native_frame(arena, &frame, first + i);
+        NativeFrame native = view_native_frame(runner_of(target)->levels, arena, &frame, first + i);
         g_array_append_val(frames, native);
     }
 }
@@ -182,6 +191,10 @@ static void list_places(Target *target, G_GNUC_UNUSED Arena *arena, GArray *plac
     }
 }
 
+static void list_invocations(Target *target, Arena *arena, GArray *invocations) {
+    invocations_list(runner_of(target)->levels, arena, invocations);
+}
+
 static CommandResult run_command(Target *target, Arena *arena, ThreadId thread, uint32_t index,
                                  const char *line) {
     LevelFrame frame;
@@ -195,7 +208,8 @@ static void complete(G_GNUC_UNUSED Target *target, G_GNUC_UNUSED Arena *arena, c
 }
 
 static const TargetOps operations = {
-    .open = runner_open,
+    .open = connections_open,
+    .restart = connections_restart,
     .close = close_target,
     .let_run = runner_let_run,
     .info = describe,
@@ -213,6 +227,7 @@ static const TargetOps operations = {
     .registers = list_registers,
     .disassemble = disassemble,
     .places = list_places,
+    .invocations = list_invocations,
     .command = run_command,
     .complete = complete,
     .own_decoder = &sbpf_decoder,
@@ -223,14 +238,17 @@ Target *sbpf_target_new(const TargetSetup *setup) {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){
         .target = {&operations},
-        .setup = setup,
+        .setup = &runner->own_setup,
+        .own_setup = *setup,
+        .options = *setup->options,
         .program = program_new(&source, runner, &ARCHITECTURE_SBPF, &setup->options->source_map,
                                setup->progress),
-        .files = program_files_new(setup),
+        .files = program_files_new(&runner->own_setup),
         .breakpoints = vm_breakpoints_new(),
         .wakes = mailbox_new(NULL),
         .levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free),
         .pending_socket = -1,
     };
+    runner->own_setup.options = &runner->options;
     return &runner->target;
 }

@@ -2,8 +2,9 @@
 
 #include "sbpf/machinery.h"
 
-static bool is_user_line(const Scope *scope) {
-    return scope->position.line != 0 && !scope_is_machinery(scope);
+static bool is_user_line(const Vm *vm, const Scope *scope) {
+    return scope->position.line != 0 && !scope_is_machinery(scope) &&
+           !scope_is_dispatch(vm->executable, scope);
 }
 
 static Order arrive(Level *level, uint32_t unentered_scopes) {
@@ -39,7 +40,8 @@ static void begin_finish(Stepper *stepper, const GPtrArray *levels, const LevelF
 /* `step` at the start of an inlined call enters it without moving. */
 static bool enter_inlined_call(Level *level) {
     Scopes scopes = executable_scopes_at(level->vm->executable, level->vm->top.pc);
-    if (level->unentered_scopes == 0 || !is_user_line(&scopes.at[level->unentered_scopes - 1])) {
+    if (level->unentered_scopes == 0 ||
+        !is_user_line(level->vm, &scopes.at[level->unentered_scopes - 1])) {
         return false;
     }
     level->unentered_scopes--;
@@ -102,7 +104,7 @@ static Order judge_line(const Stepper *stepper, Level *level, Scopes scopes) {
     if (here.line != 0 && (here.line != stepper->line.line || here.file != stepper->line.file)) {
         return arrive(level, index);
     }
-    bool enters = stepper->enters_calls && index > 0 && is_user_line(&scopes.at[index - 1]);
+    bool enters = stepper->enters_calls && index > 0 && is_user_line(vm, &scopes.at[index - 1]);
     return enters ? arrive(level, index - 1) : ORDER_STEP;
 }
 
@@ -117,7 +119,7 @@ static Order judge_in_frame(const Stepper *stepper, Level *level) {
     case GOAL_BODY:
         return vm->top.pc >= stepper->body ? arrive(level, scopes.count - 1) : ORDER_STEP;
     case GOAL_USER_LINE:
-        return !module_debug_info(vm->executable->module) || is_user_line(&scopes.at[user])
+        return !module_debug_info(vm->executable->module) || is_user_line(vm, &scopes.at[user])
                    ? arrive(level, user)
                    : ORDER_STEP;
     case GOAL_CALLER:
@@ -140,10 +142,12 @@ static bool try_to_enter(Stepper *stepper, const GPtrArray *levels) {
     }
     if (stepper->goal != GOAL_INSTRUCTION) {
         Scopes scopes = executable_scopes_at(vm->executable, vm->top.pc);
-        if (!is_user_line(&scopes.at[scopes.count - 1])) {
+        const Scope *function = &scopes.at[scopes.count - 1];
+        bool leads_to_handler = scope_is_dispatch(vm->executable, function);
+        if (!leads_to_handler && !is_user_line(vm, function)) {
             return false;
         }
-        stepper->goal = GOAL_BODY;
+        stepper->goal = leads_to_handler ? GOAL_USER_LINE : GOAL_BODY;
         stepper->body = debug_info_body(module_debug_info(vm->executable->module), vm->top.pc);
     }
     adopt_frame(stepper, levels);

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "base/path.h"
+#include "sbpf/error_names.h"
 #include "sbpf/machinery.h"
 
 #include <inttypes.h>
@@ -38,6 +39,15 @@ static const char *describe_units(const Runner *runner, Arena *arena, bool vm_li
     return spent ? arena_printf(arena, "%s, ltui spent %" PRIu64, left, spent) : left;
 }
 
+static const char *describe_status(const Runner *runner, Arena *arena, bool vm_lives) {
+    const char *units = describe_units(runner, arena, vm_lives);
+    if (!runner->test && runner->instruction == 1) {
+        return units;
+    }
+    return arena_printf(arena, "instruction %u%s%s", runner->instruction, units ? ", " : "",
+                        units ? units : "");
+}
+
 TargetEvent stops_report_loss(const Runner *runner, Arena *arena) {
     const char *error = runner_level(runner)->vm->stub->error;
     return (TargetEvent){
@@ -64,7 +74,7 @@ TargetEvent stops_report(Runner *runner, Arena *arena, StopReason reason, const 
         .stop = {.reason = reason,
                  .thread = VM_THREAD,
                  .description = arena_string(arena, description),
-                 .status = describe_units(runner, arena, level->state == LEVEL_STOPPED)},
+                 .status = describe_status(runner, arena, level->state == LEVEL_STOPPED)},
     };
 }
 
@@ -157,6 +167,15 @@ static void offer_slow_run(const Runner *runner, const Vm *vm) {
                 : "type :" RUN_TO_FAULT_COMMAND " (slow), then run the test again");
 }
 
+static const char *with_name(Arena *arena, const char *text, const char *name) {
+    return name ? arena_printf(arena, "%s: %s", text, name) : text;
+}
+
+const char *stops_name_result(const Level *level) {
+    uint64_t result;
+    return level_result(level, &result) ? error_name(level->vm, result) : NULL;
+}
+
 TargetEvent stops_report_death(Runner *runner, Arena *arena) {
     Level *level = runner_level(runner);
     bool was_invoking =
@@ -172,10 +191,11 @@ TargetEvent stops_report_death(Runner *runner, Arena *arena) {
         return stops_report(runner, arena, STOP_FAULT,
                             "the program failed; this is its last known stack", false);
     }
-    runner->fault = intern(
-        runner->invoked_result
-            ? arena_printf(arena, "the invoked program returned 0x%" PRIx64, runner->invoked_result)
-            : describe_fault(level->vm, arena));
+    const char *returned =
+        arena_printf(arena, "the invoked program returned 0x%" PRIx64, runner->invoked_result);
+    runner->fault =
+        intern(runner->invoked_result ? with_name(arena, returned, runner->invoked_error)
+                                      : describe_fault(level->vm, arena));
     return stops_report(runner, arena, STOP_FAULT, runner->fault, false);
 }
 
@@ -191,6 +211,7 @@ static Stop describe_return(const Level *level, Arena *arena) {
     } else {
         stop.description = arena_printf(arena, "exited with %" PRIu64, stop.result);
     }
+    stop.description = with_name(arena, stop.description, stops_name_result(level));
     return stop;
 }
 
@@ -200,10 +221,24 @@ static Stop describe_failure(const Runner *runner, Arena *arena) {
     return (Stop){.signal = "fault", .description = arena_printf(arena, "failed: %s", cause)};
 }
 
+static Stop describe_end(const Runner *runner, Arena *arena, VmOutcome outcome) {
+    return outcome == VM_RETURNED ? describe_return(runner_level(runner), arena)
+                                  : describe_failure(runner, arena);
+}
+
+void stops_log_end(const Runner *runner, Arena *arena, VmOutcome outcome) {
+    const char *name = vm_name(runner_level(runner)->vm);
+    const char *who = runner->levels->len > 1
+                          ? "Invoked"
+                          : arena_printf(arena, "Instruction %u:", runner->instruction);
+    runner->setup->log(runner->setup->payload,
+                       arena_printf(arena, "%s %s %s", who, name ? name : "program",
+                                    describe_end(runner, arena, outcome).description));
+}
+
 TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome) {
     runner->is_moving = false;
-    Stop stop = outcome == VM_RETURNED ? describe_return(runner_level(runner), arena)
-                                       : describe_failure(runner, arena);
+    Stop stop = describe_end(runner, arena, outcome);
     stop.reason = STOP_EXIT;
     stop.status = describe_units(runner, arena, false);
     if (!runner->setup->options->batch) {

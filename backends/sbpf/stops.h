@@ -1,4 +1,4 @@
-/* The events by which a runner reports, and their words. Each but the last leaves it standing. */
+/* The events by which a runner reports, and their words. Each but a loss leaves it standing. */
 #pragma once
 
 #include "sbpf/runner.h"
@@ -15,5 +15,9 @@ TargetEvent stops_report_held_fault(Runner *runner, Arena *arena);
 TargetEvent stops_report_death(Runner *runner, Arena *arena);
 /* The outermost VM has ended in that way. */
 TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome);
+/* The same as a line of the log, for any VM. */
+void stops_log_end(const Runner *runner, Arena *arena, VmOutcome outcome);
+/* The name of the error that it has returned, interned; or NULL. */
+const char *stops_name_result(const Level *level);
 /* The innermost VM's stub has an error. */
 TargetEvent stops_report_loss(const Runner *runner, Arena *arena);

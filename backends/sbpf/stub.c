@@ -21,6 +21,8 @@ Stub *stub_new(int socket) {
 }
 
 void stub_free(Stub *stub) {
+    /* The guardian has the socket too. */
+    shutdown(stub->socket, SHUT_RDWR);
     close(stub->socket);
     g_string_free(stub->output, TRUE);
     g_string_free(stub->input, TRUE);

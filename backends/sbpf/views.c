@@ -30,7 +30,19 @@ static const char *note_on(Arena *arena, const LevelFrame *frame) {
     return NULL;
 }
 
-NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index) {
+/* All programs of a chain draw on one budget. */
+static Units units_of(const GPtrArray *levels, const LevelFrame *frame) {
+    const Level *innermost = levels_innermost(levels);
+    Units units = {0};
+    units.are_known = innermost->forecast.emulator.counts_units && !level_is_stale(innermost) &&
+                      !level_is_stale(frame->level) && innermost->stack.units_spent == 0 &&
+                      call_stack_units(&frame->level->stack, frame->index,
+                                       innermost->vm->top.units_left, &units.count);
+    return units.are_known ? units : (Units){0};
+}
+
+NativeFrame view_native_frame(const GPtrArray *levels, Arena *arena, const LevelFrame *frame,
+                              uint32_t index) {
     const Vm *vm = frame->level->vm;
     Scopes scopes = level_frame_scopes(frame);
     const Scope *function = &scopes.at[scopes.count - 1];
@@ -38,6 +50,7 @@ NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t in
         .index = index,
         .pc = frame->frame->pc,
         .frame_pointer = frame->frame->registers[FRAME_POINTER],
+        .units = units_of(levels, frame),
         .function = function->function,
         .name = function->function,
         .symbol = executable_symbol_at(vm->executable, frame->site),

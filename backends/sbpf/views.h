@@ -3,7 +3,8 @@
 
 #include "sbpf/level.h"
 
-NativeFrame view_native_frame(Arena *arena, const LevelFrame *frame, uint32_t index);
+NativeFrame view_native_frame(const GPtrArray *levels, Arena *arena, const LevelFrame *frame,
+                              uint32_t index);
 bool view_registers(Arena *arena, const LevelFrame *frame, GArray *registers /* NamedValue */,
                     GError **error);
 bool view_disassembly(Arena *arena, const LevelFrame *frame, GArray *instructions /* Instruction */,

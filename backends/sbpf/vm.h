@@ -33,8 +33,10 @@ typedef struct {
     uint64_t first_frame_pointer;
     uint64_t first_units;
     const Executable *executable;
-    const Code *code; /* the executable's */
-    Input *input;     /* NULL where it is not Solana's, or nobody will look */
+    const Code *code;         /* the executable's */
+    Input *input;             /* NULL where it is not Solana's, or nobody will look */
+    const char *logged_error; /* the name that the program has given to `logged_code`; or NULL */
+    uint64_t logged_code;
 
     VmFrame top;
     bool has_units;

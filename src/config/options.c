@@ -15,6 +15,7 @@ enum {
     FIRST_LONG_CODE = 256,
     HELP_COLUMN = 28,
     LONGEST_TIMEOUT_SECONDS = 1000000,
+    LARGEST_COUNT = 1000000,
 };
 
 typedef bool OptionReader(void *field, const char *argument, GError **error);
@@ -78,6 +79,13 @@ static bool read_seconds(void *field, const char *argument, GError **error) {
     return true;
 }
 
+static bool read_count(void *field, const char *argument, GError **error) {
+    guint64 count = 0;
+    bool is_count = g_ascii_string_to_unsigned(argument, 10, 0, LARGEST_COUNT, &count, NULL);
+    *(uint32_t *)field = (uint32_t)count;
+    return is_count || fail(error, "'%s' is not a number from 0 to %d", argument, LARGEST_COUNT);
+}
+
 static bool read_stack_method(void *field, const char *argument, GError **error) {
     *(bool *)field = strcmp(argument, "walk") == 0;
     return *(bool *)field || strcmp(argument, "shadow") == 0 ||
@@ -98,6 +106,8 @@ static const OptionRow table[] = {
     ROW("core", 0, "FILE", read_text, core, "open a core file of PROGRAM"),
     ROW("remote", 0, "HOST:PORT", read_endpoint, remote, "connect to lldb-server or gdbserver"),
     ROW("sbpf", 0, "HOST:PORT", read_endpoint, sbpf, "connect to the debug stub of an SBPF VM"),
+    ROW("sbpf-skip", 0, "COUNT", read_count, sbpf_skip,
+        "let a test's first instructions run through"),
     ROW("sbpf-stack", 0, "METHOD", read_stack_method, sbpf_walks,
         "shadow (default), or walk, which spends compute units"),
     ROW("break", 'b', "LOC", read_breakpoint, breakpoints,
@@ -140,6 +150,7 @@ char *options_usage(void) {
         "       ltui [OPTIONS] -p PID                       attach\n"
         "       ltui [OPTIONS] --core CORE PROGRAM          open a core file\n"
         "       ltui [OPTIONS] --remote HOST:PORT [PROGRAM] lldb-server or gdbserver\n"
+        "       ltui [OPTIONS] --sbpf -- COMMAND [ARG...]   a Solana test\n"
         "       ltui [OPTIONS] --sbpf HOST:PORT [PROGRAM]   an SBPF VM\n\n"
         "Shows the stack that the programmer wrote beside the one that the machine ran.\n\n");
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
@@ -198,27 +209,34 @@ static bool read_options(Options *options, int argc, char **argv, GError **error
     }
     opterr = 0;
     optind = 0;
+    bool runs_test = false;
     for (int word = 1, code;
          (code = getopt_long(argc, argv, letters->str, long_options, NULL)) != -1; word = optind) {
         const OptionRow *row = row_with_code(code);
         if (!row) {
             return refuse_option(argv[word], error);
         }
-        if (!row->read((char *)options + row->field, optarg, error)) {
+        /* With no address, --sbpf is followed by another option, or by -- and a command. */
+        if (row->field == offsetof(Options, sbpf) && optarg == argv[optind - 1] && *optarg == '-') {
+            runs_test = true;
+            optind--;
+        } else if (!row->read((char *)options + row->field, optarg, error)) {
             g_prefix_error(error, "--%s: ", row->help.name);
             return false;
         }
     }
-    options->program = optind < argc ? argv[optind] : NULL;
-    options->arguments = &argv[MIN(optind + 1, argc)];
-    return true;
+    options->sbpf_command = runs_test ? &argv[optind] : NULL;
+    options->program = optind < argc && !runs_test ? argv[optind] : NULL;
+    options->arguments = &argv[runs_test ? argc : MIN(optind + 1, argc)];
+    return !runs_test || (optind < argc && !options->sbpf) ||
+           fail(error, "--sbpf needs either HOST:PORT, or a command: --sbpf -- cargo test");
 }
 
 static bool choose_entry(Options *options, GError **error) {
     const char *ways[] = {[ENTRY_ATTACH] = options->process,
                           [ENTRY_CORE] = options->core,
                           [ENTRY_REMOTE] = options->remote,
-                          [ENTRY_SBPF] = options->sbpf};
+                          [ENTRY_SBPF] = options->sbpf_command ? "" : options->sbpf};
     for (EntryKind way = ENTRY_ATTACH; way <= ENTRY_SBPF; way++) {
         if (ways[way] && options->entry != ENTRY_LAUNCH) {
             return fail(error, "give only one of -p, --core, --remote and --sbpf");
@@ -246,6 +264,9 @@ static bool check_options_fit_entry(const Options *options, GError **error) {
     EntryKind entry = options->entry;
     if (options->sysroot && entry != ENTRY_CORE && entry != ENTRY_REMOTE) {
         return fail(error, "--sysroot is for --core and --remote");
+    }
+    if (options->sbpf_skip && entry != ENTRY_SBPF) {
+        return fail(error, "--sbpf-skip is for --sbpf");
     }
     if (options->follow_fork && (entry == ENTRY_CORE || entry == ENTRY_SBPF)) {
         return fail(error, "--follow-fork is for a process that runs, not for %s",

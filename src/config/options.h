@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 G_BEGIN_DECLS
 
@@ -23,8 +24,10 @@ typedef struct Options {
     const char *process; /* -p: a number or a name, until `process_id` is chosen */
     int process_id;
     const char *core;
-    const char *remote; /* HOST:PORT */
-    const char *sbpf;   /* HOST:PORT */
+    const char *remote;  /* HOST:PORT */
+    const char *sbpf;    /* HOST:PORT */
+    char **sbpf_command; /* in place of that and of the program; or NULL */
+    uint32_t sbpf_skip;
     bool sbpf_walks;
 
     char **breakpoints;

@@ -23,14 +23,21 @@ typedef struct {
     uint32_t column;
 } SuspensionPoint;
 
+/* The compute units that a Solana program has used since it entered a frame. */
+typedef struct {
+    bool are_known;
+    uint64_t count;
+} Units;
+
 typedef struct {
     uint32_t index;
     Address pc;            /* a caller's is the return address */
     Address frame_pointer; /* only where the target shows one: SBPF */
-    const char *function;  /* the full name that a debugger prints; NULL without a symbol */
-    const char *name;      /* with namespaces, without return type or parameters */
-    const char *symbol;    /* the ELF symbol around the pc, mangled */
-    const char *module;    /* path */
+    Units units;
+    const char *function; /* the full name that a debugger prints; NULL without a symbol */
+    const char *name;     /* with namespaces, without return type or parameters */
+    const char *symbol;   /* the ELF symbol around the pc, mangled */
+    const char *module;   /* path */
     uint64_t module_offset;
     Position position;
     uint32_t function_line; /* where the function is declared in `position.file` */
@@ -73,6 +80,7 @@ typedef struct LogicalFrame {
     bool has_link_note; /* the note is about an await, so a fold shows it too */
     const char *root;   /* on the last frame of an await chain: why nothing awaits it */
     Address address;
+    Units units;
 
     const SuspensionPoint *suspension_points; /* NULL where the idea does not apply */
     uint32_t suspension_point_count;

@@ -1,6 +1,7 @@
 /* A whole stop, read to its ends: what a report prints. */
 #pragma once
 
+#include "model/invocation.h"
 #include "model/stop.h"
 #include "model/task.h"
 #include "model/variable.h"
@@ -34,6 +35,8 @@ typedef struct {
     const ThreadSnapshot *threads; /* the one that stopped first */
     uint32_t thread_count;
     WaitSummary waits;
+    const Invocation *invocations;
+    uint32_t invocation_count;
     bool has_tasks;
     const TaskSnapshot *tasks;
     uint32_t task_count;

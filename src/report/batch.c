@@ -123,6 +123,9 @@ static bool take_event(Batch *batch, Event **snapshot, GError **error) {
     case EVENT_WARNING:
         report_add_warning(batch->report, event->text);
         break;
+    case EVENT_LOG:
+        report_add_log(batch->report, event->text);
+        break;
     case EVENT_FAILED:
         return fail(error, "%s", event->error);
     default:

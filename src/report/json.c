@@ -112,6 +112,12 @@ static void put_source(json_t *frame, const char *function, const Position *posi
     put(frame, "column", number_or_null(position->column));
 }
 
+static void put_units(json_t *frame, Units units) {
+    if (units.are_known) {
+        put(frame, "units", json_integer((json_int_t)units.count));
+    }
+}
+
 static json_t *native_json(const Report *report, const NativeFrame *native) {
     json_t *frame = json_object();
     put(frame, "pc", address_text(native->pc));
@@ -119,6 +125,7 @@ static json_t *native_json(const Report *report, const NativeFrame *native) {
     put(frame, "module", text_or_null(native->module));
     put(frame, "inlined", json_boolean(native->inlined));
     put(frame, "frame_pointer", address_or_null(native->frame_pointer));
+    put_units(frame, native->units);
     put(frame, "note", text_or_null(native->note));
     put(frame, "git", annotation_json(report_native_annotation(report, native)));
     return frame;
@@ -176,6 +183,7 @@ static json_t *logical_json(const Report *report, const LogicalFrame *logical) {
     put(frame, "count", number_or_null(logical->hidden_count));
     put(frame, "exact", json_boolean(!logical->inferred));
     put(frame, "note", text_or_null(logical->note));
+    put_units(frame, logical->units);
     put(frame, "root", text_or_null(logical->root));
     put(frame, "waits_on", text_or_null(logical->waits_on));
     put(frame, "suspension_points", suspension_points_json(logical));
@@ -354,6 +362,42 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
     fputs("]}", file);
 }
 
+static json_t *data_json(const InputData *data) {
+    return json_pack("{s:o, s:I, s:s}", "address", address_text(data->address), "size",
+                     (json_int_t)MIN(data->size, G_MAXINT64), "hex", data->hex);
+}
+
+/* Lamports are text, since a JSON number cannot hold all 64 bits. */
+static json_t *account_json(const Account *account) {
+    if (account->error) {
+        return json_pack("{s:s}", "error", account->error);
+    }
+    return json_pack("{s:s, s:s, s:o, s:b, s:b, s:b, s:o}", "key", account->key, "owner",
+                     account->owner, "lamports", json_sprintf("%" PRIu64, account->lamports),
+                     "signer", account->is_signer, "writable", account->is_writable, "executable",
+                     account->is_executable, "data", data_json(&account->data));
+}
+
+static void write_invocations(FILE *file, const Snapshot *snapshot) {
+    for (uint32_t i = 0; i < snapshot->invocation_count; i++) {
+        const Invocation *invocation = &snapshot->invocations[i];
+        json_t *accounts = json_array();
+        for (uint32_t k = 0; k < invocation->account_count; k++) {
+            json_array_append_new(accounts, account_json(&invocation->accounts[k]));
+        }
+        begin_item(file, i, 2);
+        write_value(file, json_pack("{s:s, s:o, s:o}", "program_id", invocation->program_id, "data",
+                                    data_json(&invocation->data), "accounts", accounts));
+    }
+}
+
+static void write_texts(FILE *file, const GPtrArray *texts) {
+    for (guint i = 0; i < texts->len; i++) {
+        begin_item(file, i, 2);
+        write_value(file, text_or_null(texts->pdata[i]));
+    }
+}
+
 void report_write_json(const Report *report, FILE *file) {
     g_autoptr(GHashTable) cache =
         g_hash_table_new_full(hash_words, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
@@ -380,10 +424,11 @@ void report_write_json(const Report *report, FILE *file) {
         write_value(file, json_pack("{s:o, s:o}", "command", text_or_null(record->command),
                                     "output", text_or_null(record->output)));
     }
+    fputs("],\n  \"invocations\": [", file);
+    write_invocations(file, snapshot);
+    fputs("],\n  \"logs\": [", file);
+    write_texts(file, report->logs);
     fputs("],\n  \"warnings\": [", file);
-    for (guint i = 0; i < report->warnings->len; i++) {
-        begin_item(file, i, 2);
-        write_value(file, text_or_null(report->warnings->pdata[i]));
-    }
+    write_texts(file, report->warnings);
     fputs("]\n}\n", file);
 }

@@ -4,6 +4,7 @@ Report *report_new(const Options *options) {
     Report *report = g_new0(Report, 1);
     report->commands = g_array_new(FALSE, FALSE, sizeof(CommandRecord));
     report->warnings = g_ptr_array_new();
+    report->logs = g_ptr_array_new();
     report->texts = arena_new();
     report->annotator = options->no_git ? NULL : annotator_new(options->since);
     return report;
@@ -12,6 +13,7 @@ Report *report_new(const Options *options) {
 void report_free(Report *report) {
     g_array_unref(report->commands);
     g_ptr_array_unref(report->warnings);
+    g_ptr_array_unref(report->logs);
     annotator_free(report->annotator);
     arena_unref(report->texts);
     g_free(report);
@@ -21,6 +23,10 @@ void report_add_command(Report *report, const char *command, const char *output)
     CommandRecord record = {arena_string(report->texts, command),
                             arena_string(report->texts, output)};
     g_array_append_val(report->commands, record);
+}
+
+void report_add_log(Report *report, const char *line) {
+    g_ptr_array_add(report->logs, (void *)arena_string(report->texts, line));
 }
 
 void report_add_warning(Report *report, const char *warning) {

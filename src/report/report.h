@@ -16,6 +16,7 @@ typedef struct {
     const Snapshot *snapshot; /* borrowed */
     GArray *commands;         /* CommandRecord */
     GPtrArray *warnings;
+    GPtrArray *logs;
     Annotator *annotator; /* NULL without annotations */
     Arena *texts;
 } Report;
@@ -26,6 +27,7 @@ void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 void report_add_command(Report *report, const char *command, const char *output);
+void report_add_log(Report *report, const char *line);
 /* The same warning is kept once. */
 void report_add_warning(Report *report, const char *warning);
 

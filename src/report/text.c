@@ -83,6 +83,9 @@ static void print_native(Writer *writer, const NativeFrame *frame) {
     if (frame->frame_pointer) {
         print(writer, "  fp 0x%" PRIx64, frame->frame_pointer);
     }
+    if (frame->units.are_known) {
+        print(writer, "  %" PRIu64 " units", frame->units.count);
+    }
     print_source(writer, &frame->position, report_native_annotation(writer->report, frame));
     if (frame->note) {
         print(writer, "  (%s)", frame->note);
@@ -274,6 +277,17 @@ static void print_commands(Writer *writer, const GArray *commands) {
     }
 }
 
+static void print_section(Writer *writer, const char *title, const char *const *lines,
+                          guint count) {
+    if (count > 0) {
+        g_string_append_printf(writer->text, "\n%s\n", title);
+    }
+    for (guint i = 0; i < count; i++) {
+        print(writer, "  %s", lines[i]);
+        end_line(writer);
+    }
+}
+
 void report_write_text(const Report *report, FILE *file) {
     g_autoptr(GString) text = g_string_new(NULL);
     Writer writer = {report, text, time(NULL)};
@@ -290,6 +304,11 @@ void report_write_text(const Report *report, FILE *file) {
     if (snapshot->has_tasks && stop->reason != STOP_EXIT) {
         print_tasks(&writer, snapshot);
     }
+    g_autoptr(GArray) accounts = g_array_new(FALSE, FALSE, sizeof(const char *));
+    invocations_describe(snapshot->invocations, snapshot->invocation_count, report->texts,
+                         accounts);
+    print_section(&writer, "Accounts", (const char *const *)accounts->data, accounts->len);
+    print_section(&writer, "Logs", (const char *const *)report->logs->pdata, report->logs->len);
     for (guint i = 0; i < report->warnings->len; i++) {
         g_string_append(text, i ? "" : "\n");
         print(&writer, "warning: %s", (const char *)report->warnings->pdata[i]);

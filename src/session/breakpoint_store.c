@@ -30,6 +30,9 @@ static const char *const kind_names[] = {
 };
 
 static char *program_path(const Options *options) {
+    if (options->sbpf_command) {
+        return g_get_current_dir();
+    }
     if (!options->program) {
         return options->process_id ? process_program(options->process_id) : NULL;
     }

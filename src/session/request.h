@@ -29,6 +29,7 @@ typedef enum {
     REQUEST_ASSIGN,      /* handle, text */
     REQUEST_REGISTERS,   /* frame -> variables */
     REQUEST_DISASSEMBLY, /* frame -> instructions */
+    REQUEST_ACCOUNTS,    /* -> lines */
     REQUEST_PLACES,      /* -> places */
 
     REQUEST_BREAKPOINT_ADD,    /* breakpoint, and frame for a watchpoint */
@@ -97,6 +98,7 @@ typedef enum {
     EVENT_SELECTED,    /* request.frame: a console command chose that native frame */
     EVENT_BREAKPOINTS, /* page.breakpoints: the whole list, after any change */
     EVENT_WARNING,     /* text */
+    EVENT_LOG,         /* text: a line that the program has logged */
     EVENT_PROGRESS,    /* text, done, total; any later event but a warning ends it */
     EVENT_FAILED,      /* error: the target could not be opened, or is lost */
 } EventKind;

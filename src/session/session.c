@@ -67,6 +67,7 @@ static const struct {
     [REQUEST_ASSIGN] = {serve_assign, STOPPED},
     [REQUEST_REGISTERS] = {serve_registers, STOPPED},
     [REQUEST_DISASSEMBLY] = {serve_disassembly, STOPPED},
+    [REQUEST_ACCOUNTS] = {serve_accounts, STOPPED},
     [REQUEST_PLACES] = {serve_places, OPEN},
     [REQUEST_BREAKPOINT_ADD] = {serve_breakpoint_add, OPEN},
     [REQUEST_BREAKPOINT_TOGGLE] = {serve_breakpoint_toggle, OPEN},
@@ -164,6 +165,12 @@ static void post_warning(void *payload, const char *message) {
     session_warn(payload, "%s", message);
 }
 
+static void post_log(void *payload, const char *line) {
+    Event *event = event_new(payload, EVENT_LOG);
+    event->text = arena_string(event->own_arena, line);
+    event_post(payload, event);
+}
+
 static void post_progress(void *payload, const char *what, uint64_t done, uint64_t total) {
     Event *event = event_new(payload, EVENT_PROGRESS);
     event->text = arena_string(event->own_arena, what);
@@ -179,8 +186,10 @@ Session *session_start(const SessionSetup *setup) {
     session->target_setup = (TargetSetup){
         .options = setup->options,
         .terminal = setup->terminal,
+        .terminal_fd = setup->terminal ? setup->terminal_fd : -1,
         .progress = progress_new(post_progress, session),
         .warn = post_warning,
+        .log = post_log,
         .is_false = breakpoints_hit_is_false,
         .payload = session,
     };

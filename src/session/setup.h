@@ -10,4 +10,5 @@ typedef struct {
     TargetFactory *make_target;
     const struct DecoderClass *const *decoders; /* NULL-ended, in order of precedence */
     const char *terminal;                       /* see TargetSetup */
+    int terminal_fd;
 } SessionSetup;

@@ -113,6 +113,24 @@ static void warn_of_sources(Session *session, const ThreadSnapshot *thread, bool
     }
 }
 
+static void read_invocations(Session *session, Arena *arena, Snapshot *snapshot) {
+    g_autoptr(GArray) invocations = g_array_new(FALSE, FALSE, sizeof(Invocation));
+    if (session->target->ops->invocations) {
+        session->target->ops->invocations(session->target, arena, invocations);
+    }
+    snapshot->invocations = arena_elements(arena, invocations);
+    snapshot->invocation_count = invocations->len;
+}
+
+bool serve_accounts(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
+                    G_GNUC_UNUSED GError **error) {
+    Snapshot part = {0};
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(const char *));
+    read_invocations(session, reply->own_arena, &part);
+    invocations_describe(part.invocations, part.invocation_count, reply->own_arena, lines);
+    return page_of_array(reply, lines);
+}
+
 static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_tasks,
                                      GError **error) {
     Snapshot *snapshot = arena_array(arena, Snapshot, 1);
@@ -127,6 +145,7 @@ static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_t
         tasks_check_graph(session, NULL);
         return NULL;
     }
+    read_invocations(session, arena, snapshot);
     snapshot->waits =
         wait_graph_summary(tasks_wait_graph(session), stop_is_from_outside(&session->stop));
     return tasks_check_graph(session, error) ? snapshot : NULL;

@@ -3,4 +3,4 @@
 
 #include "session/state.h"
 
-RequestHandler serve_snapshot, serve_save_report;
+RequestHandler serve_accounts, serve_snapshot, serve_save_report;

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "config/options.h"
 #include "model/breakpoint.h"
+#include "model/invocation.h"
 #include "model/stop.h"
 #include "model/variable.h"
 #include "program/values/value.h"
@@ -24,14 +25,13 @@ typedef enum {
     CAN_ASSIGN = 1 << 3,
     CAN_BREAK_ON_THROW = 1 << 4,
     CAN_LIST_TASKS = 1 << 5,
+    CAN_LIST_ACCOUNTS = 1 << 6,
 } Ability;
 
 typedef struct {
     const char *name; /* for the status line; lives for ever */
     int process_id;   /* 0 where there is none */
     unsigned abilities;
-    /* After an exit the target waits for another run, as a Solana test's next instruction. */
-    bool runs_again;
     /* What the user should know before leaving, or NULL; lives for ever. */
     const char *leave_warning;
 } TargetInfo;
@@ -48,8 +48,11 @@ typedef struct {
     /* The path of a launched program's terminal. With NULL it reads ltui's standard input, and
      * all that it prints goes to ltui's standard error. */
     const char *terminal;
+    int terminal_fd; /* its other end, which is the screen's to read; or -1 */
     Progress *progress;
     void (*warn)(void *payload, const char *message);
+    /* A line that the program has logged, where that does not go through its terminal. */
+    void (*log)(void *payload, const char *line);
     /* Whether the hit's condition is surely false, or a decoder rejects it, so that the target need
      * not tell of it. It reads only the program, on any thread, while the session's is in `wait`.
      */
@@ -158,6 +161,8 @@ typedef struct {
                         GArray *instructions /* Instruction */, GError **error);
     /* The program's own files and functions. */
     void (*places)(Target *target, Arena *arena, GArray *places /* Place */);
+    /* Of the Solana programs on the stack, innermost first. */
+    void (*invocations)(Target *target, Arena *arena, GArray *invocations /* Invocation */);
 
     /* Runs a console line with that thread and frame selected. */
     CommandResult (*command)(Target *target, Arena *arena, ThreadId thread, uint32_t frame,

@@ -4,7 +4,7 @@ import os
 import signal
 import socket
 
-from support import sbpf
+from support import sbpf, solana
 from support.boxes import enter, expect_in, go_to
 from support.paths import ROOT
 from support.programs import line_of
@@ -112,3 +112,32 @@ def test_leaving_a_vm_warns_and_offers_to_let_its_runs_through(screen):
         assert result.startswith("Ok") and vm.result() == result
         terminal.press("q")
         terminal.expect("ltui ended with 0")
+
+
+def test_one_command_from_its_logs_and_accounts_to_running_it_again(screen):
+    test = solana.command("mollusk", "deposits")
+    place = {"env": solana.ENVIRONMENT, "cwd": solana.WORKSPACE, "size": (120, 50)}
+    ltui = screen("--no-git", "-b", "judge", "--sbpf", "--", *test, **place)
+    ltui.expect("stopped at breakpoint 1", "instruction 2")
+    expect_in(ltui, "Terminal", "Instruction 1: vault.so exited with 0", r"log: deposit\\x1b\[2J")
+    expect_in(ltui, "Logical", r"judge +audit.c:9 +\d CU", r"deposit .* \d{4} CU")
+    ltui.press("K")
+    expect_in(ltui, "Accounts", r"program \w+ +audit.so", "1 byte at 0x.*: 07", "signer +writable")
+    ltui.press("c")
+    expect_in(ltui, "Accounts", "1 byte at 0x.*: 23")
+    ltui.press("r")
+    ltui.expect("stopped at breakpoint 1", "instruction 2")
+    ltui.press("T", "c")
+    ltui.expect("stopped at breakpoint 1", "instruction 3")
+    ltui.press("c")
+    ltui.expect_match(r"^ cargo +exited with 0")
+    ltui.expect("test result: ok")
+    ltui.press("q")
+    ltui.expect("ltui ended with 0")
+
+
+def test_a_command_that_fails_leaves_its_output_on_screen(screen, tmp_path):
+    ltui = screen("--no-git", "--sbpf", "--", "sh", "-c", "echo $((6 * 7)); exit 3", cwd=tmp_path)
+    expect_in(ltui, "Terminal", "42", "sh exited with 3 before any SBPF program ran")
+    ltui.press("q")
+    ltui.expect("ltui ended with 0")

@@ -6,6 +6,7 @@
 #include "session/request.h"
 #include "tty/keyboard.h"
 
+extern const PaneClass accounts_pane_class;
 extern const PaneClass breakpoints_pane_class;
 extern const PaneClass commit_pane_class;
 extern const PaneClass console_pane_class;
@@ -34,8 +35,10 @@ void tasks_pane_forget(Ui *ui);
 /* Before the program moves, which is not to wait for a search for deadlocks. */
 void waits_pane_give_way(Ui *ui);
 
-/* The path of the program's end. */
-const char *terminal_pane_open_pty(Ui *ui, GError **error);
+/* Gives the session's setup its terminal. */
+void terminal_pane_open_pty(Ui *ui, GError **error);
+/* A line that a VM's program has logged. */
+void terminal_pane_add_line(Ui *ui, const char *line);
 /* Before a restart: a program that is killed leaves its terminal as it was using it. */
 void terminal_pane_reset(Ui *ui);
 /* True where that key or paste is the program's, as even Ctrl-C is while the user types into it. */

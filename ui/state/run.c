@@ -42,6 +42,7 @@ void run_take_event(Ui *ui, Event *event) {
         enter(run, RUN_STOPPED, event);
         break;
     case EVENT_SELECTED:
+    case EVENT_LOG:
         keep(&run->other, event);
         break;
     case EVENT_BREAKPOINTS:

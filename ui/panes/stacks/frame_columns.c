@@ -17,6 +17,7 @@ enum {
     NARROWEST_AUTHOR = 6,
     WIDEST_AUTHOR = 16,
     SHORTEST_FILE = 5,
+    LEAST_ROOM_BESIDE_UNITS = 30,
 };
 
 typedef struct {
@@ -68,7 +69,13 @@ static int name_width(const FrameText *text) {
            row_measure(text->remark);
 }
 
+static char *units_text(Units units) {
+    return units.are_known ? g_strdup_printf(" %" PRIu64 " CU", units.count) : NULL;
+}
+
 void frame_widths_take(FrameWidths *widths, const FrameText *text) {
+    g_autofree char *units = units_text(text->units);
+    widths->units = MAX(widths->units, row_measure(units));
     widths->name = MAX(widths->name, name_width(text));
     widths->place = MAX(widths->place, row_measure(text->place));
     widths->has_history |= text->annotation != NULL;
@@ -149,11 +156,17 @@ void frame_columns_add(const Ui *ui, Row *row, const FrameWidths *widths, const 
         return;
     }
     bool since = ui->options->since != NULL;
-    Columns columns = plan_columns(widths, row->width - row->column, since ? 2 : 1);
+    int room = row->width - row->column;
+    int units_width = room - widths->units >= LEAST_ROOM_BESIDE_UNITS ? widths->units : 0;
+    Columns columns = plan_columns(widths, room - units_width, since ? 2 : 1);
     int shift = shift_to_name(text, columns);
     add_name(row, text, columns.name + shift);
     row_pad_to(row, row->column + GAP);
     add_place(row, text, columns.place - shift);
+    g_autofree char *units = units_width ? units_text(text->units) : NULL;
+    if (units) {
+        row_printf(row, ROLE_DIM, "%*s", units_width, units);
+    }
     if (!columns.age) {
         return;
     }

@@ -19,6 +19,7 @@ typedef struct {
     size_t file_length;  /* the bytes of `place` before its line */
     bool place_at_right; /* which keeps an edge straight where names differ much in length */
     bool has_source;
+    Units units;
     const Annotation *annotation;
     bool newest;
 } FrameText;
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     int name;
     int place;
+    int units;
     int author;
     bool has_history;
 } FrameWidths;

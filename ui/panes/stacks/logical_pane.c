@@ -50,6 +50,7 @@ static bool describe(Pane *pane, const FrameLine *line, bool with_history, Frame
         .name = frame->function,
         .detail = frame->function ? frame->detail : NULL,
         .remark = states[frame->state].remark,
+        .units = frame->units,
         .role = hidden || !frame->function ? ROLE_DIM : ROLE_FUNCTION,
         .indent = hidden ? FOLD_INDENT : 0,
     };

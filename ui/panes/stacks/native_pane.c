@@ -96,6 +96,9 @@ static void prepare(Pane *pane, PaneLabels *labels) {
         row_add(row, ROLE_WARNING, frame->note);
     } else if (frame) {
         add_registers(row, frame, 0);
+        if (frame->units.are_known) {
+            row_printf(row, ROLE_DIM, ", %" PRIu64 " CU", frame->units.count);
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 /* The launched program's terminal: what it has printed, and a way to type into it. */
+#include "base/printable.h"
 #include "panes/classes.h"
 #include "panes/labels.h"
 #include "panes/terminal/emulator.h"
@@ -16,7 +17,7 @@ enum {
 
 typedef struct {
     Pane pane;
-    Emulator *emulator; /* NULL, and the pty unopened, unless ltui launches the program */
+    Emulator *emulator; /* NULL, and the pty unopened, unless the program is launched or a VM's */
     Pty pty;
     int rows; /* as the program was last told */
     int columns;
@@ -34,6 +35,12 @@ static void send_to_program(const char *bytes, size_t length, void *payload) {
     }
 }
 
+static void show(TerminalPane *self, const char *bytes, size_t length) {
+    emulator_feed(self->emulator, bytes, length);
+    self->used = true;
+    self->pane.badge = self->pane.visible ? NULL : "new output";
+}
+
 static void read_output(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
     gint64 deadline = g_get_monotonic_time() + READ_SLICE_MICROSECONDS;
@@ -42,9 +49,7 @@ static void read_output(Pane *pane) {
     pty_flush(&self->pty);
     while (g_get_monotonic_time() < deadline &&
            (length = pty_read(&self->pty, buffer, sizeof buffer))) {
-        emulator_feed(self->emulator, buffer, length);
-        self->used = true;
-        pane->badge = pane->visible ? NULL : "new output";
+        show(self, buffer, length);
     }
 }
 
@@ -66,16 +71,29 @@ static void update(Pane *pane) {
         self->typing ? "Keys go to the program. Ctrl-] gives them back to ltui." : NULL;
 }
 
-const char *terminal_pane_open_pty(Ui *ui, GError **error) {
+void terminal_pane_open_pty(Ui *ui, GError **error) {
     Pane *pane = ui_pane(ui, &terminal_pane_class);
     TerminalPane *self = (TerminalPane *)pane;
     if (!pty_open(&self->pty, error)) {
-        return NULL;
+        return;
     }
     self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
     update(pane);
     pane_watch(pane, self->pty.ready_fd, read_output);
-    return self->pty.path;
+    ui->setup.terminal = self->pty.path;
+    ui->setup.terminal_fd = self->pty.master;
+}
+
+void terminal_pane_add_line(Ui *ui, const char *line) {
+    Pane *pane = ui_pane(ui, &terminal_pane_class);
+    TerminalPane *self = (TerminalPane *)pane;
+    read_output(pane);
+    size_t cursor_line;
+    int column = 0;
+    emulator_cursor(self->emulator, &cursor_line, &column);
+    g_autofree char *safe = printable_line(line);
+    g_autofree char *text = g_strconcat(column > 0 ? "\r\n" : "", safe, "\r\n", NULL);
+    show(self, text, strlen(text));
 }
 
 void terminal_pane_reset(Ui *ui) {
@@ -126,8 +144,12 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
+static bool is_launched(const Pane *pane) {
+    return pane->ui->options->entry == ENTRY_LAUNCH || pane->ui->options->sbpf_command;
+}
+
 static bool can_type(const Pane *pane) {
-    return ((const TerminalPane *)pane)->emulator && run_has_program(pane->ui);
+    return is_launched(pane) && run_has_program(pane->ui);
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
@@ -145,7 +167,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
 
 static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
-    if (!self->emulator) {
+    if (!is_launched(pane)) {
         messages_error(pane->ui, "only a program that ltui has launched can be typed into");
     } else if (pane->ui->run->state >= RUN_EXITED) {
         messages_error(pane->ui, "%s", run_why_not_stopped(pane->ui));

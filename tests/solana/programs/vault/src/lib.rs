@@ -1,0 +1,1 @@
+//! Empty: only the tests of this package are built for the host.

@@ -109,7 +109,7 @@ static const OptionRow table[] = {
     ROW("sbpf-skip", 0, "COUNT", read_count, sbpf_skip,
         "let a test's first instructions run through"),
     ROW("sbpf-stack", 0, "METHOD", read_stack_method, sbpf_walks,
-        "shadow (default), or walk, which spends compute units"),
+        "shadow (default), or walk, for compute units"),
     ROW("break", 'b', "LOC", read_breakpoint, breakpoints,
         "stop at FILE:LINE or a function; repeatable"),
     ROW("run", 'r', NULL, read_flag, run, "do not stop at main"),

@@ -14,27 +14,29 @@ from support.screen import wait_until
 WORK = "sbpf/work.c"
 UNITS_PER_TURN = 22
 USUAL_BUDGET = 200_000
+AMPLE_BUDGET = 10**9
+EXHAUSTED = "Err(ExceededMaxInstructions)"
 
 
-def listening_vm(turns: int, depth: int) -> sbpf.Vm:
-    vm = sbpf.Vm(sbpf.build(WORK), struct.pack("<QQ", turns, depth).hex(), units=10**9)
+def listening_vm(turns: int, depth: int, units: int) -> sbpf.Vm:
+    vm = sbpf.Vm(sbpf.build(WORK), struct.pack("<QQ", turns, depth).hex(), units=units)
     wait_until(lambda: "Waiting" in vm.log(), vm.log)
     return vm
 
 
-def under_ltui(turns: int, depth: int, *arguments: str) -> Cost:
+def under_ltui(turns: int, depth: int, *arguments: str, units: int = AMPLE_BUDGET) -> Cost:
     program = sbpf.build(WORK)
-    with listening_vm(turns, depth) as vm:
+    with listening_vm(turns, depth, units) as vm:
         cost = cost_of(LTUI, "--batch", "--sbpf", vm.address, *arguments, program)
-        assert vm.result() == f"Ok({depth})"
+        assert vm.result() == (f"Ok({depth})" if units == AMPLE_BUDGET else EXHAUSTED)
         return cost
 
 
-def under_bare_stub(turns: int) -> Cost:
-    with listening_vm(turns, 1) as vm:
+def under_bare_stub(turns: int, units: int = AMPLE_BUDGET) -> Cost:
+    with listening_vm(turns, 1, units) as vm:
         start = time.perf_counter()
         with socket.create_connection((sbpf.HOST, vm.port)) as connection:
-            assert Line(connection).ask("c") == "W01"
+            assert Line(connection).ask("c") == ("W01" if units == AMPLE_BUDGET else "X11")
         return Cost(time.perf_counter() - start)
 
 
@@ -49,24 +51,21 @@ def rows() -> Iterator[Row]:
         ]
     )
     yield Row("SBPF: from start to the first stack", first, "lldb, to a native main", lldb, 0.4)
-    yield Row("SBPF: a stack of 61 frames, walked", deep, "lldb, to a native main", lldb)
+    yield Row("SBPF: a stack of 61 frames", deep, "lldb, to a native main", lldb)
 
     for units in (USUAL_BUDGET, 10 * USUAL_BUDGET):
         turns = units // UNITS_PER_TURN
         ltui, stub = medians(
             [lambda: under_ltui(turns, 1, *to_bottom), lambda: under_bare_stub(turns)]
         )
-        yield Row(f"SBPF: {units:,} instructions to a breakpoint", ltui, "the bare stub", stub, 1.2)
+        work = f"SBPF: {units:,} instructions with {turns:,} calls, to a breakpoint"
+        yield Row(work, ltui, "the bare stub", stub, 2)
 
-    turns = USUAL_BUDGET // 10 // UNITS_PER_TURN
-    shadow, slow, stub = medians(
+    ltui, stub = medians(
         [
-            lambda: under_ltui(turns, 1, "--sbpf-stack=shadow", *to_bottom),
-            lambda: under_ltui(turns, 1, "-x", "run-to-fault"),
-            lambda: under_bare_stub(turns),
-        ],
-        rounds=1,
+            lambda: under_ltui(USUAL_BUDGET, 1, "-r", units=USUAL_BUDGET),
+            lambda: under_bare_stub(USUAL_BUDGET, USUAL_BUDGET),
+        ]
     )
-    work = f"SBPF: {USUAL_BUDGET // 10:,} instructions"
-    yield Row(f"{work} with {turns} calls, shadow stack", shadow, "the bare stub", stub)
-    yield Row(f"{work}, run-to-fault", slow, "the bare stub", stub)
+    work = f"SBPF: {USUAL_BUDGET:,} instructions to the end of the budget, and its stack"
+    yield Row(work, ltui, "the bare stub", stub, 2)

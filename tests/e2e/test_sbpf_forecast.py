@@ -149,7 +149,7 @@ def test_an_interrupt_has_every_caller():
     assert (run.stack()[0], len(run.stack())) == (("leaf", line_of(RECURSION, "spins")), 6)
 
 
-def test_conditions_and_ignore_counts_keep_the_stack_and_the_units():
+def test_a_condition_keeps_the_stack_and_the_units():
     program = sbpf.build(LOOPS)
     data = struct.pack("<QQ", 0, 300).hex()
     asked = commands("p turn", "continue")

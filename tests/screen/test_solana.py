@@ -141,3 +141,16 @@ def test_a_command_that_fails_leaves_its_output_on_screen(screen, tmp_path):
     expect_in(ltui, "Terminal", "42", "sh exited with 3 before any SBPF program ran")
     ltui.press("q")
     ltui.expect("ltui ended with 0")
+
+
+def test_an_ignore_count(screen):
+    program = sbpf.build("sbpf/loops.c")
+    with sbpf.Vm(program, "00" * 8 + "ff" + "00" * 7) as vm:
+        ltui = screen("--no-git", "--sbpf", vm.address, "-b", "share", program)
+        ltui.expect("stopped at breakpoint 1")
+        ltui.press("B")
+        expect_in(ltui, "Breakpoints", "share")
+        enter(ltui, "#", "41")
+        expect_in(ltui, "Breakpoints", "41")
+        ltui.press("c", "v")
+        expect_in(ltui, "Variables", "turn = 42")

@@ -202,10 +202,11 @@ const VmFrame *call_stack_frame(const CallStack *stack, uint32_t index) {
 }
 
 bool call_stack_units(const CallStack *stack, uint32_t index, uint64_t units_left, uint64_t *used) {
-    const VmFrame *caller = call_stack_frame(stack, index + 1);
-    uint64_t at_entry = caller               ? MAX(caller->units_left, 1) - 1
-                        : stack->is_complete ? stack->vm->first_units
-                                             : 0;
+    guint count = stack->callers->len;
+    uint64_t at_entry = stack->is_complete ? stack->vm->first_units : 0;
+    if (index < count) {
+        at_entry = MAX(g_array_index(stack->callers, VmFrame, count - 1 - index).units_left, 1) - 1;
+    }
     *used = at_entry - units_left;
     return at_entry > 0 && at_entry >= units_left && stack->units_spent == 0;
 }

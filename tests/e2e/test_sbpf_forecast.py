@@ -2,13 +2,14 @@
 
 import random
 import struct
+import time
 
 import pytest
 
 from support import batch, sbpf
 from support.programs import at, line_of
 from support.sbpf import commands, debug, undisturbed
-from support.sbpf_relay import Relay
+from support.sbpf_relay import Relay, framed
 
 RECURSION = "sbpf/recursion.c"
 LOOPS = "sbpf/loops.c"
@@ -142,11 +143,25 @@ def test_the_end_of_the_budget_is_where_stepping_finds_it():
     assert (foreseen.stack(), foreseen.locals(0)) == (stepped.stack(), stepped.locals(0))
 
 
-def test_an_interrupt_has_every_caller():
+def test_no_caller_is_lost_to_interrupts():
+    replies = []
+
+    def interrupt_each_run(stub, request):
+        if request != "c" or len(replies) > 20:
+            return None
+        stub.connection.sendall(framed(request))
+        time.sleep(0.002)
+        stub.connection.sendall(b"\x03")
+        replies.append(stub.receive())
+        return replies[-1]
+
     program = sbpf.build(RECURSION)
-    run = debug(program, "--timeout", "0.2", "-r", program, data="0200", units=1_400_000)
-    assert run.report["stop"]["reason"] == "interrupt"
-    assert (run.stack()[0], len(run.stack())) == (("leaf", line_of(RECURSION, "spins")), 6)
+    with sbpf.Vm(program, "0014") as vm:
+        address = Relay(vm, interrupt_each_run).address
+        report = batch.report("--no-git", "--sbpf", address, "-b", "leaf", program)
+        run = sbpf.Outcome(report, vm.result(), vm.units_consumed())
+    assert "S02" in replies and report["warnings"] == []
+    assert run == debug(program, "-b", "leaf", program, data="0014")
 
 
 def test_a_condition_keeps_the_stack_and_the_units():

@@ -87,7 +87,7 @@ static int start(G_GNUC_UNUSED void **state) {
     assert_true(options_parse(&the.options, 2, arguments, NULL));
     the.warnings = g_string_new("");
     the.arena = arena_new();
-    the.setup = (TargetSetup){&the.options, NULL, progress_new(NULL, NULL), note_warning};
+    the.setup = (TargetSetup){&the.options, NULL, -1, progress_new(NULL, NULL), note_warning};
     the.target = lldb_target_new(&the.setup);
     assert_true(TARGET(open, NULL));
     the.program = the.target->ops->program(the.target);

@@ -87,6 +87,7 @@ static int debug(Options *options) {
         .options = options,
         .make_target = backends_target_for(options->entry),
         .decoders = backends_decoders(),
+        .build_command = config->build_command,
     };
     crash_catch();
     quit_signals_catch();

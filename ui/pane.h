@@ -65,6 +65,8 @@ typedef struct {
     bool follows_end;
     /* At the bottom, it is no higher than its rows need. */
     bool fits_rows;
+    /* The same, but only on a small screen. */
+    bool shrinks;
     /* A question: until it closes, no other pane opens or takes the focus. */
     bool modal;
 
@@ -109,6 +111,7 @@ struct Pane {
     const char *badge;       /* for the top bar while it is out of sight, such as "new output" */
     const char *key_hint;    /* replaces the hint bar, while the usual keys do not work */
     const char *unavailable; /* why another pane has to stand in for it */
+    bool is_idle;            /* it has nothing to show for the selected stack */
 
     uint64_t shown_version; /* see `selection_claim_refresh` */
 

@@ -116,7 +116,7 @@ static void start_session(Ui *ui) {
     if (ui->options->sbpf_command) {
         layout_open(ui_pane(ui, &terminal_pane_class), false);
     }
-    if (ui->options->entry == ENTRY_LAUNCH || ui->options->entry == ENTRY_SBPF) {
+    if (ui->options->entry == ENTRY_LAUNCH || ui->options->sbpf_command) {
         terminal_pane_open_pty(ui, &error);
     }
     if (error) {

@@ -108,6 +108,21 @@ static bool is_in_one_of(void *names, const Scope *scopes, uint32_t count) {
     return false;
 }
 
+/* LLDB finds a generic function only by its name with the type arguments. */
+static bool is_missed(Rust *rust, FunctionDie body, const GArray *addresses) {
+    for (guint i = 0; i < addresses->len; i++) {
+        uint32_t count = 0;
+        const Scope *scopes =
+            program_scopes_at(rust->program, g_array_index(addresses, Address, i), &count);
+        for (uint32_t k = 0; k < count; k++) {
+            if (scopes[k].function == function_name_of(body)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 /* Calling an async function only makes its future, and a macro puts code of its own ahead of a
  * body. */
 static void enter_bodies(Rust *rust, const char *name, GArray *addresses) {
@@ -127,7 +142,8 @@ static void enter_bodies(Rust *rust, const char *name, GArray *addresses) {
         guint before = starts->len;
         /* Elsewhere the target's choice is in the programmer's code already. */
         if (is_users != is_library_function(body) &&
-            (die_name_begins(&body.die, "{") || wrappers_has_attribute(rust, body))) {
+            (die_name_begins(&body.die, "{") || wrappers_has_attribute(rust, body) ||
+             is_missed(rust, body, addresses))) {
             wrappers_add_starts(rust, body, starts);
         }
         if (starts->len > before) {

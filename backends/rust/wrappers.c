@@ -99,7 +99,8 @@ static bool answers_to(const char *name, const char *wanted) {
     const char *as = *name == '<' ? strstr(name, " as ") : NULL;
     const char *method = as ? g_strrstr(as, ">::") : NULL;
     if (!method) {
-        return function_name_matches(name, wanted);
+        g_autofree char *plain = name_without_arguments(name);
+        return function_name_matches(name, wanted) || function_name_matches(plain, wanted);
     }
     const char *trait = as + strlen(" as ");
     g_autofree char *by_type =

@@ -86,6 +86,13 @@ static bool read_theme(Config *config, G_GNUC_UNUSED void *member, const IniEntr
     return true;
 }
 
+static bool read_command(G_GNUC_UNUSED Config *config, void *member, const IniEntry *entry,
+                         GError **error) {
+    g_free(*(char **)member);
+    *(char **)member = g_strdup(entry->value);
+    return *entry->value || fail(error, "command is empty");
+}
+
 static void append_word(char ***list, const char *word) {
     if (*word) {
         guint length = g_strv_length(*list);
@@ -126,6 +133,7 @@ static const Setting settings[] = {
     {"frames", "fold", read_pattern, offsetof(Config, fold_patterns)},
     {"frames", "unfold", read_pattern, offsetof(Config, unfold_patterns)},
     {"symbols", "debuginfod", read_switch, offsetof(Config, debuginfod)},
+    {"build", "command", read_command, offsetof(Config, build_command)},
 };
 
 static bool read_setting(Config *config, const char *section, const IniEntry *entry,
@@ -147,7 +155,8 @@ static bool read_setting(Config *config, const char *section, const IniEntry *en
 }
 
 static bool read_entry(void *payload, const IniEntry *written, GError **error) {
-    static const char *const sections[] = {"screen", "layout", "frames", "symbols", "keys", NULL};
+    static const char *const sections[] = {"screen", "layout", "frames", "symbols",
+                                           "build",  "keys",   NULL};
     Config *config = payload;
     g_autofree char *section = g_ascii_strdown(written->section, -1);
     g_autofree char *key = g_strdelimit(g_strdup(written->key), "_", '-');
@@ -199,6 +208,7 @@ Config *config_load(const char *path, GError **error) {
 void config_free(Config *config) {
     g_free(config->path);
     g_free(config->theme);
+    g_free(config->build_command);
     g_strfreev(config->open_panes);
     g_array_unref(config->keys);
     g_strfreev(config->fold_patterns);

@@ -35,6 +35,7 @@ typedef struct Config {
     char **fold_patterns; /* NULL-ended globs of function names and paths */
     char **unfold_patterns;
     bool debuginfod;
+    char *build_command; /* or NULL */
 } Config;
 
 /* With a NULL path it reads ltui/config.ini under the XDG config folder, if that exists. */

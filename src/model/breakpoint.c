@@ -51,16 +51,67 @@ static void drop_columns(char *place) {
     }
 }
 
+/* The first " log " that is not quoted, and that a quote follows. */
+static char *find_message(char *text) {
+    char quote = '\0';
+    for (char *at = text; *at; at++) {
+        if (!quote && g_str_has_prefix(at, " log \"")) {
+            return at;
+        }
+        at += quote && *at == '\\' && at[1];
+        quote = quote ? (*at == quote ? '\0' : quote) : *at == '"' ? *at : '\0';
+    }
+    return NULL;
+}
+
+static bool cut_message(BreakpointSpec *spec, Arena *arena, char *text, GError **error) {
+    char *start = find_message(text);
+    if (!start) {
+        return true;
+    }
+    const char *message = strchr(start, '"') + 1;
+    *start = '\0';
+    if (strlen(message) < 2 || !g_str_has_suffix(message, "\"")) {
+        return fail(error, "write a logpoint as PLACE log \"MESSAGE\", with the message last");
+    }
+    spec->message = arena_substring(arena, message, strlen(message) - 1);
+    return true;
+}
+
+static bool cut_task(BreakpointSpec *spec, char *place, GError **error) {
+    static const char words[] = " in task";
+    char *start = strstr(place, words);
+    if (!start || (start[strlen(words)] && start[strlen(words)] != ' ')) {
+        return true;
+    }
+    const char *address = g_strchug(start + strlen(words));
+    guint64 task = SELECTED_TASK;
+    bool is_read = !*address ||
+                   (g_ascii_strncasecmp(address, "0x", 2) == 0 &&
+                    g_ascii_string_to_unsigned(address + 2, 16, SELECTED_TASK + 1, G_MAXUINT64,
+                                               &task, NULL)) ||
+                   fail(error, "'%s' is no task; write its address, as 0x5581", address);
+    spec->task = task;
+    *start = '\0';
+    return is_read;
+}
+
 bool breakpoint_spec_parse(BreakpointSpec *spec, Arena *arena, const char *text, GError **error) {
     *spec = (BreakpointSpec){0};
     g_autofree char *place = g_strstrip(g_strdup(text));
-    char *condition = strstr(place, " if ");
+    if (!cut_message(spec, arena, place, error)) {
+        return false;
+    }
+    char *condition = strstr(g_strchomp(place), " if ");
     if (condition) {
         spec->condition = arena_string(arena, g_strchug(condition + strlen(" if ")));
         *condition = '\0';
         g_strchomp(place);
     }
-    if (!*place || is_digits(place)) {
+    if (!cut_task(spec, place, error)) {
+        return false;
+    }
+    if (!*g_strchomp(place) || is_digits(place)) {
         return fail(error, "'%s' is no place for a breakpoint; write FILE:LINE or a function",
                     text);
     }
@@ -96,5 +147,6 @@ BreakpointSpec breakpoint_spec_copy(const BreakpointSpec *spec, Arena *arena) {
     copy.line_text = arena_string(arena, spec->line_text);
     copy.condition =
         spec->condition && *spec->condition ? arena_string(arena, spec->condition) : NULL;
+    copy.message = spec->message && *spec->message ? arena_string(arena, spec->message) : NULL;
     return copy;
 }

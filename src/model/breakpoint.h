@@ -14,6 +14,9 @@ typedef enum {
     BREAK_ON_THROW,
 } BreakpointKind;
 
+/* Stands for the task that is selected when the breakpoint is made. */
+#define SELECTED_TASK ((Address)1)
+
 typedef struct {
     BreakpointKind kind;
     const char *subject; /* the file, the function, or the variable to watch */
@@ -23,6 +26,8 @@ typedef struct {
     const char *condition; /* NULL for none */
     uint32_t ignore_count; /* hits that pass before the first stop */
     bool disabled;
+    const char *message; /* a logpoint's, which it prints in place of stopping; else NULL */
+    Address task;        /* the only one whose hits count; 0 for any */
 } BreakpointSpec;
 
 typedef struct {
@@ -33,9 +38,10 @@ typedef struct {
     Position position;       /* where it landed, where known */
 } Breakpoint;
 
-/* Reads FILE:LINE, *0xADDRESS or a function, each with an optional " if CONDITION". */
+/* Reads FILE:LINE, *0xADDRESS or a function, and then any of `in task [ADDRESS]`, `if CONDITION`
+ * and `log "MESSAGE"`, in that order. */
 bool breakpoint_spec_parse(BreakpointSpec *spec, Arena *arena, const char *text, GError **error);
-/* An empty condition becomes none. */
+/* An empty condition or message becomes none. */
 BreakpointSpec breakpoint_spec_copy(const BreakpointSpec *spec, Arena *arena);
 /* Its place alone, as the user would type it. */
 char *breakpoint_spec_format(const BreakpointSpec *spec);

@@ -1,6 +1,7 @@
 #include "report/batch.h"
 
 #include "base/error.h"
+#include "base/printable.h"
 #include "base/quit_signals.h"
 #include "report/output.h"
 #include "session/script.h"
@@ -92,6 +93,11 @@ static void note_command(Batch *batch, const Event *reply) {
                        refusal ? refusal : reply->page.lines[0]);
 }
 
+static void print_build_line(const char *text) {
+    g_autofree char *line = printable_lines(text);
+    fprintf(stderr, "%s\n", line);
+}
+
 /* Takes in one event. The reply that holds the snapshot is handed on. */
 static bool take_event(Batch *batch, Event **snapshot, GError **error) {
     g_autoptr(Event) event = await_event(batch, error);
@@ -122,6 +128,9 @@ static bool take_event(Batch *batch, Event **snapshot, GError **error) {
         break;
     case EVENT_WARNING:
         report_add_warning(batch->report, event->text);
+        break;
+    case EVENT_BUILD_LINE:
+        print_build_line(event->text);
         break;
     case EVENT_LOG:
         report_add_log(batch->report, event->text);

@@ -58,9 +58,10 @@ static bool read_spec(json_t *saved, Arena *arena, BreakpointSpec *spec) {
     int ignore_count = 0;
     int disabled = 0;
     *spec = (BreakpointSpec){0};
-    if (json_unpack(saved, "{s:s, s?s, s?i, s?s, s?s, s?i, s?b}", "kind", &kind, "subject",
+    if (json_unpack(saved, "{s:s, s?s, s?i, s?s, s?s, s?i, s?b, s?s}", "kind", &kind, "subject",
                     &spec->subject, "line", &line, "text", &text, "condition", &spec->condition,
-                    "ignore", &ignore_count, "disabled", &disabled) != 0) {
+                    "ignore", &ignore_count, "disabled", &disabled, "message",
+                    &spec->message) != 0) {
         return false;
     }
     while (spec->kind < G_N_ELEMENTS(kind_names) && g_strcmp0(kind_names[spec->kind], kind) != 0) {
@@ -73,6 +74,7 @@ static bool read_spec(json_t *saved, Arena *arena, BreakpointSpec *spec) {
     }
     spec->subject = unescaped(arena, spec->subject);
     spec->condition = unescaped(arena, spec->condition);
+    spec->message = unescaped(arena, spec->message);
     spec->line = (uint32_t)line;
     spec->ignore_count = (uint32_t)ignore_count;
     spec->disabled = disabled;
@@ -109,16 +111,17 @@ static json_t *list_json(const GArray *specs, guint first) {
     json_t *list = json_array();
     for (guint i = first; i < specs->len; i++) {
         const BreakpointSpec *spec = &g_array_index(specs, BreakpointSpec, i);
-        if (!kind_names[spec->kind] || (!spec->subject && spec->kind != BREAK_ON_THROW)) {
+        if (!kind_names[spec->kind] || spec->task ||
+            (!spec->subject && spec->kind != BREAK_ON_THROW)) {
             continue;
         }
         json_t *line = spec->kind == BREAK_AT_LINE ? json_integer(spec->line) : NULL;
         json_array_append_new(
-            list,
-            json_pack("{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b}", "kind", kind_names[spec->kind],
-                      "subject", escaped(spec->subject), "line", line, "text", spec->line_text,
-                      "condition", escaped(spec->condition), "ignore",
-                      (int)MIN(spec->ignore_count, G_MAXINT), "disabled", spec->disabled));
+            list, json_pack("{s:s, s:o*, s:o*, s:s*, s:o*, s:i, s:b, s:o*}", "kind",
+                            kind_names[spec->kind], "subject", escaped(spec->subject), "line", line,
+                            "text", spec->line_text, "condition", escaped(spec->condition),
+                            "ignore", (int)MIN(spec->ignore_count, G_MAXINT), "disabled",
+                            spec->disabled, "message", escaped(spec->message)));
     }
     return list;
 }

@@ -4,41 +4,13 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "session/breakpoint_store.h"
-#include "session/conditions.h"
+#include "session/breakpoint_table.h"
 #include "session/line_edits.h"
 #include "session/line_stops.h"
+#include "session/logpoints.h"
 #include "session/stacks.h"
 
 #include <string.h>
-
-typedef enum {
-    ORIGIN_USER,
-    ORIGIN_COMMAND_LINE, /* not saved: the next command line says it again, or not */
-    ORIGIN_PASSING,
-    ORIGIN_MAIN,
-    ORIGIN_MAIN_UNSEEN, /* only the moment to say which others match nothing */
-} Origin;
-
-typedef struct {
-    Breakpoint shown;
-    Origin origin;
-    TargetBreakpointId id;     /* 0 while it is not in the target */
-    bool moved;                /* by a decoder */
-    bool match_settled;        /* it has matched, or the user was told that it does not */
-    GHashTable *expected_hits; /* line_stops.c keeps it */
-    GArray *addresses;
-    Condition condition;
-    Arena *texts;
-} Entry;
-
-struct BreakpointTable {
-    GPtrArray *entries;
-    uint32_t last_number;
-    bool loaded;
-    bool armed;
-    bool changed; /* since the list was posted */
-    BreakpointStore *store;
-};
 
 static void entry_free(void *data) {
     Entry *entry = data;
@@ -46,10 +18,6 @@ static void entry_free(void *data) {
     g_array_unref(entry->addresses);
     arena_unref(entry->texts);
     g_free(entry);
-}
-
-static bool is_listed(const Entry *entry) {
-    return entry->shown.number != 0;
 }
 
 BreakpointTable *breakpoint_table_new(void) {
@@ -63,11 +31,6 @@ void breakpoint_table_free(BreakpointTable *table) {
     breakpoint_store_free(table->store);
     g_free(table);
 }
-
-#define EACH_ENTRY(entry, table)                                                                   \
-    for (Entry * entry, **at_ = (Entry **)(table)->entries->pdata;                                 \
-         at_ && at_ < (Entry **)(table)->entries->pdata + (table)->entries->len && (entry = *at_); \
-         at_++)
 
 static void post_list(Session *session) {
     Event *event = event_new(session, EVENT_BREAKPOINTS);
@@ -146,10 +109,6 @@ static void remove_entry(Session *session, Entry *entry) {
     g_ptr_array_remove(session->breakpoints->entries, entry);
 }
 
-static bool is_in_code(const BreakpointSpec *spec) {
-    return spec->kind == BREAK_AT_LINE || spec->kind == BREAK_AT_FUNCTION;
-}
-
 /* Rust and Chapel have a `main` of the runtime's beside the user's; prefer one with source. */
 static void keep_those_with_source(Program *program, GArray *addresses) {
     guint kept = 0;
@@ -222,10 +181,21 @@ static bool check_ability(Session *session, const BreakpointSpec *spec, GError *
            fail(error, "this target cannot stop on a throw");
 }
 
-static bool check_condition(Session *session, const Entry *entry, const char *condition,
-                            GError **error) {
-    return !condition || !*condition || !entry->id ||
-           condition_check(session, condition, entry->addresses, error);
+static bool check_expressions(Session *session, const Entry *entry, const BreakpointSpec *spec,
+                              GError **error) {
+    return !entry->id ||
+           ((!spec->condition || !*spec->condition ||
+             expression_check(session, "condition", spec->condition, entry->addresses, error)) &&
+            (!spec->message || logpoint_check(session, spec->message, entry->addresses, error)));
+}
+
+static bool settle_task(Session *session, const FrameRef *frame, Address *task, GError **error) {
+    if (*task != SELECTED_TASK) {
+        return true;
+    }
+    return session_require_stop(session, error) &&
+           ((*task = task_of_stack(session, &frame->stack)) != 0 ||
+            fail(error, "the selected stack belongs to no task"));
 }
 
 /* `frame` is where a watched variable is looked up, or NULL for a global one. */
@@ -284,7 +254,10 @@ static void load(Session *session) {
     }
     g_autoptr(GArray) saved = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
     g_autoptr(GError) error = NULL;
-    table->store = breakpoint_store_open(options, arena, saved, &error);
+    /* A test's program changes its name with its build, so its project stands for it. */
+    Options owner = *options;
+    owner.program = session->launch.project ? session->launch.project : options->program;
+    table->store = breakpoint_store_open(&owner, arena, saved, &error);
     if (error) {
         session_warn(session, "%s", error->message);
     }
@@ -292,7 +265,8 @@ static void load(Session *session) {
         const BreakpointSpec *spec = &g_array_index(saved, BreakpointSpec, i);
         Entry *twin = entry_at(table, spec);
         if (twin && !spec->disabled && !spec->ignore_count &&
-            g_strcmp0(twin->shown.spec.condition, spec->condition) == 0) {
+            g_strcmp0(twin->shown.spec.condition, spec->condition) == 0 &&
+            g_strcmp0(twin->shown.spec.message, spec->message) == 0) {
             twin->origin = ORIGIN_USER;
         } else {
             add_entry(table, spec, ORIGIN_USER);
@@ -324,7 +298,7 @@ static void refuse_faulty_conditions(Session *session) {
     EACH_ENTRY(entry, session->breakpoints) {
         BreakpointSpec *spec = &entry->shown.spec;
         g_autoptr(GError) error = NULL;
-        if (!spec->disabled && !check_condition(session, entry, spec->condition, &error)) {
+        if (!spec->disabled && !check_expressions(session, entry, spec, &error)) {
             g_autofree char *trouble = g_strconcat("is disabled: ", error->message, NULL);
             warn_about(session, entry, trouble);
             spec->disabled = true;
@@ -367,6 +341,12 @@ void breakpoints_disarm(Session *session) {
         entry->id = 0;
         entry->moved = false;
         entry->match_settled = false;
+        /* In the next run that address may be any task's. */
+        if (entry->shown.spec.task) {
+            warn_about(session, entry, "is disabled: its task has ended");
+            entry->shown.spec.task = 0;
+            entry->shown.spec.disabled = true;
+        }
         g_hash_table_remove_all(entry->expected_hits);
         entry->shown.hits = 0;
         entry->shown.location_count = 0;
@@ -391,15 +371,6 @@ void breakpoints_note_stop(Session *session) {
     if (session->breakpoints->changed) {
         post_list(session);
     }
-}
-
-static Entry *entry_with_id(BreakpointTable *table, TargetBreakpointId id) {
-    EACH_ENTRY(entry, table) {
-        if (entry->id == id) {
-            return entry;
-        }
-    }
-    return NULL;
 }
 
 static bool adopt_one(Session *session, const TargetBreakpoint *theirs) {
@@ -466,6 +437,10 @@ bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **err
 }
 
 bool breakpoints_pass_main(Session *session, bool stops) {
+    const BreakpointSpec *test = &session->launch.start;
+    if (stops && test->subject && add_passing(session, test, ORIGIN_TEST, NULL)) {
+        return true;
+    }
     BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = "main"};
     return add_passing(session, &spec, stops ? ORIGIN_MAIN : ORIGIN_MAIN_UNSEEN, NULL);
 }
@@ -479,100 +454,19 @@ void breakpoints_drop_passing(Session *session) {
     }
 }
 
-static bool decoders_accept(Session *session, const BreakpointSpec *spec, ThreadId thread) {
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at && is_in_code(spec); at++) {
-        if ((*at)->class->accept_hit && !(*at)->class->accept_hit(*at, spec, thread)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
-    const BreakpointSpec *spec = &entry->shown.spec;
-    uint32_t number = entry->shown.number;
-    if (entry->origin == ORIGIN_PASSING) {
-        stop->reason = STOP_STEP;
-        stop->description = "the chosen line";
-    } else if (spec->kind == BREAK_ON_WRITE) {
-        /* The target's words have the old and the new value. */
-        stop->description =
-            arena_printf(arena, "watchpoint %u: %s", number,
-                         stop->reason == STOP_WATCHPOINT && stop->description ? stop->description
-                                                                              : spec->subject);
-        stop->reason = STOP_WATCHPOINT;
-    } else if (spec->kind == BREAK_ON_THROW) {
-        stop->reason = STOP_EXCEPTION;
-        stop->description = arena_printf(arena, "breakpoint %u: an exception is thrown", number);
-    } else {
-        stop->reason = STOP_BREAKPOINT;
-        stop->description = number ? arena_printf(arena, "breakpoint %u", number) : "main";
-    }
-}
-
-static bool a_decoder_rejects(Session *session, const BreakpointSpec *spec, ThreadId thread) {
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at && is_in_code(spec); at++) {
-        if ((*at)->class->rejects_hit && (*at)->class->rejects_hit(*at, spec, thread)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool breakpoints_hit_is_false(void *payload, const Hit *hit) {
-    Session *session = payload;
-    Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
-    if (!entry) {
-        return false;
-    }
-    const BreakpointSpec *spec = &entry->shown.spec;
-    return a_decoder_rejects(session, spec, hit->thread) ||
-           condition_is_false(session, condition_of(&entry->condition, spec, entry->texts),
-                              hit->thread);
-}
-
-bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {
-    Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
-    stop->thread = hit->thread;
-    if (!entry) {
-        return true; /* a script's, or one that the console made and deleted at once */
-    }
-    if (entry->origin == ORIGIN_MAIN_UNSEEN) {
-        breakpoints_note_stop(session);
-        return false;
-    }
-    const BreakpointSpec *spec = &entry->shown.spec;
-    bool has_lines = spec->kind == BREAK_AT_LINE;
-    IntegerValue truth =
-        condition_test(session, condition_of(&entry->condition, spec, entry->texts), hit->thread);
-    /* An interrupt also cuts short a condition that is calling a function. */
-    if ((truth.error ? progress_cancelled(context_progress(session->context)) : !truth.value) ||
-        !decoders_accept(session, spec, hit->thread) ||
-        (has_lines && entry->shown.location_count > 1 &&
-         !line_stops_accept(session->context, spec, hit->thread, entry->expected_hits))) {
-        return false;
-    }
-    *hidden = has_lines ? line_stops_frame(session->context, spec, hit->thread) : 0;
-    session->breakpoints->changed |= is_listed(entry);
-    describe_hit(context_arena(session->context), entry, stop);
-    if (truth.error) {
-        stop->description =
-            arena_printf(context_arena(session->context), "%s: its condition '%s' failed: %s",
-                         stop->description, entry->shown.spec.condition, truth.error);
-        return true;
-    }
-    return ++entry->shown.hits > entry->shown.spec.ignore_count;
-}
-
 bool serve_breakpoint_add(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
                           GError **error) {
     BreakpointTable *table = session->breakpoints;
     if (!table->loaded) {
         return session_require_stop(session, error);
     }
-    Entry *entry = add_entry(table, &request->breakpoint, ORIGIN_USER);
+    BreakpointSpec spec = request->breakpoint;
+    if (!settle_task(session, &request->frame, &spec.task, error)) {
+        return false;
+    }
+    Entry *entry = add_entry(table, &spec, ORIGIN_USER);
     if (table->armed && !(arm(session, entry, &request->frame, error) &&
-                          check_condition(session, entry, entry->shown.spec.condition, error))) {
+                          check_expressions(session, entry, &entry->shown.spec, error))) {
         table->last_number--;
         remove_entry(session, entry);
         return false;
@@ -617,8 +511,11 @@ bool serve_breakpoint_change(Session *session, const Request *request, G_GNUC_UN
     spec.condition = arena_string(entry->texts, request->breakpoint.condition);
     spec.ignore_count = request->breakpoint.ignore_count;
     spec.disabled = request->breakpoint.disabled;
+    spec.message = arena_string(entry->texts, request->breakpoint.message);
+    spec.task = request->breakpoint.task;
     if (!check_ability(session, &spec, error) ||
-        (!spec.disabled && !check_condition(session, entry, spec.condition, error))) {
+        !settle_task(session, &request->frame, &spec.task, error) ||
+        (!spec.disabled && !check_expressions(session, entry, &spec, error))) {
         return false;
     }
     entry->shown.spec = spec;

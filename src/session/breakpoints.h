@@ -1,4 +1,4 @@
-/* The user's breakpoints: their list, their places in the target, and which hits count. */
+/* The user's breakpoints: their list, and their places in the target. */
 #pragma once
 
 #include "session/state.h"
@@ -22,15 +22,9 @@ void breakpoints_note_stop(Session *session);
 
 /* A passing breakpoint is not listed, and lasts until the next stop. */
 bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **error);
-/* False where the program has no `main`. */
+/* At the launch's test, or else at `main`. False where the program has neither. */
 bool breakpoints_pass_main(Session *session, bool stops);
 void breakpoints_drop_passing(Session *session);
-
-/* As a TargetSetup has it; the payload is the session. */
-bool breakpoints_hit_is_false(void *payload, const Hit *hit);
-/* Counts a hit. True if the user should see it; `stop` then describes it, and `hidden` is as in
- * a StepOrder. */
-bool breakpoints_judge_hit(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden);
 
 RequestHandler serve_breakpoint_add, serve_breakpoint_toggle, serve_breakpoint_change,
     serve_breakpoint_remove;

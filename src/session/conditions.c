@@ -38,7 +38,8 @@ static bool awaits_loader(const Program *program) {
     return has_loader || modules->len == 0;
 }
 
-bool condition_check(Session *session, const char *text, const GArray *addresses, GError **error) {
+bool expression_check(Session *session, const char *noun, const char *text, const GArray *addresses,
+                      GError **error) {
     g_autoptr(Arena) arena = arena_new();
     ValueReader reader = {context_program(session->context), arena};
     const Condition *condition =
@@ -50,7 +51,7 @@ bool condition_check(Session *session, const char *text, const GArray *addresses
         fault =
             compiler_fault(&reader, g_array_index(addresses, Address, i), condition->expression);
     }
-    return !fault || fail(error, "the condition '%s' cannot be evaluated: %s", text, fault);
+    return !fault || fail(error, "the %s '%s' cannot be evaluated: %s", noun, text, fault);
 }
 
 /* Calls that are inlined may begin where the breakpoint's own function or line does. */

@@ -14,8 +14,9 @@ typedef struct {
 /* Brings it up to date with the spec, which must outlive it. */
 const Condition *condition_of(Condition *condition, const BreakpointSpec *spec, Arena *arena);
 
-/* Fails where it can have a value at none of these addresses. */
-bool condition_check(Session *session, const char *text, const GArray *addresses, GError **error);
+/* Fails where it can have a value at none of these addresses. `noun` is for the error. */
+bool expression_check(Session *session, const char *noun, const char *text, const GArray *addresses,
+                      GError **error);
 /* True where there is none. It may call into the program. */
 IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread);
 /* From memory alone. */

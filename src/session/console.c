@@ -4,11 +4,18 @@
 #include "program/values/inspector.h"
 #include "program/values/summary.h"
 #include "session/breakpoints.h"
+#include "session/builds.h"
 #include "session/control.h"
 #include "session/expressions.h"
+#include "session/memory.h"
+#include "session/sharing.h"
 #include "session/stacks.h"
 
 #include <string.h>
+
+enum {
+    HEX_ROWS = 8,
+};
 
 static const struct {
     const char *word;
@@ -150,6 +157,59 @@ static bool is_print(const char *word, const char *argument) {
                                          !(*argument == '-' && strstr(argument, "-- ")));
 }
 
+static bool build(Session *session, const Request *request, Event *reply, GError **error) {
+    return serve_build(session, request, reply, error) &&
+           serve_restart(session, request, reply, error) && reply_with(reply, NULL);
+}
+
+static bool hex(Session *session, const Request *request, Event *reply, GError **error) {
+    Request rows = *request;
+    rows.count = HEX_ROWS;
+    if (!serve_memory(session, &rows, reply, error)) {
+        return false;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = 0; i < reply->page.count; i++) {
+        g_string_append_printf(text, "%s\n", reply->page.lines[i]);
+    }
+    return reply_with(reply, arena_string(reply->own_arena, text->str));
+}
+
+static bool reply_with_file(const Request *request, Event *reply) {
+    return reply_with(reply, arena_printf(reply->own_arena, "saved %s\n", request->text));
+}
+
+static bool save_note(Session *session, const Request *request, Event *reply, GError **error) {
+    return serve_save_note(session, request, reply, error) && reply_with_file(request, reply);
+}
+
+static bool save_core(Session *session, const Request *request, Event *reply, GError **error) {
+    return serve_save_core(session, request, reply, error) && reply_with_file(request, reply);
+}
+
+/* Each is given its argument as the request's text. One that needs it also needs a stop. */
+static const struct {
+    const char *word;
+    const char *argument; /* NULL where it may be left out */
+    RequestHandler *serve;
+} own_commands[] = {
+    {"build", NULL, build},
+    {"hex", "EXPRESSION", hex},
+    {"save-note", "FILE", save_note},
+    {"save-core", "FILE", save_core},
+};
+
+static bool run_own(Session *session, const Request *request, size_t index, const char *argument,
+                    Event *reply, GError **error) {
+    const char *needed = own_commands[index].argument;
+    Request own = {.frame = request->frame, .text = argument};
+    if (needed && !*argument) {
+        return fail(error, "write it as %s %s", own_commands[index].word, needed);
+    }
+    return (!needed || session_require_stop(session, error)) &&
+           own_commands[index].serve(session, &own, reply, error);
+}
+
 bool serve_command(Session *session, const Request *request, Event *reply, GError **error) {
     g_autofree char *line = g_strstrip(g_strdup(request->text));
     g_autofree char *word = g_strndup(line, strcspn(line, " "));
@@ -158,6 +218,11 @@ bool serve_command(Session *session, const Request *request, Event *reply, GErro
     for (size_t i = 0; i < G_N_ELEMENTS(motion_words); i++) {
         if (strcmp(line, motion_words[i].word) == 0) {
             return move(session, request, motion_words[i].motion, reply, error);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(own_commands); i++) {
+        if (strcmp(word, own_commands[i].word) == 0) {
+            return run_own(session, request, i, argument, reply, error);
         }
     }
     if ((strcmp(word, "b") == 0 || strcmp(word, "break") == 0) && is_place(argument)) {
@@ -194,6 +259,9 @@ bool serve_complete(Session *session, const Request *request, Event *reply,
     }
     for (size_t i = 0; i < G_N_ELEMENTS(motion_words); i++) {
         offer(words, request->text, motion_words[i].word);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(own_commands); i++) {
+        offer(words, request->text, own_commands[i].word);
     }
     for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
         for (const char *const *word = (*at)->class->commands; word && *word; word++) {

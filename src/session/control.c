@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "session/breakpoints.h"
+#include "session/builds.h"
+#include "session/hits.h"
 #include "session/sources.h"
 #include "session/stacks.h"
 #include "session/steps.h"
@@ -15,6 +17,7 @@ struct Control {
     bool has_catchpoints; /* for the code that is loaded now */
     bool stepping;
     bool interrupt_wanted;
+    bool has_restarted;
 };
 
 /* What to do about one of the target's stops. */
@@ -126,8 +129,11 @@ static Verdict judge_first_stop(Session *session, const Stop *stop) {
     const Options *options = session->setup.options;
     decoder_set_update(session->decoders);
     breakpoints_arm(session);
+    if (stop->reason == STOP_LAUNCHED && session->control->has_restarted) {
+        builds_check_sources(session);
+    }
     bool runs_on = options->run || options->breakpoints[0];
-    if (stop->reason == STOP_LAUNCHED && !options->batch) {
+    if (stop->reason == STOP_LAUNCHED && (!options->batch || session->launch.is_test)) {
         /* By `main` the program's libraries are loaded, so a misspelt breakpoint shows there. */
         bool has_main = breakpoints_pass_main(session, !runs_on);
         if (!has_main && !runs_on) {
@@ -185,8 +191,8 @@ static Verdict judge_hits(Session *session, const TargetEvent *event) {
         Stop stop = event->stop;
         uint32_t hidden = 0;
         judge_catchpoint(session, &stop, hit, &user);
-        if (!owns_breakpoint(session, hit->breakpoint) &&
-            breakpoints_judge_hit(session, hit, &stop, &hidden) && !user.stays) {
+        if (!owns_breakpoint(session, hit->breakpoint) && hit_judge(session, hit, &stop, &hidden) &&
+            !user.stays) {
             user = (Verdict){.stays = true, .stop = stop, .hidden = hidden};
         }
     }
@@ -351,6 +357,7 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
 
     traps_clear(session->control->catchpoints);
     session->control->has_catchpoints = false;
+    session->control->has_restarted = true;
     breakpoints_disarm(session);
     sources_free(session->sources);
     session->sources = sources_new();

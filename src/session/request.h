@@ -11,6 +11,8 @@ typedef enum {
     REQUEST_RUN_TO, /* breakpoint: a place, for one stop */
     REQUEST_INTERRUPT,
     REQUEST_RESTART,
+    REQUEST_BUILD,   /* text: the command, or NULL -> request.enable: a restart is to follow */
+    REQUEST_CHOOSE,  /* text: one of EVENT_CHOICE's lines */
     REQUEST_LET_RUN, /* see TargetInfo's `leave_warning` */
 
     REQUEST_THREADS,        /* -> threads, the stopped one first */
@@ -29,12 +31,13 @@ typedef enum {
     REQUEST_ASSIGN,      /* handle, text */
     REQUEST_REGISTERS,   /* frame -> variables */
     REQUEST_DISASSEMBLY, /* frame -> instructions */
+    REQUEST_MEMORY,      /* frame, text or handle, first, count -> lines; `text` is the address */
     REQUEST_ACCOUNTS,    /* -> lines */
     REQUEST_PLACES,      /* -> places */
 
     REQUEST_BREAKPOINT_ADD,    /* breakpoint, and frame for a watchpoint */
     REQUEST_BREAKPOINT_TOGGLE, /* breakpoint: removes the one at that line, or adds it */
-    REQUEST_BREAKPOINT_CHANGE, /* number, and breakpoint's condition, ignore_count and disabled */
+    REQUEST_BREAKPOINT_CHANGE, /* number, frame, and all of breakpoint but its place */
     REQUEST_BREAKPOINT_REMOVE, /* number */
 
     REQUEST_COMMAND,  /* frame, text -> lines, one: its output; any EVENT_RUNNING comes first */
@@ -49,6 +52,9 @@ typedef enum {
 
     REQUEST_SNAPSHOT,    /* -> snapshot, one: the whole stop, with what the options ask for */
     REQUEST_SAVE_REPORT, /* text: a new file's path; JSON if it ends in .json, else text */
+    REQUEST_SAVE_NOTE,   /* frame, text: likewise; values, or NULL for the frame's variables */
+    REQUEST_SAVE_CORE,   /* text: likewise */
+    REQUEST_STACK_TEXT,  /* frame.stack -> the event's `text` */
 } RequestKind;
 
 typedef struct {
@@ -63,6 +69,7 @@ typedef struct {
     uint32_t number;
     bool enable;
     const char *text;
+    const char *values;
     BreakpointSpec breakpoint;
 } Request;
 
@@ -100,7 +107,11 @@ typedef enum {
     EVENT_WARNING,     /* text */
     EVENT_LOG,         /* text: a line that the program has logged */
     EVENT_PROGRESS,    /* text, done, total; any later event but a warning ends it */
-    EVENT_FAILED,      /* error: the target could not be opened, or is lost */
+    EVENT_BUILDING,
+    EVENT_BUILD_LINE, /* text, position; error is set where it tells of one */
+    EVENT_BUILT,      /* error, where it has failed */
+    EVENT_CHOICE,     /* page.lines: several tests or programs match */
+    EVENT_FAILED,     /* error: the target could not be opened, or is lost */
 } EventKind;
 
 /* Immutable. All that it points to stays valid until it is freed. */
@@ -117,6 +128,8 @@ typedef struct {
     /* With an attach or interrupt: some decoder could list parked tasks. */
     bool may_have_tasks;
     const char *text;
+    Position position;
+    bool lacks_command; /* why REQUEST_BUILD has failed */
     uint64_t done;
     uint64_t total;
 

@@ -4,9 +4,13 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "session/breakpoints.h"
+#include "session/builds.h"
 #include "session/console.h"
 #include "session/control.h"
+#include "session/hits.h"
 #include "session/link.h"
+#include "session/memory.h"
+#include "session/sharing.h"
 #include "session/snapshot.h"
 #include "session/sources.h"
 #include "session/stacks.h"
@@ -26,6 +30,7 @@ enum {
     STOPPED = 1 << SESSION_STOPPED,
     AT_REST = STOPPED | 1 << SESSION_EXITED,
     OPEN = AT_REST | 1 << SESSION_RUNNING | 1 << SESSION_OPENING,
+    UNBUILT = 1 << SESSION_UNBUILT,
 };
 
 static bool serve_set_detail(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
@@ -51,6 +56,8 @@ static const struct {
     [REQUEST_RUN_TO] = {serve_run_to, STOPPED},
     [REQUEST_INTERRUPT] = {serve_interrupt, OPEN},
     [REQUEST_RESTART] = {serve_restart, OPEN},
+    [REQUEST_BUILD] = {serve_build, OPEN | UNBUILT},
+    [REQUEST_CHOOSE] = {serve_choose, UNBUILT},
     [REQUEST_LET_RUN] = {serve_let_run, OPEN},
     [REQUEST_THREADS] = {serve_threads, STOPPED},
     [REQUEST_THREAD_GROUPS] = {serve_thread_groups, STOPPED},
@@ -67,6 +74,7 @@ static const struct {
     [REQUEST_ASSIGN] = {serve_assign, STOPPED},
     [REQUEST_REGISTERS] = {serve_registers, STOPPED},
     [REQUEST_DISASSEMBLY] = {serve_disassembly, STOPPED},
+    [REQUEST_MEMORY] = {serve_memory, STOPPED},
     [REQUEST_ACCOUNTS] = {serve_accounts, STOPPED},
     [REQUEST_PLACES] = {serve_places, OPEN},
     [REQUEST_BREAKPOINT_ADD] = {serve_breakpoint_add, OPEN},
@@ -81,6 +89,9 @@ static const struct {
     [REQUEST_WAITS] = {serve_waits, STOPPED},
     [REQUEST_SNAPSHOT] = {serve_snapshot, AT_REST},
     [REQUEST_SAVE_REPORT] = {serve_save_report, AT_REST},
+    [REQUEST_SAVE_NOTE] = {serve_save_note, STOPPED},
+    [REQUEST_SAVE_CORE] = {serve_save_core, STOPPED},
+    [REQUEST_STACK_TEXT] = {serve_stack_text, STOPPED},
 };
 
 void session_forget_stop(Session *session) {
@@ -101,6 +112,7 @@ void session_refresh(Session *session) {
 
 bool session_require_stop(const Session *session, GError **error) {
     static const char *const reasons[] = {
+        [SESSION_UNBUILT] = "the program is not built",
         [SESSION_OPENING] = "the program has not stopped yet",
         [SESSION_RUNNING] = "the program is running; interrupt it first",
         [SESSION_EXITED] = "the program has ended",
@@ -137,15 +149,12 @@ static bool begin_work(Session *session) {
 
 static void *run_session(void *payload) {
     Session *session = payload;
-    g_autoptr(GError) error = NULL;
-    if (!session->target->ops->open(session->target, &error)) {
-        control_fail(session, error->message);
-    }
+    builds_open_target(session);
     while (begin_work(session)) {
         Event *reply = mailbox_take(session->link->requests);
         if (reply) {
             serve(session, reply);
-        } else if (session->state == SESSION_FAILED) {
+        } else if (session->state == SESSION_FAILED || session->state == SESSION_UNBUILT) {
             mailbox_wait(session->link->requests);
         } else {
             control_await_target(session);
@@ -190,9 +199,11 @@ Session *session_start(const SessionSetup *setup) {
         .progress = progress_new(post_progress, session),
         .warn = post_warning,
         .log = post_log,
-        .is_false = breakpoints_hit_is_false,
+        .is_false = hit_is_false,
         .payload = session,
+        .launch = &session->launch,
     };
+    session->builds = builds_new(session);
     session->target = setup->make_target(&session->target_setup);
     session->context = context_new(session->target, &session->target_setup);
     session->decoders = decoder_set_new(session->context, setup->decoders);
@@ -223,6 +234,7 @@ void session_close(Session *session) {
 
     values_free(session->values);
     sources_free(session->sources);
+    builds_free(session->builds);
     breakpoint_table_free(session->breakpoints);
     context_free(session->context);
     progress_free(session->target_setup.progress);
@@ -237,6 +249,7 @@ uint64_t session_send(Session *session, const Request *request) {
     uint64_t id = reply->id = ++session->link->last_id;
     reply->request = *request;
     reply->request.text = arena_string(arena, request->text);
+    reply->request.values = arena_string(arena, request->values);
     reply->request.breakpoint = breakpoint_spec_copy(&request->breakpoint, arena);
     mailbox_post(session->link->requests, reply);
     session->target->ops->wake(session->target);

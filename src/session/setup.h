@@ -11,4 +11,5 @@ typedef struct {
     const struct DecoderClass *const *decoders; /* NULL-ended, in order of precedence */
     const char *terminal;                       /* see TargetSetup */
     int terminal_fd;
+    const char *build_command; /* the user's own, for a shell; or NULL */
 } SessionSetup;

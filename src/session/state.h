@@ -7,6 +7,7 @@
 #include "session/setup.h"
 
 typedef enum {
+    SESSION_UNBUILT, /* the build has failed, or the user is to choose: the target is not open */
     SESSION_OPENING,
     SESSION_RUNNING,
     SESSION_STOPPED,
@@ -17,6 +18,7 @@ typedef enum {
 struct Session {
     SessionSetup setup;
     TargetSetup target_setup;
+    Launch launch;
     Target *target;
     StopContext *context;
     DecoderSet *decoders;
@@ -27,6 +29,7 @@ struct Session {
     Arena *stop_texts;
 
     struct Link *link;
+    struct Builds *builds;
     struct Control *control;
     struct BreakpointTable *breakpoints;
     struct Stacks *stacks;

@@ -49,6 +49,10 @@ void values_note_stop(Values *values) {
     g_hash_table_remove_all(values->handles);
 }
 
+bool values_find(const Values *values, uint64_t handle, ValueReader *reader, Value *value) {
+    return inspector_find(values->inspector, handle, reader, value);
+}
+
 static void mark_changes(Values *values, const char *parent, GArray *variables) {
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < variables->len; i++) {

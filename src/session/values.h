@@ -12,6 +12,8 @@ void values_forget(Values *values);
 /* At a stop that the user sees: what was shown so far is what the next values are compared with. */
 void values_note_stop(Values *values);
 
+/* False for a handle that has ended, or is the target's own. */
+bool values_find(const Values *values, uint64_t handle, ValueReader *reader, Value *value);
 /* Appends a logical frame's Variables, from its decoder or else from its native frame. */
 bool values_of_frame(Session *session, const StackRef *stack, const LogicalFrame *frame,
                      GArray *variables, GError **error);

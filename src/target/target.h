@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/progress.h"
 #include "config/options.h"
+#include "launch/launch.h"
 #include "model/breakpoint.h"
 #include "model/invocation.h"
 #include "model/stop.h"
@@ -58,6 +59,7 @@ typedef struct {
      */
     bool (*is_false)(void *payload, const Hit *hit);
     void *payload;
+    const Launch *launch; /* what to start, in place of the options' program; set by each opening */
 } TargetSetup;
 
 typedef enum {

@@ -1,5 +1,7 @@
 """Line breakpoints and `next`, against programs that count their own lines."""
 
+import subprocess
+
 import pytest
 from support import random_lines
 from support.batch import report
@@ -58,3 +60,17 @@ def test_a_function_on_one_line_stops_past_its_prologue(tmp_path):
     for place in "f", "short.c:1":
         parsed = report("--no-git", "-b", f"{place} if i == 3", build(source))
         assert parsed["stop"]["reason"] == "breakpoint"
+
+
+@pytest.mark.parametrize(
+    "name, line", [("new", 3), ("Cart::new", 3), ("add", 4), ("Cart::add", 4), ("named::delete", 6)]
+)
+def test_a_rust_function_that_is_generic_or_named_as_a_keyword_of_cpp(tmp_path, name, line):
+    (tmp_path / "named.rs").write_text(
+        "struct Cart<T>(T);\nimpl<T> Cart<T> {\n    fn new(it: T) -> Self { Cart(it) }\n"
+        "    fn add(&self) {}\n}\nfn delete() {}\nfn renew() {}\n"
+        "fn main() { renew(); Cart::new(1).add(); delete(); }\n"
+    )
+    subprocess.run(["rustc", "-g", "named.rs"], cwd=tmp_path, check=True)
+    report = batch.report("--no-git", "-b", name, tmp_path / "named")
+    assert batch.logical(report)[0]["line"] == line

@@ -43,6 +43,7 @@ static struct {
     char *source;
     char *file;
     Options options;
+    Launch launch;
     TargetSetup setup;
     GString *warnings;
     Arena *arena;
@@ -88,6 +89,8 @@ static int start(G_GNUC_UNUSED void **state) {
     the.warnings = g_string_new("");
     the.arena = arena_new();
     the.setup = (TargetSetup){&the.options, NULL, -1, progress_new(NULL, NULL), note_warning};
+    the.launch = (Launch){.program = the.options.program, .arguments = the.options.arguments};
+    the.setup.launch = &the.launch;
     the.target = lldb_target_new(&the.setup);
     assert_true(TARGET(open, NULL));
     the.program = the.target->ops->program(the.target);

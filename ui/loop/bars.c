@@ -35,9 +35,13 @@ static void add_stop(const Stop *stop, Row *row) {
 }
 
 static void add_state(const Ui *ui, Row *row) {
+    if (ui->run->build == BUILD_UNDER_WAY) {
+        row_add(row, ROLE_TEXT, "building");
+        return;
+    }
     switch (ui->run->state) {
     case RUN_STARTING:
-        row_add(row, ROLE_TEXT, "starting");
+        row_add(row, ROLE_TEXT, ui->run->build == BUILD_FAILED ? "not built" : "starting");
         break;
     case RUN_RUNNING:
         row_add(row, ROLE_GOOD, "running");

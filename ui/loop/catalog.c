@@ -5,11 +5,29 @@
 #include "widgets/layout.h"
 
 const PaneClass *const catalog_classes[] = {
-    &native_pane_class,    &logical_pane_class,  &source_pane_class,      &variables_pane_class,
-    &tasks_pane_class,     &threads_pane_class,  &waits_pane_class,       &breakpoints_pane_class,
-    &console_pane_class,   &terminal_pane_class, &finder_pane_class,      &raw_frame_pane_class,
-    &registers_pane_class, &accounts_pane_class, &disassembly_pane_class, &commit_pane_class,
-    &process_picker_class, &messages_pane_class, &help_pane_class,        NULL,
+    &native_pane_class,
+    &logical_pane_class,
+    &source_pane_class,
+    &variables_pane_class,
+    &tasks_pane_class,
+    &threads_pane_class,
+    &waits_pane_class,
+    &breakpoints_pane_class,
+    &console_pane_class,
+    &terminal_pane_class,
+    &build_pane_class,
+    &memory_pane_class,
+    &finder_pane_class,
+    &raw_frame_pane_class,
+    &registers_pane_class,
+    &accounts_pane_class,
+    &disassembly_pane_class,
+    &commit_pane_class,
+    &process_picker_class,
+    &launch_picker_class,
+    &messages_pane_class,
+    &help_pane_class,
+    NULL,
 };
 
 static void add_pane_actions(Keymap *keymap, bool anywhere) {
@@ -51,6 +69,7 @@ Keymap *catalog_keymap_new(void) {
     add_openers(keymap);
     add_pane_actions(keymap, true);
     add_own_actions(keymap, "Screen", screen_actions);
+    add_own_actions(keymap, "Screen", share_actions);
     add_own_actions(keymap, "Moving", move_actions);
     add_pane_actions(keymap, false);
     return keymap;

@@ -75,7 +75,10 @@ static void take_events(Ui *ui) {
         selection_take_event(ui, event);
         execution_take_event(ui, event);
         console_pane_take_event(ui, event);
-        if (event->kind == EVENT_LOG) {
+        build_pane_take_event(ui, event);
+        if (event->kind == EVENT_CHOICE) {
+            launch_picker_open(ui, &event->page);
+        } else if (event->kind == EVENT_LOG) {
             terminal_pane_add_line(ui, event->text);
         } else if (event->kind == EVENT_REPLY) {
             requests_deliver(ui, event);

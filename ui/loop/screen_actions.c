@@ -101,32 +101,6 @@ static void edit(Pane *pane) {
     }
 }
 
-static char *unused_report_name(void) {
-    char *name = g_strdup("ltui-report.txt");
-    for (unsigned number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
-        g_free(name);
-        name = g_strdup_printf("ltui-report-%u.txt", number);
-    }
-    return name;
-}
-
-static void save_report_as(Pane *pane, const char *name) {
-    g_autofree char *path = !*name ? unused_report_name()
-                            : g_str_has_prefix(name, "~/")
-                                ? g_build_filename(g_get_home_dir(), name + 2, NULL)
-                                : g_strdup(name);
-    g_autofree char *saved = g_strconcat("Saved the report as ", path, NULL);
-    requests_send(pane->ui, &(Request){.kind = REQUEST_SAVE_REPORT, .text = path}, saved);
-}
-
-static void save_report(Pane *pane) {
-    g_autofree char *name = unused_report_name();
-    g_autofree char *label = g_strdup_printf("Save as (.txt or .json) [%s]: ", name);
-    prompt_open(
-        pane, &(PromptSpec){
-                  .label = label, .history = "report", .verbatim = true, .accept = save_report_as});
-}
-
 static void suspend(G_GNUC_UNUSED Pane *pane) {
     tty_suspend();
 }
@@ -145,7 +119,6 @@ const Action screen_actions[] = {
     {"cancel", "Esc", "close a pane, end a search, or cancel slow work", cancel},
     {"maximise", "O", "give the focused pane the whole screen, and back", maximise},
     {"edit", "e", "open $EDITOR at the line", edit},
-    {"save-report", "W", "save the report to a file", save_report},
     {"suspend", "Ctrl-Z", "back to the shell, until fg", suspend},
     {"redraw", "Ctrl-L", "paint the screen afresh", redraw},
     {NULL},

@@ -11,6 +11,7 @@
 #include "widgets/messages.h"
 #include "widgets/prompt.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -88,9 +89,17 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     row_printf(row, ROLE_NUMBER, " %2u  ", breakpoint->number);
     row_end_gutter(row);
     row_add(row, spec->disabled ? ROLE_DIM : ROLE_LOCATION, place);
+    if (spec->task) {
+        row_add(row, ROLE_KEYWORD, " in task ");
+        row_printf(row, ROLE_ADDRESS, "0x%" PRIx64, spec->task);
+    }
     if (spec->condition) {
         row_add(row, ROLE_KEYWORD, " if ");
         row_add(row, spec->disabled ? ROLE_DIM : ROLE_TEXT, spec->condition);
+    }
+    if (spec->message) {
+        row_add(row, ROLE_KEYWORD, " log ");
+        row_printf(row, spec->disabled ? ROLE_DIM : ROLE_TEXT, "\"%s\"", spec->message);
     }
     row_align_right(row);
     draw_counts(breakpoint, row);
@@ -195,18 +204,37 @@ static const Breakpoint *edited(Pane *pane) {
     return NULL;
 }
 
-static void set_condition(Pane *pane, const char *text) {
+/* The one that is being edited, which may be yet to be made. False where it is gone. */
+static bool edited_spec(Pane *pane, BreakpointSpec *spec) {
     BreakpointsPane *self = (BreakpointsPane *)pane;
-    const char *condition = *text ? text : NULL;
-    const Breakpoint *breakpoint;
-    if (!self->edited) {
-        send(pane, REQUEST_BREAKPOINT_ADD, 0,
-             (BreakpointSpec){BREAK_AT_LINE, self->new_place.file, self->new_place.line,
-                              .condition = condition});
-    } else if ((breakpoint = edited(pane))) {
-        BreakpointSpec spec = breakpoint->spec;
-        spec.condition = condition;
-        send(pane, REQUEST_BREAKPOINT_CHANGE, breakpoint->number, spec);
+    const Breakpoint *breakpoint = self->edited ? edited(pane) : NULL;
+    *spec = breakpoint
+                ? breakpoint->spec
+                : (BreakpointSpec){BREAK_AT_LINE, self->new_place.file, self->new_place.line};
+    return breakpoint || !self->edited;
+}
+
+static void send_edited(Pane *pane, BreakpointSpec spec) {
+    uint32_t number = ((BreakpointsPane *)pane)->edited;
+    send(pane, number ? REQUEST_BREAKPOINT_CHANGE : REQUEST_BREAKPOINT_ADD, number, spec);
+}
+
+static void set_condition(Pane *pane, const char *text) {
+    BreakpointSpec spec;
+    if (edited_spec(pane, &spec)) {
+        spec.condition = text;
+        send_edited(pane, spec);
+    }
+}
+
+static void set_message(Pane *pane, const char *text) {
+    BreakpointSpec spec;
+    if (edited_spec(pane, &spec) && (*text || ((BreakpointsPane *)pane)->edited)) {
+        spec.message = text;
+        send_edited(pane, spec);
+        if (*text && !pane_has_focus(pane)) {
+            layout_open(ui_pane(pane->ui, &terminal_pane_class), false);
+        }
     }
 }
 
@@ -214,7 +242,6 @@ static void ask_for_condition(Pane *pane, const Breakpoint *breakpoint) {
     g_autofree char *place = describe_place(breakpoint);
     g_autofree char *label =
         g_strdup_printf("stop %s%s if: ", g_str_has_prefix(place, "when ") ? "" : "at ", place);
-    ((BreakpointsPane *)pane)->edited = breakpoint->number;
     prompt_open(pane, &(PromptSpec){
                           .label = label,
                           .initial = breakpoint->spec.condition,
@@ -223,18 +250,52 @@ static void ask_for_condition(Pane *pane, const Breakpoint *breakpoint) {
                       });
 }
 
-static void edit_condition(Pane *pane) {
-    const Breakpoint *breakpoint = chosen(pane);
-    if (breakpoint) {
-        ask_for_condition(pane, breakpoint);
+static void ask_for_message(Pane *pane, const Breakpoint *breakpoint) {
+    g_autofree char *place = describe_place(breakpoint);
+    g_autofree char *label = g_strdup_printf("at %s print (text and {NAME}): ", place);
+    prompt_open(pane, &(PromptSpec){
+                          .label = label,
+                          .initial = breakpoint->spec.message,
+                          .history = "message",
+                          .accept = set_message,
+                      });
+}
+
+static void toggle_task(Pane *pane, const Breakpoint *breakpoint) {
+    BreakpointSpec spec;
+    if (edited_spec(pane, &spec)) {
+        spec.task = breakpoint->spec.task ? 0 : SELECTED_TASK;
+        send_edited(pane, spec);
+        layout_open(pane, false);
     }
 }
 
-static void edit_condition_at_line(Pane *pane) {
+enum {
+    EDIT_CONDITION,
+    EDIT_MESSAGE,
+    EDIT_TASK,
+};
+
+static void edit(Pane *pane, const Breakpoint *breakpoint, int part) {
+    static void (*const editors[])(Pane *,
+                                   const Breakpoint *) = {[EDIT_CONDITION] = ask_for_condition,
+                                                          [EDIT_MESSAGE] = ask_for_message,
+                                                          [EDIT_TASK] = toggle_task};
+    if (breakpoint) {
+        ((BreakpointsPane *)pane)->edited = breakpoint->number;
+        editors[part](pane, breakpoint);
+    }
+}
+
+static void edit_condition(Pane *pane) {
+    edit(pane, chosen(pane), EDIT_CONDITION);
+}
+
+static void edit_at_line(Pane *pane, int part) {
     BreakpointsPane *self = (BreakpointsPane *)pane;
     Position line = source_pane_position(pane->ui);
     if (pane_has_focus(pane) && row_count(pane) > 0) {
-        edit_condition(pane);
+        edit(pane, chosen(pane), part);
         return;
     }
     if (!line.file || !line.line) {
@@ -244,12 +305,12 @@ static void edit_condition_at_line(Pane *pane) {
     for (size_t i = 0; i < row_count(pane); i++) {
         Position position = breakpoint_at(pane, i)->position;
         if (position.line == line.line && g_strcmp0(position.file, line.file) == 0) {
-            ask_for_condition(pane, breakpoint_at(pane, i));
+            edit(pane, breakpoint_at(pane, i), part);
             return;
         }
     }
     self->new_place = (Position){intern(line.file), line.line};
-    ask_for_condition(pane, &(Breakpoint){.spec.kind = BREAK_AT_LINE, .position = line});
+    edit(pane, &(Breakpoint){.spec.kind = BREAK_AT_LINE, .position = line}, part);
 }
 
 static void set_ignore_count(Pane *pane, const char *typed) {
@@ -303,8 +364,12 @@ static void toggle_stop_on_throw(Pane *pane) {
 static const Action actions[] = {
     {"break-at", "+", "set a breakpoint by function or FILE:LINE", ask_for_place, NULL, CAN_RUN,
      .anywhere = true},
-    {"break-if", "I", "set a conditional breakpoint at this line", edit_condition_at_line, NULL,
-     CAN_RUN, .anywhere = true},
+    {"break-if", "I", "set a conditional breakpoint at this line", .needs = CAN_RUN,
+     .anywhere = true, .run_with = edit_at_line, .argument = EDIT_CONDITION},
+    {"logpoint", "p", "print a message at this line, and go on", .needs = CAN_RUN, .anywhere = true,
+     .run_with = edit_at_line, .argument = EDIT_MESSAGE},
+    {"break-in-task", "@", "stop at this line in the selected task alone, or in all again",
+     .needs = CAN_RUN, .anywhere = true, .run_with = edit_at_line, .argument = EDIT_TASK},
     {"breakpoints-add", "b", "add one", ask_for_place, "add", CAN_RUN},
     {"breakpoints-condition", "i", "give it a condition", edit_condition, "condition", CAN_RUN},
     {"breakpoints-disable", "Space", "disable or enable it", toggle_disabled, "disable"},
@@ -325,6 +390,7 @@ const PaneClass breakpoints_pane_class = {
     .keys = "B",
     .help = "the list of breakpoints and watchpoints",
     .actions = actions,
+    .shrinks = true,
     .update = update,
     .row_count = row_count,
     .prepare = prepare,

@@ -115,6 +115,8 @@ static void run_command(Pane *pane, const char *command) {
         action_perform_named(pane->ui, "quit");
     } else if (g_strv_contains((const char *[]){"r", "run", NULL}, command)) {
         action_perform_named(pane->ui, "restart");
+    } else if (g_str_equal(command, "build") || g_str_has_prefix(command, "build ")) {
+        build_pane_build(pane->ui, command + strlen("build") + (strchr(command, ' ') != NULL));
     } else if (*command) {
         Request request = {REQUEST_COMMAND, .frame = selection_frame(pane->ui), .text = command};
         ((ConsolePane *)pane)->running++;

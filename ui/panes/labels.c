@@ -35,7 +35,9 @@ Glyph label_breakpoint(const Breakpoint *breakpoint) {
     if (breakpoint->spec.disabled || breakpoint->location_count == 0) {
         return GLYPH_BREAKPOINT_DISABLED;
     }
-    return breakpoint->spec.condition ? GLYPH_BREAKPOINT_CONDITIONAL : GLYPH_BREAKPOINT;
+    const BreakpointSpec *spec = &breakpoint->spec;
+    return spec->condition || spec->message || spec->task ? GLYPH_BREAKPOINT_CONDITIONAL
+                                                          : GLYPH_BREAKPOINT;
 }
 
 /* One that matches nothing yet has only the file's name as the user typed it. */

@@ -19,7 +19,7 @@ static void keep(Event **slot, Event *event) {
 
 void run_take_event(Ui *ui, Event *event) {
     Run *run = ui->run;
-    if (event->kind != EVENT_WARNING) {
+    if (event->kind != EVENT_WARNING && event->kind != EVENT_BUILD_LINE) {
         keep(&run->progress, NULL);
     }
     switch (event->kind) {
@@ -41,8 +41,17 @@ void run_take_event(Ui *ui, Event *event) {
         keep(&run->stop, event);
         enter(run, RUN_STOPPED, event);
         break;
+    case EVENT_BUILDING:
+    case EVENT_BUILT:
+        run->build = event->kind == EVENT_BUILDING ? BUILD_UNDER_WAY
+                     : event->error                ? BUILD_FAILED
+                                                   : BUILD_NONE;
+        keep(&run->other, event);
+        break;
     case EVENT_SELECTED:
     case EVENT_LOG:
+    case EVENT_BUILD_LINE:
+    case EVENT_CHOICE:
         keep(&run->other, event);
         break;
     case EVENT_BREAKPOINTS:
@@ -82,7 +91,9 @@ const char *run_why_not_stopped(const Ui *ui) {
         [RUN_EXITED] = "The program has ended.",
         [RUN_LOST] = "The target is lost.",
     };
-    return reasons[ui->run->state];
+    return ui->run->state == RUN_STARTING && ui->run->build == BUILD_FAILED
+               ? "The program is not built."
+               : reasons[ui->run->state];
 }
 
 const Page *run_breakpoints(const Ui *ui) {

@@ -11,9 +11,16 @@ typedef enum {
     RUN_LOST,
 } RunState;
 
+typedef enum {
+    BUILD_NONE,
+    BUILD_UNDER_WAY,
+    BUILD_FAILED,
+} BuildState;
+
 /* Starts zeroed. */
 typedef struct Run {
     RunState state;
+    BuildState build;
     uint64_t stop_number;
     uint64_t resumed_at; /* the stop number under which it last ran */
     TargetInfo target;

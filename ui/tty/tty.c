@@ -174,6 +174,12 @@ void tty_close(void) {
     release_descriptors();
 }
 
+void tty_copy(const char *text) {
+    g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
+    fprintf(tty.output, "\033]52;c;%s\a", encoded);
+    fflush(tty.output);
+}
+
 void tty_force_redraw(void) {
     clearok(curscr, TRUE);
 }

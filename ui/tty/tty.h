@@ -21,6 +21,8 @@ void tty_close(void);
 void tty_serve_signals(void);
 /* Has the next paint send every cell again. */
 void tty_force_redraw(void);
+/* Asks the terminal to put that on its clipboard, which works over ssh too. */
+void tty_copy(const char *text);
 /* Stops ltui as Ctrl-Z would, and returns after `fg`. */
 void tty_suspend(void);
 /* Gives the terminal to a program, and waits for its end. */

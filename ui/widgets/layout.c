@@ -15,6 +15,10 @@ enum {
     BOTTOM_PERCENT = 33,
     LARGEST_BOTTOM_PERCENT = 42, /* on a low screen, where the source needs its rows too */
     WIDEST_OVERLAY = 110,
+    /* Below these a pane gives up the room that it has no use for. On a larger screen it is worth
+     * more that the panes hold still. */
+    AMPLE_COLUMNS = 100,
+    AMPLE_ROWS = 30,
 };
 
 static bool is_main(const Pane *pane) {
@@ -80,6 +84,19 @@ static Rect overlay_box(void) {
     return (Rect){(area.width - width) / 2, area.y + margin, width, area.height - 2 * margin};
 }
 
+static bool is_cramped(void) {
+    Rect screen = surface_area();
+    return screen.width < AMPLE_COLUMNS || screen.height < AMPLE_ROWS;
+}
+
+static int rows_needed(Pane *pane) {
+    return (int)MIN(MAX(pane->class->row_count(pane), 1), G_MAXINT16) + BORDERS;
+}
+
+static bool native_gives_way(const Ui *ui) {
+    return is_cramped() && ui->native->is_idle && !pane_has_focus(ui->native);
+}
+
 /* A box for every place, as if it were in use; the side's is the whole column. */
 static void divide(const Ui *ui, Rect boxes[]) {
     const Config *config = ui->config;
@@ -88,26 +105,36 @@ static void divide(const Ui *ui, Rect boxes[]) {
     int least = MIN(SHORTEST_BOTTOM, area.height * LARGEST_BOTTOM_PERCENT / 100);
     int height = share(area.height, BOTTOM_PERCENT, least);
     Pane *lowest = newest_in(ui, PLACE_BOTTOM);
-    if (lowest && lowest->class->fits_rows) {
-        height = (int)MIN((size_t)height, MAX(lowest->class->row_count(lowest), 1) + BORDERS);
+    if (lowest && (lowest->class->fits_rows || (is_cramped() && lowest->class->shrinks))) {
+        height = MIN(height, rows_needed(lowest));
     }
     Rect above = cut_top(&bottom, area.height - height);
     area = lowest ? above : area;
+    bool is_alone = native_gives_way(ui);
+    bool has_side = newest_in(ui, PLACE_SIDE) != NULL;
+    /* Alone, the logical stack fits above the side panes, and the source gets the whole height. */
+    bool joins_side = is_alone && has_side && config->stacks == STACKS_ABOVE;
+    Rect stacks = area;
     if (config->stacks == STACKS_LEFT) {
-        Rect stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));
+        stacks = cut_left(&area, share(area.width, config->stacks_percent, SHORTEST_PANE));
+    } else if (!joins_side) {
+        height = share(area.height, config->stacks_percent, MIN(SHORTEST_STACKS, area.height / 2));
+        stacks = cut_top(&area, is_alone ? MIN(height, rows_needed(ui->logical)) : height);
+    }
+    boxes[PLACE_NATIVE] = boxes[PLACE_LOGICAL] = stacks;
+    if (!is_alone) {
+        Rect *rest = &boxes[PLACE_LOGICAL];
         boxes[PLACE_NATIVE] =
-            cut_top(&stacks, share(stacks.height, config->native_percent, SHORTEST_PANE));
-        boxes[PLACE_LOGICAL] = stacks;
-    } else {
-        least = MIN(SHORTEST_STACKS, area.height / 2);
-        Rect stacks = cut_top(&area, share(area.height, config->stacks_percent, least));
-        boxes[PLACE_NATIVE] =
-            cut_left(&stacks, share(stacks.width, config->native_percent, SHORTEST_PANE));
-        boxes[PLACE_LOGICAL] = stacks;
+            config->stacks == STACKS_LEFT
+                ? cut_top(rest, share(rest->height, config->native_percent, SHORTEST_PANE))
+                : cut_left(rest, share(rest->width, config->native_percent, SHORTEST_PANE));
     }
     Rect side = area;
     Rect beside = cut_left(&side, area.width - share(area.width, config->side_percent, 0));
-    boxes[PLACE_SOURCE] = newest_in(ui, PLACE_SIDE) ? beside : area;
+    if (joins_side) {
+        boxes[PLACE_LOGICAL] = cut_top(&side, MIN(side.height / 2, rows_needed(ui->logical)));
+    }
+    boxes[PLACE_SOURCE] = has_side ? beside : area;
     boxes[PLACE_SIDE] = side;
     boxes[PLACE_BOTTOM] = bottom;
     boxes[PLACE_OVERLAY] = overlay_box();
@@ -149,7 +176,7 @@ static void place_panes(const Ui *ui) {
     Rect screen = surface_area();
     bool tiny = screen.width < FEWEST_COLUMNS || screen.height < FEWEST_ROWS;
     for (Pane *pane = ui->panes; pane; pane = pane->next) {
-        pane->visible = is_reachable(pane);
+        pane->visible = is_reachable(pane) && !(pane == ui->native && native_gives_way(ui));
         pane->box = tiny ? body() : boxes[pane->class->place];
     }
     if (!tiny && !ui->maximised) {

@@ -19,6 +19,7 @@ namespace {
 /* What the child tells its parent of a step that failed. */
 struct ChildError {
     enum Step {
+        FOLDER,
         TERMINAL,
         RANDOMISATION,
         TRACING,
@@ -31,6 +32,7 @@ struct ExecSpec {
     const char *path;
     char **arguments;
     char **environment;
+    const char *folder;
     const char *terminal;
     bool dies_with_ltui;
 };
@@ -76,7 +78,9 @@ void reset_signals() {
     if (personality(ADDR_NO_RANDOMIZE) < 0) {
         tell_parent(pipe_end, ChildError::RANDOMISATION);
     }
-    if (!connect_streams(spec.terminal)) {
+    if (spec.folder && chdir(spec.folder) != 0) {
+        tell_parent(pipe_end, ChildError::FOLDER);
+    } else if (!connect_streams(spec.terminal)) {
         tell_parent(pipe_end, ChildError::TERMINAL);
     } else if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) {
         tell_parent(pipe_end, ChildError::TRACING);
@@ -98,7 +102,8 @@ std::string find_program(const char *name) {
 }
 
 char **program_environment(const Inferior &inferior) {
-    char **environment = g_strdupv(inferior.engine.environment());
+    char **environment =
+        g_strdupv(inferior.setup.launch->environment ?: inferior.engine.environment());
     if (inferior.setup.terminal) {
         environment = g_environ_setenv(environment, "TERM", "xterm-256color", true);
         environment = g_environ_unsetenv(environment, "LINES");
@@ -122,11 +127,11 @@ int wait_for_child(int pid, int flags) {
     return status;
 }
 
-class Launch : public Connection {
+class LaunchedProcess : public Connection {
 public:
     using Connection::Connection;
 
-    ~Launch() override {
+    ~LaunchedProcess() override {
         if (Connection::health() == Health::ALIVE) {
             inferior_.process.Kill();
         }
@@ -138,7 +143,7 @@ public:
     }
 
     bool open(GError **error) override {
-        std::string path = find_program(inferior_.options().program);
+        std::string path = find_program(inferior_.setup.launch->program);
         return check_readable(path.c_str(), error) && check_runnable(path.c_str(), error) &&
                spawn(path.c_str(), error) && inferior_.create_target(path.c_str(), error) &&
                await_server(error) && attach(error);
@@ -172,12 +177,16 @@ private:
 
     bool spawn(const char *path, GError **error) {
         std::vector<char *> arguments = {const_cast<char *>(path)};
-        for (char **argument = inferior_.options().arguments; *argument; argument++) {
+        for (char **argument = inferior_.setup.launch->arguments; *argument; argument++) {
             arguments.push_back(*argument);
         }
         arguments.push_back(nullptr);
         g_auto(GStrv) environment = program_environment(inferior_);
-        ExecSpec spec = {path, arguments.data(), environment, inferior_.setup.terminal,
+        ExecSpec spec = {path,
+                         arguments.data(),
+                         environment,
+                         inferior_.setup.launch->folder,
+                         inferior_.setup.terminal,
                          !inferior_.options().follow_fork};
 
         int ends[2];
@@ -207,6 +216,9 @@ private:
             inferior_.warn("address randomisation (ASLR) cannot be turned off here, so addresses "
                            "differ from run to run");
             return true;
+        case ChildError::FOLDER:
+            return fail(error, "cannot run %s in %s: %s", path, inferior_.setup.launch->folder,
+                        cause);
         case ChildError::TERMINAL:
             return fail(error, "cannot give %s a terminal: %s", path, cause);
         case ChildError::TRACING:
@@ -244,7 +256,7 @@ private:
             start_guardian(Rescue::KILL);
         }
         if (std::string refusal = attach_to(child_); !refusal.empty()) {
-            return fail(error, "cannot debug %s: %s", inferior_.options().program,
+            return fail(error, "cannot debug %s: %s", inferior_.setup.launch->program,
                         one_line(refusal.c_str()).c_str());
         }
         /* Ends the stop that `hold` began; LLDB's own keeps the program still. */
@@ -258,7 +270,7 @@ private:
 } // namespace
 
 std::unique_ptr<Connection> launch_connection(Inferior &inferior) {
-    return std::make_unique<Launch>(inferior);
+    return std::make_unique<LaunchedProcess>(inferior);
 }
 
 } // namespace ltui

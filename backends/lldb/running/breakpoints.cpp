@@ -26,6 +26,23 @@ const char *function_of(const Frame &frame) {
     return function ? function->name : nullptr;
 }
 
+/* LLDB reads every name as C++, so it finds no function of Rust or C that is called `new`. */
+bool has_cpp_keyword(const char *name) {
+    return matches(
+        R"(^(\w+::)*(?=[\w:]+$)(alignas|alignof|and|asm|auto|bitand|bitor|bool|case|catch|)"
+        R"(char|class|compl|concept|default|delete|double|explicit|export|float|friend|)"
+        R"(inline|int|long|mutable|namespace|new|not|operator|or|private|protected|public|)"
+        R"(register|requires|short|signed|sizeof|switch|template|this|throw|typeid|)"
+        R"(typename|union|unsigned|using|void|volatile|xor)(::|$))",
+        name);
+}
+
+std::string name_pattern(const char *name) {
+    const std::string arguments = "(<.*>)?";
+    return "(^|::)" + replaced("::", name, [&](const Captures &) { return arguments + "::"; }) +
+           arguments + "(::h[0-9a-f]{16})?$";
+}
+
 } // namespace
 
 lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
@@ -36,7 +53,9 @@ lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
         return target.BreakpointCreateByLocation(lldb::SBFileSpec(built, false), spec.line);
     }
     case BREAK_AT_FUNCTION:
-        return target.BreakpointCreateByName(spec.subject);
+        return has_cpp_keyword(spec.subject)
+                   ? target.BreakpointCreateByRegex(name_pattern(spec.subject).c_str())
+                   : target.BreakpointCreateByName(spec.subject);
     case BREAK_AT_ADDRESS:
         return target.BreakpointCreateByAddress(spec.address);
     default:

@@ -17,7 +17,9 @@ struct Refusal {
     const char *advice;
 };
 
-/* These would take the terminal, or swap the program behind the panes' back. */
+constexpr const char *LOGPOINT_ADVICE = R"(a logpoint is written as b PLACE log "text {NAME}")";
+
+/* These would take the terminal, swap the program behind the panes' back, or have no effect. */
 constexpr Refusal REFUSALS[] = {
     {"gui", "ltui has the screen"},
     {"quit", "leave ltui with its own key"},
@@ -30,6 +32,11 @@ constexpr Refusal REFUSALS[] = {
     {"target create", "start ltui on that program"},
     {"target delete", "leave ltui with its own key"},
     {"target select", "ltui has one target"},
+    {"breakpoint command add", LOGPOINT_ADVICE},
+    {"watchpoint command add", LOGPOINT_ADVICE},
+    {"target stop-hook add", "w watches an expression at each stop"},
+    {"_regexp-display", "w watches an expression at each stop"},
+    {"process save-core", "write save-core FILE"},
 };
 
 /* Commands after which nothing need be read again. */
@@ -66,7 +73,13 @@ bool is_command(std::string_view line, std::string_view command) {
 
 /* LLDB would go on to read them from a terminal that it does not have. */
 bool needs_more_lines(const std::string &command) {
-    return matches(R"(^(script|expression)( +--)? *$|^(breakpoint|watchpoint) command add[ \d.]*$)",
+    return matches(R"(^(script|expression)( +--)? *$)", command.c_str());
+}
+
+/* Quoted words, such as a condition, are passed over. */
+bool gives_breakpoint_commands(const std::string &command) {
+    return matches(R"(^breakpoint (set|modify|name configure)(?:[^"']|"[^"]*"|'[^']*')*? )"
+                   R"((-C|-G|--command|--auto-continue))",
                    command.c_str());
 }
 
@@ -131,6 +144,11 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
                               arena_printf(arena, "'%s' does not work here: %s", refusal.command,
                                            refusal.advice));
         }
+    }
+    if (gives_breakpoint_commands(command)) {
+        return refusal_of(
+            arena, thread, frame,
+            arena_printf(arena, "a breakpoint's commands do not run here: %s", LOGPOINT_ADVICE));
     }
     if (needs_more_lines(command)) {
         return refusal_of(arena, thread, frame, "give the whole of that command on one line");

@@ -20,6 +20,7 @@ enum {
     BLAME_AUTHOR_COLUMNS = 12,
     WIDTH_FOR_BLAME_AUTHOR = 100,
     /* What stays in view after a marked await or call that the pane has scrolled to. */
+    USUAL_LINE_COLUMNS = 100,
     COLUMNS_AFTER_MARK = 16,
 };
 
@@ -221,7 +222,8 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     source_line_add_text(row, self->source, line, &self->marks);
 }
 
-/* Scrolls sideways where the marked await or call lies beyond the right edge. */
+/* Scrolls sideways where the marked await or call lies beyond the right edge. A line of usual
+ * length loses only its indentation, since its start says what it does. */
 static void reveal_mark(SourcePane *self) {
     size_t length = 0;
     const char *text = source_line(self->source, self->marks.line, &length);
@@ -237,7 +239,10 @@ static void reveal_mark(SourcePane *self) {
     int start = row.column;
     int room = self->pane.width - gutter;
     if (start + MIN((int)(self->marks.end_column - self->marks.column), room / 2) >= room) {
-        self->pane.sideways = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
+        int scroll = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
+        row_begin_scrolled(&row, self->pane.width, 0, INT_MAX / 2);
+        row_add_bytes(&row, ROLE_TEXT, text, MIN(length, strspn(text, " \t")));
+        self->pane.sideways = start > USUAL_LINE_COLUMNS ? scroll : MIN(scroll, row.column);
     }
 }
 

@@ -98,6 +98,8 @@ void stack_pane_update(Pane *pane) {
     }
     follow(pane, changes.choices != self->seen.choices);
     self->seen = changes;
+    const Stack *stack = selection_stack(pane->ui);
+    pane->is_idle = stack && stack->selected.stack.thread == 0 && stack_pane_row_count(pane) == 0;
 }
 
 static void choose(Pane *pane, FrameLine line) {

@@ -17,7 +17,8 @@ enum {
 
 typedef struct {
     Pane pane;
-    Emulator *emulator; /* NULL, and the pty unopened, unless the program is launched or a VM's */
+    Emulator *emulator; /* NULL until there is a pty, or a line is logged */
+    bool has_pty;
     Pty pty;
     int rows; /* as the program was last told */
     int columns;
@@ -28,6 +29,9 @@ typedef struct {
 
 static void send_to_program(const char *bytes, size_t length, void *payload) {
     TerminalPane *self = payload;
+    if (!self->has_pty) {
+        return;
+    }
     bool was_losing = self->losing_input;
     self->losing_input = !pty_write(&self->pty, bytes, length);
     if (self->losing_input && !was_losing) {
@@ -59,7 +63,9 @@ static void update(Pane *pane) {
         self->rows = pane->height;
         self->columns = pane->width;
         emulator_resize(self->emulator, self->rows, self->columns);
-        pty_resize(&self->pty, self->rows, self->columns);
+        if (self->has_pty) {
+            pty_resize(&self->pty, self->rows, self->columns);
+        }
     }
     if (pane->visible) {
         pane->badge = NULL;
@@ -77,6 +83,7 @@ void terminal_pane_open_pty(Ui *ui, GError **error) {
     if (!pty_open(&self->pty, error)) {
         return;
     }
+    self->has_pty = true;
     self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
     update(pane);
     pane_watch(pane, self->pty.ready_fd, read_output);
@@ -87,7 +94,11 @@ void terminal_pane_open_pty(Ui *ui, GError **error) {
 void terminal_pane_add_line(Ui *ui, const char *line) {
     Pane *pane = ui_pane(ui, &terminal_pane_class);
     TerminalPane *self = (TerminalPane *)pane;
-    read_output(pane);
+    if (self->has_pty) {
+        read_output(pane);
+    } else if (!self->emulator) {
+        self->emulator = emulator_new(pane->height, pane->width, send_to_program, self);
+    }
     size_t cursor_line;
     int column = 0;
     emulator_cursor(self->emulator, &cursor_line, &column);
@@ -98,7 +109,7 @@ void terminal_pane_add_line(Ui *ui, const char *line) {
 
 void terminal_pane_reset(Ui *ui) {
     TerminalPane *self = (TerminalPane *)ui_pane(ui, &terminal_pane_class);
-    if (self->emulator) {
+    if (self->has_pty) {
         read_output(&self->pane);
         emulator_reset(self->emulator);
         pty_reset(&self->pty);
@@ -144,18 +155,14 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
-static bool is_launched(const Pane *pane) {
-    return pane->ui->options->entry == ENTRY_LAUNCH || pane->ui->options->sbpf_command;
-}
-
 static bool can_type(const Pane *pane) {
-    return is_launched(pane) && run_has_program(pane->ui);
+    return ((const TerminalPane *)pane)->has_pty && run_has_program(pane->ui);
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
     TerminalPane *self = (TerminalPane *)pane;
     labels->empty_text =
-        self->emulator
+        self->has_pty || pane->ui->options->entry == ENTRY_SBPF
             ? "The program has printed nothing yet."
             : "ltui did not launch this program, so its output goes where it went before.";
     if (is_typing(self)) {
@@ -167,7 +174,7 @@ static void prepare(Pane *pane, PaneLabels *labels) {
 
 static void start_typing(Pane *pane) {
     TerminalPane *self = (TerminalPane *)pane;
-    if (!is_launched(pane)) {
+    if (!self->has_pty) {
         messages_error(pane->ui, "only a program that ltui has launched can be typed into");
     } else if (pane->ui->run->state >= RUN_EXITED) {
         messages_error(pane->ui, "%s", run_why_not_stopped(pane->ui));

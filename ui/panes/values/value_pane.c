@@ -1,5 +1,6 @@
 #include "panes/values/value_pane.h"
 
+#include "base/printable.h"
 #include "state/requests.h"
 #include "state/run.h"
 #include "state/selection.h"
@@ -194,4 +195,32 @@ void value_pane_remove_watch(Pane *pane, ValueNode *watch) {
 
 bool value_pane_is_current(const ValuePane *self, const ValueNode *node) {
     return node->generation == self->generation && is_at_path(node, self->cursor_path);
+}
+
+const ValueNode *value_pane_node_in_focus(const Ui *ui) {
+    Pane *pane = ui->focus;
+    if (pane->class->update != value_pane_update || pane->cursor >= value_pane_row_count(pane)) {
+        return NULL;
+    }
+    const ValueNode *node = ((ValuePane *)pane)->rows->pdata[pane->cursor];
+    return node->is_range ? NULL : node;
+}
+
+char *value_pane_text(const Pane *pane) {
+    const GPtrArray *rows = ((const ValuePane *)pane)->rows;
+    if (!pane->visible) {
+        return NULL;
+    }
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const ValueNode *node = rows->pdata[i];
+        const Variable *variable = &node->variable;
+        g_autofree char *value = printable_line(variable->value ? variable->value : "");
+        if (!variable->out_of_scope) {
+            g_string_append_printf(text, "%*s%s%s%s\n", 2 * value_node_depth(node), "",
+                                   node->is_range ? "..." : variable->name,
+                                   node->is_range ? "" : " = ", node->is_range ? "" : value);
+        }
+    }
+    return g_string_free(text, FALSE);
 }

@@ -33,3 +33,7 @@ void value_pane_set_open(Pane *pane, bool open);
 bool value_pane_is_current(const ValuePane *self, const ValueNode *node);
 void value_pane_add_watch(Pane *pane, const char *expression);
 void value_pane_remove_watch(Pane *pane, ValueNode *watch);
+/* The variable under the cursor of a pane of values that has the focus; else NULL. */
+const ValueNode *value_pane_node_in_focus(const Ui *ui);
+/* A line for each row that is unfolded; NULL while the pane is out of sight. */
+char *value_pane_text(const Pane *pane);

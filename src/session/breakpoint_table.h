@@ -1,0 +1,58 @@
+/* The list of breakpoints, as breakpoints.c keeps it and hits.c reads it. */
+#pragma once
+
+#include "session/breakpoint_store.h"
+#include "session/breakpoints.h"
+#include "session/conditions.h"
+
+typedef enum {
+    ORIGIN_USER,
+    ORIGIN_COMMAND_LINE, /* not saved: the next command line says it again, or not */
+    ORIGIN_PASSING,
+    ORIGIN_TEST,
+    ORIGIN_MAIN,
+    ORIGIN_MAIN_UNSEEN, /* only the moment to say which others match nothing */
+} Origin;
+
+typedef struct {
+    Breakpoint shown;
+    Origin origin;
+    TargetBreakpointId id;     /* 0 while it is not in the target */
+    bool moved;                /* by a decoder */
+    bool match_settled;        /* it has matched, or the user was told that it does not */
+    GHashTable *expected_hits; /* line_stops.c keeps it */
+    GArray *addresses;
+    Condition condition;
+    Arena *texts;
+} Entry;
+
+struct BreakpointTable {
+    GPtrArray *entries;
+    uint32_t last_number;
+    bool loaded;
+    bool armed;
+    bool changed; /* since the list was posted */
+    BreakpointStore *store;
+};
+
+#define EACH_ENTRY(entry, table)                                                                   \
+    for (Entry * entry, **at_ = (Entry **)(table)->entries->pdata;                                 \
+         at_ && at_ < (Entry **)(table)->entries->pdata + (table)->entries->len && (entry = *at_); \
+         at_++)
+
+static inline bool is_listed(const Entry *entry) {
+    return entry->shown.number != 0;
+}
+
+static inline bool is_in_code(const BreakpointSpec *spec) {
+    return spec->kind == BREAK_AT_LINE || spec->kind == BREAK_AT_FUNCTION;
+}
+
+static inline Entry *entry_with_id(BreakpointTable *table, TargetBreakpointId id) {
+    EACH_ENTRY(entry, table) {
+        if (entry->id == id) {
+            return entry;
+        }
+    }
+    return NULL;
+}

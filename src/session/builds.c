@@ -1,0 +1,206 @@
+#include "session/builds.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "launch/cargo.h"
+#include "launch/cmake.h"
+#include "program/dwarf/die.h"
+#include "program/rust_library.h"
+#include "session/control.h"
+#include "source/text_file.h"
+
+enum {
+    NAMES_IN_AN_ERROR = 12,
+    /* Reading every line table of a huge program would hold up its start. */
+    SOURCE_CHECK_MS = 500,
+};
+
+struct Builds {
+    Build build;
+    const char *const *words; /* the cargo or ctest command; NULL for a plain program */
+    const char *command;      /* the user's own, for a shell; or NULL */
+    const char *chosen;       /* the name of one of several launches; or NULL */
+};
+
+static void post_line(void *payload, const BuildLine *line) {
+    Event *event = event_new(payload, EVENT_BUILD_LINE);
+    event->text = arena_string(event->own_arena, line->text);
+    event->position = line->position;
+    event->position.file = arena_string(event->own_arena, line->position.file);
+    event->error = line->is_error ? event->text : NULL;
+    event_post(payload, event);
+}
+
+Builds *builds_new(Session *session) {
+    const Options *options = session->setup.options;
+    Builds *builds = g_new0(Builds, 1);
+    builds->build =
+        (Build){arena_new(), session->target_setup.progress, g_get_environ(), post_line, session};
+    builds->command = session->setup.build_command;
+    if (options->entry == ENTRY_LAUNCH) {
+        session->launch = (Launch){.program = options->program, .arguments = options->arguments};
+        const char *const *words = (const char *const *)words_joined(
+            builds->build.arena, WORDS(options->program), (const char *const *)options->arguments);
+        builds->words = cargo_runs_program(words) || g_str_equal(words[0], "ctest") ? words : NULL;
+    }
+    return builds;
+}
+
+void builds_free(Builds *builds) {
+    arena_unref(builds->build.arena);
+    g_strfreev(builds->build.environment);
+    g_free(builds);
+}
+
+static bool ask_for_choice(Session *session, const GArray *launches, GError **error) {
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(const char *));
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(Event) event = event_new(session, EVENT_CHOICE);
+    for (guint i = 0; i < launches->len; i++) {
+        const char *name = arena_string(event->own_arena, g_array_index(launches, Launch, i).name);
+        g_array_append_val(names, name);
+        if (i <= NAMES_IN_AN_ERROR) {
+            g_string_append_printf(list, "%s%s", i ? ", " : "",
+                                   i < NAMES_IN_AN_ERROR ? name : "...");
+        }
+    }
+    if (session->setup.options->batch || session->state != SESSION_UNBUILT) {
+        return fail(error, "%u match, so narrow the command: %s", launches->len, list->str);
+    }
+    page_of_array(event, names);
+    event_post(session, g_steal_pointer(&event));
+    return true;
+}
+
+/* Leaves `session->launch` alone where the user is asked. */
+static bool find_launch(Session *session, bool *is_found, GError **error) {
+    Builds *builds = session->builds;
+    g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(Launch));
+    if (!(cargo_runs_program(builds->words)
+              ? cargo_find_launches(&builds->build, builds->words, builds->chosen, launches, error)
+              : ctest_find_launches(&builds->build, builds->words, launches, error))) {
+        return false;
+    }
+    for (guint i = 0; i < launches->len && !*is_found; i++) {
+        const Launch *launch = &g_array_index(launches, Launch, i);
+        if (launch->program &&
+            (launches->len == 1 || g_strcmp0(launch->name, builds->chosen) == 0)) {
+            session->launch = *launch;
+            /* An edit may add a second test that matches. */
+            builds->chosen = launch->is_test ? launch->name : builds->chosen;
+            *is_found = true;
+        }
+    }
+    return *is_found || (launches->len ? ask_for_choice(session, launches, error)
+                                       : fail(error, "no test matches"));
+}
+
+static Tool rebuild_of(const Session *session) {
+    const Builds *builds = session->builds;
+    Arena *arena = builds->build.arena;
+    if (builds->command) {
+        return (Tool){
+            (const char *const *)words_joined(arena, WORDS("sh", "-c", builds->command), NO_WORDS)};
+    }
+    g_autofree char *program =
+        session->launch.program ? realpath(session->launch.program, NULL) : NULL;
+    Tool cargo = program ? cargo_rebuild(arena, program) : (Tool){0};
+    return cargo.words || !program ? cargo : cmake_rebuild(arena, program);
+}
+
+/* The user's own command comes first, since it may make what the tool needs. */
+static bool build(Session *session, bool *is_ready, GError **error) {
+    Builds *builds = session->builds;
+    Tool tool = builds->words && !builds->command ? (Tool){0} : rebuild_of(session);
+    event_post(session, event_new(session, EVENT_BUILDING));
+    *is_ready = !builds->words;
+    bool is_built = (!tool.words || tool_run(&builds->build, &tool, error)) &&
+                    (!builds->words || find_launch(session, is_ready, error));
+    Event *end = event_new(session, EVENT_BUILT);
+    end->error = is_built ? NULL : arena_string(end->own_arena, (*error)->message);
+    event_post(session, end);
+    return is_built;
+}
+
+void builds_open_target(Session *session) {
+    g_autoptr(GError) error = NULL;
+    bool is_ready = !session->builds->words;
+    session->state = SESSION_UNBUILT;
+    if (!is_ready && !build(session, &is_ready, &error) && session->setup.options->batch) {
+        control_fail(session, error->message);
+    } else if (is_ready) {
+        session->state = SESSION_OPENING;
+        if (!session->target->ops->open(session->target, &error)) {
+            control_fail(session, error->message);
+        }
+    }
+}
+
+bool serve_build(Session *session, const Request *request, Event *reply, GError **error) {
+    Builds *builds = session->builds;
+    if (request->text && *request->text) {
+        builds->command = arena_string(builds->build.arena, request->text);
+    }
+    if (session->state == SESSION_UNBUILT) {
+        builds_open_target(session);
+        return true;
+    }
+    if (!(session->target->ops->info(session->target).abilities & CAN_RESTART)) {
+        return fail(error, "only a program that ltui launched can be built and run again");
+    }
+    reply->lacks_command = !builds->words && !rebuild_of(session).words;
+    if (reply->lacks_command) {
+        return fail(error, "ltui does not know how this program is built: write build COMMAND");
+    }
+    reply->request.enable = build(session, &(bool){false}, error);
+    return reply->request.enable;
+}
+
+bool serve_choose(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                  G_GNUC_UNUSED GError **error) {
+    session->builds->chosen = arena_string(session->builds->build.arena, request->text);
+    builds_open_target(session);
+    return true;
+}
+
+static bool is_later(FileStamp a, FileStamp b) {
+    return a.seconds != b.seconds ? a.seconds > b.seconds : a.nanoseconds > b.nanoseconds;
+}
+
+static void find_newer_sources(Session *session, Dwarf_Die *unit, FileStamp built, GHashTable *seen,
+                               GPtrArray *newer) {
+    const char *folder = die_string(unit, DW_AT_comp_dir);
+    Dwarf_Files *files = NULL;
+    size_t count = 0;
+    if (rust_is_library(NULL, folder, NULL) || dwarf_getsrcfiles(unit, &files, &count) != 0) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *name = dwarf_filesrc(files, i, NULL, NULL);
+        g_autofree char *whole =
+            name ? g_canonicalize_filename(name, folder && *folder == '/' ? folder : NULL) : NULL;
+        char *path = whole ? source_map_on_disk(&session->setup.options->source_map, whole) : NULL;
+        if (path && g_hash_table_add(seen, path) && is_later(file_stamp(path), built)) {
+            g_ptr_array_add(newer, g_strdup(path));
+        }
+    }
+}
+
+void builds_check_sources(Session *session) {
+    const GPtrArray *modules = context_program(session->context)->modules;
+    const Module *program = modules->len ? modules->pdata[0] : NULL;
+    DebugInfo *info = module_debug_info(program);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) newer = g_ptr_array_new_with_free_func(g_free);
+    gint64 deadline = g_get_monotonic_time() + (gint64)SOURCE_CHECK_MS * 1000;
+    Dwarf_Die unit;
+    for (guint i = 0;
+         program && info && g_get_monotonic_time() < deadline && units_root(info, i, &unit); i++) {
+        find_newer_sources(session, &unit, file_stamp(program->file), seen, newer);
+    }
+    if (newer->len > 0) {
+        g_autofree char *others = g_strdup_printf(" and %u more are", newer->len - 1);
+        session_warn(session, "%s%s newer than the program; :build makes it anew",
+                     path_base_name(newer->pdata[0]), newer->len > 1 ? others : " is");
+    }
+}

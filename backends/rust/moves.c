@@ -148,10 +148,23 @@ static Move move_by_method(const Scan *scan, const Token *method) {
     return takes[false] == takes[true] ? MOVE_UNKNOWN : takes[true] ? MOVE_MADE : MOVE_NONE;
 }
 
+/* The `self` of `fn close(self)`, and a name in `#[instrument(skip(name))]`, are no arguments. */
+static bool is_in_head(const Scan *scan, const Token *opener) {
+    const Token *token = opener;
+    while (token > scan->first && !is_among(scan, token, " ; { } fn # ")) {
+        token--;
+    }
+    return is_among(scan, token, " fn ") ||
+           (is_among(scan, token, " # ") && end_of(scan, token + 2, " ") > opener);
+}
+
 /* A macro such as `println!` borrows what it seems to take. */
 static Move move_at(const Scan *scan, const Token *name) {
     const Token *opener = opener_of(scan, name);
     const Token *last = end_of_place(scan, name);
+    if (is_in_head(scan, opener)) {
+        return MOVE_NONE;
+    }
     if (is_among(scan, name - 2, " drop ") && name - 1 == opener &&
         is_among(scan, last + 1, " ) ")) {
         return MOVE_DROP;

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from support import random_lines
-from support.batch import report
+from support.batch import logical, report
 from support.programs import CLANG, GCC, build
 from support.traces import places
 
@@ -72,5 +72,5 @@ def test_a_rust_function_that_is_generic_or_named_as_a_keyword_of_cpp(tmp_path, 
         "fn main() { renew(); Cart::new(1).add(); delete(); }\n"
     )
     subprocess.run(["rustc", "-g", "named.rs"], cwd=tmp_path, check=True)
-    report = batch.report("--no-git", "-b", name, tmp_path / "named")
-    assert batch.logical(report)[0]["line"] == line
+    stop = report("--no-git", "-b", name, tmp_path / "named")
+    assert logical(stop)[0]["line"] == line

@@ -164,3 +164,15 @@ def test_a_32_bit_program():
     assert outputs[:2] == ['(const char *) "last"', "(long long) -5000000000"]
     assert [frame["function"] for frame in parsed["threads"][0]["native"]] == ["inner", "_start"]
     assert parsed["warnings"] == []
+
+
+def test_a_self_that_is_taken_by_value_is_there_until_it_is_passed_on(tmp_path):
+    (tmp_path / "taken.rs").write_text(
+        "struct Set { key: String }\nimpl Set {\n    fn apply(self, n: u8) {\n"
+        "        let n = n + 1;\n        keep(self);\n        let _m = n + 1;\n    }\n}\n"
+        'fn keep(_: Set) {}\nfn main() { Set { key: "k".into() }.apply(1) }\n'
+    )
+    subprocess.run(["rustc", "-g", "taken.rs"], cwd=tmp_path, check=True)
+    places = ["-b", 'taken.rs:4 log "{self.key}"', "-b", 'taken.rs:6 log "{self.key}"']
+    logs = batch.report("--no-git", *places, tmp_path / "taken")["logs"]
+    assert [line.split()[-1] for line in logs] == ['"k"', "<moved>"]

@@ -11,6 +11,54 @@ bool annotation_is_newer(const Annotation *a, const Annotation *b) {
     return recency(a) > recency(b);
 }
 
+bool change_continues(const Change *change) {
+    return change->event == LINE_EDITED || change->event == LINE_MOVED ||
+           change->event == LINE_COPIED;
+}
+
+static bool is_boundary(const Change *change) {
+    return change->commit && change->commit->boundary;
+}
+
+const char *change_event_name(const Change *change) {
+    switch (change->event) {
+    case LINE_EDITED:
+        return change->guessed ? "probably edited" : "edited";
+    case LINE_MOVED:
+        return change->guessed ? "probably moved" : "moved";
+    case LINE_COPIED:
+        return "probably copied";
+    case LINE_ADDED:
+        return "probably new";
+    case LINE_FIRST:
+        return is_boundary(change) ? "origin unknown" : "new";
+    case LINE_UNTRACED:
+        break;
+    }
+    return "origin unknown";
+}
+
+char *change_event_text(const Change *change) {
+    const char *name = change_event_name(change);
+    if (!change_continues(change)) {
+        return g_strdup(name);
+    }
+    const ChangeRef *before = change->before;
+    return g_str_equal(before->path, change->path)
+               ? g_strdup_printf("%s from line %u", name, before->line)
+               : g_strdup_printf("%s from %s:%u", name, before->path, before->line);
+}
+
+const char *change_end_text(const Change *change) {
+    if (change->event == LINE_FIRST) {
+        return is_boundary(change) ? "The shallow clone has no earlier history"
+                                   : "The file began with this change";
+    }
+    return change->event == LINE_UNTRACED
+               ? "Not all of this commit could be searched for an earlier version of the line"
+               : "No earlier version of the line was found";
+}
+
 Age age_between(int64_t then, int64_t now) {
     enum {
         MINUTE = 60,

@@ -71,6 +71,16 @@ typedef struct {
     const char *text;  /* without its ending */
 } DiffLine;
 
+/* What a commit did to a line. */
+typedef enum {
+    LINE_ADDED,    /* no earlier version of it was found */
+    LINE_UNTRACED, /* the same, but not all of the commit could be searched */
+    LINE_FIRST,    /* the commit has no parent, or a shallow clone lacks it */
+    LINE_EDITED,
+    LINE_MOVED,
+    LINE_COPIED,
+} LineEvent;
+
 /* The commit that last changed a line: its message, and its diff of that file. */
 typedef struct {
     const char *problem;  /* why there is nothing to show, else NULL */
@@ -80,8 +90,21 @@ typedef struct {
     const char *old_path; /* where the commit renamed the file, else NULL */
     const DiffLine *lines;
     uint32_t line_count;
-    uint32_t focus;          /* the index in `lines` of the line that was asked about */
-    const ChangeRef *before; /* that place just before this change; NULL where the file began */
+    uint32_t focus; /* the index in `lines` of the line that was asked about */
+    LineEvent event;
+    bool guessed; /* the event, and so `before` */
+    /* The line just before this change. Where it had no earlier version, a line near its place in
+     * the file, or NULL. */
+    const ChangeRef *before;
 } Change;
+
+/* Whether `before` is the same line. */
+bool change_continues(const Change *change);
+/* "edited", "probably moved". */
+const char *change_event_name(const Change *change);
+/* The same, and from where: "moved from src/old.c:12". The caller frees it. */
+char *change_event_text(const Change *change);
+/* A sentence on why a change does not continue. */
+const char *change_end_text(const Change *change);
 
 G_END_DECLS

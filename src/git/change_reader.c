@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "git/blame.h"
-#include "git/line_match.h"
+#include "git/hunks.h"
+#include "git/line_source.h"
 
 enum {
     CONTEXT_LINES = 3,
@@ -75,23 +76,26 @@ static bool read_diff(Arena *arena, Text old_text, Text new_text, uint32_t line,
     return libgit2_check(status, error);
 }
 
-/* From 1: the line that it most likely replaced, or where it replaced none, the line above. */
-static uint32_t line_before(const ChangeReader *reader, Text old_text, Text new_text,
-                            uint32_t line) {
-    g_autoptr(GArray) hunks = hunks_between(old_text, new_text, NULL);
-    const Hunk *hunk = hunks ? hunks_trace(hunks, &line) : NULL;
-    if (!hunk) {
-        return line + 1;
+static bool find_before(const ChangeReader *reader, Origin origin, Version *parent, Change *change,
+                        GError **error) {
+    LineSource source = {0};
+    if (!line_source_find(reader->repository, reader->progress, origin.version, origin.line, parent,
+                          &source, error)) {
+        return false;
     }
-    if (hunk->old_count == 0) {
-        return MAX(hunk->old_start, 1);
+    g_autoptr(Version) version = source.version;
+    change->event = source.event;
+    change->guessed = source.guessed;
+    if (version) {
+        ChangeRef before = {
+            .file = arena_string(reader->arena, reader->file),
+            .commit = arena_string(reader->arena, git_oid_tostr_s(git_commit_id(version->commit))),
+            .path = version->path,
+            .line = source.line + 1,
+        };
+        change->before = arena_copy(reader->arena, &before, sizeof before);
     }
-    g_autoptr(GArray) only = g_array_append_vals(g_array_new(false, false, sizeof(Hunk)), hunk, 1);
-    g_autoptr(LineMatches) matches = line_matches_new(old_text, new_text, only, reader->progress);
-    if (line_matches_trace(matches, &line)) {
-        return line + 1;
-    }
-    return hunk->old_start + MIN(line - hunk->new_start + 1, hunk->old_count);
+    return true;
 }
 
 static bool describe(const ChangeReader *reader, Origin origin, Change *change, GError **error) {
@@ -113,16 +117,8 @@ static bool describe(const ChangeReader *reader, Origin origin, Change *change, 
         change->message = arena_string(reader->arena, g_strchomp(message));
         change->commit = repository_describe(repository, version->commit);
     }
-    if (old_text.length > 0) {
-        ChangeRef before = {
-            .file = arena_string(reader->arena, reader->file),
-            .commit = arena_string(reader->arena, git_oid_tostr_s(git_commit_id(parent->commit))),
-            .path = parent->path,
-            .line = line_before(reader, old_text, new_text, origin.line),
-        };
-        change->before = arena_copy(reader->arena, &before, sizeof before);
-    }
-    return read_diff(reader->arena, old_text, new_text, origin.line, change, error);
+    return find_before(reader, origin, parent, change, error) &&
+           read_diff(reader->arena, old_text, new_text, origin.line, change, error);
 }
 
 bool change_read(const ChangeReader *reader, Version *start, uint32_t line, Change *change,

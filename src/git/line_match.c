@@ -67,10 +67,7 @@ static GArray *pairs_of_lines(Text text) {
 }
 
 /* With `use_up`, the old line loses them, so that its other part can match another line. */
-static int64_t shared_pairs(const LineMatches *matches, int64_t old_line, int64_t new_line,
-                            bool use_up) {
-    Pairs *old = &g_array_index(matches->old_lines, Pairs, old_line);
-    const Pairs *new = &g_array_index(matches->new_lines, Pairs, new_line);
+static int64_t count_shared(Pairs *old, const Pairs *new, bool use_up) {
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < old->count; i++) {
         while (j < new->count && new->pairs[j] < old->pairs[i]) {
@@ -85,6 +82,30 @@ static int64_t shared_pairs(const LineMatches *matches, int64_t old_line, int64_
     }
     old->count -= use_up ? shared : 0;
     return (int64_t)shared;
+}
+
+static int64_t shared_pairs(const LineMatches *matches, int64_t old_line, int64_t new_line,
+                            bool use_up) {
+    return count_shared(&g_array_index(matches->old_lines, Pairs, old_line),
+                        &g_array_index(matches->new_lines, Pairs, new_line), use_up);
+}
+
+size_t line_weight(Text line) {
+    size_t weight = 0;
+    for (size_t i = 0; i < line.length; i++) {
+        weight += g_ascii_isalnum(line.bytes[i]) || (guchar)line.bytes[i] >= 0x80;
+    }
+    return weight;
+}
+
+unsigned line_similarity(Text a, Text b) {
+    Pairs old = pairs_of(a);
+    Pairs new = pairs_of(b);
+    size_t total = old.count + new.count;
+    size_t shared = (size_t)count_shared(&old, &new, false);
+    pairs_clear(&old);
+    pairs_clear(&new);
+    return total ? (unsigned)(2 * shared * 100 / total) : 100;
 }
 
 static int64_t search_distance(const Hunk *hunk) {

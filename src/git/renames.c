@@ -35,12 +35,7 @@ static GHashTable *chunks_of(Text text) {
     return chunks;
 }
 
-/* The share of the larger text that the two have in common. */
-static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_chunks) {
-    size_t larger = MAX(old_text.length, new_text.length);
-    if (larger == 0 || MIN(old_text.length, new_text.length) * FULL_SCORE < larger * LEAST_SCORE) {
-        return 0;
-    }
+static uint64_t common_bytes(Text old_text, GHashTable *new_chunks) {
     g_autoptr(GHashTable) old_chunks = chunks_of(old_text);
     uint64_t common = 0;
     GHashTableIter iterator;
@@ -49,7 +44,16 @@ static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_chunks)
         common +=
             MIN(GPOINTER_TO_UINT(bytes), GPOINTER_TO_UINT(g_hash_table_lookup(new_chunks, hash)));
     }
-    return common * FULL_SCORE / larger;
+    return common;
+}
+
+/* The share of the larger text that the two have in common. */
+static uint64_t similarity(Text old_text, Text new_text, GHashTable *new_chunks) {
+    size_t larger = MAX(old_text.length, new_text.length);
+    if (larger == 0 || MIN(old_text.length, new_text.length) * FULL_SCORE < larger * LEAST_SCORE) {
+        return 0;
+    }
+    return common_bytes(old_text, new_chunks) * FULL_SCORE / larger;
 }
 
 static const DeletedFile *best_of(const GArray *candidates) {
@@ -107,4 +111,23 @@ const DeletedFile *rename_source(git_repository *git, const GArray *deleted, con
         score(git, &g_array_index(candidates, Candidate, i), text, chunks);
     }
     return best_of(candidates);
+}
+
+const DeletedFile *rename_guess(git_repository *git, const GArray *deleted, Text text) {
+    g_autoptr(GHashTable) chunks = chunks_of(text);
+    const DeletedFile *best = NULL;
+    uint64_t most = 0;
+    for (guint i = 0; i < deleted->len; i++) {
+        const DeletedFile *file = &g_array_index(deleted, DeletedFile, i);
+        g_autoptr(git_blob) blob = NULL;
+        if (git_blob_lookup(&blob, git, &file->id) != 0) {
+            continue;
+        }
+        uint64_t common = common_bytes(blob_text(blob), chunks);
+        if (common > most && common * 2 >= MIN(blob_text(blob).length, text.length)) {
+            most = common;
+            best = file;
+        }
+    }
+    return best;
 }

@@ -12,3 +12,6 @@ typedef struct {
 /* The deleted file that `text` at `path` came from; else NULL. */
 const DeletedFile *rename_source(git_repository *git, const GArray *deleted, const char *path,
                                  const git_oid *id, Text text);
+/* Looser than git, for a file that also grew or shrank: the deleted one that shares most with
+ * `text`, if that is half of the smaller of the two; else NULL. */
+const DeletedFile *rename_guess(git_repository *git, const GArray *deleted, Text text);

@@ -33,11 +33,17 @@ static Version *version_new(git_commit *commit, const char *path, const git_oid 
     return version;
 }
 
+static git_tree *tree_of(const Repository *repository, git_commit *commit, GError **error) {
+    git_tree *tree = NULL;
+    libgit2_check(git_commit_tree(&tree, repository_content(repository, commit)), error);
+    return tree;
+}
+
 /* `*found` stays NULL where the commit has no such file. */
 static bool find_in_commit(const Repository *repository, git_commit *commit, const char *path,
                            Version **found, GError **error) {
-    g_autoptr(git_tree) tree = NULL;
-    if (!libgit2_check(git_commit_tree(&tree, repository_content(repository, commit)), error)) {
+    g_autoptr(git_tree) tree = tree_of(repository, commit, error);
+    if (!tree) {
         return false;
     }
     g_autoptr(git_tree_entry) entry = NULL;
@@ -122,8 +128,12 @@ bool version_text(Repository *repository, Version *version, Text *text, GError *
     return true;
 }
 
+static bool is_file(unsigned mode) {
+    return mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE;
+}
+
 static void add_deleted(GArray *deleted, const char *path, const git_oid *id, unsigned mode) {
-    if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
+    if (is_file(mode)) {
         g_array_append_val(deleted, ((DeletedFile){intern(path), *id}));
     }
 }
@@ -145,24 +155,31 @@ static int compare_with_index(const char *folder, const git_tree_entry *entry, v
     return is_kept; /* which skips a folder's files */
 }
 
+static git_diff *diff_commits(const Repository *repository, git_commit *parent, git_commit *commit,
+                              GError **error) {
+    g_autoptr(git_tree) old_tree = tree_of(repository, parent, error);
+    g_autoptr(git_tree) new_tree = old_tree ? tree_of(repository, commit, error) : NULL;
+    git_diff *diff = NULL;
+    if (new_tree) {
+        libgit2_check(git_diff_tree_to_tree(&diff, repository->git, old_tree, new_tree, NULL),
+                      error);
+    }
+    return diff;
+}
+
 /* The parent's files that the commit lacks; for the work tree, those that the index lacks. */
 static bool list_deleted(Repository *repository, git_commit *parent, git_commit *commit,
                          GArray *deleted, GError **error) {
-    g_autoptr(git_tree) old_tree = NULL;
-    if (!libgit2_check(git_commit_tree(&old_tree, repository_content(repository, parent)), error)) {
-        return false;
-    }
     if (!commit) {
-        IndexComparison comparison = {repository_index(repository, error), deleted};
+        g_autoptr(git_tree) old_tree = tree_of(repository, parent, error);
+        IndexComparison comparison = {old_tree ? repository_index(repository, error) : NULL,
+                                      deleted};
         return comparison.index && libgit2_check(git_tree_walk(old_tree, GIT_TREEWALK_PRE,
                                                                compare_with_index, &comparison),
                                                  error);
     }
-    g_autoptr(git_tree) new_tree = NULL;
-    g_autoptr(git_diff) changes = NULL;
-    if (!libgit2_check(git_commit_tree(&new_tree, repository_content(repository, commit)), error) ||
-        !libgit2_check(git_diff_tree_to_tree(&changes, repository->git, old_tree, new_tree, NULL),
-                       error)) {
+    g_autoptr(git_diff) changes = diff_commits(repository, parent, commit, error);
+    if (!changes) {
         return false;
     }
     for (size_t i = 0; i < git_diff_num_deltas(changes); i++) {
@@ -237,4 +254,47 @@ GPtrArray *version_parents(Repository *repository, Version *version, GError **er
         }
     }
     return parents;
+}
+
+Version *version_guess_parent(Repository *repository, Version *version) {
+    const git_oid *id = repository_parent(repository, version->commit, 0);
+    g_autoptr(git_commit) parent = NULL;
+    g_autoptr(GArray) deleted = g_array_new(false, false, sizeof(DeletedFile));
+    Text text;
+    if (!id || git_commit_lookup(&parent, repository->git, id) != 0 ||
+        !list_deleted(repository, parent, version->commit, deleted, NULL) ||
+        !version_text(repository, version, &text, NULL)) {
+        return NULL;
+    }
+    const DeletedFile *source = rename_guess(repository->git, deleted, text);
+    return source ? version_new(parent, source->path, &source->id) : NULL;
+}
+
+bool version_visit_changes(Repository *repository, const Version *version, FileVisitor *visit,
+                           void *payload) {
+    const git_oid *id = NULL;
+    for (unsigned i = 0; (id = repository_parent(repository, version->commit, i)); i++) {
+        g_autoptr(git_commit) parent = NULL;
+        g_autoptr(git_diff) changes = git_commit_lookup(&parent, repository->git, id) == 0
+                                          ? diff_commits(repository, parent, version->commit, NULL)
+                                          : NULL;
+        if (!changes) {
+            return false;
+        }
+        for (size_t j = 0; j < git_diff_num_deltas(changes); j++) {
+            const git_diff_delta *delta = git_diff_get_delta(changes, j);
+            if (!is_file(delta->old_file.mode)) {
+                continue;
+            }
+            const char *path = intern(delta->old_file.path);
+            g_autoptr(Version) old = version_new(parent, path, &delta->old_file.id);
+            g_autoptr(Version) new = is_file(delta->new_file.mode)
+                                         ? version_new(version->commit, path, &delta->new_file.id)
+                                         : NULL;
+            if (!visit(payload, old, new)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }

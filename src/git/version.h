@@ -26,3 +26,12 @@ bool version_text(Repository *repository, Version *version, Text *text, GError *
 /* A new array of the file's distinct versions in the parent commits, under any name. Where one is
  * identical, it is the only one. NULL on failure. */
 GPtrArray *version_parents(Repository *repository, Version *version, GError **error);
+/* Where there are none: a file that was probably renamed to this, though git says not; or NULL. */
+Version *version_guess_parent(Repository *repository, Version *version);
+
+/* `new` is NULL for a deleted file. False stops the visits. */
+typedef bool FileVisitor(void *payload, Version *old, Version *new);
+/* Each file that a committed version's commit changed or deleted, from each parent. False unless
+ * all were visited. */
+bool version_visit_changes(Repository *repository, const Version *version, FileVisitor *visit,
+                           void *payload);

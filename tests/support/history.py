@@ -52,7 +52,7 @@ class Shop:
         )
 
     def commit(self, message: str, author: str, days_ago: int) -> str:
-        git(self.folder, "add", "shop.c")
+        git(self.folder, "add", self.source.name)
         when = self.now - days_ago * DAY_SECONDS
         git(self.folder, "commit", "-q", "-m", message, author=author, when=when)
         return git(self.folder, "rev-parse", "HEAD")

@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "draw/fit.h"
 #include "panes/classes.h"
+#include "panes/commit_list.h"
 #include "panes/git_marks.h"
 #include "panes/source/source_pane.h"
 #include "state/selection.h"
@@ -18,6 +19,7 @@ typedef struct {
     Pane pane;
     GArray *visited; /* ChangeRef, with interned strings: the line itself, then each step back */
     Position frame_position; /* where the selected frame stood at the first of them */
+    bool listing; /* the line's commits, in place of one of them */
     bool unfolded;
     bool placed; /* whether the cursor has been put on the line */
     GPtrArray *message;
@@ -40,13 +42,24 @@ static void init(Pane *pane) {
     self->message = g_ptr_array_new_with_free_func(g_free);
 }
 
+static const ChangeRef *visited_at(const CommitPane *self, size_t step) {
+    return &g_array_index(self->visited, ChangeRef, step);
+}
+
 static const Change *current_change(const CommitPane *self) {
     Annotator *annotator = self->pane.ui->annotator;
     if (!annotator || self->visited->len == 0) {
         return NULL;
     }
-    return annotator_change(annotator,
-                            &g_array_index(self->visited, ChangeRef, self->visited->len - 1));
+    return annotator_change(annotator, visited_at(self, self->visited->len - 1));
+}
+
+static LineHistory current_history(const CommitPane *self) {
+    Annotator *annotator = self->pane.ui->annotator;
+    if (!annotator || self->visited->len == 0) {
+        return (LineHistory){0};
+    }
+    return line_history_lookup(annotator, visited_at(self, 0));
 }
 
 static void reset_view(CommitPane *self) {
@@ -67,6 +80,7 @@ static void start_at(CommitPane *self, Position position) {
     self->frame_position.file = intern(self->frame_position.file);
     g_array_set_size(self->visited, 0);
     visit(self, (ChangeRef){.file = position.file, .line = position.line});
+    list_show_from(&self->pane, 0);
 }
 
 /* An action of its own, since the source's cursor counts only while the source has the focus. */
@@ -75,7 +89,9 @@ static void toggle(Pane *pane) {
         layout_close(pane);
         return;
     }
-    start_at((CommitPane *)pane, source_pane_position(pane->ui));
+    CommitPane *self = (CommitPane *)pane;
+    self->listing = false;
+    start_at(self, source_pane_position(pane->ui));
     layout_open(pane, true);
 }
 
@@ -123,6 +139,10 @@ static Sections sections_of(CommitPane *self) {
 
 static size_t row_count(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
+    if (self->listing) {
+        LineHistory history = current_history(self);
+        return commit_list_row_count(&history);
+    }
     Sections sections = sections_of(self);
     if (sections.change && !self->placed) {
         self->placed = true;
@@ -182,6 +202,11 @@ static void draw_diff_line(const DiffLine *line, bool is_focus, Row *row) {
 
 static void draw_row(Pane *pane, size_t index, Row *row) {
     CommitPane *self = (CommitPane *)pane;
+    if (self->listing) {
+        LineHistory history = current_history(self);
+        commit_list_draw_row(&history, index, row);
+        return;
+    }
     Sections sections = sections_of(self);
     if (index >= sections.end) {
         return;
@@ -200,52 +225,109 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
     }
 }
 
+/* Leaves the list for the commit under its cursor, as if `<` had led there. */
+static void show_listed(CommitPane *self) {
+    LineHistory history = current_history(self);
+    g_array_set_size(self->visited, MIN(self->visited->len, 1));
+    for (size_t i = 0; i < self->pane.cursor && i + 1 < history.count; i++) {
+        visit(self, *history.changes[i]->before);
+    }
+    self->listing = false;
+    reset_view(self);
+}
+
 static void activate(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    if (pane->cursor == sections_of(self).file) {
+    if (self->listing) {
+        show_listed(self);
+    } else if (pane->cursor == sections_of(self).file) {
         self->unfolded = !self->unfolded;
+    }
+}
+
+/* How far the steps so far can be trusted to have kept to the line. */
+static const char *doubt_of_steps(const CommitPane *self) {
+    const char *doubt = "";
+    for (guint i = 0; i + 1 < self->visited->len; i++) {
+        const Change *change = annotator_change(self->pane.ui->annotator, visited_at(self, i));
+        if (change && !change_continues(change)) {
+            return ", at a nearby line";
+        }
+        doubt = change && change->guessed ? ", by a guess" : doubt;
+    }
+    return doubt;
+}
+
+static void label_change(const CommitPane *self, const Change *change, PaneLabels *labels) {
+    guint steps = self->visited->len - 1;
+    if (steps > 0) {
+        row_printf(&labels->footer, ROLE_DIM, "%u change%s back%s", steps, steps == 1 ? "" : "s",
+                   doubt_of_steps(self));
+    }
+    if (change && !change->problem) {
+        Annotation annotation = git_marks_of_change(change);
+        row_add(&labels->title, ROLE_TEXT, " ");
+        git_marks_add_summary(&labels->title, &annotation);
+        g_autofree char *event = change_event_text(change);
+        row_printf(&labels->footer, ROLE_DIM, "%s%s", steps > 0 ? "; " : "", event);
     }
 }
 
 static void prepare(Pane *pane, PaneLabels *labels) {
     CommitPane *self = (CommitPane *)pane;
-    const Change *change = current_change(self);
     if (!pane->ui->annotator) {
         labels->empty_text = "History is off: ltui was started with --no-git.";
-    } else if (!change || change->problem) {
-        labels->empty_text = change ? change->problem : "Reading the history...";
-    } else {
-        Annotation annotation = {change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
-                                 change->commit};
-        row_add(&labels->title, ROLE_TEXT, " ");
-        git_marks_add_summary(&labels->title, &annotation);
+        return;
     }
-    guint steps = self->visited->len;
-    if (steps > 1) {
-        row_printf(&labels->footer, ROLE_DIM, "%u change%s back", steps - 1, steps == 2 ? "" : "s");
+    const Change *change = current_change(self);
+    labels->empty_text = change && change->problem ? change->problem : "Reading the history...";
+    LineHistory history = self->listing ? current_history(self) : (LineHistory){0};
+    if (history.count > 0) {
+        commit_list_label(&history, visited_at(self, 0), pane->cursor, labels);
+    } else if (self->visited->len > 0) {
+        label_change(self, change, labels);
     }
 }
 
 static void go_earlier(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
+    if (self->listing) {
+        list_move_by(pane, 1);
+        return;
+    }
     const Change *change = sections_of(self).change;
+    if (change && !change_continues(change)) {
+        messages_info(pane->ui, "%s%s", change_end_text(change),
+                      change->before ? "; this is a nearby line's change" : "");
+    }
     if (change && change->before) {
         visit(self, *change->before);
-    } else if (change) {
-        messages_info(pane->ui, change->commit && change->commit->boundary
-                                    ? "The shallow clone has no earlier history"
-                                    : "The file began with this change");
     }
 }
 
 static void go_later(Pane *pane) {
     CommitPane *self = (CommitPane *)pane;
-    if (self->visited->len <= 1) {
+    if (self->listing) {
+        list_move_by(pane, -1);
+    } else if (self->visited->len <= 1) {
         messages_info(pane->ui, "This is the line's latest change");
+    } else {
+        g_array_set_size(self->visited, self->visited->len - 1);
+        reset_view(self);
+    }
+}
+
+static void toggle_list(Pane *pane) {
+    CommitPane *self = (CommitPane *)pane;
+    if (self->listing) {
+        show_listed(self);
         return;
     }
-    g_array_set_size(self->visited, self->visited->len - 1);
-    reset_view(self);
+    size_t steps = MIN(self->visited->len, current_history(self).count);
+    self->listing = true;
+    pane->top = 0;
+    pane->sideways = 0;
+    list_set_cursor(pane, steps > 0 ? steps - 1 : 0);
 }
 
 static const Action actions[] = {
@@ -253,6 +335,7 @@ static const Action actions[] = {
      .anywhere = true},
     {"commit-earlier", "<", "the change before this one, at this line", go_earlier, "earlier"},
     {"commit-later", ">", "back to the later change", go_later, "later"},
+    {"commit-list", "H", "list the commits of this line, or show the chosen one", toggle_list, "list"},
     {0},
 };
 

@@ -24,6 +24,11 @@ Position git_marks_position(const LogicalFrame *frame) {
     return frame->source_text ? (Position){0} : frame->position;
 }
 
+Annotation git_marks_of_change(const Change *change) {
+    return (Annotation){change->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
+                        change->commit};
+}
+
 static void add_age(Row *row, const Commit *commit, int width) {
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     Role role = commit->time > now - FRESH_SECONDS    ? ROLE_AGE_FRESH

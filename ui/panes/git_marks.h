@@ -17,6 +17,8 @@ const Annotation *git_marks_lookup(const Ui *ui, Position position, uint32_t fun
 /* A text that is in the debuggee's memory is not the file of that name, and has no history. */
 Position git_marks_position(const LogicalFrame *frame);
 
+Annotation git_marks_of_change(const Change *change);
+
 /* Takes exactly `git_marks_columns`, with a space before each part; `annotation` may be NULL.
  * The parts are the commit where it is wanted, the author where it has a width, and the age. */
 void git_marks_add_columns(Row *row, const Annotation *annotation, bool commit, int author_width);

@@ -40,14 +40,23 @@ static int add_hunk(G_GNUC_UNUSED const git_diff_delta *delta, const git_diff_hu
     return 0;
 }
 
-GArray *hunks_between(Text old_text, Text new_text, GError **error) {
+static GArray *compare(Text old_text, Text new_text, uint32_t flags, GError **error) {
     size_t tail = common_tail(old_text, new_text);
     git_diff_options options = diff_options_with_context(0);
+    options.flags |= flags;
     g_autoptr(GArray) hunks = g_array_new(false, false, sizeof(Hunk));
     int status =
         git_diff_buffers(old_text.bytes, old_text.length - tail, NULL, new_text.bytes,
                          new_text.length - tail, NULL, &options, NULL, NULL, add_hunk, NULL, hunks);
     return libgit2_check(status, error) ? g_steal_pointer(&hunks) : NULL;
+}
+
+GArray *hunks_between(Text old_text, Text new_text, GError **error) {
+    return compare(old_text, new_text, 0, error);
+}
+
+GArray *hunks_ignoring_space(Text old_text, Text new_text, GError **error) {
+    return compare(old_text, new_text, GIT_DIFF_IGNORE_WHITESPACE, error);
 }
 
 const Hunk *hunks_trace(const GArray *hunks, uint32_t *line) {

@@ -8,7 +8,7 @@
 enum {
     LEAST_WEIGHT = 20,           /* of text that is no coincidence, as in `git blame -M` */
     LEAST_WEIGHT_ELSEWHERE = 40, /* the same between files, as in `git blame -C` */
-    LEAST_SIMILARITY = 50, /* per cent, for one line to pass as an edit of another */
+    LEAST_SIMILARITY = 50,       /* per cent, for one line to pass as an edit of another */
 };
 
 typedef struct LineMatches LineMatches;

@@ -11,6 +11,7 @@ enum {
 typedef struct {
     LineSource kept;     /* the line is unchanged, in a rename that git does not see */
     LineSource edited;   /* a like line of its hunk */
+    LineSource respaced; /* the same but for white space, which can put it in another hunk */
     LineSource replaced; /* an unlike one, in its very place */
     LineSource nearby;
     Hunk hunk;
@@ -59,6 +60,13 @@ static void read_hunk(const MoveQuery *query, Text old_text, InPlace *place) {
     }
 }
 
+static LineSource find_respaced(const MoveQuery *query, Text old_text, Text new_text) {
+    g_autoptr(GArray) hunks = hunks_ignoring_space(old_text, new_text, NULL);
+    uint32_t line = query->line;
+    bool found = hunks && !hunks_trace(hunks, &line);
+    return (LineSource){LINE_EDITED, true, found ? query->parent : NULL, line};
+}
+
 static bool compare_in_place(const MoveQuery *query, Text new_text, InPlace *place,
                              GError **error) {
     Text old_text;
@@ -73,6 +81,7 @@ static bool compare_in_place(const MoveQuery *query, Text new_text, InPlace *pla
     if (hunk) {
         place->hunk = *hunk;
         read_hunk(query, old_text, place);
+        place->respaced = find_respaced(query, old_text, new_text);
     } else {
         bool guessed = line_weight(g_array_index(query->lines, Text, query->line)) < LEAST_WEIGHT;
         place->kept = (LineSource){LINE_MOVED, guessed, query->parent, line};
@@ -88,6 +97,7 @@ static LineSource choose(const InPlace *place, const Sightings *seen) {
         place->kept,
         moved->convincing ? move : (LineSource){0},
         place->edited.guessed ? (LineSource){0} : place->edited,
+        place->respaced,
         move,
         place->edited,
         {LINE_EDITED, true, seen->similar.version, seen->similar.line},
@@ -115,7 +125,8 @@ bool line_source_find(Repository *repository, const Progress *progress, Version 
     }
     g_autoptr(GArray) lines = text_lines(text);
     g_autoptr(Version) guessed_parent = parent ? NULL : version_guess_parent(repository, version);
-    MoveQuery query = {repository, progress, version, parent ? parent : guessed_parent, lines, line};
+    MoveQuery query = {repository, progress, version, parent ? parent : guessed_parent,
+                       lines,      line};
     InPlace place = {.hunk = {.new_count = lines->len}};
     if (query.parent && !compare_in_place(&query, text, &place, error)) {
         return false;

@@ -71,7 +71,8 @@ static Block block_around(const MoveQuery *query, const OldFile *file, uint32_t 
 static void offer(const Search *search, Sighting *best, Sighting sighting) {
     const Version *own_file = search->query->parent;
     if (sighting.score > best->score) {
-        sighting.convincing &= !best->version || best->version != own_file || sighting.version == own_file;
+        sighting.convincing &=
+            !best->version || best->version != own_file || sighting.version == own_file;
         version_unref(best->version);
         *best = sighting;
         version_ref(best->version);

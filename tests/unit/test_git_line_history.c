@@ -26,8 +26,7 @@ static void change(const char *summary, const char *command) {
 static void assert_history(const char *file, uint32_t line, const char *expected) {
     g_autofree char *text = line_history_text(file, line, -1, NULL);
     assert_non_null(text);
-    g_autoptr(GRegex) commit =
-        g_regex_new("[0-9a-f]{7} First Author \\w+  ", 0, 0, NULL);
+    g_autoptr(GRegex) commit = g_regex_new("[0-9a-f]{7} First Author \\w+  ", 0, 0, NULL);
     g_autofree char *rest = g_regex_replace_literal(commit, text, -1, 0, "", 0, NULL);
     assert_string_equal(rest, expected);
 }
@@ -46,7 +45,8 @@ TEST(a_file_that_was_renamed_and_grew_is_followed) {
 TEST(lines_that_moved_within_a_file_are_followed) {
     begin("within", "(printf '" CONNECT "}\\n'; seq 20) >a.c");
     change("Reorder", "(seq 20; printf '" CONNECT "}\\n') >a.c");
-    assert_string_equal(shell("git blame -M --line-porcelain a.c | grep ^summary | sed -n 23p"), "summary Begin");
+    assert_string_equal(shell("git blame -M --line-porcelain a.c | grep ^summary | sed -n 23p"),
+                        "summary Begin");
     assert_history("a.c", 23, "Reorder  [moved from line 3]\nBegin  [new]");
     shell("(printf '" CONNECT "}\\n' | sed 's/^/    /'; seq 20) >a.c");
     assert_history("a.c", 1,
@@ -77,6 +77,13 @@ TEST(lines_that_were_sorted_in_two_files_did_not_move_between_them) {
     begin("sorted", "(printf '" CONNECT "'; seq 9) >a.c; (printf '" CONNECT "' | tac; seq 9) >b.c");
     change("Sort", "(seq 9; printf '" CONNECT "') | tee a.c >b.c");
     assert_history("b.c", 10, "Sort  [moved from line 2]\nBegin  [new]");
+}
+
+TEST(a_short_line_is_followed_through_new_indentation) {
+    begin("indented", "printf 'a();\\n  b();\\n  c();\\nd();\\n' >a.c");
+    /* The diff takes the new last lines for the old ones. */
+    change("Indent", "printf '\\ta();\\n\\tb();\\n\\tc();\\n\\td();\\na();\\n  b();\\n' >a.c");
+    assert_history("a.c", 3, "Indent  [probably edited from line 3]\nBegin  [new]");
 }
 
 TEST(an_unlike_line_is_not_taken_for_an_edit) {
@@ -145,6 +152,7 @@ int main(void) {
         cmocka_unit_test(lines_from_another_file_are_moved_copied_or_edited),
         cmocka_unit_test(a_coincidence_is_no_move_and_a_tie_is_a_guess),
         cmocka_unit_test(lines_that_were_sorted_in_two_files_did_not_move_between_them),
+        cmocka_unit_test(a_short_line_is_followed_through_new_indentation),
         cmocka_unit_test(an_unlike_line_is_not_taken_for_an_edit),
         cmocka_unit_test(what_could_not_be_searched_is_not_called_new),
         cmocka_unit_test(a_long_list_is_cut_short_and_says_so),

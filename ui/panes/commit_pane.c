@@ -19,7 +19,7 @@ typedef struct {
     Pane pane;
     GArray *visited; /* ChangeRef, with interned strings: the line itself, then each step back */
     Position frame_position; /* where the selected frame stood at the first of them */
-    bool listing; /* the line's commits, in place of one of them */
+    bool listing;            /* the line's commits, in place of one of them */
     bool unfolded;
     bool placed; /* whether the cursor has been put on the line */
     GPtrArray *message;
@@ -335,7 +335,8 @@ static const Action actions[] = {
      .anywhere = true},
     {"commit-earlier", "<", "the change before this one, at this line", go_earlier, "earlier"},
     {"commit-later", ">", "back to the later change", go_later, "later"},
-    {"commit-list", "H", "list the commits of this line, or show the chosen one", toggle_list, "list"},
+    {"commit-list", "H", "list the commits of this line, or show the chosen one", toggle_list,
+     "list"},
     {0},
 };
 

@@ -1,6 +1,8 @@
 #include "session/console.h"
 
 #include "base/error.h"
+#include "base/path.h"
+#include "git/line_history.h"
 #include "program/values/inspector.h"
 #include "program/values/summary.h"
 #include "session/breakpoints.h"
@@ -11,10 +13,12 @@
 #include "session/sharing.h"
 #include "session/stacks.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum {
     HEX_ROWS = 8,
+    FRAMES_SEARCHED = 256,
 };
 
 static const struct {
@@ -187,16 +191,56 @@ static bool save_core(Session *session, const Request *request, Event *reply, GE
     return serve_save_core(session, request, reply, error) && reply_with_file(request, reply);
 }
 
+/* The file may be named by the end of its path, where a frame of the stack lies in it. */
+static bool find_line(Session *session, const Request *request, Arena *arena, Position *line,
+                      GError **error) {
+    LogicalFrame frame;
+    BreakpointSpec place;
+    if (!*request->text) {
+        *line = stacks_find_frame(session, &request->frame, &frame, NULL) ? frame.position : *line;
+        return line->file || fail(error, "the selected frame has no source line");
+    }
+    if (!breakpoint_spec_parse(&place, arena, request->text, NULL) || place.kind != BREAK_AT_LINE) {
+        return fail(error, "write it as history, or as history FILE:LINE");
+    }
+    *line = (Position){place.subject, place.line};
+    const GArray *frames =
+        session->state == SESSION_STOPPED && !g_file_test(place.subject, G_FILE_TEST_EXISTS)
+            ? stacks_logical(session, &request->frame.stack, FRAMES_SEARCHED, &(bool){false}, NULL)
+            : NULL;
+    for (guint i = frames ? frames->len : 0; i-- > 0;) {
+        const char *file = g_array_index(frames, LogicalFrame, i).position.file;
+        line->file = file && path_ends_with(file, place.subject) ? file : line->file;
+    }
+    return true;
+}
+
+static bool history(Session *session, const Request *request, Event *reply, GError **error) {
+    Position line = {0};
+    if (session->setup.options->no_git) {
+        return fail(error, "there is no history with --no-git");
+    }
+    if ((!*request->text && !session_require_stop(session, error)) ||
+        !find_line(session, request, reply->own_arena, &line, error)) {
+        return false;
+    }
+    g_autofree char *path = realpath(line.file, NULL);
+    if (!path) {
+        return fail(error, "%s: %s", line.file, g_strerror(errno));
+    }
+    g_autofree char *text = line_history_text(
+        path, line.line, progress_cancel_fd(context_progress(session->context)), error);
+    return text && reply_with(reply, arena_printf(reply->own_arena, "%s\n", text));
+}
+
 /* Each is given its argument as the request's text. One that needs it also needs a stop. */
 static const struct {
     const char *word;
     const char *argument; /* NULL where it may be left out */
     RequestHandler *serve;
 } own_commands[] = {
-    {"build", NULL, build},
-    {"hex", "EXPRESSION", hex},
-    {"save-note", "FILE", save_note},
-    {"save-core", "FILE", save_core},
+    {"build", NULL, build},           {"hex", "EXPRESSION", hex},       {"history", NULL, history},
+    {"save-note", "FILE", save_note}, {"save-core", "FILE", save_core},
 };
 
 static bool run_own(Session *session, const Request *request, size_t index, const char *argument,
@@ -212,8 +256,12 @@ static bool run_own(Session *session, const Request *request, size_t index, cons
 
 bool serve_command(Session *session, const Request *request, Event *reply, GError **error) {
     g_autofree char *line = g_strstrip(g_strdup(request->text));
-    g_autofree char *word = g_strndup(line, strcspn(line, " "));
-    const char *argument = line + strlen(word);
+    /* Without options, LLDB's own writes a file that nothing can open. */
+    const char *start = g_str_has_prefix(line, "process save-core ") && !strstr(line, " -")
+                            ? strchr(line, ' ') + 1
+                            : line;
+    g_autofree char *word = g_strndup(start, strcspn(start, " "));
+    const char *argument = start + strlen(word);
     argument += strspn(argument, " ");
     for (size_t i = 0; i < G_N_ELEMENTS(motion_words); i++) {
         if (strcmp(line, motion_words[i].word) == 0) {

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import batch, rust
+from support import batch, projects, rust
 from support.history import git
 from support.paths import PROGRAMS
 from support.programs import GCC, at, build
@@ -97,10 +97,32 @@ def test_a_core_of_tokio_tasks(tmp_path):
 def test_a_core_at_a_breakpoint_has_no_trap_and_its_registers(tmp_path, flags):
     program, core = build(CLIENTS, flags=flags), tmp_path / "core"
     asked = commands("register read rip xmm0 r12", "x/8xb $pc")
-    live = batch.report("--no-git", "-b", "printf", *asked, "-x", f"save-core {core}", program)
+    live = batch.report(
+        "--no-git", "-b", "printf", *asked, "-x", f"process save-core {core}", program
+    )
     dead = batch.report("--no-git", "--core", core, *asked, program)
     assert outputs(dead) == outputs(live)[:2]
-    assert (
-        "save-core FILE"
-        in outputs(batch.report("-b", "main", "-x", "process save-core x", program))[0]
+
+
+def test_the_history_of_a_line_goes_through_a_move(tmp_path):
+    body = "int answer(int factor) {\n    return 21 * factor + 0 * factor * factor; // %s\n}\n"
+    git(tmp_path, "init")
+    for files, summary in [
+        ({"old.c": body % "first"}, "Answer"),
+        (
+            {"new.c": "int answer(int);\nint main(void) { return answer(2); }\n" + body % "second"},
+            "Move",
+        ),
+    ]:
+        (tmp_path / "old.c").unlink(missing_ok=True)
+        projects.write(tmp_path, files)
+        git(tmp_path, "add", "-A")
+        git(tmp_path, "commit", "-m", summary)
+    asked = commands(
+        "history", "history new.c:4", "history new.c:2", "history absent.c:1", "history x"
     )
+    own, named, other, absent, wrong = outputs(
+        batch.report("-b", "answer", *asked, build(tmp_path / "new.c"))
+    )
+    assert own == named and re.search(r"Move.*old.c:2.*\n.*Answer", own) and "Answer" not in other
+    assert "No such file" in absent and "FILE:LINE" in wrong

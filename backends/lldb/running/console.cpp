@@ -36,7 +36,6 @@ constexpr Refusal REFUSALS[] = {
     {"watchpoint command add", LOGPOINT_ADVICE},
     {"target stop-hook add", "w watches an expression at each stop"},
     {"_regexp-display", "w watches an expression at each stop"},
-    {"process save-core", "write save-core FILE"},
 };
 
 /* Commands after which nothing need be read again. */

@@ -1,5 +1,7 @@
 #include "sbpf/workspace.h"
 
+#include "launch/tool.h"
+
 #include <glob.h>
 #include <jansson.h>
 #include <string.h>
@@ -7,18 +9,6 @@
 
 #define DEBUGGER_FEATURE "sbpf-debugger"
 #define MANIFEST_OPTION "--manifest-path"
-
-static const char *manifest_named_by(char *const *command) {
-    for (; *command; command++) {
-        if (g_str_equal(*command, MANIFEST_OPTION)) {
-            return command[1];
-        }
-        if (g_str_has_prefix(*command, MANIFEST_OPTION "=")) {
-            return strchr(*command, '=') + 1;
-        }
-    }
-    return NULL;
-}
 
 static json_t *ask_cargo(const char *manifest) {
     const char *words[] = {"cargo",     "metadata",  "--format-version=1",
@@ -109,7 +99,7 @@ static void add_bundled_folders(Workspace *workspace) {
 
 Workspace workspace_read(char *const *command) {
     Workspace workspace = {g_ptr_array_new_with_free_func(g_free)};
-    json_auto_t *metadata = ask_cargo(manifest_named_by(command));
+    json_auto_t *metadata = ask_cargo(words_value((const char *const *)command, MANIFEST_OPTION));
     g_autofree char *target =
         g_canonicalize_filename(metadata ? text_of(metadata, "target_directory") : "target", NULL);
     add_build_folders(&workspace, target);

@@ -3,6 +3,7 @@
 #include "launch/cargo.h"
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/path.h"
 
 #include <glib/gstdio.h>

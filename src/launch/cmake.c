@@ -1,6 +1,7 @@
 #include "launch/cmake.h"
 
 #include "base/error.h"
+#include "base/folders.h"
 
 #include <jansson.h>
 #include <string.h>

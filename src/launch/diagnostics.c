@@ -1,5 +1,7 @@
 #include "launch/diagnostics.h"
 
+#include "base/folders.h"
+
 #include <string.h>
 
 enum {

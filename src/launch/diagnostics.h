@@ -1,7 +1,14 @@
 /* Finds the errors and their places in what gcc, clang, rustc and CMake print. */
 #pragma once
 
-#include "launch/tool.h"
+#include "base/arena.h"
+#include "model/frame.h"
+
+typedef struct {
+    const char *text;
+    Position position; /* of the diagnostic that it begins or locates */
+    bool is_error;
+} BuildLine;
 
 typedef struct {
     Arena *arena;

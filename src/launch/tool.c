@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "launch/diagnostics.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -157,18 +156,6 @@ const char *words_value(const char *const *words, const char *option) {
         }
         if (g_str_has_prefix(*words, option) && (*words)[strlen(option)] == '=') {
             return *words + strlen(option) + 1;
-        }
-    }
-    return NULL;
-}
-
-const char *folder_holding(Arena *arena, const char *folder, const char *name) {
-    g_autofree char *at = g_canonicalize_filename(folder, NULL);
-    for (char *slash = at + strlen(at); slash && slash > at; slash = strrchr(at, '/')) {
-        *slash = '\0';
-        g_autofree char *path = g_build_filename(at, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-            return arena_string(arena, at);
         }
     }
     return NULL;

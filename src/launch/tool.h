@@ -1,18 +1,11 @@
 /* Runs a build tool, and passes on what it prints. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/progress.h"
-#include "model/frame.h"
+#include "launch/diagnostics.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define NO_WORDS ((const char *const[]){NULL})
-
-typedef struct {
-    const char *text;
-    Position position; /* of the diagnostic that it begins or locates */
-    bool is_error;
-} BuildLine;
 
 typedef struct {
     Arena *arena; /* for all that is found out */
@@ -37,5 +30,3 @@ bool tool_run(const Build *build, const Tool *tool, GError **error);
 char **words_joined(Arena *arena, const char *const *first, const char *const *second);
 /* What follows that option, as the next word or after "="; or NULL. Options end at "--". */
 const char *words_value(const char *const *words, const char *option);
-/* The nearest folder, from that one upward, that holds `name`; or NULL. */
-const char *folder_holding(Arena *arena, const char *folder, const char *name);

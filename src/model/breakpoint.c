@@ -53,13 +53,13 @@ static void drop_columns(char *place) {
 
 /* The first " log " that is not quoted, and that a quote follows. */
 static char *find_message(char *text) {
-    char quote = '\0';
+    bool is_quoted = false;
     for (char *at = text; *at; at++) {
-        if (!quote && g_str_has_prefix(at, " log \"")) {
+        if (!is_quoted && g_str_has_prefix(at, " log \"")) {
             return at;
         }
-        at += quote && *at == '\\' && at[1];
-        quote = quote ? (*at == quote ? '\0' : quote) : *at == '"' ? *at : '\0';
+        is_quoted ^= *at == '"';
+        at += is_quoted && *at == '\\' && at[1];
     }
     return NULL;
 }

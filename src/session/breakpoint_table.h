@@ -2,7 +2,6 @@
 #pragma once
 
 #include "session/breakpoint_store.h"
-#include "session/breakpoints.h"
 #include "session/conditions.h"
 
 typedef enum {
@@ -26,14 +25,14 @@ typedef struct {
     Arena *texts;
 } Entry;
 
-struct BreakpointTable {
+typedef struct BreakpointTable {
     GPtrArray *entries;
     uint32_t last_number;
     bool loaded;
     bool armed;
     bool changed; /* since the list was posted */
     BreakpointStore *store;
-};
+} BreakpointTable;
 
 #define EACH_ENTRY(entry, table)                                                                   \
     for (Entry * entry, **at_ = (Entry **)(table)->entries->pdata;                                 \

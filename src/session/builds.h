@@ -11,7 +11,5 @@ void builds_free(Builds *builds);
 
 /* Opens the target, once it is built and chosen. Until then the session is SESSION_UNBUILT. */
 void builds_open_target(Session *session);
-/* Warns where a source of the program has been changed since it was built. */
-void builds_check_sources(Session *session);
 
 RequestHandler serve_build, serve_choose;

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "session/breakpoints.h"
-#include "session/builds.h"
 #include "session/hits.h"
 #include "session/sources.h"
 #include "session/stacks.h"
@@ -130,7 +129,7 @@ static Verdict judge_first_stop(Session *session, const Stop *stop) {
     decoder_set_update(session->decoders);
     breakpoints_arm(session);
     if (stop->reason == STOP_LAUNCHED && session->control->has_restarted) {
-        builds_check_sources(session);
+        sources_warn_of_newer(session);
     }
     bool runs_on = options->run || options->breakpoints[0];
     if (stop->reason == STOP_LAUNCHED && (!options->batch || session->launch.is_test)) {

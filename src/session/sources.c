@@ -1,7 +1,9 @@
 #include "session/sources.h"
 
 #include "base/path.h"
+#include "program/dwarf/die.h"
 #include "program/files/checksums.h"
+#include "program/rust_library.h"
 #include "session/stacks.h"
 #include "source/text_file.h"
 
@@ -11,6 +13,8 @@ enum {
     /* How far out a frame is looked for that tells which module a file was compiled into. */
     MODULE_SEARCH_LIMIT = 256,
     LARGEST_SOURCE = 64 << 20,
+    /* Reading every line table of a huge program would hold up its start. */
+    SOURCE_CHECK_MS = 500,
 };
 
 struct Sources {
@@ -158,4 +162,46 @@ bool serve_check_source(Session *session, const Request *request, Event *reply,
     stacks_find_frame(session, &request->frame, &logical, NULL);
     reply->text = sources_doubt(session, request->text, native, &logical);
     return true;
+}
+
+static bool is_later(FileStamp a, FileStamp b) {
+    return a.seconds != b.seconds ? a.seconds > b.seconds : a.nanoseconds > b.nanoseconds;
+}
+
+static void find_newer_sources(Session *session, Dwarf_Die *unit, FileStamp built, GHashTable *seen,
+                               GPtrArray *newer) {
+    const char *folder = die_string(unit, DW_AT_comp_dir);
+    Dwarf_Files *files = NULL;
+    size_t count = 0;
+    if (rust_is_library(NULL, folder, NULL) || dwarf_getsrcfiles(unit, &files, &count) != 0) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *name = dwarf_filesrc(files, i, NULL, NULL);
+        g_autofree char *whole =
+            name ? g_canonicalize_filename(name, folder && *folder == '/' ? folder : NULL) : NULL;
+        char *path = whole ? source_map_on_disk(&session->setup.options->source_map, whole) : NULL;
+        if (path && g_hash_table_add(seen, path) && is_later(file_stamp(path), built)) {
+            g_ptr_array_add(newer, g_strdup(path));
+        }
+    }
+}
+
+void sources_warn_of_newer(Session *session) {
+    const GPtrArray *modules = context_program(session->context)->modules;
+    const Module *program = modules->len ? modules->pdata[0] : NULL;
+    DebugInfo *info = module_debug_info(program);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) newer = g_ptr_array_new_with_free_func(g_free);
+    gint64 deadline = g_get_monotonic_time() + (gint64)SOURCE_CHECK_MS * 1000;
+    Dwarf_Die unit;
+    for (guint i = 0;
+         program && info && g_get_monotonic_time() < deadline && units_root(info, i, &unit); i++) {
+        find_newer_sources(session, &unit, file_stamp(program->file), seen, newer);
+    }
+    if (newer->len > 0) {
+        g_autofree char *others = g_strdup_printf(" and %u more are", newer->len - 1);
+        session_warn(session, "%s%s newer than the program; :build makes it anew",
+                     path_base_name(newer->pdata[0]), newer->len > 1 ? others : " is");
+    }
 }

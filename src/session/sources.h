@@ -13,5 +13,7 @@ void sources_free(Sources *sources);
  * `logical` another; either may be NULL. */
 const char *sources_doubt(Session *session, const char *file, const NativeFrame *native,
                           const LogicalFrame *logical);
+/* Warns where a source of the program has been changed since it was built. */
+void sources_warn_of_newer(Session *session);
 
 RequestHandler serve_check_source;

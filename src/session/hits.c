@@ -1,6 +1,7 @@
 #include "session/hits.h"
 
 #include "session/breakpoint_table.h"
+#include "session/breakpoints.h"
 #include "session/line_stops.h"
 #include "session/logpoints.h"
 

@@ -15,7 +15,7 @@ set -euo pipefail
         g++-12 clang-19 clang-22 llvm-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev
         libboost1.81-dev libboost-fiber1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         libc6-dbg cargo-web rustc-web ncurses-term
-        procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22 libgtest-dev
+        procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22 libgtest-dev doctest-dev
     )
     lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
     package_packages=(dpkg-dev file lintian)

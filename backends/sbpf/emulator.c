@@ -198,6 +198,7 @@ Emulation emulator_step(Emulator *emulator) {
 static void note_store(Emulator *emulator, Span span) {
     InputAccount *account = input_account_at(emulator->vm->input, span.start);
     if (account && span.size > 0) {
+        emulator->doubted_account = account->takes_stores ? NULL : account;
         account->takes_stores = true;
         span = (Span){account->data, account->end - account->data};
     }
@@ -221,6 +222,7 @@ static void note_syscall(Emulator *emulator, const Operation *operation, const V
 void emulator_note_step(Emulator *emulator, const VmFrame *before) {
     const Vm *vm = emulator->vm;
     Operation operation = code_at(vm->code, before->pc);
+    emulator->doubted_account = NULL;
     /* Early stubs count only at system calls. */
     emulator->counts_units &= vm->top.units_left < before->units_left;
     if (operation.syscall) {

@@ -17,6 +17,8 @@ typedef struct {
     GArray *callers; /* VmFrame, outermost first */
     Memory memory;   /* what it lacks is read from the VM */
     bool counts_units;
+    /* One that the last step has written to for the first time, though it might not; or NULL. */
+    const InputAccount *doubted_account;
 
     /* These depend on how the VM is set up, so they are 0 until it has shown them. */
     uint64_t frame_stride;

@@ -157,6 +157,9 @@ static TargetEvent step(Runner *runner, Arena *arena, Level *level) {
         cancel_step(runner);
         return stops_report_held_fault(runner, arena);
     }
+    if (outcome == VM_STOPPED) {
+        stops_warn_of_foreign_store(runner, arena);
+    }
     if (outcome == VM_STOPPED && code_at(level->vm->code, level->before.pc).effect == EFFECT_LOG) {
         logs_note(level->vm, &level->before);
     }

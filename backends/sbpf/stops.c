@@ -4,8 +4,10 @@
 #include "base/path.h"
 #include "sbpf/error_names.h"
 #include "sbpf/machinery.h"
+#include "sbpf/pubkey.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     PATH_LIMIT = 400,
@@ -90,6 +92,25 @@ static const char *with_user_line(const Runner *runner, Arena *arena, const char
         }
     }
     return description;
+}
+
+/* Without direct mapping the store succeeds, and the runtime refuses the instruction at its end. */
+void stops_warn_of_foreign_store(const Runner *runner, Arena *arena) {
+    Level *level = runner_level(runner);
+    Vm *vm = level->vm;
+    const InputAccount *account = level->forecast.emulator.doubted_account;
+    AccountHeader header;
+    if (!account || vm_read(vm, account->header, &header, sizeof header) ||
+        (header.is_writable && memcmp(header.owner, vm->input->program_id, KEY_SIZE) == 0)) {
+        return;
+    }
+    VmFrame after = vm->top;
+    vm->top.pc = level->before.pc;
+    const char *what = with_user_line(runner, arena, "a store");
+    vm->top = after;
+    vm_warn(vm, "%s goes into the account %s, which is %s; the runtime refuses a change to it",
+            what, pubkey_text(arena, header.key),
+            header.is_writable ? "another program's" : "read-only");
 }
 
 /* The arguments are the file's name and its length, the line and the column. */

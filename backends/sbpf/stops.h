@@ -19,5 +19,7 @@ TargetEvent stops_report_exit(Runner *runner, Arena *arena, VmOutcome outcome);
 void stops_log_end(const Runner *runner, Arena *arena, VmOutcome outcome);
 /* The name of the error that it has returned, interned; or NULL. */
 const char *stops_name_result(const Level *level);
+/* Where the step that the innermost VM has just taken wrote to an account that is not its own. */
+void stops_warn_of_foreign_store(const Runner *runner, Arena *arena);
 /* The innermost VM's stub has an error. */
 TargetEvent stops_report_loss(const Runner *runner, Arena *arena);

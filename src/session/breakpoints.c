@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "base/path.h"
+#include "launch/test_starts.h"
 #include "session/breakpoint_store.h"
 #include "session/breakpoint_table.h"
 #include "session/line_edits.h"
@@ -437,8 +438,16 @@ bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **err
 }
 
 bool breakpoints_pass_main(Session *session, bool stops) {
-    const BreakpointSpec *test = &session->launch.start;
-    if (stops && test->subject && add_passing(session, test, ORIGIN_TEST, NULL)) {
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
+    if (stops) {
+        test_starts_find(&session->launch, context_program(session->context), starts);
+    }
+    bool has_test = false;
+    for (guint i = 0; i < starts->len; i++) {
+        has_test |=
+            add_passing(session, &g_array_index(starts, BreakpointSpec, i), ORIGIN_TEST, NULL);
+    }
+    if (has_test) {
         return true;
     }
     BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = "main"};

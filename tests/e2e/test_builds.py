@@ -149,3 +149,34 @@ def test_the_build_command_can_be_set(tmp_path, how):
     assert "sh failed: a.c:1:" in report["commands"][0]["output"] and os.path.exists(
         tmp_path / "a.out"
     )
+
+
+@pytest.mark.parametrize(
+    "head, case, option",
+    [
+        (
+            "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>",
+            'TEST_CASE("%s")',
+            "--test-case",
+        ),
+        (
+            "#define BOOST_TEST_MODULE shop\n#include <boost/test/included/unit_test.hpp>",
+            "BOOST_AUTO_TEST_CASE(%s)",
+            "--run_test",
+        ),
+    ],
+    ids=["doctest", "Boost.Test"],
+)
+def test_other_frameworks(tmp_path, head, case, option):
+    cases = [
+        f"{case % name} {{\n    volatile int price = 1; // {name}\n}}" for name in ("buys", "sells")
+    ]
+    lists = [
+        "cmake_minimum_required(VERSION 3.22)\nproject(shop CXX)\nenable_testing()",
+        f"add_executable(shop a.cpp)\nadd_test(NAME sells COMMAND shop {option}=sells)\n",
+    ]
+    projects.write(
+        tmp_path, {"a.cpp": "\n".join([head, *cases]), "CMakeLists.txt": "\n".join(lists)}
+    )
+    subprocess.run(["cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug"], cwd=tmp_path, check=True)
+    assert top(debug(tmp_path, "ctest")[0])[1] == line_of(tmp_path / "a.cpp", "// sells")

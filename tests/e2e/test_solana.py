@@ -24,7 +24,7 @@ REFUSAL = "the invoked program returned 0x11: probably AuditError::TOO_LARGE"
 harnesses = pytest.mark.parametrize("harness", ["litesvm", "mollusk"])
 
 
-def debug_test(harness, test, *arguments, cwd=WORKSPACE):
+def debug_test(harness, test, *arguments, cwd=WORKSPACE, warnings=0):
     """The test's own results, units and logs must be those of a run without ltui."""
     words = ["--json", "--no-git", *arguments, "--sbpf", "--", *solana.command(harness, test)]
     result = batch.run(*words, env=ENVIRONMENT, cwd=cwd)
@@ -33,7 +33,7 @@ def debug_test(harness, test, *arguments, cwd=WORKSPACE):
     assert "test result: ok" in result.stderr
     report = json.loads(result.stdout)
     check_report(report)
-    assert report["warnings"] == []
+    assert len(report["warnings"]) == warnings, report["warnings"]
     return Outcome(report, "", 0)
 
 
@@ -102,6 +102,11 @@ def test_a_fault_has_its_place(harness, test, description, marker):
     assert run.report["stop"]["description"].startswith(description)
     assert (run.stack()[0][1], len(run.stack())) == (line_of(VAULT, marker), 2)
     assert run.report["invocations"][0]["accounts"][1]["key"] == SAFE
+
+
+def test_a_store_that_the_runtime_refuses_only_afterwards_has_its_place():
+    (warning,) = debug_test("litesvm", "trespasses", "-r", warnings=1).report["warnings"]
+    assert warning.startswith(f"a store at {at(VAULT, 'trespasses')} ") and "read-only" in warning
 
 
 def test_an_error_has_its_name():

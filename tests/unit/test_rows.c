@@ -137,6 +137,8 @@ TEST(a_long_name_keeps_its_class_and_method) {
     g_autofree char *library = short_name_library(name);
     assert_string_equal(library, "boost::asio");
     assert_null(short_name_library("qsort"));
+    g_autofree char *crate = short_name_library("<usize as core::slice::SliceIndex<[T]>>::index");
+    assert_string_equal(crate, "core");
 }
 
 /* Stretches of frames that differ, between runs of one to five frames that repeat. */

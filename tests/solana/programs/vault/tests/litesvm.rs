@@ -72,6 +72,11 @@ fn is_refused() {
 }
 
 #[test]
+fn trespasses() {
+    assert!(!Chain::new().run(TRESPASS, 0));
+}
+
+#[test]
 fn spins() {
     assert!(!Chain::new().run(SPIN, 0));
 }

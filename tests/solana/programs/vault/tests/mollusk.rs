@@ -5,8 +5,6 @@ use mollusk_svm::{program, result::InstructionResult, Mollusk};
 use solana_account::Account;
 use solana_address::Address;
 
-const TRESPASS: u8 = 3;
-
 fn run(steps: &[(u8, u8)]) -> InstructionResult {
     let mut mollusk = Mollusk::new(&VAULT, "vault");
     mollusk.add_program(&AUDIT, "audit");

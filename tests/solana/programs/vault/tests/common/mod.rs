@@ -11,6 +11,7 @@ pub const FOREIGN: Address = Address::new_from_array([4; 32]);
 pub const OPEN: u8 = 0;
 pub const DEPOSIT: u8 = 1;
 pub const WITHDRAW: u8 = 2;
+pub const TRESPASS: u8 = 3;
 pub const SPIN: u8 = 4;
 
 pub fn account(owner: Address) -> Account {

@@ -156,7 +156,7 @@ static TargetEvent report_end_of_test(Runner *runner, Arena *arena, Stop end) {
     if (runner->instruction == 0) {
         trouble = test_run_advice(runner->test, arena, &end);
     } else if (runner->instruction <= runner->options.sbpf_skip) {
-        trouble = arena_printf(arena, "the test ran only %u instructions, and all were skipped",
+        trouble = arena_printf(arena, "every instruction was skipped: the test ran only %u",
                                runner->instruction);
     }
     if (trouble && runner->options.batch) {

@@ -23,6 +23,7 @@ typedef struct {
     const char *argument;
     GString *output;
     bool resumed;
+    uint32_t selected; /* the frame */
 } Request;
 
 typedef struct {
@@ -68,6 +69,28 @@ static bool print_accounts(Request *request, GError **error) {
         g_string_append_printf(request->output, "%s\n", g_array_index(lines, const char *, i));
     }
     return lines->len > 0 || fail(error, "the program's input is not laid out as Solana's");
+}
+
+static bool select_frame(Request *request, int direction, GError **error) {
+    guint64 count = 1;
+    LevelFrame frame;
+    bool is_count = !*request->argument ||
+                    g_ascii_string_to_unsigned(request->argument, 10, 0, G_MAXINT, &count, NULL);
+    int64_t index = request->selected + direction * (int64_t)count;
+    if (!is_count || index < 0 ||
+        !levels_find_frame(request->runner->levels, (uint32_t)index, &frame)) {
+        return fail(error, "there is no such frame");
+    }
+    request->selected = (uint32_t)index;
+    return true;
+}
+
+static bool go_up(Request *request, GError **error) {
+    return select_frame(request, 1, error);
+}
+
+static bool go_down(Request *request, GError **error) {
+    return select_frame(request, -1, error);
 }
 
 static bool print_stack(Request *request, G_GNUC_UNUSED GError **error) {
@@ -148,6 +171,8 @@ static const Command commands[] = {
     {"skip", " [COUNT]", "let this instruction of the test run through, or so many", true, skip},
     {"accounts", "", "the instruction's accounts and data", true, print_accounts},
     {"bt", "", "the VM's frames", true, print_stack},
+    {"up", " [COUNT]", "select the caller", true, go_up},
+    {"down", " [COUNT]", "select the callee", true, go_down},
     {"p", " PATH", "a variable or a part of one: p accounts[0].key", true, print_variable},
     {"x", " ADDRESS [COUNT]", "bytes of memory", true, print_memory},
     {"registers", "", "the frame's registers, and the compute units left", true, print_registers},
@@ -179,19 +204,22 @@ static bool dispatch(Request *request, const char *word, GError **error) {
     return fail(error, "an SBPF VM has no command '%s'%s", word, *hint ? hint : "; try 'help'");
 }
 
-CommandResult vm_console_run(Runner *runner, Arena *arena, const LevelFrame *frame,
+CommandResult vm_console_run(Runner *runner, Arena *arena, const LevelFrame *frame, uint32_t index,
                              const char *line) {
     g_autofree char *word = g_strndup(line, strcspn(line, " "));
     const char *argument = line + strlen(word);
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    Request request = {runner, arena, frame, argument + strspn(argument, " "), output};
+    Request request = {runner,           arena, frame, argument + strspn(argument, " "), output,
+                       .selected = index};
     if (!dispatch(&request, word, &error)) {
         g_string_append_printf(output, "error: %s\n", error->message);
     }
     return (CommandResult){.output = arena_string(arena, output->str),
                            .failed = error != NULL,
-                           .resumed = request.resumed};
+                           .resumed = request.resumed,
+                           .thread = frame ? VM_THREAD : 0,
+                           .frame = request.selected};
 }
 
 void vm_console_complete(const char *line, GArray *words) {

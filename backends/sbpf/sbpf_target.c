@@ -199,7 +199,7 @@ static CommandResult run_command(Target *target, Arena *arena, ThreadId thread, 
                                  const char *line) {
     LevelFrame frame;
     bool stands = thread && find_frame(target, index, &frame, NULL);
-    return vm_console_run(runner_of(target), arena, stands ? &frame : NULL, line);
+    return vm_console_run(runner_of(target), arena, stands ? &frame : NULL, index, line);
 }
 
 static void complete(G_GNUC_UNUSED Target *target, G_GNUC_UNUSED Arena *arena, const char *line,

@@ -112,16 +112,31 @@ static void enter_session(void *has_terminal) {
     }
 }
 
+/* The option would win over the variable. */
+static char **with_one_thread(char **given) {
+    static const char option[] = "--test-threads";
+    char **command = g_strdupv(given);
+    for (char **word = command; *word; word++) {
+        bool is_apart = g_str_equal(*word, option) && word[1];
+        if (is_apart || (g_str_has_prefix(*word, option) && (*word)[strlen(option)] == '=')) {
+            g_free(word[is_apart]);
+            word[is_apart] = g_strconcat(is_apart ? "" : option, is_apart ? "1" : "=1", NULL);
+        }
+    }
+    return command;
+}
+
 bool test_run_start(TestRun *run, GError **error) {
     const char *path = run->setup->terminal;
-    char **command = run->setup->options->sbpf_command;
+    g_auto(GStrv) command = with_one_thread(run->setup->options->sbpf_command);
     int terminal = path ? open(path, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1;
-    int output = path ? terminal : STDERR_FILENO;
     g_autoptr(GError) failure = NULL;
-    bool has_started = g_spawn_async_with_fds(
-        NULL, command, run->environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-        enter_session, (void *)path, &run->process_id, path ? terminal : STDIN_FILENO, output,
-        output, &failure);
+    /* A batch has joined its standard output to its standard error, so all three are inherited. */
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | (path ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
+    bool has_started =
+        g_spawn_async_with_fds(NULL, command, run->environment, flags, enter_session, (void *)path,
+                               &run->process_id, terminal, terminal, terminal, &failure);
     if (terminal >= 0) {
         close(terminal);
     }

@@ -3,7 +3,6 @@
 #include "launch/cargo.h"
 
 #include "base/error.h"
-#include "base/folders.h"
 #include "base/path.h"
 
 #include <glib/gstdio.h>
@@ -12,7 +11,11 @@
 #define RECORDER "{ printf '%s\\0' \"$PWD\" $# \"$@\"; env -0; printf '\\0'; } >> \"$0.out\"\n"
 
 static const char *const *subcommand_in(const char *const *words) {
-    return words[1] && words[1][0] == '+' ? &words[2] : &words[1];
+    const char *const *word = words + 1;
+    while (*word && strchr("+-", **word)) {
+        word += 1 + (word[1] && g_strv_contains(WORDS("--color", "--config", "-C", "-Z"), *word));
+    }
+    return word;
 }
 
 static bool runs_tests(const char *const *words) {
@@ -54,8 +57,8 @@ static const char *runner_variable(const Build *build, const char *const *words,
 /* The options go right after the subcommand, ahead of any that are the program's. */
 static char **with_options(Arena *arena, const char *const *words, const char *const *options) {
     const char *const *subcommand = subcommand_in(words);
-    const char *const *head =
-        subcommand == &words[1] ? WORDS(words[0], words[1]) : WORDS(words[0], words[1], words[2]);
+    const char **head = (const char **)words_joined(arena, words, NO_WORDS);
+    head[subcommand - words + 1] = NULL;
     return words_joined(arena, (const char *const *)words_joined(arena, head, options),
                         subcommand + 1);
 }
@@ -130,12 +133,25 @@ static Launch one_test(Arena *arena, Launch binary, const char *test) {
     binary.name = arena_printf(arena, "%.*s::%s", hash ? (int)(hash - binary.name) : INT_MAX,
                                binary.name, test);
     /* With --exact, the user's own filter matches nothing more than the test's name. */
-    binary.arguments = words_joined(
+    char **words = words_joined(
         arena, g_strv_contains(given, "--exact") ? WORDS(test) : WORDS(test, "--exact"), given);
+    bool says = g_strv_contains(given, "--ignored") || g_strv_contains(given, "--include-ignored");
+    binary.arguments = words_joined(arena, (const char *const *)words,
+                                    says ? NO_WORDS : WORDS("--include-ignored"));
     binary.environment = words_joined(arena, (const char *const *)environment, NO_WORDS);
     binary.is_test = true;
-    binary.start = (BreakpointSpec){BREAK_AT_FUNCTION, binary.name};
+    g_autoptr(GString) function = g_string_new(binary.name);
+    g_string_replace(function, "r#", "", 0);
+    binary.function = arena_string(arena, function->str);
     return binary;
+}
+
+/* Any other would take --list for a wish to be run. */
+static bool has_rusts_harness(const char *program) {
+    static const char mark[] = "RUST_TEST_THREADS";
+    g_autoptr(GMappedFile) file = g_mapped_file_new(program, FALSE, NULL);
+    return file && memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), mark,
+                          strlen(mark));
 }
 
 static bool list_tests(const Build *build, Launch binary, GArray *launches, GError **error) {
@@ -180,10 +196,18 @@ static bool find_tests(const Build *build, const char *const *words, GArray *lau
     /* Doctests leave no program to debug. */
     const char *const *options = selects_targets(words) ? NO_WORDS : WORDS("--tests");
     bool is_listed = record_runs(build, words, options, NULL, binaries, error);
+    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(Launch));
     for (guint i = 0; is_listed && i < binaries->len; i++) {
-        is_listed = list_tests(build, g_array_index(binaries, Launch, i), launches, error);
+        Launch binary = g_array_index(binaries, Launch, i);
+        if (has_rusts_harness(binary.program)) {
+            is_listed = list_tests(build, binary, launches, error);
+        } else if (selects_targets(words)) {
+            binary.is_test = true;
+            g_array_append_val(others, binary);
+        }
     }
     prefer_whole_name(launches);
+    g_array_append_vals(launches, others->data, launches->len ? 0 : others->len);
     return is_listed;
 }
 
@@ -209,24 +233,4 @@ bool cargo_find_launches(const Build *build, const char *const *words, const cha
     }
     g_clear_error(error);
     return true;
-}
-
-Tool cargo_rebuild(Arena *arena, const char *program) {
-    g_autofree char *folder = g_path_get_dirname(program);
-    const char *profile_folder = folder_holding(arena, folder, ".cargo-lock");
-    const char *root = profile_folder ? folder_holding(arena, profile_folder, "Cargo.toml") : NULL;
-    if (!root) {
-        return (Tool){0};
-    }
-    const char *profile = path_base_name(profile_folder);
-    const char *name = path_base_name(program);
-    const char *const *what = g_str_has_suffix(folder, "/deps") ? WORDS("test", "--no-run")
-                              : g_str_has_suffix(folder, "/examples")
-                                  ? WORDS("build", "--example", name)
-                                  : WORDS("build", "--bin", name);
-    char **words = words_joined(arena, WORDS("cargo"), what);
-    words = words_joined(
-        arena, (const char *const *)words,
-        WORDS("--workspace", "--profile", g_str_equal(profile, "debug") ? "dev" : profile));
-    return (Tool){(const char *const *)words, root};
 }

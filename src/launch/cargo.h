@@ -10,5 +10,3 @@ bool cargo_runs_program(const char *const *words);
  * of one that an earlier call gave, or NULL. */
 bool cargo_find_launches(const Build *build, const char *const *words, const char *chosen,
                          GArray *launches, GError **error);
-/* What built that program, if it lies in a target folder; else its `words` are NULL. */
-Tool cargo_rebuild(Arena *arena, const char *program);

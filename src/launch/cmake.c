@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "base/path.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -88,24 +89,15 @@ static char **environment_of(const Build *build, const json_t *test) {
     return words_joined(arena, (const char *const *)modified, NO_WORDS);
 }
 
-/* CTest knows only a command, so the frameworks' own options must tell where the test begins. */
-static BreakpointSpec start_of(Arena *arena, char **arguments) {
+/* GoogleTest's filter is SUITE.CASE or SUITE.CASE/0, and Boost's SUITE/CASE. */
+static const char *case_named_by(Arena *arena, char **arguments) {
     const char *google = words_value((const char *const *)arguments, "--gtest_filter");
     const char *boost = words_value((const char *const *)arguments, "--run_test");
-    const char *dot = google && !strpbrk(google, "*?:") ? strchr(google, '.') : NULL;
-    if (dot) {
-        /* Parameters make it INSTANCE/SUITE.TEST/0, and types SUITE/0.TEST. */
-        g_autofree char *before = g_strndup(google, (gsize)(dot - google));
-        g_auto(GStrv) path = g_strsplit(before, "/", 2);
-        const char *suite = path[0] && path[1] && strchr(dot, '/') ? path[1] : path[0];
-        return (BreakpointSpec){BREAK_AT_FUNCTION,
-                                arena_printf(arena, "%s_%.*s_Test::TestBody", suite ? suite : "",
-                                             (int)strcspn(dot + 1, "/"), dot + 1)};
-    }
-    g_auto(GStrv) scopes = g_strsplit(boost ? boost : "", "/", -1);
-    g_autofree char *name = g_strjoinv("::", scopes);
-    return (BreakpointSpec){BREAK_AT_FUNCTION,
-                            boost ? arena_printf(arena, "%s::test_method", name) : NULL};
+    const char *name = google && strchr(google, '.') ? strchr(google, '.') + 1
+                       : boost                       ? path_base_name(boost)
+                                                     : NULL;
+    return name && !strpbrk(name, "*?:,-<") ? arena_substring(arena, name, strcspn(name, "/"))
+                                            : NULL;
 }
 
 static void add_test(const Build *build, const json_t *test, const char *tree, GArray *launches) {
@@ -123,7 +115,7 @@ static void add_test(const Build *build, const json_t *test, const char *tree, G
         .environment = environment_of(build, test),
         .project = tree,
         .is_test = true,
-        .start = start_of(arena, command + 1),
+        .case_name = case_named_by(arena, command + 1),
     };
     g_array_append_val(launches, launch);
 }

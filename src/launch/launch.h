@@ -1,7 +1,7 @@
 /* A program as a build tool would run it. */
 #pragma once
 
-#include "model/breakpoint.h"
+#include <stdbool.h>
 
 typedef struct Launch {
     const char *name;    /* by which the user chooses among several */
@@ -11,5 +11,6 @@ typedef struct Launch {
     char **environment;  /* NULL for ltui's own */
     const char *project; /* the folder whose saved breakpoints it has */
     bool is_test;
-    BreakpointSpec start; /* the test's first line; no subject where that is not known */
+    const char *function;  /* a Rust test's */
+    const char *case_name; /* which a C++ test's function has in its symbol; or NULL */
 } Launch;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/launch.h"
+#include "model/breakpoint.h"
 #include "program/program.h"
 
 /* Appends places, of which the first that is reached is it; none for a framework that is unknown.

@@ -71,15 +71,19 @@ static void add_fact(GString *text, const char *name, const char *value) {
 }
 
 static void add_checkout(GString *text, const Report *report, const LogicalStack *stack) {
-    for (uint32_t i = stack->count; report->annotator && i-- > 0;) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (uint32_t i = stack->count; i-- > 0;) {
         const LogicalFrame *frame = &stack->frames[i];
-        g_autofree char *head = frame->hidden_count == 0 && report_logical_annotation(report, frame)
-                                    ? checkout_describe(frame->position.file)
-                                    : NULL;
-        if (head) {
-            add_fact(text, "commit", head);
-            return;
+        if (frame->hidden_count == 0 && report_logical_annotation(report, frame) &&
+            !g_ptr_array_find_with_equal_func(files, frame->position.file, g_str_equal, NULL)) {
+            g_ptr_array_add(files, (void *)frame->position.file);
         }
+    }
+    g_ptr_array_add(files, NULL);
+    g_autofree char *head =
+        files->len > 1 ? checkout_describe((const char *const *)files->pdata) : NULL;
+    if (head) {
+        add_fact(text, "commit", head);
     }
 }
 

@@ -206,6 +206,9 @@ static bool arm(Session *session, Entry *entry, const FrameRef *frame, GError **
     if (!check_ability(session, spec, error)) {
         return false;
     }
+    if (spec->task == SELECTED_TASK) {
+        return fail(error, "no task is selected yet; name one by its address");
+    }
     if (spec->kind == BREAK_ON_WRITE && frame &&
         (!session_require_stop(session, error) ||
          !stacks_find_native(session, frame, &scope.thread, &scope.frame, error))) {

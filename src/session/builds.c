@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "launch/cargo.h"
+#include "launch/cargo_rebuild.h"
 #include "launch/cmake.h"
 #include "session/control.h"
 
@@ -13,7 +14,8 @@ struct Builds {
     Build build;
     const char *const *words; /* the cargo or ctest command; NULL for a plain program */
     const char *command;      /* the user's own, for a shell; or NULL */
-    const char *chosen;       /* the name of one of several launches; or NULL */
+    Tool usual;         /* what built a plain program; its words are NULL where that is not known */
+    const char *chosen; /* the name of one of several launches; or NULL */
 };
 
 static void post_line(void *payload, const BuildLine *line) {
@@ -96,16 +98,24 @@ static Tool rebuild_of(const Session *session) {
         return (Tool){
             (const char *const *)words_joined(arena, WORDS("sh", "-c", builds->command), NO_WORDS)};
     }
+    return builds->usual;
+}
+
+/* Now, since a build that fails may delete the program. */
+static void find_usual_build(Session *session) {
+    Builds *builds = session->builds;
     g_autofree char *program =
         session->launch.program ? realpath(session->launch.program, NULL) : NULL;
-    Tool cargo = program ? cargo_rebuild(arena, program) : (Tool){0};
-    return cargo.words || !program ? cargo : cmake_rebuild(arena, program);
+    if (program && !builds->words) {
+        Tool cargo = cargo_rebuild(builds->build.arena, program);
+        builds->usual = cargo.words ? cargo : cmake_rebuild(builds->build.arena, program);
+    }
 }
 
 /* The user's own command comes first, since it may make what the tool needs. */
 static bool build(Session *session, bool *is_ready, GError **error) {
     Builds *builds = session->builds;
-    Tool tool = builds->words && !builds->command ? (Tool){0} : rebuild_of(session);
+    Tool tool = rebuild_of(session);
     event_post(session, event_new(session, EVENT_BUILDING));
     *is_ready = !builds->words;
     bool is_built = (!tool.words || tool_run(&builds->build, &tool, error)) &&
@@ -120,6 +130,7 @@ void builds_open_target(Session *session) {
     g_autoptr(GError) error = NULL;
     bool is_ready = !session->builds->words;
     session->state = SESSION_UNBUILT;
+    find_usual_build(session);
     if (!is_ready && !build(session, &is_ready, &error) && session->setup.options->batch) {
         control_fail(session, error->message);
     } else if (is_ready) {

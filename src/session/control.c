@@ -10,6 +10,8 @@
 #include "session/traps.h"
 #include "session/values.h"
 
+#include <string.h>
+
 struct Control {
     Steps *steps;
     Traps *catchpoints;
@@ -348,6 +350,11 @@ bool serve_restart(Session *session, G_GNUC_UNUSED const Request *request,
     Target *target = session->target;
     if (!(target->ops->info(target).abilities & CAN_RESTART)) {
         return fail(error, "only a program that ltui launched can be restarted");
+    }
+    const char *program = session->launch.program;
+    if (program && strchr(program, '/') && !g_file_test(program, G_FILE_TEST_EXISTS) &&
+        session->state != SESSION_EXITED) {
+        return fail(error, "%s is gone, so this run goes on; build it again", program);
     }
     end_motion(session);
     session_forget_stop(session);

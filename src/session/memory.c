@@ -24,17 +24,12 @@ static Value meant_by(const ValueReader *reader, Value value) {
     if (!value.type || value.error) {
         return value;
     }
-    Value target = value.type->kind == TYPE_POINTER ? value_pointee(reader, value) : value;
-    Contents contents = value_contents(reader, value);
-    if (contents.kind == CONTENTS_NONE && target.type && !target.error) {
-        contents = value_contents(reader, target);
-    }
-    if (contents.kind == CONTENTS_POINTER) {
-        value = contents.first;
-    } else if ((contents.kind == CONTENTS_TEXT || contents.kind == CONTENTS_LIST) &&
-               !contents.step && contents.count > 0) {
+    Contents contents = value_elements(reader, value);
+    if ((contents.kind == CONTENTS_TEXT || contents.kind == CONTENTS_LIST) && !contents.step &&
+        !contents.first.error && contents.count > 0 && contents.count <= CONTENTS_LIMIT) {
         return contents.first;
     }
+    value = value_raw_pointer(reader, value);
     bool is_address = value.type && (value.type->kind == TYPE_POINTER ||
                                      (value.copy && !value.copy->register_name));
     IntegerValue address = is_address ? value_integer(reader, value) : (IntegerValue){"no address"};

@@ -45,6 +45,7 @@ def shop(tmp_path_factory):
             "runs out",
         ),
         (["test", "-p", "shop", "coun"], "stock::counts", "tests/stock.rs", "// counts"),
+        (["--offline", "test", "match"], "stock::match", "tests/stock.rs", "// matches"),
     ],
 )
 def test_cargo_test_stops_on_the_tests_first_line(shop, words, function, file, marker):
@@ -92,6 +93,7 @@ def test_ctest_builds_and_stops_in_the_test(tmp_path):
     for folder, pattern, function, marker in [
         (tmp_path, "Sells", "Shop_Sells_Test::TestBody", "// sells"),
         (tmp_path / "build", "Fit", "Sizes_Fit_Test::TestBody", "// fits"),
+        (tmp_path, "Counts", "Typed_Counts_Test<int>::TestBody", "// counts"),
     ]:
         report, _ = debug(folder, "ctest", "-R", pattern)
         assert top(report) == (function, line_of(tmp_path / "cases.cpp", marker))
@@ -100,7 +102,7 @@ def test_ctest_builds_and_stops_in_the_test(tmp_path):
     )
     assert "main" in report["commands"][0]["output"]
     assert "two words|corner:stall|0|21\n" in printed
-    assert "3 match" in refusal(tmp_path, "ctest")
+    assert "4 match" in refusal(tmp_path, "ctest")
     assert "no CMake build" in refusal("/", "ctest")
 
 
@@ -180,3 +182,30 @@ def test_other_frameworks(tmp_path, head, case, option):
     )
     subprocess.run(["cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug"], cwd=tmp_path, check=True)
     assert top(debug(tmp_path, "ctest")[0])[1] == line_of(tmp_path / "a.cpp", "// sells")
+
+
+def test_a_test_without_the_harness_stops_at_its_main(shop):
+    assert top(debug(shop, "cargo", "test", "--test", "own")[0]) == ("own::main", 2)
+
+
+def test_build_keeps_the_features_the_target_and_the_target_folder(tmp_path):
+    shop, target = projects.cargo(tmp_path / "shop"), tmp_path / "elsewhere [1]"
+    triple = subprocess.check_output(["rustc", "--print", "host-tuple"], text=True).strip()
+    options = ["--target", triple, "--target-dir", target, "--features", "fast"]
+    subprocess.run(["cargo", "build", "--quiet", *options], cwd=shop, check=True)
+    change = editing(shop / "shop/src/bin/door.rs", "fast:", "quick:")
+    _, printed = debug(shop, "-x", change, "-x", "build", target / triple / "debug/door")
+    assert printed.startswith("fast: true\n") and printed.endswith("quick: true\n")
+
+
+def test_a_link_error_that_deletes_the_program_loses_neither_the_run_nor_the_command(tmp_path):
+    projects.cmake(tmp_path)
+    subprocess.run(["cmake", "--build", "build"], cwd=tmp_path, check=True)
+    source = tmp_path / "till.cpp"
+    steps = [editing(source, "= 21", "= 0; int absent(); absent()"), "build", "run"]
+    steps += [editing(source, "; absent()", ""), "build"]
+    asked = [word for step in steps for word in ("-x", step)]
+    report, _ = debug(tmp_path, "-b", "main", *asked, "build/till", "x")
+    _, failed, kept, _, built = [entry["output"] for entry in report["commands"]]
+    assert "undefined reference" in failed and "is gone" in kept and built == ""
+    assert report["stop"]["reason"] == "breakpoint"

@@ -84,3 +84,7 @@ def test_a_breakpoint_for_one_task_and_its_end_at_a_restart():
     logs = debug("-b", 'store log "{key}"')["logs"]
     task = re.match(r"\[task (\w+)", logs[2])[1]
     assert debug("-b", f'store in task {task} log "{{key}}"')["logs"] == logs[2::3]
+
+
+def test_the_command_line_has_no_selected_task():
+    assert "no task is selected yet" in debug("-b", "store in task")["warnings"][0]

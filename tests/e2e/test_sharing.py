@@ -40,12 +40,22 @@ def test_memory_of_variables_and_addresses():
     assert unknown.startswith("error") and "hex EXPRESSION" in empty
 
 
+def test_memory_of_a_rust_slice(tmp_path):
+    (tmp_path / "a.rs").write_text(
+        'fn main() {\n let t = &"hello world"[6..];\n print!("{t}");\n}\n'
+    )
+    subprocess.run(["rustc", "-g", "a.rs"], cwd=tmp_path, check=True)
+    assert "  world" in outputs(batch.report("-b", "a.rs:3", "-x", "hex t", tmp_path / "a"))[0]
+
+
 def test_a_note_has_the_commit_the_deadlock_the_stack_and_the_values(tmp_path):
     shutil.copytree(PROGRAMS / "waits", tmp_path, dirs_exist_ok=True)
     git(tmp_path, "init")
     git(tmp_path, "add", ".")
     git(tmp_path, "commit", "-m", "Open the \x1b[2J bank", when=1_700_000_000)
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=tmp_path, text=True).strip()
+    with open(tmp_path / "bank.cpp", "a") as source:
+        source.write("// more\n")
     note = tmp_path / "note.md"
     program = build(tmp_path / "bank.cpp", GCC)
     with hung(program) as (pid, _):
@@ -53,6 +63,7 @@ def test_a_note_has_the_commit_the_deadlock_the_stack_and_the_values(tmp_path):
     text = note.read_text()
     assert outputs(report)[1] == f"saved {note}\n" and "File exists" in outputs(report)[2]
     assert f"program  {program}\n    commit   {head} Open the" in text and "\x1b" not in text
+    assert "bank.cpp has uncommitted edits" in text
     assert re.search(r"time +\d{4}-\d\d-\d\d", text)
     assert re.search(r"Deadlock\n.*post_entry.*\n.*audit", text)
     assert re.search(

@@ -160,6 +160,20 @@ def test_a_frames_units_are_those_since_it_was_entered():
     assert not any("units" in frame for frame in walked["threads"][0]["native"])
 
 
+def test_a_batch_passes_on_standard_error_and_one_thread(tmp_path):
+    script = ['echo "$@" >&2', "sh", "--test-threads", "4", "--test-threads=2"]
+    result = batch.run("--batch", "--sbpf", "--", "sh", "-c", *script, cwd=tmp_path)
+    assert result.stderr.startswith("--test-threads 1 --test-threads=1\n")
+
+
+def test_a_batch_selects_a_caller():
+    program = sbpf.build("sbpf/recursion.c")
+    asked = commands("up 2", "p n", "down", "p n", "down 2")
+    run = debug(program, "-b", "leaf", *asked, program)
+    assert [output.split()[-1] for output in run.outputs("p")] == ["2", "1"]
+    assert "no such frame" in run.outputs("down")[1]
+
+
 def refusal(*arguments, **place):
     result = batch.run("--batch", "--no-git", *arguments, **place)
     assert result.stdout == ""

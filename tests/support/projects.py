@@ -6,7 +6,9 @@ from pathlib import Path
 CARGO_FILES = {
     "Cargo.toml": '[workspace]\nmembers = ["shop"]\nresolver = "2"\n',
     ".cargo/config.toml": '[env]\nSHOP_NAME = "corner"\n',
-    "shop/Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "shop/Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'
+    '[features]\nfast = []\n[[test]]\nname = "own"\nharness = false\n',
+    "shop/tests/own.rs": "fn main() {\n    std::process::exit(3); // own main\n}\n",
     "shop/prices.txt": "7",
     "shop/src/lib.rs": """\
 pub fn double(price: u32) -> u32 {
@@ -28,14 +30,15 @@ mod tests {
     }
 }
 """,
-    "shop/tests/stock.rs": "#[test]\nfn counts() {\n    shop::double(1); // counts\n}\n",
+    "shop/tests/stock.rs": "#[test]\nfn counts() {\n    shop::double(1); // counts\n}\n"
+    "#[test]\n#[ignore]\nfn r#match() {\n    shop::double(1); // matches\n}\n",
     "shop/src/bin/till.rs": """\
 fn main() {
     let words: Vec<_> = std::env::args().skip(1).collect();
     println!("till {words:?} {}", shop::double(21));
 }
 """,
-    "shop/src/bin/door.rs": "fn main() {}\n",
+    "shop/src/bin/door.rs": 'fn main() {\n    println!("fast: {}", cfg!(feature = "fast"));\n}\n',
 }
 
 CMAKE_FILES = {
@@ -67,6 +70,13 @@ TEST_P(Sizes, Fit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Small, Sizes, testing::Values(1));
+
+template <class T> class Typed : public testing::Test {};
+TYPED_TEST_SUITE(Typed, testing::Types<int>);
+
+TYPED_TEST(Typed, Counts) {
+    EXPECT_EQ(TypeParam(), 0); // counts
+}
 """,
     "till.cpp": """\
 #include <cstdio>

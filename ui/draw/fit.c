@@ -82,7 +82,7 @@ int short_name_least(const char *name) {
 char *short_name_library(const char *name) {
     /* In `<usize as core::Trait>::f` only the trait has a crate. */
     const char *as = *name == '<' ? strstr(name, " as ") : NULL;
-    name = as && !memchr(name, ':', (size_t)(as - name)) ? as + strlen(" as ") : name;
+    name = as && name[strcspn(name, ": (")] != ':' ? as + strlen(" as ") : name;
     g_auto(GStrv) parts = split_scopes(name + (*name == '<'));
     if (!parts[1] || !g_ascii_isalpha(*parts[0])) {
         return NULL;

@@ -152,7 +152,11 @@ void Modules::warn_of_missing_debug_info() {
                            program.path);
         }
     }
-    inferior_.warn("%s has no debug info: build it with -g, or give --symbols", program.path);
+    char **environment = inferior_.setup.launch->environment;
+    inferior_.warn("%s has no debug info: %s", program.path,
+                   environment && g_environ_getenv(environment, "CARGO")
+                       ? "set debug = true in its Cargo profile"
+                       : "build it with -g, or give --symbols");
 }
 
 bool Modules::overlaps_code(Address start, size_t size) const {

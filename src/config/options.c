@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "model/breakpoint.h"
 #include "model/process.h"
+#include "program/expressions/expression.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -45,6 +46,14 @@ static bool read_breakpoint(void *field, const char *argument, GError **error) {
     BreakpointSpec spec;
     return breakpoint_spec_parse(&spec, arena, argument, error) &&
            read_list(field, argument, error);
+}
+
+static bool read_column(void *field, const char *argument, GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    if (strchr(argument, '\n')) {
+        return fail(error, "an expression is one line");
+    }
+    return expression_parse(arena, argument, error) && read_list(field, argument, error);
 }
 
 static bool read_source_map(void *field, const char *argument, GError **error) {
@@ -118,6 +127,10 @@ static const OptionRow table[] = {
     ROW("batch", 0, NULL, read_flag, batch, "no screen: print the stacks as text and leave"),
     ROW("json", 0, NULL, read_flag, json, "the same, as JSON"),
     ROW("tasks", 0, NULL, read_flag, tasks, "report every parked task"),
+    ROW("task-column", 0, "EXPR", read_column, task_columns,
+        "list each task with that value; repeatable"),
+    ROW("task-filter", 0, "TEXT", read_text, task_filter,
+        "only tasks with it in a function, file or column"),
     ROW("locals", 0, NULL, read_flag, locals, "report the variables of each logical frame"),
     ROW("detail", 0, NULL, read_flag, detail, "show the rows that decoders usually leave out"),
     ROW("timeout", 0, "SECONDS", read_seconds, timeout_seconds,
@@ -298,6 +311,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
     *options = (Options){
         .breakpoints = g_new0(char *, 1),
         .commands = g_new0(char *, 1),
+        .task_columns = g_new0(char *, 1),
         .symbols = g_new0(char *, 1),
         .source_map.pairs = g_new0(char *, 1),
         .rule_files = g_new0(char *, 1),
@@ -306,6 +320,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         return false;
     }
     options->batch |= options->json;
+    options->tasks |= options->task_columns[0] || options->task_filter;
     g_autofree char *root = options->sysroot ? realpath(options->sysroot, NULL) : NULL;
     options->source_map.root = g_strcmp0(root, "/") == 0 ? NULL : intern(root);
     if (options->help || options->list_keys || options->version) {
@@ -321,6 +336,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
 void options_clear(Options *options) {
     g_free(options->breakpoints);
     g_free(options->commands);
+    g_free(options->task_columns);
     g_free(options->symbols);
     g_free(options->source_map.pairs);
     g_free(options->rule_files);

@@ -38,6 +38,8 @@ typedef struct Options {
     bool batch;
     bool json;
     bool tasks;
+    char **task_columns;
+    const char *task_filter;
     bool locals;
     bool detail;
     double timeout_seconds; /* 0 for none */

@@ -25,9 +25,15 @@ typedef struct {
     const Wait *wait;
 } ThreadSnapshot;
 
-typedef struct {
+typedef struct TaskSnapshot {
     TaskGroup group;
     LogicalStack stack;
+
+    /* The rest is for a group of whole tasks, and for its branches. */
+    const struct TaskSnapshot *chain; /* among the snapshot's `tasks`; NULL for none */
+    const struct TaskSnapshot *branches;
+    const TaskInstance *instances; /* those that the filter keeps; NULL unless they are listed */
+    uint32_t instance_count;
 } TaskSnapshot;
 
 typedef struct {
@@ -38,7 +44,12 @@ typedef struct {
     const Invocation *invocations;
     uint32_t invocation_count;
     bool has_tasks;
-    const TaskSnapshot *tasks;
+    const TaskSnapshot *tasks; /* one for each distinct chain that is parked */
     uint32_t task_count;
+    const TaskSnapshot *task_groups; /* of whole tasks; those that the filter keeps */
+    uint32_t task_group_count;
+    const char *task_filter; /* or NULL */
+    char *const *task_columns;
+    uint32_t task_column_count;
     uint32_t hidden_frame_count; /* that may have been freed */
 } Snapshot;

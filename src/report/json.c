@@ -339,17 +339,22 @@ static json_t *place_json(Position position) {
     return object;
 }
 
-static void write_task(Writer *writer, const TaskSnapshot *task) {
-    FILE *file = writer->file;
+static const char *task_state_name(TaskState state) {
     static const char *const states[] = {[TASK_WAITING] = "waiting",
                                          [TASK_NOT_STARTED] = "not_started",
                                          [TASK_FINISHED] = "finished",
-                                         [TASK_DEADLOCK] = "deadlock"};
+                                         [TASK_DEADLOCK] = "deadlock",
+                                         [TASK_RUNNING] = "running"};
+    return states[state];
+}
+
+static void write_task(Writer *writer, const TaskSnapshot *task) {
+    FILE *file = writer->file;
     const TaskGroup *group = &task->group;
     fprintf(file,
             "{\"count\": %" PRIu64 ", \"state\": \"%s\", \"verified\": %s, \"bytes\": %" PRIu64
             ", \"waits_on\": ",
-            group->count, states[group->state], group->verified ? "true" : "false", group->bytes);
+            group->count, task_state_name(group->state), group->verified ? "true" : "false", group->bytes);
     write_value(file, text_or_null(group->waits_on));
     fputs(", \"name\": ", file);
     write_value(file, text_or_null(group->name));
@@ -360,6 +365,63 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
     fputs(", \"frames\": [", file);
     write_stack(writer, &task->stack);
     fputs("]}", file);
+}
+
+static json_t *instance_json(const TaskInstance *instance) {
+    json_t *values = json_array();
+    for (uint32_t i = 0; i < instance->value_count; i++) {
+        const TaskValue *value = &instance->values[i];
+        json_array_append_new(values,
+                              json_pack("{s:o, s:o, s:o}", "value",
+                                        text_or_null(value->unavailable ? NULL : value->text),
+                                        "note", text_or_null(value->unavailable ? value->text : NULL),
+                                        "function", text_or_null(value->function)));
+    }
+    return json_pack("{s:I, s:o, s:o, s:o, s:o}", "number", (json_int_t)instance->task + 1,
+                     "address", address_text(instance->address), "name",
+                     text_or_null(instance->name), "values", values, "wait",
+                     wait_json(instance->wait));
+}
+
+/* A branch has the same form. Its frames are not told again where `tasks` has them. */
+static void write_task_group(Writer *writer, const TaskSnapshot *task, int depth) {
+    FILE *file = writer->file;
+    const TaskGroup *group = &task->group;
+    fprintf(file, "{\"count\": %" PRIu64 ", \"state\": \"%s\", \"chain\": ", group->count,
+            task_state_name(group->state));
+    write_value(file, task->chain ? json_integer(task->chain - writer->report->snapshot->tasks)
+                                  : json_null());
+    if (!task->chain) {
+        fputs(", \"wait\": ", file);
+        write_value(file, wait_json(group->wait));
+        fputs(", \"frames\": [", file);
+        write_stack(writer, &task->stack);
+        fputc(']', file);
+    }
+    fputs(task->instances ? ", \"instances\": [" : ", \"instances\": null", file);
+    for (uint32_t i = 0; task->instances && i < task->instance_count; i++) {
+        begin_item(file, i, depth + 1);
+        write_value(file, instance_json(&task->instances[i]));
+    }
+    fputs(task->instances ? "], \"branches\": [" : ", \"branches\": [", file);
+    for (uint32_t i = 0; i < group->branch_count; i++) {
+        begin_item(file, i, depth + 1);
+        write_task_group(writer, &task->branches[i], depth + 1);
+    }
+    fputs("]}", file);
+}
+
+static void write_task_groups(Writer *writer, const Snapshot *snapshot) {
+    fputs("],\n  \"task_columns\": [", writer->file);
+    for (uint32_t i = 0; i < snapshot->task_column_count; i++) {
+        begin_item(writer->file, i, 2);
+        write_value(writer->file, text_or_null(snapshot->task_columns[i]));
+    }
+    fputs("],\n  \"task_groups\": [", writer->file);
+    for (uint32_t i = 0; i < snapshot->task_group_count; i++) {
+        begin_item(writer->file, i, 2);
+        write_task_group(writer, &snapshot->task_groups[i], 2);
+    }
 }
 
 static json_t *data_json(const InputData *data) {
@@ -417,6 +479,7 @@ void report_write_json(const Report *report, FILE *file) {
         begin_item(file, i, 2);
         write_task(&writer, &snapshot->tasks[i]);
     }
+    write_task_groups(&writer, snapshot);
     fprintf(file, "],\n  \"hidden_frames\": %u,\n  \"commands\": [", snapshot->hidden_frame_count);
     for (guint i = 0; i < report->commands->len; i++) {
         const CommandRecord *record = &g_array_index(report->commands, CommandRecord, i);

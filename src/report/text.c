@@ -12,6 +12,7 @@
 enum {
     LONGEST_NAME = 200, /* characters; templates make far longer ones */
     THREADS_NAMED = 8,
+    WIDEST_COLUMN = 60,
 };
 
 typedef struct {
@@ -227,33 +228,113 @@ static void print_threads(Writer *writer, const Snapshot *snapshot) {
     }
 }
 
-static void print_tasks(Writer *writer, const Snapshot *snapshot) {
+/* The number, the address and the columns. */
+static char *instance_cell(const Snapshot *snapshot, const TaskInstance *instance, uint32_t column) {
+    if (column >= 2) {
+        return printable_line(instance ? instance->values[column - 2].text
+                                       : snapshot->task_columns[column - 2]);
+    }
+    if (!instance) {
+        return g_strdup(column == 0 ? "task" : "address");
+    }
+    return column == 0 ? g_strdup_printf("#%u", instance->task + 1)
+                       : g_strdup_printf("0x%" PRIx64, instance->address);
+}
+
+/* The first row is the heading. A value that is too wide for its column pushes the rest on. */
+static void print_instances(Writer *writer, const TaskSnapshot *task) {
+    const Snapshot *snapshot = writer->report->snapshot;
+    uint32_t count = 2 + snapshot->task_column_count;
+    g_autofree glong *widths = g_new0(glong, count);
+    for (uint32_t row = 0; task->instances && row <= task->instance_count; row++) {
+        for (uint32_t i = 0; i < count; i++) {
+            g_autofree char *cell = instance_cell(snapshot, row ? &task->instances[row - 1] : NULL, i);
+            widths[i] = CLAMP(g_utf8_strlen(cell, -1), widths[i], WIDEST_COLUMN);
+        }
+    }
+    for (uint32_t row = 0; task->instances && row <= task->instance_count; row++) {
+        const TaskInstance *instance = row ? &task->instances[row - 1] : NULL;
+        int padding = 2;
+        for (uint32_t i = 0; i < count; i++) {
+            g_autofree char *cell = instance_cell(snapshot, instance, i);
+            g_string_append_printf(writer->text, "%*s  %s", padding, "", cell);
+            padding = (int)MAX(widths[i] - g_utf8_strlen(cell, -1), 0);
+        }
+        if (instance && instance->wait) {
+            g_autofree char *object = wait_text(instance->wait);
+            print(writer, "%*s  %s %s%s", padding, "", instance->branch_count ? "a branch on" : "on",
+                  object, instance->wait->inferred ? " (inferred)" : "");
+        }
+        end_line(writer);
+    }
+}
+
+static void print_task_heading(Writer *writer, const TaskGroup *group, bool is_branch) {
     static const char *const states[] = {[TASK_WAITING] = "waiting",
                                          [TASK_NOT_STARTED] = "not started",
                                          [TASK_FINISHED] = "finished but never destroyed",
-                                         [TASK_DEADLOCK] = "in a deadlock"};
-    g_string_append(writer->text,
-                    snapshot->task_count ? "\nTasks\n" : "\nNo parked task was found.\n");
-    for (uint32_t i = 0; i < snapshot->task_count; i++) {
-        const TaskGroup *group = &snapshot->tasks[i].group;
-        print(writer, "  %" PRIu64 " %s%s, %" PRIu64 " bytes", group->count,
-              states[group->deadlocked ? TASK_DEADLOCK : group->state],
-              group->verified ? "" : " (unverified)", group->bytes);
-        if (group->waits_on) {
-            print(writer, ", on ");
-            print_name(writer, group->waits_on);
+                                         [TASK_DEADLOCK] = "in a deadlock",
+                                         [TASK_RUNNING] = "running"};
+    print(writer, "  %s%" PRIu64 " %s%s", is_branch ? "branch: " : "", group->count,
+          states[group->deadlocked ? TASK_DEADLOCK : group->state],
+          group->verified ? "" : " (unverified)");
+    if (!is_branch) {
+        print(writer, ", %" PRIu64 " bytes", group->bytes);
+    }
+    if (group->waits_on) {
+        print(writer, ", on ");
+        print_name(writer, group->waits_on);
+    }
+    if (group->name) {
+        print(writer, group->count > 1 ? ", the first named \"%s\"" : ", named \"%s\"", group->name);
+    }
+    if (group->spawned_at.file) {
+        print(writer, ", spawned at %s:%u", path_base_name(group->spawned_at.file),
+              group->spawned_at.line);
+    }
+    end_line(writer);
+    print_wait(writer, "    ", group->wait, group->count > 1);
+}
+
+/* As a group is printed, but further in, and without the frames that its task has. */
+static void print_branch(const Writer *outer, const TaskSnapshot *branch) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    Writer writer = {outer->report, text, outer->now};
+    LogicalStack own = branch->stack;
+    own.count = branch->group.own_frame_count;
+    print_task_heading(&writer, &branch->group, true);
+    print_logical_stack(&writer, &own);
+    print_instances(&writer, branch);
+    for (const char *line = text->str, *end; (end = strchr(line, '\n')); line = end + 1) {
+        g_string_append(outer->text, "  ");
+        g_string_append_len(outer->text, line, end + 1 - line);
+    }
+}
+
+static void print_tasks(Writer *writer, const Snapshot *snapshot) {
+    uint32_t printed = 0;
+    for (uint32_t i = 0; i < snapshot->task_group_count; i++) {
+        const TaskSnapshot *task = &snapshot->task_groups[i];
+        /* Its thread has told all of it. */
+        if (task->group.state == TASK_RUNNING && !task->group.branch_count && !task->instances) {
+            continue;
         }
-        if (group->name) {
-            print(writer, group->count > 1 ? ", the first named \"%s\"" : ", named \"%s\"",
-                  group->name);
+        if (printed++ == 0) {
+            end_line(writer);
+            print(writer, snapshot->task_filter ? "Tasks matching '%s'" : "Tasks%s",
+                  snapshot->task_filter ?: "");
+            end_line(writer);
         }
-        if (group->spawned_at.file) {
-            print(writer, ", spawned at %s:%u", path_base_name(group->spawned_at.file),
-                  group->spawned_at.line);
+        print_task_heading(writer, &task->group, false);
+        print_logical_stack(writer, &task->stack);
+        print_instances(writer, task);
+        for (uint32_t j = 0; j < task->group.branch_count; j++) {
+            print_branch(writer, &task->branches[j]);
         }
-        end_line(writer);
-        print_wait(writer, "    ", group->wait, group->count > 1);
-        print_logical_stack(writer, &snapshot->tasks[i].stack);
+    }
+    if (printed == 0) {
+        g_string_append(writer->text, snapshot->task_filter ? "\nNo task matches the filter.\n"
+                                                            : "\nNo parked task was found.\n");
     }
     if (snapshot->hidden_frame_count > 0) {
         print(writer,

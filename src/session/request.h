@@ -45,6 +45,9 @@ typedef enum {
 
     REQUEST_TASK_GROUPS,    /* first, count -> task_groups; the first at a stop scans */
     REQUEST_TASK_INSTANCES, /* frame.stack.task_group, first, count -> task_instances */
+    REQUEST_TASK_COLUMNS,   /* text: an expression on each line */
+    /* Given the same `text`, the request for instances pages through these alone. */
+    REQUEST_TASK_MATCHES, /* text: sought in the columns' values -> task_matches */
 
     /* With `enable`, both list the tasks first. */
     REQUEST_WAIT,  /* frame.stack, enable -> wait */
@@ -90,6 +93,7 @@ typedef struct {
         const char *const *lines;
         const TaskGroup *task_groups;
         const TaskInstance *task_instances;
+        const TaskMatches *task_matches;
         const Wait *wait; /* NULL where there is none */
         const WaitSummary *wait_summary;
         const Snapshot *snapshot;

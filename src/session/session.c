@@ -85,6 +85,8 @@ static const struct {
     [REQUEST_COMPLETE] = {serve_complete, OPEN},
     [REQUEST_TASK_GROUPS] = {serve_task_groups, STOPPED},
     [REQUEST_TASK_INSTANCES] = {serve_task_instances, STOPPED},
+    [REQUEST_TASK_COLUMNS] = {serve_task_columns, OPEN},
+    [REQUEST_TASK_MATCHES] = {serve_task_matches, STOPPED},
     [REQUEST_WAIT] = {serve_wait, STOPPED},
     [REQUEST_WAITS] = {serve_waits, STOPPED},
     [REQUEST_SNAPSHOT] = {serve_snapshot, AT_REST},

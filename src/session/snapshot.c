@@ -6,6 +6,8 @@
 #include "session/stacks.h"
 #include "session/tasks.h"
 #include "session/values.h"
+#include "tasks/branches.h"
+#include "tasks/task_filter.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -65,26 +67,107 @@ static bool read_threads(Session *session, Arena *arena, Snapshot *snapshot, GEr
     return true;
 }
 
+typedef struct {
+    Session *session;
+    Arena *arena;
+    bool has_columns;
+    const TaskSnapshot **chains; /* by group; NULL for one that runs */
+} TaskReader;
+
+static bool read_chains(const TaskReader *reader, uint32_t count, Snapshot *snapshot,
+                        GError **error) {
+    TaskSnapshot *all = arena_array(reader->arena, TaskSnapshot, count);
+    snapshot->tasks = all;
+    for (uint32_t i = 0; i < count; i++) {
+        TaskSnapshot *task = &all[snapshot->task_count];
+        task->group = task_table_group(tasks_table(reader->session), reader->arena, i);
+        if (task->group.state == TASK_RUNNING) {
+            continue;
+        }
+        if (!read_logical(reader->session, reader->arena, &(StackRef){.task_group = i},
+                          &task->stack, error)) {
+            return false;
+        }
+        reader->chains[i] = task;
+        snapshot->task_count++;
+    }
+    return true;
+}
+
+static void read_instances(const TaskReader *reader, const char *filter, TaskSnapshot *task) {
+    g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(TaskInstance));
+    if (reader->has_columns) {
+        task_table_instances(tasks_table(reader->session), task->group.index, filter, 0, UINT32_MAX,
+                             instances);
+    }
+    task->instances = instances->len ? arena_elements(reader->arena, instances) : NULL;
+    task->instance_count = instances->len;
+}
+
+static bool read_task_stack(const TaskReader *reader, TaskSnapshot *task, GError **error) {
+    const TaskGroup *group = &task->group;
+    task->chain = group->branch_count ? NULL : reader->chains[group->chain];
+    if (task->chain && group->index == group->chain) {
+        task->stack = task->chain->stack;
+        return true;
+    }
+    /* What a running frame holds is for its thread to tell. */
+    if (group->state == TASK_RUNNING) {
+        task->stack = (LogicalStack){group->frames, NULL, group->frame_count};
+        return true;
+    }
+    return read_logical(reader->session, reader->arena, &(StackRef){.task_group = group->index},
+                        &task->stack, error);
+}
+
+static bool read_branches(const TaskReader *reader, const char *filter, TaskSnapshot *task,
+                          GError **error) {
+    TaskSnapshot *branches = arena_array(reader->arena, TaskSnapshot, task->group.branch_count);
+    task->branches = branches;
+    for (uint32_t i = 0; i < task->group.branch_count; i++) {
+        branches[i].group = task->group.branches[i];
+        if (branches[i].group.count > task->group.count) {
+            read_instances(reader, filter, &branches[i]);
+        }
+        if (!read_task_stack(reader, &branches[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_task_groups(const TaskReader *reader, const GArray *indexes, Snapshot *snapshot,
+                             GError **error) {
+    TaskSnapshot *all = arena_array(reader->arena, TaskSnapshot, indexes->len);
+    snapshot->task_groups = all;
+    for (guint i = 0; i < indexes->len; i++) {
+        TaskSnapshot task = {task_table_group(tasks_table(reader->session), reader->arena,
+                                              g_array_index(indexes, uint32_t, i))};
+        const char *filter = snapshot->task_filter;
+        filter = filter && !task_filter_names(filter, &task.group) ? filter : NULL;
+        read_instances(reader, filter, &task);
+        if (filter && task.instance_count == 0) {
+            continue;
+        }
+        if (!read_task_stack(reader, &task, error) || !read_branches(reader, filter, &task, error)) {
+            return false;
+        }
+        all[snapshot->task_group_count++] = task;
+    }
+    return true;
+}
+
 static bool read_tasks(Session *session, Arena *arena, Snapshot *snapshot, GError **error) {
     TaskForest *forest = tasks_forest(session, error);
     if (!forest) {
         return false;
     }
-    TaskSnapshot *all = arena_array(arena, TaskSnapshot, task_forest_group_count(forest));
-    snapshot->tasks = all;
+    uint32_t count = task_forest_group_count(forest);
+    g_autofree const TaskSnapshot **chains = g_new0(const TaskSnapshot *, count);
+    TaskReader reader = {session, arena, snapshot->task_column_count > 0, chains};
     snapshot->hidden_frame_count = task_forest_hidden_count(forest);
-    for (uint32_t i = 0; i < task_forest_group_count(forest); i++) {
-        TaskSnapshot *task = &all[snapshot->task_count];
-        task->group = tasks_group(session, arena, i);
-        if (task->group.state == TASK_RUNNING) {
-            continue;
-        }
-        if (!read_logical(session, arena, &(StackRef){.task_group = i}, &task->stack, error)) {
-            return false;
-        }
-        snapshot->task_count++;
-    }
-    return true;
+    return read_chains(&reader, count, snapshot, error) &&
+           read_task_groups(&reader, branches_task_groups(forest), snapshot, error);
 }
 
 /* What the source pane says of a file; a report has no pane to say it in. */
@@ -136,6 +219,11 @@ static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_t
     Snapshot *snapshot = arena_array(arena, Snapshot, 1);
     snapshot->stop = stop_copy(&session->stop, arena);
     snapshot->has_tasks = with_tasks;
+    /* On screen the option only starts the pane's filter, which a saved report does not share. */
+    const Options *options = session->setup.options;
+    snapshot->task_filter = options->batch ? options->task_filter : NULL;
+    snapshot->task_columns = tasks_columns(session);
+    snapshot->task_column_count = g_strv_length((char **)snapshot->task_columns);
     if (session->state == SESSION_EXITED) {
         return snapshot;
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "session/expressions.h"
 #include "session/walks.h"
+#include "tasks/branches.h"
 #include "tasks/fiber_tasks.h"
 
 struct Tasks {
@@ -11,6 +12,8 @@ struct Tasks {
     bool was_shown; /* and not only searched for deadlocks */
     TaskForest *earlier;
     WaitGraph *graph;
+    TaskTable *table;
+    char **columns; /* NULL while they are those of the options */
 };
 
 Tasks *tasks_new(void) {
@@ -19,10 +22,12 @@ Tasks *tasks_new(void) {
 
 void tasks_free(Tasks *tasks) {
     tasks_drop(tasks);
+    g_strfreev(tasks->columns);
     g_free(tasks);
 }
 
 void tasks_forget(Tasks *tasks) {
+    g_clear_pointer(&tasks->table, task_table_free);
     g_clear_pointer(&tasks->graph, wait_graph_free);
     tasks->is_fresh = false;
 }
@@ -109,26 +114,21 @@ TaskForest *tasks_forest(Session *session, GError **error) {
         session_warn(session, "%s", task_forest_warning(tasks->forest));
     }
     wait_graph_find_deadlocks(tasks_wait_graph(session), tasks->earlier);
+    branches_gather(tasks->forest, tasks->earlier);
     return tasks_check_graph(session, error) ? tasks->forest : NULL;
 }
 
-/* All is empty for a task that is no fiber. */
-static const Fiber *fiber_at(Session *session, uint32_t group, uint32_t instance) {
-    static const Fiber none = {0};
-    const TaskList *list = task_forest_list(session->tasks->forest, &(uint32_t){0});
-    TaskFrameId leaf = task_forest_leaf(session->tasks->forest, group, instance);
-    LogicalFrame frame = task_list_site(list, leaf)->model;
-    frame.address = task_list_frame(list, leaf)->address;
-    return (frame.in_fiber ? fiber_set_owner(context_fibers(session->context), &frame) : NULL)
-               ?: &none;
+TaskTable *tasks_table(Session *session) {
+    Tasks *tasks = session->tasks;
+    if (!tasks->table) {
+        tasks->table = task_table_new(session, tasks->forest, tasks_wait_graph(session),
+                                      tasks_columns(session));
+    }
+    return tasks->table;
 }
 
-TaskGroup tasks_group(Session *session, Arena *arena, uint32_t index) {
-    TaskGroup group = task_forest_group(session->tasks->forest, arena, index);
-    group.wait = wait_graph_wait_of(tasks_wait_graph(session), &(StackRef){.task_group = index});
-    group.name = fiber_at(session, index, 0)->name;
-    group.spawned_at = fiber_at(session, index, 0)->spawned_at;
-    return group;
+char *const *tasks_columns(const Session *session) {
+    return session->tasks->columns ?: session->setup.options->task_columns;
 }
 
 bool serve_task_groups(Session *session, const Request *request, Event *reply, GError **error) {
@@ -137,13 +137,15 @@ bool serve_task_groups(Session *session, const Request *request, Event *reply, G
         return false;
     }
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(TaskGroup));
-    uint32_t index = request->first;
+    const GArray *indexes = branches_task_groups(forest);
+    uint32_t at = request->first;
     session->tasks->was_shown = true;
-    for (; index < task_forest_group_count(forest) && groups->len < request->count; index++) {
-        TaskGroup group = tasks_group(session, reply->own_arena, index);
+    for (; at < indexes->len && groups->len < request->count; at++) {
+        TaskGroup group = task_table_group(tasks_table(session), reply->own_arena,
+                                           g_array_index(indexes, uint32_t, at));
         g_array_append_val(groups, group);
     }
-    page_at(reply, request->first, groups, index >= task_forest_group_count(forest));
+    page_at(reply, request->first, groups, at >= indexes->len);
     reply->page.hidden_count = task_forest_hidden_count(forest);
     return tasks_check_graph(session, error);
 }
@@ -151,18 +153,36 @@ bool serve_task_groups(Session *session, const Request *request, Event *reply, G
 bool serve_task_instances(Session *session, const Request *request, Event *reply, GError **error) {
     TaskForest *forest = tasks_forest(session, error);
     uint32_t group = request->frame.stack.task_group;
-    if (!forest || group >= task_forest_group_count(forest)) {
+    if (!forest || task_forest_group_size(forest, group) == 0) {
         return forest && fail(error, "that group is not in this stop's list");
     }
     g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(TaskInstance));
-    bool is_last = task_forest_instances(forest, group, request->first, request->count, instances);
-    for (guint i = 0; i < instances->len; i++) {
-        g_array_index(instances, TaskInstance, i).name =
-            fiber_at(session, group, request->first + i)->name;
-        g_array_index(instances, TaskInstance, i).wait = wait_graph_wait_of(
-            tasks_wait_graph(session), &(StackRef){0, group, request->first + i});
-    }
+    bool is_last = task_table_instances(tasks_table(session), group, request->text, request->first,
+                                        request->count, instances);
     return tasks_check_graph(session, error) && page_at(reply, request->first, instances, is_last);
+}
+
+bool serve_task_columns(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
+                        G_GNUC_UNUSED GError **error) {
+    Tasks *tasks = session->tasks;
+    g_clear_pointer(&tasks->table, task_table_free);
+    g_strfreev(tasks->columns);
+    tasks->columns = g_strsplit(request->text, "\n", -1);
+    return true;
+}
+
+bool serve_task_matches(Session *session, const Request *request, Event *reply, GError **error) {
+    if (!tasks_forest(session, error)) {
+        return false;
+    }
+    g_autoptr(GArray) matches =
+        g_array_copy((GArray *)task_table_matches(tasks_table(session), request->text));
+    for (guint i = 0; i < matches->len; i++) {
+        TaskMatches *match = &g_array_index(matches, TaskMatches, i);
+        match->instances =
+            arena_copy(reply->own_arena, match->instances, match->count * sizeof(uint32_t));
+    }
+    return tasks_check_graph(session, error) && page_of_array(reply, matches);
 }
 
 /* After a refresh, what has been listed is listed again. */

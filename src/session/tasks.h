@@ -1,8 +1,7 @@
 /* The parked tasks of the current stop, and the graph of what they and the threads wait for. */
 #pragma once
 
-#include "session/state.h"
-#include "tasks/wait_graph.h"
+#include "session/task_table.h"
 
 typedef struct Tasks Tasks;
 
@@ -20,11 +19,14 @@ bool tasks_can_list(const Session *session);
 bool tasks_are_listed(const Tasks *tasks);
 /* Scans at the first call of a stop. */
 TaskForest *tasks_forest(Session *session, GError **error);
-TaskGroup tasks_group(Session *session, Arena *arena, uint32_t index);
+/* The rows of that forest. Borrowed as the graph is. */
+TaskTable *tasks_table(Session *session);
+/* The expressions of the table's columns, ended by NULL. */
+char *const *tasks_columns(const Session *session);
 
 /* It has the tasks once they are listed. Borrowed until the next call of this file's. */
 WaitGraph *tasks_wait_graph(Session *session);
 /* False if the work on the graph was cancelled; that is then begun anew. */
 bool tasks_check_graph(Session *session, GError **error);
 
-RequestHandler serve_task_groups, serve_task_instances, serve_wait, serve_waits;
+RequestHandler serve_task_groups, serve_task_instances, serve_task_columns, serve_task_matches, serve_wait, serve_waits;

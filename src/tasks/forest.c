@@ -1,57 +1,24 @@
 #include "tasks/forest.h"
 
 #include "decode/fold.h"
-#include "tasks/chains.h"
+#include "tasks/forest_state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    uint64_t hash;
-    uint32_t shape;
-    uint32_t first; /* in `instances` */
-    uint32_t count;
-    bool is_deadlock;
-    bool is_apart;
-    bool has_bytes;
-    uint64_t bytes;
-    uint32_t previous_count;
-    uint32_t unmoved_count;
-} Group;
-
-typedef struct {
-    uint32_t leaf : 31;
-    uint32_t unmoved : 1;
-} Instance;
-
 /* What the sum of one group's bytes has done with a frame. */
-typedef struct {
+typedef struct Tally {
     uint32_t group : 30;
     uint32_t climbed : 1;
     uint32_t counted : 1;
 } Tally;
-
-struct TaskForest {
-    TaskList *task_list;
-    Chains chains;
-    GArray *groups;       /* Group */
-    Instance *instances;  /* group by group */
-    uint32_t *group_of;   /* by shape */
-    uint32_t first_apart; /* of the shapes that have been set apart */
-    Tally *tallies;       /* by frame */
-    bool compared;
-};
-
-static Group *group_at(const TaskForest *forest, uint32_t index) {
-    return &g_array_index(forest->groups, Group, index);
-}
 
 static Address leaf_address(const TaskForest *forest, const Group *group, uint32_t instance) {
     return task_list_frame(forest->task_list, forest->instances[group->first + instance].leaf)
         ->address;
 }
 
-static int by_rank(const void *left, const void *right) {
+int forest_rank_groups(const void *left, const void *right) {
     const Group *first = left;
     const Group *second = right;
     if (first->count != second->count) {
@@ -81,15 +48,17 @@ static void make_groups(TaskForest *forest) {
         group_at(forest, by_shape[shape] - 1)->count++;
     }
 
-    g_array_sort(forest->groups, by_rank);
+    g_array_sort(forest->groups, forest_rank_groups);
     uint32_t total = 0;
     forest->group_of = g_renew(uint32_t, forest->group_of, forest->chains.shapes->len);
     for (uint32_t i = 0; i < forest->groups->len; i++) {
         Group *group = group_at(forest, i);
         by_shape[group->shape] = group->first = total;
         total += group->count;
-        forest->group_of[group->shape] = i;
+        forest->group_of[group->shape] = group->chain = i;
     }
+    forest->chain_group_count = forest->groups->len;
+    forest->chain_count = total;
     forest->instances = g_renew(Instance, forest->instances, total);
     for (TaskFrameId id = 0; id < task_list->frame_count; id++) {
         if (!task_list_frame(task_list, id)->is_inner) {
@@ -115,7 +84,7 @@ static void compare_group(TaskForest *forest, Group *group, const TaskForest *pr
 
 static void compare(TaskForest *forest, const TaskForest *previous) {
     g_autoptr(GHashTable) earlier_groups = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (uint32_t i = 0; i < previous->groups->len; i++) {
+    for (uint32_t i = 0; i < previous->chain_group_count; i++) {
         Group *earlier = group_at(previous, i);
         g_hash_table_insert(earlier_groups, &earlier->hash, earlier);
     }
@@ -134,6 +103,8 @@ TaskForest *task_forest_new(TaskList *task_list, const TaskForest *previous) {
     forest->task_list = task_list;
     forest->chains = chains_trace(task_list);
     forest->groups = g_array_new(false, false, sizeof(Group));
+    forest->task_groups = g_array_new(false, false, sizeof(uint32_t));
+    forest->task_numbers = g_array_new(false, false, sizeof(uint32_t));
     forest->first_apart = forest->chains.shapes->len;
     make_groups(forest);
     forest->tallies = g_new0(Tally, task_list->frame_count);
@@ -177,7 +148,7 @@ uint32_t task_forest_group_of(const TaskForest *forest, TaskFrameId leaf) {
 }
 
 uint32_t task_forest_group_size(const TaskForest *forest, uint32_t group) {
-    return group_at(forest, group)->count;
+    return group < forest->groups->len ? group_at(forest, group)->count : 0;
 }
 
 static int by_leaf(const void *left, const void *right) {
@@ -212,6 +183,8 @@ void task_forest_free(TaskForest *forest) {
     task_list_free(forest->task_list);
     chains_clear(&forest->chains);
     g_array_unref(forest->groups);
+    g_array_unref(forest->task_groups);
+    g_array_unref(forest->task_numbers);
     g_free(forest->instances);
     g_free(forest->group_of);
     g_free(forest->tallies);
@@ -229,7 +202,7 @@ uint32_t task_forest_hidden_count(const TaskForest *forest) {
 }
 
 uint32_t task_forest_group_count(const TaskForest *forest) {
-    return forest->groups->len;
+    return forest->chain_group_count;
 }
 
 static Tally *tally_of(TaskForest *forest, TaskFrameId frame, uint32_t group) {
@@ -245,8 +218,11 @@ static uint64_t sum_bytes(TaskForest *forest, uint32_t index) {
     const Group *group = group_at(forest, index);
     bool all_apart = !forest->chains.has_shared_frames && forest->chains.originals->len == 0;
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < (all_apart ? 1 : group->count); i++) {
-        TaskFrameId id = forest->instances[group->first + i].leaf;
+    /* The instances of its branches follow its own. */
+    const Group *last = group + group->branch_count;
+    uint32_t end = all_apart ? group->first + 1 : last->first + last->count;
+    for (uint32_t i = group->first; i < end; i++) {
+        TaskFrameId id = forest->instances[i].leaf;
         while (id != NO_TASK_FRAME && !tally_of(forest, id, index)->climbed) {
             forest->tallies[id].climbed = true;
             Tally *original = tally_of(forest, chains_original(&forest->chains, id), index);
@@ -296,7 +272,7 @@ static bool is_verified(const TaskList *task_list, TaskFrameId id) {
     return id == NO_TASK_FRAME;
 }
 
-TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
+static TaskGroup describe_group(TaskForest *forest, Arena *arena, uint32_t index) {
     static const TaskState states[] = {
         [FRAME_RUNNING] = TASK_RUNNING,
         [FRAME_WAITING] = TASK_WAITING,
@@ -304,10 +280,6 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         [FRAME_FINISHED] = TASK_FINISHED,
     };
     Group *group = group_at(forest, index);
-    if (!group->has_bytes) {
-        group->bytes = sum_bytes(forest, index);
-        group->has_bytes = true;
-    }
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(LogicalFrame));
     task_forest_stack(forest, index, 0, frames);
     LogicalFrame representative = *representative_frame(frames);
@@ -318,7 +290,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .count = group->count,
         .state = group->is_deadlock ? TASK_DEADLOCK : states[representative.state],
         .verified = is_verified(forest->task_list, forest->instances[group->first].leaf),
-        .bytes = group->bytes,
+        .chain = group->chain,
         .waits_on = waits_on,
         .frames = arena_elements(arena, frames),
         .frame_count = frames->len,
@@ -327,6 +299,32 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
         .count_change = forest->compared ? (int64_t)group->count - group->previous_count : 0,
         .unmoved_count = group->unmoved_count,
     };
+}
+
+/* A fold where the two meet may have frames of both, and then counts for the branch too. */
+static uint32_t count_own_frames(const TaskGroup *branch, const TaskGroup *task) {
+    uint32_t shared = task->frame_count - (task->frames[0].hidden_count > 0);
+    return branch->frame_count - MIN(shared, branch->frame_count - 1);
+}
+
+TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
+    Group *group = group_at(forest, index);
+    if (!group->has_bytes) {
+        group->bytes = sum_bytes(forest, index);
+        group->has_bytes = true;
+    }
+    TaskGroup task = describe_group(forest, arena, index);
+    task.bytes = group->bytes;
+    task.branch_count = group->branch_count;
+    task.branches = task.branch_count ? arena_array(arena, TaskGroup, task.branch_count) : NULL;
+    for (uint32_t i = 0; i < task.branch_count; i++) {
+        TaskGroup *branch = &task.branches[i];
+        *branch = describe_group(forest, arena, index + 1 + i);
+        branch->own_frame_count = count_own_frames(branch, &task);
+        branch->count_change = 0;
+        task.state = branch->state == TASK_RUNNING ? TASK_RUNNING : task.state;
+    }
+    return task;
 }
 
 bool task_forest_instances(const TaskForest *forest, uint32_t group, uint32_t first, uint32_t count,

@@ -26,6 +26,7 @@ TaskFrameId task_forest_leaf(const TaskForest *forest, uint32_t group, uint32_t 
 /* False for a frame at which no chain starts. */
 bool task_forest_locate(const TaskForest *forest, TaskFrameId leaf, StackRef *stack);
 uint32_t task_forest_group_of(const TaskForest *forest, TaskFrameId leaf);
+/* 0 where there is no such group. */
 uint32_t task_forest_group_size(const TaskForest *forest, uint32_t group);
 /* The innermost from there upward that is not machinery; else that one. */
 TaskFrameId task_forest_own_frame(const TaskForest *forest, TaskFrameId frame);
@@ -34,8 +35,9 @@ TaskFrameId task_forest_own_frame(const TaskForest *forest, TaskFrameId frame);
 const char *task_forest_warning(const TaskForest *forest);
 
 uint32_t task_forest_hidden_count(const TaskForest *forest);
+/* Of the groups of chains, of which the most numerous is first. Those of branches.h follow. */
 uint32_t task_forest_group_count(const TaskForest *forest);
-/* The most numerous is first. `index` is below the count; the frames go into the arena. */
+/* The frames go into the arena. */
 TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index);
 
 /* Appends those of the range that exist. True if no instance of the group follows them. */

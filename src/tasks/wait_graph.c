@@ -40,3 +40,20 @@ void wait_graph_free(WaitGraph *graph) {
     g_free(graph->next_sibling);
     g_free(graph);
 }
+
+static bool take_if_same(void *payload, const LogicalFrame *frame, G_GNUC_UNUSED uint32_t index) {
+    LogicalFrame *wanted = payload;
+    bool is_same = frame->on_thread && frame->address == wanted->address &&
+                   g_strcmp0(frame->function, wanted->function) == 0;
+    *wanted = is_same ? *frame : *wanted;
+    return !is_same;
+}
+
+bool wait_graph_find_frame(WaitGraph *graph, TaskFrameId id, StackRef *stack, LogicalFrame *frame) {
+    *frame = graph_frame(graph, id);
+    *stack = (StackRef){graph_runner(graph, id)};
+    if (stack->thread) {
+        graph_each_frame(graph, stack->thread, take_if_same, frame);
+    }
+    return frame->state != FRAME_RUNNING || frame->on_thread;
+}

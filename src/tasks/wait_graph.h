@@ -15,5 +15,8 @@ void wait_graph_find_deadlocks(WaitGraph *graph, const TaskForest *previous);
 
 /* NULL where it does not wait, or ltui cannot tell. */
 const Wait *wait_graph_wait_of(WaitGraph *graph, const StackRef *stack);
+/* A frame of the forest; one that runs is given as its thread has it. False where that is not
+ * found, so that its variables cannot be read. */
+bool wait_graph_find_frame(WaitGraph *graph, TaskFrameId id, StackRef *stack, LogicalFrame *frame);
 /* The deadlocks; with `with_others`, all the other waiters too. */
 WaitSummary wait_graph_summary(WaitGraph *graph, bool with_others);

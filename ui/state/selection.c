@@ -16,6 +16,7 @@ typedef enum {
     CHOOSE_AS_GIVEN,
     CHOOSE_FIRST_UNFOLDED, /* the innermost that is not folded */
     CHOOSE_INNERMOST,      /* even in machinery: the user has asked to stop just there */
+    CHOOSE_AS_IN_LAST_TASK, /* else the first that is not folded */
 } InitialFrame;
 
 struct Selection {
@@ -28,6 +29,9 @@ struct Selection {
     SelectionChanges changes;
     uint64_t version; /* grows with the stop number, and with any change of the selected frame */
     Event *threads;
+    /* The outer frame that the user last chose in a task; NULL after a choice of its innermost. */
+    char *task_function;
+    uint32_t task_index;
 };
 
 Selection *selection_new(void) {
@@ -55,6 +59,9 @@ static bool ask_for_page(Ui *ui, StackList *list) {
                                                                    : REQUEST_NATIVE_FRAMES);
         request.first = list->rows.frames->len;
         request.count = CLAMP(request.first, FIRST_PAGE, LARGEST_PAGE);
+        if (ui->selection->initial_frame == CHOOSE_AS_IN_LAST_TASK) {
+            request.count += ui->selection->task_index;
+        }
         requests_ask(ui, &request, on_page, ui->selection, ui);
     }
     return !list->complete;
@@ -79,6 +86,10 @@ static bool read_to_selected(Ui *ui, Stack *stack) {
 }
 
 static void select_initial_frame(Selection *selection, Stack *stack) {
+    if (selection->initial_frame == CHOOSE_AS_IN_LAST_TASK) {
+        bool is_found = stack_select_function(stack, selection->task_function, selection->task_index);
+        selection->initial_frame = is_found ? CHOOSE_AS_GIVEN : CHOOSE_FIRST_UNFOLDED;
+    }
     const FrameRows *rows = &stack->logical.rows;
     const LogicalFrame *frame = frame_rows_logical(rows, 0);
     if (frame && frame->hidden_count > 0) {
@@ -239,6 +250,17 @@ static void ask_for_symbols(Ui *ui, const Stack *stack) {
     }
 }
 
+static void note_choice_in_task(Selection *selection, const Stack *stack) {
+    const FrameRows *rows = &stack->logical.rows;
+    uint32_t index = stack->selected.index;
+    const LogicalFrame *frame = frame_rows_logical(rows, index);
+    bool is_outer = frame && frame->hidden_count == 0 &&
+                    index > (frame_rows_logical(rows, 0)->hidden_count > 0 ? 1 : 0);
+    g_free(selection->task_function);
+    selection->task_function = is_outer ? g_strdup(frame->function) : NULL;
+    selection->task_index = index;
+}
+
 void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_index) {
     Selection *selection = ui->selection;
     Stack *stack = selection->shown;
@@ -248,6 +270,9 @@ void selection_choose(Ui *ui, FrameList list, uint32_t index, uint32_t hidden_in
     *selected = (FrameRef){selected->stack, list, index, hidden_index};
     if (selection->incoming && selection->is_refresh) {
         selection->incoming->selected = *selected;
+    }
+    if (!selected->stack.thread && !same) {
+        note_choice_in_task(selection, stack);
     }
     if (shown_is_current(ui) && !same) {
         read_to_selected(ui, stack);
@@ -295,7 +320,9 @@ void selection_take_event(Ui *ui, const Event *event) {
 
 void selection_choose_stack(Ui *ui, StackRef stack) {
     if (ui->run->state == RUN_STOPPED) {
-        read_stack(ui, (FrameRef){stack}, CHOOSE_FIRST_UNFOLDED, false);
+        bool keeps_frame = !stack.thread && ui->selection->task_function;
+        read_stack(ui, (FrameRef){stack}, keeps_frame ? CHOOSE_AS_IN_LAST_TASK : CHOOSE_FIRST_UNFOLDED,
+                   false);
     }
 }
 

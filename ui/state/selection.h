@@ -38,7 +38,8 @@ FrameLocation selection_location(const Ui *ui);
 /* A request about this stop and the selected frame, to fill in further. */
 Request selection_request(const Ui *ui, RequestKind kind);
 
-/* Reads a thread or a parked task, and selects its first frame that is not folded. */
+/* Reads a thread or a parked task, and selects its first frame that is not folded. A task that has
+ * the function which the user last chose in a task opens on that. */
 void selection_choose_stack(Ui *ui, StackRef stack);
 /* The same, for a frame of any stack. */
 void selection_choose_frame(Ui *ui, FrameRef frame);

@@ -179,3 +179,17 @@ void stack_restore_selection(Stack *stack, const Stack *earlier) {
         *selected = (FrameRef){selected->stack, list, line.index, line.part};
     }
 }
+
+bool stack_select_function(Stack *stack, const char *function, uint32_t index) {
+    uint32_t nearest = UINT32_MAX;
+    const LogicalFrame *frame = NULL;
+    for (uint32_t at = 0; (frame = frame_rows_logical(&stack->logical.rows, at)); at++) {
+        uint32_t distance = MAX(at, index) - MIN(at, index);
+        if (frame->hidden_count == 0 && distance < nearest &&
+            g_strcmp0(frame->function, function) == 0) {
+            nearest = distance;
+            stack->selected.index = at;
+        }
+    }
+    return nearest != UINT32_MAX;
+}

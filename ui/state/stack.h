@@ -37,6 +37,9 @@ void stack_add_page(Stack *stack, const Event *reply);
  * symbols or detail may have moved it. */
 void stack_restore_selection(Stack *stack, const Stack *earlier);
 
+/* Selects that function's logical frame; of several, the nearest to `index`. False for none. */
+bool stack_select_function(Stack *stack, const char *function, uint32_t index);
+
 /* The selected frame, or what stands for it, in each list. False or NULL where it is not read yet,
  * or there is none. A closed fold gives its innermost frame. */
 bool stack_selected_line(const Stack *stack, FrameLine *logical_line);

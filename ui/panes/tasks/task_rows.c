@@ -127,24 +127,47 @@ static char *describe_bytes(uint64_t bytes) {
     return g_strdup_printf("%.1f %s", amount, units[unit]);
 }
 
+static void draw_count(const Pane *pane, const TaskNode *node, Row *row) {
+    if (node->is_branch && !task_node_repeats(node)) {
+        row_add(row, ROLE_DIM, "branch: ");
+        return;
+    }
+    g_autofree char *count = label_count(node->count);
+    row_add(row, label_role(pane, ROLE_HEADING), count);
+    if (node->matches) {
+        g_autofree char *total = label_count(node->group->count);
+        row_printf(row, ROLE_DIM, " of %s", total);
+    }
+    if (node->is_branch) {
+        row_add(row, ROLE_DIM, " branches: ");
+    } else {
+        row_printf(row, label_role(pane, ROLE_HEADING), " %s ", glyph_text(GLYPH_TIMES));
+    }
+}
+
+static const char *lead_of_wait(const TaskNode *node, const Wait *wait) {
+    if (node->group && node->group->branch_count > 0) {
+        return wait_is_example(wait, node->group->count) ? "  e.g. also on " : "  also on ";
+    }
+    return node->group && wait_is_example(wait, node->group->count) ? "  e.g. on " : before_awaiter;
+}
+
 void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {
     const TaskGroup *group = node->group;
-    g_autofree char *count = label_count(node->count);
     g_autofree char *flags = describe_flags(group);
     g_autofree char *change = describe_change(node->count_change);
     g_autofree char *bytes = describe_bytes(node->bytes);
     g_autofree char *size = node->bytes ? g_strdup_printf(" %8s", bytes) : g_strdup("");
     int right_edge = row->width - 1 - row_measure(flags) - row_measure(change) - row_measure(size);
 
-    row_printf(row, label_role(pane, ROLE_HEADING), "%s %s ", count, glyph_text(GLYPH_TIMES));
+    draw_count(pane, node, row);
     /* The object says more than the operation, unless it has not even a kind. */
     const Wait *wait =
         group && group->wait && (group->wait->kind || group->wait->name) ? group->wait : NULL;
     g_autofree char *object = wait ? wait_text(wait) : NULL;
     draw_chain(pane, node,
                right_edge - (object ? MIN(row_measure(object), row->width / WAIT_SHARE) : 0), row);
-    label_add_wait(row, pane, wait_is_example(wait, node->count) ? "  e.g. on " : before_awaiter,
-                   wait);
+    label_add_wait(row, pane, lead_of_wait(node, wait), wait);
     const char *awaiter = group && !wait ? group->waits_on : NULL;
     int room = right_edge - row->column - row_measure(before_awaiter);
     if (awaiter && room < short_name_least(awaiter) && room + row_measure(size) >= NAME_MINIMUM) {

@@ -1,14 +1,13 @@
 #include "panes/tasks/task_tree.h"
 
 #include "base/arena.h"
-#include "base/path.h"
-
-#include <string.h>
+#include "tasks/task_filter.h"
 
 typedef struct {
     const TaskGroup *group;
     const LogicalFrame **frames; /* root first */
     uint32_t length;
+    const TaskMatches *matches;
 } Chain;
 
 struct TaskTree {
@@ -16,6 +15,7 @@ struct TaskTree {
     TaskNode *top;       /* stands for all chains, and has no row */
     GPtrArray *shown;    /* TaskNode, in the order of their rows */
     GHashTable *toggled; /* identities of the nodes that are not as they started */
+    GHashTable *matches; /* by a group's index */
     uint64_t row_count;
 };
 
@@ -33,6 +33,7 @@ TaskTree *task_tree_new(void) {
     TaskTree *tree = g_new0(TaskTree, 1);
     tree->shown = g_ptr_array_new();
     tree->toggled = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    tree->matches = g_hash_table_new(NULL, NULL);
     task_tree_set_groups(tree, (TaskListing){0}, (TaskListing){0}, NULL);
     return tree;
 }
@@ -41,6 +42,7 @@ void task_tree_free(TaskTree *tree) {
     forget_groups(tree);
     g_ptr_array_unref(tree->shown);
     g_hash_table_unref(tree->toggled);
+    g_hash_table_unref(tree->matches);
     g_free(tree);
 }
 
@@ -56,18 +58,17 @@ static Chain chain_of(Arena *arena, const TaskGroup *group) {
     return chain;
 }
 
-static bool passes(const Chain *chain, const char *filter) {
-    for (uint32_t i = 0; i < chain->length; i++) {
-        const LogicalFrame *frame = chain->frames[i];
-        const char *file = frame->position.file ? frame->position.file : "";
-        /* Folders count only where the filter names one, as every file shares most of them. */
-        g_autofree char *place = g_strdup_printf(
-            "%s:%u", strchr(filter, '/') ? file : path_base_name(file), frame->position.line);
-        if ((frame->function && strcasestr(frame->function, filter)) || strcasestr(place, filter)) {
-            return true;
-        }
+/* One that is all machinery goes by the outermost call that is its own. */
+static Chain chain_of_branch(Arena *arena, const TaskGroup *task, const TaskGroup *branch) {
+    TaskGroup own = *branch;
+    own.frame_count = branch->own_frame_count;
+    Chain chain = chain_of(arena, &own);
+    const LogicalFrame *first = chain.frames[0];
+    if (first->hidden_count > task->frames[0].hidden_count) {
+        chain.frames[0] = &first->hidden[first->hidden_count - task->frames[0].hidden_count - 1];
     }
-    return false;
+    chain.group = branch;
+    return chain;
 }
 
 static int compare_numbers(uint64_t one, uint64_t other) {
@@ -116,9 +117,25 @@ static uint64_t mix_frames(uint64_t hash, const LogicalFrame *const *frames, uin
     return hash;
 }
 
+/* A sum, since they may come in another order at the next stop. */
+static uint64_t hash_branches(const TaskGroup *group) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < group->branch_count; i++) {
+        const TaskGroup *branch = &group->branches[i];
+        uint64_t hash = branch->state + 1;
+        for (uint32_t j = 0; j < branch->own_frame_count; j++) {
+            hash = mix_frames(hash, &(const LogicalFrame *){&branch->frames[j]}, 1);
+        }
+        sum += hash;
+    }
+    return sum;
+}
+
 static uint64_t identity_of(const TaskNode *node) {
     uint64_t kind = node->group ? 1 + 2 * node->group->state + node->group->verified : 0;
-    kind += node->group ? node->group->deadlocked : 0;
+    kind += node->group ? node->group->deadlocked + hash_branches(node->group) : 0;
+    kind = mix(kind, node->is_branch ? node->parent->identity : 0);
+    kind = mix(kind, node->matches != NULL);
     return mix_frames(kind, node->frames, node->frame_count);
 }
 
@@ -152,6 +169,37 @@ static int most_numerous_first(const void *left, const void *right) {
 
 static void add_children(TaskTree *tree, TaskNode *node, const Chain *chains, size_t count);
 
+static void take_group(TaskNode *node, const Chain *chain) {
+    const TaskGroup *group = chain->group;
+    node->group = group;
+    node->frames = chain->frames;
+    node->frame_count = chain->length;
+    node->matches = chain->matches;
+    node->count = node->matches ? node->matches->count : group->count;
+    node->bytes = node->matches ? 0 : group->bytes;
+    node->count_change = group->compared && !node->matches ? group->count_change : 0;
+    node->identity = identity_of(node);
+}
+
+static const TaskMatches *matches_of(const TaskTree *tree, const TaskGroup *group) {
+    return g_hash_table_lookup(tree->matches, GUINT_TO_POINTER(group->index));
+}
+
+static void add_branches(TaskTree *tree, TaskNode *task) {
+    task->children = g_ptr_array_new();
+    for (uint32_t i = 0; i < task->group->branch_count; i++) {
+        Chain chain = chain_of_branch(tree->arena, task->group, &task->group->branches[i]);
+        chain.matches = task->matches ? matches_of(tree, chain.group) : NULL;
+        if (chain.matches || !task->matches) {
+            TaskNode *node = arena_array(tree->arena, TaskNode, 1);
+            *node = (TaskNode){.parent = task, .is_branch = true, .depth = task->depth + 1};
+            take_group(node, &chain);
+            g_ptr_array_add(task->children, node);
+        }
+    }
+    mark_ambiguous(task->children);
+}
+
 static TaskNode *node_for(TaskTree *tree, TaskNode *parent, const Chain *chains, size_t count) {
     TaskNode *node = arena_array(tree->arena, TaskNode, 1);
     node->parent = parent == tree->top ? NULL : parent;
@@ -159,16 +207,13 @@ static TaskNode *node_for(TaskTree *tree, TaskNode *parent, const Chain *chains,
     node->frames = chains->frames;
     node->inherited = parent->frame_count;
     if (count == 1) {
-        node->group = chains->group;
-        node->frame_count = chains->length;
-        node->count = node->group->count;
-        node->bytes = node->group->bytes;
-        node->count_change = node->group->compared ? node->group->count_change : 0;
+        take_group(node, chains);
+        add_branches(tree, node);
     } else {
         node->frame_count = shared_length(chains, &chains[count - 1], node->inherited);
         add_children(tree, node, chains, count);
+        node->identity = identity_of(node);
     }
-    node->identity = identity_of(node);
     return node;
 }
 
@@ -197,12 +242,9 @@ static void number_rows_below(TaskTree *tree, const TaskNode *parent) {
         TaskNode *node = parent->children->pdata[i];
         node->first_row = tree->row_count++;
         g_ptr_array_add(tree->shown, node);
-        if (!task_tree_is_open(tree, node)) {
-            continue;
-        }
-        if (node->group) {
-            tree->row_count += node->count;
-        } else {
+        bool is_open = task_tree_is_open(tree, node);
+        tree->row_count += node->group && is_open ? node->count : 0;
+        if (node->children && (node->group || is_open)) {
             number_rows_below(tree, node);
         }
     }
@@ -215,7 +257,8 @@ static void number_rows(TaskTree *tree) {
 }
 
 static void *chain_key(const Chain *chain) {
-    return GSIZE_TO_POINTER(mix_frames(chain->group->state, chain->frames, chain->length));
+    uint64_t kind = chain->group->state + hash_branches(chain->group);
+    return GSIZE_TO_POINTER(mix_frames(kind, chain->frames, chain->length));
 }
 
 static const TaskGroup *vanished(Arena *arena, const TaskGroup *earlier) {
@@ -224,6 +267,8 @@ static const TaskGroup *vanished(Arena *arena, const TaskGroup *earlier) {
         .state = earlier->state,
         .verified = true,
         .waits_on = earlier->waits_on,
+        .frames = earlier->frames,
+        .frame_count = earlier->frame_count,
         .compared = true,
         .count_change = -(int64_t)earlier->count,
     };
@@ -255,8 +300,15 @@ void task_tree_set_groups(TaskTree *tree, TaskListing listing, TaskListing earli
     forget_groups(tree);
     tree->arena = arena_new();
     g_autoptr(GArray) chains = list_chains(tree->arena, listing, earlier);
+    g_hash_table_remove_all(tree->matches);
+    for (uint32_t i = 0; i < listing.match_count; i++) {
+        const TaskMatches *matches = &listing.matches[i];
+        g_hash_table_insert(tree->matches, GUINT_TO_POINTER(matches->group), (void *)matches);
+    }
     for (guint i = chains->len; filter && i-- > 0;) {
-        if (!passes(&g_array_index(chains, Chain, i), filter)) {
+        Chain *chain = &g_array_index(chains, Chain, i);
+        if (!task_filter_names(filter, chain->group) &&
+            !(chain->matches = matches_of(tree, chain->group))) {
             g_array_remove_index_fast(chains, i);
         }
     }
@@ -271,12 +323,21 @@ uint64_t task_tree_total(const TaskTree *tree) {
     return tree->top->count;
 }
 
+/* The matches of a branch that each task has once would only repeat those of the tasks. */
+static bool starts_closed(const TaskNode *node) {
+    return node->group && (!node->matches || (node->is_branch && !task_node_repeats(node)));
+}
+
+bool task_node_repeats(const TaskNode *node) {
+    return node->is_branch && node->group->count > node->parent->group->count;
+}
+
 bool task_tree_is_open(const TaskTree *tree, const TaskNode *node) {
-    return g_hash_table_contains(tree->toggled, &node->identity) == (node->group != NULL);
+    return g_hash_table_contains(tree->toggled, &node->identity) == starts_closed(node);
 }
 
 void task_tree_set_open(TaskTree *tree, const TaskNode *node, bool open) {
-    if (open == (node->group != NULL)) {
+    if (open == starts_closed(node)) {
         g_hash_table_add(tree->toggled, g_memdup2(&node->identity, sizeof node->identity));
     } else {
         g_hash_table_remove(tree->toggled, &node->identity);
@@ -300,7 +361,9 @@ TaskRow task_tree_row(const TaskTree *tree, uint64_t index) {
         }
     }
     uint64_t below = index - nodes[low]->first_row;
-    return (TaskRow){nodes[low], below > 0, below > 0 ? (uint32_t)(below - 1) : 0};
+    uint32_t place = below > 0 ? (uint32_t)(below - 1) : 0;
+    const TaskMatches *matches = nodes[low]->matches;
+    return (TaskRow){nodes[low], below > 0, place, matches ? matches->instances[place] : place};
 }
 
 const TaskNode *task_tree_find(const TaskTree *tree, uint64_t identity) {

@@ -107,7 +107,9 @@ LogicalFrame parked_frame(Rust *rust, const Shape *future, const Part *state) {
         .decoder_data = future,
     };
     frame.function_line = frame.position.file == start.file ? start.line : 0;
-    frame.machinery = is_library_code(frame.function, start.file);
+    /* A library's macro, such as `stream!`, may make a block of the programmer's awaits. */
+    frame.machinery = is_library_code(frame.function, start.file) &&
+                      is_library_code(frame.function, frame.position.file);
     awaits_describe(rust, future->key, start, &frame);
     const FunctionDie *poll = index_poll_function(rust, future->key);
     if (poll && !frame.machinery) {

@@ -8,7 +8,7 @@ typedef enum {
     SHAPE_ENUM,
     SHAPE_FUTURE, /* an enum whose variants are an async function's states */
     SHAPE_POINTER,
-    SHAPE_DYN_FUTURE,
+    SHAPE_DYN_FUTURE, /* or a `dyn Stream`, which may be made of one */
     SHAPE_CONTAINER,
     SHAPE_TASK_LIST, /* Tokio's, or that of smol's executor */
     SHAPE_LAZY, /* a union that is all zeros, or a function, until a static is given its value */

@@ -281,6 +281,10 @@ static void print_task_heading(Writer *writer, const TaskGroup *group, bool is_b
     if (!is_branch) {
         print(writer, ", %" PRIu64 " bytes", group->bytes);
     }
+    if (group->folded_call && group->folded_call->function) {
+        print(writer, ", in ");
+        print_name(writer, group->folded_call->function);
+    }
     if (group->waits_on) {
         print(writer, ", on ");
         print_name(writer, group->waits_on);

@@ -302,9 +302,15 @@ static TaskGroup describe_group(TaskForest *forest, Arena *arena, uint32_t index
 }
 
 /* A fold where the two meet may have frames of both, and then counts for the branch too. */
-static uint32_t count_own_frames(const TaskGroup *branch, const TaskGroup *task) {
-    uint32_t shared = task->frame_count - (task->frames[0].hidden_count > 0);
-    return branch->frame_count - MIN(shared, branch->frame_count - 1);
+static void set_own_frames(TaskGroup *branch, const TaskGroup *task) {
+    uint32_t shared_hidden = task->frames[0].hidden_count;
+    uint32_t shared = task->frame_count - (shared_hidden > 0);
+    const LogicalFrame *first = &branch->frames[0];
+    branch->own_frame_count = branch->frame_count - MIN(shared, branch->frame_count - 1);
+    if (branch->own_frame_count == 1 && first->hidden_count > shared_hidden) {
+        branch->folded_call = &first->hidden[first->hidden_count - shared_hidden - 1];
+        branch->waits_on = first->hidden[0].waits_on;
+    }
 }
 
 TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
@@ -320,7 +326,7 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
     for (uint32_t i = 0; i < task.branch_count; i++) {
         TaskGroup *branch = &task.branches[i];
         *branch = describe_group(forest, arena, index + 1 + i);
-        branch->own_frame_count = count_own_frames(branch, &task);
+        set_own_frames(branch, &task);
         branch->count_change = 0;
         task.state = branch->state == TASK_RUNNING ? TASK_RUNNING : task.state;
     }

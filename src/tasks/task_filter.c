@@ -19,6 +19,9 @@ bool task_filter_names(const char *filter, const TaskGroup *group) {
             return true;
         }
     }
+    if (group->folded_call && names_frame(filter, group->folded_call)) {
+        return true;
+    }
     for (uint32_t i = 0; i < group->branch_count; i++) {
         if (task_filter_names(filter, &group->branches[i])) {
             return true;

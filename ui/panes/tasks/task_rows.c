@@ -146,10 +146,15 @@ static void draw_count(const Pane *pane, const TaskNode *node, Row *row) {
 }
 
 static const char *lead_of_wait(const TaskNode *node, const Wait *wait) {
-    if (node->group && node->group->branch_count > 0) {
-        return wait_is_example(wait, node->group->count) ? "  e.g. also on " : "  also on ";
+    if (!wait) {
+        return NULL;
     }
-    return node->group && wait_is_example(wait, node->group->count) ? "  e.g. on " : before_awaiter;
+    bool is_example = wait_is_example(wait, node->group->count) ||
+                      (task_node_repeats(node) && wait->holder_count == 0);
+    if (node->group->branch_count > 0) {
+        return is_example ? "  e.g. also on " : "  also on ";
+    }
+    return is_example ? "  e.g. on " : before_awaiter;
 }
 
 void task_rows_draw_node(const Pane *pane, const TaskNode *node, Row *row) {

@@ -58,15 +58,11 @@ static Chain chain_of(Arena *arena, const TaskGroup *group) {
     return chain;
 }
 
-/* One that is all machinery goes by the outermost call that is its own. */
-static Chain chain_of_branch(Arena *arena, const TaskGroup *task, const TaskGroup *branch) {
+static Chain chain_of_branch(Arena *arena, const TaskGroup *branch) {
     TaskGroup own = *branch;
+    own.frames = branch->folded_call ?: branch->frames;
     own.frame_count = branch->own_frame_count;
     Chain chain = chain_of(arena, &own);
-    const LogicalFrame *first = chain.frames[0];
-    if (first->hidden_count > task->frames[0].hidden_count) {
-        chain.frames[0] = &first->hidden[first->hidden_count - task->frames[0].hidden_count - 1];
-    }
     chain.group = branch;
     return chain;
 }
@@ -188,7 +184,7 @@ static const TaskMatches *matches_of(const TaskTree *tree, const TaskGroup *grou
 static void add_branches(TaskTree *tree, TaskNode *task) {
     task->children = g_ptr_array_new();
     for (uint32_t i = 0; i < task->group->branch_count; i++) {
-        Chain chain = chain_of_branch(tree->arena, task->group, &task->group->branches[i]);
+        Chain chain = chain_of_branch(tree->arena, &task->group->branches[i]);
         chain.matches = task->matches ? matches_of(tree, chain.group) : NULL;
         if (chain.matches || !task->matches) {
             TaskNode *node = arena_array(tree->arena, TaskNode, 1);

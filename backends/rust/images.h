@@ -20,6 +20,8 @@ typedef struct {
     struct Index *index;         /* NULL until it is needed */
     struct Shapes *shapes;
     struct WaitTables *wait_tables; /* NULL until they are needed */
+    GHashTable *parked_moves;       /* a state's Member -> its Move, plus one */
+    uint64_t moves_generation;      /* the context's, for which those hold */
 } Rust;
 
 /* Whether an image has been loaded or unloaded. */

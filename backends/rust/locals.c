@@ -125,7 +125,25 @@ Move locals_settle_by_flags(const ValueReader *reader, Value state) {
     return seen[false] == seen[true] ? MOVE_POSSIBLE : seen[true] ? MOVE_NONE : MOVE_MADE;
 }
 
-bool locals_of_future(const Rust *rust, const LogicalFrame *frame, bool raw, GArray *locals) {
+/* The source says the same for every future in that state, and a list may ask about millions. */
+static Move find_parked_move(Rust *rust, const LogicalFrame *frame, const NamedValue *local,
+                             const Member *member) {
+    if (frame->state != FRAME_WAITING || local->value.error) {
+        return MOVE_NONE;
+    }
+    if (rust->moves_generation != context_generation(rust->context)) {
+        rust->moves_generation = context_generation(rust->context);
+        g_hash_table_remove_all(rust->parked_moves);
+    }
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(rust->parked_moves, member));
+    if (!known) {
+        known = find_move(rust, frame, local, member->die) + 1;
+        g_hash_table_insert(rust->parked_moves, (void *)member, GUINT_TO_POINTER(known));
+    }
+    return (Move)(known - 1);
+}
+
+bool locals_of_future(Rust *rust, const LogicalFrame *frame, bool raw, GArray *locals) {
     const Shape *future = frame->decoder_data;
     ValueReader reader = rust_reader(rust);
     Value state = value_variant(&reader, value_at(future->type, frame->address));
@@ -138,8 +156,7 @@ bool locals_of_future(const Rust *rust, const LogicalFrame *frame, bool raw, GAr
             g_array_append_val(locals, local);
         } else if (!is_copy || !local_named(locals, local.name)) {
             local.name += g_str_has_prefix(local.name, CAPTURE_PREFIX) ? strlen(CAPTURE_PREFIX) : 0;
-            Move move = frame->state == FRAME_WAITING ? find_move(rust, frame, &local, member->die)
-                                                      : MOVE_NONE;
+            Move move = find_parked_move(rust, frame, &local, member);
             apply_move(&local,
                        move == MOVE_POSSIBLE ? locals_settle_by_flags(&reader, state) : move);
             add_local(locals, local);

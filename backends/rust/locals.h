@@ -7,7 +7,7 @@
 
 void locals_of_call(const Call *call, GArray *locals /* NamedValue */);
 /* With `raw`, every member of its state, those that rustc made too. False if it cannot be read. */
-bool locals_of_future(const Rust *rust, const LogicalFrame *frame, bool raw,
+bool locals_of_future(Rust *rust, const LogicalFrame *frame, bool raw,
                       GArray *variables /* NamedValue */);
 
 /* Whether that one of a call's variables is an async function's parameter as it was passed. */

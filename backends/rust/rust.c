@@ -19,6 +19,7 @@ static void free_decoder(Decoder *decoder) {
     shapes_free(rust->shapes);
     g_clear_pointer(&rust->wait_tables, wait_tables_free);
     g_hash_table_unref(rust->image_by_module);
+    g_hash_table_unref(rust->parked_moves);
     g_ptr_array_unref(rust->images);
     g_free(rust);
 }
@@ -32,6 +33,7 @@ static Decoder *create(StopContext *context) {
         .images = g_ptr_array_new(),
         .image_by_module = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .shapes = shapes_new(),
+        .parked_moves = g_hash_table_new(NULL, NULL),
     };
     if (!rust_refresh(rust)) {
         free_decoder(&rust->base);

@@ -170,8 +170,8 @@ static void read_wide_pointer(Shapes *shapes, Shape *shape, Hold hold) {
         set_target(shapes, shape, SHAPE_CONTAINER, hold, type_target(pointer.type));
     } else if (type_find_member(shape->type, "pointer", &pointer) && type_target(pointer.type)) {
         const char *name = type_bare_name(type_target(pointer.type));
-        if (g_str_has_prefix(name + (*name == '('), "dyn ") && (strstr(name, "Future") || strstr(name, "::Stream<")) &&
-            !strstr(name, "::Fn")) {
+        if (g_str_has_prefix(name + (*name == '('), "dyn ") &&
+            (strstr(name, "Future") || strstr(name, "::Stream<")) && !strstr(name, "::Fn")) {
             shape->kind = SHAPE_DYN_FUTURE;
             shape->hold = hold;
             mark_leading(shape);

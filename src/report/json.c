@@ -354,7 +354,8 @@ static void write_task(Writer *writer, const TaskSnapshot *task) {
     fprintf(file,
             "{\"count\": %" PRIu64 ", \"state\": \"%s\", \"verified\": %s, \"bytes\": %" PRIu64
             ", \"waits_on\": ",
-            group->count, task_state_name(group->state), group->verified ? "true" : "false", group->bytes);
+            group->count, task_state_name(group->state), group->verified ? "true" : "false",
+            group->bytes);
     write_value(file, text_or_null(group->waits_on));
     fputs(", \"name\": ", file);
     write_value(file, text_or_null(group->name));
@@ -371,11 +372,11 @@ static json_t *instance_json(const TaskInstance *instance) {
     json_t *values = json_array();
     for (uint32_t i = 0; i < instance->value_count; i++) {
         const TaskValue *value = &instance->values[i];
-        json_array_append_new(values,
-                              json_pack("{s:o, s:o, s:o}", "value",
-                                        text_or_null(value->unavailable ? NULL : value->text),
-                                        "note", text_or_null(value->unavailable ? value->text : NULL),
-                                        "function", text_or_null(value->function)));
+        json_array_append_new(
+            values, json_pack("{s:o, s:o, s:o}", "value",
+                              text_or_null(value->unavailable ? NULL : value->text), "note",
+                              text_or_null(value->unavailable ? value->text : NULL), "function",
+                              text_or_null(value->function)));
     }
     return json_pack("{s:I, s:o, s:o, s:o, s:o}", "number", (json_int_t)instance->task + 1,
                      "address", address_text(instance->address), "name",

@@ -229,7 +229,8 @@ static void print_threads(Writer *writer, const Snapshot *snapshot) {
 }
 
 /* The number, the address and the columns. */
-static char *instance_cell(const Snapshot *snapshot, const TaskInstance *instance, uint32_t column) {
+static char *instance_cell(const Snapshot *snapshot, const TaskInstance *instance,
+                           uint32_t column) {
     if (column >= 2) {
         return printable_line(instance ? instance->values[column - 2].text
                                        : snapshot->task_columns[column - 2]);
@@ -248,7 +249,8 @@ static void print_instances(Writer *writer, const TaskSnapshot *task) {
     g_autofree glong *widths = g_new0(glong, count);
     for (uint32_t row = 0; task->instances && row <= task->instance_count; row++) {
         for (uint32_t i = 0; i < count; i++) {
-            g_autofree char *cell = instance_cell(snapshot, row ? &task->instances[row - 1] : NULL, i);
+            g_autofree char *cell =
+                instance_cell(snapshot, row ? &task->instances[row - 1] : NULL, i);
             widths[i] = CLAMP(g_utf8_strlen(cell, -1), widths[i], WIDEST_COLUMN);
         }
     }
@@ -262,8 +264,9 @@ static void print_instances(Writer *writer, const TaskSnapshot *task) {
         }
         if (instance && instance->wait) {
             g_autofree char *object = wait_text(instance->wait);
-            print(writer, "%*s  %s %s%s", padding, "", instance->branch_count ? "a branch on" : "on",
-                  object, instance->wait->inferred ? " (inferred)" : "");
+            print(writer, "%*s  %s %s%s", padding, "",
+                  instance->branch_count ? "a branch on" : "on", object,
+                  instance->wait->inferred ? " (inferred)" : "");
         }
         end_line(writer);
     }
@@ -290,7 +293,8 @@ static void print_task_heading(Writer *writer, const TaskGroup *group, bool is_b
         print_name(writer, group->waits_on);
     }
     if (group->name) {
-        print(writer, group->count > 1 ? ", the first named \"%s\"" : ", named \"%s\"", group->name);
+        print(writer, group->count > 1 ? ", the first named \"%s\"" : ", named \"%s\"",
+              group->name);
     }
     if (group->spawned_at.file) {
         print(writer, ", spawned at %s:%u", path_base_name(group->spawned_at.file),

@@ -149,7 +149,8 @@ static bool read_task_groups(const TaskReader *reader, const GArray *indexes, Sn
         if (filter && task.instance_count == 0) {
             continue;
         }
-        if (!read_task_stack(reader, &task, error) || !read_branches(reader, filter, &task, error)) {
+        if (!read_task_stack(reader, &task, error) ||
+            !read_branches(reader, filter, &task, error)) {
             return false;
         }
         all[snapshot->task_group_count++] = task;

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const Expression *expression; /* NULL where it cannot be parsed */
     const char *error;
-    GHashTable *unfit; /* the TaskSites whose frames have none of its names */
+    GHashTable *unfit;   /* the TaskSites whose frames have none of its names */
     GHashTable *globals; /* by TaskSite: the TaskValue that it then has */
 } Column;
 
@@ -90,10 +90,10 @@ static void bind_names(TaskValues *values, Scene *scene) {
     StackRef stack = {0};
     bool is_found = wait_graph_find_frame(values->graph, scene->id, &stack, &scene->frame);
     scene->variables = g_array_new(false, false, sizeof(NamedValue));
-    scene->bindings =
-        is_found ? expressions_bind(values->session, &stack, &scene->frame)
-                 : (Bindings){.reader.program = context_program(values->session->context),
-                              .frame.program = context_program(values->session->context)};
+    scene->bindings = is_found
+                          ? expressions_bind(values->session, &stack, &scene->frame)
+                          : (Bindings){.reader.program = context_program(values->session->context),
+                                       .frame.program = context_program(values->session->context)};
     scene->bindings.reader.arena = values->scratch;
     expressions_variables(&scene->bindings, &scene->frame, scene->variables, NULL);
 }

@@ -29,4 +29,5 @@ WaitGraph *tasks_wait_graph(Session *session);
 /* False if the work on the graph was cancelled; that is then begun anew. */
 bool tasks_check_graph(Session *session, GError **error);
 
-RequestHandler serve_task_groups, serve_task_instances, serve_task_columns, serve_task_matches, serve_wait, serve_waits;
+RequestHandler serve_task_groups, serve_task_instances, serve_task_columns, serve_task_matches,
+    serve_wait, serve_waits;

@@ -1,5 +1,6 @@
 /* Makes one task of the chains that part at a frame, its fork, as those of a `select!` do. Tasks
- * that look alike, and each of their branches, become groups of the forest after those of chains. */
+ * that look alike, and each of their branches, become groups of the forest after those of chains.
+ */
 #pragma once
 
 #include "tasks/forest.h"

@@ -322,6 +322,12 @@ TaskGroup task_forest_group(TaskForest *forest, Arena *arena, uint32_t index) {
     TaskGroup task = describe_group(forest, arena, index);
     task.bytes = group->bytes;
     task.branch_count = group->branch_count;
+    /* The combinator that was called, such as `when_any`, rather than a type deep within it. */
+    const LogicalFrame *fold = task.frames;
+    if (task.branch_count > 0 && task.frame_count > 1 && fold->hidden_count > 0 &&
+        !fold[1].waits_as_written && fold->hidden[fold->hidden_count - 1].function) {
+        task.waits_on = operation_name(arena, fold->hidden[fold->hidden_count - 1].function);
+    }
     task.branches = task.branch_count ? arena_array(arena, TaskGroup, task.branch_count) : NULL;
     for (uint32_t i = 0; i < task.branch_count; i++) {
         TaskGroup *branch = &task.branches[i];

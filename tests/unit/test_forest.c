@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "tasks/branches.h"
 #include "tasks/bulk.h"
-#include "tasks/forest.h"
 
 enum {
     FRAME_BYTES = 100,
@@ -48,6 +48,59 @@ static void assert_groups(TaskForest *forest, const char *expected) {
         }
     }
     assert_string_equal(text->str, expected);
+}
+
+static void spell_group(GString *text, const TaskGroup *group, uint32_t frame_count) {
+    g_string_append_printf(text, "%d", (int)group->count);
+    for (uint32_t frame = 0; frame < frame_count; frame++) {
+        g_string_append(text, group->frames[frame].hidden ? "_" : group->frames[frame].function);
+    }
+}
+
+/* Each group of tasks, with its branches in brackets and the change in its count. */
+static void assert_tasks(TaskForest *forest, const TaskForest *previous, const char *expected) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    branches_gather(forest, previous);
+    const GArray *indexes = branches_task_groups(forest);
+    for (guint i = 0; i < indexes->len; i++) {
+        TaskGroup group = task_forest_group(forest, arena, g_array_index(indexes, uint32_t, i));
+        g_string_append(text, i ? " " : "");
+        spell_group(text, &group, group.frame_count);
+        for (uint32_t j = 0; j < group.branch_count; j++) {
+            g_string_append_c(text, '[');
+            spell_group(text, &group.branches[j], group.branches[j].own_frame_count);
+            g_string_append_c(text, ']');
+        }
+        if (group.count_change) {
+            g_string_append_printf(text, "%+d", (int)group.count_change);
+        }
+    }
+    assert_string_equal(text->str, expected);
+}
+
+TEST(chains_that_part_at_a_frame_are_one_task) {
+    g_autoptr(TaskForest) forest = forest_of("cabcbaacad", "10 20 43 53 63 87", NULL);
+    assert_tasks(forest, NULL, "2c[3a][2b] 1ac 1d");
+    uint32_t group = g_array_index(branches_task_groups(forest), uint32_t, 0);
+    assert_int_equal(branches_of_task(forest, group + 1, 1).first, 1);
+    assert_int_equal(branches_of_task(forest, group + 1, 1).end, 3);
+    assert_int_equal(branches_task_of(forest, group + 1, 2), 1);
+    g_autoptr(Arena) arena = arena_new();
+    assert_int_equal(task_forest_group(forest, arena, group).bytes, 7 * FRAME_BYTES);
+    assert_groups(forest, "4ac 2bc 1d");
+}
+
+TEST(a_task_forks_at_the_outermost_frame_that_awaits_several) {
+    g_autoptr(TaskForest) forest = forest_of("edcabh", "10 21 32 42 51", NULL);
+    assert_tasks(forest, NULL, "1de[1ac][1bc][1_]");
+}
+
+TEST(tasks_are_compared_with_those_that_had_the_same_branches) {
+    g_autoptr(TaskForest) before = forest_of("cabca", "10 20 43", NULL);
+    assert_tasks(before, NULL, "1ac 1c[1a][1b]");
+    g_autoptr(TaskForest) after = forest_of("cbacbaca", "10 20 43 53 76", before);
+    assert_tasks(after, before, "2c[2a][2b]+1 1ac");
 }
 
 TEST(like_chains_merge_and_the_most_numerous_is_first) {

@@ -14,8 +14,8 @@ enum {
 /* How the frame to select is found once a stack has come. */
 typedef enum {
     CHOOSE_AS_GIVEN,
-    CHOOSE_FIRST_UNFOLDED, /* the innermost that is not folded */
-    CHOOSE_INNERMOST,      /* even in machinery: the user has asked to stop just there */
+    CHOOSE_FIRST_UNFOLDED,  /* the innermost that is not folded */
+    CHOOSE_INNERMOST,       /* even in machinery: the user has asked to stop just there */
     CHOOSE_AS_IN_LAST_TASK, /* else the first that is not folded */
 } InitialFrame;
 
@@ -87,7 +87,8 @@ static bool read_to_selected(Ui *ui, Stack *stack) {
 
 static void select_initial_frame(Selection *selection, Stack *stack) {
     if (selection->initial_frame == CHOOSE_AS_IN_LAST_TASK) {
-        bool is_found = stack_select_function(stack, selection->task_function, selection->task_index);
+        bool is_found =
+            stack_select_function(stack, selection->task_function, selection->task_index);
         selection->initial_frame = is_found ? CHOOSE_AS_GIVEN : CHOOSE_FIRST_UNFOLDED;
     }
     const FrameRows *rows = &stack->logical.rows;
@@ -321,8 +322,8 @@ void selection_take_event(Ui *ui, const Event *event) {
 void selection_choose_stack(Ui *ui, StackRef stack) {
     if (ui->run->state == RUN_STOPPED) {
         bool keeps_frame = !stack.thread && ui->selection->task_function;
-        read_stack(ui, (FrameRef){stack}, keeps_frame ? CHOOSE_AS_IN_LAST_TASK : CHOOSE_FIRST_UNFOLDED,
-                   false);
+        read_stack(ui, (FrameRef){stack},
+                   keeps_frame ? CHOOSE_AS_IN_LAST_TASK : CHOOSE_FIRST_UNFOLDED, false);
     }
 }
 

@@ -11,10 +11,10 @@ typedef struct TaskNode TaskNode;
 
 /* A group, or the frames that the chains of several groups begin with. */
 struct TaskNode {
-    const TaskGroup *group; /* NULL where it stands for several */
-    TaskNode *parent;       /* NULL at the top */
-    GPtrArray *children;    /* TaskNode, most numerous first; of a group, its branches */
-    bool is_branch;         /* its frames are then only its own */
+    const TaskGroup *group;     /* NULL where it stands for several */
+    TaskNode *parent;           /* NULL at the top */
+    GPtrArray *children;        /* TaskNode, most numerous first; of a group, its branches */
+    bool is_branch;             /* its frames are then only its own */
     const TaskMatches *matches; /* where the filter keeps only those of its instances */
     int depth;
 

@@ -20,8 +20,8 @@ enum {
 typedef struct {
     Pane pane;
     TaskTree *tree;
-    Event *groups;         /* NULL until the first reply */
-    Event *earlier;        /* the last listing of an earlier stop; or NULL */
+    Event *groups;  /* NULL until the first reply */
+    Event *earlier; /* the last listing of an earlier stop; or NULL */
     TaskInstances *instances;
     GPtrArray *columns; /* their expressions */
     char *filter;       /* NULL for none */
@@ -294,7 +294,8 @@ static void select_row(Pane *pane) {
 static void step_task(Pane *pane, int step) {
     TasksPane *self = (TasksPane *)pane;
     if (!pane->open || !is_current(self) || pane->cursor >= row_count(pane)) {
-        messages_error(pane->ui, "choose a task in their list first: %s", ui_key_for(pane->ui, "tasks"));
+        messages_error(pane->ui, "choose a task in their list first: %s",
+                       ui_key_for(pane->ui, "tasks"));
         return;
     }
     TaskRow item = task_tree_row(self->tree, pane->cursor);
@@ -374,7 +375,8 @@ static void send_columns(TasksPane *self) {
     for (guint i = 0; i < self->columns->len; i++) {
         g_string_append_printf(lines, "%s%s", i ? "\n" : "", (const char *)self->columns->pdata[i]);
     }
-    requests_send(self->pane.ui, &(Request){.kind = REQUEST_TASK_COLUMNS, .text = lines->str}, NULL);
+    requests_send(self->pane.ui, &(Request){.kind = REQUEST_TASK_COLUMNS, .text = lines->str},
+                  NULL);
     forget_matches(self);
     build_tree(self);
 }
@@ -399,13 +401,16 @@ static void add_column(Pane *pane, const char *text) {
 }
 
 static void ask_for_column(Pane *pane) {
-    prompt_open(pane, &(PromptSpec){.label = "show for each task: ", .history = "watch", .accept = add_column});
+    prompt_open(
+        pane,
+        &(PromptSpec){.label = "show for each task: ", .history = "watch", .accept = add_column});
 }
 
 static void remove_column(Pane *pane) {
     TasksPane *self = (TasksPane *)pane;
     if (self->columns->len == 0) {
-        messages_error(pane->ui, "there is no column; %s adds one", ui_key_for(pane->ui, "tasks-column"));
+        messages_error(pane->ui, "there is no column; %s adds one",
+                       ui_key_for(pane->ui, "tasks-column"));
         return;
     }
     g_ptr_array_remove_index(self->columns, self->columns->len - 1);
@@ -414,7 +419,8 @@ static void remove_column(Pane *pane) {
 
 static const Action actions[] = {
     {"tasks-filter", "&", "filter by function, file or a column's value", ask_for_filter, "filter"},
-    {"tasks-column", "|", "add a column: an expression's value in each task", ask_for_column, "column"},
+    {"tasks-column", "|", "add a column: an expression's value in each task", ask_for_column,
+     "column"},
     {"tasks-remove-column", "- Delete", "remove the last column", remove_column},
     {"next-task", ")", "select the group's next task, in the same frame", .anywhere = true,
      .run_with = step_task, .argument = 1},

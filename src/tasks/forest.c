@@ -18,15 +18,6 @@ static Address leaf_address(const TaskForest *forest, const Group *group, uint32
         ->address;
 }
 
-int forest_rank_groups(const void *left, const void *right) {
-    const Group *first = left;
-    const Group *second = right;
-    if (first->count != second->count) {
-        return first->count > second->count ? -1 : 1;
-    }
-    return (second->is_deadlock || second->is_apart) - (first->is_deadlock || first->is_apart);
-}
-
 static void make_groups(TaskForest *forest) {
     const TaskList *task_list = forest->task_list;
     const uint32_t *shape_of = (const uint32_t *)forest->chains.shape_of->data;

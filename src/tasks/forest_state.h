@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tasks/chains.h"
-#include "tasks/forest.h"
 
 typedef struct {
     uint64_t hash;
@@ -40,9 +39,16 @@ struct TaskForest {
     GArray *task_numbers; /* uint32_t, for each instance from `chain_count` on: whose it is */
 };
 
-static inline Group *group_at(const TaskForest *forest, uint32_t index) {
+static inline Group *group_at(const struct TaskForest *forest, uint32_t index) {
     return &g_array_index(forest->groups, Group, index);
 }
 
 /* Of two Groups: the more numerous comes first, and then one in a deadlock. */
-int forest_rank_groups(const void *left, const void *right);
+static inline int forest_rank_groups(const void *left, const void *right) {
+    const Group *first = left;
+    const Group *second = right;
+    if (first->count != second->count) {
+        return first->count > second->count ? -1 : 1;
+    }
+    return (second->is_deadlock || second->is_apart) - (first->is_deadlock || first->is_apart);
+}

@@ -21,7 +21,7 @@ def listed(screen, *arguments, **settings):
 def test_a_task_is_one_row_and_columns_tell_its_instances_apart(screen, tmp_path):
     ltui = listed(screen, "-b", "checkpoint", build(CLIENTS), 3)
     tree = expect_in(ltui, "Tasks 4", "3 × session → serve .*\n.*branch: .*\n.*branch: ")
-    for row in blocks("docs/hung-process.md", "text")[1].splitlines():
+    for row in blocks("docs/hung-process.md", "screen")[0].splitlines():
         assert "#" in row or "..." in row or row.lstrip(" ▾▸") in tree
     enter(ltui, "|", "(peer")
     enter(ltui, "|", "peer")

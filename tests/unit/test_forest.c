@@ -303,6 +303,9 @@ TEST(random_graphs_agree_with_a_count_by_brute_force) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(chains_that_part_at_a_frame_are_one_task),
+        cmocka_unit_test(a_task_forks_at_the_outermost_frame_that_awaits_several),
+        cmocka_unit_test(tasks_are_compared_with_those_that_had_the_same_branches),
         cmocka_unit_test(like_chains_merge_and_the_most_numerous_is_first),
         cmocka_unit_test(a_shared_awaiter_counts_once_in_the_bytes),
         cmocka_unit_test(a_leaf_with_two_awaiters_is_in_two_chains),

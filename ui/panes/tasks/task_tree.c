@@ -130,7 +130,7 @@ static uint64_t hash_branches(const TaskGroup *group) {
 static uint64_t identity_of(const TaskNode *node) {
     uint64_t kind = node->group ? 1 + 2 * node->group->state + node->group->verified : 0;
     kind += node->group ? node->group->deadlocked + hash_branches(node->group) : 0;
-    kind = mix(kind, node->is_branch ? node->parent->identity : 0);
+    kind = mix(kind, node->parent && node->is_branch ? node->parent->identity : 0);
     kind = mix(kind, node->matches != NULL);
     return mix_frames(kind, node->frames, node->frame_count);
 }

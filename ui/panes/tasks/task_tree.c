@@ -46,24 +46,17 @@ void task_tree_free(TaskTree *tree) {
     g_free(tree);
 }
 
+/* That of a branch has only its own frames. */
 static Chain chain_of(Arena *arena, const TaskGroup *group) {
-    Chain chain = {group, arena_array(arena, const LogicalFrame *, group->frame_count), 0};
-    for (uint32_t i = group->frame_count; i-- > 0;) {
-        const LogicalFrame *frame = &group->frames[i];
+    uint32_t count = group->own_frame_count ?: group->frame_count;
+    Chain chain = {group, arena_array(arena, const LogicalFrame *, count), 0};
+    for (uint32_t i = count; i-- > 0;) {
+        const LogicalFrame *frame = group->folded_call ?: &group->frames[i];
         bool is_last_chance = i == 0 && chain.length == 0;
         if (g_strcmp0(frame->kind, FRAME_KIND_FOLDED) != 0 || is_last_chance) {
             chain.frames[chain.length++] = frame;
         }
     }
-    return chain;
-}
-
-static Chain chain_of_branch(Arena *arena, const TaskGroup *branch) {
-    TaskGroup own = *branch;
-    own.frames = branch->folded_call ?: branch->frames;
-    own.frame_count = branch->own_frame_count;
-    Chain chain = chain_of(arena, &own);
-    chain.group = branch;
     return chain;
 }
 
@@ -184,7 +177,7 @@ static const TaskMatches *matches_of(const TaskTree *tree, const TaskGroup *grou
 static void add_branches(TaskTree *tree, TaskNode *task) {
     task->children = g_ptr_array_new();
     for (uint32_t i = 0; i < task->group->branch_count; i++) {
-        Chain chain = chain_of_branch(tree->arena, &task->group->branches[i]);
+        Chain chain = chain_of(tree->arena, &task->group->branches[i]);
         chain.matches = task->matches ? matches_of(tree, chain.group) : NULL;
         if (chain.matches || !task->matches) {
             TaskNode *node = arena_array(tree->arena, TaskNode, 1);

@@ -62,8 +62,9 @@ static const Wait *wait_of(const TaskTable *table, uint32_t group, uint32_t inst
 TaskGroup task_table_group(TaskTable *table, Arena *arena, uint32_t index) {
     TaskGroup group = task_forest_group(table->forest, arena, index);
     group.wait = wait_of(table, index, 0);
-    /* A fork's unnamed object is only what ties its branches together. */
-    if (group.branch_count > 0 && group.wait && group.wait->kind == WAIT_OTHER) {
+    /* What a library's fork waits for, like any unknown object, only ties its branches together. */
+    if (group.branch_count > 0 && group.wait &&
+        (group.frames[0].hidden_count > 0 || group.wait->kind == WAIT_OTHER)) {
         group.wait = NULL;
     }
     group.name = fiber_at(table, index, 0)->name;

@@ -129,7 +129,7 @@ static void add_target_of(Search *search, uint32_t parent, Value target, bool is
 
 static void add_elements(Search *search, uint32_t parent, Contents contents) {
     uint8_t pointers = step_at(search, parent)->pointers;
-    uint64_t size = contents.first.error ? 0 : contents.first.type->size;
+    uint64_t size = contents.first.error || !contents.first.type ? 0 : contents.first.type->size;
     uint64_t place =
         size && !contents.step ? (search->target - contents.first.address) / size : UINT64_MAX;
     if (place < contents.count) {

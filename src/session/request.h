@@ -99,6 +99,8 @@ typedef struct {
         const Snapshot *snapshot;
     };
     uint32_t hidden_count; /* with task groups: frames that may have been freed */
+    /* Of logical frames: their thread. A task that has one is to be read as that thread. */
+    ThreadId thread;
 } Page;
 
 typedef enum {

@@ -268,7 +268,10 @@ bool serve_logical_frames(Session *session, const Request *request, Event *reply
     if (count > 0) {
         g_array_append_vals(slice, &g_array_index(frames, LogicalFrame, first), count);
     }
-    return page_at(reply, request->first, slice, is_whole && end >= frames->len);
+    page_at(reply, request->first, slice, is_whole && end >= frames->len);
+    const StackRef *stack = &request->frame.stack;
+    reply->page.thread = stack->thread ?: wait_graph_thread_of(tasks_wait_graph(session), stack);
+    return stack->thread || tasks_check_graph(session, error);
 }
 
 bool serve_load_symbols(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,

@@ -252,11 +252,19 @@ const Wait *party_wait(WaitGraph *graph, Actor actor, Address key) {
     return actor.thread ? thread_wait(graph, actor.thread) : task_wait(graph, actor.frame, key);
 }
 
+static TaskFrameId leaf_of(const WaitGraph *graph, const StackRef *stack) {
+    return stack->thread || !graph->forest
+               ? NO_TASK_FRAME
+               : task_forest_leaf(graph->forest, stack->task_group, stack->task_instance);
+}
+
+ThreadId wait_graph_thread_of(WaitGraph *graph, const StackRef *stack) {
+    TaskFrameId leaf = leaf_of(graph, stack);
+    return leaf == NO_TASK_FRAME ? stack->thread : graph_runner(graph, leaf);
+}
+
 const Wait *wait_graph_wait_of(WaitGraph *graph, const StackRef *stack) {
-    TaskFrameId leaf =
-        stack->thread || !graph->forest
-            ? NO_TASK_FRAME
-            : task_forest_leaf(graph->forest, stack->task_group, stack->task_instance);
-    ThreadId thread = leaf == NO_TASK_FRAME ? stack->thread : graph_runner(graph, leaf);
+    TaskFrameId leaf = leaf_of(graph, stack);
+    ThreadId thread = wait_graph_thread_of(graph, stack);
     return thread || leaf != NO_TASK_FRAME ? party_wait(graph, (Actor){thread, leaf}, 0) : NULL;
 }

@@ -13,6 +13,8 @@ void wait_graph_free(WaitGraph *graph);
  * `previous` is as for `task_forest_new`. */
 void wait_graph_find_deadlocks(WaitGraph *graph, const TaskForest *previous);
 
+/* The thread that a stack is, or that runs it; 0 for a parked task. */
+ThreadId wait_graph_thread_of(WaitGraph *graph, const StackRef *stack);
 /* NULL where it does not wait, or ltui cannot tell. */
 const Wait *wait_graph_wait_of(WaitGraph *graph, const StackRef *stack);
 /* A frame of the forest; one that runs is given as its thread has it. False where that is not

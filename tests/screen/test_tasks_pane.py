@@ -86,6 +86,10 @@ def test_a_new_user_reads_the_await_chain_in_the_core_of_a_crash(screen, tmp_pat
     expect_in(ltui, "Tasks", f"6 × {HEADER}", f"3 × {BODY}", "1 × session .* running")
     go_to(ltui, "leak")
     expect_in(ltui, "Tasks", "finished, but never destroyed")
+    ltui.expect("a parked task")
+    go_to(ltui, "running")
+    expect_in(ltui, "Logical", f"read_message +{at(SESSIONS, '// crashes')}")
+    ltui.expect_gone("a parked task")
 
 
 def test_a_deadlock_and_what_is_unverified_are_flagged(screen):

@@ -148,6 +148,11 @@ static void on_page(void *owner, Event *reply, void *payload) {
     Selection *selection = owner;
     Ui *ui = payload;
     Stack *stack = current(ui);
+    if (reply->page.thread && !stack->selected.stack.thread) {
+        selection_choose_stack(ui, (StackRef){reply->page.thread});
+        event_free(reply);
+        return;
+    }
     bool was_known = stack_selected_logical(stack) != NULL;
     stack_add_page(stack, reply);
     event_free(reply);

@@ -223,7 +223,7 @@ static void draw_row(Pane *pane, size_t index, Row *row) {
 }
 
 /* Scrolls sideways where the marked await or call lies beyond the right edge. A line of usual
- * length loses only its indentation, since its start says what it does. */
+ * length stays, since its start says what it does. */
 static void reveal_mark(SourcePane *self) {
     size_t length = 0;
     const char *text = source_line(self->source, self->marks.line, &length);
@@ -238,11 +238,9 @@ static void reveal_mark(SourcePane *self) {
     row_add_bytes(&row, ROLE_TEXT, text, MIN(length, self->marks.column - 1));
     int start = row.column;
     int room = self->pane.width - gutter;
-    if (start + MIN((int)(self->marks.end_column - self->marks.column), room / 2) >= room) {
-        int scroll = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
-        row_begin_scrolled(&row, self->pane.width, 0, INT_MAX / 2);
-        row_add_bytes(&row, ROLE_TEXT, text, MIN(length, strspn(text, " \t")));
-        self->pane.sideways = start > USUAL_LINE_COLUMNS ? scroll : MIN(scroll, row.column);
+    int end = start + MIN((int)(self->marks.end_column - self->marks.column), room / 2);
+    if (start > USUAL_LINE_COLUMNS && end >= room) {
+        self->pane.sideways = start - MAX(room - 2 * COLUMNS_AFTER_MARK, room / 4);
     }
 }
 

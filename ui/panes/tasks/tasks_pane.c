@@ -442,6 +442,7 @@ const PaneClass tasks_pane_class = {
     .hint = "tasks",
     .needs = CAN_LIST_TASKS,
     .actions = actions,
+    .shrinks = true,
     .fits_rows = true,
     .init = init,
     .update = update,

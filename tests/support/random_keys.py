@@ -5,8 +5,8 @@ import string
 
 # Without the actions that leave, write files, or hand what is typed to LLDB or another program.
 UNBOUND = """
-    quit suspend edit save-report command watch break-if variables-change registers-change
-    breakpoints-condition breakpoints-watchpoint
+    quit suspend edit build save-report save-note save-core command watch break-if
+    variables-change registers-change breakpoints-condition breakpoints-watchpoint
 """.split()
 SAFE_CONFIG = "[keys]\n" + "".join(f"{action} = none\n" for action in UNBOUND)
 

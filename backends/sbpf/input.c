@@ -48,6 +48,10 @@ static bool read_layout(Memory *memory, Input *input) {
            !memory_read(memory, input->data + input->data_size, input->program_id, KEY_SIZE);
 }
 
+bool input_may_change(const Input *input, const AccountHeader *account) {
+    return account->is_writable && memcmp(account->owner, input->program_id, KEY_SIZE) == 0;
+}
+
 Input *input_read(Memory *memory) {
     Input *input = g_new0(Input, 1);
     input->accounts = g_array_new(FALSE, FALSE, sizeof(InputAccount));
@@ -59,8 +63,7 @@ Input *input_read(Memory *memory) {
         InputAccount *account = &g_array_index(input->accounts, InputAccount, i);
         AccountHeader header;
         account->takes_stores = !memory_read(memory, account->header, &header, sizeof header) &&
-                                header.is_writable &&
-                                memcmp(header.owner, input->program_id, KEY_SIZE) == 0;
+                                input_may_change(input, &header);
     }
     return input;
 }

@@ -40,5 +40,7 @@ typedef struct {
 /* NULL where the input is not laid out as Solana's loaders do it. */
 Input *input_read(Memory *memory);
 void input_free(Input *input);
+/* Whether the runtime lets the program change that account's data. */
+bool input_may_change(const Input *input, const AccountHeader *account);
 /* The account whose room for data holds that address; NULL for none, or without an input. */
 InputAccount *input_account_at(const Input *input, Address address);

@@ -101,7 +101,7 @@ void stops_warn_of_foreign_store(const Runner *runner, Arena *arena) {
     const InputAccount *account = level->forecast.emulator.doubted_account;
     AccountHeader header;
     if (!account || vm_read(vm, account->header, &header, sizeof header) ||
-        (header.is_writable && memcmp(header.owner, vm->input->program_id, KEY_SIZE) == 0)) {
+        input_may_change(vm->input, &header)) {
         return;
     }
     VmFrame after = vm->top;

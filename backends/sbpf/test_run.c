@@ -1,6 +1,7 @@
 #include "sbpf/test_run.h"
 
 #include "base/error.h"
+#include "model/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,10 +104,7 @@ void test_run_free(TestRun *run) {
 
 /* In a session of its own, so that what ends ltui does not end the test. */
 static void enter_session(void *has_terminal) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setsid();
+    process_enter_session(NULL);
     if (has_terminal) {
         ioctl(STDIN_FILENO, TIOCSCTTY, 0);
     }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "model/process.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -100,13 +101,6 @@ static bool follow(Reader *reader, pid_t child, Stream streams[2]) {
     return false;
 }
 
-static void enter_session(G_GNUC_UNUSED void *payload) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setsid();
-}
-
 bool tool_run(const Build *build, const Tool *tool, GError **error) {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) errors = g_string_new(NULL);
@@ -116,8 +110,8 @@ bool tool_run(const Build *build, const Tool *tool, GError **error) {
     GPid child;
     if (!g_spawn_async_with_pipes(tool->folder, (char **)tool->words,
                                   tool->environment ? tool->environment : build->environment,
-                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, enter_session,
-                                  NULL, &child, NULL, &streams[0].descriptor,
+                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                  process_enter_session, NULL, &child, NULL, &streams[0].descriptor,
                                   &streams[1].descriptor, error)) {
         return false;
     }

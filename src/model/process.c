@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,7 +47,7 @@ char *process_root(int id) {
     return is_ours || access(root, X_OK) != 0 ? NULL : g_steal_pointer(&root);
 }
 
-static char *read_entry(int id, const char *entry, gsize *length) {
+char *process_read(int id, const char *entry, size_t *length) {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", id, entry);
     char *text = NULL;
     g_file_get_contents(path, &text, length, NULL);
@@ -60,7 +61,7 @@ static bool path_has_name(const char *path, const char *name) {
 /* The kernel's name is cut at 15 bytes, and another user's program cannot be read: try all. */
 static bool is_named(int id, const char *first_argument, const char *name) {
     g_autofree char *program = process_program(id);
-    g_autofree char *kernel_name = read_entry(id, "comm", NULL);
+    g_autofree char *kernel_name = process_read(id, "comm", NULL);
     return path_has_name(program, name) || path_has_name(first_argument, name) ||
            (kernel_name && strcmp(g_strchomp(kernel_name), name) == 0);
 }
@@ -86,7 +87,7 @@ const Process *processes_named(Arena *arena, const char *name, size_t *count) {
         int id = (int)g_ascii_strtoll(entry, NULL, 10);
         gsize length = 0;
         g_autofree char *line = id > 0 && id != getpid()
-                                    ? read_entry(process_live_thread(id), "cmdline", &length)
+                                    ? process_read(process_live_thread(id), "cmdline", &length)
                                     : NULL;
         if (length == 0 || !is_named(id, line, name)) {
             continue;
@@ -102,4 +103,11 @@ const Process *processes_named(Arena *arena, const char *name, size_t *count) {
     g_array_sort(found, by_id);
     *count = found->len;
     return arena_elements(arena, found);
+}
+
+void process_enter_session(G_GNUC_UNUSED void *payload) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
 }

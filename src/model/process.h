@@ -23,5 +23,9 @@ char *process_root(int id);
 /* The id under which /proc and `process_vm_readv` reach a process's memory and files: its own,
  * unless its main thread has exited, and then that of a thread that has not. */
 int process_live_thread(int id);
+/* One of its files in /proc; NULL where that cannot be read. */
+char *process_read(int id, const char *entry, size_t *length);
+/* For a child that is about to exec: a session of its own, with no signal blocked. */
+void process_enter_session(void *payload);
 
 G_END_DECLS

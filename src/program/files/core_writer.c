@@ -1,6 +1,7 @@
 #include "program/files/core_writer.h"
 
 #include "base/error.h"
+#include "model/process.h"
 #include "program/kernel/pages.h"
 
 #include <elf.h>
@@ -44,13 +45,6 @@ typedef struct {
     GByteArray *notes;
 } Core;
 
-static char *read_of_process(const Core *core, const char *name, gsize *size) {
-    char *text = NULL;
-    g_file_get_contents(arena_printf(core->arena, "/proc/%d/%s", core->process, name), &text, size,
-                        NULL);
-    return text;
-}
-
 static void read_area(Core *core, const char *line) {
     char *rest = NULL;
     Area area = {g_ascii_strtoull(line, &rest, 16)};
@@ -66,7 +60,7 @@ static void read_area(Core *core, const char *line) {
 }
 
 static void read_areas(Core *core) {
-    g_autofree char *text = read_of_process(core, "smaps", NULL);
+    g_autofree char *text = process_read(core->process, "smaps", NULL);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     Area *last = NULL;
     for (char **line = lines; *line; line++) {
@@ -83,7 +77,7 @@ static void read_areas(Core *core) {
 
 /* A file's first page tells which build it is. Its code changes only by breakpoints. */
 static uint64_t size_to_save(const Core *core, const Area *area) {
-    bool is_file = area->name[0] == '/' && !g_str_has_suffix(area->name, " (deleted)");
+    bool is_file = area->name[0] == '/' && !g_str_has_suffix(area->name, PROC_DELETED_MARK);
     if (g_str_has_prefix(area->name, "[vvar") || g_str_equal(area->name, "[vsyscall]")) {
         return 0;
     }
@@ -143,12 +137,12 @@ static void add_thread(Core *core, ThreadId thread, bool is_first) {
 static void add_process(Core *core) {
     gsize size = 0;
     prpsinfo_t info = {.pr_pid = core->process, .pr_sname = 'T'};
-    g_autofree char *name = read_of_process(core, "comm", NULL);
-    g_autofree char *words = read_of_process(core, "cmdline", NULL);
+    g_autofree char *name = process_read(core->process, "comm", NULL);
+    g_autofree char *words = process_read(core->process, "cmdline", NULL);
     g_strlcpy(info.pr_fname, name ? g_strchomp(name) : "", sizeof info.pr_fname);
     g_strlcpy(info.pr_psargs, words ? words : "", sizeof info.pr_psargs);
     add_note(core, NT_PRPSINFO, &info, sizeof info);
-    g_autofree char *vector = read_of_process(core, "auxv", &size);
+    g_autofree char *vector = process_read(core->process, "auxv", &size);
     add_note(core, NT_AUXV, vector, size);
 }
 

@@ -19,8 +19,8 @@
 enum {
     BLAME_AUTHOR_COLUMNS = 12,
     WIDTH_FOR_BLAME_AUTHOR = 100,
-    /* What stays in view after a marked await or call that the pane has scrolled to. */
     USUAL_LINE_COLUMNS = 100,
+    /* What stays in view after a marked await or call that the pane has scrolled to. */
     COLUMNS_AFTER_MARK = 16,
 };
 

@@ -9,10 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    CHAIN_LIMIT = 256,
-};
-
 /* Texts and expressions in turn, beginning and ending with a text. NULL where a brace is alone. */
 static GPtrArray *split_message(const char *message) {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
@@ -52,7 +48,7 @@ bool logpoint_check(Session *session, const char *message, const GArray *address
 }
 
 static const GArray *frames_of(Session *session, const StackRef *stack) {
-    return stacks_logical(session, stack, CHAIN_LIMIT, &(bool){false}, NULL);
+    return stacks_logical(session, stack, UINT32_MAX, &(bool){false}, NULL);
 }
 
 Address task_of_stack(Session *session, const StackRef *stack) {

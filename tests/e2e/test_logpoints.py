@@ -86,5 +86,11 @@ def test_a_breakpoint_for_one_task_and_its_end_at_a_restart():
     assert debug("-b", f'store in task {task} log "{{key}}"')["logs"] == logs[2::3]
 
 
+def test_a_task_is_known_far_down_a_recursion():
+    logs = debug("-b", 'store log "{turn}"')["logs"]
+    task = re.match(r"\[task (\w+)", logs[2])[1]
+    assert debug("-b", f'bottom in task {task} log "{{turn}}"')["logs"] == logs[2::3]
+
+
 def test_the_command_line_has_no_selected_task():
     assert "no task is selected yet" in debug("-b", "store in task")["warnings"][0]

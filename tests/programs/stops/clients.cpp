@@ -37,10 +37,19 @@ static void store(const std::string &key, int turn) {
     total += turn + static_cast<int>(key.size() + codes.size()); // stores
 }
 
+static int bottom(int turn) {
+    return turn;
+}
+
+static int descend(int depth, int turn) {
+    return depth > 0 ? descend(depth - 1, turn) : bottom(turn);
+}
+
 static Task serve(std::string peer) {
     for (int turn = 0; turn < 3; turn++) {
         co_await NextTurn{}; // waits
         store(peer + "\x1b[2J and a long tail", turn);
+        descend(2000, turn);
     }
 }
 

@@ -5,6 +5,7 @@ require_library(inih inih libinih-dev)
 require_library(elf libelf libelf-dev)
 require_library(dw libdw>=0.186 libdw-dev)
 require_library(capstone capstone libcapstone-dev)
+require_library(isal libisal libisal-dev)
 require_library(debuginfod libdebuginfod libdebuginfod-dev)
 find_library(IBERTY_LIBRARY iberty)
 find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h)
@@ -18,5 +19,6 @@ target_include_directories(ltui_core PUBLIC .)
 target_include_directories(ltui_core SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR})
 target_link_libraries(ltui_core
     PUBLIC PkgConfig::glib PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} Threads::Threads
-    PRIVATE PkgConfig::capstone PkgConfig::git2 PkgConfig::jansson PkgConfig::inih ltui_warnings)
+    PRIVATE PkgConfig::capstone PkgConfig::git2 PkgConfig::jansson PkgConfig::inih PkgConfig::isal
+    ltui_warnings)
 target_compile_definitions(ltui_core PRIVATE LTUI_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")

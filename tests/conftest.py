@@ -11,6 +11,7 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     for name in ("DEBUGINFOD_URLS", "NO_COLOR", "LINES", "COLUMNS", "TMUX"):
         monkeypatch.delenv(name, raising=False)
     return home

@@ -3,8 +3,6 @@
 
 #include "rust/naming.h"
 
-/* Each of the lookups does this first. False if it was cancelled. */
-bool index_build(Rust *rust);
 void index_drop(Rust *rust);
 
 /* The FunctionDie of each function that has this name, without path or type arguments, and of each

@@ -1,6 +1,7 @@
 #include "rust/statements.h"
 
 #include "program/code/beginnings.h"
+#include "program/dwarf/code_search.h"
 
 void statements_find_holders(Rust *rust, const Module *module, Position line, const char *key,
                              GArray *holders) {

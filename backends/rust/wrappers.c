@@ -1,5 +1,6 @@
 #include "rust/wrappers.h"
 
+#include "program/function_names.h"
 #include "rust/awaits.h"
 #include "rust/heads.h"
 #include "rust/index.h"

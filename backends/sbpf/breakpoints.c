@@ -1,7 +1,7 @@
 #include "sbpf/breakpoints.h"
 
 #include "base/intern.h"
-#include "program/demangle.h"
+#include "program/locations.h"
 
 typedef struct {
     TargetBreakpointId id;
@@ -73,41 +73,11 @@ bool vm_breakpoints_any_enabled(const VmBreakpoints *breakpoints) {
     return false;
 }
 
-typedef struct {
-    const char *name;
-    Address bias;
-    GArray *addresses;
-} SymbolSearch;
-
-static void note_symbol(void *payload, const char *symbol, Address start,
-                        G_GNUC_UNUSED uint64_t size) {
-    const SymbolSearch *search = payload;
-    g_autofree char *name = demangled_name(symbol);
-    start -= search->bias;
-    g_array_append_vals(search->addresses, &start,
-                        g_str_equal(symbol, search->name) ||
-                            function_name_matches(name, search->name));
-}
-
 static void find_syscalls(const Code *code, const char *name, GArray *addresses) {
     FOR_EACH_OPERATION(operation, code, code->start, code->end) {
         if (operation.syscall == name) {
             g_array_append_val(addresses, operation.address);
         }
-    }
-}
-
-static void find_function(const Executable *executable, const char *name, GArray *addresses) {
-    DebugInfo *info = module_debug_info(executable->module);
-    if (info) {
-        debug_info_find_function(info, name, addresses);
-    }
-    if (addresses->len == 0 && executable->module) {
-        symbols_each(module_symbols(executable->module), note_symbol,
-                     &(SymbolSearch){name, executable->module->bias, addresses});
-    }
-    if (addresses->len == 0) {
-        find_syscalls(executable->code, name, addresses);
     }
 }
 
@@ -120,11 +90,14 @@ static const GArray *addresses_in(VmBreakpoint *point, const Executable *executa
     const BreakpointSpec *spec = &point->spec;
     if (spec->kind == BREAK_AT_ADDRESS && (!point->only_in || point->only_in == executable)) {
         g_array_append_val(addresses, spec->address);
-    } else if (spec->kind == BREAK_AT_FUNCTION) {
-        find_function(executable, spec->subject, addresses);
-    } else if (spec->kind == BREAK_AT_LINE && module_debug_info(executable->module)) {
-        debug_info_find_line(module_debug_info(executable->module), spec->subject, spec->line,
-                             addresses);
+    } else if (executable->module) {
+        module_locate(executable->module, spec, addresses);
+        for (guint i = 0; i < addresses->len; i++) {
+            g_array_index(addresses, Address, i) -= executable->module->bias;
+        }
+    }
+    if (spec->kind == BREAK_AT_FUNCTION && addresses->len == 0) {
+        find_syscalls(executable->code, spec->subject, addresses);
     }
     g_hash_table_insert(point->addresses, (void *)executable, addresses);
     return addresses;

@@ -1,28 +1,12 @@
-/* Reads the numbers and strings of git's binary files. Past the end it gives zeros and fails. */
+/* The numbers and strings of git's binary files. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/cursor.h"
 
 enum {
     ID_BYTES = 20,
     GIT_FILE_LIMIT = 1 << 30,
 };
-
-typedef struct {
-    const char *at;
-    const char *end;
-    bool failed;
-} Cursor;
-
-/* NULL where fewer bytes are left. */
-static inline const char *cursor_take(Cursor *cursor, uint64_t count) {
-    cursor->failed |= count > (uint64_t)(cursor->end - cursor->at);
-    const char *taken = cursor->failed ? NULL : cursor->at;
-    cursor->at = taken ? taken + count : cursor->end;
-    return taken;
-}
 
 static inline uint64_t cursor_big_endian(Cursor *cursor, size_t size) {
     const char *bytes = cursor_take(cursor, size);

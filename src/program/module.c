@@ -11,7 +11,6 @@ typedef struct ModuleReader {
     DebugInfoSetup setup;
     Dwfl *session; /* of this one module, so that each can be unloaded by itself */
     Dwfl_Module *file;
-    bool gave_debug_file;
 
     Symbols *symbols;
     bool has_read_dwarf;
@@ -27,17 +26,15 @@ static int give_elf(G_GNUC_UNUSED Dwfl_Module *file, void **module, G_GNUC_UNUSE
     return -1;
 }
 
-/* A second question is for the file that dwz shares among packages, which libdw finds by itself. */
+/* For its symbols. */
 static int give_debug_file(G_GNUC_UNUSED Dwfl_Module *file, void **payload,
                            G_GNUC_UNUSED const char *name, G_GNUC_UNUSED Dwarf_Addr base,
                            G_GNUC_UNUSED const char *path, G_GNUC_UNUSED const char *link,
                            G_GNUC_UNUSED GElf_Word checksum, G_GNUC_UNUSED char **found) {
     Module *module = *payload;
-    if (!module->debug_path || module->debug_path == module->file ||
-        module->reader->gave_debug_file) {
+    if (!module->debug_path || module->debug_path == module->file) {
         return -1;
     }
-    module->reader->gave_debug_file = true;
     return open(module->debug_path, O_RDONLY | O_CLOEXEC);
 }
 
@@ -116,8 +113,9 @@ DebugInfo *module_debug_info(const Module *module) {
     ModuleReader *reader = module && module->debug_path ? module->reader : NULL;
     if (reader && !reader->has_read_dwarf) {
         reader->has_read_dwarf = true;
-        Dwarf *dwarf = dwfl_module_getdwarf(reader->file, &(Dwarf_Addr){0});
-        reader->info = dwarf ? debug_info_open(dwarf, module->file, &reader->setup) : NULL;
+        Elf *elf = module->debug_path == module->file ? elf_begin(-1, ELF_C_READ, module->elf)
+                                                      : elf_file_open(module->debug_path);
+        reader->info = debug_info_open(elf, module->debug_path, module->file, &reader->setup);
     }
     return reader ? reader->info : NULL;
 }
@@ -137,9 +135,8 @@ Dwarf_Frame *module_unwind_row(const Module *module, Address pc) {
     Dwarf_Addr bias = 0;
     if (!g_hash_table_lookup_extended(reader->unwind_rows, key, NULL, (void **)&row)) {
         pc -= module->bias;
-        if (dwarf_cfi_addrframe(dwfl_module_eh_cfi(reader->file, &bias), pc, &row) != 0 &&
-            module->debug_path) {
-            dwarf_cfi_addrframe(dwfl_module_dwarf_cfi(reader->file, &bias), pc, &row);
+        if (dwarf_cfi_addrframe(dwfl_module_eh_cfi(reader->file, &bias), pc, &row) != 0) {
+            dwarf_cfi_addrframe(debug_info_unwind_table(module_debug_info(module)), pc, &row);
         }
         g_hash_table_insert(reader->unwind_rows, key, row);
     }

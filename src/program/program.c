@@ -2,6 +2,7 @@
 
 #include "program/demangle.h"
 #include "program/dwarf/type.h"
+#include "program/function_names.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "program/demangle.h"
 #include "program/dwarf/debug_info.h"
+#include "program/function_names.h"
 #include "sbpf/machinery.h"
 #include "sbpf/operation.h"
 #include "target/packet.h"

@@ -152,7 +152,7 @@ bool search_futures(Decoder *decoder, TaskList *task_list) {
                      "with `debug = true` in its Cargo profile",
                      first->path);
     }
-    if (!index_build(rust)) {
+    if (!index_statics(rust)) {
         return false;
     }
     g_autoptr(Arena) arena = arena_new();

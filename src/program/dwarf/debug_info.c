@@ -1,7 +1,6 @@
 #include "program/dwarf/debug_info.h"
 
 #include "base/intern.h"
-#include "base/path.h"
 #include "program/demangle.h"
 
 #include <string.h>
@@ -15,8 +14,7 @@ typedef struct {
     uint32_t count;
 } ScopeList;
 
-/* Where a file that the unit names is today. */
-static const char *path_on_disk(DebugInfo *info, Dwarf_Die *unit, const char *name) {
+const char *debug_info_path(DebugInfo *info, Dwarf_Die *unit, const char *name) {
     const char *path = g_hash_table_lookup(info->paths, name);
     if (!path && name) {
         const char *folder = g_path_is_absolute(name) ? NULL : die_string(unit, DW_AT_comp_dir);
@@ -29,10 +27,11 @@ static const char *path_on_disk(DebugInfo *info, Dwarf_Die *unit, const char *na
 
 const char *debug_info_unit_file(DebugInfo *info, Address pc) {
     Dwarf_Die unit;
-    return units_root_at(info, pc, &unit) ? path_on_disk(info, &unit, dwarf_diename(&unit)) : NULL;
+    return units_root_at(info, pc, &unit) ? debug_info_path(info, &unit, dwarf_diename(&unit))
+                                          : NULL;
 }
 
-static LineRow read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
+LineRow debug_info_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
     LineRow row = {0};
     int number = 0;
     int column = 0;
@@ -42,7 +41,7 @@ static LineRow read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
     dwarf_linecol(line, &column);
     dwarf_lineendsequence(line, &ends_sequence);
     if (number > 0 && !ends_sequence) {
-        const char *file = path_on_disk(info, unit, dwarf_linesrc(line, NULL, NULL));
+        const char *file = debug_info_path(info, unit, dwarf_linesrc(line, NULL, NULL));
         row.position = (Position){file, (uint32_t)number, (uint32_t)column};
         dwarf_linebeginstatement(line, &row.is_statement);
     }
@@ -53,7 +52,7 @@ static LineRow read_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line) {
 static LineRow row_at(DebugInfo *info, Address pc) {
     Dwarf_Die unit;
     Dwarf_Line *line = units_root_at(info, pc, &unit) ? dwarf_getsrc_die(&unit, pc) : NULL;
-    return line ? read_row(info, &unit, line) : (LineRow){0};
+    return line ? debug_info_row(info, &unit, line) : (LineRow){0};
 }
 
 const char *debug_info_function_name(DebugInfo *info, Dwarf_Die *function) {
@@ -79,7 +78,7 @@ static Position position_in(DebugInfo *info, Dwarf_Die *die, unsigned file_attri
         return (Position){0};
     }
     return (Position){
-        .file = path_on_disk(info, &unit, dwarf_filesrc(files, index, NULL, NULL)),
+        .file = debug_info_path(info, &unit, dwarf_filesrc(files, index, NULL, NULL)),
         .line = (uint32_t)die_number(die, line_attribute, 0),
     };
 }
@@ -222,7 +221,7 @@ void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows) 
     /* The row that covers `start` may begin before it. */
     low -= low > 0 && start_of_row(lines, low) > start;
     for (size_t i = low; i < count && start_of_row(lines, i) < end; i++) {
-        LineRow row = read_row(info, &unit, dwarf_onesrcline(lines, i));
+        LineRow row = debug_info_row(info, &unit, dwarf_onesrcline(lines, i));
         row.start = MAX(row.start, start);
         row.end = MIN(start_of_row(lines, i + 1), end);
         g_array_append_val(rows, row);
@@ -251,98 +250,6 @@ Address debug_info_body(DebugInfo *info, Address pc) {
     return second;
 }
 
-/* The statements of the first line from `line` on that has any. */
-static void collect_rows(DebugInfo *info, Dwarf_Die *unit, const char *file, uint32_t line,
-                         GArray *rows) {
-    Dwarf_Lines *lines;
-    size_t count;
-    if (dwarf_getsrclines(unit, &lines, &count) != 0) {
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        LineRow row = read_row(info, unit, dwarf_onesrcline(lines, i));
-        uint32_t best = rows->len ? g_array_index(rows, LineRow, 0).position.line : UINT32_MAX;
-        Dwarf_Die live_unit;
-        if (row.is_statement && row.position.line >= line && row.position.line <= best &&
-            row.position.file && path_ends_with(row.position.file, file) &&
-            units_root_at(info, row.start, &live_unit)) {
-            g_array_set_size(rows, row.position.line < best ? 0 : rows->len);
-            g_array_append_val(rows, row);
-        }
-    }
-}
-
-void debug_info_find_line(DebugInfo *info, const char *file, uint32_t line, GArray *addresses) {
-    g_autofree char *wanted =
-        file[0] == '.' && strchr(file, '/') ? g_canonicalize_filename(file, NULL) : g_strdup(file);
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(LineRow));
-    Dwarf_Die die;
-    for (guint i = 0; units_root(info, i, &die); i++) {
-        collect_rows(info, &die, wanted, line, rows);
-    }
-    g_autoptr(GHashTable) served = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const LineRow *row = &g_array_index(rows, LineRow, i);
-        uint32_t count = 0;
-        const Scope *scope = debug_info_scopes(info, row->start, &count);
-        if (count > 0 && (row->position.line == line || scope->function_line <= line) &&
-            g_hash_table_add(served, scope->die.addr)) {
-            bool in_prologue =
-                units_function_at(info, row->start, &die) && die_entry(&die) == row->start;
-            Address address = in_prologue ? debug_info_body(info, row->start) : row->start;
-            g_array_append_val(addresses, address);
-        }
-    }
-}
-
-bool function_name_matches(const char *name, const char *wanted) {
-    size_t length = strlen(wanted);
-    for (const char *at = name; at && length && (at = strstr(at, wanted)); at++) {
-        const char *rest = at + length;
-        bool starts_part = at == name || at[-1] == ':';
-        if (starts_part && (!*rest || *rest == '<' || g_str_has_prefix(rest, "::<"))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The bare name is a cheap sieve before demangling. */
-static bool is_function_named(DebugInfo *info, Dwarf_Die *function, const char *wanted) {
-    const char *bare = dwarf_diename(function);
-    return bare && memmem(wanted, strlen(wanted), bare, strcspn(bare, "<")) &&
-           function_name_matches(debug_info_function_name(info, function), wanted);
-}
-
-static void find_inlined(DebugInfo *info, Dwarf_Die *parent, const char *name, int depth,
-                         GArray *addresses) {
-    FOR_EACH_CHILD(child, parent) {
-        if (dwarf_tag(&child) == DW_TAG_inlined_subroutine && die_entry(&child) &&
-            is_function_named(info, &child, name)) {
-            g_array_append_vals(addresses, &(Address){die_entry(&child)}, 1);
-        }
-        if (depth < DIE_DEPTH_LIMIT) {
-            find_inlined(info, &child, name, depth + 1, addresses);
-        }
-    }
-}
-
-void debug_info_find_function(DebugInfo *info, const char *name, GArray *addresses) {
-    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-    Dwarf_Die root;
-    for (guint i = 0; units_root(info, i, &root); i++) {
-        units_functions(info, &root, functions);
-    }
-    for (guint i = 0; i < functions->len; i++) {
-        Dwarf_Die *function = &g_array_index(functions, Dwarf_Die, i);
-        if (is_function_named(info, function, name)) {
-            g_array_append_vals(addresses, &(Address){debug_info_body(info, die_entry(function))},
-                                1);
-        }
-        find_inlined(info, function, name, 0, addresses);
-    }
-}
-
 static bool is_programmers(const char *file) {
     return file && !strchr(file, '<') && !g_str_has_prefix(file, "/usr/include/") &&
            !g_str_has_prefix(file, "/usr/lib/") && !g_str_has_prefix(file, "/rustc/");
@@ -354,7 +261,7 @@ static void add_files(DebugInfo *info, Dwarf_Die *unit, GHashTable *seen, GArray
     dwarf_getsrcfiles(unit, &files, &count);
     for (size_t i = 0; i < count; i++) {
         const char *name = dwarf_filesrc(files, i, NULL, NULL);
-        const char *file = g_strcmp0(name, "???") ? path_on_disk(info, unit, name) : NULL;
+        const char *file = g_strcmp0(name, "???") ? debug_info_path(info, unit, name) : NULL;
         if (is_programmers(file) && g_hash_table_add(seen, (void *)file)) {
             g_array_append_vals(places, &(Place){NULL, {file, 1}}, 1);
         }

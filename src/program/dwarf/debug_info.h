@@ -3,6 +3,7 @@
 
 #include "model/variable.h"
 #include "program/dwarf/units.h"
+#include "program/function_names.h"
 
 G_BEGIN_DECLS
 
@@ -29,6 +30,10 @@ const char *debug_info_function_name(DebugInfo *info, Dwarf_Die *function);
 Position debug_info_declaration(DebugInfo *info, Dwarf_Die *die);
 Position debug_info_call_site(DebugInfo *info, Dwarf_Die *inlined);
 
+/* Where a file that the unit names is today. `name` must be libdw's own string. */
+const char *debug_info_path(DebugInfo *info, Dwarf_Die *unit, const char *name);
+/* Its `end` is left 0. */
+LineRow debug_info_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line);
 /* The file that was compiled into the unit around `pc`; or NULL. */
 const char *debug_info_unit_file(DebugInfo *info, Address pc);
 
@@ -43,17 +48,8 @@ bool debug_info_starts_statement(DebugInfo *info, Address pc);
 /* The first address past the prologue of the function around `pc`; 0 where there is none. */
 Address debug_info_body(DebugInfo *info, Address pc);
 
-/* Where a breakpoint belongs. `file` is a path or its last parts; a line without code stands for
- * the next one of its function. */
-void debug_info_find_line(DebugInfo *info, const char *file, uint32_t line,
-                          GArray *addresses /* Address */);
-/* The same for a function, inlined copies included; see `function_name_matches`. */
-void debug_info_find_function(DebugInfo *info, const char *name, GArray *addresses /* Address */);
 /* Each source file, and each function that has code, but for the files of the system's libraries.
  */
 void debug_info_places(DebugInfo *info, GArray *places /* Place */);
-
-/* Whether `wanted` is that name or its last parts; type arguments at its end may be left out. */
-bool function_name_matches(const char *name, const char *wanted);
 
 G_END_DECLS

@@ -56,6 +56,10 @@ void split_units_free(SplitUnits *units) {
     g_free(units);
 }
 
+bool split_units_are_packed(const SplitUnits *units) {
+    return units->package;
+}
+
 /* With a size of 0 the section is hidden. */
 static bool narrow(const SplitUnits *units, const char *name, uint32_t offset, uint32_t size) {
     GElf_Ehdr file;

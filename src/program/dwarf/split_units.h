@@ -12,5 +12,6 @@ typedef struct SplitUnits SplitUnits;
  */
 SplitUnits *split_units_new(Dwarf *dwarf, const char *path, const SourceMap *source_map);
 void split_units_free(SplitUnits *units);
+bool split_units_are_packed(const SplitUnits *units);
 /* The root of the unit's entries: `root` itself unless it is a skeleton whose rest is found. */
 Dwarf_Die split_units_resolve(SplitUnits *units, Dwarf_Die *root);

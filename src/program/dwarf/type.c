@@ -232,7 +232,7 @@ const Type *type_of_vtable(DebugInfo *info, Address vtable) {
     void *type = NULL;
     Dwarf_Die die;
     if (!g_hash_table_lookup_extended(info->vtables, GSIZE_TO_POINTER(vtable), NULL, &type)) {
-        if (units_find(info, UNITS_VTABLE, NULL, lies_at, &vtable, &die) &&
+        if (units_find(info, VTABLE_NAME, NULL, lies_at, &vtable, &die) &&
             die_reference(&die, DW_AT_type, &die) &&
             die_reference(&die, DW_AT_containing_type, &die)) {
             type = (void *)type_of_die(info, &die);

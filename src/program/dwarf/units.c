@@ -1,25 +1,16 @@
 #include "program/dwarf/units.h"
 
 #include "base/intern.h"
-#include "program/dwarf/split_units.h"
-#include "program/files/elf_file.h"
+#include "base/sort.h"
+#include "program/dwarf/name_index.h"
 
 #include <string.h>
-
-#define NO_PARENT UINT32_MAX
 
 typedef struct {
     Address start;
     Address end;
     void *owner; /* a Unit, or the address of a function's entry */
 } Range;
-
-/* An entry whose name qualifies those inside it. DWARF has no link to an entry's parent. */
-typedef struct {
-    char *start;
-    uint32_t size;
-    uint32_t parent;
-} Enclosure;
 
 typedef struct {
     Dwarf_Die root;
@@ -28,11 +19,12 @@ typedef struct {
     GArray *enclosures; /* in order of place */
 } Unit;
 
-typedef struct Definition {
+typedef struct Named {
     void *entry;
     const Unit *unit;
-    const struct Definition *next;
-} Definition;
+    const char *name;
+    const struct Named *next;
+} Named;
 
 static Unit *walked(DebugInfo *info, Unit *unit);
 
@@ -45,12 +37,6 @@ static void add_ranges(GArray *ranges, Dwarf_Die *die, void *owner) {
     FOR_EACH_RANGE(die, start, end) {
         g_array_append_vals(ranges, &(Range){start, end, owner}, start != 0 && start < end);
     }
-}
-
-static int by_start(const void *left, const void *right) {
-    const Range *a = left;
-    const Range *b = right;
-    return (a->start > b->start) - (a->start < b->start);
 }
 
 static int against_range(const void *key, const void *element) {
@@ -81,33 +67,39 @@ static void unit_clear(void *data) {
     g_clear_pointer(&unit->enclosures, g_array_unref);
 }
 
-DebugInfo *debug_info_open(Dwarf *dwarf, const char *path, const DebugInfoSetup *setup) {
+DebugInfo *debug_info_open(Elf *elf, const char *path, const char *module_path,
+                           const DebugInfoSetup *setup) {
+    DwarfFile *file = dwarf_file_open(elf, path, module_path, setup->source_map, setup->progress);
+    if (!file || file->roots->len == 0) {
+        g_clear_pointer(&file, dwarf_file_close);
+        return NULL;
+    }
     DebugInfo *info = g_new(DebugInfo, 1);
     *info = (DebugInfo){
         .setup = *setup,
         .arena = arena_new(),
-        .split_units = split_units_new(dwarf, path, setup->source_map),
+        .file = file,
         .units = g_ptr_array_new(),
         .unit_ranges = g_array_new(FALSE, FALSE, sizeof(Range)),
         .by_cu = g_hash_table_new_full(NULL, NULL, NULL, unit_clear),
-        .names = g_hash_table_new(g_str_hash, g_str_equal),
+        .names = g_hash_table_new(NULL, NULL),
         .paths = g_hash_table_new(NULL, NULL),
         .scopes = g_hash_table_new(NULL, NULL),
         .types = g_hash_table_new(NULL, NULL),
         .vtables = g_hash_table_new(NULL, NULL),
     };
-    Dwarf_Die root;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &root, NULL) == 0;) {
-        if (root.addr) {
-            g_ptr_array_add(info->units, unit_of(info, &root));
-            add_ranges(info->unit_ranges, &root, unit_of(info, &root));
-        }
+    for (guint i = 0; i < file->roots->len; i++) {
+        Dwarf_Die *root = &g_array_index(file->roots, Dwarf_Die, i);
+        g_ptr_array_add(info->units, unit_of(info, root));
+        add_ranges(info->unit_ranges, root, unit_of(info, root));
     }
-    g_array_sort(info->unit_ranges, by_start);
-    if (info->units->len == 0) {
-        g_clear_pointer(&info, debug_info_free);
-    }
+    sort_by_first_word(info->unit_ranges);
+    dwarf_file_release_pages(file);
     return info;
+}
+
+Dwarf_CFI *debug_info_unwind_table(DebugInfo *info) {
+    return info ? dwarf_getcfi(info->file->dwarf) : NULL;
 }
 
 void debug_info_free(DebugInfo *info) {
@@ -118,7 +110,8 @@ void debug_info_free(DebugInfo *info) {
     }
     g_ptr_array_unref(info->units);
     g_array_unref(info->unit_ranges);
-    split_units_free(info->split_units);
+    g_clear_pointer(&info->index, g_bytes_unref);
+    dwarf_file_close(info->file);
     arena_unref(info->arena);
     g_free(info);
 }
@@ -148,7 +141,7 @@ static Unit *opened(DebugInfo *info, Unit *unit) {
         unit->is_open = true;
         move_dead_lines(&unit->root);
         Dwarf_CU *skeleton = unit->root.cu;
-        unit->root = split_units_resolve(info->split_units, &unit->root);
+        unit->root = split_units_resolve(info->file->split_units, &unit->root);
         if (unit->root.cu != skeleton) {
             g_hash_table_insert(info->by_cu, unit->root.cu, unit);
         }
@@ -156,95 +149,44 @@ static Unit *opened(DebugInfo *info, Unit *unit) {
     return unit;
 }
 
-static void add_definition(DebugInfo *info, const Unit *unit, Dwarf_Die *die) {
-    const char *name = dwarf_hasattr(die, DW_AT_declaration) ? NULL : dwarf_diename(die);
-    if (name) {
-        name = *name == '<' && g_str_has_suffix(name, UNITS_VTABLE) ? UNITS_VTABLE : name;
-        Definition first = {die->addr, unit, g_hash_table_lookup(info->names, name)};
-        g_hash_table_insert(info->names, (void *)name,
-                            arena_copy(info->arena, &first, sizeof first));
-    }
-}
-
 typedef struct {
-    uint32_t parent;
-    bool is_local;
-    int depth;
-} Nesting;
+    DebugInfo *info;
+    Unit *unit;
+} UnitWalk;
 
-static char *walk_children(DebugInfo *info, Unit *unit, Dwarf_Die *parent, Nesting nesting);
-
-/* Gives the end of its children, or NULL where they were not walked. */
-static char *walk_entry(DebugInfo *info, Unit *unit, Dwarf_Die *die, Nesting nesting) {
-    Dwarf_Die imported;
-    switch (dwarf_tag(die)) {
-    case DW_TAG_imported_unit:
-        if (die_reference(die, DW_AT_import, &imported)) {
-            walked(info, unit_of(info, &imported));
-        }
-        return NULL;
-    case DW_TAG_variable:
-        if (!nesting.is_local) {
-            add_definition(info, unit, die);
-        }
-        return NULL;
-    case DW_TAG_enumeration_type:
-        add_definition(info, unit, die);
-        return NULL;
-    case DW_TAG_lexical_block:
-        return walk_children(info, unit, die, nesting);
-    case DW_TAG_subprogram:
-        if (!nesting.is_local && dwarf_hasattr(die, DW_AT_declaration)) {
-            return NULL;
-        }
-        add_ranges(unit->functions, die, die->addr);
-        nesting.is_local = true;
-        break;
-    case DW_TAG_structure_type:
-    case DW_TAG_class_type:
-    case DW_TAG_union_type:
-        add_definition(info, unit, die);
-        break;
-    case DW_TAG_namespace:
-    case DW_TAG_module:
-        break;
-    default:
-        return NULL;
+static void add_entry(void *payload, Dwarf_Die *entry, EntryName name) {
+    const UnitWalk *walk = payload;
+    DebugInfo *info = walk->info;
+    if (name.kind == NAME_OF_FUNCTION) {
+        add_ranges(walk->unit->functions, entry, entry->addr);
     }
-    g_array_append_vals(unit->enclosures, &(Enclosure){die->addr, 0, nesting.parent}, 1);
-    nesting.parent = unit->enclosures->len - 1;
-    char *end = walk_children(info, unit, die, nesting);
-    g_array_index(unit->enclosures, Enclosure, nesting.parent).size =
-        end ? (uint32_t)(end - (char *)die->addr) : 0;
-    return end;
+    if (name.start) {
+        void *key = GUINT_TO_POINTER(entry_name_hash(name));
+        Named first = {entry->addr, walk->unit, name.start, g_hash_table_lookup(info->names, key)};
+        g_hash_table_insert(info->names, key, arena_copy(info->arena, &first, sizeof first));
+    }
 }
 
-/* Gives the address of the null entry that ends them. To find a sibling, libdw would read all that
- * lies below an entry again. */
-static char *walk_children(DebugInfo *info, Unit *unit, Dwarf_Die *parent, Nesting nesting) {
-    Dwarf_Die child;
-    if (++nesting.depth > DIE_DEPTH_LIMIT || dwarf_child(parent, &child) != 0) {
-        return NULL;
-    }
-    while (dwarf_tag(&child) != DW_TAG_invalid) {
-        char *end = walk_entry(info, unit, &child, nesting);
-        Dwarf_Die next = {0};
-        if (!end && dwarf_siblingof(&child, &next) != 0) {
-            return next.addr;
-        }
-        child = end ? entry_at(unit, end + 1) : next;
-    }
-    return child.addr;
+static void add_import(void *payload, Dwarf_Die *root) {
+    DebugInfo *info = ((UnitWalk *)payload)->info;
+    walked(info, unit_of(info, root));
 }
 
 static Unit *walked(DebugInfo *info, Unit *unit) {
     if (!opened(info, unit)->functions) {
         unit->functions = g_array_new(FALSE, FALSE, sizeof(Range));
         unit->enclosures = g_array_new(FALSE, FALSE, sizeof(Enclosure));
-        walk_children(info, unit, &unit->root, (Nesting){NO_PARENT});
-        g_array_sort(unit->functions, by_start);
+        entry_walk(&(EntryWalk){add_entry, add_import, &(UnitWalk){info, unit}, unit->enclosures},
+                   &unit->root);
+        sort_by_first_word(unit->functions);
     }
     return unit;
+}
+
+bool units_skeleton(DebugInfo *info, guint index, Dwarf_Die *root) {
+    const GArray *roots = info->file->roots;
+    *root = index < roots->len ? g_array_index(roots, Dwarf_Die, index) : (Dwarf_Die){0};
+    return root->addr;
 }
 
 bool units_root(DebugInfo *info, guint index, Dwarf_Die *root) {
@@ -291,7 +233,7 @@ static bool find_parent(DebugInfo *info, Dwarf_Die *die, Dwarf_Die *parent) {
             high = middle;
         }
     }
-    for (uint32_t at = low - 1; at != NO_PARENT; at = all[at].parent) {
+    for (uint32_t at = low - 1; at != NO_ENCLOSURE; at = all[at].parent) {
         if (place - all[at].start < all[at].size) {
             *parent = entry_at(unit, all[at].start);
             return true;
@@ -320,24 +262,58 @@ const char *units_qualified_name(DebugInfo *info, Dwarf_Die *die) {
     return intern(text->str);
 }
 
-bool units_find(DebugInfo *info, const char *name, Dwarf_Die *only, DieTest *accepts, void *payload,
+bool units_next_with(DebugInfo *info, EntryName name, guint *index, Dwarf_Die *root) {
+    if (!info->index && !(info->index = name_index_open(info->file, info->setup.progress))) {
+        return false;
+    }
+    uint32_t hash = entry_name_hash(name);
+    while (*index < info->units->len && !name_index_may_have(info->index, *index, hash)) {
+        ++*index;
+    }
+    return units_root(info, (*index)++, root);
+}
+
+static const Named *first_named(DebugInfo *info, EntryName name) {
+    return g_hash_table_lookup(info->names, GUINT_TO_POINTER(entry_name_hash(name)));
+}
+
+static bool has_name(const Named *named, EntryName name) {
+    return entry_name(name.kind, named->name).length == name.length &&
+           memcmp(named->name, name.start, name.length) == 0;
+}
+
+bool units_find(DebugInfo *info, const char *text, Dwarf_Die *only, DieTest *accepts, void *payload,
                 Dwarf_Die *found) {
     const Unit *wanted = only ? walked(info, unit_of(info, only)) : NULL;
+    EntryName name = entry_name(NAME_OF_DEFINITION, text);
+    guint index = 0;
     /* A walk puts its definitions ahead of those that have been offered. */
-    for (const Definition *offered = NULL;; info->searched++) {
-        const Definition *first = g_hash_table_lookup(info->names, name);
-        for (const Definition *at = first; at && at != offered; at = at->next) {
+    for (const Named *offered = NULL;; walked(info, unit_of(info, found))) {
+        const Named *first = first_named(info, name);
+        for (const Named *at = first; at && at != offered; at = at->next) {
             *found = entry_at(at->unit, at->entry);
-            if ((!wanted || at->unit == wanted) && accepts(payload, found)) {
+            if ((!wanted || at->unit == wanted) && has_name(at, name) && accepts(payload, found)) {
                 return true;
             }
         }
         offered = first;
-        if (wanted || !units_root(info, info->searched, found)) {
+        if (wanted || !units_next_with(info, name, &index, found)) {
             return false;
         }
-        walked(info, info->units->pdata[info->searched]);
     }
+}
+
+void units_find_functions(DebugInfo *info, const char *word, GArray *functions) {
+    EntryName name = entry_name(NAME_OF_FUNCTION, word);
+    Dwarf_Die root;
+    for (guint index = 0; units_next_with(info, name, &index, &root);) {
+        walked(info, unit_of(info, &root));
+    }
+    for (const Named *at = first_named(info, name); at; at = at->next) {
+        Dwarf_Die function = entry_at(at->unit, at->entry);
+        g_array_append_vals(functions, &function, has_name(at, name));
+    }
+    sort_by_first_word(functions); /* by place, whichever unit was walked first */
 }
 
 const char *name_last_component(const char *name) {

@@ -1,6 +1,7 @@
 #include "program/files/core_writer.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "model/process.h"
 #include "program/kernel/pages.h"
 
@@ -164,18 +165,6 @@ static void add_files(Core *core) {
     add_note(core, NT_FILE, table->data, table->len);
 }
 
-static bool write_at(int file, const void *bytes, size_t size, uint64_t offset) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count =
-            pwrite(file, (const char *)bytes + done, size - done, (off_t)(offset + done));
-        if (count <= 0) {
-            return false;
-        }
-        done += (size_t)count;
-    }
-    return true;
-}
-
 /* Pages that were never touched stay holes in the file. */
 static bool write_segment(const Core *core, int file, const Elf64_Phdr *segment,
                           TouchedPages *pages, Progress *progress) {
@@ -186,7 +175,7 @@ static bool write_segment(const Core *core, int file, const Elf64_Phdr *segment,
         size_t count = program_read(core->program, at, chunk, size);
         errno = ECANCELED;
         if (!progress_report(progress, "writing the core", 0, 0) ||
-            !write_at(file, chunk, count, segment->p_offset + at - segment->p_vaddr)) {
+            !file_write_at(file, chunk, count, segment->p_offset + at - segment->p_vaddr)) {
             return false;
         }
         at += count < size ? count + core->page_size - count % core->page_size : size;
@@ -225,9 +214,9 @@ static bool write_file(const Core *core, int file, Progress *progress) {
             return false;
         }
     }
-    return write_at(file, &header, sizeof header, 0) &&
-           write_at(file, segments, count * sizeof *segments, sizeof header) &&
-           write_at(file, core->notes->data, core->notes->len, segments[0].p_offset) &&
+    return file_write_at(file, &header, sizeof header, 0) &&
+           file_write_at(file, segments, count * sizeof *segments, sizeof header) &&
+           file_write_at(file, core->notes->data, core->notes->len, segments[0].p_offset) &&
            ftruncate(file, (off_t)offset) == 0;
 }
 

@@ -14,23 +14,13 @@
 #define CLIENT(function)                                                                           \
     ((__typeof__(function) *)dlsym(dlopen(DEBUGINFOD_SONAME, RTLD_LAZY), #function))
 
-/* In hexadecimal; empty where there is none. */
-static char *build_id_of(Elf *elf) {
-    const void *bytes = NULL;
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0, size = dwelf_elf_gnu_build_id(elf, &bytes); i < size; i++) {
-        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
-    }
-    return g_string_free(text, FALSE);
-}
-
 static bool describes(const char *path, Elf *own, const char *id) {
     g_autoptr(Elf) candidate = path ? elf_file_open(path) : NULL;
     if (!section_named(candidate, ".debug_info", NULL)) {
         return false;
     }
     if (*id) {
-        g_autofree char *other = build_id_of(candidate);
+        g_autofree char *other = elf_file_build_id(candidate);
         return g_str_equal(id, other);
     }
     GElf_Shdr code, described;
@@ -92,7 +82,7 @@ static char *download(const char *id, Progress *progress) {
 
 char *debug_file_find(Elf *elf, const char *path, const char *file, const Options *options,
                       Progress *progress) {
-    g_autofree char *id = build_id_of(elf);
+    g_autofree char *id = elf_file_build_id(elf);
     const char *link = dwelf_elf_gnu_debuglink(elf, &(GElf_Word){0});
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (char **given = options->symbols; *given; given++) {
@@ -118,4 +108,28 @@ char *debug_file_find(Elf *elf, const char *path, const char *file, const Option
     g_autofree char *fetched =
         options->debuginfod && *id && !progress_cancelled(progress) ? download(id, progress) : NULL;
     return describes(fetched, elf, id) ? g_steal_pointer(&fetched) : NULL;
+}
+
+char *debug_file_find_shared(Dwarf *dwarf, const char *path, const SourceMap *source_map) {
+    const char *link = NULL;
+    const void *bytes = NULL;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &bytes);
+    if (size <= 0) {
+        return NULL;
+    }
+    g_autofree char *id = elf_file_spell_id(bytes, (size_t)size);
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *home = g_path_get_dirname(real ? real : path);
+    g_autofree char *by_id = g_strdup_printf(SYSTEM_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
+    g_autofree char *by_name = g_canonicalize_filename(link, *home == '/' ? home : NULL);
+    const char *const paths[] = {by_id, by_name};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(paths); i++) {
+        g_autofree char *candidate = root_resolve(i % 2 ? NULL : source_map->root, paths[i / 2]);
+        g_autoptr(Elf) elf = candidate ? elf_file_open(candidate) : NULL;
+        g_autofree char *other = elf_file_build_id(elf);
+        if (g_str_equal(id, other)) {
+            return g_steal_pointer(&candidate);
+        }
+    }
+    return NULL;
 }

@@ -5,6 +5,8 @@
 #include "config/options.h"
 #include "program/files/elf_file.h"
 
+#include <elfutils/libdw.h>
+
 G_BEGIN_DECLS
 
 /* `path` is the module's name in the target, and `file` where `elf` was read. A file from another
@@ -12,6 +14,9 @@ G_BEGIN_DECLS
  * which is NULL where there is none. */
 char *debug_file_find(Elf *elf, const char *path, const char *file, const Options *options,
                       Progress *progress);
+/* The same for the file that dwz has made of what several modules have in common. `path` is where
+ * `dwarf` was read. */
+char *debug_file_find_shared(Dwarf *dwarf, const char *path, const SourceMap *source_map);
 /* Why --debuginfod can fetch nothing; NULL if it can. */
 const char *debug_file_server_fault(void);
 

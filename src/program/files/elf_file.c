@@ -1,7 +1,11 @@
 #include "program/files/elf_file.h"
 
+#include "base/files.h"
+
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static Elf *open_file(const char *path, Elf_Cmd access) {
@@ -46,6 +50,40 @@ Elf_Data *section_contents(Elf *elf, const char *name) {
     }
     Elf_Data *data = elf_getdata(section, NULL);
     return data && data->d_buf ? data : NULL;
+}
+
+char *elf_file_spell_id(const void *bytes, size_t size) {
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++) {
+        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *elf_file_build_id(Elf *elf) {
+    const void *bytes = NULL;
+    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+    return elf_file_spell_id(bytes, (size_t)MAX(size, 0));
+}
+
+/* libelf reads a file into the heap where it cannot map it. */
+static bool is_from_file(const volatile char *byte) {
+    enum {
+        FILE_PAGE_SHIFT = 61,
+    };
+    g_auto(FileDescriptor) pages = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    uint64_t entry = (uint8_t)*byte; /* the kernel tells only of a page that is present */
+    off_t place = (off_t)((uintptr_t)byte / (size_t)getpagesize() * sizeof entry);
+    return pread(pages, &entry, sizeof entry, place) == sizeof entry &&
+           (entry >> FILE_PAGE_SHIFT & 1);
+}
+
+void elf_file_release_pages(const void *bytes, size_t size) {
+    size_t page = (size_t)getpagesize();
+    size_t skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page && is_from_file((const char *)bytes + skipped)) {
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+    }
 }
 
 Address elf_file_base(Elf *elf) {

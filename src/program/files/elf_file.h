@@ -24,6 +24,13 @@ Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header);
 /* Its bytes, decompressed; NULL where it is missing or takes no room in the file. */
 Elf_Data *section_contents(Elf *elf, const char *name);
 
+/* Gives back the pages of bytes that were never written to. Reading them again brings them back. */
+void elf_file_release_pages(const void *bytes, size_t size);
+
+/* In hexadecimal; empty where there is none. The caller frees these. */
+char *elf_file_build_id(Elf *elf);
+char *elf_file_spell_id(const void *bytes, size_t size);
+
 /* Where its first byte would be loaded without a bias. */
 Address elf_file_base(Elf *elf);
 

@@ -1,17 +1,22 @@
 #include "program/files/symbols.h"
 
 #include "base/intern.h"
+#include "base/sort.h"
 #include "program/files/elf_file.h"
 
+#include <isa-l/crc.h>
 #include <string.h>
+#include <wchar.h>
 
 enum {
     USUAL_STUB_SIZE = 16,
 };
 
 struct Symbols {
-    GArray *all;         /* by address, then by rank */
-    GHashTable *by_name; /* made when it is first needed */
+    GArray *all; /* by address, then by rank */
+    /* Of their names. To search these costs less than to make a table, for the few that are sought.
+     */
+    wchar_t *hashes;
 };
 
 /* False for what names no code or data. A debug file's names have their version after an @. */
@@ -71,17 +76,30 @@ static void add_stubs(GArray *all, Elf *elf, Address bias, const Architecture *a
         for (size_t at = 0; code && code->d_buf && at + size <= code->d_size; at += size) {
             Address start = header.sh_addr + at;
             Address slot = architecture->stub_slot((uint8_t *)code->d_buf + at, size, start);
-            Symbol stub = {g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)), start + bias,
+            Symbol stub = {start + bias, g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)),
                            .size = (uint32_t)size, .is_stub = true, .rank = UINT8_MAX};
             g_array_append_vals(all, &stub, stub.name != NULL);
         }
     }
 }
 
-static int by_start(const void *left, const void *right) {
-    const Symbol *a = left;
-    const Symbol *b = right;
-    return a->start == b->start ? a->rank - b->rank : a->start < b->start ? -1 : 1;
+static void sort_symbols(GArray *all) {
+    sort_by_first_word(all);
+    Symbol *list = (Symbol *)all->data;
+    for (guint i = 1; i < all->len; i++) {
+        Symbol alias = list[i];
+        guint place = i;
+        for (;
+             place > 0 && list[place - 1].start == alias.start && list[place - 1].rank > alias.rank;
+             place--) {
+            list[place] = list[place - 1];
+        }
+        list[place] = alias;
+    }
+}
+
+static wchar_t hash_of(const char *name) {
+    return (wchar_t)crc32_iscsi((unsigned char *)name, (int)strlen(name), 0);
 }
 
 Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bias,
@@ -95,7 +113,7 @@ Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bia
     if (architecture->stub_slot) {
         add_stubs(all, dwfl_module_getelf(file, &(GElf_Addr){0}), bias, architecture);
     }
-    g_array_sort(all, by_start);
+    sort_symbols(all);
     /* Assembly may give no size. A label inside a function is then no function of its own. */
     Symbol *list = (Symbol *)all->data;
     guint kept = 0;
@@ -111,12 +129,16 @@ Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bia
         list[i].module = owner;
         list[kept++] = list[i];
     }
-    return g_memdup2(&(Symbols){g_array_set_size(all, kept)}, sizeof(Symbols));
+    Symbols symbols = {g_array_set_size(all, kept), g_new(wchar_t, kept + 1)};
+    for (guint i = 0; i < kept; i++) {
+        symbols.hashes[i] = hash_of(list[i].name);
+    }
+    return g_memdup2(&symbols, sizeof symbols);
 }
 
 void symbols_free(Symbols *symbols) {
     g_array_unref(symbols->all);
-    g_clear_pointer(&symbols->by_name, g_hash_table_unref);
+    g_free(symbols->hashes);
     g_free(symbols);
 }
 
@@ -143,25 +165,26 @@ const Symbol *symbols_at(const Symbols *symbols, Address address) {
     return low && address - all[low - 1].start < MAX(all[low - 1].size, 1) ? &all[low - 1] : NULL;
 }
 
-bool symbols_mention(const Symbols *symbols, const char *const *names) {
-    for (guint i = 0; i < symbols->all->len; i++) {
-        const char *name = g_array_index(symbols->all, Symbol, i).name;
-        if (*name != '_' && g_strv_contains(names, name)) {
-            return true;
-        }
+/* The last of that name. */
+static const Symbol *find_named(const Symbols *symbols, const char *name, bool may_be_stub) {
+    const Symbol *found = NULL;
+    const wchar_t *end = symbols->hashes + symbols->all->len;
+    wchar_t hash = hash_of(name);
+    for (const wchar_t *at = symbols->hashes; (at = wmemchr(at, hash, (size_t)(end - at))); at++) {
+        const Symbol *symbol = &g_array_index(symbols->all, Symbol, at - symbols->hashes);
+        found =
+            (may_be_stub || !symbol->is_stub) && g_str_equal(symbol->name, name) ? symbol : found;
     }
-    return false;
+    return found;
 }
 
-const Symbol *symbols_named(Symbols *symbols, const char *name) {
-    if (!symbols->by_name) {
-        symbols->by_name = g_hash_table_new(g_str_hash, g_str_equal);
-        for (guint i = 0; i < symbols->all->len; i++) {
-            Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
-            if (!symbol->is_stub) {
-                g_hash_table_insert(symbols->by_name, (void *)symbol->name, symbol);
-            }
-        }
+bool symbols_mention(const Symbols *symbols, const char *const *names) {
+    while (*names && !find_named(symbols, *names, true)) {
+        names++;
     }
-    return g_hash_table_lookup(symbols->by_name, name);
+    return *names;
+}
+
+const Symbol *symbols_named(const Symbols *symbols, const char *name) {
+    return find_named(symbols, name, false);
 }

@@ -8,8 +8,8 @@
 G_BEGIN_DECLS
 
 typedef struct {
-    const char *name; /* mangled, with any suffix */
     Address start;
+    const char *name; /* mangled, with any suffix */
     const struct Module *module;
     uint32_t size;
     bool is_code; /* false for data, and for a stub, which has the name of its function */
@@ -26,10 +26,9 @@ void symbols_free(Symbols *symbols);
 /* Every function, aliases too, by address. */
 void symbols_each(const Symbols *symbols, SymbolVisitor *visit, void *payload);
 const Symbol *symbols_at(const Symbols *symbols, Address address);
-/* Whether it has any of these NULL-ended names, be it as a stub. None may begin with `_`. It makes
- * no index. */
+/* Whether it has any of these NULL-ended names, be it as a stub. */
 bool symbols_mention(const Symbols *symbols, const char *const *names);
 /* Never a stub. */
-const Symbol *symbols_named(Symbols *symbols, const char *name);
+const Symbol *symbols_named(const Symbols *symbols, const char *name);
 
 G_END_DECLS

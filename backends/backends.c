@@ -5,6 +5,7 @@
 #include "dyno/dyno.h"
 #include "fibers/fibers.h"
 #include "lldb/lldb_target.h"
+#include "python/python.h"
 #include "rules/rules.h"
 #include "rust/rust.h"
 #include "sanitizer/sanitizer.h"
@@ -17,9 +18,8 @@ TargetFactory *backends_target_for(EntryKind entry) {
 
 const DecoderClass *const *backends_decoders(void) {
     static const DecoderClass *const decoders[] = {
-        &rules_decoder,     &dyno_decoder,    &chapel_decoder,
-        &coroutine_decoder, &rust_decoder,    &fibers_decoder,
-        &sanitizer_decoder, &threads_decoder, NULL,
+        &rules_decoder, &python_decoder, &dyno_decoder,      &chapel_decoder,  &coroutine_decoder,
+        &rust_decoder,  &fibers_decoder, &sanitizer_decoder, &threads_decoder, NULL,
     };
     return decoders;
 }

@@ -27,6 +27,13 @@ typedef struct {
     bool releases;     /* or: what the program does from here to its exit fails under a debugger */
 } Catch;
 
+/* Where a breakpoint in a script has landed so far. */
+typedef struct {
+    uint32_t location_count;
+    Position position; /* its file is interned */
+    const char *error; /* a constant: why it cannot stop there */
+} ScriptPlace;
+
 typedef struct DecoderClass {
     const char *name;
     /* NULL where the program does not concern it; asked again whenever code is loaded. */
@@ -44,6 +51,9 @@ typedef struct DecoderClass {
     /* For a frame of its own. False falls back on the variables of its first native frame. */
     bool (*variables)(Decoder *decoder, const StackRef *stack, const LogicalFrame *frame,
                       GArray *variables /* NamedValue */);
+    /* What any other name means in a frame of its own that `is_script`. */
+    Value (*outer_name)(Decoder *decoder, const ValueReader *reader, const LogicalFrame *frame,
+                        const char *name);
     /* Edits those of the native frame, where they stand for a frame of its own. */
     void (*tidy_variables)(Decoder *decoder, GArray *variables /* NamedValue */);
     /* The machine's layout of a frame of its own. */
@@ -57,6 +67,12 @@ typedef struct DecoderClass {
     /* A quick test ahead of that: true only where the hit surely does not count. It runs on the
      * target's thread while the session sleeps, and the context has not been reset for it. */
     bool (*rejects_hit)(Decoder *decoder, const BreakpointSpec *spec, ThreadId thread);
+    /* Serves a breakpoint that matches no native code, and may lie in a script; else NULL. The plan
+     * arrives at each hit, and is started again whenever code is loaded or breakpoints change. It
+     * keeps `place` up to date, and may borrow that and `spec`. */
+    StepPlan *(*plan_breakpoint)(Decoder *decoder, const BreakpointSpec *spec, ScriptPlace *place);
+    /* For a program that only runs a script: the function to stop in, in place of `main`. */
+    const char *(*main_function)(Decoder *decoder);
     /* Takes charge of a motion of a frame. Its maker is asked first, then the others. With NULL
      * from all, the target moves natively, unless one has set `error` to refuse. */
     StepPlan *(*plan)(Decoder *decoder, MotionKind motion, const StackRef *stack,
@@ -77,6 +93,8 @@ typedef struct DecoderClass {
 
     /* Adds every task that it can find. False if it was cancelled. */
     bool (*list_tasks)(Decoder *decoder, struct TaskList *task_list);
+    /* The runtime's own for the task whose innermost frame that is; or NULL. */
+    const char *(*task_name)(Decoder *decoder, const LogicalFrame *leaf);
 
     /* Adds every parked fiber that it can find to the context's. False if it was cancelled. */
     bool (*list_fibers)(Decoder *decoder);

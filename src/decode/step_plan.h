@@ -1,6 +1,7 @@
 /* A step with a logical meaning: a decoder sets traps, moves the target, and judges each stop. */
 #pragma once
 
+#include "model/breakpoint.h"
 #include "model/stop.h"
 
 typedef struct StepPlan StepPlan;
@@ -12,8 +13,11 @@ typedef struct Traps Traps;
 void traps_add(Traps *traps, Address address);
 void traps_remove(Traps *traps, Address address);
 void traps_clear(Traps *traps);
-/* Leaves just these. */
+/* Leaves just these, and the watches. */
 void traps_set(Traps *traps, const GArray *addresses /* Address */);
+/* Leaves just these watches, each a trap at its address that is reached after the access. A
+ * processor has room for about four, so it gives how many of them, from the first, could be set. */
+size_t traps_watch(Traps *traps, const Access *accesses, size_t count);
 
 typedef struct {
     ThreadId thread;
@@ -28,6 +32,9 @@ typedef struct {
     /* With `arrived`: the inlined calls that begin there and are not to be shown as entered. */
     uint32_t hidden;
     bool is_exception;
+    bool skips_fold; /* with `arrived`: select the innermost frame that is not folded */
+    bool is_refusal; /* from `start`, with `arrived`: the step cannot be made, and `message` says
+                        why */
 } StepOrder;
 
 /* The first member of each plan's own struct. A user's breakpoint, a signal or an interrupt ends

@@ -14,6 +14,12 @@ typedef enum {
     BREAK_ON_THROW,
 } BreakpointKind;
 
+/* A byte that is watched for every write, or with `on_read` for reads too. */
+typedef struct {
+    Address address;
+    bool on_read;
+} Access;
+
 /* Stands for the task that is selected when the breakpoint is made. */
 #define SELECTED_TASK ((Address)1)
 
@@ -28,6 +34,7 @@ typedef struct {
     bool disabled;
     const char *message; /* a logpoint's, which it prints in place of stopping; else NULL */
     Address task;        /* the only one whose hits count; 0 for any */
+    Access access;       /* of a watchpoint of ltui's own, which has no subject */
 } BreakpointSpec;
 
 typedef struct {

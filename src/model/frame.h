@@ -79,6 +79,8 @@ typedef struct LogicalFrame {
     const char *note;   /* may stand on an exact frame too */
     bool has_link_note; /* the note is about an await, so a fold shows it too */
     const char *root;   /* on the last frame of an await chain: why nothing awaits it */
+    bool begins_task;   /* whoever awaits it is another task, and is listed by itself too */
+    bool is_script;     /* the program interprets it, so its native frame has none of its names */
     Address address;
     Units units;
 

@@ -3,6 +3,7 @@
 
 #include "session/breakpoint_store.h"
 #include "session/conditions.h"
+#include "session/script_breakpoints.h"
 
 typedef enum {
     ORIGIN_USER,
@@ -22,6 +23,7 @@ typedef struct {
     GHashTable *expected_hits; /* line_stops.c keeps it */
     GArray *addresses;
     Condition condition;
+    ScriptBreakpoint script;
     Arena *texts;
 } Entry;
 
@@ -55,3 +57,15 @@ static inline Entry *entry_with_id(BreakpointTable *table, TargetBreakpointId id
     }
     return NULL;
 }
+
+static inline Entry *entry_with_trap(BreakpointTable *table, TargetBreakpointId id) {
+    EACH_ENTRY(entry, table) {
+        if (script_breakpoint_owns(&entry->script, id)) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+/* Takes up what its plan has learnt of a script. */
+void breakpoints_note_script(Session *session, Entry *entry);

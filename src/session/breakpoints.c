@@ -15,6 +15,7 @@
 
 static void entry_free(void *data) {
     Entry *entry = data;
+    script_breakpoint_forget(&entry->script);
     g_hash_table_unref(entry->expected_hits);
     g_array_unref(entry->addresses);
     arena_unref(entry->texts);
@@ -82,7 +83,10 @@ static void save(Session *session) {
     }
 }
 
+static void place_scripts(Session *session);
+
 static bool finish_edit(Session *session) {
+    place_scripts(session);
     save(session);
     post_list(session);
     return true;
@@ -104,6 +108,7 @@ static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Orig
 }
 
 static void remove_entry(Session *session, Entry *entry) {
+    script_breakpoint_remove(&entry->script);
     if (entry->id) {
         session->target->ops->breakpoint_remove(session->target, entry->id);
     }
@@ -124,6 +129,49 @@ static void keep_those_with_source(Program *program, GArray *addresses) {
 
 static bool same_addresses(const GArray *a, const GArray *b) {
     return a->len == b->len && (!a->len || memcmp(a->data, b->data, a->len * sizeof(Address)) == 0);
+}
+
+static void warn_about(Session *session, Entry *entry, const char *trouble) {
+    g_autofree char *place_text = breakpoint_spec_format(&entry->shown.spec);
+    session_warn(session, "breakpoint %u (%s) %s", entry->shown.number, place_text, trouble);
+    entry->match_settled = true;
+}
+
+static void set_location_count(Session *session, Entry *entry, uint32_t count) {
+    session->breakpoints->changed |= count != entry->shown.location_count;
+    entry->shown.location_count = count;
+    entry->match_settled |= count > 0;
+}
+
+void breakpoints_note_script(Session *session, Entry *entry) {
+    ScriptBreakpoint *script = &entry->script;
+    if (script->place.position.file && script->place.position.file != entry->shown.position.file) {
+        entry->shown.position = script->place.position;
+        note_line_text(session, entry);
+    }
+    if (script->place.error && !script->has_warned && is_listed(entry)) {
+        g_autofree char *trouble = g_strconcat("is not set: ", script->place.error, NULL);
+        warn_about(session, entry, trouble);
+    }
+    script->has_warned = script->place.error != NULL;
+    set_location_count(session, entry, script->place.error ? 0 : script->place.location_count);
+}
+
+static void place_in_script(Session *session, Entry *entry) {
+    if (script_breakpoint_place(session, &entry->script, &entry->shown.spec)) {
+        breakpoints_note_script(session, entry);
+    } else {
+        set_location_count(session, entry, 0);
+    }
+}
+
+/* A processor has few watchpoints, so one breakpoint's change may make room for another. */
+static void place_scripts(Session *session) {
+    EACH_ENTRY(entry, session->breakpoints) {
+        if (entry->script.plan) {
+            place_in_script(session, entry);
+        }
+    }
 }
 
 static void place(Session *session, Entry *entry) {
@@ -156,9 +204,12 @@ static void place(Session *session, Entry *entry) {
         }
         location_count = chosen->len;
     }
-    session->breakpoints->changed |= location_count != entry->shown.location_count;
-    entry->shown.location_count = location_count;
-    entry->match_settled |= location_count > 0;
+    if (location_count == 0) {
+        place_in_script(session, entry);
+    } else {
+        script_breakpoint_remove(&entry->script);
+        set_location_count(session, entry, location_count);
+    }
 }
 
 static void bind_to(Session *session, Entry *entry, TargetBreakpointId id) {
@@ -278,18 +329,13 @@ static void load(Session *session) {
     }
 }
 
-static void warn_about(Session *session, Entry *entry, const char *trouble) {
-    g_autofree char *place_text = breakpoint_spec_format(&entry->shown.spec);
-    session_warn(session, "breakpoint %u (%s) %s", entry->shown.number, place_text, trouble);
-    entry->match_settled = true;
-}
-
 /* True if it has changed. */
 static bool follow_edits(Session *session, Entry *entry, const char *file) {
     uint32_t line = entry->shown.spec.line;
     bool changed = line_edits_follow(session, &entry->shown, entry->id, file, entry->texts);
     if (entry->shown.spec.line != line) {
         session->target->ops->breakpoint_remove(session->target, entry->id);
+        script_breakpoint_remove(&entry->script);
         entry->id = 0;
         entry->moved = entry->match_settled = false;
         arm(session, entry, NULL, NULL);
@@ -342,6 +388,7 @@ void breakpoints_arm(Session *session) {
 void breakpoints_disarm(Session *session) {
     session->breakpoints->armed = false;
     EACH_ENTRY(entry, session->breakpoints) {
+        script_breakpoint_remove(&entry->script);
         entry->id = 0;
         entry->moved = false;
         entry->match_settled = false;
@@ -368,7 +415,9 @@ void breakpoints_place(Session *session) {
 
 void breakpoints_note_stop(Session *session) {
     EACH_ENTRY(entry, session->breakpoints) {
-        if (is_listed(entry) && entry->id && !entry->match_settled) {
+        /* A script is searched only once the program has paused. */
+        if (is_listed(entry) && entry->id && !entry->match_settled &&
+            !(entry->script.plan && script_breakpoints_must_wait(session))) {
             warn_about(session, entry, "matches no code that is loaded");
         }
     }
@@ -406,14 +455,15 @@ void breakpoints_adopt(Session *session,
     for (guint i = 0; i < list->len; i++) {
         const TargetBreakpoint *theirs = &g_array_index(list, TargetBreakpoint, i);
         g_hash_table_add(ids, GUINT_TO_POINTER(theirs->id));
-        if (!is_trap(session, theirs->id)) {
+        if (!is_trap(session, theirs->id) && !entry_with_trap(session->breakpoints, theirs->id)) {
             edited |= adopt_one(session, theirs);
         }
     }
     GPtrArray *entries = session->breakpoints->entries;
     for (guint i = entries->len; i-- > 0;) {
-        const Entry *entry = entries->pdata[i];
+        Entry *entry = entries->pdata[i];
         if (entry->id && !g_hash_table_contains(ids, GUINT_TO_POINTER(entry->id))) {
+            script_breakpoint_remove(&entry->script);
             g_ptr_array_remove_index(entries, i);
             edited = true;
         }
@@ -429,7 +479,10 @@ static bool add_passing(Session *session, const BreakpointSpec *spec, Origin ori
     Entry *entry = add_entry(session->breakpoints, spec, origin);
     g_autofree char *place_text = breakpoint_spec_format(spec);
     if (arm(session, entry, NULL, error) &&
-        (entry->shown.location_count > 0 || fail(error, "there is no code at %s", place_text))) {
+        (entry->shown.location_count > 0 ||
+         fail(error,
+              entry->script.place.error ? "cannot run to %s: %s" : "there is no code at %s%s",
+              place_text, entry->script.place.error ?: ""))) {
         return true;
     }
     remove_entry(session, entry);
@@ -441,6 +494,15 @@ bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **err
 }
 
 bool breakpoints_pass_main(Session *session, bool stops) {
+    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
+        const char *name = (*at)->class->main_function ? (*at)->class->main_function(*at) : NULL;
+        if (name) {
+            /* No script is loaded by then, so there is nothing to pass unseen. */
+            BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = name};
+            return !stops ||
+                   arm(session, add_entry(session->breakpoints, &spec, ORIGIN_MAIN), NULL, NULL);
+        }
+    }
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
     if (stops) {
         test_starts_find(&session->launch, context_program(session->context), starts);
@@ -459,10 +521,14 @@ bool breakpoints_pass_main(Session *session, bool stops) {
 
 void breakpoints_drop_passing(Session *session) {
     GPtrArray *entries = session->breakpoints->entries;
+    guint count = entries->len;
     for (guint i = entries->len; i-- > 0;) {
         if (!is_listed(entries->pdata[i])) {
             remove_entry(session, entries->pdata[i]);
         }
+    }
+    if (entries->len < count && session->state == SESSION_STOPPED) {
+        place_scripts(session);
     }
 }
 

@@ -6,6 +6,8 @@
 #include "program/expressions/evaluate.h"
 #include "program/expressions/operators.h"
 #include "program/stacks/stack.h"
+#include "session/expressions.h"
+#include "session/stacks.h"
 
 enum {
     MODULES_AT_LAUNCH = 3, /* the program, the loader and the kernel's */
@@ -78,10 +80,12 @@ static IntegerValue test(Session *session, const Condition *condition, ThreadId 
     if (!condition->expression) {
         return (IntegerValue){condition->error, true};
     }
-    if (!program_frame(context_program(session->context), thread, 0, &bindings->frame)) {
-        return (IntegerValue){"its thread has no frame"};
+    if (!bindings->script_frame) {
+        if (!program_frame(context_program(session->context), thread, 0, &bindings->frame)) {
+            return (IntegerValue){"its thread has no frame"};
+        }
+        choose_scope(condition->spec, &bindings->frame);
     }
-    choose_scope(condition->spec, &bindings->frame);
     bindings->reader.program = bindings->frame.program;
     bindings->looks_outward = true;
     Value truth = evaluate_truth(bindings, condition->expression);
@@ -104,10 +108,16 @@ static Value compile(Bindings *bindings, const Expression *operand, Value failed
                          basic_type("bool"));
 }
 
-IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread) {
+IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread,
+                            bool in_script) {
     Bindings bindings = {.reader.arena = context_arena(session->context),
                          .compile = compile,
                          .payload = &(Compiler){session, thread}};
+    FrameRef top = {{thread}, FRAME_IN_NATIVE};
+    LogicalFrame frame;
+    if (in_script && condition->expression && stacks_find_script(session, &top, &frame)) {
+        bindings = expressions_bind(session, &top.stack, &frame);
+    }
     return test(session, condition, thread, &bindings);
 }
 

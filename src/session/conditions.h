@@ -18,6 +18,7 @@ const Condition *condition_of(Condition *condition, const BreakpointSpec *spec, 
 bool expression_check(Session *session, const char *noun, const char *text, const GArray *addresses,
                       GError **error);
 /* True where there is none. It may call into the program. */
-IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread);
+IntegerValue condition_test(Session *session, const Condition *condition, ThreadId thread,
+                            bool in_script);
 /* From memory alone. */
 bool condition_is_false(Session *session, const Condition *condition, ThreadId thread);

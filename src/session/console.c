@@ -41,12 +41,29 @@ static bool reply_with(Event *reply, const char *output) {
     return true;
 }
 
+/* A batch can only select native frames. One that runs a script means the script's, and so does
+ * the machinery that a script was found in. */
+static FrameRef frame_meant(Session *session, FrameRef selected) {
+    FrameRef owner;
+    LogicalFrame frame;
+    if (!session->setup.options->batch || selected.list != FRAME_IN_NATIVE ||
+        !stacks_find_owner(session, &selected, &owner, NULL)) {
+        return selected;
+    }
+    if (selected.index == 0 && owner.list == FRAME_IN_FOLD &&
+        (stop_is_from_outside(&session->stop) || session->stop.reason == STOP_STEP)) {
+        owner = (FrameRef){selected.stack, FRAME_IN_LOGICAL, 1};
+    }
+    return stacks_find_frame(session, &owner, &frame, NULL) && frame.is_script ? owner : selected;
+}
+
 static bool move(Session *session, const Request *request, MotionKind motion, Event *reply,
                  GError **error) {
-    Request step = {.kind = REQUEST_MOVE, .motion = motion, .frame = request->frame};
+    Request step = {.kind = REQUEST_MOVE, .motion = motion};
     if (!session_require_stop(session, error)) {
         return false;
     }
+    step.frame = frame_meant(session, request->frame);
     if (step.frame.list == FRAME_IN_NATIVE && motion != MOTION_CONTINUE) {
         stacks_find_owner(session, &request->frame, &step.frame, NULL);
     }
@@ -130,7 +147,8 @@ static bool run_in_target(Session *session, const Request *request, const char *
 static bool print(Session *session, const Request *request, const char *word, const char *text,
                   Event *reply, GError **error) {
     LogicalFrame frame;
-    if (!stacks_find_frame(session, &request->frame, &frame, error)) {
+    FrameRef meant = frame_meant(session, request->frame);
+    if (!stacks_find_frame(session, &meant, &frame, error)) {
         return false;
     }
     Bindings bindings = expressions_bind(session, &request->frame.stack, &frame);

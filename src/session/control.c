@@ -148,12 +148,16 @@ static Verdict judge_first_stop(Session *session, const Stop *stop) {
     return moving(MOTION_CONTINUE, stop->thread);
 }
 
+static uint32_t frame_past_fold(Session *session, ThreadId thread) {
+    const GArray *frames = stacks_logical(session, &(StackRef){thread}, 2, &(bool){false}, NULL);
+    return frames && frames->len > 1 && g_array_index(frames, LogicalFrame, 0).hidden_count > 0
+               ? g_array_index(frames, LogicalFrame, 1).first_native
+               : 0;
+}
+
 static Verdict failing(Session *session, const Stop *stop, ThreadId thread, const char *message) {
     Verdict verdict = staying(stop, STOP_EXCEPTION, thread, message);
-    const GArray *frames = stacks_logical(session, &(StackRef){thread}, 2, &(bool){false}, NULL);
-    if (frames && frames->len > 1 && g_array_index(frames, LogicalFrame, 0).hidden_count > 0) {
-        verdict.stop.frame = g_array_index(frames, LogicalFrame, 1).first_native;
-    }
+    verdict.stop.frame = frame_past_fold(session, thread);
     return verdict;
 }
 
@@ -166,6 +170,9 @@ static Verdict follow_order(Session *session, const Stop *stop, ThreadId thread,
                           ? failing(session, stop, thread, message)
                           : staying(stop, STOP_STEP, thread, message ? message : "step");
     verdict.hidden = order.hidden;
+    if (order.skips_fold) {
+        verdict.stop.frame = frame_past_fold(session, thread);
+    }
     if (message) {
         session_warn(session, "%s", message);
     }
@@ -259,9 +266,17 @@ static bool resume(Session *session, const Motion *motion, GError **error) {
 }
 
 static void handle_stop(Session *session, const TargetEvent *event) {
-    session_forget_stop(session);
-    Verdict verdict = judge_stop(session, event);
     const Stop *stop = &event->stop;
+    session_forget_stop(session);
+    session->is_judging = true;
+    Verdict verdict = judge_stop(session, event);
+    if (session->pause_wanted && stop->reason != STOP_EXIT) {
+        breakpoints_place(session);
+        breakpoints_note_stop(session);
+        verdict = stop->reason == STOP_INTERRUPT ? moving(MOTION_PROCEED, stop->thread) : verdict;
+    }
+    session->pause_wanted &= stop->reason == STOP_MODULES_CHANGED;
+    session->is_judging = false;
     /* The interrupt may have met a debuggee that had just stopped for a reason of ours. */
     if (!verdict.stays && session->control->interrupt_wanted) {
         verdict = staying(stop, STOP_INTERRUPT, stop->thread, "interrupted");

@@ -7,8 +7,14 @@
 #include "program/expressions/operators.h"
 #include "program/stacks/stack.h"
 #include "program/stacks/variables.h"
+#include "program/values/object_model.h"
 
 #include <string.h>
+
+static Value find_outer(const Bindings *bindings, const char *name) {
+    Decoder *decoder = bindings->script_frame->decoder;
+    return decoder->class->outer_name(decoder, &bindings->reader, bindings->script_frame, name);
+}
 
 Bindings expressions_bind(Session *session, const StackRef *stack, const LogicalFrame *frame) {
     StackRef own_stack = *stack;
@@ -19,7 +25,10 @@ Bindings expressions_bind(Session *session, const StackRef *stack, const Logical
 
     Program *program = context_program(session->context);
     Bindings bindings = {.frame.program = program};
-    if (frame->on_thread && stack->thread) {
+    if (frame->is_script) {
+        bindings.find_outer = find_outer;
+        bindings.script_frame = arena_copy(context_arena(session->context), frame, sizeof *frame);
+    } else if (frame->on_thread && stack->thread) {
         program_frame(program, stack->thread, frame->first_native, &bindings.frame);
     }
     bindings.reader = (ValueReader){bindings.frame.program, context_arena(session->context)};
@@ -58,6 +67,10 @@ Value expressions_read(Session *session, Bindings *bindings, const char *text, c
     const Expression *expression = expression_parse(bindings->reader.arena, text, &error);
     Value value = expression ? evaluate_beside(bindings, expression, beside)
                              : value_failed(&bindings->reader, "%s", error->message);
+    if (bindings->find_outer && !value.error && value.type->is_boolean) {
+        value =
+            find_outer(bindings, value_integer(&bindings->reader, value).value ? "true" : "false");
+    }
     bool compiles = expression && bindings->frame.thread && session->target->ops->evaluate &&
                     compiler_is_needed(bindings, expression, value);
     *spelling = compiles ? compiler_spelling(bindings, expression) : NULL;
@@ -82,6 +95,9 @@ bool expressions_assign(Session *session, Bindings *bindings, Value place, const
     const ValueReader *reader = &bindings->reader;
     Target *target = session->target;
     place = value_unwrapped(reader, place);
+    if (value_model(place)) {
+        return fail(error, "ltui does not change the objects of a script");
+    }
     if (!target->ops->write) {
         return fail(error, "this target cannot change values");
     }

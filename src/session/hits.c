@@ -34,6 +34,7 @@ static void describe_hit(Arena *arena, const Entry *entry, Stop *stop) {
         stop->reason = STOP_BREAKPOINT;
         stop->description = number ? arena_printf(arena, "breakpoint %u", number)
                             : entry->origin == ORIGIN_TEST ? "the test's first line"
+                            : entry->script.plan           ? "the script's first line"
                                                            : "main";
     }
 }
@@ -61,7 +62,15 @@ bool hit_is_false(void *payload, const Hit *hit) {
 
 bool hit_judge(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {
     Entry *entry = entry_with_id(session->breakpoints, hit->breakpoint);
+    Entry *scripted = entry ? NULL : entry_with_trap(session->breakpoints, hit->breakpoint);
     stop->thread = hit->thread;
+    if (scripted) {
+        bool is_reached = script_breakpoint_judge(&scripted->script, hit);
+        breakpoints_note_script(session, entry = scripted);
+        if (!is_reached) {
+            return false;
+        }
+    }
     if (!entry) {
         return true; /* a script's, or one that the console made and deleted at once */
     }
@@ -70,9 +79,9 @@ bool hit_judge(Session *session, const Hit *hit, Stop *stop, uint32_t *hidden) {
         return false;
     }
     const BreakpointSpec *spec = &entry->shown.spec;
-    bool has_lines = spec->kind == BREAK_AT_LINE;
-    IntegerValue truth =
-        condition_test(session, condition_of(&entry->condition, spec, entry->texts), hit->thread);
+    bool has_lines = spec->kind == BREAK_AT_LINE && !scripted;
+    IntegerValue truth = condition_test(
+        session, condition_of(&entry->condition, spec, entry->texts), hit->thread, scripted);
     /* An interrupt also cuts short a condition that is calling a function. */
     if ((truth.error ? progress_cancelled(context_progress(session->context)) : !truth.value) ||
         !decoders_accept(session, spec, hit->thread) ||

@@ -90,7 +90,9 @@ void logpoint_print(Session *session, const Breakpoint *breakpoint, ThreadId thr
     g_autoptr(GPtrArray) parts = split_message(breakpoint->spec.message);
     FrameRef place = {{thread}, FRAME_IN_NATIVE, hidden};
     LogicalFrame frame = {0};
-    stacks_find_frame(session, &place, &frame, NULL);
+    if (!stacks_find_script(session, &place, &frame)) {
+        stacks_find_frame(session, &place, &frame, NULL);
+    }
     Bindings bindings = expressions_bind(session, &place.stack, &frame);
     bindings.looks_outward = true;
     Address task = task_of_stack(session, &place.stack);

@@ -138,7 +138,7 @@ const char *sources_doubt(Session *session, const char *file, const NativeFrame 
         }
     }
     /* Any other file may be an interpreter's input. */
-    bool is_compiled = is_native || (logical && logical->suspension_points &&
+    bool is_compiled = is_native || (logical && logical->suspension_points && !logical->is_script &&
                                      g_strcmp0(logical->position.file, file) == 0);
     FileStamp code = module.file && is_compiled ? file_stamp(module.file) : (FileStamp){0};
     /* After a rebuild the module's file is newer than the code that runs. */

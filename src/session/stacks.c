@@ -165,6 +165,12 @@ bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *fram
     return true;
 }
 
+bool stacks_find_script(Session *session, const FrameRef *native, LogicalFrame *frame) {
+    FrameRef owner;
+    return native->list == FRAME_IN_NATIVE && stacks_find_owner(session, native, &owner, NULL) &&
+           stacks_find_frame(session, &owner, frame, NULL) && frame->is_script;
+}
+
 bool stacks_find_native(Session *session, const FrameRef *ref, ThreadId *thread, uint32_t *index,
                         GError **error) {
     *thread = ref->stack.thread;

@@ -22,6 +22,8 @@ bool stacks_native(Session *session, ThreadId thread, uint32_t first, uint32_t c
 /* What a reference means as a logical frame. A native one means its owner where both show the
  * same source line, as a coroutine's do, and else itself. */
 bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *frame, GError **error);
+/* The frame of a script that the native one runs, if there is such. */
+bool stacks_find_script(Session *session, const FrameRef *native, LogicalFrame *frame);
 /* The logical frame that stands for a native one, within its fold if it is in one. */
 bool stacks_find_owner(Session *session, const FrameRef *native, FrameRef *owner, GError **error);
 /* Whether the logical stack has that native frame in a fold. */

@@ -24,6 +24,8 @@ struct Session {
     DecoderSet *decoders;
 
     SessionState state;
+    bool is_judging;   /* a stop of the target's, of which the state does not tell yet */
+    bool pause_wanted; /* for as long as it takes to place the breakpoints anew */
     uint64_t stop_number;
     Stop stop;
     Arena *stop_texts;

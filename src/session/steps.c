@@ -102,9 +102,10 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
                fail(error, "ltui cannot tell when that frame resumes");
     }
     motion.frame = motion.kind == MOTION_FINISH ? frame.last_native : frame.first_native;
-    /* Only the session knows what a library step is. */
+    /* Only the session knows what a library step is, in native code. */
     MotionKind plain = motion.kind == MOTION_STEP_LIBRARY ? MOTION_STEP : motion.kind;
-    StepPlan *plan = find_plan(session, plain, &request->frame.stack, &frame, error);
+    StepPlan *plan = find_plan(session, frame.is_script ? motion.kind : plain,
+                               &request->frame.stack, &frame, error);
     if (!plan && *error) {
         return false;
     }
@@ -118,18 +119,22 @@ bool steps_begin(Steps *steps, const Request *request, StepOrder *order, GError 
     }
     steps->avoids_folds =
         plan && plan->enters_calls && motion.kind == MOTION_STEP && !frame.machinery;
-    bool needs_help = !plan || motion.kind == MOTION_STEP_LIBRARY ||
+    bool needs_help = !plan || (motion.kind == MOTION_STEP_LIBRARY && !frame.is_script) ||
                       (motion.kind == MOTION_STEP && !plan->enters_calls);
     StepPlan *lines =
         needs_help && frame.on_thread
             ? line_step_new(session, &motion, plan ? LINE_STEP_ENTERING : LINE_STEP_WHOLE)
             : NULL;
     order->motion = (Motion){plain, motion.thread, motion.frame};
-    if (frame.on_thread && (plan || lines)) {
+    if (frame.on_thread && !frame.is_script && (plan || lines)) {
         watch_throws(steps, &motion, !plan, order);
     }
     if (plan) {
         plans_add(steps->plans, plan, order);
+    }
+    if (order->is_refusal) {
+        steps_end(steps);
+        return fail(error, "%s", order->message);
     }
     if (lines) {
         plans_add(steps->plans, lines, order);

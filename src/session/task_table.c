@@ -43,16 +43,28 @@ void task_table_free(TaskTable *table) {
     g_free(table);
 }
 
-/* All is empty for a task that is no fiber. */
-static const Fiber *fiber_at(const TaskTable *table, uint32_t group, uint32_t instance) {
-    static const Fiber none = {0};
+static LogicalFrame leaf_at(const TaskTable *table, uint32_t group, uint32_t instance) {
     const TaskList *list = task_forest_list(table->forest, &(uint32_t){0});
     TaskFrameId leaf = task_forest_leaf(table->forest, group, instance);
     LogicalFrame frame = task_list_site(list, leaf)->model;
     frame.address = task_list_frame(list, leaf)->address;
+    return frame;
+}
+
+/* All is empty for a task that is no fiber. */
+static const Fiber *fiber_at(const TaskTable *table, uint32_t group, uint32_t instance) {
+    static const Fiber none = {0};
+    LogicalFrame frame = leaf_at(table, group, instance);
     return (frame.in_fiber ? fiber_set_owner(context_fibers(table->session->context), &frame)
                            : NULL)
                ?: &none;
+}
+
+static const char *name_at(const TaskTable *table, uint32_t group, uint32_t instance) {
+    LogicalFrame leaf = leaf_at(table, group, instance);
+    return leaf.decoder && leaf.decoder->class->task_name
+               ? leaf.decoder->class->task_name(leaf.decoder, &leaf)
+               : fiber_at(table, group, instance)->name;
 }
 
 static const Wait *wait_of(const TaskTable *table, uint32_t group, uint32_t instance) {
@@ -67,7 +79,7 @@ TaskGroup task_table_group(TaskTable *table, Arena *arena, uint32_t index) {
         (group.frames[0].hidden_count > 0 || group.wait->kind == WAIT_OTHER)) {
         group.wait = NULL;
     }
-    group.name = fiber_at(table, index, 0)->name;
+    group.name = name_at(table, index, 0);
     group.spawned_at = fiber_at(table, index, 0)->spawned_at;
     for (uint32_t i = 0; i < group.branch_count; i++) {
         group.branches[i].wait = wait_of(table, group.branches[i].index, 0);
@@ -90,7 +102,7 @@ static void add_instance(TaskTable *table, uint32_t group, uint32_t index, GArra
     task_forest_instances(table->forest, group, index, 1, instances);
     TaskInstance *instance = &g_array_index(instances, TaskInstance, instances->len - 1);
     instance->task = branches_task_of(table->forest, group, index);
-    instance->name = fiber_at(table, group, index)->name;
+    instance->name = name_at(table, group, index);
     instance->values = task_values_of(table->values, group, index);
     instance->value_count = table->column_count;
     if (branches_count(table->forest, group) > 0) {

@@ -88,12 +88,13 @@ static bool is_continued(const Lexer *lexer, const char *start, const char *newl
     return lexer->syntax->preprocessor && newline < lexer->end && last > start && last[-1] == '\\';
 }
 
-static bool starts_comment(const char *at) {
-    return at[0] == '/' && (at[1] == '/' || at[1] == '*');
+static bool starts_comment(const Lexer *lexer, const char *at) {
+    return lexer->syntax->hash_comments ? at[0] == '#'
+                                        : at[0] == '/' && (at[1] == '/' || at[1] == '*');
 }
 
 static const char *comment_end(const Lexer *lexer, const char *start) {
-    if (start[1] == '/') {
+    if (start[0] == '#' || start[1] == '/') {
         const char *end = line_end(lexer, start);
         while (is_continued(lexer, start, end)) {
             end = line_end(lexer, end + 1);
@@ -118,13 +119,14 @@ static const char *past(const Lexer *lexer, const char *from, const char *closer
 
 static const char *quoted_end(const Lexer *lexer, const char *start) {
     char quote = *start;
-    if (lexer->syntax->triple_quotes && start[1] == quote && start[2] == quote) {
-        return past(lexer, start + 3, start, 3);
+    size_t quotes = lexer->syntax->triple_quotes && start[1] == quote && start[2] == quote ? 3 : 1;
+    if (quotes > 1 && !lexer->syntax->lettered_strings) {
+        return past(lexer, start + quotes, start, quotes);
     }
-    bool multiline = lexer->syntax->multiline_strings && quote == '"';
-    for (const char *at = start + 1; at < lexer->end; at++) {
-        if (*at == quote) {
-            return at + 1;
+    bool multiline = quotes > 1 || (lexer->syntax->multiline_strings && quote == '"');
+    for (const char *at = start + quotes; at < lexer->end; at++) {
+        if (*at == quote && strncmp(at, start, quotes) == 0) {
+            return at + quotes;
         }
         if (*at == '\n' && !multiline) {
             return at;
@@ -165,7 +167,8 @@ static const char *hashed_raw_end(const Lexer *lexer, const char *after_prefix) 
 /* NULL where the word is no string's prefix, as `u8`, `R` and `br` are. */
 static const char *prefixed_string_end(const Lexer *lexer, const char *word, const char *after) {
     size_t length = (size_t)(after - word);
-    if (length > 3 || strspn(word, "u8ULRbcr") != length) {
+    if (length > 3 ||
+        strspn(word, lexer->syntax->lettered_strings ? "bfrtuBFRTU" : "u8ULRbcr") != length) {
         return NULL;
     }
     if (lexer->syntax->hashed_raw_strings && after[-1] == 'r') {
@@ -210,13 +213,13 @@ Conditional lexer_conditional(const char *text) {
     return directive_is(text, "endif") ? CONDITIONAL_END : CONDITIONAL_NONE;
 }
 
-static bool is_if_zero(const char *hash) {
+static bool is_if_zero(const Lexer *lexer, const char *hash) {
     if (!directive_is(hash, "if ")) {
         return false;
     }
     const char *condition = blanks_end(blanks_end(hash + 1) + strlen("if"));
     const char *rest = *condition == '0' ? blanks_end(condition + 1) : NULL;
-    return rest && (*rest == '\n' || starts_comment(rest));
+    return rest && (*rest == '\n' || starts_comment(lexer, rest));
 }
 
 /* What `#if 0` leaves out ends at the newline before its #else or #endif. */
@@ -236,7 +239,7 @@ static const char *lex_directive(Lexer *lexer, const char *hash) {
     const char *start = hash;
     const char *at = hash;
     while (at < lexer->end && (*at != '\n' || is_continued(lexer, start, at))) {
-        if (starts_comment(at)) {
+        if (starts_comment(lexer, at)) {
             push_lines(lexer, TOKEN_PREPROCESSOR, start, at);
             at = push_lines(lexer, TOKEN_COMMENT, at, comment_end(lexer, at));
             start = at = blanks_end(at);
@@ -247,7 +250,8 @@ static const char *lex_directive(Lexer *lexer, const char *hash) {
         }
     }
     push_lines(lexer, TOKEN_PREPROCESSOR, start, at);
-    return is_if_zero(hash) ? push_lines(lexer, TOKEN_COMMENT, at, disabled_end(lexer, at)) : at;
+    return is_if_zero(lexer, hash) ? push_lines(lexer, TOKEN_COMMENT, at, disabled_end(lexer, at))
+                                   : at;
 }
 
 static TokenKind word_kind(const Lexer *lexer, const char *start, const char *end) {
@@ -311,7 +315,7 @@ Token *lexer_run(const Syntax *syntax, const char *text, size_t length, uint32_t
         const char *start = at;
         if (*at == '\n') {
             begin_line(&lexer, ++at);
-        } else if (starts_comment(at)) {
+        } else if (starts_comment(&lexer, at)) {
             at = push_lines(&lexer, TOKEN_COMMENT, at, comment_end(&lexer, at));
         } else {
             at = lex_code(&lexer, at);

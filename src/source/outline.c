@@ -315,7 +315,8 @@ GArray *outline_new(const TokenList *list) {
     };
 
     open_level(&parser, 0, true, false);
-    for (; parser.index < parser.count; parser.index++) {
+    /* Python's braces hold no code. */
+    for (; parser.index < parser.count && list->language != LANGUAGE_PYTHON; parser.index++) {
         const Token *token = &parser.tokens[parser.index];
         if (token->kind == TOKEN_PREPROCESSOR) {
             read_directive(&parser);

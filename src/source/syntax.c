@@ -69,6 +69,18 @@ static const Syntax syntaxes[] = {
         .nested_comments = true,
         .triple_quotes = true,
     },
+    {
+        .language = LANGUAGE_PYTHON,
+        .extensions = "py pyi pyw",
+        .keywords = "False None True and as assert async break class continue def del elif else "
+                    "except finally for from global if import in is lambda nonlocal not or pass "
+                    "raise return try while with",
+        .types = "bool bytearray bytes complex dict float frozenset int list object set str tuple",
+        .suspensions = "await yield",
+        .hash_comments = true,
+        .triple_quotes = true,
+        .lettered_strings = true,
+    },
 };
 
 typedef struct {

@@ -13,10 +13,12 @@ typedef struct {
     const char *types;
     const char *suspensions;
 
-    bool preprocessor; /* and lines that a backslash continues */
+    bool preprocessor;  /* and lines that a backslash continues */
+    bool hash_comments; /* in place of C's two kinds */
     bool nested_comments;
     bool multiline_strings;
     bool triple_quotes;
+    bool lettered_strings;      /* f"...", rb'...'; and triple quotes have escapes */
     bool delimited_raw_strings; /* R"x(...)x" */
     bool hashed_raw_strings;    /* r#"..."# */
     bool lifetimes;

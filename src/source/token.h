@@ -15,6 +15,7 @@ typedef enum {
     LANGUAGE_CPP,
     LANGUAGE_RUST,
     LANGUAGE_CHAPEL,
+    LANGUAGE_PYTHON,
 } Language;
 
 typedef enum {

@@ -34,8 +34,9 @@ static TaskFrameId *find_forks(const TaskList *list) {
     for (TaskFrameId id = 0; id < list->frame_count; id++) {
         TaskFrameId above = awaiter_of(list, id);
         /* A fiber is a task of its own, whoever waits for it to end. */
-        if (above != NO_TASK_FRAME && awaited[above] < 2 &&
-            !task_list_site(list, id)->model.in_fiber) {
+        const LogicalFrame *model = &task_list_site(list, id)->model;
+        if (above != NO_TASK_FRAME && awaited[above] < 2 && !model->in_fiber &&
+            !model->begins_task) {
             awaited[above]++;
         }
     }

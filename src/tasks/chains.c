@@ -106,9 +106,10 @@ static inline void give_shape(Tracer *tracer, TaskFrameId id) {
     *mark_of(tracer, id) = FINISHED + memo->shape;
 }
 
-static void mark_inner(Tracer *tracer, TaskFrame *awaiter) {
-    tracer->chains.has_shared_frames |= awaiter->is_inner;
-    awaiter->is_inner = true;
+static void mark_inner(Tracer *tracer, TaskFrameId awaited, TaskFrame *awaiter) {
+    bool is_own_task = task_list_site(tracer->task_list, awaited)->model.begins_task;
+    tracer->chains.has_shared_frames |= awaiter->is_inner || is_own_task;
+    awaiter->is_inner |= !is_own_task;
 }
 
 static TaskFrameId add_copy(Tracer *tracer, TaskFrameId original, TaskFrame copy) {
@@ -136,7 +137,7 @@ static void finish_frame(Tracer *tracer, const Visit *visit) {
     TaskFrameId first_copy = task_list->frame_count;
     TaskFrameId awaiter = NO_TASK_FRAME;
     for (uint32_t i = 0; (awaiter = awaiter_at(tracer, visit, i)) != NO_TASK_FRAME; i++) {
-        mark_inner(tracer, task_list_frame(task_list, awaiter));
+        mark_inner(tracer, visit->frame, task_list_frame(task_list, awaiter));
         if (i > 0) {
             add_way(tracer, visit->frame, awaiter);
         }
@@ -234,7 +235,7 @@ static inline bool finish_at_once(Tracer *tracer, TaskFrameId id) {
         if (*mark_of(tracer, frame->awaiter) < FINISHED || awaiter->has_copies) {
             return false;
         }
-        mark_inner(tracer, awaiter);
+        mark_inner(tracer, id, awaiter);
     }
     give_shape(tracer, id);
     return true;

@@ -135,7 +135,8 @@ static bool name_from_frame(void *payload, const LogicalFrame *frame,
                             G_GNUC_UNUSED uint32_t index) {
     Naming *naming = payload;
     WaitGraph *graph = naming->graph;
-    if (frame->machinery || !frame->position.line) {
+    /* A script's decoder names its own objects. */
+    if (frame->machinery || frame->is_script || !frame->position.line) {
         return true;
     }
     Address address = naming->edge->wait.address;
@@ -206,7 +207,8 @@ static const Wait *task_wait(WaitGraph *graph, TaskFrameId frame, Address key) {
     for (int i = 0; at != NO_TASK_FRAME && i < CHAIN_REACH; i++) {
         graph_frame_waits(graph, at, true, edges);
         own_count = at == own ? edges->len : own_count;
-        at = task_list_frame(graph->tasks, at)->awaiter;
+        at = graph_model(graph, at)->begins_task ? NO_TASK_FRAME
+                                                 : task_list_frame(graph->tasks, at)->awaiter;
     }
     const WaitEdge *best = NULL;
     const Wait *timer = NULL;

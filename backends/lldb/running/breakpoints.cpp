@@ -43,6 +43,21 @@ std::string name_pattern(const char *name) {
            arguments + "(::h[0-9a-f]{16})?$";
 }
 
+/* Linux checks a debug register's new address against the length that it had before, so one that
+ * is refused is tried again after a single byte has been watched. */
+lldb::SBWatchpoint create_watchpoint(lldb::SBTarget &target, Address address, size_t size,
+                                     const lldb::SBWatchpointOptions &options) {
+    constexpr Address anywhere_unused = 4096;
+    lldb::SBError failure;
+    lldb::SBWatchpoint made = target.WatchpointCreateByAddress(address, size, options, failure);
+    if (!made.IsValid()) {
+        target.DeleteWatchpoint(
+            target.WatchpointCreateByAddress(anywhere_unused, 1, options, failure).GetID());
+        made = target.WatchpointCreateByAddress(address, size, options, failure);
+    }
+    return made;
+}
+
 } // namespace
 
 lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
@@ -89,12 +104,10 @@ bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
     if (value.error || value.copy) {
         return fail(error, "cannot watch %s: %s", subject, value.error ?: "it is not in memory");
     }
-    lldb::SBError failure;
     lldb::SBWatchpointOptions options;
     options.SetWatchpointTypeWrite(lldb::eWatchpointWriteTypeOnModify);
     size_t size = value.bit_size ? (value.bit_offset + value.bit_size + 7) / 8 : value.type->size;
-    record.watchpoint =
-        inferior_.target.WatchpointCreateByAddress(value.address, size, options, failure);
+    record.watchpoint = create_watchpoint(inferior_.target, value.address, size, options);
     if (!record.watchpoint.IsValid()) {
         return fail(
             error,
@@ -113,6 +126,21 @@ bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
         record.scope_function = function_of(frame);
     }
     return true;
+}
+
+bool Breakpoints::watch_access(Record &record, const Access &access, GError **error) {
+    record.address = access.address;
+    for (const auto &[watchpoint, id] : by_watchpoint_) {
+        if (const Record &other = records_.at(id); other.address == access.address) {
+            record.watchpoint = other.watchpoint;
+            return true;
+        }
+    }
+    lldb::SBWatchpointOptions options;
+    options.SetWatchpointTypeWrite(lldb::eWatchpointWriteTypeAlways);
+    options.SetWatchpointTypeRead(access.on_read);
+    record.watchpoint = create_watchpoint(inferior_.target, access.address, 1, options);
+    return record.watchpoint.IsValid() || fail(error, "the processor has no watchpoint left");
 }
 
 void Breakpoints::note_value(Record &record) {
@@ -143,7 +171,7 @@ TargetBreakpointId Breakpoints::add(Record record) {
     filter_.forget();
     last_id_++;
     if (record.kind == BREAK_ON_WRITE) {
-        by_watchpoint_[record.watchpoint.GetID()] = last_id_;
+        by_watchpoint_.emplace(record.watchpoint.GetID(), last_id_);
     } else {
         by_breakpoint_[record.breakpoint.GetID()] = last_id_;
     }
@@ -159,7 +187,8 @@ TargetBreakpointId Breakpoints::insert(const BreakpointSpec *spec, const Motion 
     inferior_.engine.forget_abandon();
     Record record = {spec->kind, std::string(view(spec->subject)), spec->line, spec->address};
     if (spec->kind == BREAK_ON_WRITE) {
-        if (!watch(record, scope, error)) {
+        if (!(spec->subject ? watch(record, scope, error)
+                            : watch_access(record, spec->access, error))) {
             return 0;
         }
     } else if (record.breakpoint = create(*spec); !record.breakpoint.IsValid()) {
@@ -218,7 +247,9 @@ void Breakpoints::remove(TargetBreakpointId id) {
     Record &record = node.mapped();
     if (record.kind == BREAK_ON_WRITE) {
         std::erase_if(by_watchpoint_, [&](const auto &pair) { return pair.second == id; });
-        inferior_.target.DeleteWatchpoint(record.watchpoint.GetID());
+        if (!by_watchpoint_.contains(record.watchpoint.GetID())) {
+            inferior_.target.DeleteWatchpoint(record.watchpoint.GetID());
+        }
         return;
     }
     drop(record.breakpoint);
@@ -281,8 +312,9 @@ void Breakpoints::move(TargetBreakpointId id, const Address *addresses, size_t c
 
 std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
     if (thread.GetStopReason() == lldb::eStopReasonWatchpoint) {
-        auto found = by_watchpoint_.find(lldb::watch_id_t(thread.GetStopReasonDataAtIndex(0)));
-        if (found == by_watchpoint_.end()) {
+        auto [found, end] =
+            by_watchpoint_.equal_range(lldb::watch_id_t(thread.GetStopReasonDataAtIndex(0)));
+        if (found == end) {
             return {};
         }
         Record &record = records_.at(found->second);
@@ -294,7 +326,11 @@ std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {
             return {};
         }
         note_value(record);
-        return {{thread.GetThreadID(), found->second}};
+        std::vector<Hit> hits;
+        for (; found != end; ++found) {
+            hits.push_back({thread.GetThreadID(), found->second});
+        }
+        return hits;
     }
     /* Pairs of a breakpoint and its location: all that are there, whichever made LLDB stop. */
     std::vector<Hit> hits;

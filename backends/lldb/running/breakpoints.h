@@ -86,6 +86,7 @@ private:
     lldb::SBBreakpoint create(const BreakpointSpec &spec);
 
     bool watch(Record &record, const Motion *scope, GError **error);
+    bool watch_access(Record &record, const Access &access, GError **error);
     void note_value(Record &record);
     bool has_left_scope(const Record &record);
     TargetBreakpointId add(Record record);
@@ -101,7 +102,8 @@ private:
     bool shows_conditions_ = false;
     std::map<TargetBreakpointId, Record> records_;
     std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;
-    std::unordered_map<lldb::watch_id_t, TargetBreakpointId> by_watchpoint_;
+    /* LLDB has one watchpoint for an address, so ltui's own may share it. */
+    std::unordered_multimap<lldb::watch_id_t, TargetBreakpointId> by_watchpoint_;
     TargetBreakpointId last_id_ = 0;
     uint32_t last_number_ = 0;
 };

@@ -34,9 +34,11 @@ int Breakpoints::lldb_number(uint32_t number, bool is_watchpoint) {
 }
 
 uint32_t Breakpoints::user_number(int lldb_number, bool is_watchpoint) const {
-    const auto &ids = is_watchpoint ? by_watchpoint_ : by_breakpoint_;
-    auto found = ids.find(lldb_number);
-    return found != ids.end() ? records_.at(found->second).number : 0;
+    auto number_in = [&](const auto &ids) {
+        auto found = ids.find(lldb_number);
+        return found != ids.end() ? records_.at(found->second).number : 0;
+    };
+    return is_watchpoint ? number_in(by_watchpoint_) : number_in(by_breakpoint_);
 }
 
 bool Breakpoints::has_numbered() const {

@@ -63,6 +63,7 @@ struct Type {
     /* Of an array of Chapel's; the step is 0 for any other. */
     int64_t first_index;
     int64_t index_step;
+    const struct ObjectModel *objects; /* of a decoder's, whose values have their types in them */
 
     DebugInfo *info; /* NULL for a type that ltui made */
     Dwarf_Die die;

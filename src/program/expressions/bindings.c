@@ -105,6 +105,9 @@ static Value refuse_name(const Bindings *bindings, Value failure, const char *na
 
 Value bindings_find(const Bindings *bindings, const char *name, const Type *beside) {
     Value value = find_local(bindings, name);
+    if (value.misuse && bindings->find_outer) {
+        return bindings->find_outer(bindings, name);
+    }
     const char *owner = value.misuse ? bindings_owner(bindings, name) : NULL;
     if (!value.misuse || owner) {
         return owner ? find_in(bindings, owner, name) : value;
@@ -117,7 +120,7 @@ Value bindings_find(const Bindings *bindings, const char *name, const Type *besi
 Value bindings_member(const Bindings *bindings, Value owner, const char *name) {
     const ValueReader *reader = &bindings->reader;
     Value member = value_member(reader, owner, name);
-    if (member.misuse != MISUSE_OF_NAME || !owner.type) {
+    if (member.misuse != MISUSE_OF_NAME || !owner.type || owner.type->objects) {
         return member;
     }
     /* A syntax tree is held by pointers to its base class. */

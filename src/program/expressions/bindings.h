@@ -13,6 +13,9 @@ typedef struct Bindings {
     /* A decoder's, which hide the frame's own. */
     const NamedValue *names;
     uint32_t name_count;
+    /* For a frame of a script, which sees none of the native names: any that is not among those. */
+    Value (*find_outer)(const struct Bindings *bindings, const char *name);
+    const LogicalFrame *script_frame;
     /* At a breakpoint, where calls that are inlined may begin too. */
     bool looks_outward;
     bool orders_exactly; /* a negative number is less than an unsigned one, unlike in C */

@@ -2,6 +2,7 @@
 
 #include "program/dwarf/type_names.h"
 #include "program/expressions/operators.h"
+#include "program/values/object_model.h"
 #include "program/values/summary.h"
 
 #include <string.h>
@@ -99,7 +100,20 @@ static Value compare_texts(const ValueReader *reader, const char *word, Value le
                 : value_of_integer(reader, basic_type("int"), (Wide)((order > 0) - (order < 0)));
 }
 
+/* What the language of a script's objects makes of an operator; else an empty value. */
+static Value by_model(const ValueReader *reader, const char *word, Value left, Value right) {
+    const ObjectModel *model = value_model(left) ?: value_model(right);
+    return model && !left.error && !right.error ? model->operate(reader, word, left, right)
+                                                : (Value){0};
+}
+
 static Value combine(const ValueReader *reader, const char *word, Value left, Value right) {
+    Value result = by_model(reader, word, left, right);
+    if (result.type || result.error) {
+        return result;
+    }
+    left = value_plain(reader, left);
+    right = value_plain(reader, right);
     bool has_text = operator_compares(word) && !left.error && !right.error &&
                     (is_text(reader, left) || is_text(reader, right));
     return has_text ? compare_texts(reader, word, left, right)
@@ -148,7 +162,8 @@ static Value binary(Bindings *bindings, const Expression *expression) {
     if (matched.type) {
         return matched.error ? matched : operator_of_order(reader, word, !holds(reader, matched));
     }
-    bool is_code = !operator_compares(word) && expression->right->kind == EXPRESSION_CHARACTER;
+    bool is_code = !value_model(left) && !operator_compares(word) &&
+                   expression->right->kind == EXPRESSION_CHARACTER;
     Value right = evaluate_beside(bindings, expression->right, is_code ? NULL : bare.type);
     const Type *beside = value_unwrapped(reader, right).type;
     if (beside && (left.misuse || !expression->left->left)) {
@@ -206,6 +221,10 @@ static Value element(Bindings *bindings, const Expression *expression) {
     if (contents.kind == CONTENTS_MAP) {
         return look_up(bindings, contents, expression->right);
     }
+    if (value_model(whole) && expression->kind == EXPRESSION_INDEX) {
+        Value index = evaluate(bindings, expression->right);
+        return index.error ? index : by_model(reader, "[]", whole, index);
+    }
     if (whole.type && whole.type->is_chapel && expression->kind == EXPRESSION_INDEX) {
         return chapel_element(bindings, whole, expression->right);
     }
@@ -236,6 +255,13 @@ static Value call(Bindings *bindings, const Expression *expression) {
         Value a = evaluate(bindings, arguments->left);
         Value b = evaluate(bindings, arguments->right);
         return a.misuse ? a : b.misuse ? b : compare_texts(reader, NULL, a, b);
+    }
+    if (bindings->find_outer) {
+        bool is_length = callee->kind == EXPRESSION_NAME && arguments && g_str_equal(name, "len");
+        Value object = is_length ? evaluate(bindings, arguments) : (Value){0};
+        return object.error          ? object
+               : value_model(object) ? by_model(reader, "len", object, (Value){0})
+                                     : (Value){"ltui calls no function of a script"};
     }
     Value named = callee->kind == EXPRESSION_NAME && arguments
                       ? bindings_find(bindings, callee->word, NULL)
@@ -294,7 +320,7 @@ static Value unary(Bindings *bindings, const Expression *expression, const Type 
     case '&':
         return value_address(reader, referred);
     default:
-        return operator_unary(reader, expression->word, operand);
+        return operator_unary(reader, expression->word, value_plain(reader, operand));
     }
 }
 
@@ -361,7 +387,8 @@ static Value truth_of_operand(Bindings *bindings, const Expression *operand) {
         type_is_std(value.type, "optional")) {
         value = value_of_integer(reader, basic_type("bool"), contents.count);
     }
-    Value truth = value_convert(reader, value, basic_type("bool"));
+    Value truth = value_model(value) ? by_model(reader, "bool", value, (Value){0})
+                                     : value_convert(reader, value, basic_type("bool"));
     if (bindings->compile && truth.misuse) {
         truth = bindings->compile(bindings, operand, truth);
     }

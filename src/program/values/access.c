@@ -2,6 +2,7 @@
 
 #include "program/values/dynamic_type.h"
 #include "program/values/layouts.h"
+#include "program/values/object_model.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -44,6 +45,9 @@ static bool holds_characters(const Type *type) {
 
 Contents value_contents(const ValueReader *reader, Value value) {
     const Type *type = value.type;
+    if (value_model(value)) {
+        return type->objects->elements(value);
+    }
     if (type && type->kind == TYPE_ARRAY) {
         bool ends_at_zero = !type->is_text && holds_characters(type);
         return (Contents){ends_at_zero || type->is_text ? CONTENTS_TEXT : CONTENTS_LIST,
@@ -133,7 +137,8 @@ static Value find_member(const ValueReader *reader, Value value, const char *nam
 }
 
 Value value_member(const ValueReader *reader, Value value, const char *name) {
-    return find_member(reader, value, name, 0);
+    return value_model(value) ? value_model(value)->member(reader, value, name)
+                              : find_member(reader, value, name, 0);
 }
 
 Value value_path(const ValueReader *reader, Value value, const char *path) {

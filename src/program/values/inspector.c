@@ -1,6 +1,7 @@
 #include "program/values/inspector.h"
 
 #include "program/values/dynamic_type.h"
+#include "program/values/object_model.h"
 #include "program/values/scalar_text.h"
 
 #include <inttypes.h>
@@ -55,6 +56,12 @@ static Value opened(const ValueReader *reader, Value value) {
     return value_variant(reader, value);
 }
 
+static GArray *attributes_of(Value object) {
+    GArray *attributes = g_array_new(FALSE, FALSE, sizeof(NamedValue));
+    value_model(object)->attributes(object, attributes);
+    return attributes;
+}
+
 static uint32_t count_parts(const ValueReader *reader, Value value) {
     Contents contents = value_contents(reader, value);
     if (value.error || contents.first.error) {
@@ -63,6 +70,10 @@ static uint32_t count_parts(const ValueReader *reader, Value value) {
     if (contents.kind != CONTENTS_NONE) {
         bool is_string = contents.kind == CONTENTS_TEXT && !contents.ends_at_zero;
         return is_string ? 0 : (uint32_t)MIN(contents.count, CONTENTS_LIMIT);
+    }
+    if (value_model(value)) {
+        g_autoptr(GArray) attributes = attributes_of(value);
+        return attributes->len;
     }
     uint32_t count = 0;
     uint32_t shown = 0;
@@ -80,6 +91,9 @@ static bool points_to_object(const ValueReader *reader, Value value) {
 }
 
 const char *inspector_type_name(const ValueReader *reader, Value value) {
+    if (value_model(value)) {
+        return value_model(value)->type_name(value);
+    }
     if (points_to_object(reader, value) && type_target_kind(value.type) == TYPE_STRUCT &&
         has_vtable_at(reader->program, value_integer(reader, value).value)) {
         const Type *whole = value_whole_object(reader, value_pointee(reader, value)).type;
@@ -125,13 +139,13 @@ Variable inspector_describe(Inspector *inspector, const ValueReader *reader,
     }
     Value inside = opened(reader, value);
     NamedValue formatted = {0};
-    if (!inside.error && program->source->format &&
+    if (!inside.error && !value_model(inside) && program->source->format &&
         program->source->format(program->target, reader, &inside, &formatted) && formatted.handle) {
         variable.handle = formatted.handle;
         variable.has_children = true;
         return variable;
     }
-    variable.hex = hexadecimal(reader, inside);
+    variable.hex = hexadecimal(reader, value_plain(reader, inside));
     variable.child_count = count_parts(reader, inside);
     variable.has_children = variable.child_count > 0 || points_to_object(reader, inside);
     variable.handle = inspector->first_handle + inspector->shown->len;
@@ -189,6 +203,14 @@ static void list_members(const Listing *listing, Value value) {
     }
 }
 
+static void list_attributes(const Listing *listing, Value object) {
+    g_autoptr(GArray) attributes = attributes_of(object);
+    for (uint64_t i = listing->first; i < MIN(attributes->len, listing->end); i++) {
+        const NamedValue *attribute = &g_array_index(attributes, NamedValue, i);
+        add_child(listing, attribute->name, attribute->value);
+    }
+}
+
 void inspector_children(Inspector *inspector, uint64_t handle, uint32_t first, uint32_t count,
                         GArray *variables) {
     Listing listing = {inspector, .first = first, (uint64_t)first + count, variables};
@@ -209,6 +231,6 @@ void inspector_children(Inspector *inspector, uint64_t handle, uint32_t first, u
     if (count_parts(reader, value) > 0 && contents.kind != CONTENTS_NONE) {
         list_elements(&listing, contents);
     } else if (contents.kind == CONTENTS_NONE) {
-        list_members(&listing, value);
+        (value_model(value) ? list_attributes : list_members)(&listing, value);
     }
 }

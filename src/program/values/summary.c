@@ -3,6 +3,7 @@
 #include "program/demangle.h"
 #include "program/kernel/process.h"
 #include "program/values/dynamic_type.h"
+#include "program/values/object_model.h"
 #include "program/values/scalar_text.h"
 #include "program/values/sockets.h"
 
@@ -291,6 +292,9 @@ static const char *append_by_type(Writer *writer, Value value) {
     const ValueReader *reader = writer->reader;
     Program *program = reader->program;
     NamedValue shown = {0};
+    if (value_model(value)) {
+        return value_model(value)->spell(value, writer->text, writer->limits.length);
+    }
     if (program->source->format &&
         program->source->format(program->target, reader, &value, &shown)) {
         g_string_append(writer->text, shown.text);

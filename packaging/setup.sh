@@ -16,6 +16,7 @@ set -euo pipefail
         libboost1.81-dev libboost-fiber1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         libc6-dbg cargo-web rustc-web ncurses-term
         procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22 libgtest-dev doctest-dev
+        g++-12-aarch64-linux-gnu
     )
     lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
     package_packages=(dpkg-dev file lintian)
@@ -58,6 +59,28 @@ install_current() {
     fi
 }
 
+# unpack_arm64 PREFIX PACKAGE...: with lists of its own, so that the system stays of one architecture.
+unpack_arm64() {
+    local stamp="${*:2}" work archive
+    if [[ $(cat "$1/packages" 2>/dev/null) == "$stamp" ]]; then
+        return
+    fi
+    echo "Unpacking ${*:2} for arm64 into $1"
+    work=$(mktemp -d)
+    mkdir -p "$work/lists/partial"
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+        -o "Dir::State::Lists=$work/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$work"
+        -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update
+    (cd "$work" && "${apt[@]}" download "${@:2}")
+    as_root rm -rf "$1"
+    for archive in "$work"/*.deb; do
+        as_root dpkg-deb --extract "$archive" "$1"
+    done
+    echo "$stamp" | as_root tee "$1/packages" >/dev/null
+    rm -rf "$work"
+}
+
 wanted=()
 for purpose in "${@:-build}"; do
     declare -n packages=${purpose}_packages
@@ -70,6 +93,9 @@ for purpose in "${@:-build}"; do
 done
 install_missing "${wanted[@]}"
 if [[ " $* " == *" test "* ]]; then
+    # Rust's library must be of the compiler's very version.
+    unpack_arm64 /opt/ltui-aarch64 libboost-context1.81-dev libboost-fiber1.81-dev \
+        "libstd-rust-web-dev=$(dpkg-query --show --showformat '${Version}' rustc-web)"
     install_current LTUI_CURRENT_GXX /opt/ltui-gcc bin/x86_64-conda-linux-gnu-g++ gxx_linux-64
     install_current LTUI_CURRENT_GIT /opt/ltui-git bin/git 'git>=2.54'
     install_current LTUI_LIBRARIES /opt/ltui-libraries include/folly \

@@ -10,6 +10,7 @@ enum {
     CONTEXT_BYTES = 224, /* its queue and its handle lie within these */
     NEAREST_SP = 64,     /* from a handle to the stack pointer that it stands for */
     FARTHEST_SP = 80,
+    AARCH64_SP = 176,
 };
 
 struct WaitQueues {
@@ -97,9 +98,10 @@ static const Fiber *fiber_of_context(WaitQueues *queues, Address context) {
             return set->all->pdata[i];
         }
     }
+    Address nearest = set->program->architecture == &ARCHITECTURE_AARCH64 ? AARCH64_SP : NEAREST_SP;
     for (Address at = context; at < context + CONTEXT_BYTES; at += sizeof at) {
         Address handle = program_word(set->program, at);
-        for (Address sp = handle + NEAREST_SP; handle && sp <= handle + FARTHEST_SP;
+        for (Address sp = handle + nearest; handle && sp <= handle + MAX(nearest, FARTHEST_SP);
              sp += sizeof sp) {
             const Fiber *fiber = g_hash_table_lookup(queues->by_sp, GSIZE_TO_POINTER(sp));
             if (fiber && fiber->state != FRAME_RUNNING) {

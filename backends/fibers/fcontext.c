@@ -6,6 +6,9 @@ enum {
      * the stack protector. */
     NEAREST_RETURN = 7 * sizeof(Address),
     FARTHEST_RETURN = 8 * sizeof(Address),
+    /* On AArch64, eight vectors come first. */
+    AARCH64_REGISTERS = 8 * sizeof(Address),
+    AARCH64_RETURN = 20 * sizeof(Address),
 };
 
 typedef enum {
@@ -36,29 +39,46 @@ static int judge_switch(Program *program, Address return_address) {
            !is_in_entry(program, return_address);
 }
 
-static void read_context(Search *search, Address handle) {
-    for (Address slot = handle + NEAREST_RETURN; slot <= handle + FARTHEST_RETURN;
-         slot += sizeof slot) {
-        Address pc = window_peek(search->window, slot);
-        Switch kind = may_be_code(search, pc) ? (Switch)search_verdict(search, pc, judge_switch)
-                                              : SWITCH_NONE;
-        if (kind != SWITCH_NONE) {
-            Fiber *fiber = search_read_fiber(search, slot - PUSHED_BYTES);
-            fiber->address = fiber->top;
-            fiber->state = kind == SWITCH_FIRST ? FRAME_NOT_STARTED : FRAME_WAITING;
-            g_array_append_vals(search->found, &(Candidate){fiber, handle}, 1);
-            return;
-        }
+/* False unless a switch returns to that pc. */
+static bool read_context(Search *search, Address handle, Address registers, Address pc) {
+    Switch kind =
+        may_be_code(search, pc) ? (Switch)search_verdict(search, pc, judge_switch) : SWITCH_NONE;
+    if (kind != SWITCH_NONE) {
+        Fiber *fiber = search_read_fiber(search, registers);
+        fiber->address = fiber->top;
+        fiber->state = kind == SWITCH_FIRST ? FRAME_NOT_STARTED : FRAME_WAITING;
+        g_array_append_vals(search->found, &(Candidate){fiber, handle}, 1);
     }
+    return kind != SWITCH_NONE;
 }
 
-static void search_words(Search *search, Address address, const uint8_t *bytes, size_t count) {
+static void search_x86(Search *search, Address address, const uint8_t *bytes, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (is_control_word(word_in(bytes, i))) {
-            read_context(search, address + i * sizeof(Address));
+        Address handle = address + i * sizeof(Address);
+        Address slot = handle + NEAREST_RETURN;
+        while (
+            is_control_word(word_in(bytes, i)) && slot <= handle + FARTHEST_RETURN &&
+            !read_context(search, handle, slot - PUSHED_BYTES, window_peek(search->window, slot))) {
+            slot += sizeof slot;
         }
     }
 }
 
-const Runtime FCONTEXT_RUNTIME = {(const char *const[]){"jump_fcontext", NULL},
-                                  "r12 r13 r14 r15 rbx rbp pc", search_words};
+/* The return address is saved twice in a row: as the link register, and as the pc. */
+static void search_aarch64(Search *search, Address address, const uint8_t *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Address pc = word_in(bytes, i);
+        Address slot = address + i * sizeof pc;
+        if (may_be_code(search, pc) && window_peek(search->window, slot - sizeof pc) == pc) {
+            Address handle = slot - AARCH64_RETURN;
+            read_context(search, handle, handle + AARCH64_REGISTERS, pc);
+        }
+    }
+}
+
+const Runtime FCONTEXT_RUNTIME = {
+    "Boost.Context",
+    (const char *const[]){"jump_fcontext", NULL},
+    {{&ARCHITECTURE_X86_64, "r12 r13 r14 r15 rbx rbp pc", search_x86},
+     {&ARCHITECTURE_AARCH64, "x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 fp - pc -", search_aarch64}},
+};

@@ -1,7 +1,5 @@
 #include "fibers/qthreads.h"
 
-#define LAYOUT "- rbp rbx r12 r13 r14 r15 sp pc"
-
 enum {
     STATE_NEW = 1,
     STATE_RUNNING = 2, /* or ready to */
@@ -92,7 +90,11 @@ Fiber *qthreads_add_task(StopContext *context, Address address) {
     g_autofree Window *window = g_new0(Window, 1);
     Search search = {context, context_program(context), window};
     Task task = {0};
-    fiber_layout_parse(&search.layout, search.program->architecture, LAYOUT);
+    const Port *port = runtime_port(&QTHREADS_RUNTIME, search.program);
+    if (!port) {
+        return NULL;
+    }
+    fiber_layout_parse(&search.layout, port->architecture, port->layout);
     program_read(search.program, address, &task, sizeof task);
     Fiber *fiber = read_task(&search, address, &task);
     return fiber ? fiber_set_add(context_fibers(context), fiber) : NULL;
@@ -109,5 +111,8 @@ void qthreads_mend_wait(StopContext *context, ThreadId thread, WaitEdge *edge) {
     }
 }
 
-const Runtime QTHREADS_RUNTIME = {(const char *const[]){"qthread_initialize", NULL}, LAYOUT,
-                                  search_words};
+const Runtime QTHREADS_RUNTIME = {
+    "qthreads",
+    (const char *const[]){"qthread_initialize", NULL},
+    {{&ARCHITECTURE_X86_64, "- rbp rbx r12 r13 r14 r15 sp pc", search_words}},
+};

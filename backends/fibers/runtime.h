@@ -1,4 +1,4 @@
-/* What a runtime's file gives the scan. All are for x86-64. */
+/* What a runtime's file gives the scan. */
 #pragma once
 
 #include "decode/stop_context.h"
@@ -21,12 +21,29 @@ typedef struct {
     Address handle; /* the word that live memory must hold for it to count; or 0 */
 } Candidate;
 
+/* How a runtime saves its fibers on one processor. */
 typedef struct {
-    const char *const *symbols; /* NULL-ended; a program that uses it has one of these */
-    const char *layout;
+    const Architecture *architecture;
+    const char *layout; /* NULL for that of a `ucontext_t` */
     /* Looks at `count` words from that address. The window has WINDOW_LOOKAHEAD more, if any. */
     void (*search)(Search *search, Address address, const uint8_t *bytes, size_t count);
+} Port;
+
+typedef struct {
+    const char *name;
+    const char *const *symbols; /* NULL-ended; a program that uses it has one of these */
+    Port ports[2];
 } Runtime;
+
+/* NULL where it is not known on the program's processor. */
+static inline const Port *runtime_port(const Runtime *runtime, const Program *program) {
+    for (size_t i = 0; i < G_N_ELEMENTS(runtime->ports); i++) {
+        if (runtime->ports[i].architecture == program->architecture) {
+            return &runtime->ports[i];
+        }
+    }
+    return NULL;
+}
 
 static inline Address word_in(const uint8_t *bytes, size_t index) {
     Address word = 0;

@@ -23,8 +23,7 @@ typedef struct {
  * user's.
  */
 static bool is_used(Program *program, const Runtime *runtime) {
-    for (guint i = 0;
-         i < program->modules->len && g_str_equal(program->architecture->name, "x86_64"); i++) {
+    for (guint i = 0; i < program->modules->len; i++) {
         const Module *module = program->modules->pdata[i];
         if (!module->is_system &&
             (module->is_program || module->debug_path || runtime != &UCONTEXT_RUNTIME) &&
@@ -51,7 +50,8 @@ static void search_span(Scan *scan, Window *window, Address start, Address end) 
         for (size_t i = 0; i < RUNTIME_COUNT; i++) {
             scan->searches[i].window = window;
             if (scan->searches[i].verdicts) {
-                RUNTIMES[i]->search(&scan->searches[i], at, bytes, count);
+                runtime_port(RUNTIMES[i], window->program)
+                    ->search(&scan->searches[i], at, bytes, count);
             }
         }
         at = count ? at + count * sizeof at : at - at % MEMORY_PAGE_SIZE + MEMORY_PAGE_SIZE;
@@ -97,9 +97,18 @@ static Search search_new(StopContext *context, const Runtime *runtime, GArray *f
         code_end = MAX(code_end, module->code_end);
     }
     search.code_size = code_end - search.code_start;
-    if (is_used(search.program, runtime)) {
+    const Architecture *architecture = search.program->architecture;
+    const Port *port = runtime_port(runtime, search.program);
+    if (!is_used(search.program, runtime)) {
+        return search;
+    }
+    if (port) {
         search.verdicts = g_hash_table_new(NULL, NULL);
-        fiber_layout_parse(&search.layout, search.program->architecture, runtime->layout);
+        fiber_layout_parse(&search.layout, architecture,
+                           port->layout ?: architecture->ucontext_layout);
+    } else {
+        context_warn(context, "the fibers of %s are not found on %s", runtime->name,
+                     architecture->name);
     }
     return search;
 }
@@ -153,7 +162,7 @@ bool fibers_scan(StopContext *context) {
         const Candidate *candidate = &g_array_index(found, Candidate, i);
         Fiber *first = candidate->handle ? NULL : fiber_set_add(set, candidate->fiber);
         if (first && is_rival(first, candidate->fiber)) {
-            first->has_rival = true;
+            first->doubt = "another saved context fits this stack too";
             rivals++;
         }
     }

@@ -1,6 +1,7 @@
 #include "heap/ranges.h"
 
 #include "heap/window.h"
+#include "program/regions.h"
 #include "program/stacks/stack.h"
 
 #include <inttypes.h>
@@ -10,22 +11,29 @@ enum {
     FILE_MAPPING_LIMIT = 256 << 20, /* a larger one is a file of data, not a module's variables */
     THREAD_BLOCK_ALIGNMENT = 64,
     SMALLEST_STACK = 16 * 1024,
+    ROBUST_FUTEX_OFFSET = -32,
 };
 
 /* A larger mapping is address space held in reserve, such as a sanitizer's shadow. */
 #define REGION_SIZE_LIMIT (UINT64_C(256) << 30)
 
 /* glibc keeps the stacks of threads that have ended. Like any, they are topped by the thread's
- * control block, whose first and third words point to itself. */
+ * control block. On x86-64 its first and third words point to itself. On any processor it has the
+ * empty list of robust mutexes: two pointers to the second of them, and an offset. */
 static bool is_spare_stack(Program *program, const Region *region) {
-    Address words[MEMORY_PAGE_SIZE / WORD];
-    Address page = region->end - MEMORY_PAGE_SIZE;
+    Address words[SMALLEST_STACK / WORD];
+    bool is_x86 = program->architecture == &ARCHITECTURE_X86_64;
+    size_t size = is_x86 ? MEMORY_PAGE_SIZE : sizeof words;
+    Address start = region->end - size;
     if (region->end - region->start < SMALLEST_STACK ||
-        program_read(program, page, words, sizeof words) != sizeof words) {
+        program_read(program, start, words, size) != size) {
         return false;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i += THREAD_BLOCK_ALIGNMENT / WORD) {
-        if (words[i] == page + i * WORD && words[i + 2] == words[i]) {
+    for (size_t i = 0; i + 2 < size / WORD; i += is_x86 ? THREAD_BLOCK_ALIGNMENT / WORD : 1) {
+        Address place = start + i * WORD;
+        if (is_x86 ? words[i] == place && words[i + 2] == place
+                   : words[i] == place + WORD && words[i + 1] == words[i] &&
+                         words[i + 2] == (Address)ROBUST_FUTEX_OFFSET) {
             return true;
         }
     }
@@ -46,7 +54,8 @@ static GArray *thread_stacks(StopContext *context) {
     for (uint32_t i = 0; i < count; i++) {
         ScanRange stack = {.is_stack = threads[i].id != first};
         if (program_frame_register(program, threads[i].id, 0, "sp", &stack.start)) {
-            program_frame_register(program, threads[i].id, 0, "fs_base", &stack.end);
+            program_frame_register(program, threads[i].id, 0,
+                                   program->architecture->thread_pointer ?: "", &stack.end);
             g_array_append_val(stacks, stack);
         }
     }
@@ -97,10 +106,17 @@ GArray *ranges_list(StopContext *context) {
     Program *program = context_program(context);
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(Region));
     program_regions(program, context_arena(context), regions);
-    if (regions->len == 0) {
-        context_warn(context, "the target gives no map of its memory, so no task can be found");
-    }
     g_autoptr(GArray) stacks = thread_stacks(context);
+    if (regions->len == 0) {
+        g_autoptr(GArray) roots = g_array_new(false, false, sizeof(Address));
+        for (guint i = 0; i < stacks->len; i++) {
+            g_array_append_val(roots, g_array_index(stacks, ScanRange, i).start);
+        }
+        regions_discover(program, roots, regions);
+        context_warn(context, "the target gives no map of its memory, so tasks are sought only in "
+                              "the mappings that pointers lead to");
+    }
+    regions_name_stack(program, regions);
     GArray *ranges = g_array_new(false, false, sizeof(ScanRange));
     Address last_end = 0;
     guint last_writable = 0;

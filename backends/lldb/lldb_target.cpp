@@ -6,6 +6,7 @@
 #include "lldb/running/console.h"
 #include "lldb/running/hit_filter.h"
 #include "lldb/stacks/stacks.h"
+#include "program/regions.h"
 
 #include <tuple>
 
@@ -149,10 +150,20 @@ bool read_register(void *self, ThreadId thread, const char *name, void *buffer, 
                                    : run.frames.read_register(thread, name, buffer, size);
 }
 
+/* gdbserver tells LLDB of none, but lets its machine's files be read. */
+void list_regions(void *self, Arena *arena, GArray *regions) {
+    Run &run = run_of(self);
+    run.memory.regions(arena, regions);
+    if (regions->len == 0) {
+        std::string path = formatted("/proc/%d/maps", int(run.inferior.process.GetProcessID()));
+        regions_parse(run.entry->read_file(path).c_str(), arena, regions);
+    }
+}
+
 Program *program_for(Run &run, const TargetSetup &setup) {
     static constexpr ProgramSource source = {
         .read = read_memory,
-        .regions = Forward<&Memory::regions>::call,
+        .regions = list_regions,
         .is_executable = Forward<&Memory::is_executable>::unless_judging,
         .local_process = [](void *self) { return run_of(self).inferior.live_thread(); },
         .read_register = read_register,

@@ -50,7 +50,7 @@ static void describe(Listing *listing, Fiber *fiber) {
         fiber->state = FRAME_NOT_STARTED;
         fiber->entry = fiber->saved.pc;
         fiber->shape = NULL;
-        fiber->top = fiber_sp(program, fiber) + sizeof(Address);
+        fiber->top = fiber_top_at_entry(program, fiber_sp(program, fiber));
     }
 }
 
@@ -97,7 +97,7 @@ void fiber_rules_apply(StopContext *context, const RuleSet *set) {
         if (rule->keys[KEY_FIBERS] &&
             check(&listing, KEY_LAYOUT,
                   fiber_layout_parse(&listing.layout, program->architecture,
-                                     rule->layout ?: UCONTEXT_LAYOUT))) {
+                                     rule->layout ?: program->architecture->ucontext_layout ?: ""))) {
             ListEnd end = items_visit(&listing.bindings, rule, KEY_FIBERS, add_fiber, &listing);
             check(&listing, end.key, end.error);
         }

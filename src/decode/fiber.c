@@ -30,6 +30,20 @@ const char *fiber_layout_parse(FiberLayout *layout, const Architecture *architec
     return NULL;
 }
 
+/* On AArch64, `swapcontext` saves a pc within itself, and its return address as the second
+ * argument. */
+static void leave_swapcontext(Program *program, Registers *saved) {
+    uint32_t holder = program->architecture->arguments[1];
+    if (!program->architecture->link_register || !(saved->known >> holder & 1)) {
+        return;
+    }
+    const Symbol *symbol = program_symbol_at(program, saved->pc);
+    if (symbol && symbol->start != saved->pc && g_str_has_suffix(symbol->name, "swapcontext")) {
+        saved->pc = saved->values[holder];
+    }
+    saved->known &= ~(1U << holder);
+}
+
 void fiber_read_stack(Fiber *fiber, Program *program, const FiberLayout *layout, Address address,
                       StackBytes near) {
     uint32_t sp = program->architecture->stack_pointer;
@@ -54,10 +68,15 @@ void fiber_read_stack(Fiber *fiber, Program *program, const FiberLayout *layout,
             saved->known |= 1U << number;
         }
     }
-    if (!has_pc) {
+    uint32_t link = program->architecture->link_register;
+    if (!has_pc && link && saved->known >> link & 1) {
+        saved->pc = saved->values[link];
+    } else if (!has_pc) {
         saved->pc = program_word(program, saved->values[sp]);
         saved->values[sp] += sizeof(Address);
     }
+    saved->pc &= program->architecture->code_mask;
+    leave_swapcontext(program, saved);
     fiber->shape = shape_of_stack(program, saved, near, &fiber->top);
 }
 

@@ -8,9 +8,6 @@ enum {
     FIBER_LAYOUT_LIMIT = 64,
 };
 
-/* glibc's `ucontext_t`. */
-#define UCONTEXT_LAYOUT "- - - - - - - - - r12 r13 r14 r15 - - rbp rbx - - - sp pc"
-
 /* Which register each saved word is. */
 typedef struct {
     int8_t registers[FIBER_LAYOUT_LIMIT];
@@ -20,9 +17,9 @@ typedef struct {
 typedef struct Fiber {
     Address address; /* what the user knows it by */
     FrameState state;
-    bool is_vouched; /* its runtime lists it, however its stack looks */
-    bool is_wanted;  /* even if all its frames are a library's */
-    bool has_rival;  /* other saved registers fit its stack as well */
+    bool is_vouched;   /* its runtime lists it, however its stack looks */
+    bool is_wanted;    /* even if all its frames are a library's */
+    const char *doubt; /* why it may not be parked there after all; or NULL */
     Registers saved;
     const StackShape *shape; /* NULL where it has no frame, or runs */
     Address top;             /* of its stack, or 0 */
@@ -54,6 +51,10 @@ void fiber_read_stack(Fiber *fiber, Program *program, const FiberLayout *layout,
                       StackBytes near);
 static inline Address fiber_sp(const Program *program, const Fiber *fiber) {
     return fiber->saved.values[program->architecture->stack_pointer];
+}
+/* That of a stack whose entry is about to run with this stack pointer. */
+static inline Address fiber_top_at_entry(const Program *program, Address sp) {
+    return program->architecture->link_register ? sp : sp + sizeof(Address);
 }
 /* 0 where it has not started. */
 StackId fiber_stack(Program *program, Fiber *fiber);

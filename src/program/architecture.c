@@ -1,35 +1,10 @@
 #include "program/architecture.h"
 
 #include "base/intern.h"
+#include "program/code/aarch64.h"
 #include "program/code/x86.h"
 
 #include <string.h>
-
-/* jmp *OFFSET(%rip) */
-static Address x86_stub_slot(const uint8_t *code, size_t size, Address address) {
-    int32_t offset = 0;
-    const uint8_t *jump = memmem(code, size, "\xff\x25", 2);
-    size_t end = jump ? (size_t)(jump - code) + 2 + sizeof offset : 0;
-    if (!jump || end > size) {
-        return 0;
-    }
-    memcpy(&offset, jump + 2, sizeof offset);
-    return address + end + (Address)offset;
-}
-
-/* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
-static Address aarch64_stub_slot(const uint8_t *code, size_t size, Address address) {
-    uint32_t words[2];
-    for (size_t at = 0; at + sizeof words <= size; at += sizeof *words) {
-        memcpy(words, code + at, sizeof words);
-        if ((words[0] & 0x9f00001f) == 0x90000010) {
-            uint32_t pages = (words[0] >> 5 & 0x7ffff) << 2 | (words[0] >> 29 & 3);
-            Address page = (((address + at) >> 12) + (Address)((int32_t)(pages << 11) >> 11)) << 12;
-            return page + (words[1] >> 10 & 0xfff) * sizeof(Address);
-        }
-    }
-    return 0;
-}
 
 static const SystemCall X86_64_CALLS[] = {
     {0, "read"},
@@ -75,7 +50,7 @@ static const SystemCall X86_64_CALLS[] = {
     {0},
 };
 
-static const Architecture X86_64 = {
+const Architecture ARCHITECTURE_X86_64 = {
     .name = "x86_64",
     .word_size = 8,
     .registers = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11",
@@ -87,10 +62,14 @@ static const Architecture X86_64 = {
     .vector_count = 16,
     .stack_pointer = 7,
     .frame_pointer = 6,
-    .preserved = 0xf048,
+    .base_pointer = 3,
+    .preserved = X86_PRESERVED,
     .arguments = {5, 4, 1, 2, 8, 9},
     .argument_count = 6,
     .code_mask = UINT64_MAX,
+    .signal_return = "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", /* mov $15,%rax; syscall */
+    .signal_return_size = 9,
+    .ucontext_layout = "- - - - - - - - - r12 r13 r14 r15 - - rbp rbx - - - sp pc",
     .system_call = "\x0f\x05",
     .blocking_calls = X86_64_CALLS,
     .restart_call = 219,
@@ -100,6 +79,8 @@ static const Architecture X86_64 = {
     .thread_pointer = "fs_base",
     .stub_slot = x86_stub_slot,
     .decode = x86_decode,
+    .find_mentions = x86_find_mentions,
+    .call_lengths = {5, 6, 2, 3, 4, 7},
 };
 
 static const Architecture I386 = {
@@ -115,7 +96,7 @@ static const Architecture I386 = {
     .system_call = "\xcd\x80",
 };
 
-static const Architecture AARCH64 = {
+const Architecture ARCHITECTURE_AARCH64 = {
     .name = "aarch64",
     .word_size = 8,
     .registers = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
@@ -128,13 +109,24 @@ static const Architecture AARCH64 = {
     .vector_count = 32,
     .stack_pointer = 31,
     .frame_pointer = 29,
+    .base_pointer = 19,
     .link_register = 30,
-    .preserved = 0x3ff80000,
+    .preserved = AARCH64_PRESERVED,
     .arguments = {0, 1, 2, 3, 4, 5, 6, 7},
     .argument_count = 8,
     .code_mask = (UINT64_C(1) << 48) - 1,
+    .tag_mask = UINT64_C(0xff) << 56,
+    .signal_return = "\x68\x11\x80\xd2\x01\0\0\xd4", /* mov x8, 139; svc 0 */
+    .signal_return_size = 8,
+    .signal_registers = 312,
+    .ucontext_layout = "- - - - - - - - - - - - - - - - - - - - - - - - x1 - - - - - - - - - - - - "
+                       "- - - - - x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 fp - sp pc",
     .system_call = "\x01",
+    .thread_pointer = "tpidr",
     .stub_slot = aarch64_stub_slot,
+    .decode = aarch64_decode,
+    .find_mentions = aarch64_find_mentions,
+    .call_lengths = {4},
 };
 
 /* The VM keeps its callers outside the program's memory, so its target supplies the frames. */
@@ -153,7 +145,7 @@ const Architecture ARCHITECTURE_SBPF = {
 
 const Architecture *architecture_named(const char *name) {
     static const Architecture unknown = {.name = "unknown", .word_size = 8, .pc = "pc"};
-    static const Architecture *const known[] = {&X86_64, &I386, &AARCH64};
+    static const Architecture *const known[] = {&ARCHITECTURE_X86_64, &I386, &ARCHITECTURE_AARCH64};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         if (g_str_equal(known[i]->name, name)) {
             return known[i];

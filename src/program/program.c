@@ -60,10 +60,11 @@ void program_forget_stacks(Program *program) {
     g_clear_pointer(&program->stacks, g_hash_table_unref);
     g_clear_pointer(&program->shapes, g_hash_table_unref);
     g_clear_pointer(&program->sockets, g_hash_table_unref);
+    g_clear_pointer(&program->found_regions, g_array_unref);
 }
 
 size_t program_read(Program *program, Address address, void *buffer, size_t size) {
-    return program->source->read(program->target, address, buffer, size);
+    return program->source->read(program->target, program_untag(program, address), buffer, size);
 }
 
 uint64_t program_word(Program *program, Address address) {
@@ -215,8 +216,11 @@ Graph *program_graph(Program *program, Address address) {
         return NULL;
     }
     if (!g_hash_table_contains(program->graphs, function.addr)) {
-        GraphSource source = {
-            {read_memory, program}, function_name, module_debug_info(module), module->bias};
+        GraphSource source = {{read_memory, program},
+                              function_name,
+                              module_debug_info(module),
+                              module->bias,
+                              program->architecture};
         Graph *graph = graph_new(&source, &function);
         g_ptr_array_add(program->every_graph, graph);
         g_hash_table_insert(program->graphs, function.addr, graph);

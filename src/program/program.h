@@ -33,7 +33,7 @@ typedef struct {
      * code reads as it is in the file, without breakpoint instructions. */
     size_t (*read)(void *target, Address address, void *buffer, size_t size);
     const char *(*why_unreadable)(void *target, Address address);
-    /* The readable ones, in order of address. */
+    /* The readable ones, in order of address; none where the target has no map. */
     void (*regions)(void *target, Arena *arena, GArray *regions /* Region */);
     bool (*is_executable)(void *target, Address address);
     /* The id under which /proc has it; 0 unless it is alive on this machine. */
@@ -67,10 +67,11 @@ typedef struct Program {
     GHashTable *graphs;    /* likewise */
     GPtrArray *every_graph;
     /* Kept for the folders below. */
-    GHashTable *stacks;   /* until the program moves */
-    GHashTable *shapes;   /* likewise */
-    GHashTable *sockets;  /* likewise, by inode */
-    uint64_t frames_read; /* so that a caller can tell whether anybody has looked into one */
+    GHashTable *stacks;    /* until the program moves */
+    GHashTable *shapes;    /* likewise */
+    GHashTable *sockets;   /* likewise, by inode */
+    GArray *found_regions; /* likewise; NULL unless the target has no map, and they were wanted */
+    uint64_t frames_read;  /* so that a caller can tell whether anybody has looked into one */
     size_t socket_tables_read;
     GHashTable *descriptions;  /* of frames, until its modules change */
     GHashTable *dynamic_types; /* likewise, by vtable */
@@ -93,6 +94,10 @@ void program_note_modules(Program *program);
 /* It has run, or its registers were changed. */
 void program_forget_stacks(Program *program);
 
+/* Where a pointer leads. Tags, as of AArch64's memory tagging, make no difference to a read. */
+static inline Address program_untag(const Program *program, Address pointer) {
+    return pointer & ~program->architecture->tag_mask;
+}
 size_t program_read(Program *program, Address address, void *buffer, size_t size);
 /* 0 where it cannot be read. */
 uint64_t program_word(Program *program, Address address);

@@ -85,11 +85,30 @@ static uint64_t register_of(const Stepper *stepper, uint32_t index, const char *
     return frames_register(stepper->context, stepper->thread, index, name);
 }
 
-static Activation activation_below(const Stepper *stepper, Address cfa) {
+static bool calls_push(const Stepper *stepper) {
+    return !context_program(stepper->context)->architecture->link_register;
+}
+
+/* That of the frame at that index. */
+static Activation activation_below(const Stepper *stepper, uint32_t index, Address cfa) {
     Program *program = context_program(stepper->context);
-    Activation call = {.cfa = cfa};
-    program_read(program, cfa - sizeof(Address), &call.return_address, sizeof(Address));
-    return call;
+    uint32_t caller = frames_holder(stepper->context, stepper->thread, index) + 1;
+    return (Activation){.cfa = cfa,
+                        .return_address = calls_push(stepper)
+                                              ? program_word(program, cfa - sizeof(Address))
+                                              : register_of(stepper, caller, "pc")};
+}
+
+/* The thread is at the first instruction of a function. */
+static Activation activation_at_entry(const Stepper *stepper) {
+    Address sp = register_of(stepper, 0, "sp");
+    return activation_below(stepper, 0, calls_push(stepper) ? sp + sizeof(Address) : sp);
+}
+
+/* The stack pointer; but lower in a call that has taken no room, since that has not ended. */
+static Address stack_reach(const Stepper *stepper) {
+    Address sp = register_of(stepper, 0, "sp");
+    return sp - (!calls_push(stepper) && register_of(stepper, 0, "cfa") == sp);
 }
 
 static bool is_folded(const Stepper *stepper, uint32_t index) {
@@ -108,7 +127,7 @@ static uint32_t first_line_of(const Stepper *stepper, uint32_t index) {
 
 /* That frame, which has a graph if its function does. */
 static Activation activation_of(const Stepper *stepper, uint32_t index) {
-    Activation call = activation_below(stepper, register_of(stepper, index, "cfa"));
+    Activation call = activation_below(stepper, index, register_of(stepper, index, "cfa"));
     const NativeFrame *frame = frame_at(stepper, index);
     bool is_caller =
         stepper->is_parked || index > frames_holder(stepper->context, stepper->thread, 0);
@@ -275,8 +294,7 @@ static Address goal_of_stub(const Stepper *stepper, Address pc) {
 /* The thread is at the first instruction of a function. */
 static StepOrder enter(Stepper *stepper, Traps *traps) {
     stepper->library_calls = stepper->calls->len == 1 ? 0 : stepper->library_calls + 1;
-    Activation *call =
-        push(stepper, activation_below(stepper, register_of(stepper, 0, "sp") + sizeof(Address)));
+    Activation *call = push(stepper, activation_at_entry(stepper));
     uint32_t holder = frames_holder(stepper->context, stepper->thread, 0);
     const NativeFrame *frame = frame_at(stepper, holder);
     if (!frame || !enters(stepper)) {
@@ -326,7 +344,6 @@ static StepOrder come_back(Stepper *stepper, Traps *traps) {
 
 /* The thread is about to begin a handler, which is in its caller. */
 static StepOrder judge_catch(Stepper *stepper, Traps *traps) {
-    Address sp = register_of(stepper, 0, "sp") + sizeof(Address);
     Address handler =
         register_of(stepper, frames_holder(stepper->context, stepper->thread, 0) + 1, "cfa");
     bool ends_step = handler >= stepper->origin.cfa + (stepper->motion == MOTION_FINISH);
@@ -335,7 +352,7 @@ static StepOrder judge_catch(Stepper *stepper, Traps *traps) {
     }
     pop_up_to(stepper, ends_step ? UINT64_MAX : handler - 1);
     stepper->motion = stepper->motion == MOTION_FINISH ? MOTION_NEXT : stepper->motion;
-    push(stepper, activation_below(stepper, sp));
+    push(stepper, activation_at_entry(stepper));
     return run_to_traps(stepper, traps);
 }
 
@@ -364,7 +381,7 @@ static StepOrder judge(StepPlan *plan, Traps *traps, const StepEvent *stop) {
     if (stop->trap && stop->trap == stepper->catch_start) {
         return judge_catch(stepper, traps);
     }
-    Address sp = register_of(stepper, 0, "sp");
+    Address sp = stack_reach(stepper);
     if (sp >= call->cfa) {
         pop_up_to(stepper, sp);
         return innermost(stepper) ? go_on(stepper, traps, 0) : come_back(stepper, traps);

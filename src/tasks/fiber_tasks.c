@@ -120,8 +120,7 @@ static void add_fiber(const Lister *lister, Fiber *fiber) {
     }
     const char *doubt = NULL;
     Fiber *awaiter = fiber_awaiter(lister->decoders, fiber, &doubt);
-    Sites sites = sites_of(lister, fiber,
-                           fiber->has_rival ? "another saved context fits this stack too" : NULL);
+    Sites sites = sites_of(lister, fiber, fiber->doubt);
     if (sites.count > 0 && (sites.has_own_frame || awaiter || fiber->is_wanted || detail)) {
         task_list_add_root(task_list, (TaskRoot){task_list->frame_count, fiber->address});
         add_awaiters(lister, add_frames(lister, fiber, sites), awaiter, doubt);

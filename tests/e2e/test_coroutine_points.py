@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import batch, programs, random_coroutines, targets
+from support import batch, programs, random_coroutines
 from support.compilers import MATRIX, PLAIN, Build
 from support.paths import PROGRAMS
 from support.points_oracle import POINTS, Keywords, observe, score_of
@@ -84,20 +84,3 @@ def test_an_enum_index_names_its_own_positions():
     assert (first["function"], first["line"], first["column"]) == ("serve", 23, 36)
     assert (second["line"], second["column"], second["exact"]) == (24, 5, True)
     assert third["state"] == "not_started"
-
-
-@pytest.mark.parametrize("compiler, has_labels", [("clang++-22", True), ("clang++-19", False)])
-def test_another_processor_has_labels_or_no_position(compiler, has_labels):
-    source = "coroutines/foreign.cpp"
-    flags = ["--target=aarch64-linux-gnu", "-nostdlib", "-static", "-fno-exceptions", "-w"]
-    program = programs.build(source, compiler, [*flags, "--ld-path=ld.lld-22"])
-    address = targets.free_address()
-    with targets.running(["qemu-aarch64", "-g", address.split(":")[1], program]):
-        report = batch.report("--no-git", "-b", "checkpoint", "--remote", address, program)
-    _, leaf, parent = batch.logical(report)[:3]
-    assert (leaf["function"], leaf["line"]) == ("leaf", programs.line_of(source, "// leaf call"))
-    assert (parent["function"], parent["exact"]) == ("parent", has_labels)
-    if has_labels:
-        assert (parent["line"], parent["column"]) == (programs.line_of(source, "parent await"), 5)
-    else:
-        assert parent["line"] is None and "only x86-64" in parent["note"]

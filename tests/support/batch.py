@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Mapping
 
+from support import emulator
 from support.contract import check_report
 from support.paths import LTUI
 
@@ -18,6 +19,13 @@ PATIENCE_SECONDS = 180
 def run(
     *arguments: object, env: Mapping[str, str] | None = None, cwd: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
+    """A program for AArch64 is run under QEMU; what it prints joins the errors, as at a launch."""
+    if split := emulator.split_launch(arguments):
+        options, command = split
+        with emulator.serving(command) as remote:
+            result = run(*options, *remote.options, command[0], env=env, cwd=cwd)
+            result.stderr += remote.output()
+        return result
     return subprocess.run(
         [str(LTUI), *map(str, arguments)],
         stdin=subprocess.DEVNULL,

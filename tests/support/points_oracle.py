@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from support import batch, random_coroutines
-from support.compilers import COMPILERS, LEVELS, Build
+from support.compilers import COMPILERS, CROSS_COMPILERS, LEVELS, Build
 from support.paths import PROGRAMS
 
 POINTS = PROGRAMS / "coroutines" / "points.cpp"
@@ -99,7 +99,7 @@ def main(first_seed: int, last_seed: int) -> None:
     sources = [POINTS, *map(random_coroutines.source, range(first_seed, last_seed + 1))]
     print("| build | points | line right | column right | marked exact | exact but wrong |")
     print("| --- | --- | --- | --- | --- | --- |")
-    for compiler in COMPILERS:
+    for compiler in COMPILERS | CROSS_COMPILERS:
         for level in LEVELS:
             score = score_of(Build(compiler, level), sources)
             print(f"| {compiler} {level} | {score} |", flush=True)

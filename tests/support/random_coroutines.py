@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import batch, programs
+from support import batch, emulator, programs
 from support.compilers import Build
 from support.paths import PROGRAMS
 
@@ -113,7 +113,8 @@ def source(seed: int, count: int = 12, is_traced: bool = False) -> Path:
 def lines_run_and_stopped_at(build: Build, seed: int, count: int) -> tuple[list[int], list[int]]:
     """The statements in the order that they run, and as breakpoints on all of them report it."""
     path = source(seed, count, is_traced=True)
-    printed = subprocess.check_output([Build(build.compiler, "-O0").of(path, "-w", "-DTRACED")])
+    traced = Build(build.compiler, "-O0").of(path, "-w", "-DTRACED")
+    printed = subprocess.check_output(emulator.command([traced]))
     expected = [int(word) for word in printed.split()]
     starts = [n for n, line in enumerate(path.read_text().split("\n"), 1) if "TRACE" in line]
     options = [word for line in sorted(set(expected)) for word in ("-b", f"{path.name}:{line}")]

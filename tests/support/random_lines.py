@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Sequence
 
-from support import programs
+from support import emulator, programs
 from support.paths import CACHE
 from support.traces import places
 
@@ -179,7 +179,9 @@ def marked_lines(source: Path) -> list[int]:
 
 
 def begun_lines(program: Path) -> list[int]:
-    printed = subprocess.run([program], capture_output=True, text=True, check=True).stderr
+    printed = subprocess.run(
+        emulator.command([program]), capture_output=True, text=True, check=True
+    ).stderr
     return [int(line.split()[1]) for line in printed.splitlines()]
 
 

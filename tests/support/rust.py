@@ -8,24 +8,36 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Iterator
 
-from support import programs
+from support import emulator, programs
 from support.paths import CACHE, PROGRAMS
 from support.screen import wait_until
 
 CRATE = PROGRAMS / "rust"
+AARCH64 = "aarch64-unknown-linux-gnu"
+# Debian's own compiler, since the library for AArch64 is Debian's.
+CROSS_CARGO = [
+    "/usr/bin/cargo",
+    '--config=build.rustc="/usr/bin/rustc"',
+    f'--config=target.{AARCH64}.linker="aarch64-linux-gnu-gcc-12"',
+    f'--config=target.{AARCH64}.rustflags=["--sysroot={emulator.LIBRARIES}"]',
+]
 
 
 def build(profile: str = "debug", program: str = "demo", crate: Path = CRATE) -> Path:
-    """The program in the profile "debug" or "release"; both have debug info."""
-    target = CACHE / "cargo"
-    command = ["cargo", "build", "--quiet", "--locked", "--target-dir", str(target)]
+    """The program in the profile "debug" or "release", with debug info; "aarch64-" may precede."""
+    is_cross = profile.startswith("aarch64-")
+    profile = profile.removeprefix("aarch64-")
+    target = CACHE / ("cargo-aarch64" if is_cross else "cargo")
+    cargo = CROSS_CARGO if is_cross else ["cargo"]
+    command = [*cargo, "build", "--quiet", "--locked", "--target-dir", str(target)]
     command += ["--bin", program]
     command += ["--release"] if profile == "release" else []
-    version = subprocess.run(["cargo", "-V"], cwd=CRATE, capture_output=True, check=True).stdout
+    command += ["--target", AARCH64] if is_cross else []
+    version = subprocess.run([cargo[0], "-V"], cwd=CRATE, capture_output=True, check=True).stdout
 
     def make(output: Path) -> None:
         subprocess.run(command, cwd=crate, check=True)
-        shutil.copy(target / profile / program, output)
+        shutil.copy(target / (AARCH64 if is_cross else "") / profile / program, output)
 
     inputs = [*crate.glob("Cargo.*"), *crate.glob("src/**/*.rs")]
     return programs.cached(program, inputs, (command, version), make)

@@ -64,11 +64,11 @@ static inline void note_home(void *payload, G_GNUC_UNUSED uint32_t node, const M
 
 /* Follows the bytes as a resume function, and gives the frame's home at the last instruction that
  * can be reached. */
-static inline Home last_home_in(const uint8_t *bytes, size_t size) {
+static inline Home last_home_in(const Architecture *architecture, const uint8_t *bytes,
+                                size_t size) {
     static const ProgramSource source = {.read = read_code};
     CodeOnly code = {bytes, size};
-    g_autoptr(Program) program =
-        program_new(&source, &code, architecture_named("x86_64"), NULL, NULL);
+    g_autoptr(Program) program = program_new(&source, &code, architecture, NULL, NULL);
     g_autoptr(GArray) decoded = nodes_decode(program, CODE_ADDRESS, size);
     Node *nodes = (Node *)decoded->data;
     Address next = CODE_ADDRESS;

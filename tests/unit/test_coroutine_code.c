@@ -81,20 +81,22 @@ TEST(a_position_finds_its_keyword) {
 }
 
 TEST(the_frame_is_followed_through_registers_and_the_stack) {
+    const Architecture *x86 = &ARCHITECTURE_X86_64;
     /* push %rbx; lea 16(%rdi),%rbx; call .; ret */
     const uint8_t moved[] = {0x53, 0x48, 0x8d, 0x5f, 0x10, 0xe8, 0, 0, 0, 0, 0xc3};
-    Home home = last_home_in(moved, sizeof moved);
-    assert_string_equal(x86_register_name(home.base), "rbx");
+    Home home = last_home_in(x86, moved, sizeof moved);
+    assert_string_equal(x86->registers[home.base], "rbx");
     assert_int_equal(home.offset, -16);
 
     /* push %rdi; sub $24,%rsp; xor %edi,%edi; ret */
     const uint8_t spilled[] = {0x57, 0x48, 0x83, 0xec, 0x18, 0x31, 0xff, 0xc3};
-    home = last_home_in(spilled, sizeof spilled);
-    assert_true(home.base == REGISTER_RSP && home.offset == 24 && home.in_memory);
+    home = last_home_in(x86, spilled, sizeof spilled);
+    assert_true(home.base == (int)x86->stack_pointer && home.offset == 24 && home.in_memory);
 
     /* test %eax,%eax; je .+4; xor %edi,%edi; ret */
     const uint8_t lost_on_one_path[] = {0x85, 0xc0, 0x74, 0x02, 0x31, 0xff, 0xc3};
-    assert_int_equal(last_home_in(lost_on_one_path, sizeof lost_on_one_path).base, REGISTER_NONE);
+    assert_int_equal(last_home_in(x86, lost_on_one_path, sizeof lost_on_one_path).base,
+                     REGISTER_NONE);
 }
 
 static char *random_text(GRand *dice, const char *start, const char *const *pieces, int count) {
@@ -122,7 +124,8 @@ TEST(random_input_breaks_nothing) {
         for (size_t i = 0; i < sizeof code; i++) {
             code[i] = (uint8_t)g_rand_int(dice);
         }
-        last_home_in(code, sizeof code);
+        last_home_in(&ARCHITECTURE_X86_64, code, sizeof code);
+        last_home_in(&ARCHITECTURE_AARCH64, code, sizeof code);
     }
 }
 

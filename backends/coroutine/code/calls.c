@@ -5,15 +5,14 @@ enum {
     DEPTH_LIMIT = 4,
 };
 
-static const uint32_t all_scratch = ~(uint32_t)PRESERVED_REGISTERS;
-
 /* g++ keeps values in any register across a call of a small function that leaves them alone.
  * `known` is a cache. */
-static uint32_t spoiled_by(Program *program, GHashTable *known, Address function, unsigned depth) {
+static uint64_t spoiled_by(Program *program, GHashTable *known, Address function, unsigned depth) {
+    uint64_t all_scratch = scratch_registers(program->architecture);
     void *key = GSIZE_TO_POINTER(function);
     void *cached;
     if (g_hash_table_lookup_extended(known, key, NULL, &cached)) {
-        return GPOINTER_TO_UINT(cached);
+        return GPOINTER_TO_SIZE(cached);
     }
     const Symbol *symbol = program_symbol_at(program, function);
     if (!symbol || symbol->start != function || symbol->size == 0 || symbol->size > SIZE_LIMIT ||
@@ -21,7 +20,8 @@ static uint32_t spoiled_by(Program *program, GHashTable *known, Address function
         return all_scratch;
     }
     g_autoptr(GArray) nodes = nodes_decode(program, function, symbol->size);
-    uint32_t spoiled = nodes->len ? 0 : all_scratch;
+    uint32_t link = program->architecture->link_register;
+    uint64_t spoiled = !nodes->len ? all_scratch : link ? UINT64_C(1) << link : 0;
     for (uint32_t i = 0; i < nodes->len && spoiled != all_scratch; i++) {
         const Node *node = &g_array_index(nodes, Node, i);
         if (!op_has_destination(&node->op)) {
@@ -32,7 +32,7 @@ static uint32_t spoiled_by(Program *program, GHashTable *known, Address function
             spoiled |= spoiled_by(program, known, node->destination, depth + 1);
         }
     }
-    g_hash_table_insert(known, key, GUINT_TO_POINTER(spoiled));
+    g_hash_table_insert(known, key, GSIZE_TO_POINTER(spoiled));
     return spoiled;
 }
 

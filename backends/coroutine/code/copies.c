@@ -8,7 +8,7 @@ enum {
 static bool offset_in_frame(const Node *node, const Operand *operand, uint64_t *offset) {
     *offset = (uint64_t)operand->number;
     return operand->kind == OPERAND_MEMORY && operand->index == REGISTER_NONE &&
-           operand->base >= 0 && operand->base < GENERAL_REGISTER_COUNT &&
+           operand->base >= 0 && operand->base < GENERAL_REGISTER_LIMIT &&
            node->frame_registers >> operand->base & 1;
 }
 
@@ -25,12 +25,12 @@ bool flow_takes_address(const Flow *flow, uint64_t start, uint64_t end) {
 
 /* Copies of one value, in registers or in the frame, share a number. */
 typedef struct {
-    uint32_t in_register[GENERAL_REGISTER_COUNT];
+    uint32_t in_register[GENERAL_REGISTER_LIMIT];
     struct {
         uint64_t offset;
         uint32_t size;
         uint32_t number;
-    } slots[WAY_LIMIT];
+    } slots[2 * WAY_LIMIT];
     uint32_t slot_count;
     uint32_t last_number;
 } Copies;
@@ -55,20 +55,19 @@ static uint32_t *number_of(Copies *copies, const Node *node, const Operand *oper
     if (offset_in_frame(node, operand, &offset)) {
         return slot_number(copies, offset, operand->size);
     }
-    return operand->kind == OPERAND_REGISTER && operand->base < GENERAL_REGISTER_COUNT
+    return operand->kind == OPERAND_REGISTER && operand->base < GENERAL_REGISTER_LIMIT
                ? &copies->in_register[operand->base]
                : NULL;
 }
 
 /* A move of fewer than `size` bytes makes no copy. */
-static void follow_copies(Copies *copies, const Node *node, uint64_t size) {
-    const Op *op = &node->op;
+static void follow_part(Copies *copies, const Node *node, const Op *op, uint64_t size) {
     bool is_copy =
         op->kind == OP_MOVE && op->source.size == op->target.size && op->target.size >= size;
     const uint32_t *source = is_copy ? number_of(copies, node, &op->source) : NULL;
     uint32_t copied = source ? *source : ++copies->last_number;
-    for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
-        if (op->spoiled >> base & 1) {
+    for (int base = 0; base < GENERAL_REGISTER_LIMIT; base++) {
+        if (op_spoils(op, base)) {
             copies->in_register[base] = ++copies->last_number;
         }
     }
@@ -86,9 +85,16 @@ static void follow_copies(Copies *copies, const Node *node, uint64_t size) {
     }
 }
 
+static void follow_copies(Copies *copies, const Node *node, uint64_t size) {
+    Op parts[2];
+    for (uint32_t i = 0, count = op_split(&node->op, parts); i < count; i++) {
+        follow_part(copies, node, &parts[i], size);
+    }
+}
+
 static Copies copies_at_start(void) {
     Copies copies = {0};
-    for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
+    for (int base = 0; base < GENERAL_REGISTER_LIMIT; base++) {
         copies.in_register[base] = ++copies.last_number;
     }
     return copies;
@@ -97,7 +103,7 @@ static Copies copies_at_start(void) {
 static GArray *list_saved(const Copies *copies, const uint32_t *in_register) {
     GArray *saved = g_array_new(false, false, sizeof(SavedRegister));
     for (uint32_t i = 0; i < copies->slot_count; i++) {
-        for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
+        for (int base = 0; base < GENERAL_REGISTER_LIMIT; base++) {
             SavedRegister copy = {base, copies->slots[i].offset, copies->slots[i].size};
             g_array_append_vals(saved, &copy, in_register[base] == copies->slots[i].number);
         }

@@ -49,33 +49,40 @@ static bool frees_frame(const char *callee, Term argument) {
             strcmp(callee, "free") == 0);
 }
 
-static void record_node(void *payload, uint32_t index, const Machine *before) {
-    Builder *builder = payload;
+static void record_store(Builder *builder, uint32_t index, const Op *op, const Machine *before) {
     Node *node = &builder->nodes[index];
-    node->reached = true;
-    node->home = machine_home(before);
-    node->frame_registers = machine_frame_registers(before);
-    node->ends_body = frees_frame(node->callee, before->registers[REGISTER_RDI]);
-    Term size = before->registers[REGISTER_RSI];
-    if (node->ends_body && size.kind == TERM_NUMBER && g_str_has_suffix(node->callee, "Pvm")) {
-        builder->flow->freed_size = (uint64_t)size.number;
-    }
-
-    const Op *op = &node->op;
     if (op->kind != OP_MOVE || op->target.kind != OPERAND_MEMORY) {
         return;
     }
     Assumptions assumptions = solver_assumptions(builder->solver, index);
     Term value = machine_read(before, &op->source, &assumptions);
     Term address = machine_address(before, &op->target);
-    node->creates_frame =
+    node->creates_frame |=
         node->in_ramp && value.kind == TERM_NUMBER && (Address)value.number == assumptions.resume;
     if (address.kind == TERM_FRAME && address.number >= 0) {
         bool known = value.kind == TERM_NUMBER;
         FrameStore store = {index,           index, (uint64_t)address.number,
                             op->target.size, known, (uint64_t)value.number};
-        node->ends_body = store.offset == 0 && store.known && store.value == 0;
+        node->ends_body |= store.offset == 0 && store.known && store.value == 0;
         g_array_append_val(builder->stores, store);
+    }
+}
+
+static void record_node(void *payload, uint32_t index, const Machine *before) {
+    Builder *builder = payload;
+    Node *node = &builder->nodes[index];
+    node->reached = true;
+    node->home = machine_home(before);
+    node->frame_registers = machine_frame_registers(before);
+    node->ends_body = frees_frame(node->callee, machine_argument(before, 0));
+    Term size = machine_argument(before, 1);
+    if (node->ends_body && size.kind == TERM_NUMBER && g_str_has_suffix(node->callee, "Pvm")) {
+        builder->flow->freed_size = (uint64_t)size.number;
+    }
+
+    Op parts[2];
+    for (uint32_t i = 0, count = op_split(&node->op, parts); i < count; i++) {
+        record_store(builder, index, &parts[i], before);
     }
 }
 
@@ -130,7 +137,7 @@ typedef struct {
 
 /* Follows a register back across one instruction; false where that computed it. */
 static bool trace_across(const Op *op, Operand *holder) {
-    if (!(op->spoiled >> holder->base & 1)) {
+    if (!op_spoils(op, holder->base)) {
         return true;
     }
     holder->base = op->source.base;
@@ -246,7 +253,7 @@ static const Flow *build(Arena *arena, const Coroutine *coroutine, const CodePar
     Program *program = coroutine->catalog->program;
     Flow *flow = arena_alloc(arena, sizeof *flow);
     flow->resume = NO_NODE;
-    if (program->architecture->decode != x86_decode) {
+    if (!program->architecture->decode) {
         return flow;
     }
     decode_parts(flow, arena, coroutine, parts, count);

@@ -26,7 +26,7 @@ typedef struct Flow {
     bool is_sanitized;
 } Flow;
 
-/* Of the ramp and the resume function. It has no nodes on a processor other than x86-64. */
+/* Of the ramp and the resume function. It has no nodes on a processor whose code is not decoded. */
 const Flow *flow_of(const Coroutine *coroutine);
 /* Of the destroy or cleanup function at that address, as if it were the resume function. */
 const Flow *flow_of_destroy(Catalog *catalog, Arena *arena, Address address);

@@ -67,13 +67,24 @@ static Term sum(Term a, Term b) {
     return plus(a, (uint64_t)b.number);
 }
 
+/* A register's low bytes, widened and shifted as the operand says. */
+static Term widen(Term term, unsigned size, const Operand *operand) {
+    term = narrow(term, size);
+    if (term.kind != TERM_NUMBER) {
+        return operand->shift ? unknown : term;
+    }
+    uint64_t value = (uint64_t)term.number;
+    return number((operand->is_signed ? sign_extend(value, size) : value) << operand->shift, WORD,
+                  term.from_index);
+}
+
 static Term raw_address(const Machine *machine, const Operand *memory) {
     Term address = number((uint64_t)memory->number, WORD, false);
     if (memory->base != REGISTER_NONE) {
         address = sum(address, narrow(machine->registers[memory->base], WORD));
     }
     if (memory->index != REGISTER_NONE) {
-        Term index = narrow(machine->registers[memory->index], WORD);
+        Term index = widen(machine->registers[memory->index], memory->index_size ?: WORD, memory);
         if (memory->scale != 1) {
             index = index.kind == TERM_NUMBER
                         ? number((uint64_t)index.number * memory->scale, WORD, index.from_index)
@@ -139,7 +150,7 @@ Term machine_read(const Machine *machine, const Operand *operand, const Assumpti
     case OPERAND_NUMBER:
         return number((uint64_t)operand->number, WORD, false);
     case OPERAND_REGISTER:
-        return narrow(machine->registers[operand->base], operand->size);
+        return widen(machine->registers[operand->base], operand->size, operand);
     case OPERAND_MEMORY:
         return read_memory(machine, operand, assumptions);
     default:
@@ -220,9 +231,8 @@ static void run_move(Machine *machine, const Op *op, const Assumptions *assumpti
         term.number = (int64_t)op->address;
         write_operand(machine, &op->source, term);
     }
-    if (op->kind == OP_MOVE_SIGNED && term.kind == TERM_NUMBER &&
-        sign_of((uint64_t)term.number, op->source.size)) {
-        term.number = (int64_t)((uint64_t)term.number | ~mask_of(op->source.size));
+    if (op->kind == OP_MOVE_SIGNED && term.kind == TERM_NUMBER) {
+        term.number = (int64_t)sign_extend((uint64_t)term.number, op->source.size);
     }
     write_operand(machine, &op->target, term);
     if (assumptions->resume && op->target.kind == OPERAND_MEMORY && term.kind == TERM_NUMBER &&
@@ -233,17 +243,19 @@ static void run_move(Machine *machine, const Op *op, const Assumptions *assumpti
 
 static uint64_t calculate(OpKind kind, uint64_t a, uint64_t b, unsigned size, Flags *flags) {
     uint64_t result = 0;
+    bool carry = false;
+    bool overflow = false;
     switch (kind) {
     case OP_ADD:
         result = (a + b) & mask_of(size);
-        flags->carry = result < a;
-        flags->overflow = sign_of(~(a ^ b) & (a ^ result), size);
+        carry = result < a;
+        overflow = sign_of(~(a ^ b) & (a ^ result), size);
         break;
     case OP_SUBTRACT:
     case OP_COMPARE:
         result = a - b;
-        flags->carry = a < b;
-        flags->overflow = sign_of((a ^ b) & (a ^ result), size);
+        carry = a < b;
+        overflow = sign_of((a ^ b) & (a ^ result), size);
         break;
     case OP_AND:
     case OP_TEST:
@@ -256,19 +268,19 @@ static uint64_t calculate(OpKind kind, uint64_t a, uint64_t b, unsigned size, Fl
         result = a ^ b;
         break;
     case OP_TEST_BIT:
-        flags->carry = a >> (b % (size * 8ULL)) & 1;
+        carry = a >> (b % (size * 8ULL)) & 1;
         break;
     default:
         b %= size == WORD ? 64 : 32;
         result = kind == OP_SHIFT_LEFT ? a << b : a >> b;
         flags->known = false;
     }
-    flags->zero = (result & mask_of(size)) == 0;
-    flags->sign = sign_of(result, size);
+    flags->bits = (uint8_t)(((result & mask_of(size)) == 0) * FLAG_ZERO | carry * FLAG_BORROW |
+                            sign_of(result, size) * FLAG_SIGN | overflow * FLAG_OVERFLOW);
     return result;
 }
 
-static Term combine_symbols(const Op *op, Term a, Term b) {
+static Term combine_symbols(const Machine *machine, const Op *op, Term a, Term b) {
     if (op->kind == OP_ADD && op->source.kind != OPERAND_NUMBER &&
         (a.kind == TERM_UNKNOWN || b.kind == TERM_UNKNOWN)) {
         Term table = a.kind == TERM_NUMBER ? a : b;
@@ -281,41 +293,58 @@ static Term combine_symbols(const Op *op, Term a, Term b) {
     if (op->kind == OP_SUBTRACT && is_pointer(a) && b.kind == TERM_NUMBER) {
         return plus(a, -(uint64_t)b.number);
     }
-    if (op->kind == OP_AND && op->target.kind == OPERAND_REGISTER &&
-        op->target.base == REGISTER_RSP) {
+    if (op->kind == OP_AND &&
+        operand_is_register(&op->target, machine->architecture->stack_pointer)) {
         return (Term){REALIGNED_STACK, TERM_STACK};
     }
     return unknown;
 }
 
-static void run_arithmetic(Machine *machine, const Op *op, const Assumptions *assumptions) {
+static Term combine(const Machine *machine, const Op *op, const Assumptions *assumptions,
+                    Flags *flags) {
+    const Operand *first = op->kind < OP_COMPARE ? &op->other : &op->target;
     unsigned size = CLAMP(op->target.size, 1, WORD);
-    Term a = machine_read(machine, &op->target, assumptions);
+    Term a = machine_read(machine, first, assumptions);
     Term b = machine_read(machine, &op->source, assumptions);
-    if (op->kind == OP_XOR && op->target.kind == OPERAND_REGISTER &&
-        op->source.kind == OPERAND_REGISTER && op->target.base == op->source.base) {
+    if (op->kind == OP_XOR && first->kind == OPERAND_REGISTER && !op->source.shift &&
+        operand_is_register(&op->source, (uint32_t)first->base)) {
         a = b = number(0, size, false);
     }
-    Term result;
-    machine->flags = (Flags){0};
-    if (a.kind == TERM_NUMBER && b.kind == TERM_NUMBER) {
-        bool from_index = a.from_index || b.from_index;
-        machine->flags = (Flags){.known = true, .from_index = from_index};
-        result = number(calculate(op->kind, (uint64_t)a.number, (uint64_t)b.number & mask_of(size),
-                                  size, &machine->flags),
-                        size, from_index);
-    } else {
-        result = combine_symbols(op, a, b);
+    *flags = (Flags){0};
+    if (a.kind != TERM_NUMBER || b.kind != TERM_NUMBER) {
+        return combine_symbols(machine, op, a, b);
     }
+    *flags = (Flags){.known = true, .from_index = a.from_index || b.from_index};
+    return number(calculate(op->kind, (uint64_t)a.number & mask_of(size),
+                            (uint64_t)b.number & mask_of(size), size, flags),
+                  size, flags->from_index);
+}
+
+static void run_arithmetic(Machine *machine, const Op *op, const Assumptions *assumptions) {
+    Flags flags;
+    Term result = combine(machine, op, assumptions, &flags);
+    Verdict runs = op->condition ? machine_decide(machine, op, NULL) : VERDICT_YES;
+    if (runs != VERDICT_YES) {
+        flags = (Flags){runs == VERDICT_NO, false, (uint8_t)op->other.number};
+    }
+    flags.from_index |= op->condition && machine->flags.from_index;
+    machine->flags = op->keeps_flags ? machine->flags : flags;
     if (op->kind < OP_COMPARE) {
         write_operand(machine, &op->target, result);
     }
 }
 
+static void run_insert(Machine *machine, const Op *op, const Assumptions *assumptions) {
+    Term whole = machine_read(machine, &op->other, assumptions);
+    uint64_t kept = (uint64_t)whole.number & ~(mask_of(op->source.size) << op->source.shift);
+    whole.number = (int64_t)(kept | (uint64_t)op->source.number << op->source.shift);
+    write_operand(machine, &op->target, whole.kind == TERM_NUMBER ? whole : unknown);
+}
+
 static void run_move_if(Machine *machine, const Op *op, const Assumptions *assumptions) {
-    Term kept = machine_read(machine, &op->target, assumptions);
+    Term kept = machine_read(machine, &op->other, assumptions);
     Term moved = machine_read(machine, &op->source, assumptions);
-    Verdict verdict = machine_decide(machine, op->condition);
+    Verdict verdict = machine_decide(machine, op, NULL);
     write_operand(machine, &op->target,
                   verdict == VERDICT_UNKNOWN ? meet(kept, moved)
                   : verdict == VERDICT_YES   ? moved
@@ -323,9 +352,11 @@ static void run_move_if(Machine *machine, const Op *op, const Assumptions *assum
 }
 
 static void run_stack_op(Machine *machine, const Op *op, const Assumptions *assumptions) {
-    static const Operand top = {0, OPERAND_MEMORY, WORD, REGISTER_RSP, REGISTER_NONE, 1};
-    static const Operand rbp = {0, OPERAND_REGISTER, WORD, REGISTER_RBP, REGISTER_NONE, 1};
-    Term *pointer = &machine->registers[REGISTER_RSP];
+    int8_t sp = (int8_t)machine->architecture->stack_pointer;
+    int8_t fp = (int8_t)machine->architecture->frame_pointer;
+    const Operand top = {0, OPERAND_MEMORY, WORD, sp, REGISTER_NONE, 1};
+    const Operand frame_pointer = {0, OPERAND_REGISTER, WORD, fp, REGISTER_NONE, 1};
+    Term *pointer = &machine->registers[sp];
     if (op->kind == OP_PUSH) {
         Term pushed = machine_read(machine, &op->target, assumptions);
         *pointer = sum(*pointer, number((uint64_t)-WORD, WORD, false));
@@ -333,11 +364,11 @@ static void run_stack_op(Machine *machine, const Op *op, const Assumptions *assu
         return;
     }
     if (op->kind == OP_LEAVE) {
-        *pointer = machine->registers[REGISTER_RBP];
+        *pointer = machine->registers[fp];
     }
     Term popped = machine_read(machine, &top, assumptions);
     *pointer = sum(*pointer, number(WORD, WORD, false));
-    write_operand(machine, op->kind == OP_LEAVE ? &rbp : &op->target, popped);
+    write_operand(machine, op->kind == OP_LEAVE ? &frame_pointer : &op->target, popped);
 }
 
 static void run_opaque(Machine *machine, const Op *op) {
@@ -345,7 +376,7 @@ static void run_opaque(Machine *machine, const Op *op) {
         write_operand(machine, &op->target, unknown);
     }
     for (int i = 0; i < REGISTER_COUNT; i++) {
-        if (op->spoiled >> i & 1) {
+        if (op_spoils(op, i)) {
             machine->registers[i] = unknown;
         }
     }
@@ -356,16 +387,29 @@ static void run_opaque(Machine *machine, const Op *op) {
         }
     }
     if (op->allocates_frame) {
-        machine->registers[REGISTER_RAX] = (Term){0, TERM_FRAME};
+        machine->registers[RESULT_REGISTER] = (Term){0, TERM_FRAME};
     }
-    machine->flags = (Flags){0};
+    machine->flags = op->keeps_flags ? machine->flags : (Flags){0};
+}
+
+static void run_moves(Machine *machine, const Op *op, const Assumptions *assumptions) {
+    Op parts[2];
+    for (uint32_t i = 0, count = op_split(op, parts); i < count; i++) {
+        run_move(machine, &parts[i], assumptions);
+    }
+    if (op->writeback) {
+        Term *base = &machine->registers[op_memory(op)->base];
+        *base = sum(narrow(*base, WORD), number((uint64_t)op->writeback, WORD, false));
+    }
 }
 
 void machine_run(Machine *machine, const Op *op, const Assumptions *assumptions) {
     if (op->kind == OP_OTHER || op->kind == OP_CALL) {
         run_opaque(machine, op);
     } else if (op->kind == OP_MOVE || op->kind == OP_MOVE_SIGNED) {
-        run_move(machine, op, assumptions);
+        run_moves(machine, op, assumptions);
+    } else if (op->kind == OP_INSERT) {
+        run_insert(machine, op, assumptions);
     } else if (op->kind == OP_MOVE_IF) {
         run_move_if(machine, op, assumptions);
     } else if (op->kind == OP_ADDRESS) {
@@ -377,10 +421,10 @@ void machine_run(Machine *machine, const Op *op, const Assumptions *assumptions)
     }
 }
 
-Machine machine_at_entry(bool has_frame) {
-    Machine machine = {0};
-    machine.registers[REGISTER_RSP].kind = TERM_STACK;
-    machine.registers[REGISTER_RDI].kind = has_frame ? TERM_FRAME : TERM_UNKNOWN;
+Machine machine_at_entry(const Architecture *architecture, bool has_frame) {
+    Machine machine = {architecture};
+    machine.registers[architecture->stack_pointer].kind = TERM_STACK;
+    machine.registers[architecture->arguments[0]].kind = has_frame ? TERM_FRAME : TERM_UNKNOWN;
     return machine;
 }
 
@@ -410,27 +454,26 @@ bool machine_merge(Machine *machine, const Machine *other) {
     return changed;
 }
 
-Verdict machine_decide(const Machine *machine, Condition condition) {
-    const Flags *flags = &machine->flags;
-    if (condition == IF_UNKNOWN || (condition < IF_ALWAYS && !flags->known)) {
+Verdict machine_decide(const Machine *machine, const Op *op, bool *by_index) {
+    Flags flags = machine->flags;
+    if (op->kind == OP_BRANCH && op->other.kind != OPERAND_NONE) {
+        combine(machine, &(Op){0, op->other, op->source, .kind = OP_TEST}, NULL, &flags);
+    }
+    if (by_index) {
+        *by_index = flags.from_index;
+    }
+    if (op->condition == IF_UNKNOWN || (op->condition < IF_ALWAYS && !flags.known)) {
         return VERDICT_UNKNOWN;
     }
-    bool less = flags->sign != flags->overflow;
-    const bool holds[] = {
-        [IF_EQUAL / 2] = flags->zero,
-        [IF_BELOW / 2] = flags->carry,
-        [IF_ABOVE / 2] = !flags->carry && !flags->zero,
-        [IF_LESS / 2] = less,
-        [IF_GREATER / 2] = !less && !flags->zero,
-        [IF_SIGN / 2] = flags->sign,
-        [IF_ALWAYS / 2] = true,
-    };
-    return holds[condition / 2] != (condition % 2 == 1) ? VERDICT_YES : VERDICT_NO;
+    return condition_holds(op->condition, flags.bits) ? VERDICT_YES : VERDICT_NO;
 }
 
-/* By rbp, by rsp, or by rbx, which clang uses where a stack is both realigned and growing. */
 static Home home_on_stack(const Machine *machine, int64_t offset, bool in_memory) {
-    for (int base = REGISTER_RBP; base >= REGISTER_RBX; base--) {
+    const Architecture *architecture = machine->architecture;
+    const uint32_t bases[] = {architecture->frame_pointer, architecture->stack_pointer,
+                              architecture->base_pointer};
+    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
+        uint32_t base = bases[i];
         Term pointer = machine->registers[base];
         if (pointer.kind == TERM_STACK && pointer.number == (int32_t)pointer.number &&
             llabs(offset - pointer.number) < -REALIGNED_STACK / 2) {
@@ -452,21 +495,21 @@ Home machine_home(const Machine *machine) {
         }
     }
     Home home = {.base = REGISTER_NONE};
-    for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
+    for (int base = 0; base < GENERAL_REGISTER_LIMIT; base++) {
         Term term = machine->registers[base];
         if (term.kind == TERM_FRAME && term.number > INT32_MIN && term.number <= INT32_MAX &&
-            (home.base == REGISTER_NONE || PRESERVED_REGISTERS >> base & 1)) {
+            (home.base == REGISTER_NONE || machine->architecture->preserved >> base & 1)) {
             home = (Home){(int32_t)-term.number, (int8_t)base, false};
         }
     }
     return home;
 }
 
-uint16_t machine_frame_registers(const Machine *machine) {
-    uint16_t registers = 0;
-    for (int i = 0; i < GENERAL_REGISTER_COUNT; i++) {
+uint32_t machine_frame_registers(const Machine *machine) {
+    uint32_t registers = 0;
+    for (int i = 0; i < GENERAL_REGISTER_LIMIT; i++) {
         Term term = machine->registers[i];
-        registers |= (uint16_t)((term.kind == TERM_FRAME && term.number == 0) << i);
+        registers |= (uint32_t)(term.kind == TERM_FRAME && term.number == 0) << i;
     }
     return registers;
 }

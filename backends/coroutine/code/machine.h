@@ -2,7 +2,7 @@
  * led there: constants, and which values point into the coroutine's frame. */
 #pragma once
 
-#include "program/code/x86.h"
+#include "program/code/op.h"
 #include "program/program.h"
 
 typedef enum {
@@ -34,10 +34,11 @@ typedef struct {
 
 typedef struct {
     bool known, from_index;
-    bool zero, carry, sign, overflow;
+    uint8_t bits; /* FLAG_ZERO and the others */
 } Flags;
 
 typedef struct {
+    const Architecture *architecture;
     Term registers[REGISTER_COUNT];
     Slot slots[SLOT_COUNT];
     uint8_t next_slot;
@@ -71,15 +72,20 @@ typedef enum {
 } Verdict;
 
 /* At a function's first instruction; a resume function has the frame as its argument. */
-Machine machine_at_entry(bool has_frame);
+Machine machine_at_entry(const Architecture *architecture, bool has_frame);
 void machine_run(Machine *machine, const Op *op, const Assumptions *assumptions);
 /* Keeps what holds in both. True if that was less than before. */
 bool machine_merge(Machine *machine, const Machine *other);
 
 Term machine_read(const Machine *machine, const Operand *operand, const Assumptions *assumptions);
 Term machine_address(const Machine *machine, const Operand *memory);
-Verdict machine_decide(const Machine *machine, Condition condition);
+/* Whether that operation's condition holds. `by_index` may be NULL. */
+Verdict machine_decide(const Machine *machine, const Op *op, bool *by_index);
 /* Prefers a place that a call preserves. */
 Home machine_home(const Machine *machine);
 /* A bit for each general register that holds exactly the frame's address. */
-uint16_t machine_frame_registers(const Machine *machine);
+uint32_t machine_frame_registers(const Machine *machine);
+
+static inline Term machine_argument(const Machine *machine, uint32_t index) {
+    return machine->registers[machine->architecture->arguments[index]];
+}

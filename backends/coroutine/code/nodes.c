@@ -3,7 +3,7 @@
 GArray *nodes_decode(Program *program, Address start, size_t size) {
     g_autofree uint8_t *bytes = g_malloc(size);
     g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
-    x86_decode(bytes, program_read(program, start, bytes, size), start, ops);
+    program->architecture->decode(bytes, program_read(program, start, bytes, size), start, ops);
     GArray *nodes = g_array_sized_new(FALSE, FALSE, sizeof(Node), ops->len);
     for (guint i = 0; i < ops->len; i++) {
         Node node = {g_array_index(ops, Op, i), .home.base = REGISTER_NONE};

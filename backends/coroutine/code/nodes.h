@@ -17,7 +17,7 @@ typedef struct {
     NodeList successors; /* without the ways that a constant condition never takes */
     NodeList predecessors;
     Home home;                /* before it runs */
-    uint16_t frame_registers; /* likewise */
+    uint32_t frame_registers; /* likewise */
     bool in_ramp;
     bool reached;
     bool creates_frame; /* it stores the frame's resume pointer */

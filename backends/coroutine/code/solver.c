@@ -1,5 +1,7 @@
 #include "coroutine/code/solver.h"
 
+#include "program/code/tables.h"
+
 enum {
     TABLE_ENTRY_LIMIT = 1 << 16,
     /* How far before a jump through a table its bounds check may stand. */
@@ -61,19 +63,23 @@ static uint32_t table_length(const Solver *solver, uint32_t jump) {
     return TABLE_ENTRY_LIMIT;
 }
 
-static void add_table_targets(Solver *solver, uint32_t jump, Term table, GArray *targets) {
-    Program *program = solver->program;
-    size_t size = table.kind == TERM_TABLE_OFFSET ? sizeof(int32_t) : sizeof(Address);
-    uint32_t length = table_length(solver, jump);
-    for (uint32_t i = 0; i < length; i++) {
-        Address place = (Address)table.number + i * size;
-        Address entry = 0;
-        if ((i > 0 && g_hash_table_contains(solver->data, GSIZE_TO_POINTER(place))) ||
-            program_read(program, place, &entry, size) != size) {
+static bool read_memory(void *program, Address address, void *buffer, size_t size) {
+    return program_read(program, address, buffer, size) == size;
+}
+
+static void add_table_targets(Solver *solver, uint32_t jump, Term term, GArray *targets) {
+    MemoryReader memory = {read_memory, solver->program};
+    JumpTable table = jump_table_anchored(
+        (OpList){solver->nodes, sizeof *solver->nodes, solver->flow->count}, jump, &memory);
+    if (!table.start && (term.kind == TERM_TABLE_OFFSET || term.kind == TERM_TABLE_ENTRY)) {
+        table = jump_table_plain((Address)term.number, term.kind == TERM_TABLE_OFFSET);
+    }
+    uint32_t length = table.length ?: table_length(solver, jump);
+    for (uint32_t i = 0; table.start && i < length; i++) {
+        Address place = table.start + (Address)i * table.entry_size;
+        Address entry = jump_table_target(&table, i, &memory);
+        if (!entry || (i > 0 && g_hash_table_contains(solver->data, GSIZE_TO_POINTER(place)))) {
             return;
-        }
-        if (table.kind == TERM_TABLE_OFFSET) {
-            entry = (Address)table.number + (Address)(int32_t)entry;
         }
         uint32_t target = node_starting_at(solver, entry);
         if (target != NO_NODE) {
@@ -97,8 +103,7 @@ static bool falls_through(const Solver *solver, uint32_t node) {
 
 void solver_targets(Solver *solver, uint32_t node, const Machine *machine, GArray *targets) {
     const Op *op = &solver->nodes[node].op;
-    Verdict taken =
-        op->kind == OP_BRANCH ? machine_decide(machine, op->condition) : VERDICT_UNKNOWN;
+    Verdict taken = op->kind == OP_BRANCH ? machine_decide(machine, op, NULL) : VERDICT_UNKNOWN;
     uint32_t next = node + 1;
     uint32_t target = jump_target(solver, node);
     if (falls_through(solver, node) && taken != VERDICT_YES) {
@@ -109,10 +114,7 @@ void solver_targets(Solver *solver, uint32_t node, const Machine *machine, GArra
     }
     if (op->kind == OP_JUMP && op->target.kind != OPERAND_NUMBER) {
         Assumptions assumptions = solver_assumptions(solver, node);
-        Term table = machine_read(machine, &op->target, &assumptions);
-        if (table.kind == TERM_TABLE_OFFSET || table.kind == TERM_TABLE_ENTRY) {
-            add_table_targets(solver, node, table, targets);
-        }
+        add_table_targets(solver, node, machine_read(machine, &op->target, &assumptions), targets);
     }
 }
 
@@ -164,7 +166,7 @@ static void note_call(void *payload, uint32_t node, const Machine *before) {
     if (op->kind != OP_CALL && !(op->kind == OP_TRAP && solver->nodes[node].destination)) {
         return;
     }
-    Op call = {.kind = OP_CALL, .spoiled = ~(uint32_t)PRESERVED_REGISTERS};
+    Op call = {.kind = OP_CALL, .spoiled = scratch_registers(before->architecture)};
     Machine after = *before;
     machine_run(&after, &call, NULL);
     if (machine_home(&after).base == REGISTER_NONE) {
@@ -217,11 +219,11 @@ static void solve(Solver *solver) {
     do {
         forget_machines(solver);
         solver->found_leader = false;
-        Machine entry = machine_at_entry(true);
+        Machine entry = machine_at_entry(solver->program->architecture, true);
         if (flow->resume != NO_NODE) {
             reach(solver, flow->resume, &entry);
         }
-        entry = machine_at_entry(false);
+        entry = machine_at_entry(solver->program->architecture, false);
         for (uint32_t i = 0; i < flow->ramps.count; i++) {
             reach(solver, flow->ramps.nodes[i], &entry);
         }

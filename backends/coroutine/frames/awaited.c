@@ -86,20 +86,21 @@ static const char *suspender_near(Program *program, const Flow *flow, const Inde
     return NULL;
 }
 
-static bool is_stack_slot(const Operand *operand) {
-    return operand->kind == OPERAND_MEMORY && operand->base == REGISTER_RBP &&
+static bool is_stack_slot(const Program *program, const Operand *operand) {
+    return operand->kind == OPERAND_MEMORY &&
+           is_stack_register(program->architecture, operand->base) &&
            operand->index == REGISTER_NONE;
 }
 
 /* Unoptimised code computes addresses within the frame on entry, and spills them to the stack. */
 static Term spilled_term(const Flow *flow, Program *program, const Operand *slot) {
-    Machine machine = machine_at_entry(true);
+    Machine machine = machine_at_entry(program->architecture, true);
     Assumptions assumptions = {.program = program};
     uint32_t at = flow->resume;
     for (int step = 0; step < ENTRY_STEP_LIMIT && at != NO_NODE; step++) {
         const Op *op = &flow->nodes[at].op;
-        if (op->kind == OP_MOVE && is_stack_slot(&op->target) &&
-            op->target.number == slot->number) {
+        if (op->kind == OP_MOVE && is_stack_slot(program, &op->target) &&
+            op->target.base == slot->base && op->target.number == slot->number) {
             return machine_read(&machine, &op->source, &assumptions);
         }
         machine_run(&machine, op, &assumptions);
@@ -111,14 +112,14 @@ static Term spilled_term(const Flow *flow, Program *program, const Operand *slot
 /* The wrapper gets the awaiter first, and calls `await_suspend` on it or on a base of it. */
 static Awaited find_in_wrapper(Program *program, Address wrapper, Term awaiter) {
     g_autoptr(GArray) nodes = nodes_decode(program, wrapper, WRAPPER_SIZE_LIMIT);
-    Machine machine = machine_at_entry(false);
-    machine.registers[REGISTER_RDI] = awaiter;
+    Machine machine = machine_at_entry(program->architecture, false);
+    machine.registers[program->architecture->arguments[0]] = awaiter;
     Assumptions assumptions = {.program = program};
     for (guint i = 0; i < nodes->len; i++) {
         Node node = g_array_index(nodes, Node, i);
         const char *name = class_of(node.callee);
         if (name) {
-            Term object = machine.registers[REGISTER_RDI];
+            Term object = machine_argument(&machine, 0);
             const Type *self = object.kind == TERM_FRAME
                                    ? program_local_type(program, node.destination, "this")
                                    : NULL;
@@ -134,7 +135,7 @@ static Awaited find_in_wrapper(Program *program, Address wrapper, Term awaiter) 
 
 /* Clang calls a wrapper of its own right after it has stored the index. */
 static Awaited find_wrapped(Program *program, const Flow *flow, uint32_t at, bool is_unoptimised) {
-    Machine machine = machine_at_entry(false);
+    Machine machine = machine_at_entry(program->architecture, false);
     Assumptions assumptions = {.program = program};
     for (int step = 0; step < STEP_LIMIT && at != NO_NODE; step++) {
         const Node *node = &flow->nodes[at];
@@ -143,11 +144,11 @@ static Awaited find_wrapped(Program *program, const Flow *flow, uint32_t at, boo
             symbol_is_await_wrapper(node->callee) ||
             (is_unoptimised && !(node->callee && g_str_has_prefix(node->callee, "_Z")));
         if (node->op.kind == OP_CALL && node->destination && may_be_wrapper) {
-            return find_in_wrapper(program, node->destination, machine.registers[REGISTER_RDI]);
+            return find_in_wrapper(program, node->destination, machine_argument(&machine, 0));
         }
         machine_run(&machine, &node->op, &assumptions);
         if (is_unoptimised && !node->in_ramp && node->op.kind == OP_MOVE &&
-            node->op.target.kind == OPERAND_REGISTER && is_stack_slot(&node->op.source)) {
+            node->op.target.kind == OPERAND_REGISTER && is_stack_slot(program, &node->op.source)) {
             machine.registers[node->op.target.base] = spilled_term(flow, program, &node->op.source);
         }
         at = node_list_only(node->successors);

@@ -31,11 +31,8 @@ static bool is_spill(const Coroutine *coroutine, uint64_t offset, uint64_t size)
 }
 
 static void set_register(Frame *frame, int base, uint64_t value) {
-    int number = architecture_register(frame->program->architecture, x86_register_name(base));
-    if (number >= 0) {
-        frame->registers.known |= UINT32_C(1) << number;
-        frame->registers.values[number] = value;
-    }
+    frame->registers.known |= UINT32_C(1) << base;
+    frame->registers.values[base] = value;
 }
 
 static void load_register(const CoroutineFrame *frame, const SavedRegister *saved, Frame *then) {
@@ -88,7 +85,7 @@ static Value value_at_node(const CoroutineFrame *frame, Dwarf_Die *entry, uint32
             load_register(frame, copy, &then);
         }
     }
-    for (int base = 0; base < GENERAL_REGISTER_COUNT; base++) {
+    for (int base = 0; base < GENERAL_REGISTER_LIMIT; base++) {
         if (node->frame_registers >> base & 1) {
             set_register(&then, base, frame->address);
         }

@@ -246,8 +246,16 @@ static bool is_glue(const Body *body, const Op *op, const Site *site) {
     return op->kind != OP_CALL && site->depth == 0 && is_at_one_of(body, site->position, braces);
 }
 
+/* Unoptimised, clang computes the address of each of the frame's members under the position of one
+ * await. On AArch64 it then moves that to where the member is used. */
+static bool is_stray_address(const Body *body, const Node *node) {
+    return !body->is_optimised && body->coroutine->compiler == COMPILER_CLANG && !node->in_ramp &&
+           node->op.kind == OP_ADDRESS && node->op.source.base != REGISTER_NONE &&
+           node->frame_registers >> node->op.source.base & 1;
+}
+
 uint32_t body_line(Body *body, uint32_t node) {
-    if (body->infos[node].phase != PHASE_BODY) {
+    if (body->infos[node].phase != PHASE_BODY || is_stray_address(body, &body->flow->nodes[node])) {
         return 0;
     }
     const Site *site = body_site(body, node);

@@ -10,9 +10,9 @@ enum {
 };
 
 static const unsigned weights[HINT_COUNT] = {
-    [HINT_LABEL] = 18,  [HINT_CLANG_STORE] = 6, [HINT_SUSPEND] = 6,
-    [HINT_PREPARE] = 4, [HINT_RESUME] = 4,      [HINT_NEARBY] = 2,
-    [HINT_FARTHER] = 1, [HINT_SURE_ORDER] = 6,  [HINT_LIKELY_ORDER] = 3,
+    [HINT_LABEL] = 18,       [HINT_CLANG_STORE] = 6, [HINT_SUSPEND] = 6, [HINT_PREPARE] = 4,
+    [HINT_RESUME] = 4,       [HINT_NEARBY] = 2,      [HINT_FARTHER] = 1, [HINT_SURE_ORDER] = 6,
+    [HINT_LIKELY_ORDER] = 3, [HINT_NEXT_AWAIT] = 3,
 };
 
 static void add_hint(Candidates *found, Hint hint, Candidate candidate) {
@@ -140,6 +140,20 @@ static void look_before(Candidates *found, const Flow *flow, uint32_t node) {
     }
 }
 
+static void note_last_own(Candidates *found, const Flow *flow, uint32_t node) {
+    for (int reach = 0; reach < SEARCH_REACH && node != NO_NODE; reach++) {
+        Purpose purpose = purpose_of(found, &flow->nodes[node]);
+        if (purpose.site.in_body && purpose.site.position.column != 0) {
+            found->has_several_paths |=
+                found->last_own.line && found->last_own.line != purpose.site.position.line;
+            found->last_own = purpose.site.position;
+            found->has_resumed = purpose.protocol == PROTOCOL_RESUME;
+            return;
+        }
+        node = node_list_only(flow->nodes[node].predecessors);
+    }
+}
+
 void candidates_from_store(Candidates *found, const Flow *flow, const IndexStore *store) {
     const Node *node = &flow->nodes[store->node];
     if (store->node == store->last_own) {
@@ -153,6 +167,8 @@ void candidates_from_store(Candidates *found, const Flow *flow, const IndexStore
             add_site(found, HINT_CLANG_STORE, site);
         }
         look_after(found, flow, store->node);
+    } else if (found->coroutine->compiler == COMPILER_CLANG) {
+        note_last_own(found, flow, store->last_own);
     }
     look_before(found, flow, store->last_own);
 }

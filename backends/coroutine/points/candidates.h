@@ -15,6 +15,7 @@ typedef enum {
     HINT_FARTHER,      /* where that is no await's, the next that is */
     HINT_SURE_ORDER,   /* g++ numbers every await, in an order that the source decides */
     HINT_LIKELY_ORDER, /* the same where it does not, or a keyword that no other index has */
+    HINT_NEXT_AWAIT,   /* the only await between `last_own` and the next index's */
     HINT_COUNT,
 } Hint;
 
@@ -34,6 +35,11 @@ typedef struct {
     Candidate candidates[CANDIDATE_LIMIT];
     uint32_t count;
     bool before_body; /* a store or label stands at the function's head */
+    /* Where clang shares the store, which then has no position: the last on the index's own path.
+     */
+    Position last_own;
+    bool has_several_paths;
+    bool has_resumed; /* that is a call of `await_resume` */
 } Candidates;
 
 void candidates_add(Candidates *found, Hint hint, Position at);

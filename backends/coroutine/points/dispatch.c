@@ -11,10 +11,10 @@ enum {
 static uint32_t decided_successor(const Flow *flow, uint32_t at, const Machine *machine,
                                   const Assumptions *assumptions, bool *by_index) {
     const Op *op = &flow->nodes[at].op;
+    *by_index = false;
     Verdict taken = op->kind == OP_JUMP     ? VERDICT_YES
-                    : op->kind == OP_BRANCH ? machine_decide(machine, op->condition)
+                    : op->kind == OP_BRANCH ? machine_decide(machine, op, by_index)
                                             : VERDICT_NO;
-    *by_index = op->kind == OP_BRANCH && machine->flags.from_index;
     if (taken == VERDICT_UNKNOWN || op->kind == OP_RETURN || op->kind == OP_TRAP ||
         op->kind == OP_CALL) {
         return NO_NODE;
@@ -32,8 +32,9 @@ static bool overwrites_index(const Op *op, const Machine *machine, const Layout 
         return false;
     }
     Term address = machine_address(machine, &op->target);
-    return address.kind == TERM_FRAME &&
-           layout->index_offset - (uint64_t)address.number < op->target.size;
+    Op parts[2];
+    return address.kind == TERM_FRAME && layout->index_offset - (uint64_t)address.number <
+                                             (uint64_t)op->target.size * op_split(op, parts);
 }
 
 /* Runs the code for as long as the index decides its way. */
@@ -43,7 +44,7 @@ uint32_t dispatch_target(const Coroutine *coroutine, const Layout *layout, uint3
     Assumptions assumptions = {coroutine->catalog->program, 0, layout->index_offset,
                                layout->index_width, index};
     g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Machine machine = machine_at_entry(true);
+    Machine machine = machine_at_entry(assumptions.program->architecture, true);
     uint32_t target = flow->resume;
     uint32_t dispatch_length = 0;
     for (uint32_t at = flow->resume; at != NO_NODE && trail->len < STEP_LIMIT;) {
@@ -83,7 +84,7 @@ static bool is_stored_as_index(const Flow *flow, uint64_t offset) {
 
 static bool find_tested_index(const Coroutine *coroutine, const Flow *flow, Layout *layout) {
     Assumptions assumptions = {coroutine->catalog->program};
-    Machine machine = machine_at_entry(true);
+    Machine machine = machine_at_entry(assumptions.program->architecture, true);
     for (uint32_t at = flow->resume; at < flow->count && flow->nodes[at].op.kind < OP_CALL; at++) {
         const Op *op = &flow->nodes[at].op;
         const Operand *read = op->kind == OP_MOVE ? &op->source : &op->target;

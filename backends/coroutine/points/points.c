@@ -17,7 +17,7 @@ static const char sourceless_place[] = "without the source, this is only where t
 static const char start_in_macro[] = "a macro writes this function, which may not have started";
 static const char no_debug_info[] = "this function has no debug info";
 static const char other_processor[] =
-    "where it waits is unknown: this build has no labels, and only x86-64 code is decoded";
+    "where it waits is unknown: this build has no labels, and this processor's code is not decoded";
 
 typedef struct {
     const Coroutine *coroutine;

@@ -1,7 +1,5 @@
 #include "coroutine/points/suspensions.h"
 
-#include <string.h>
-
 enum {
     /* A ramp is only inlined within its own object file, whose code the linker keeps together. */
     HOST_REACH = 1 << 20,
@@ -80,12 +78,10 @@ void suspensions_find_hosts(const Coroutine *coroutine, GPtrArray *hosts) {
             start -= reach;
         }
     }
-    size = program_read(program, start, code, size);
-    for (size_t at = 0; at + sizeof(int32_t) <= size; at++) {
-        int32_t word;
-        memcpy(&word, code + at, sizeof word);
-        if (start + at + sizeof word + (Address)word == resume || (Address)word == resume) {
-            note_host(coroutine, start + at, hosts);
-        }
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Address));
+    program->architecture->find_mentions(code, program_read(program, start, code, size), start,
+                                         resume, places);
+    for (guint i = 0; i < places->len; i++) {
+        note_host(coroutine, g_array_index(places, Address, i), hosts);
     }
 }

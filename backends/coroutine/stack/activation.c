@@ -3,6 +3,7 @@
 #include "coroutine/functions/protocol.h"
 #include "coroutine/functions/symbols.h"
 #include "coroutine/stack/inlined.h"
+#include "program/code/calls.h"
 
 #include <string.h>
 
@@ -18,15 +19,6 @@ typedef struct {
     bool is_innermost;
 } Group;
 
-/* By its code, since the C library exports no symbol for it. */
-static bool is_signal_return(Program *program, const NativeFrame *frame) {
-    static const uint8_t sigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, /* mov $15,%rax */
-                                        0x0f, 0x05};                     /* syscall */
-    uint8_t code[sizeof sigreturn];
-    return program_read(program, frame->pc, code, sizeof code) == sizeof code &&
-           memcmp(code, sigreturn, sizeof code) == 0;
-}
-
 static Group group_around(StopContext *context, ThreadId thread, const NativeFrame *frame) {
     const NativeFrame *first = frame;
     const NativeFrame *inner = NULL;
@@ -39,8 +31,8 @@ static Group group_around(StopContext *context, ThreadId thread, const NativeFra
                                    (outer = context_frame(context, thread, last->index + 1));) {
         last = outer;
     }
-    bool is_innermost =
-        first->index == 0 || (inner && is_signal_return(context_program(context), inner));
+    bool is_innermost = first->index == 0 ||
+                        (inner && code_returns_from_signal(context_program(context), inner->pc));
     return (Group){first->index, last->index, first->pc - !is_innermost, is_innermost};
 }
 

@@ -28,6 +28,14 @@ static uint64_t read_register(const FrameSearch *search, const char *name) {
     return frames_register(search->catalog->context, search->thread, search->native, name);
 }
 
+static const Architecture *architecture_of(const FrameSearch *search) {
+    return search->catalog->program->architecture;
+}
+
+static uint64_t read_numbered(const FrameSearch *search, uint32_t number) {
+    return read_register(search, architecture_of(search)->registers[number]);
+}
+
 static Address read_variable(const FrameSearch *search) {
     static const char *const names[] = {"__coro_frame", "frame_ptr", "_Coro_frameptr"};
     Arena *arena = context_arena(search->catalog->context);
@@ -79,8 +87,8 @@ static void search_stack(const FrameSearch *search, Instances *found) {
 static Certainty find_address(const FrameSearch *search, CoroutineFrame *frame) {
     Instances found = {0};
     consider(search, read_variable(search), &found);
-    for (int number = 0; number < GENERAL_REGISTER_COUNT; number++) {
-        consider(search, read_register(search, x86_register_name(number)), &found);
+    for (uint32_t number = 0; number < architecture_of(search)->register_count; number++) {
+        consider(search, read_numbered(search, number), &found);
     }
     search_stack(search, &found);
     *frame = found.frame;
@@ -90,13 +98,14 @@ static Certainty find_address(const FrameSearch *search, CoroutineFrame *frame) 
 /* False where the code no longer has the frame's address. */
 static bool has_home(const Node *node, bool is_innermost) {
     return node->home.base != REGISTER_NONE &&
-           (is_innermost || !(node->op.spoiled >> node->home.base & 1));
+           (is_innermost || !op_spoils(&node->op, node->home.base));
 }
 
 static Certainty find_at_home(FrameSearch search, Home home, CoroutineFrame *frame) {
     /* No unwinder restores a scratch register, but then no callee has changed it. */
-    search.native = search.is_innermost || PRESERVED_REGISTERS >> home.base & 1 ? search.native : 0;
-    Address base = read_register(&search, x86_register_name(home.base));
+    bool is_scratch = scratch_registers(architecture_of(&search)) >> home.base & 1;
+    search.native = search.is_innermost || !is_scratch ? search.native : 0;
+    Address base = read_numbered(&search, (uint32_t)home.base);
     Address address = base + (Address)home.offset;
     address = home.in_memory ? program_word(search.catalog->program, address) : address;
     return base && is_instance(&search, address, frame) ? FOUND_SURELY : FOUND_NOTHING;
@@ -113,7 +122,7 @@ static Certainty find_by_node(FrameSearch *search, const Body *body, uint32_t at
     }
     const Node *transfer = &body->flow->nodes[flow_next_transfer(body->flow, at)];
     if (search->is_innermost && transfer->op.kind == OP_JUMP && !transfer->destination) {
-        search->next_frame = read_register(search, x86_register_name(REGISTER_RDI));
+        search->next_frame = read_register(search, "arg1");
     }
     /* Where the code has let go of its frame, all that a search can find is a leftover. */
     Certainty certainty = find_address(search, frame);

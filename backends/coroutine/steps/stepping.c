@@ -337,8 +337,8 @@ StepPlan *stepping_plan(Catalog *catalog, MotionKind motion, ThreadId thread,
         return NULL;
     }
     if (!body) {
-        fail(error,
-             "following a suspended coroutine needs its lines in the debug info, and x86-64 code");
+        fail(error, "following a suspended coroutine needs its lines in the debug info, and x86-64 "
+                    "or AArch64 code");
         return NULL;
     }
     if (frame->state == FRAME_FINISHED) {

@@ -88,6 +88,10 @@ void Connection::set_judge(Relay::HitJudge judge) {
     }
 }
 
+std::string Connection::read_file(const std::string &path) {
+    return relay_ ? relay_->read_file(path) : "";
+}
+
 int Connection::take_followed_child() {
     int child = status().followed_child;
     if (std::exchange(followed_child_, child) == child) {

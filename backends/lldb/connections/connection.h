@@ -42,6 +42,8 @@ public:
     RelayStatus status() const;
     void want_interrupt(bool wanted);
     void set_judge(Relay::HitJudge judge);
+    /* Of the server's machine; empty where it cannot be read. */
+    std::string read_file(const std::string &path);
     /* Takes up the child that a fork has just been followed into; 0 if there is none. */
     int take_followed_child();
 

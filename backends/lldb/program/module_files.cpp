@@ -25,6 +25,7 @@ Address module_start(const Inferior &inferior, const lldb::SBModule &module) {
 
 ModuleFiles::~ModuleFiles() {
     platform_.SetLocateModuleCallback(nullptr, nullptr);
+    foreign_platform_.SetLocateModuleCallback(nullptr, nullptr);
     for (auto &[place, descriptor] : images_) {
         close(descriptor);
     }
@@ -115,6 +116,13 @@ void ModuleFiles::prepare() {
     }
     platform_ = inferior_.engine.debugger().GetSelectedPlatform();
     platform_.SetLocateModuleCallback(locate, this);
+    if (inferior_.options().core || inferior_.options().remote) {
+        /* LLDB only chooses among those that have been selected, or else makes its own. */
+        foreign_platform_ = lldb::SBPlatform("remote-linux");
+        foreign_platform_.SetLocateModuleCallback(locate, this);
+        inferior_.engine.debugger().SetSelectedPlatform(foreign_platform_);
+        inferior_.engine.debugger().SetSelectedPlatform(platform_);
+    }
 }
 
 lldb::SBError ModuleFiles::locate(void *payload, const lldb::SBModuleSpec &wanted,

@@ -50,6 +50,7 @@ private:
 
     Inferior &inferior_;
     lldb::SBPlatform platform_;
+    lldb::SBPlatform foreign_platform_; /* which LLDB takes for another processor's program */
     MemoryReader memory_ = {read, this};
     bool is_first_ = true;
     lldb::SBModule program_; /* where it is not the first in LLDB's list */

@@ -1,8 +1,6 @@
 #include "lldb/running/simple_move.h"
 
-extern "C" {
-#include "program/code/x86.h"
-}
+#include "program/code/op.h"
 
 namespace ltui {
 namespace {
@@ -28,13 +26,14 @@ bool has_plain_opcode(const uint8_t *code) {
 } // namespace
 
 std::optional<SimpleMove> SimpleMove::at(Program *program, Address address) {
+    const Architecture *machine = program->architecture;
     uint8_t code[LONGEST_INSTRUCTION] = {};
     size_t size = program_read(program, address, code, sizeof code);
-    if (program->architecture->decode != x86_decode || !has_plain_opcode(code)) {
+    if (machine != &ARCHITECTURE_X86_64 || !has_plain_opcode(code)) {
         return std::nullopt;
     }
     g_autoptr(GArray) ops = g_array_new(FALSE, FALSE, sizeof(Op));
-    x86_decode(code, size, address, ops);
+    machine->decode(code, size, address, ops);
     Op op = ops->len > 0 ? g_array_index(ops, Op, 0) : Op{};
     const Operand &source = op.source;
     bool loads = op.kind == OP_MOVE && source.kind == OPERAND_MEMORY;
@@ -44,8 +43,8 @@ std::optional<SimpleMove> SimpleMove::at(Program *program, Address address) {
     }
     return SimpleMove{address,
                       std::string(code, code + op.length),
-                      x86_register_name(op.target.base),
-                      source.base == REGISTER_NONE ? nullptr : x86_register_name(source.base),
+                      machine->registers[op.target.base],
+                      source.base == REGISTER_NONE ? nullptr : machine->registers[source.base],
                       uint64_t(source.number),
                       loads,
                       op.target.size};

@@ -1,6 +1,7 @@
 #include "lldb/server/relay.h"
 
 #include "base/thread.h"
+#include "lldb/server/files.h"
 
 #include <algorithm>
 #include <cinttypes>
@@ -66,6 +67,28 @@ void Relay::set_judge(HitJudge judge) {
     judge_ = std::move(judge);
 }
 
+std::string Relay::read_file(const std::string &path) {
+    std::unique_lock lock(mutex_);
+    if (has_ended_) {
+        return "";
+    }
+    errand_ = decltype(errand_)([&] { return running_ ? "" : read_servers_file(*server_, path); });
+    std::future<std::string> contents = errand_.get_future();
+    lock.unlock();
+    eventfd_write(alarm_, 1);
+    return contents.get();
+}
+
+void Relay::serve_errand(bool is_last) {
+    std::unique_lock lock(mutex_);
+    has_ended_ = is_last;
+    auto errand = std::move(errand_);
+    lock.unlock();
+    if (errand.valid()) {
+        errand();
+    }
+}
+
 RelayStatus Relay::status() const {
     std::lock_guard lock(mutex_);
     return status_;
@@ -88,11 +111,13 @@ void Relay::run() {
         } else if (TEMP_FAILURE_RETRY(poll(sources, 3, -1)) > 0 && sources[2].revents) {
             eventfd_t count = 0;
             eventfd_read(alarm_, &count);
+            serve_errand(false);
         } else {
             connected = sources[1].revents ? server_->fill() : client_.fill();
         }
     }
     shutdown(client_.socket(), SHUT_RDWR);
+    serve_errand(true);
 }
 
 /* After an interrupt of its own, LLDB continues where it was stepping, even off a breakpoint that

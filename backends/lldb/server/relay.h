@@ -8,6 +8,7 @@
 #include "lldb/server/stop_reply.h"
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <pthread.h>
@@ -55,9 +56,12 @@ public:
     /* It is called on the relay's thread. */
     using HitJudge = std::function<Passage(const StopReply &)>;
     void set_judge(HitJudge judge);
+    /* A file of the server's machine, while the process is stopped. Empty where it gives none. */
+    std::string read_file(const std::string &path);
 
 private:
     void run();
+    void serve_errand(bool is_last);
     void answer(const std::optional<std::string> &body);
     void from_client(const std::string &packet);
     void from_server(const std::string &packet);
@@ -103,6 +107,8 @@ private:
     mutable std::mutex mutex_;
     RelayStatus status_;
     HitJudge judge_;
+    std::packaged_task<std::string()> errand_; /* for the relay's thread */
+    bool has_ended_ = false;
     pthread_t thread_;
 };
 

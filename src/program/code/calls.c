@@ -1,12 +1,10 @@
 #include "program/code/calls.h"
 
-#include "program/code/x86.h"
+#include "program/code/op.h"
 
 #include <string.h>
 
 enum {
-    LONGEST_CALL = 7, /* without its prefixes */
-    DIRECT_CALL = 5,
     FUNCTION_SIZE_LIMIT = 1 << 20,
     TAIL_CALL_DEPTH = 3,
 };
@@ -24,9 +22,9 @@ static GArray *decode(Program *program, Address start, uint64_t size) {
 
 /* Its length is 0 where the code is unknown. */
 static Op call_before(Program *program, Address end) {
-    static const uint8_t lengths[] = {DIRECT_CALL, 6, 2, 3, 4, LONGEST_CALL};
+    const uint8_t *lengths = program->architecture->call_lengths;
     Op found = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(lengths) && found.kind != OP_CALL; i++) {
+    for (size_t i = 0; lengths[i] && found.kind != OP_CALL; i++) {
         g_autoptr(GArray) ops = decode(program, end - lengths[i], lengths[i]);
         if (ops->len > 0) {
             found = g_array_index(ops, Op, 0);
@@ -96,10 +94,17 @@ bool code_has_switched_stacks(Program *program, Address site) {
     bool has_switched = false;
     for (guint i = 0; ops && i < ops->len; i++) {
         const Op *op = &g_array_index(ops, Op, i);
-        has_switched =
-            op->kind != OP_RETURN &&
-            (has_switched || (op->kind == OP_MOVE && op->target.kind == OPERAND_REGISTER &&
-                              op->target.base == REGISTER_RSP));
+        has_switched = op->kind != OP_RETURN &&
+                       (has_switched ||
+                        (op->kind == OP_MOVE &&
+                         operand_is_register(&op->target, program->architecture->stack_pointer)));
     }
     return has_switched;
+}
+
+bool code_returns_from_signal(Program *program, Address address) {
+    size_t size = program->architecture->signal_return_size;
+    g_autofree uint8_t *code = g_malloc(size);
+    return size > 0 && program_read(program, address, code, size) == size &&
+           memcmp(code, program->architecture->signal_return, size) == 0;
 }

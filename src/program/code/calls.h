@@ -1,4 +1,4 @@
-/* What the code before a return address says of it. Only for x86-64. */
+/* What the code before a return address says of it. */
 #pragma once
 
 #include "program/program.h"
@@ -17,3 +17,5 @@ bool call_precedes(Program *program, Address return_address);
 CallMatch call_leads_to(Program *program, Address return_address, const Symbol *callee);
 /* Whether its function has loaded the stack pointer by the time that it gets there. */
 bool code_has_switched_stacks(Program *program, Address site);
+/* Whether a signal handler returns there. By the code, since the C library exports no symbol. */
+bool code_returns_from_signal(Program *program, Address address);

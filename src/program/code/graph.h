@@ -1,7 +1,8 @@
-/* A function's machine code as a graph of instructions, each with its line. Only for x86-64. */
+/* A function's machine code as a graph of instructions, each with its line. */
 #pragma once
 
 #include "base/arena.h"
+#include "program/architecture.h"
 #include "program/dwarf/debug_info.h"
 #include "program/files/elf_file.h"
 
@@ -40,7 +41,7 @@ typedef struct {
     uint32_t first_successor;
     uint32_t successor_count;
     uint32_t exit_count; /* with the resumptions, which follow the successors */
-    int32_t slot;        /* the offset from the frame pointer that it names, or 0 */
+    int32_t slot;        /* what it names, from the canonical frame address,, or 0 */
     uint8_t stored;      /* how many bytes it writes there */
     uint8_t length;
     uint8_t kind;
@@ -59,6 +60,9 @@ typedef struct {
     Position head; /* of the prologue */
     uint32_t entry;
     uint32_t body; /* the first node past the prologue */
+    /* Where these point past the prologue, from the canonical frame address; 0 where unknown. */
+    int32_t frame_pointer;
+    int32_t stack_pointer;
     /* Each node's place in reverse postorder from the entry; those not reached come after. */
     uint32_t *ranks;
     Arena *arena;
@@ -71,6 +75,7 @@ typedef struct {
     const char *(*function_name)(void *payload, Address address);
     DebugInfo *info;
     Address bias;
+    const Architecture *architecture;
 } GraphSource;
 
 /* NULL where it is too large, or cannot be read. Addresses are load addresses. */

@@ -1,7 +1,7 @@
 /* Makes a Graph of a function's code and debug info. */
 #include "program/code/graph.h"
 
-#include "program/code/x86.h"
+#include "program/code/tables.h"
 #include "program/dwarf/chapel_names.h"
 #include "program/rust_library.h"
 
@@ -10,6 +10,8 @@
 enum {
     CODE_SIZE_LIMIT = 4 << 20,
     TABLE_LIMIT = 4096,
+    /* A return address, and the frame pointer that is pushed after it. */
+    LINKAGE_BYTES = 2 * sizeof(Address),
 };
 
 typedef struct {
@@ -53,7 +55,7 @@ static Address decode(Builder *builder, Dwarf_Die *function) {
         if (!bytes || !fetch(builder, address, bytes, end - start)) {
             return 0;
         }
-        x86_decode(bytes, end - start, address, builder->ops);
+        builder->source->architecture->decode(bytes, end - start, address, builder->ops);
         entry = entry ? entry : address;
         total += end - start;
     }
@@ -114,14 +116,22 @@ static void add_lines(Builder *builder, const GArray *rows) {
     }
 }
 
+/* Where calls push nothing, it begins by making room, of a size that it may first have to load. */
+static bool builds_frame(const Architecture *architecture, const Op *first) {
+    int sp = (int)architecture->stack_pointer;
+    if (architecture->link_register) {
+        return op_spoils(first, sp) || (first[1].kind == OP_SUBTRACT && op_spoils(&first[1], sp));
+    }
+    return first->kind == OP_PUSH && first[1].kind == OP_MOVE &&
+           first[1].target.base == (int)architecture->frame_pointer && first[1].source.base == sp;
+}
+
 /* gcc marks no end of the prologue. Where it builds a frame, the second row is past that. */
 static uint32_t find_body(const Builder *builder) {
     const Graph *graph = builder->graph;
     uint32_t node = graph->entry + (op_of(builder, graph->entry)->kind == OP_NOTHING);
-    if (node + 2 >= graph->count || op_of(builder, node)->kind != OP_PUSH ||
-        op_of(builder, node + 1)->kind != OP_MOVE ||
-        op_of(builder, node + 1)->target.base != REGISTER_RBP ||
-        op_of(builder, node + 1)->source.base != REGISTER_RSP) {
+    if (node + 2 >= graph->count ||
+        !builds_frame(builder->source->architecture, op_of(builder, node))) {
         return graph->entry;
     }
     Position head = graph->nodes[node].position;
@@ -133,9 +143,9 @@ static uint32_t find_body(const Builder *builder) {
     return node < graph->count ? node : graph->entry;
 }
 
-static bool is_in_frame(const Operand *operand) {
+static bool is_in_frame(const Builder *builder, const Operand *operand) {
     return operand->kind == OPERAND_MEMORY &&
-           (operand->base == REGISTER_RBP || operand->base == REGISTER_RSP);
+           is_stack_register(builder->source->architecture, operand->base);
 }
 
 /* Chapel's compiler begins a function by clearing pointers and copying globals, each under the line
@@ -147,7 +157,7 @@ static uint32_t skip_hoisted(const Builder *builder, uint32_t start, uint32_t ot
         const Op *op = op_of(builder, node);
         bool makes_value = op->source.kind == OPERAND_NUMBER && op->source.number != 0 &&
                            op->target.kind == OPERAND_MEMORY;
-        if ((op->kind != OP_MOVE && op->kind != OP_ADDRESS) || is_in_frame(&op->source) ||
+        if ((op->kind != OP_MOVE && op->kind != OP_ADDRESS) || is_in_frame(builder, &op->source) ||
             makes_value) {
             break;
         }
@@ -165,7 +175,7 @@ static uint32_t find_chapel_body(const Builder *builder, Dwarf_Die *function) {
     while (body + 1 < graph->count && graph->nodes[body].position.line == heading &&
            op_of(builder, body)->kind == OP_MOVE &&
            (op_of(builder, body)->target.kind == OPERAND_REGISTER ||
-            is_in_frame(&op_of(builder, body)->target))) {
+            is_in_frame(builder, &op_of(builder, body)->target))) {
         body++;
     }
     body = skip_hoisted(builder, body, body);
@@ -259,32 +269,36 @@ static bool never_returns(const Builder *builder, const Op *call) {
            dwarf_hasattr_integrate(&function, DW_AT_noreturn);
 }
 
-/* Appends the targets in what may be a table: addresses, or their distances from its start. */
-static void read_table(Builder *builder, Address table, bool is_relative, GArray *targets) {
-    size_t size = is_relative ? sizeof(int32_t) : sizeof(Address);
-    for (Address at = table; targets->len < TABLE_LIMIT; at += size) {
-        int64_t entry = 0;
-        uint32_t node =
-            !fetch(builder, at, &entry, size)
-                ? GRAPH_NONE
-                : node_starting_at(builder->graph,
-                                   is_relative ? table + (Address)(int32_t)entry : (Address)entry);
-        if (node == GRAPH_NONE ||
-            (at != table && g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(at)))) {
+/* Appends the targets in what may be a table. */
+static void read_table(Builder *builder, JumpTable table, GArray *targets) {
+    for (uint32_t i = 0; i < (table.length ?: TABLE_LIMIT); i++) {
+        Address at = table.start + (Address)i * table.entry_size;
+        uint32_t node = node_starting_at(builder->graph,
+                                         jump_table_target(&table, i, &builder->source->memory));
+        if (!table.length &&
+            (node == GRAPH_NONE ||
+             (i > 0 && g_hash_table_contains(builder->mentioned, GSIZE_TO_POINTER(at))))) {
             return;
         }
-        g_array_append_val(targets, node);
+        g_array_append_vals(targets, &node, node != GRAPH_NONE);
     }
 }
 
-/* The jump's table is the nearest that is named before it. */
+/* A plain table is the nearest that is named before the jump. */
 static void find_table(Builder *builder, uint32_t jump, GArray *targets) {
+    OpList code = {builder->ops->data, sizeof(Op), builder->ops->len};
+    JumpTable anchored = jump_table_anchored(code, jump, &builder->source->memory);
+    if (anchored.start) {
+        read_table(builder, anchored, targets);
+    }
     for (uint32_t node = jump + 1; node-- > 0 && targets->len == 0;) {
         const Op *op = op_of(builder, node);
         const Operand *operand = node == jump ? &op->target : &op->source;
         if (is_absolute(operand) && (op->kind == OP_ADDRESS || operand->scale == sizeof(Address))) {
-            read_table(builder, (Address)operand->number, operand->scale != sizeof(Address),
-                       targets);
+            read_table(
+                builder,
+                jump_table_plain((Address)operand->number, operand->scale != sizeof(Address)),
+                targets);
         }
     }
 }
@@ -322,7 +336,8 @@ static bool compares_with_zero(const Op *op) {
 static void cut_resumptions(Builder *builder, uint32_t index) {
     GraphNode *node = &builder->graph->nodes[index];
     const Op *op = op_of(builder, index);
-    bool is_test = op->kind == OP_BRANCH && index > 0 && compares_with_zero(op - 1) &&
+    bool is_test = op->kind == OP_BRANCH && index > 0 &&
+                   (op->other.kind || compares_with_zero(op - 1)) &&
                    (op->condition == IF_EQUAL || op->condition == IF_NOT_EQUAL);
     if (node->successor_count < 2 || !(is_test || node->kind == NODE_COMPUTED_JUMP) ||
         !is_dispatch(builder, node)) {
@@ -374,14 +389,49 @@ static void add_nodes(Builder *builder) {
     for (uint32_t i = 0; i < graph->count; i++) {
         const Op *op = op_of(builder, i);
         graph->nodes[i] = (GraphNode){op->address, .length = op->length};
-        const Operand *memory = op->target.kind == OPERAND_MEMORY ? &op->target : &op->source;
-        if (memory->kind == OPERAND_MEMORY && memory->base == REGISTER_RBP) {
-            graph->nodes[i].slot = (int32_t)memory->number;
-            graph->nodes[i].stored =
-                memory == &op->target && op->kind != OP_COMPARE ? memory->size : 0;
-        }
         const Operand *named = op->kind >= OP_CALL ? &op->target : &op->source;
         g_hash_table_add(builder->mentioned, GSIZE_TO_POINTER((Address)named->number));
+    }
+}
+
+/* The frame's size, where the stack pointer stays put once the prologue has set it. */
+static void measure_frame(const Builder *builder) {
+    const Architecture *architecture = builder->source->architecture;
+    Graph *graph = builder->graph;
+    uint32_t sp = architecture->stack_pointer;
+    graph->frame_pointer = architecture->link_register ? 0 : -LINKAGE_BYTES;
+    for (uint32_t node = graph->entry; architecture->link_register && node < graph->body; node++) {
+        const Op *op = op_of(builder, node);
+        bool is_from_sp = op->source.base == (int)sp &&
+                          (op->kind == OP_ADDRESS || operand_is_register(&op->source, sp));
+        int32_t result = (int32_t)(graph->stack_pointer + op->source.number);
+        if (is_from_sp && operand_is_register(&op->target, architecture->frame_pointer)) {
+            graph->frame_pointer = result;
+        } else if (op_spoils(op, (int)sp) && !is_from_sp && !op->writeback) {
+            graph->stack_pointer = 0;
+            return;
+        } else if (op_spoils(op, (int)sp)) {
+            graph->stack_pointer = is_from_sp ? result : graph->stack_pointer + op->writeback;
+        }
+    }
+}
+
+static void add_slots(const Builder *builder) {
+    const Architecture *architecture = builder->source->architecture;
+    Graph *graph = builder->graph;
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const Op *op = op_of(builder, i);
+        const Operand *memory = op_memory(op);
+        int32_t base = memory->base == (int)architecture->frame_pointer   ? graph->frame_pointer
+                       : memory->base == (int)architecture->stack_pointer ? graph->stack_pointer
+                                                                          : 0;
+        if (memory->kind == OPERAND_MEMORY && base && (i >= graph->body || !graph->stack_pointer)) {
+            Op parts[2];
+            graph->nodes[i].slot = (int32_t)(base + memory->number);
+            graph->nodes[i].stored = memory == &op->target && op->kind != OP_COMPARE
+                                         ? (uint8_t)(memory->size * op_split(op, parts))
+                                         : 0;
+        }
     }
 }
 
@@ -416,6 +466,8 @@ Graph *graph_new(const GraphSource *source, Dwarf_Die *function) {
         add_lines(&builder, rows);
     }
     graph->body = graph->body == GRAPH_NONE ? find_body(&builder) : graph->body;
+    measure_frame(&builder);
+    add_slots(&builder);
     if (die_is_chapel(function)) {
         graph->body = find_chapel_body(&builder, function);
         clear_heading(graph, function);

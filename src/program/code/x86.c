@@ -1,34 +1,35 @@
 #include "program/code/x86.h"
 
 #include <capstone/capstone.h>
+#include <string.h>
 
 enum {
     WIDTH_COUNT = 4,
+    GENERAL_COUNT = 16,
+    RAX = 0,
+    RSP = 7,
 };
 
-static const struct {
-    const char *name;
-    x86_reg widths[WIDTH_COUNT];
-} general_registers[GENERAL_REGISTER_COUNT] = {
-    {"rax", {X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL}},
-    {"rcx", {X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL}},
-    {"rdx", {X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL}},
-    {"rbx", {X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL}},
-    {"rsp", {X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL}},
-    {"rbp", {X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL}},
-    {"rsi", {X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL}},
-    {"rdi", {X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL}},
-    {"r8", {X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B}},
-    {"r9", {X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B}},
-    {"r10", {X86_REG_R10, X86_REG_R10D, X86_REG_R10W, X86_REG_R10B}},
-    {"r11", {X86_REG_R11, X86_REG_R11D, X86_REG_R11W, X86_REG_R11B}},
-    {"r12", {X86_REG_R12, X86_REG_R12D, X86_REG_R12W, X86_REG_R12B}},
-    {"r13", {X86_REG_R13, X86_REG_R13D, X86_REG_R13W, X86_REG_R13B}},
-    {"r14", {X86_REG_R14, X86_REG_R14D, X86_REG_R14W, X86_REG_R14B}},
-    {"r15", {X86_REG_R15, X86_REG_R15D, X86_REG_R15W, X86_REG_R15B}},
+static const x86_reg general_registers[GENERAL_COUNT][WIDTH_COUNT] = {
+    {X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL},
+    {X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL},
+    {X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL},
+    {X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL},
+    {X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL},
+    {X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL},
+    {X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL},
+    {X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL},
+    {X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B},
+    {X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B},
+    {X86_REG_R10, X86_REG_R10D, X86_REG_R10W, X86_REG_R10B},
+    {X86_REG_R11, X86_REG_R11D, X86_REG_R11W, X86_REG_R11B},
+    {X86_REG_R12, X86_REG_R12D, X86_REG_R12W, X86_REG_R12B},
+    {X86_REG_R13, X86_REG_R13D, X86_REG_R13W, X86_REG_R13B},
+    {X86_REG_R14, X86_REG_R14D, X86_REG_R14W, X86_REG_R14B},
+    {X86_REG_R15, X86_REG_R15D, X86_REG_R15W, X86_REG_R15B},
 };
 
-static const x86_reg high_bytes[] = {X86_REG_AH, X86_REG_CH, X86_REG_DH, X86_REG_BH};
+static const x86_reg high_bytes[] = {X86_REG_AH, X86_REG_DH, X86_REG_CH, X86_REG_BH};
 
 static const struct {
     uint8_t kind;
@@ -90,17 +91,13 @@ static const struct {
     [X86_INS_HLT] = {OP_TRAP},
 };
 
-const char *x86_register_name(int number) {
-    return general_registers[number].name;
-}
-
 static int register_number(unsigned name) {
     if (name >= X86_REG_XMM0 && name <= X86_REG_XMM15) {
-        return GENERAL_REGISTER_COUNT + (int)(name - X86_REG_XMM0);
+        return FIRST_VECTOR_REGISTER + (int)(name - X86_REG_XMM0);
     }
-    for (int number = 0; name != X86_REG_INVALID && number < GENERAL_REGISTER_COUNT; number++) {
+    for (int number = 0; name != X86_REG_INVALID && number < GENERAL_COUNT; number++) {
         for (int width = 0; width < WIDTH_COUNT; width++) {
-            if (general_registers[number].widths[width] == name) {
+            if (general_registers[number][width] == name) {
                 return number;
             }
         }
@@ -108,14 +105,14 @@ static int register_number(unsigned name) {
     return REGISTER_NONE;
 }
 
-static uint32_t register_bit(unsigned name) {
+static uint64_t register_bit(unsigned name) {
     for (unsigned number = 0; number < G_N_ELEMENTS(high_bytes); number++) {
         if (high_bytes[number] == name) {
-            return 1U << number;
+            return UINT64_C(1) << number;
         }
     }
     int number = register_number(name);
-    return number == REGISTER_NONE ? 0 : 1U << number;
+    return number == REGISTER_NONE ? 0 : UINT64_C(1) << number;
 }
 
 /* OPERAND_NONE for what cannot be followed, such as `%ah` or thread-local memory. */
@@ -139,14 +136,14 @@ static Operand convert_operand(const cs_insn *instruction, const cs_x86_op *oper
 }
 
 /* Capstone's list misses some targets, so the first operand counts in any case. */
-static uint32_t spoiled_by(csh capstone, const cs_insn *instruction, OpKind kind) {
+static uint64_t spoiled_by(csh capstone, const cs_insn *instruction, OpKind kind) {
     const cs_x86 *detail = &instruction->detail->x86;
     bool only_reads = kind == OP_COMPARE || kind == OP_TEST || kind == OP_TEST_BIT ||
                       kind == OP_PUSH || kind == OP_CALL || kind == OP_JUMP || kind == OP_NOTHING;
     if (only_reads) {
-        return kind == OP_CALL ? ~(uint32_t)PRESERVED_REGISTERS : 0;
+        return kind == OP_CALL ? ~(X86_PRESERVED | UINT64_C(1) << RSP) : 0;
     }
-    uint32_t spoiled = 0;
+    uint64_t spoiled = 0;
     cs_regs read, written;
     uint8_t read_count, written_count;
     if (cs_regs_access(capstone, instruction, read, &read_count, written, &written_count) == 0) {
@@ -157,7 +154,7 @@ static uint32_t spoiled_by(csh capstone, const cs_insn *instruction, OpKind kind
     if (detail->op_count > 0 && detail->operands[0].type == X86_OP_REG) {
         spoiled |= register_bit(detail->operands[0].reg);
     }
-    return instruction->id == X86_INS_CMPXCHG ? spoiled | 1U << REGISTER_RAX : spoiled;
+    return instruction->id == X86_INS_CMPXCHG ? spoiled | UINT64_C(1) << RAX : spoiled;
 }
 
 /* These fill a vector's high half, and leave the low one. */
@@ -182,8 +179,8 @@ static Op convert(csh capstone, const cs_insn *instruction) {
     } else if (op.kind == OP_ADD || op.kind == OP_SUBTRACT) {
         op.source = (Operand){.kind = OPERAND_NUMBER, .number = 1, .size = op.target.size};
     } else if (instruction->id == X86_INS_CDQE) {
-        op.target = (Operand){.kind = OPERAND_REGISTER, .base = REGISTER_RAX, .size = 8};
-        op.source = (Operand){.kind = OPERAND_REGISTER, .base = REGISTER_RAX, .size = 4};
+        op.target = (Operand){.kind = OPERAND_REGISTER, .base = RAX, .size = 8};
+        op.source = (Operand){.kind = OPERAND_REGISTER, .base = RAX, .size = 4};
     }
     if (keeps_low_half(instruction, &op)) {
         op.kind = OP_NOTHING;
@@ -191,6 +188,9 @@ static Op convert(csh capstone, const cs_insn *instruction) {
     op.spoiled = spoiled_by(capstone, instruction, op.kind);
     if (op.kind >= OP_MOVE && op.kind <= OP_SHIFT_RIGHT && op.target.kind == OPERAND_NONE) {
         op.kind = OP_OTHER;
+    }
+    if (op.kind == OP_MOVE_IF || (op.kind >= OP_ADD && op.kind < OP_COMPARE)) {
+        op.other = op.target;
     }
     return op;
 }
@@ -215,4 +215,29 @@ void x86_decode(const uint8_t *bytes, size_t size, Address address, GArray *ops)
     }
     cs_free(instruction, 1);
     cs_close(&capstone);
+}
+
+/* As a distance from the end of the instruction, or whole. */
+void x86_find_mentions(const uint8_t *code, size_t size, Address address, Address wanted,
+                       GArray *places) {
+    for (size_t at = 0; at + sizeof(int32_t) <= size; at++) {
+        int32_t word;
+        memcpy(&word, code + at, sizeof word);
+        Address place = address + at;
+        if (place + sizeof word + (Address)word == wanted || (Address)word == wanted) {
+            g_array_append_val(places, place);
+        }
+    }
+}
+
+/* jmp *OFFSET(%rip) */
+Address x86_stub_slot(const uint8_t *code, size_t size, Address address) {
+    int32_t offset = 0;
+    const uint8_t *jump = memmem(code, size, "\xff\x25", 2);
+    size_t end = jump ? (size_t)(jump - code) + 2 + sizeof offset : 0;
+    if (!jump || end > size) {
+        return 0;
+    }
+    memcpy(&offset, jump + 2, sizeof offset);
+    return address + end + (Address)offset;
 }

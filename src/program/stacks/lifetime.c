@@ -3,9 +3,6 @@
 #include "program/stacks/location.h"
 
 enum {
-    /* From the frame pointer to the canonical frame address: a return address and a saved register.
-     */
-    LINKAGE_BYTES = 2 * sizeof(Address),
     LONGEST_DECLARATION = 40, /* lines */
 };
 
@@ -14,7 +11,7 @@ typedef struct {
     uint32_t here;
     uint32_t scope;
     Position declared;
-    int64_t slot; /* from the frame pointer */
+    int64_t slot; /* from the canonical frame address */
     uint64_t size;
 } Subject;
 
@@ -53,7 +50,15 @@ static bool is_unmade_after_its_line(const Subject *subject) {
     return node >= subject->here && node < subject->graph->count && is_on_its_line(subject, node);
 }
 
-static bool find_slot(const Frame *frame, Dwarf_Die *variable, int64_t *slot) {
+/* An offset from a register, or from the canonical frame address. */
+typedef struct {
+    bool is_plain;
+    bool is_from_cfa;
+    int base;
+    int64_t offset;
+} StackPlace;
+
+static bool find_place(const Frame *frame, Dwarf_Die *variable, StackPlace *place) {
     Dwarf_Attribute attribute;
     Dwarf_Op *operations = NULL;
     size_t count = 0;
@@ -65,29 +70,45 @@ static bool find_slot(const Frame *frame, Dwarf_Die *variable, int64_t *slot) {
          (operations->atom < DW_OP_breg0 || operations->atom > DW_OP_breg31))) {
         return false;
     }
-    *slot = count == 1 && operations->atom == DW_OP_fbreg ? (int64_t)operations->number : 0;
-    dwarf_getlocation(dwarf_attr(&function, DW_AT_frame_base, &attribute), &operations, &count);
-    int base = location_register(operations, count);
-    bool is_from_cfa = count == 1 && operations->atom == DW_OP_call_frame_cfa;
-    *slot = is_from_cfa && *slot                                       ? *slot + LINKAGE_BYTES
-            : base == (int)frame->program->architecture->frame_pointer ? *slot
-                                                                       : 0;
+    *place = (StackPlace){count == 1, false, operations->atom - DW_OP_breg0,
+                          (int64_t)operations->number};
+    if (operations->atom == DW_OP_fbreg) {
+        dwarf_getlocation(dwarf_attr(&function, DW_AT_frame_base, &attribute), &operations, &count);
+        place->base = location_register(operations, count);
+        place->is_from_cfa = count == 1 && operations->atom == DW_OP_call_frame_cfa;
+    }
     return true;
+}
+
+/* 0 where it is unknown. */
+static int64_t slot_of(const Frame *frame, StackPlace place) {
+    const Architecture *architecture = frame->program->architecture;
+    if (!place.is_plain || place.is_from_cfa) {
+        return place.is_plain ? place.offset : 0;
+    }
+    const Graph *graph = program_graph(frame->program, frame->site);
+    int64_t base = !graph                                           ? 0
+                   : place.base == (int)architecture->frame_pointer ? graph->frame_pointer
+                   : place.base == (int)architecture->stack_pointer ? graph->stack_pointer
+                                                                    : 0;
+    return base ? base + place.offset : 0;
 }
 
 bool variable_is_unmade(const Frame *frame, Dwarf_Die *variable, uint64_t size) {
     Subject subject = {.size = MAX(size, 1)};
     const Scope *scope = frame_scope(frame);
-    if (!scope || !find_slot(frame, variable, &subject.slot)) {
+    StackPlace place;
+    if (!scope || !find_place(frame, variable, &place)) {
         return false;
     }
     DebugInfo *info = module_debug_info(frame->module);
     if (dwarf_tag(variable) == DW_TAG_formal_parameter) {
         /* The prologue puts it there, unless the caller has. */
-        const Function *function = frame->site == frame->registers.pc && subject.slot < 0
+        const Function *function = frame->site == frame->registers.pc
                                        ? program_function_at(frame->program, frame->site)
                                        : NULL;
-        return function && frame->site >= function->start && frame->site < function->body;
+        return function && frame->site >= function->start && frame->site < function->body &&
+               slot_of(frame, place) < 0;
     }
     Position here = scope->position;
     subject.declared = debug_info_declaration(info, variable);
@@ -97,9 +118,8 @@ bool variable_is_unmade(const Frame *frame, Dwarf_Die *variable, uint64_t size) 
         subject.declared.line + LONGEST_DECLARATION < here.line) {
         return false;
     }
-    subject.graph = subject.slot && subject.declared.line <= here.line
-                        ? program_graph(frame->program, frame->site)
-                        : NULL;
+    subject.slot = subject.declared.line <= here.line ? slot_of(frame, place) : 0;
+    subject.graph = subject.slot ? program_graph(frame->program, frame->site) : NULL;
     subject.here = subject.graph ? graph_node_at(subject.graph, frame->site) : GRAPH_NONE;
     if (subject.here == GRAPH_NONE) {
         return subject.declared.line >= here.line;

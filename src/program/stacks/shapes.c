@@ -62,7 +62,9 @@ static const StackShape *recognise(Program *program, const Registers *saved, Sta
         PlainUnwinding how = node->unwinding;
         *top = sp = (how.from_sp ? sp : fp) + (Address)(int64_t)how.cfa_offset;
         fp = how.saved_fp ? word_at(program, near, sp + (Address)(int64_t)how.saved_fp) : fp;
-        node = find_node(program, node, word_at(program, near, sp - sizeof(Address)));
+        node = find_node(program, node,
+                         word_at(program, near, sp + (Address)(int64_t)how.saved_pc) &
+                             program->architecture->code_mask);
     }
     return node->shape.sample ? &node->shape : NULL;
 }
@@ -80,7 +82,11 @@ static const StackShape *learn(Program *program, const Registers *saved, Address
         *top = MAX(*top, frame.cfa);
         node->unwinding = frame_plain_unwinding(&frame);
         is_plain &= node->unwinding.is_known && frame.cfa;
-        node = find_node(program, node, program_word(program, frame.cfa - sizeof(Address)));
+        Address pc =
+            node->unwinding.is_known
+                ? program_word(program, frame.cfa + (Address)(int64_t)node->unwinding.saved_pc)
+                : caller.registers.pc;
+        node = find_node(program, node, pc & program->architecture->code_mask);
         if (how == UNWOUND_BY_GUESS || how == UNWOUND_IN_VAIN) {
             shape.soundness = MIN(shape.soundness, STACK_DOUBTFUL);
         }

@@ -115,10 +115,37 @@ static Dwarf_Frame *row_of(const Frame *frame) {
     return frame->module ? module_unwind_row(frame->module, frame->site) : NULL;
 }
 
-bool frame_is_signal_return(const Frame *frame) {
-    Dwarf_Frame *row = row_of(frame);
+static bool is_signal_row(Dwarf_Frame *row) {
     bool is_signal = false;
     return row && dwarf_frame_info(row, NULL, NULL, &is_signal) >= 0 && is_signal;
+}
+
+/* Where the kernel's trampoline has no table, or one that leaves out the interrupted pc. */
+static bool is_kernels_signal_return(const Frame *frame, Dwarf_Frame *row) {
+    return frame->program->architecture->signal_registers && (!row || is_signal_row(row)) &&
+           code_returns_from_signal(frame->program, frame->registers.pc);
+}
+
+bool frame_is_signal_return(const Frame *frame) {
+    Dwarf_Frame *row = row_of(frame);
+    return is_signal_row(row) || is_kernels_signal_return(frame, row);
+}
+
+static Unwound follow_signal(Frame *frame, Registers *caller) {
+    const Architecture *architecture = frame->program->architecture;
+    uint64_t saved[GENERAL_REGISTER_LIMIT + 1];
+    size_t size = (architecture->register_count + 1) * sizeof *saved;
+    Address top = 0;
+    if (!frame_register(frame, architecture->stack_pointer, &top) ||
+        program_read(frame->program, top + architecture->signal_registers, saved, size) != size) {
+        return UNWOUND_IN_VAIN;
+    }
+    for (uint32_t number = 0; number < architecture->register_count; number++) {
+        set_register(caller, number, saved[number]);
+    }
+    caller->pc = saved[architecture->register_count];
+    frame->cfa = saved[architecture->stack_pointer];
+    return UNWOUND_BY_TABLE;
 }
 
 /* A fiber's entry returns to code that has never called it. No row of a table covers both that
@@ -140,8 +167,18 @@ static bool is_stitched_entry(const Frame *frame) {
            strstr(symbol->name, "9fiberFuncE");
 }
 
-static PlainUnwinding read_plain(const Architecture *architecture, Dwarf_Frame *row) {
+/* 0 where the register is untouched. False where it is kept in any other way than on the stack. */
+static bool read_offset(Dwarf_Frame *row, uint32_t number, int32_t *offset) {
     Dwarf_Op room[3];
+    Dwarf_Op *operations = NULL;
+    size_t count = 0;
+    dwarf_frame_register(row, (int)number, room, &operations, &count);
+    bool is_saved = count == 2 && operations[1].atom == DW_OP_plus_uconst;
+    *offset = is_saved ? (int32_t)operations[1].number : 0;
+    return is_saved || count == 0;
+}
+
+static PlainUnwinding read_plain(const Architecture *architecture, Dwarf_Frame *row) {
     Dwarf_Op *operations = NULL;
     size_t count = 0;
     if (!row || dwarf_frame_cfa(row, &operations, &count) != 0 || count != 1 ||
@@ -150,19 +187,17 @@ static PlainUnwinding read_plain(const Architecture *architecture, Dwarf_Frame *
     }
     bool from_sp = operations->number == architecture->stack_pointer;
     PlainUnwinding plain = {from_sp || operations->number == architecture->frame_pointer, from_sp,
-                            (int32_t)operations->number2};
-    dwarf_frame_register(row, (int)architecture->frame_pointer, room, &operations, &count);
-    if (count == 2 && operations[1].atom == DW_OP_plus_uconst) {
-        plain.saved_fp = (int32_t)operations[1].number;
-    } else if (count > 0) {
-        plain.is_known = false;
+                            (int32_t)operations->number2, -(int32_t)sizeof(Address)};
+    plain.is_known &= read_offset(row, architecture->frame_pointer, &plain.saved_fp);
+    if (architecture->link_register) {
+        plain.is_known &=
+            read_offset(row, architecture->link_register, &plain.saved_pc) && plain.saved_pc;
     }
     return plain;
 }
 
 PlainUnwinding frame_plain_unwinding(const Frame *frame) {
-    const Architecture *architecture = frame->program->architecture;
-    return read_plain(architecture, architecture->link_register ? NULL : row_of(frame));
+    return read_plain(frame->program->architecture, row_of(frame));
 }
 
 /* An assembler writes a table from the pushes alone, so that is wrong past a move to another stack.
@@ -180,8 +215,10 @@ Unwound frame_unwind(Frame *frame, Frame *caller) {
     Program *program = frame->program;
     Dwarf_Frame *row = row_of(frame);
     Registers registers = {0};
-    bool is_signal = false;
-    Unwound how = row ? follow_table(frame, row, &registers, &is_signal) : guess(frame, &registers);
+    bool is_signal = is_kernels_signal_return(frame, row);
+    Unwound how = is_signal ? follow_signal(frame, &registers)
+                  : row     ? follow_table(frame, row, &registers, &is_signal)
+                            : guess(frame, &registers);
     registers.pc &= program->architecture->code_mask;
     how = is_stitched_entry(frame) ? UNWOUND_TO_FIBER_ENTRY : how;
     how = row && how == UNWOUND_BY_TABLE && has_left_its_table(frame, row) ? UNWOUND_IN_VAIN : how;

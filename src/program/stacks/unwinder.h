@@ -13,12 +13,13 @@ typedef enum {
     UNWOUND_IN_VAIN,
 } Unwound;
 
-/* How most frames unwind: the return address lies just below the canonical frame address. */
+/* How most frames unwind, in offsets that lead to the canonical frame address and from it. */
 typedef struct {
     bool is_known;
     bool from_sp; /* else from the frame pointer */
     int32_t cfa_offset;
-    int32_t saved_fp; /* from that address; 0 where the register is untouched */
+    int32_t saved_pc;
+    int32_t saved_fp; /* 0 where the register is untouched */
 } PlainUnwinding;
 
 PlainUnwinding frame_plain_unwinding(const Frame *frame);

@@ -1,0 +1,66 @@
+"""Runs programs for AArch64 under qemu-user, whose stub ltui connects to."""
+
+import os
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Iterator, Sequence
+
+SYSROOT = Path("/usr/aarch64-linux-gnu")
+# The libraries for AArch64 that packaging/setup.sh unpacks.
+LIBRARIES = Path(os.environ.get("LTUI_AARCH64_LIBRARIES", "/opt/ltui-aarch64")) / "usr"
+# The cipher with which Arm signs pointers is slow to emulate.
+QEMU = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", str(SYSROOT)]
+
+
+def is_for_aarch64(argument: object) -> bool:
+    if not isinstance(argument, Path) or not argument.is_file():
+        return False
+    with open(argument, "rb") as file:
+        header = file.read(20)
+    return header.startswith(b"\x7fELF") and header[16:] in (b"\x02\0\xb7\0", b"\x03\0\xb7\0")
+
+
+def command(words: Sequence[object]) -> list[str]:
+    """What runs that program, for whichever processor it is."""
+    return [*(QEMU if is_for_aarch64(words[0]) else []), *map(str, words)]
+
+
+def split_launch(arguments: Sequence[object]) -> tuple[Sequence[object], Sequence[object]] | None:
+    """ltui's options and the program's command, where they ask to launch such a program."""
+    for index, argument in enumerate(arguments):
+        if argument in ("--remote", "--core"):
+            break
+        if is_for_aarch64(argument):
+            return arguments[:index], arguments[index:]
+    return None
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@dataclass
+class Remote:
+    options: list[str]
+    log: IO[str]
+
+    def output(self) -> str:
+        return Path(self.log.name).read_text(errors="replace")
+
+
+@contextmanager
+def serving(program: Sequence[object]) -> Iterator[Remote]:
+    port = str(free_port())
+    words = [*QEMU, "-g", port, *map(str, program)]
+    with tempfile.NamedTemporaryFile("w") as log:
+        with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as qemu:
+            try:
+                yield Remote(["--remote", f"127.0.0.1:{port}", "--sysroot", str(SYSROOT)], log)
+            finally:
+                qemu.kill()

@@ -194,6 +194,7 @@ static Address shielded_by(Python *python, Address future) {
 
 typedef struct {
     Python *python;
+    GArray *pending;
     GArray *tasks; /* NULL where only the name is wanted */
     GHashTable *opened;
     Join join;
@@ -210,11 +211,12 @@ static void add_each(Joiner *joiner, Address container, int depth) {
     g_autoptr(GArray) futures = g_array_new(false, false, sizeof(Address));
     if (g_hash_table_add(joiner->opened, GSIZE_TO_POINTER(container))) {
         add_items(joiner->python, container, futures);
-        sort_addresses(futures);
     }
     for (guint i = 0; i < futures->len; i++) {
         Address future = g_array_index(futures, Address, i);
-        if (future_is_pending(joiner->python, future)) {
+        if (g_array_binary_search(joiner->pending, &future, by_address, NULL)) {
+            g_array_append_val(joiner->tasks, future);
+        } else if (future_is_pending(joiner->python, future)) {
             add_future(joiner, future, depth + 1);
         }
     }
@@ -240,8 +242,9 @@ static const char *add_future(Joiner *joiner, Address future, int depth) {
     return inner && add_future(joiner, inner, depth + 1) ? "shield" : NULL;
 }
 
-Join futures_join(Python *python, const PythonFrame *leaf, Address awaited, GArray *tasks) {
-    Joiner joiner = {python, tasks, .join = {.needs_all = true, .cancels = true}};
+Join futures_join(Python *python, const PythonFrame *leaf, Address awaited, GArray *pending,
+                  GArray *tasks) {
+    Joiner joiner = {python, pending, tasks, .join = {.needs_all = true, .cancels = true}};
     Join *join = &joiner.join;
     const char *function = leaf->code ? leaf->code->standard_name : "";
     if (!awaited) {

@@ -25,6 +25,7 @@ typedef struct {
     bool cancels; /* them, when it is cancelled itself */
 } Join;
 
-/* `leaf` is the task's innermost frame. `tasks` may be NULL; finished ones are left out of it. */
-Join futures_join(Python *python, const PythonFrame *leaf, Address awaited,
-                  GArray *tasks /* Address */);
+/* `leaf` is the task's innermost frame. Unless they are NULL, `tasks` gets those that it waits for,
+ * and `pending` has every pending task in order. Both are of Address. */
+Join futures_join(Python *python, const PythonFrame *leaf, Address awaited, GArray *pending,
+                  GArray *tasks);

@@ -44,7 +44,7 @@ unsigned holdings_of_python(Python *python, const StackRef *stack, const Logical
                             GArray *holdings) {
     const TaskPlace *place = logical->decoder_data;
     unsigned kinds = 0;
-    if (!place || logical->begins_task) {
+    if (place ? logical->begins_task : logical->suspension_points != NULL) {
         const Task *task = tasks_find(python, logical->address);
         for (const TaskWaiter *waiter = task && task->root == logical->address ? task->waiters
                                                                                : NULL;

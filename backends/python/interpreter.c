@@ -158,10 +158,13 @@ void interpreter_clear(Python *python) {
 
 GHashTable *python_cache(Python *python, Cache cache) {
     uint64_t generation = context_generation(python->context);
-    for (int i = 0; python->generation != generation && i < CACHE_COUNT; i++) {
-        g_clear_pointer(&python->caches[i], g_hash_table_unref);
+    if (python->generation != generation) {
+        python->generation = generation;
+        memset(python->recent_classes, 0, sizeof python->recent_classes);
+        for (int i = 0; i < CACHE_COUNT; i++) {
+            g_clear_pointer(&python->caches[i], g_hash_table_unref);
+        }
     }
-    python->generation = generation;
     python->caches[cache] = python->caches[cache] ?: g_hash_table_new(NULL, NULL);
     return python->caches[cache];
 }

@@ -16,7 +16,8 @@ typedef struct {
 enum {
     WORD = sizeof(Address),
     OBJECT_BODY = 2 * WORD, /* what follows the count of references and the type */
-    UNIT = 2,               /* bytes of bytecode: an operation and its argument */
+    RECENT_CLASS_COUNT = 61,
+    UNIT = 2, /* bytes of bytecode: an operation and its argument */
 };
 
 /* What is kept until the program moves. Keys are addresses, and values are in the stop's arena. */
@@ -41,6 +42,7 @@ typedef struct Python {
 
     uint64_t generation;
     GHashTable *caches[CACHE_COUNT];
+    const struct Class *recent_classes[RECENT_CLASS_COUNT]; /* of those, by a hash of the address */
     struct Block *blocks;
     uint8_t *block_bytes;
     struct ThreadIds *ids;

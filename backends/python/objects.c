@@ -124,7 +124,12 @@ static const Class *read_class(Python *python, Address type, int depth) {
 }
 
 const Class *class_at(Python *python, Address type) {
-    return read_class(python, type, 0);
+    const Class **recent = &python->recent_classes[type % RECENT_CLASS_COUNT];
+    if (python->generation != context_generation(python->context) || !*recent ||
+        (*recent)->address != type) {
+        *recent = read_class(python, type, 0);
+    }
+    return *recent;
 }
 
 const Class *class_of(Python *python, Address object) {

@@ -45,7 +45,7 @@ typedef enum {
     KIND_SOCKET,
 } Kind;
 
-typedef struct {
+typedef struct Class {
     Address address;
     const char *name;
     Kind kind;

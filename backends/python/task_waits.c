@@ -155,8 +155,8 @@ bool task_waits_of(Python *python, const LogicalFrame *logical, bool to_show, GA
         return place != NULL;
     }
     /* Only these have holders. */
-    if (!to_show && !place->joins &&
-        !(place->code && g_str_has_suffix(place->code->standard_name, ".acquire"))) {
+    if (!to_show &&
+        !(place->joins ? tasks_may_block_joiners(python) : tasks_is_acquisition(place->code))) {
         return false;
     }
     const Task *task = tasks_find(python, logical->address);
@@ -166,7 +166,7 @@ bool task_waits_of(Python *python, const LogicalFrame *logical, bool to_show, GA
     }
     g_autoptr(GArray) frames = frames_of(python, task);
     PythonFrame leaf = frames_read(python, task->leaf);
-    Join join = futures_join(python, &leaf, awaited, NULL);
+    Join join = futures_join(python, &leaf, awaited, NULL, NULL);
     WaitEdge edge = {{WAIT_OTHER, .address = awaited}};
     if (join.name) {
         Address group =

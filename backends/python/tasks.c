@@ -7,6 +7,7 @@
 
 enum {
     TASKS_BETWEEN_REPORTS = 1 << 14,
+    SEARCH_LIMIT = 1 << 20,
 };
 
 static const char READY[] = "its turn to run";
@@ -14,7 +15,9 @@ static const char READY[] = "its turn to run";
 typedef struct {
     Task *all; /* in order of address */
     uint32_t count;
-    bool is_indexed;
+    bool may_block_joiners;
+    uint32_t last_found;
+    uint64_t passed; /* by the searches so far */
 } Tasks;
 
 /* What sets a site apart. It is compared as bytes, so it has no padding. */
@@ -33,6 +36,7 @@ typedef struct {
     Python *python;
     TaskList *list;
     GHashTable *sites; /* SiteKey -> 1 + TaskSiteId */
+    GArray *pending;   /* Address: of the tasks so far */
     GArray *frames;    /* PythonFrame: of the task in hand, outermost first */
 } Lister;
 
@@ -123,8 +127,9 @@ static Task add_task(Lister *lister, Address address) {
     const PythonFrame *frames = (const PythonFrame *)lister->frames->data;
     const PythonFrame *leaf = &frames[lister->frames->len - 1];
     Address awaited = task_awaited(python, address);
-    Join join = futures_join(python, leaf, awaited, NULL);
+    Join join = futures_join(python, leaf, awaited, NULL, NULL);
     Task task = {address, frames->address, leaf->address, .joins = join.name != NULL};
+    task.may_block = task.joins || leaf->state == FRAME_RUNNING || tasks_is_acquisition(leaf->code);
     Origin shown = ORIGIN_STANDARD;
     for (const PythonFrame *frame = frames; frame <= leaf; frame++) {
         shown = frame->code ? MIN(shown, frame->code->origin) : shown;
@@ -169,11 +174,12 @@ static Task *top_of(Task *task) {
 }
 
 /* A chain has one awaiter and no cycle. The graph of waits has the rest. */
-static void link_children(Lister *lister, const Tasks *tasks, Task *parent) {
+static void link_children(Lister *lister, Tasks *tasks, Task *parent) {
     Python *python = lister->python;
     PythonFrame leaf = frames_read(python, parent->leaf);
     g_autoptr(GArray) children = g_array_new(false, false, sizeof(Address));
-    Join join = futures_join(python, &leaf, task_awaited(python, parent->address), children);
+    Join join = futures_join(python, &leaf, task_awaited(python, parent->address), lister->pending,
+                             children);
     TaskWaiter *waiters = arena_array(python_arena(python), TaskWaiter, children->len + 1);
     for (guint i = 0; i < children->len; i++) {
         Task *child = bsearch(&g_array_index(children, Address, i), tasks->all, tasks->count,
@@ -183,6 +189,7 @@ static void link_children(Lister *lister, const Tasks *tasks, Task *parent) {
         }
         waiters[i] = (TaskWaiter){parent->address, child->waiters};
         child->waiters = &waiters[i];
+        tasks->may_block_joiners |= child->may_block;
         if (!child->awaiter && top_of(parent) != child) {
             child->awaiter = child->top = parent;
             child->is_cancelled_with_awaiter = join.cancels;
@@ -195,7 +202,8 @@ bool tasks_list(Python *python, TaskList *list) {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Address));
     g_autoptr(GHashTable) sites = g_hash_table_new_full(hash_site, is_same_site, g_free, NULL);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(PythonFrame));
-    Lister lister = {python, list, sites, frames};
+    g_autoptr(GArray) pending = g_array_new(false, false, sizeof(Address));
+    Lister lister = {python, list, sites, pending, frames};
     if (python->module) {
         futures_list_tasks(python, found);
     }
@@ -213,6 +221,7 @@ bool tasks_list(Python *python, TaskList *list) {
             unread += kind_of(python, address) != KIND_NONE;
         } else if (future_is_pending(python, address)) {
             tasks->all[tasks->count++] = add_task(&lister, address);
+            g_array_append_val(pending, address);
         }
     }
     if (unread > 0) {
@@ -230,15 +239,33 @@ bool tasks_list(Python *python, TaskList *list) {
     return true;
 }
 
+static Tasks *listed_tasks(Python *python) {
+    return g_hash_table_lookup(python_cache(python, CACHE_TASKS), NULL);
+}
+
+bool tasks_may_block_joiners(Python *python) {
+    return listed_tasks(python) && listed_tasks(python)->may_block_joiners;
+}
+
+/* A report asks for a few, or for each in turn, so an index is seldom worth making. */
 const Task *tasks_find(Python *python, Address frame) {
     GHashTable *by_frame = python_cache(python, CACHE_TASKS);
-    Tasks *tasks = g_hash_table_lookup(by_frame, NULL);
-    for (uint32_t i = 0; tasks && !tasks->is_indexed && i < tasks->count; i++) {
-        g_hash_table_insert(by_frame, GSIZE_TO_POINTER(tasks->all[i].root), &tasks->all[i]);
-        g_hash_table_insert(by_frame, GSIZE_TO_POINTER(tasks->all[i].leaf), &tasks->all[i]);
+    Tasks *tasks = listed_tasks(python);
+    if (!tasks || !frame) {
+        return NULL;
     }
-    if (tasks) {
-        tasks->is_indexed = true;
+    for (uint32_t i = 0; i < tasks->count && (i < 2 || tasks->passed < SEARCH_LIMIT); i++) {
+        uint32_t index = (tasks->last_found + i) % tasks->count;
+        if (tasks->all[index].root == frame || tasks->all[index].leaf == frame) {
+            return &tasks->all[tasks->last_found = index];
+        }
+        tasks->passed += i > 0;
     }
-    return frame ? g_hash_table_lookup(by_frame, GSIZE_TO_POINTER(frame)) : NULL;
+    if (tasks->passed >= SEARCH_LIMIT && g_hash_table_size(by_frame) == 1) {
+        for (Task *task = tasks->all; task < tasks->all + tasks->count; task++) {
+            g_hash_table_insert(by_frame, GSIZE_TO_POINTER(task->root), task);
+            g_hash_table_insert(by_frame, GSIZE_TO_POINTER(task->leaf), task);
+        }
+    }
+    return g_hash_table_lookup(by_frame, GSIZE_TO_POINTER(frame));
 }

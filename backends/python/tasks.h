@@ -19,6 +19,7 @@ typedef struct Task {
     struct Task *awaiter;      /* the one of those in whose frames its chain goes on */
     struct Task *top;          /* one further up; or NULL */
     bool joins;
+    bool may_block; /* on something that has holders */
     bool is_cancelled_with_awaiter;
 } Task;
 
@@ -30,7 +31,13 @@ typedef struct {
     const Code *code;
 } TaskPlace;
 
+static inline bool tasks_is_acquisition(const Code *code) {
+    return code && *code->standard_name && g_str_has_suffix(code->standard_name, ".acquire");
+}
+
 /* As a decoder's `list_tasks`. */
 bool tasks_list(Python *python, TaskList *list);
+/* Whether any task that another waits for may be stuck. If not, no join lies in a deadlock. */
+bool tasks_may_block_joiners(Python *python);
 /* Among those that have been listed at this stop, by its outermost or innermost frame; or NULL. */
 const Task *tasks_find(Python *python, Address frame);

@@ -4,6 +4,7 @@
 #include "launch/cargo.h"
 #include "launch/cargo_rebuild.h"
 #include "launch/cmake.h"
+#include "launch/python.h"
 #include "session/control.h"
 
 enum {
@@ -135,7 +136,10 @@ void builds_open_target(Session *session) {
         control_fail(session, error->message);
     } else if (is_ready) {
         session->state = SESSION_OPENING;
-        if (!session->target->ops->open(session->target, &error)) {
+        bool is_launch = session->setup.options->entry == ENTRY_LAUNCH;
+        if ((is_launch &&
+             !python_resolve_launch(&session->builds->build, &session->launch, &error)) ||
+            !session->target->ops->open(session->target, &error)) {
             control_fail(session, error->message);
         }
     }

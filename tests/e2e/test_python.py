@@ -1,6 +1,7 @@
 """Python's frames and values, against what the interpreter itself says of them."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -80,6 +81,17 @@ def test_a_breakpoint_in_an_extension_is_reached_under_pytest(tmp_path):
     parsed = batch.report(*command, env=DEBIAN.environment(), cwd=tmp_path)
     assert names(parsed["threads"][0]["logical"]) == ["twice", "test_it"]
     assert not parsed["warnings"]
+
+
+def test_a_script_and_a_wrapper_of_python_are_seen_through(tmp_path):
+    wrapper = f'#!/bin/sh\nexec {DEBIAN.installed} "$@"\n'
+    script = "#!/usr/bin/env python3\nimport os, sys\nwords = sys.argv\nos.abort()\n"
+    for name, text in ("python3", wrapper), ("tool", script):
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    parsed = batch.report("--no-git", "--locals", "./tool", "a b", env=path, cwd=tmp_path)
+    assert batch.logical(parsed)[0]["locals"][0]["value"] == "['./tool', 'a b']"
 
 
 def test_a_python_frame_has_its_commit(tmp_path):

@@ -59,6 +59,11 @@ typedef enum {
 static const StepOrder GO_ON = {.motion.kind = MOTION_PROCEED};
 
 static StepOrder arrive(const Plan *plan) {
+    return (StepOrder){true, plan->message};
+}
+
+/* In the midst of the interpreter, whose frames are folded. */
+static StepOrder arrive_outside(const Plan *plan) {
     return (StepOrder){true, plan->message, .skips_fold = true};
 }
 
@@ -264,11 +269,11 @@ static StepOrder leave(Plan *plan, Traps *traps) {
     }
     if (plan->motion == MOTION_FINISH) {
         return index ? land_in(plan, traps, frames_holder(python->context, plan->thread, 0) + 1)
-                     : arrive(plan);
+                     : arrive_outside(plan);
     }
     if (plan->is_async && !caller.generator) {
         plan->message = plan->message ?: g_strdup("the task has ended");
-        return arrive(plan);
+        return arrive_outside(plan);
     }
     if (!caller.code) {
         traps_clear(traps);
@@ -366,7 +371,7 @@ static StepOrder judge(StepPlan *base, Traps *traps, const StepEvent *event) {
     plan->old_chain = 0;
     if (plan->landing) {
         return frames_register(python->context, plan->thread, 0, "sp") >= plan->landing_sp
-                   ? arrive(plan)
+                   ? arrive_outside(plan)
                    : GO_ON;
     }
     const PythonStack *stack = states_stack(python, plan->thread);
@@ -377,8 +382,9 @@ static StepOrder judge(StepPlan *base, Traps *traps, const StepEvent *event) {
     }
     PythonFrame frame = frames_read(python, plan->frame);
     int64_t index = find_on(plan, stack);
-    if (index == NOT_ON_STACK && plan->callee &&
-        event->trap == watches_instruction(python, plan->callee).address) {
+    plan->unit = is_own_word && index != 0 ? frame.unit : plan->unit;
+    /* In the midst of a call, the link that leads to it may not be written yet. */
+    if (index == NOT_ON_STACK && ((is_own_word && !plan->generator) || event->trap == watches_instruction(python, plan->callee).address)) {
         return GO_ON;
     }
     if (!frame.code || frame.code->address != plan->code || frame.state == FRAME_FINISHED ||

@@ -104,7 +104,7 @@ const Type *values_new_type(Python *python) {
                          member, operators_plain, operators_operate, python};
     return type_new(python->arena,
                     (Type){.objects = arena_copy(python->arena, &model, sizeof model)},
-                    "this object");
+                    "object");
 }
 
 void values_list_variables(Python *python, const LogicalFrame *logical, GArray *variables) {

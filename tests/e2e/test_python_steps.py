@@ -9,6 +9,7 @@ import pytest
 
 from support import batch, python, targets
 from support.python import DEBIAN, EACH_VERSION, FOLDER, LATEST, at, commands, line_of, names
+from support.screen import wait_until
 
 each_version = pytest.mark.parametrize("interpreter", EACH_VERSION, ids=str)
 
@@ -114,6 +115,20 @@ def test_next_stays_with_its_task_across_an_await(interpreter):
     assert parsed["stop"]["description"] == "the task has ended"
 
 
+def test_step_library_enters_what_is_folded():
+    _, stops = walk(DEBIAN, at("contextlib.suppress"), "step-library", "next")
+    assert [function for function, _ in stops] == ["suppress.__init__", "tour"]
+
+
+def test_a_process_outlives_an_ltui_that_is_killed_while_it_watches(tmp_path):
+    with DEBIAN.started("ticker.py") as (pid, _):
+        with targets.held(tmp_path, ["-b", at("# ticks", "ticker.py"), "-p", pid]) as held:
+            held.process.kill()
+            wait_until(lambda: targets.is_free(pid), lambda: "it is still traced")
+        again = batch.report("--no-git", "-b", "tick", "-x", "c", "-x", "c", "-p", pid)
+        assert again["stop"]["reason"] == "breakpoint"
+
+
 def test_a_breakpoint_finds_code_that_is_loaded_and_leaves_the_process_as_it_was():
     with DEBIAN.started("ticker.py") as (pid, _):
         place = at("# ticks", "ticker.py") + " if count % 5 == 0"
@@ -131,6 +146,13 @@ def test_what_the_watchpoints_cannot_serve_is_refused():
     assert any(re.match(r"breakpoint 5 .* is not set: .*too few", w) for w in parsed["warnings"])
     assert "too few are free" in parsed["commands"][0]["output"]
     assert batch.logical(parsed)[0]["line"] == line_of("# tours")
+
+
+def test_disabling_a_breakpoint_makes_room_for_another():
+    places = [at(each) for each in ("# tours", "# opens", "# sells", "# descends", "# restocks")]
+    asked = commands("breakpoint disable 2", "breakpoint delete 3", "breakpoint disable 4", "c")
+    parsed = DEBIAN.report(*(word for place in places for word in ("-b", place)), *asked)
+    assert parsed["stop"]["description"] == "breakpoint 5"
 
 
 def test_a_breakpoint_is_refused_under_the_jit():

@@ -384,7 +384,9 @@ static StepOrder judge(StepPlan *base, Traps *traps, const StepEvent *event) {
     int64_t index = find_on(plan, stack);
     plan->unit = is_own_word && index != 0 ? frame.unit : plan->unit;
     /* In the midst of a call, the link that leads to it may not be written yet. */
-    if (index == NOT_ON_STACK && ((is_own_word && !plan->generator) || event->trap == watches_instruction(python, plan->callee).address)) {
+    if (index == NOT_ON_STACK &&
+        ((is_own_word && !plan->generator) ||
+         event->trap == watches_instruction(python, plan->callee).address)) {
         return GO_ON;
     }
     if (!frame.code || frame.code->address != plan->code || frame.state == FRAME_FINISHED ||

@@ -103,8 +103,7 @@ const Type *values_new_type(Python *python) {
     ObjectModel model = {spell,  name_of_type,    elements,          attributes,
                          member, operators_plain, operators_operate, python};
     return type_new(python->arena,
-                    (Type){.objects = arena_copy(python->arena, &model, sizeof model)},
-                    "object");
+                    (Type){.objects = arena_copy(python->arena, &model, sizeof model)}, "object");
 }
 
 void values_list_variables(Python *python, const LogicalFrame *logical, GArray *variables) {

@@ -1,6 +1,7 @@
 #include "decode/stop_context.h"
 
 #include "decode/fold.h"
+#include "program/interpreters.h"
 #include "program/stacks/stack.h"
 #include "source/source.h"
 
@@ -95,7 +96,9 @@ Program *context_program(const StopContext *context) {
 
 /* The unit's file, since a library may define `main` in a header. */
 static const char *main_file(const Module *module) {
-    const Symbol *symbol = module ? symbols_named(module_symbols(module), "main") : NULL;
+    const Symbol *symbol = module && !module_only_runs_scripts(module)
+                               ? symbols_named(module_symbols(module), "main")
+                               : NULL;
     DebugInfo *info = symbol ? module_debug_info(module) : NULL;
     return info ? debug_info_unit_file(info, symbol->start - module->bias) : NULL;
 }

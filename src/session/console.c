@@ -52,7 +52,8 @@ static FrameRef frame_meant(Session *session, FrameRef selected) {
     }
     bool stands_in_script = selected.index == 0 && stacks_find_script(session, &selected, &frame);
     if (selected.index == session->stop.frame && owner.list == FRAME_IN_FOLD && owner.index == 0 &&
-        (stop_is_from_outside(&session->stop) || (session->stop.reason == STOP_STEP && !stands_in_script))) {
+        (stop_is_from_outside(&session->stop) ||
+         (session->stop.reason == STOP_STEP && !stands_in_script))) {
         owner = (FrameRef){selected.stack, FRAME_IN_LOGICAL, 1};
     }
     return stacks_find_frame(session, &owner, &frame, NULL) && frame.is_script ? owner : selected;

@@ -152,9 +152,35 @@ static Value match_variant(Bindings *bindings, Value value, const Expression *pa
     return nested;
 }
 
+static bool is_comparison(const Expression *expression) {
+    return expression->kind == EXPRESSION_BINARY && operator_compares(expression->word);
+}
+
+/* Its language's operators apply to plain numbers too, but the parser binds them as C does. */
+static Value binary_in_script(Bindings *bindings, const Expression *expression) {
+    const ValueReader *reader = &bindings->reader;
+    const char *word = expression->word;
+    if (is_comparison(expression->left) || is_comparison(expression->right) ||
+        expression_is(expression->left, "!")) {
+        return value_failed(reader, "put brackets in '%s', to show what goes first",
+                            expression->text);
+    }
+    Value any = bindings->find_outer(bindings, "true");
+    Value left = evaluate_beside(bindings, expression->left, any.type);
+    Value right = evaluate_beside(bindings, expression->right, any.type);
+    Value result = left.error    ? (Value){left.error, .misuse = left.misuse}
+                   : right.error ? (Value){right.error, .misuse = right.misuse}
+                   : any.error   ? any
+                                 : value_model(any)->operate(reader, word, left, right);
+    return result.type || result.error ? result : combine(reader, word, left, right);
+}
+
 static Value binary(Bindings *bindings, const Expression *expression) {
     const ValueReader *reader = &bindings->reader;
     const char *word = expression->word;
+    if (bindings->find_outer) {
+        return binary_in_script(bindings, expression);
+    }
     Value left = evaluate(bindings, expression->left);
     Value bare = value_unwrapped(reader, left);
     Value matched =
@@ -162,8 +188,7 @@ static Value binary(Bindings *bindings, const Expression *expression) {
     if (matched.type) {
         return matched.error ? matched : operator_of_order(reader, word, !holds(reader, matched));
     }
-    bool is_code = !value_model(left) && !operator_compares(word) &&
-                   expression->right->kind == EXPRESSION_CHARACTER;
+    bool is_code = !operator_compares(word) && expression->right->kind == EXPRESSION_CHARACTER;
     Value right = evaluate_beside(bindings, expression->right, is_code ? NULL : bare.type);
     const Type *beside = value_unwrapped(reader, right).type;
     if (beside && (left.misuse || !expression->left->left)) {

@@ -49,8 +49,9 @@ static void search_span(const Vouching *vouching, Window *window, const Span *sp
         const uint8_t *bytes = window_at(window, at, &size);
         size_t count = size / sizeof at;
         for (size_t i = 0; i < count; i++) {
-            if (word_in(bytes, i) - vouching->lowest <= vouching->reach) {
-                take_word(vouching, at + i * sizeof at, word_in(bytes, i));
+            Address word = program_untag(window->program, word_in(bytes, i));
+            if (word - vouching->lowest <= vouching->reach) {
+                take_word(vouching, at + i * sizeof at, word);
             }
         }
         at = count ? at + count * sizeof at : at - at % MEMORY_PAGE_SIZE + MEMORY_PAGE_SIZE;

@@ -51,7 +51,7 @@ static int is_uncalled(Program *program, Address address) {
 }
 
 static bool is_on_own_stack(const Window *window, Address context, Address sp) {
-    return sp - window_peek(window, context + STACK_BASE) <=
+    return sp - program_untag(window->program, window_peek(window, context + STACK_BASE)) <=
            window_peek(window, context + STACK_SIZE);
 }
 
@@ -61,8 +61,9 @@ static Fiber *new_fiber(const Search *search, Fiber fiber) {
 
 /* Its function has left by a tail call of the switch, so it has no frame. */
 static Fiber *fiber_at_its_end(const Search *search, Address sp) {
-    return new_fiber(
-        search, (Fiber){.state = FRAME_WAITING, .top = sp, .entry_name = "<fiber at its end>"});
+    return new_fiber(search, (Fiber){.state = FRAME_WAITING,
+                                     .top = program_untag(search->program, sp),
+                                     .entry_name = "<fiber at its end>"});
 }
 
 /* Whether `makecontext` has set it up to run `pc`, which will return to `end`. */

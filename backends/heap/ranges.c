@@ -56,6 +56,7 @@ static GArray *thread_stacks(StopContext *context) {
         if (program_frame_register(program, threads[i].id, 0, "sp", &stack.start)) {
             program_frame_register(program, threads[i].id, 0,
                                    program->architecture->thread_pointer ?: "", &stack.end);
+            stack.start = program_untag(program, stack.start);
             g_array_append_val(stacks, stack);
         }
     }

@@ -78,6 +78,7 @@ void fiber_read_stack(Fiber *fiber, Program *program, const FiberLayout *layout,
     saved->pc &= program->architecture->code_mask;
     leave_swapcontext(program, saved);
     fiber->shape = shape_of_stack(program, saved, near, &fiber->top);
+    fiber->top = program_untag(program, fiber->top);
 }
 
 StackId fiber_stack(Program *program, Fiber *fiber) {
@@ -92,7 +93,8 @@ FiberSet *fiber_set_new(Program *program, Arena *arena, const Thread *threads, u
     *set = (FiberSet){program, arena, g_ptr_array_new(), g_hash_table_new(NULL, NULL),
                       g_hash_table_new(NULL, NULL)};
     for (uint32_t i = 0; i < count; i++) {
-        Address top = program_stack_top(program, threads[i].id, RUNNING_DEPTH_LIMIT);
+        Address top =
+            program_untag(program, program_stack_top(program, threads[i].id, RUNNING_DEPTH_LIMIT));
         Fiber running = {top ?: threads[i].id, FRAME_RUNNING, .top = top, threads[i].id};
         program_frame_register(program, threads[i].id, 0, "sp",
                                &running.saved.values[program->architecture->stack_pointer]);

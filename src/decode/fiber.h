@@ -50,11 +50,11 @@ const char *fiber_layout_parse(FiberLayout *layout, const Architecture *architec
 void fiber_read_stack(Fiber *fiber, Program *program, const FiberLayout *layout, Address address,
                       StackBytes near);
 static inline Address fiber_sp(const Program *program, const Fiber *fiber) {
-    return fiber->saved.values[program->architecture->stack_pointer];
+    return program_untag(program, fiber->saved.values[program->architecture->stack_pointer]);
 }
 /* That of a stack whose entry is about to run with this stack pointer. */
 static inline Address fiber_top_at_entry(const Program *program, Address sp) {
-    return program->architecture->link_register ? sp : sp + sizeof(Address);
+    return program_untag(program, program->architecture->link_register ? sp : sp + sizeof(Address));
 }
 /* 0 where it has not started. */
 StackId fiber_stack(Program *program, Fiber *fiber);

@@ -99,6 +99,15 @@ static inline Address program_untag(const Program *program, Address pointer) {
     return pointer & ~program->architecture->tag_mask;
 }
 size_t program_read(Program *program, Address address, void *buffer, size_t size);
+/* The same for words that are only wanted as pointers, and so lose their tags. */
+static inline size_t program_read_pointers(Program *program, Address address, Address *words,
+                                           size_t size) {
+    size = program_read(program, address, words, size);
+    for (size_t i = 0; program->architecture->tag_mask && i < size / sizeof *words; i++) {
+        words[i] = program_untag(program, words[i]);
+    }
+    return size;
+}
 /* 0 where it cannot be read. */
 uint64_t program_word(Program *program, Address address);
 void program_regions(Program *program, Arena *arena, GArray *regions /* Region */);

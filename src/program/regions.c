@@ -90,8 +90,9 @@ static bool follow_page(Discovery *discovery, Address page) {
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         Address word = program_untag(program, words[i]);
         Region gap = word < LOWEST_ADDRESS ? (Region){0} : gap_around(discovery->regions, word);
-        if (gap.end && ((gap.start > LOWEST_ADDRESS && word - gap.start < NEIGHBOURHOOD) ||
-                        gap.end - word < NEIGHBOURHOOD)) {
+        if (gap.end &&
+            ((gap.start > LOWEST_ADDRESS && word - gap.start < NEIGHBOURHOOD) ||
+             gap.end - word < NEIGHBOURHOOD || word + NEIGHBOURHOOD - page < 2 * NEIGHBOURHOOD)) {
             want(discovery, word);
         }
     }

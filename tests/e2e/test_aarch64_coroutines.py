@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from support import batch, random_coroutines
+from support import batch, emulator, programs, random_coroutines
 from support.compilers import AARCH64, Build
 from support.points_oracle import POINTS, score_of
 from support.traces import trace
@@ -62,3 +62,22 @@ def test_a_chain_goes_on_under_a_signal_handler():
     assert [(frame["function"], frame["exact"]) for frame in frames] == [
         (name, True) for name in ("crash", "crash", "guarded", "by_macro", "after_macro")
     ]
+
+
+@pytest.mark.parametrize("build", AARCH64[1:3], ids=str)
+def test_signed_returns_and_tagged_pointers_change_nothing(build, monkeypatch):
+    def stop(program):
+        place = programs.at(STEPS, "// fetch last")
+        commands = ["-x", FORGET, *["-x", "next"] * 3, "-x", "step"]
+        return batch.report("--no-git", "--locals", "-b", place, *commands, program)
+
+    def rows(frames):
+        return [(frame["function"], frame["line"], frame["note"]) for frame in frames]
+
+    plain = stop(build.of(STEPS))["threads"][0]
+    for name, value in emulator.TAGGED.items():
+        monkeypatch.setenv(name, value)
+    guarded = stop(build.of(STEPS, *emulator.SIGNED))["threads"][0]
+    assert {"session", "serve", "main"} < {frame["function"] for frame in plain["logical"]}
+    assert rows(guarded["logical"]) == rows(plain["logical"])
+    assert rows(guarded["native"]) == rows(plain["native"])

@@ -5,6 +5,7 @@ import signal
 import socket
 
 import pytest
+from support import parked
 from support.batch import logical, report, run
 from support.programs import at, build
 from support.targets import (
@@ -55,6 +56,18 @@ def test_the_program_need_not_be_named_and_its_end_is_told(stub):
         parsed = report(*remote(address), "-b", "killed", "-x", "frame info", "-x", "continue")
     assert "deeds.c" in parsed["commands"][0]["output"]
     assert (parsed["stop"]["reason"], parsed["stop"]["signal"]) == ("exit", "SIGKILL")
+
+
+@each_server
+def test_parked_tasks_are_those_of_a_launch(stub):
+    """gdbserver gives LLDB no map of memory."""
+    command = [build("tasks/population.cpp"), 20, 4000, 4]
+    address = free_address()
+    with stub(address, *command):
+        parsed = report(*remote(address), "--tasks", "-b", "checkpoint", command[0])
+    launched = parked.counts(report("--no-git", "--tasks", "-b", "checkpoint", *command))
+    assert launched.total() > 200
+    assert (parked.counts(parsed), parsed["warnings"]) == (launched, [])
 
 
 @each_server

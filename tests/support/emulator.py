@@ -1,6 +1,7 @@
 """Runs programs for AArch64 under qemu-user, whose stub ltui connects to."""
 
 import os
+import resource
 import socket
 import subprocess
 import tempfile
@@ -9,11 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Iterator, Sequence
 
+from support.paths import PROGRAMS
+
 SYSROOT = Path("/usr/aarch64-linux-gnu")
 # The libraries for AArch64 that packaging/setup.sh unpacks.
 LIBRARIES = Path(os.environ.get("LTUI_AARCH64_LIBRARIES", "/opt/ltui-aarch64")) / "usr"
 # The cipher with which Arm signs pointers is slow to emulate.
 QEMU = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", str(SYSROOT)]
+# These flags have return addresses signed, and prepare a program for the next.
+SIGNED = ["-mbranch-protection=standard", "-include", str(PROGRAMS / "unchecked_tags.h")]
+# With this in QEMU's environment, glibc puts a tag into every pointer from malloc.
+TAGGED = {"QEMU_SET_ENV": "GLIBC_TUNABLES=glibc.mem.tagging=1"}
+NO_MAP = "the target gives no map of its memory"
 
 
 def is_for_aarch64(argument: object) -> bool:
@@ -64,3 +72,18 @@ def serving(program: Sequence[object]) -> Iterator[Remote]:
                 yield Remote(["--remote", f"127.0.0.1:{port}", "--sysroot", str(SYSROOT)], log)
             finally:
                 qemu.kill()
+
+
+def core_of_crash(folder: Path, program: Path, *arguments: object) -> Path:
+    """QEMU writes it, as a kernel would."""
+
+    def allow_core() -> None:
+        hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
+        resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
+        # QEMU then dies of the same signal, and its own memory is of no use.
+        Path("/proc/self/coredump_filter").write_text("0")
+
+    words = command([program, *arguments])
+    subprocess.run(words, cwd=folder, capture_output=True, preexec_fn=allow_core)
+    [core] = folder.glob("qemu_*.core")
+    return core

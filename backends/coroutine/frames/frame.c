@@ -33,7 +33,7 @@ bool coroutine_frame_parse(Catalog *catalog, Address address, const uint8_t *byt
         return false;
     }
     *frame = (CoroutineFrame){
-        .address = address,
+        .address = program_untag(catalog->program, address),
         .coroutine = coroutine,
         .state = header[0] == 0 ? FRAME_FINISHED : FRAME_WAITING,
         .embedded = header[1] == coroutine->cleanup && header[1] != coroutine->destroy,

@@ -64,7 +64,9 @@ static void search_behind(Search *search, const Type *target, uint64_t offset, i
     const Type *frame_type = layout_of(frame->coroutine)->frame_type;
     WaitPlan plan = {target, locks_kind_of_type(target), offset};
     uint64_t place =
-        program_word(frame->coroutine->catalog->program, frame->address + offset) - frame->address;
+        program_untag(frame->coroutine->catalog->program,
+                      program_word(frame->coroutine->catalog->program, frame->address + offset)) -
+        frame->address;
     if (!plan.kind && frame_type && place < frame_type->size) {
         search_type(search, target, place, depth + 1);
     }

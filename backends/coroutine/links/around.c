@@ -20,7 +20,7 @@ static const Extent *frames_in_page(Catalog *catalog, Address page) {
         return known;
     }
     Address words[PAGE_SIZE / WORD];
-    size_t count = program_read(catalog->program, page, words, sizeof words) / WORD;
+    size_t count = program_read_pointers(catalog->program, page, words, sizeof words) / WORD;
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Extent));
     for (size_t i = 0; i < count; i++) {
         CoroutineFrame frame;

@@ -11,7 +11,7 @@ enum {
 static size_t read_words(const CoroutineFrame *frame, Address address, Address *words,
                          size_t count) {
     Program *program = frame->coroutine->catalog->program;
-    return program_read(program, address, words, count * sizeof *words) / sizeof *words;
+    return program_read_pointers(program, address, words, count * sizeof *words) / sizeof *words;
 }
 
 /* The handler's own words where the frame's type names it, else the whole body's. */
@@ -40,7 +40,8 @@ static bool top_of_chain(const Carrier *carrier, const CoroutineFrame *frame, Ad
         return false;
     }
     if (type_find_member(layout_of(bottom.coroutine)->promise_type, carrier->top, &member)) {
-        next = program_word(catalog->program, promise + member.offset);
+        next = program_untag(catalog->program,
+                             program_word(catalog->program, promise + member.offset));
     } else if (!strstr(bottom.coroutine->symbol, "co_spawn_entry_point")) {
         return false;
     }

@@ -34,7 +34,7 @@ void children_of(const CoroutineFrame *frame, GArray *children) {
         Address word = g_array_index(words, Address, i);
         Address inner[OBJECT_WORDS] = {0};
         if (may_be_pointer(word) && !frame_contains(frame, word)) {
-            program_read(catalog->program, word, inner, sizeof inner);
+            program_read_pointers(catalog->program, word, inner, sizeof inner);
         }
         try_child(frame, word, children);
         for (size_t j = 0; j < OBJECT_WORDS; j++) {

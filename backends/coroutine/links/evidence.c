@@ -30,7 +30,8 @@ static void read_words(const CoroutineFrame *frame, FrameWords *words) {
     Program *program = frame->coroutine->catalog->program;
     size_t wanted =
         MIN(layout->frame_size ? layout->frame_size : ASSUMED_FRAME_SIZE, sizeof words->words);
-    words->count = program_read(program, frame->address, words->words, wanted) / sizeof(Address);
+    words->count =
+        program_read_pointers(program, frame->address, words->words, wanted) / sizeof(Address);
     words->promise_first = layout->promise_offset / sizeof(Address);
     words->promise_end = promise_end(layout) / sizeof(Address);
 }
@@ -169,8 +170,9 @@ static void append_words(const CoroutineFrame *frame, Extent extent, GArray *wor
     guint first = words->len;
     size_t size = MIN(extent.end - extent.start, EVIDENCE_BYTE_LIMIT);
     g_array_set_size(words, first + (guint)(size / sizeof(Address)));
-    size = program_read(frame->coroutine->catalog->program, extent.start,
-                        &g_array_index(words, Address, first), size - size % sizeof(Address));
+    size =
+        program_read_pointers(frame->coroutine->catalog->program, extent.start,
+                              &g_array_index(words, Address, first), size - size % sizeof(Address));
     g_array_set_size(words, first + (guint)(size / sizeof(Address)));
 }
 

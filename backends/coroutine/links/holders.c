@@ -69,7 +69,7 @@ static void add_value(Catalog *catalog, Holder *holder, Value value) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        add_word(catalog->holders, holder, words[i]);
+        add_word(catalog->holders, holder, program_untag(catalog->program, words[i]));
     }
     if (!value.copy) {
         Extent extent = {value.address, value.address + value.type->size};

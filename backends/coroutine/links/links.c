@@ -443,7 +443,7 @@ G_GNUC_NO_INLINE static bool read_slots_quickly(Catalog *catalog, LinkPlan *plan
     *awaiter = 0;
     for (uint32_t i = 0; i < plan->slots->count; i++) {
         const Slot *slot = &plan->slots->slots[i];
-        Address value = slot_word(slot, promise);
+        Address value = program_untag(catalog->program, slot_word(slot, promise));
         if (!slot_is_engaged(slot, promise) ||
             (is_direct(slot->kind) && is_self(plan, frame, slot, value))) {
             continue;
@@ -477,6 +477,7 @@ bool links_find_quickly(const Coroutine *coroutine, Address frame, const uint8_t
     }
     Address handle = 0;
     memcpy(&handle, bytes + plan->sole_handle, sizeof handle);
+    handle = program_untag(coroutine->catalog->program, handle);
     bool is_root = handle < SENTINEL_LIMIT || handle == frame ||
                    is_shared_noop(coroutine->catalog, plan, handle);
     *awaiter = is_root ? 0 : handle;

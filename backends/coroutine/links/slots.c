@@ -281,6 +281,9 @@ size_t callback_words(const ValueReader *reader, Value callback, Address words[C
     bool is_set =
         !value_read(reader, callback, words, count * sizeof(Address)) &&
         !has_null_pointer(callback.type, (const uint8_t *)words, count * sizeof(Address), 0);
+    for (size_t i = 0; is_set && i < count; i++) {
+        words[i] = program_untag(reader->program, words[i]);
+    }
     return is_set ? count : 0;
 }
 
@@ -369,8 +372,9 @@ bool slots_read(const Slots *slots, const ValueReader *reader, Address object, G
             readable &= read_container(slot, reader, object, values);
         } else {
             SlotValue value = {slot, slot->member,
-                               slot->kind == SLOT_CALLBACK ? object + slot->offset
-                                                           : slot_word(slot, bytes)};
+                               slot->kind == SLOT_CALLBACK
+                                   ? object + slot->offset
+                                   : program_untag(reader->program, slot_word(slot, bytes))};
             g_array_append_val(values, value);
         }
     }

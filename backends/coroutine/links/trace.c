@@ -33,7 +33,7 @@ static void enqueue(Tracer *tracer, Pointer pointer) {
 }
 
 static size_t read_words(const Tracer *tracer, Address address, Address *words, size_t count) {
-    return program_read(tracer->catalog->program, address, words, count * WORD) / WORD;
+    return program_read_pointers(tracer->catalog->program, address, words, count * WORD) / WORD;
 }
 
 static void read_callback(Tracer *tracer, const ValueReader *reader, Value callback,
@@ -185,7 +185,8 @@ static void follow(Tracer *tracer, Pointer pointer) {
     bool may_go_on = pointer.source != SOURCE_ANY_WORD;
     /* A std::promise starts with its shared state, on which a thread may sleep. */
     if (!may_go_on && tracer->trace->object_count < TRACE_OBJECT_LIMIT &&
-        program_word(catalog->program, pointer.holder) == pointer.value) {
+        program_untag(catalog->program, program_word(catalog->program, pointer.holder)) ==
+            pointer.value) {
         tracer->trace->objects[tracer->trace->object_count++] =
             (Extent){pointer.value, pointer.value + CAPTURE_WORDS * sizeof(Address)};
     }

@@ -53,7 +53,7 @@ static void take_handle(HandleSearch *search, Address frame, bool is_owned) {
 static void read_handle(HandleSearch *search, Value handle, bool is_owned) {
     Address frame = 0;
     value_read(&search->reader, handle, &frame, sizeof frame);
-    take_handle(search, frame, is_owned);
+    take_handle(search, program_untag(search->reader.program, frame), is_owned);
 }
 
 static bool is_worth_reading(const Type *type) {
@@ -86,8 +86,8 @@ static void read_callback(HandleSearch *search, Value callback) {
     Address words[CALLBACK_WORDS + CAPTURE_WORDS];
     size_t count = callback_words(&search->reader, callback, words);
     if (count > 0 && !frame_named_by(search->catalog, words[0], &(CoroutineFrame){0})) {
-        count += program_read(search->reader.program, words[0], words + count,
-                              CAPTURE_WORDS * sizeof *words) /
+        count += program_read_pointers(search->reader.program, words[0], words + count,
+                                       CAPTURE_WORDS * sizeof *words) /
                  sizeof *words;
     }
     for (size_t i = 0; i < count; i++) {

@@ -116,7 +116,9 @@ static bool has_block_to_itself(const Block *block, Address address, const Frame
         return frame_kind->allocator != ALLOCATOR_OWN;
     }
     if (frame_kind->allocator == ALLOCATOR_GLOBAL) {
-        return offset == 0 && block_fits(block, frame_kind->frame_size, 0);
+        /* Where glibc tags its blocks, none reaches into the next one's header. */
+        bool may_be_tagged = frame_kind->sample.coroutine->catalog->program->architecture->tag_mask;
+        return offset == 0 && block_fits(block, frame_kind->frame_size, may_be_tagged ? WORD : 0);
     }
     return (offset == 0 && frame_kind->is_library &&
             block->end - address <= RECYCLED_BLOCK_LIMIT) ||

@@ -147,6 +147,7 @@ static void search_block(void *payload, Window *window, const Block *block) {
             return;
         }
         memcpy(&word, bytes, WORD);
+        word = program_untag(window->program, word);
         uint32_t target = word - lowest < span ? header_around(headers, word) : NO_HEADER;
         /* A pool's blocks hold the remains of frames, and those point to each other. */
         if (target != NO_HEADER && is_library_doubt(headers, &headers->all[target]) &&

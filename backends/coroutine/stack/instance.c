@@ -59,6 +59,7 @@ typedef struct {
 
 static void consider(const FrameSearch *search, Address address, Instances *found) {
     CoroutineFrame frame;
+    address = program_untag(search->catalog->program, address);
     if ((found->count == 0 || address != found->frame.address) &&
         is_instance(search, address, &frame)) {
         found->frame = found->count == 0 ? frame : found->frame;
@@ -75,7 +76,8 @@ static void search_stack(const FrameSearch *search, Instances *found) {
     }
     size_t size = MIN(bottom - top, STACK_SEARCH_LIMIT);
     g_autofree Address *words = g_malloc(size);
-    size_t count = program_read(search->catalog->program, top, words, size) / sizeof *words;
+    size_t count =
+        program_read_pointers(search->catalog->program, top, words, size) / sizeof *words;
     for (size_t i = 0; i < count; i++) {
         consider(search, words[i], found);
         if (i > 0 && catalog_is_destroy(search->catalog, words[i])) {
@@ -122,7 +124,7 @@ static Certainty find_by_node(FrameSearch *search, const Body *body, uint32_t at
     }
     const Node *transfer = &body->flow->nodes[flow_next_transfer(body->flow, at)];
     if (search->is_innermost && transfer->op.kind == OP_JUMP && !transfer->destination) {
-        search->next_frame = read_register(search, "arg1");
+        search->next_frame = program_untag(search->catalog->program, read_register(search, "arg1"));
     }
     /* Where the code has let go of its frame, all that a search can find is a leftover. */
     Certainty certainty = find_address(search, frame);

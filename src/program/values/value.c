@@ -225,7 +225,8 @@ Value value_pointee(const ValueReader *reader, Value pointer) {
         return value_is_not(reader, pointer, "a pointer");
     }
     IntegerValue address = value_integer(reader, pointer);
-    Value pointee = value_at(type_target(pointer.type), address.value);
+    Value pointee =
+        value_at(type_target(pointer.type), program_untag(reader->program, address.value));
     if (address.error || !address.value) {
         pointee.error = address.error
                             ? address.error

@@ -60,7 +60,7 @@ int main(int count, char **) {
     Task task = after_macro();
     start(task);
     if (count > 1) {
-        std::signal(SIGSEGV, [](int) { checkpoint(); });
+        std::signal(SIGSEGV, count > 2 ? SIG_DFL : +[](int) { checkpoint(); });
         loop.run();
     }
     checkpoint();

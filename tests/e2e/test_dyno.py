@@ -57,12 +57,11 @@ def test_five_calls_stand_for_the_resolvers_frames(build):
 
 
 @pytest.mark.parametrize("compiler, layout", [(programs.CLANG, "-DRECENT"), (programs.GCC, "-g")])
-def test_optimised_rows_are_right_or_say_why_not(compiler, layout):
+def test_optimised_rows_are_right(compiler, layout):
     program = stand_in("-O2", layout, compiler=compiler)
     frames = chapel_frames(orders("-b", "orders.chpl:4", program=program))
-    assert [row(frame)[2:] for frame in frames] == [known[2:] for known in ORDERS]
-    for frame, known in zip(frames, ORDERS, strict=True):
-        assert row(frame) == known or (not frame["exact"] and "optimised out" in frame["note"])
+    assert [row(frame) for frame in frames] == ORDERS
+    assert all(frame["exact"] for frame in frames)
 
 
 def test_the_manuals_example_prints_what_the_page_shows():

@@ -104,7 +104,7 @@ def test_every_task_is_listed_where_it_waits(profile, scheduler):
     ]
     inner, block, outer, _, run = running[1:6]
     assert inner["line"] == rust.line("parked", "inner runs")
-    assert profile == "release" or values(inner) == {"answer": "42"}
+    assert values(inner) == {"answer": "42" if profile == "debug" else "<optimised out>"}
     assert list(map(position, inner["suspension_points"])) == [place("parked", "inner has waited")]
     assert list(map(position, block["suspension_points"])) == [position(block)]
     assert (outer["line"], outer["suspension_points"]) == (rust.line("parked", "outer runs"), [])
@@ -164,7 +164,7 @@ def test_step_enters_a_future_passes_over_the_library_and_stays_in_its_task(prof
     to_first_await = ["finish", "next"] if profile == "debug" else ["finish"]
     _, frame = steps(profile, "demo::pause", *to_first_await, "step", "step", "step")
     assert frame["line"] == rust.line("steps", "// between")
-    assert profile == "release" or values(frame)["id"] == "40"
+    assert values(frame)["id"] == "40"
 
 
 @pytest.mark.parametrize(

@@ -39,11 +39,20 @@ add_subdirectory(src)
 add_subdirectory(backends)
 add_subdirectory(ui)
 
-add_executable(ltui src/main.c)
+set(exports ${PROJECT_BINARY_DIR}/exports.list)
+add_custom_command(OUTPUT ${exports} DEPENDS ltui_lldb_library
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:ltui_lldb_library>
+        -DOUTPUT=${exports} -P ${PROJECT_SOURCE_DIR}/packaging/cmake/ListImports.cmake)
+add_executable(ltui src/main.c ${exports})
 target_compile_definitions(ltui PRIVATE LTUI_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core PkgConfig::git2
-    ltui_warnings)
-set_target_properties(ltui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(ltui PRIVATE ltui_ui ltui_backends ltui_core PkgConfig::git2 ltui_warnings)
+target_link_options(ltui PRIVATE LINKER:--dynamic-list=${exports})
+set_target_properties(ltui PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON LINK_DEPENDS ${exports}
+    LINK_LIBRARY_OVERRIDE_ltui_core WHOLE_ARCHIVE)
+if(LTUI_SANITIZE)
+    # The library needs the C++ parts of the sanitizers' runtime.
+    set_target_properties(ltui PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 install(TARGETS ltui)
 add_subdirectory(packaging)
 

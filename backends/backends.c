@@ -4,7 +4,8 @@
 #include "coroutine/coroutine.h"
 #include "dyno/dyno.h"
 #include "fibers/fibers.h"
-#include "lldb/lldb_target.h"
+#include "lldb/loader.h"
+#include "process/process_target.h"
 #include "python/python.h"
 #include "rules/rules.h"
 #include "rust/rust.h"
@@ -12,8 +13,8 @@
 #include "sbpf/sbpf_target.h"
 #include "threads/threads.h"
 
-TargetFactory *backends_target_for(EntryKind entry) {
-    return entry == ENTRY_SBPF ? sbpf_target_new : lldb_target_new;
+TargetFactory *backends_target_for(const Options *options, GError **error) {
+    return options->entry == ENTRY_SBPF ? sbpf_target_new : process_target_for(options) ?: lldb_load_target(error);
 }
 
 const DecoderClass *const *backends_decoders(void) {
@@ -28,6 +29,6 @@ bool backends_check_user_files(const Options *options, GError **error) {
     return rules_check(options, error);
 }
 
-const char *backends_lldb_version(void) {
-    return lldb_version();
+const char *backends_lldb_version(GError **error) {
+    return lldb_load_version(error);
 }

@@ -12,7 +12,8 @@ cmake -S . -B "$work/build" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Rele
     -DLTUI_ZSH_DIR=share/zsh/vendor-completions \
     -DCMAKE_C_FLAGS="$(dpkg-buildflags --get CFLAGS) $(dpkg-buildflags --get CPPFLAGS)" \
     -DCMAKE_CXX_FLAGS="$(dpkg-buildflags --get CXXFLAGS) $(dpkg-buildflags --get CPPFLAGS)" \
-    -DCMAKE_EXE_LINKER_FLAGS="$(dpkg-buildflags --get LDFLAGS) -Wl,-z,now"
+    -DCMAKE_EXE_LINKER_FLAGS="$(dpkg-buildflags --get LDFLAGS) -Wl,-z,now" \
+    -DCMAKE_MODULE_LINKER_FLAGS="$(dpkg-buildflags --get LDFLAGS)"
 cmake --build "$work/build"
 rm -rf "$work/debian"
 DESTDIR=$root cmake --install "$work/build" --strip
@@ -38,7 +39,7 @@ gzip -9 --no-name "$documents/changelog" "$root/usr/share/man/man1/ltui.1"
 cd "$work"
 mkdir "$root/DEBIAN"
 (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
-dpkg-shlibdeps "$root/usr/bin/ltui"
+dpkg-shlibdeps "$root/usr/bin/ltui" "$root"/usr/lib/*/ltui/*.so
 dpkg-gencontrol -P"$root"
 dpkg-deb --root-owner-group --build "$root" .
 lintian --fail-on error "ltui_${version}_$(dpkg --print-architecture).deb"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a Debian 12 machine lacks. Takes any of: build, example, test, lint, package.
+# Installs what a Debian 12 machine lacks. Takes any of: build, example, test, bench, lint, package.
 set -euo pipefail
 
 # shellcheck disable=SC2034 # read through a name reference
@@ -7,7 +7,7 @@ set -euo pipefail
     build_packages=(
         cmake ninja-build g++ pkg-config liblldb-22-dev lldb-22 libglib2.0-dev libgit2-dev
         libjansson-dev libinih-dev libncurses-dev libvterm-dev libdw-dev libelf-dev libdebuginfod-dev
-        libcapstone-dev libiberty-dev
+        libcapstone-dev libiberty-dev libisal-dev
     )
     example_packages=(clang-22 libboost1.81-dev)
     test_packages=(
@@ -15,9 +15,10 @@ set -euo pipefail
         g++-12 clang-19 clang-22 llvm-22 libc++-22-dev libc++abi-22-dev libclang-rt-22-dev
         libboost1.81-dev libboost-fiber1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         libc6-dbg cargo-web rustc-web ncurses-term
-        procps jq groff-base zsh fish ca-certificates binutils qemu-user lld-22 libgtest-dev doctest-dev
+        procps jq groff-base zsh fish ca-certificates binutils dwz qemu-user lld-22 libgtest-dev doctest-dev
         g++-12-aarch64-linux-gnu
     )
+    bench_packages=(elfutils python3-dbg ceph-osd ceph-osd-dbg)
     lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
     package_packages=(dpkg-dev file lintian)
 }
@@ -85,7 +86,7 @@ wanted=()
 for purpose in "${@:-build}"; do
     declare -n packages=${purpose}_packages
     if [[ -z ${packages[*]:-} ]]; then
-        echo "setup.sh: '$purpose' is none of build, example, test, lint, package" >&2
+        echo "setup.sh: '$purpose' is none of build, example, test, bench, lint, package" >&2
         exit 2
     fi
     wanted+=("${packages[@]}")

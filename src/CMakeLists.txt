@@ -18,7 +18,7 @@ add_library(ltui_core STATIC ${sources})
 target_include_directories(ltui_core PUBLIC .)
 target_include_directories(ltui_core SYSTEM PUBLIC ${IBERTY_INCLUDE_DIR})
 target_link_libraries(ltui_core
-    PUBLIC PkgConfig::glib PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} Threads::Threads
+    PUBLIC PkgConfig::glib PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} Threads::Threads m
     PRIVATE PkgConfig::capstone PkgConfig::git2 PkgConfig::jansson PkgConfig::inih PkgConfig::isal
     ltui_warnings)
-target_compile_definitions(ltui_core PRIVATE LTUI_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+target_compile_definitions(ltui_core PUBLIC LTUI_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")

@@ -22,13 +22,16 @@ static int complain(const GError *error, int status) {
     return status;
 }
 
-static void print_version(void) {
+static int print_version(void) {
+    g_autoptr(GError) error = NULL;
+    const char *lldb = backends_lldb_version(&error);
     int major = 0;
     int minor = 0;
     int revision = 0;
     git_libgit2_version(&major, &minor, &revision);
-    printf("ltui %s\nLLDB %s\nlibgit2 %d.%d.%d\n", LTUI_VERSION, backends_lldb_version(), major,
+    printf("ltui %s\nLLDB %s\nlibgit2 %d.%d.%d\n", LTUI_VERSION, lldb ? lldb : "missing", major,
            minor, revision);
+    return lldb ? EXIT_SUCCESS : complain(error, EXIT_TARGET_FAILED);
 }
 
 static void print_key(G_GNUC_UNUSED void *payload, const char *group, const char *action,
@@ -77,7 +80,9 @@ static int debug(Options *options) {
     if (!config || !check_symbols(options, &error) || !backends_check_user_files(options, &error)) {
         return complain(error, EXIT_USAGE);
     }
-    if (!find_process(options, &error)) {
+    TargetFactory *make_target =
+        find_process(options, &error) ? backends_target_for(options, &error) : NULL;
+    if (!make_target) {
         return complain(error, EXIT_TARGET_FAILED);
     }
     options->debuginfod |= config->debuginfod;
@@ -85,7 +90,7 @@ static int debug(Options *options) {
     options->unfold_patterns = (const char *const *)config->unfold_patterns;
     SessionSetup setup = {
         .options = options,
-        .make_target = backends_target_for(options->entry),
+        .make_target = make_target,
         .decoders = backends_decoders(),
         .build_command = config->build_command,
     };
@@ -108,7 +113,7 @@ int main(int argc, char **argv) {
         g_autofree char *usage = options_usage();
         fputs(usage, stdout);
     } else if (options.version) {
-        print_version();
+        status = print_version();
     } else if (options.list_keys) {
         ui_list_keys(print_key, NULL);
     } else {

@@ -15,6 +15,7 @@ endif()
 
 set(test_environment
     LTUI_BUILD=${PROJECT_BINARY_DIR}
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
     G_SLICE=always-malloc
     # LLVM replaces a thread's signal stack, which ASan would then unmap as its own.
     ASAN_OPTIONS=use_sigaltstack=0
@@ -36,6 +37,7 @@ foreach(source IN LISTS unit_tests)
     add_test(NAME ${name} COMMAND ${program})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300)
 endforeach()
+target_link_libraries(test_lldb_target PRIVATE ltui_lldb)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)

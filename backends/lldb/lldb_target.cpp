@@ -54,9 +54,9 @@ struct Run {
     ModuleFiles files{inferior};
     Modules modules{inferior, files};
     Memory memory{inferior, modules};
-    Frames frames{inferior};
-    Variables variables{inferior, frames, memory};
-    Stacks stacks{inferior};
+    Frames frames{inferior, modules};
+    Variables variables{inferior, modules, frames, memory};
+    Stacks stacks{inferior, modules};
     HitFilter filter{inferior, memory};
     Breakpoints breakpoints{inferior, variables, filter};
     Control control{inferior, frames, *entry, modules, memory, variables, breakpoints, filter};
@@ -168,7 +168,6 @@ Program *program_for(Run &run, const TargetSetup &setup) {
         .local_process = [](void *self) { return run_of(self).inferior.live_thread(); },
         .read_register = read_register,
         .unentered_calls = Forward<&Frames::unentered_calls>::unless_judging,
-        .thread_local_address = Forward<&Variables::thread_local_address>::unless_judging,
         .format = Forward<&Variables::format>::unless_judging,
     };
     return program_new(&source, &run, architecture_named(""), &setup.options->source_map,

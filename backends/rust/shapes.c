@@ -215,7 +215,7 @@ const Shape *shapes_of(Shapes *shapes, const Type *type) {
     return wanted;
 }
 
-const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value value) {
+static const Part *find_variant(const ValueReader *reader, const Shape *shape, Value value) {
     const Type *held = value_variant(reader, value).type;
     for (guint i = 0; i < shape->parts->len; i++) {
         if (g_array_index(shape->parts, Part, i).member->type == held) {
@@ -223,6 +223,22 @@ const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value v
         }
     }
     return NULL;
+}
+
+const Part *shape_variant(const ValueReader *reader, const Shape *shape, Value value) {
+    Shape *memo = (Shape *)shape;
+    const Member *tag = memo->tag = shape->tag ? shape->tag : type_tag(shape->type);
+    uint64_t bits = 0;
+    if (!tag || tag->type->size > sizeof bits || value.copy || value.error ||
+        program_read(reader->program, value.address + tag->offset, &bits, tag->type->size) !=
+            tag->type->size) {
+        return find_variant(reader, shape, value);
+    }
+    if (!shape->last_variant || bits != shape->last_tag) {
+        memo->last_tag = bits;
+        memo->last_variant = find_variant(reader, shape, value);
+    }
+    return shape->last_variant;
 }
 
 Value shape_behind_dyn(Rust *rust, const ValueReader *reader, Value pointer) {

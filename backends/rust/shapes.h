@@ -42,6 +42,11 @@ struct Shape {
     Shape *target; /* the pointee or element */
     Hold hold;
     GPtrArray *holders; /* the shapes that have it as a part or a target */
+
+    /* The variant that was last found: of a million tasks, most are alike. */
+    const Part *last_variant;
+    const Member *tag;
+    uint64_t last_tag;
 };
 
 typedef struct Shapes Shapes;

@@ -78,7 +78,7 @@ static void evict(int folder, uint64_t room) {
     g_array_sort(entries, latest_first);
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        if (entry->size > room) {
+        if (entry->size > room || i >= CACHE_LIMIT_ENTRIES) {
             unlinkat(folder, entry->name, 0);
         } else {
             room -= entry->size;

@@ -8,6 +8,7 @@
 G_BEGIN_DECLS
 
 #define CACHE_LIMIT_BYTES (UINT64_C(4) << 30)
+#define CACHE_LIMIT_ENTRIES 4096
 
 /* A descriptor of the entry, whose contents the caller must check; or -1. */
 int cache_open(const char *name);

@@ -46,5 +46,6 @@ static inline uint64_t cursor_leb128(Cursor *cursor) {
 
 /* NULL where it has no end. */
 static inline const char *cursor_string(Cursor *cursor) {
-    return cursor_take(cursor, strnlen(cursor->at, (size_t)(cursor->end - cursor->at)) + 1);
+    size_t left = (size_t)(cursor->end - cursor->at);
+    return cursor_take(cursor, (cursor->at && left ? strnlen(cursor->at, left) : 0) + 1);
 }

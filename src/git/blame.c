@@ -108,6 +108,17 @@ static bool examine(Walk *walk, const Candidate *candidate, GError **error) {
         report_lines(blame, candidate);
         return true;
     }
+    const git_oid *own = blame->memo && version->commit ? git_commit_id(version->commit) : NULL;
+    const git_oid *earliest =
+        own ? change_memo_skip(blame->memo, own, version->path, blame->progress, blame->commits)
+            : NULL;
+    if (own && !git_oid_equal(earliest, own)) {
+        g_autoptr(Version) same = version_same_in(blame->repository, version, earliest, error);
+        if (same) {
+            add_candidate(walk, same, candidate->lines);
+        }
+        return same;
+    }
     g_autoptr(GPtrArray) parents = version_parents(blame->repository, version, error);
     if (!parents) {
         return false;

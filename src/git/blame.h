@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "git/ancestry.h"
+#include "git/change_memo.h"
 #include "git/version.h"
 
 /* Lines count from 0. */
@@ -19,6 +20,8 @@ typedef struct {
     /* Once for each line, as soon as it is known. */
     void (*found)(void *payload, Version *origin, TracedLine line);
     void *payload;
+    ChangeMemo *memo;  /* optional; it must not go with `limit`, which it would pass */
+    uint64_t *commits; /* with that: grows by those that were passed */
 } Blame;
 
 /* False on failure, and without an error once cancelled. The lines must exist. */

@@ -68,6 +68,19 @@ Version *version_in_commit(Repository *repository, const char *commit, const cha
     return found;
 }
 
+Version *version_same_in(Repository *repository, const Version *version, const git_oid *commit,
+                         GError **error) {
+    g_autoptr(git_commit) object = NULL;
+    if (!libgit2_check(git_commit_lookup(&object, repository->git, commit), error)) {
+        return NULL;
+    }
+    Version *same = version_new(object, version->path, &version->id);
+    if (version->blob) {
+        git_blob_dup(&same->blob, version->blob);
+    }
+    return same;
+}
+
 static bool is_in_index(Repository *repository, const char *path, GError **error) {
     GHashTable *index = repository_index(repository, error);
     return index && g_hash_table_contains(index, path);

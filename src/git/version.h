@@ -16,6 +16,9 @@ typedef struct {
 Version *version_on_disk(Repository *repository, const char *file, GError **error);
 Version *version_in_commit(Repository *repository, const char *commit, const char *path,
                            GError **error);
+/* In another commit, which is known to have it unchanged. */
+Version *version_same_in(Repository *repository, const Version *version, const git_oid *commit,
+                         GError **error);
 Version *version_ref(Version *version);
 void version_unref(Version *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Version, version_unref)

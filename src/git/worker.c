@@ -3,14 +3,21 @@
 #include "base/intern.h"
 #include "base/root.h"
 #include "git/blame.h"
+#include "git/blame_cache.h"
 #include "git/change_reader.h"
 #include "source/function.h"
 #include "source/text_file.h"
 
 #include <stdlib.h>
 
+enum {
+    /* A shorter walk is not worth a file. */
+    LEAST_CACHED_COMMITS = 500,
+};
+
 typedef struct {
     Repository *repository; /* NULL where it cannot be used */
+    ChangeMemo *memo;
     Ancestry *since;
     bool stale;
 } Checkout;
@@ -22,6 +29,7 @@ typedef struct {
     Source *source;   /* with --since, to find the functions */
     uint32_t line_count;
     Annotation *lines; /* ANNOTATION_NONE until a walk has found the line */
+    git_oid *origins;  /* the same, with what earlier runs have found */
 } File;
 
 struct Worker {
@@ -35,6 +43,7 @@ struct Worker {
 
 static void checkout_free(void *data) {
     Checkout *checkout = data;
+    g_clear_pointer(&checkout->memo, change_memo_free);
     g_clear_pointer(&checkout->since, ancestry_free);
     g_clear_pointer(&checkout->repository, repository_free);
     g_free(checkout);
@@ -45,6 +54,7 @@ static void file_free(void *data) {
     version_unref(file->version);
     source_unref(file->source);
     g_free(file->lines);
+    g_free(file->origins);
     g_free(file);
 }
 
@@ -94,6 +104,7 @@ static Checkout *checkout_open(Worker *worker, const char *folder, const char *g
         return checkout;
     }
     checkout->repository = repository;
+    checkout->memo = change_memo_new(repository);
     for (guint i = 0; i < repository->warnings->len; i++) {
         warn(worker, repository->warnings->pdata[i]);
     }
@@ -134,6 +145,7 @@ static void file_open(Worker *worker, File *file, const char *name) {
     g_autoptr(GArray) lines = text_lines(text);
     file->line_count = lines->len;
     file->lines = g_new0(Annotation, lines->len);
+    file->origins = blame_cache_load(repository, file->version, lines->len);
     if (file->checkout->since) {
         file->source = source_from_text(name, text.bytes, text.length);
     }
@@ -163,27 +175,48 @@ static bool walk(Worker *worker, File *file, Blame blame, const GArray *lines) {
     return done || error;
 }
 
-static void annotate_line(void *payload, Version *origin, TracedLine line) {
-    File *file = payload;
+static void set_origin(File *file, uint32_t line, git_commit *commit) {
     Checkout *checkout = file->checkout;
-    bool changed = checkout->since && !ancestry_contains(checkout->since, origin->commit);
-    file->lines[line.asked] = (Annotation){
-        .kind = origin->commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
-        .commit = origin->commit ? repository_describe(checkout->repository, origin->commit) : NULL,
+    bool changed = checkout->since && !ancestry_contains(checkout->since, commit);
+    file->origins[line] = commit ? *git_commit_id(commit) : (git_oid){0};
+    file->lines[line] = (Annotation){
+        .kind = commit ? ANNOTATION_COMMITTED : ANNOTATION_UNCOMMITTED,
+        .commit = commit ? repository_describe(checkout->repository, commit) : NULL,
         .compared = checkout->since != NULL,
         .line_changed = changed,
         .function_changed = changed,
     };
 }
 
-static void want_line(const File *file, GArray *wanted, uint32_t line) {
-    if (line < file->line_count && file->lines[line].kind == ANNOTATION_NONE) {
+static void annotate_line(void *file, Version *origin, TracedLine line) {
+    set_origin(file, line.asked, origin->commit);
+}
+
+static void want_line(File *file, GArray *wanted, uint32_t line) {
+    if (line >= file->line_count || file->lines[line].kind != ANNOTATION_NONE) {
+        return;
+    }
+    g_autoptr(git_commit) known = NULL;
+    if (!git_oid_is_zero(&file->origins[line]) &&
+        git_commit_lookup(&known, file->checkout->repository->git, &file->origins[line]) == 0) {
+        set_origin(file, line, known);
+    } else {
         g_array_append_val(wanted, line);
     }
 }
 
 static bool annotate(Worker *worker, File *file, const GArray *wanted) {
-    return walk(worker, file, (Blame){.found = annotate_line, .payload = file}, wanted);
+    uint64_t commits = 0;
+    Blame blame = {.found = annotate_line,
+                   .payload = file,
+                   .memo = wanted->len ? file->checkout->memo : NULL,
+                   .commits = &commits};
+    bool done = walk(worker, file, blame, wanted);
+    if (commits >= LEAST_CACHED_COMMITS) {
+        blame_cache_store(file->checkout->repository, file->version, file->origins,
+                          file->line_count);
+    }
+    return done;
 }
 
 typedef struct {

@@ -50,8 +50,20 @@ char *process_root(int id) {
 char *process_read(int id, const char *entry, size_t *length) {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", id, entry);
     char *text = NULL;
-    g_file_get_contents(path, &text, length, NULL);
-    return text;
+    return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+char *process_status_field(int id, const char *field) {
+    g_autofree char *status = process_read(id, "status", NULL);
+    g_autofree char *label = g_strdup_printf("\n%s:\t", field);
+    const char *found = status ? strstr(status, label) : NULL;
+    found = found ? found + strlen(label) : "";
+    return g_strndup(found, strcspn(found, "\n"));
+}
+
+char process_state(int id) {
+    g_autofree char *state = process_status_field(id, "State");
+    return *state;
 }
 
 static bool path_has_name(const char *path, const char *name) {

@@ -25,6 +25,10 @@ char *process_root(int id);
 int process_live_thread(int id);
 /* One of its files in /proc; NULL where that cannot be read. */
 char *process_read(int id, const char *entry, size_t *length);
+/* One field of its status, or a thread's; empty where that cannot be read. The caller frees it. */
+char *process_status_field(int id, const char *field);
+/* The first letter of its state, such as 'Z' for a zombie; 0 once it is gone. */
+char process_state(int id);
 /* For a child that is about to exec: a session of its own, with no signal blocked. */
 void process_enter_session(void *payload);
 

@@ -52,4 +52,5 @@ typedef struct {
     char *const *task_columns;
     uint32_t task_column_count;
     uint32_t hidden_frame_count; /* that may have been freed */
+    Standstill standstill;
 } Snapshot;

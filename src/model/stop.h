@@ -42,6 +42,13 @@ typedef struct {
 bool stop_is_from_outside(const Stop *stop);
 Stop stop_copy(const Stop *stop, Arena *arena);
 
+/* What a look has cost a process. */
+typedef struct {
+    uint32_t stops;  /* 0 where that is not known */
+    double seconds;  /* of them all */
+    bool is_partial; /* some memory was read after the process had run on */
+} Standstill;
+
 typedef struct {
     ThreadId id;
     const char *name;

@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/path.h"
-#include "program/files/elf_file.h"
+#include "program/files/debug_files.h"
 
 #include <fcntl.h>
 
@@ -109,6 +109,21 @@ void module_use_debug_file(Module *module, const char *path) {
     begin_reading(module, module->reader->architecture, module->reader->setup);
 }
 
+bool module_wants_debug_file(const Module *module, const Options *options) {
+    return !module->is_system || options->system_symbols || options->debuginfod;
+}
+
+bool module_find_debug_file(Module *module, const Options *options) {
+    g_autofree char *found = module->debug_path
+                                 ? NULL
+                                 : debug_file_find(module->elf, module->path, module->file, options,
+                                                   module->reader->setup.progress);
+    if (found) {
+        module_use_debug_file(module, found);
+    }
+    return found;
+}
+
 DebugInfo *module_debug_info(const Module *module) {
     ModuleReader *reader = module && module->debug_path ? module->reader : NULL;
     if (reader && !reader->has_read_dwarf) {
@@ -126,6 +141,22 @@ Symbols *module_symbols(const Module *module) {
         reader->symbols = symbols_read(reader->file, module, module->bias, reader->architecture);
     }
     return reader->symbols;
+}
+
+size_t module_read(const Module *module, Address address, void *buffer, size_t size) {
+    size_t file_size = 0;
+    const char *bytes = module ? elf_rawfile(module->elf, &file_size) : NULL;
+    GElf_Phdr segment;
+    for (int i = 0; bytes && gelf_getphdr(module->elf, i, &segment); i++) {
+        uint64_t offset = address - module->bias - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W) && offset < segment.p_filesz &&
+            segment.p_offset < file_size && offset < file_size - segment.p_offset) {
+            size = MIN(size, MIN(segment.p_filesz, file_size - segment.p_offset) - offset);
+            memcpy(buffer, bytes + segment.p_offset + offset, size);
+            return size;
+        }
+    }
+    return 0;
 }
 
 Dwarf_Frame *module_unwind_row(const Module *module, Address pc) {

@@ -38,6 +38,10 @@ typedef struct {
     bool (*is_executable)(void *target, Address address);
     /* The id under which /proc has it; 0 unless it is alive on this machine. */
     int (*local_process)(void *target);
+    /* These are for a process that has run on since it was read; `stopped_us` says when that was.
+     * The first moves `at` as `touched_pages_next` would, or leaves that to the kernel. */
+    bool (*next_touched)(void *target, Address *at, Address end, bool is_touched);
+    bool (*had_descriptor)(void *target, int number, const char *path);
 
     /* Its first `size` bytes, as they are in the thread now. */
     bool (*read_register)(void *target, ThreadId thread, const char *name, void *buffer,
@@ -46,8 +50,6 @@ typedef struct {
     uint32_t (*unentered_calls)(void *target, ThreadId thread, Address pc);
     /* For a machine whose stacks are not in its memory. */
     bool (*frame)(void *target, ThreadId thread, uint32_t index, struct Frame *frame);
-    /* 0 where it is not known. */
-    Address (*thread_local_address)(void *target, const struct Frame *frame, const char *name);
     /* Fills in the text, and maybe a handle, for a type that the target or its user shows in their
      * own way. Else false. */
     bool (*format)(void *target, const struct ValueReader *reader, const struct Value *value,
@@ -59,6 +61,7 @@ typedef struct Program {
     void *target;
     const Architecture *architecture;
     GPtrArray *modules; /* those that are loaded, the program's own first */
+    gint64 stopped_us;  /* of the monotonic clock; 0 while the process stands still */
 
     DebugInfoSetup setup;
     GPtrArray *every_module; /* owns them, unloaded ones too: decoders have borrowed those */

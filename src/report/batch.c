@@ -109,7 +109,8 @@ static bool take_event(Batch *batch, Event **snapshot, GError **error) {
     }
     switch (event->kind) {
     case EVENT_REPLY:
-        if (event->request.kind == REQUEST_SNAPSHOT) {
+        if (event->request.kind == REQUEST_SNAPSHOT ||
+            event->request.kind == REQUEST_SNAPSHOT_AGAIN) {
             *snapshot = g_steal_pointer(&event);
         }
         break;
@@ -143,6 +144,31 @@ static bool take_event(Batch *batch, Event **snapshot, GError **error) {
     return true;
 }
 
+static Event *ask_for_snapshot(Batch *batch, RequestKind kind, GError **error) {
+    g_autoptr(Event) reply = NULL;
+    session_send(batch->session, &(Request){.kind = kind});
+    while (!reply && take_event(batch, &reply, error)) {
+    }
+    if (reply && reply->error) {
+        fail(error, "%s", reply->error);
+        return NULL;
+    }
+    return g_steal_pointer(&reply);
+}
+
+/* What was read of a process after it had run on is dropped, warnings and all. */
+static Event *take_snapshot(Batch *batch, GError **error) {
+    GPtrArray *warnings = batch->report->warnings;
+    gint earlier = (gint)warnings->len;
+    g_autoptr(Event) reply = ask_for_snapshot(batch, REQUEST_SNAPSHOT, error);
+    while (reply && reply->page.snapshot->standstill.is_partial) {
+        g_ptr_array_set_size(warnings, earlier);
+        g_clear_pointer(&reply, event_free);
+        reply = ask_for_snapshot(batch, REQUEST_SNAPSHOT_AGAIN, error);
+    }
+    return g_steal_pointer(&reply);
+}
+
 static Event *reach_snapshot(Batch *batch, GError **error) {
     note_running(batch);
     if (batch->deadline_us && batch->options->entry == ENTRY_LAUNCH) {
@@ -158,14 +184,7 @@ static Event *reach_snapshot(Batch *batch, GError **error) {
             return NULL;
         }
     }
-    session_send(batch->session, &(Request){.kind = REQUEST_SNAPSHOT});
-    while (!reply && take_event(batch, &reply, error)) {
-    }
-    if (reply && reply->error) {
-        fail(error, "%s", reply->error);
-        return NULL;
-    }
-    return g_steal_pointer(&reply);
+    return take_snapshot(batch, error);
 }
 
 /* From here on whatever a library or a script prints goes to standard error. */

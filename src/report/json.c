@@ -481,7 +481,12 @@ void report_write_json(const Report *report, FILE *file) {
         write_task(&writer, &snapshot->tasks[i]);
     }
     write_task_groups(&writer, snapshot);
-    fprintf(file, "],\n  \"hidden_frames\": %u,\n  \"commands\": [", snapshot->hidden_frame_count);
+    fprintf(file, "],\n  \"hidden_frames\": %u,\n  \"standstill\": ", snapshot->hidden_frame_count);
+    const Standstill *still = &snapshot->standstill;
+    write_value(file, still->stops ? json_pack("{s:f, s:i}", "seconds", still->seconds, "stops",
+                                               (int)still->stops)
+                                   : json_null());
+    fputs(",\n  \"commands\": [", file);
     for (guint i = 0; i < report->commands->len; i++) {
         const CommandRecord *record = &g_array_index(report->commands, CommandRecord, i);
         begin_item(file, i, 2);

@@ -393,6 +393,10 @@ void report_write_text(const Report *report, FILE *file) {
     if (snapshot->has_tasks && stop->reason != STOP_EXIT) {
         print_tasks(&writer, snapshot);
     }
+    if (snapshot->has_tasks && snapshot->standstill.stops) {
+        g_string_append_printf(text, "\nThe process stood still for %.1f ms.\n",
+                               snapshot->standstill.seconds * 1000);
+    }
     g_autoptr(GArray) accounts = g_array_new(FALSE, FALSE, sizeof(const char *));
     invocations_describe(snapshot->invocations, snapshot->invocation_count, report->texts,
                          accounts);

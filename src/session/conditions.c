@@ -5,6 +5,7 @@
 #include "program/expressions/compiler.h"
 #include "program/expressions/evaluate.h"
 #include "program/expressions/operators.h"
+#include "program/function_names.h"
 #include "program/stacks/stack.h"
 #include "session/expressions.h"
 #include "session/stacks.h"

@@ -53,11 +53,12 @@ typedef enum {
     REQUEST_WAIT,  /* frame.stack, enable -> wait */
     REQUEST_WAITS, /* enable, count: 0 for the deadlocks alone -> wait_summary, one */
 
-    REQUEST_SNAPSHOT,    /* -> snapshot, one: the whole stop, with what the options ask for */
-    REQUEST_SAVE_REPORT, /* text: a new file's path; JSON if it ends in .json, else text */
-    REQUEST_SAVE_NOTE,   /* frame, text: likewise; values, or NULL for the frame's variables */
-    REQUEST_SAVE_CORE,   /* text: likewise */
-    REQUEST_STACK_TEXT,  /* frame.stack -> the event's `text` */
+    REQUEST_SNAPSHOT,       /* -> snapshot, one: the whole stop, with what the options ask for */
+    REQUEST_SNAPSHOT_AGAIN, /* the same, after one whose standstill is partial */
+    REQUEST_SAVE_REPORT,    /* text: a new file's path; JSON if it ends in .json, else text */
+    REQUEST_SAVE_NOTE,      /* frame, text: likewise; values, or NULL for the frame's variables */
+    REQUEST_SAVE_CORE,      /* text: likewise */
+    REQUEST_STACK_TEXT,     /* frame.stack -> the event's `text` */
 } RequestKind;
 
 typedef struct {

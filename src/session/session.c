@@ -90,6 +90,7 @@ static const struct {
     [REQUEST_WAIT] = {serve_wait, STOPPED},
     [REQUEST_WAITS] = {serve_waits, STOPPED},
     [REQUEST_SNAPSHOT] = {serve_snapshot, AT_REST},
+    [REQUEST_SNAPSHOT_AGAIN] = {serve_snapshot, STOPPED},
     [REQUEST_SAVE_REPORT] = {serve_save_report, AT_REST},
     [REQUEST_SAVE_NOTE] = {serve_save_note, STOPPED},
     [REQUEST_SAVE_CORE] = {serve_save_core, STOPPED},

@@ -215,8 +215,7 @@ bool serve_accounts(Session *session, G_GNUC_UNUSED const Request *request, Even
     return page_of_array(reply, lines);
 }
 
-static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_tasks,
-                                     GError **error) {
+static Snapshot *take_snapshot(Session *session, Arena *arena, bool with_tasks, GError **error) {
     Snapshot *snapshot = arena_array(arena, Snapshot, 1);
     snapshot->stop = stop_copy(&session->stop, arena);
     snapshot->has_tasks = with_tasks;
@@ -240,10 +239,27 @@ static const Snapshot *take_snapshot(Session *session, Arena *arena, bool with_t
     return tasks_check_graph(session, error) ? snapshot : NULL;
 }
 
-bool serve_snapshot(Session *session, G_GNUC_UNUSED const Request *request, Event *reply,
-                    GError **error) {
-    const Snapshot *snapshot =
+static bool copy_again(Session *session, Event *reply, GError **error) {
+    tasks_drop(session->tasks);
+    session_forget_stop(session);
+    arena_unref(reply->stop_arena);
+    reply->stop_arena = arena_ref(context_arena(session->context));
+    if (!session->target->ops->copy_again(session->target, error)) {
+        return false;
+    }
+    decoder_set_update(session->decoders);
+    return true;
+}
+
+bool serve_snapshot(Session *session, const Request *request, Event *reply, GError **error) {
+    if (request->kind == REQUEST_SNAPSHOT_AGAIN && !copy_again(session, reply, error)) {
+        return false;
+    }
+    Snapshot *snapshot =
         take_snapshot(session, reply->own_arena, session->setup.options->tasks, error);
+    if (snapshot && session->target->ops->end_reading) {
+        snapshot->standstill = session->target->ops->end_reading(session->target);
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; snapshot && i < snapshot->thread_count; i++) {
         warn_of_sources(session, &snapshot->threads[i], i == 0, seen);

@@ -1,8 +1,7 @@
 #include "session/sources.h"
 
 #include "base/path.h"
-#include "program/dwarf/die.h"
-#include "program/files/checksums.h"
+#include "program/dwarf/line_files.h"
 #include "program/rust_library.h"
 #include "session/stacks.h"
 #include "source/text_file.h"
@@ -13,68 +12,63 @@ enum {
     /* How far out a frame is looked for that tells which module a file was compiled into. */
     MODULE_SEARCH_LIMIT = 256,
     LARGEST_SOURCE = 64 << 20,
-    /* Reading every line table of a huge program would hold up its start. */
-    SOURCE_CHECK_MS = 500,
 };
 
 struct Sources {
-    int64_t started; /* in Unix seconds */
-    GHashTable *read_files;
-    GHashTable *checksums; /* a source's base name -> GArray of Compiled */
-    Arena *texts;
+    int64_t started;       /* in Unix seconds */
+    GHashTable *checksums; /* by a module's DebugInfo: a source's base name -> GArray of Compiled */
 };
 
 typedef struct {
-    const char *path; /* as built */
-    uint8_t checksum[CHECKSUM_BYTES];
+    Dwarf_Die unit;
+    LineFile file;
 } Compiled;
 
 Sources *sources_new(void) {
-    Sources *sources = g_new(Sources, 1);
-    *sources = (Sources){
-        g_get_real_time() / G_USEC_PER_SEC, g_hash_table_new(g_str_hash, g_str_equal),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
-        arena_new()};
-    return sources;
+    Sources sources = {g_get_real_time() / G_USEC_PER_SEC,
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
+    return g_memdup2(&sources, sizeof sources);
 }
 
 void sources_free(Sources *sources) {
-    g_hash_table_unref(sources->read_files);
     g_hash_table_unref(sources->checksums);
-    arena_unref(sources->texts);
     g_free(sources);
 }
 
-static void note_checksum(void *payload, const char *unit_folder, const char *folder,
-                          const char *name, const uint8_t *checksum) {
-    Sources *sources = payload;
-    GArray *known = g_hash_table_lookup(sources->checksums, path_base_name(name));
+static void note_checksum(GHashTable *by_name, const Compiled *compiled) {
+    const LineFile *file = &compiled->file;
+    GArray *known = g_hash_table_lookup(by_name, path_base_name(file->name));
     if (!known) {
         known = g_array_new(FALSE, FALSE, sizeof(Compiled));
-        g_hash_table_insert(sources->checksums,
-                            (void *)arena_string(sources->texts, path_base_name(name)), known);
+        g_hash_table_insert(by_name, (void *)path_base_name(file->name), known);
     }
-    g_autofree char *path = name[0] == '/'     ? g_strdup(name)
-                            : folder[0] == '/' ? g_build_filename(folder, name, NULL)
-                                               : g_build_filename(unit_folder, folder, name, NULL);
     for (guint i = 0; i < known->len; i++) {
-        const Compiled *other = &g_array_index(known, Compiled, i);
-        if (memcmp(other->checksum, checksum, CHECKSUM_BYTES) == 0 &&
-            strcmp(other->path, path) == 0) {
+        const LineFile *other = &g_array_index(known, Compiled, i).file;
+        if (memcmp(other->checksum, file->checksum, CHECKSUM_BYTES) == 0 &&
+            g_str_equal(other->folder, file->folder) && g_str_equal(other->name, file->name)) {
             return;
         }
     }
-    Compiled compiled = {arena_string(sources->texts, path)};
-    memcpy(compiled.checksum, checksum, CHECKSUM_BYTES);
-    g_array_append_val(known, compiled);
+    g_array_append_val(known, *compiled);
 }
 
-static void read_checksums(Sources *sources, const char *path) {
-    if (path && !g_hash_table_contains(sources->read_files, path)) {
-        g_hash_table_add(sources->read_files, (void *)arena_string(sources->texts, path));
-        g_autoptr(Elf) elf = elf_file_open(path);
-        checksums_each(elf, note_checksum, sources);
+/* NULL where the compiler took none of a file with that base name. */
+static GArray *checksums_of(Sources *sources, DebugInfo *info, const char *name) {
+    GHashTable *by_name = g_hash_table_lookup(sources->checksums, info);
+    if (!by_name) {
+        by_name =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+        g_hash_table_insert(sources->checksums, info, by_name);
+        g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(LineFile));
+        Dwarf_Die unit;
+        for (guint i = 0; info && units_skeleton(info, i, &unit); i++) {
+            line_files_read(&unit, files);
+            for (guint j = 0; j < files->len && g_array_index(files, LineFile, j).checksum; j++) {
+                note_checksum(by_name, &(Compiled){unit, g_array_index(files, LineFile, j)});
+            }
+        }
     }
+    return g_hash_table_lookup(by_name, name);
 }
 
 static bool has_checksum(const GString *text, const uint8_t *expected) {
@@ -105,34 +99,34 @@ static bool is_text_of(const char *file, const uint8_t *checksum) {
            has_checksum(with_crlf, checksum);
 }
 
-/* Where the module and its debug info are read: the program's, for a NULL path. */
-static Module find_module(Session *session, const char *path) {
+/* The program's, for a NULL path. NULL for one that is not among the target's modules. */
+static const Module *find_module(Session *session, const char *path) {
     const GPtrArray *modules = context_program(session->context)->modules;
     for (guint i = 0; i < modules->len; i++) {
         const Module *module = modules->pdata[i];
         if (path ? strcmp(module->path, path) == 0 : module->is_program) {
-            return *module;
+            return module;
         }
     }
-    return (Module){path, path, path};
+    return NULL;
 }
 
 const char *sources_doubt(Session *session, const char *file, const NativeFrame *native,
                           const LogicalFrame *logical) {
     Sources *sources = session->sources;
     bool is_native = native && g_strcmp0(native->position.file, file) == 0;
-    Module module = find_module(session, is_native ? native->module : NULL);
-    read_checksums(sources, module.debug_path);
-    const GArray *known = g_hash_table_lookup(sources->checksums, path_base_name(file));
+    const char *module_path = is_native ? native->module : NULL;
+    const Module *module = find_module(session, module_path);
+    GArray *known = checksums_of(sources, module_debug_info(module), path_base_name(file));
     bool is_listed = false;
     for (guint i = 0; known && i < known->len; i++) {
-        const Compiled *compiled = &g_array_index(known, Compiled, i);
-        g_autofree char *path =
-            source_map_on_disk(&session->setup.options->source_map, compiled->path);
+        Compiled *compiled = &g_array_index(known, Compiled, i);
+        g_autofree char *built = line_file_path(&compiled->unit, &compiled->file);
+        g_autofree char *path = source_map_on_disk(&session->setup.options->source_map, built);
         if (strcmp(path, file) == 0) {
             is_listed = true;
             /* An object file that was not rebuilt may still hold the earlier text. */
-            if (!is_text_of(file, compiled->checksum)) {
+            if (!is_text_of(file, compiled->file.checksum)) {
                 return "not the text that was compiled";
             }
         }
@@ -140,7 +134,8 @@ const char *sources_doubt(Session *session, const char *file, const NativeFrame 
     /* Any other file may be an interpreter's input. */
     bool is_compiled = is_native || (logical && logical->suspension_points && !logical->is_script &&
                                      g_strcmp0(logical->position.file, file) == 0);
-    FileStamp code = module.file && is_compiled ? file_stamp(module.file) : (FileStamp){0};
+    const char *code_file = module ? module->file : module_path;
+    FileStamp code = code_file && is_compiled ? file_stamp(code_file) : (FileStamp){0};
     /* After a rebuild the module's file is newer than the code that runs. */
     return !is_listed && code.inode &&
                    file_stamp(file).seconds > MIN(code.seconds, sources->started)
@@ -170,18 +165,14 @@ static bool is_later(FileStamp a, FileStamp b) {
 
 static void find_newer_sources(Session *session, Dwarf_Die *unit, FileStamp built, GHashTable *seen,
                                GPtrArray *newer) {
-    const char *folder = die_string(unit, DW_AT_comp_dir);
-    Dwarf_Files *files = NULL;
-    size_t count = 0;
-    if (rust_is_library(NULL, folder, NULL) || dwarf_getsrcfiles(unit, &files, &count) != 0) {
-        return;
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(LineFile));
+    if (!rust_is_library(NULL, die_string(unit, DW_AT_comp_dir), NULL)) {
+        line_files_read(unit, files);
     }
-    for (size_t i = 0; i < count; i++) {
-        const char *name = dwarf_filesrc(files, i, NULL, NULL);
-        g_autofree char *whole =
-            name ? g_canonicalize_filename(name, folder && *folder == '/' ? folder : NULL) : NULL;
-        char *path = whole ? source_map_on_disk(&session->setup.options->source_map, whole) : NULL;
-        if (path && g_hash_table_add(seen, path) && is_later(file_stamp(path), built)) {
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *whole = line_file_path(unit, &g_array_index(files, LineFile, i));
+        char *path = source_map_on_disk(&session->setup.options->source_map, whole);
+        if (g_hash_table_add(seen, path) && is_later(file_stamp(path), built)) {
             g_ptr_array_add(newer, g_strdup(path));
         }
     }
@@ -193,10 +184,8 @@ void sources_warn_of_newer(Session *session) {
     DebugInfo *info = module_debug_info(program);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) newer = g_ptr_array_new_with_free_func(g_free);
-    gint64 deadline = g_get_monotonic_time() + (gint64)SOURCE_CHECK_MS * 1000;
     Dwarf_Die unit;
-    for (guint i = 0;
-         program && info && g_get_monotonic_time() < deadline && units_root(info, i, &unit); i++) {
+    for (guint i = 0; program && info && units_skeleton(info, i, &unit); i++) {
         find_newer_sources(session, &unit, file_stamp(program->file), seen, newer);
     }
     if (newer->len > 0) {

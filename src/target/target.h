@@ -62,6 +62,8 @@ typedef struct {
     const Launch *launch; /* what to start, in place of the options' program; set by each opening */
 } TargetSetup;
 
+void target_warn(const TargetSetup *setup, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 typedef enum {
     TARGET_WOKEN,
     TARGET_RESUMED, /* by a console command, or for another run */
@@ -106,6 +108,12 @@ typedef struct {
     /* Lets this run and every later one go to its end, until `close`. */
     void (*let_run)(Target *target);
     TargetInfo (*info)(Target *target);
+
+    /* Of a target that only looks at a process, and lets it run on while a copy is read. The first
+     * is called once all is read; where the copy has lacked something, the second stops the process
+     * for a fuller one. */
+    Standstill (*end_reading)(Target *target);
+    bool (*copy_again)(Target *target, GError **error);
 
     /* Any motion but MOTION_PROCEED drops an unfinished step. */
     bool (*resume)(Target *target, const Motion *motion, GError **error);

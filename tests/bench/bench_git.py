@@ -3,10 +3,11 @@
 import random
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 from typing import IO, Iterator
 
-from bench.measure import Cost, Row, cost_of, medians
+from bench.measure import Cost, Row, cold, cost_of, medians
 from support import batch, programs
 from support.history import git
 from support.paths import LTUI
@@ -63,30 +64,26 @@ def generate(folder: Path, commits: int) -> None:
     subprocess.run(["gcc-12", "-g", *folder.glob("src/*/*.c"), "-o", folder / "deep"], check=True)
 
 
-def stack_row(folder: Path, commits: int) -> Row:
+def stack_rows(folder: Path, commits: int) -> Iterator[Row]:
     program = folder / "deep"
     is_usual = commits == USUAL_COMMITS
-    frames = batch.logical(batch.report(*([] if is_usual else ["--no-git"]), program))
+    frames = batch.logical(batch.report(program))
     first = git(folder, "rev-list", "--max-parents=0", "HEAD")
-    assert not is_usual or [frame["git"]["commit"] for frame in frames] == [first] * DEPTH
+    assert [frame["git"]["commit"] for frame in frames] == [first] * DEPTH
 
     def blame_each() -> Cost:
         blames = [("-L", f"{frame['line']},+1", frame["file"]) for frame in frames]
         return Cost(sum(cost_of("git", "-C", folder, "blame", *line).seconds for line in blames))
 
-    annotated, bare, peer = medians(
-        [
-            lambda: cost_of(LTUI, "--json", program),
-            lambda: cost_of(LTUI, "--json", "--no-git", program),
-            blame_each,
-        ],
-        rounds=3 if is_usual else 1,
+    annotate = partial(cost_of, LTUI, "--json", program)
+    plain = partial(cost_of, LTUI, "--json", "--no-git", program)
+    once, again, bare, peer = medians(
+        [partial(cold, annotate), annotate, plain, blame_each], rounds=3 if is_usual else 1
     )
     work = f"annotate {DEPTH} frames in {DEPTH} files, each line {commits:,} commits old"
-    cost = Cost(annotated.seconds - bare.seconds)
-    return Row(
-        work, cost, "git blame -L", peer, goal=2 if is_usual else None, remark="beyond --no-git"
-    )
+    for cost, remark, goal in (once, "cold", 1), (again, "a second time", 0.05):
+        added = Cost(max(cost.seconds - bare.seconds, 0))
+        yield Row(work, added, "git blame -L", peer, goal, f"{remark}; beyond --no-git")
 
 
 def gutter_row(folder: Path, commits: int) -> Row:
@@ -107,7 +104,7 @@ def gutter_row(folder: Path, commits: int) -> Row:
 
     is_usual = commits == USUAL_COMMITS
     own, peer = medians(
-        [press_the_key, lambda: cost_of("git", "-C", folder, "blame", source)],
+        [partial(cold, press_the_key), lambda: cost_of("git", "-C", folder, "blame", source)],
         rounds=3 if is_usual else 1,
     )
     work = f"blame gutter of {LINES} lines, {commits:,} commits"
@@ -126,5 +123,5 @@ def rows() -> Iterator[Row]:
         folder = programs.cached(
             "history", [Path(__file__)], commits, lambda folder: generate(folder, commits)
         )
-        yield stack_row(folder, commits)
+        yield from stack_rows(folder, commits)
         yield gutter_row(folder, commits)

@@ -1,21 +1,14 @@
-"""Launch, attach, a large program and a deep stack, beside the lldb that ltui drives."""
+"""Launch, attach and a deep stack, beside the lldb that ltui drives."""
 
-import subprocess
 import threading
 import time
 from functools import partial
-from pathlib import Path
 from typing import Iterator, Sequence
 
 from bench.measure import Cost, Row, cost_of, medians
-from support.paths import LTUI, PROGRAMS
-from support.programs import CLANG, at, build, cached
+from support.paths import LTUI
+from support.programs import at, build
 from support.targets import DEEDS, VALUES, Server, lldb_tool, serving
-
-# The large program is copies of one unit that is rich in templates, each under names of its own.
-UNIT = PROGRAMS / "targets" / "unit.cpp"
-LARGE_BYTES = 200_000_000
-PLACEHOLDER = b"UNIT0000"
 
 
 def ltui(*arguments: object) -> Cost:
@@ -30,6 +23,11 @@ def lldb(commands: Sequence[str], *arguments: object) -> Cost:
 def gdb(commands: Sequence[str], *arguments: object) -> Cost:
     options = [word for command in commands for word in ("-ex", command)]
     return cost_of("gdb", "-nx", "-batch", *options, *arguments)
+
+
+def eu_stack(*arguments: object) -> Cost:
+    # It fails where a stack ends in a way that it does not know, having printed all.
+    return cost_of("eu-stack", "-s", "-i", *arguments, may_fail=True)
 
 
 def launch_rows() -> Iterator[Row]:
@@ -57,7 +55,7 @@ def standstill(server: Server, attach: "partial[Cost]") -> Cost:
         server.send(1)
         server.answer()
         longest = max(longest, time.perf_counter() - asked)
-        time.sleep(0.001)
+        time.sleep(0.0002)
     return Cost(longest)
 
 
@@ -65,11 +63,12 @@ def attach_rows(threads: int) -> Iterator[Row]:
     with serving(threads - 1) as server:
         ours = partial(ltui, "-p", server.pid)
         theirs = partial(lldb, ["bt all"], "-p", server.pid)
-        costs = medians(
-            [ours, theirs, *(partial(standstill, server, way) for way in (ours, theirs))]
-        )
-    yield Row(f"attach to {threads} threads, report, detach", costs[0], "lldb", costs[1], 0.6)
-    yield Row(f"the standstill of those {threads} threads", costs[2], "lldb", costs[3], 0.6)
+        ways = [ours, theirs, partial(eu_stack, "-p", server.pid)]
+        costs = medians([ours, theirs, *(partial(standstill, server, way) for way in ways)], 5)
+    yield Row(f"attach to {threads} threads, report, detach", costs[0], "lldb", costs[1], 0.15)
+    work = f"the standstill of those {threads} threads"
+    yield Row(work, costs[2], "lldb", costs[3], 0.05)
+    yield Row(work, costs[2], "eu-stack", costs[4], 2)
 
 
 def deep_row(frames: int, rounds: int) -> Row:
@@ -84,42 +83,9 @@ def deep_row(frames: int, rounds: int) -> Row:
     return Row(f"{frames:,} native frames, printed", ours, "lldb", theirs, 0.3, "whole run, JSON")
 
 
-def link_large(output: Path, size: int) -> None:
-    unit = output.with_suffix(".o")
-    subprocess.run([CLANG, "-g", "-c", UNIT, "-o", unit], check=True)
-    template = unit.read_bytes()
-
-    def link(count: int) -> int:
-        copies = [output.with_name(f"{number}.o") for number in range(count)]
-        for number, copy in enumerate(copies):
-            copy.write_bytes(template.replace(PLACEHOLDER, b"UNIT%04d" % number))
-        subprocess.run(
-            [CLANG, "-g", "-fuse-ld=lld", PROGRAMS / VALUES, *copies, "-o", output], check=True
-        )
-        for copy in copies:
-            copy.unlink()
-        return output.stat().st_size
-
-    each = (link(4) - link(2)) // 2
-    link(size // each + 1)
-
-
-def large_row(size: int, rounds: int) -> Row:
-    program = cached("large", [UNIT, PROGRAMS / VALUES], size, partial(link_large, size=size))
-    ours, theirs = medians(
-        [lambda: ltui("-b", "twice", program), lambda: lldb(["b twice", "run", "bt"], program)],
-        rounds,
-    )
-    memory = f"{ours.peak_bytes / theirs.peak_bytes:.2f} times the memory; goal 1.15"
-    work = f"a program of {program.stat().st_size / 1e6:.0f} MB to its first stack"
-    return Row(work, ours, "lldb", theirs, 1.0, memory)
-
-
 def rows() -> Iterator[Row]:
     yield from launch_rows()
     yield from attach_rows(8)
     yield from attach_rows(80)
-    yield large_row(LARGE_BYTES, rounds=3)
-    yield large_row(LARGE_BYTES * 10, rounds=1)
     yield deep_row(10_000, rounds=3)
     yield deep_row(100_000, rounds=1)

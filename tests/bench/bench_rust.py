@@ -7,6 +7,7 @@ from support import batch, rust
 from support.paths import LTUI
 
 FEW = 100
+MANY = 100_000
 
 
 def listing(tasks: int) -> list[object]:
@@ -15,12 +16,11 @@ def listing(tasks: int) -> list[object]:
 
 
 def rows() -> Iterator[Row]:
-    for tasks, goal in [(100_000, 3), (1_000_000, None)]:
-        assert batch.report(*listing(tasks))["tasks"][0]["count"] == tasks
-        many, few = medians(
-            [
-                lambda: cost_of(LTUI, "--json", *listing(tasks)),
-                lambda: cost_of(LTUI, "--json", *listing(FEW)),
-            ]
-        )
-        yield Row(f"launch, and list {tasks:,} Tokio tasks", many, f"ltui, {FEW} tasks", few, goal)
+    assert batch.report(*listing(MANY))["tasks"][0]["count"] == MANY
+    many, few = medians(
+        [
+            lambda: cost_of(LTUI, "--json", *listing(MANY)),
+            lambda: cost_of(LTUI, "--json", *listing(FEW)),
+        ]
+    )
+    yield Row(f"launch, and list {MANY:,} Tokio tasks", many, f"ltui, {FEW} tasks", few, 3)

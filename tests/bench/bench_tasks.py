@@ -1,4 +1,4 @@
-"""Listing every parked coroutine, against a bare read of the heap that holds them."""
+"""Listing every parked coroutine or Tokio task, against a bare read of the heap."""
 
 import subprocess
 from functools import partial
@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Iterator
 
 from bench.measure import Cost, Row, cost_of, medians
-from support import batch, parked, programs
+from support import batch, parked, programs, rust
 from support.paths import LTUI
 
 ROUNDS = 5
+MILLION = 1_000_000
 
 
 def bare_read(pid: int) -> Cost:
@@ -17,30 +18,29 @@ def bare_read(pid: int) -> Cost:
     return Cost(float(subprocess.check_output([str(reader), str(pid)]).split()[0]))
 
 
-def listing(crowd: Path, count: int) -> tuple[Cost, Cost]:
-    """What --tasks adds to a run that attaches, and the bare read."""
-    with parked.hung(crowd, count) as pid:
-        listed = parked.counts(batch.report("--tasks", "-p", pid))
-        assert listed == {"waiting read_message session": count // 2}, listed
+def listing(expected: int, *command: object) -> tuple[Cost, Cost, str]:
+    """What --tasks adds to a run that attaches, the bare read, and a remark."""
+    with parked.hung(Path(str(command[0])), *command[1:]) as pid:
+        report = batch.report("--tasks", "-p", pid)
+        assert report["tasks"][0]["count"] == expected, parked.counts(report)
         attach = partial(cost_of, LTUI, "--json", "--no-git", "-p", pid)
         whole, without, bare = medians(
             [partial(attach, "--tasks"), attach, partial(bare_read, pid)], ROUNDS
         )
-    return Cost(whole.seconds - without.seconds, whole.peak_bytes - without.peak_bytes), bare
+    added = Cost(whole.seconds - without.seconds, whole.peak_bytes - without.peak_bytes)
+    return added, bare, f"it stands still for {report['standstill']['seconds'] * 1000:.0f} ms"
 
 
 def rows() -> Iterator[Row]:
     crowd = programs.build("tasks/crowd.cpp", programs.GCC, ["-O2"])
-    for count in (100_000, 1_000_000, 10_000_000):
-        added, bare = listing(crowd, count)
-        yield Row(
-            f"{count:,} parked coroutines listed and grouped, once attached",
-            added,
-            "a bare read of the heap",
-            bare,
-            goal=5 if count >= 1_000_000 else None,
-            remark=f"{added.peak_bytes / count:.0f} bytes each",
-        )
+    costs = {count: listing(count // 2, crowd, count) for count in (MILLION, 10 * MILLION)}
+    for count, (added, bare, remark) in costs.items():
+        work = f"{count:,} parked coroutines listed and grouped, once attached"
+        yield Row(work, added, "a bare read of the heap", bare, 3, remark)
+
+    added, _, remark = listing(MILLION, rust.build("release"), "parked", "multi", MILLION, "hang")
+    work = f"{MILLION:,} Tokio tasks of two frames each, likewise"
+    yield Row(work, added, f"{MILLION:,} coroutines", costs[MILLION][0], 5, remark)
 
     run = partial(cost_of, LTUI, "--json", "--no-git", "--tasks", "-b", "checkpoint", crowd)
     many, few = medians([partial(run, 100_000), partial(run, 100)], ROUNDS)

@@ -1,10 +1,12 @@
 """What a benchmark needs. Each bench_NAME.py beside this file has `rows() -> Iterator[Row]`."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Callable, Sequence
 
 
@@ -25,7 +27,7 @@ class Row:
     remark: str = ""
 
 
-def cost_of(*command: object) -> Cost:
+def cost_of(*command: object, may_fail: bool = False) -> Cost:
     """Wall time and peak memory of a command that must succeed."""
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -37,9 +39,15 @@ def cost_of(*command: object) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
+    if process.returncode != 0 and not may_fail:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return Cost(seconds, usage.ru_maxrss * 1024)
+
+
+def cold(run: Callable[[], Cost]) -> Cost:
+    """With nothing in ltui's cache. The files themselves are in the kernel's."""
+    shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"]) / "ltui", ignore_errors=True)
+    return run()
 
 
 def medians(contenders: Sequence[Callable[[], Cost]], rounds: int = 3) -> list[Cost]:

@@ -32,7 +32,8 @@ def main(wanted: list[str]) -> int:
         return 2
     print("| work | ltui | peer | peer's cost | ratio | goal |\n" + "| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_STATE_HOME=home, DEBUGINFOD_URLS="")
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_STATE_HOME=home, XDG_CACHE_HOME=home)
+        os.environ["DEBUGINFOD_URLS"] = ""
         for name in wanted or known:
             for row in importlib.import_module(f"bench.bench_{name}").rows():
                 print(table_line(row), flush=True)

@@ -1,6 +1,8 @@
 """Git annotations in the reports. The unit tests compare whole histories with git blame."""
 
+import os
 import re
+import subprocess
 import time
 
 import pytest
@@ -61,3 +63,23 @@ def test_the_manual_shows_what_ltui_prints(shop):
     assert len(example) == 3
     for line in example:
         assert plain(line) in plain(printed)
+
+
+def test_a_long_history_is_walked_once_until_it_changes(shop, private_home):
+    def commits():
+        return [frame["git"]["commit"] for frame in batch.logical(batch.report(program))]
+
+    program = shop.build()
+    filler = f"commit refs/heads/main\ncommitter A <a@example.invalid> {shop.now} +0000\ndata 0\n"
+    stream = filler + f"from {shop.double}\n" + filler * 600
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=shop.folder, input=stream, text=True)
+    expected = [shop.first, shop.double, shop.first]
+    assert commits() == expected
+    (entry,) = (private_home / "cache" / "ltui").glob("*.blame")
+    os.link(entry, private_home / "kept")
+    assert commits() == expected and entry.stat().st_nlink == 2
+
+    entry.write_bytes(entry.read_bytes().replace(*map(bytes.fromhex, [shop.double, shop.postage])))
+    assert commits() == expected
+    git(shop.folder, "replace", "--graft", shop.double)
+    assert commits() == [shop.double] * 3

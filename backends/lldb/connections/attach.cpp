@@ -1,5 +1,5 @@
-/* Takes hold of a running process, and says why when that is refused. */
-#include "base/error.h"
+/* Takes hold of a running process. */
+#include "target/attach.h"
 #include "base/root.h"
 #include "lldb/connections/connection.h"
 #include "model/process.h"
@@ -10,59 +10,6 @@
 
 namespace ltui {
 namespace {
-
-enum {
-    ATTEMPTS = 6,
-    RETRY_PAUSE_US = 5 * 1000,
-};
-
-int status_number(int pid, const char *field) {
-    return (int)g_ascii_strtoll(process_status(pid, field).c_str(), nullptr, 10);
-}
-
-/* What rules an attach out before it is tried; empty if nothing does. */
-std::string obstacle(int pid) {
-    std::string state = process_status(pid, "State");
-    if (state.empty()) {
-        return "there is no such process";
-    }
-    if (pid == getpid()) {
-        return "it is this ltui";
-    }
-    int thread = process_live_thread(pid);
-    if (process_status(thread, "State").starts_with('Z')) {
-        return "it has ended, and is a zombie";
-    }
-    if (int leader = status_number(pid, "Tgid"); leader != pid) {
-        return "it is a thread; attach to its process, " + std::to_string(leader);
-    }
-    if (int tracer = tracer_of(thread)) {
-        return "it is already traced by process " + std::to_string(tracer) + "; detach that first";
-    }
-    return "";
-}
-
-/* In the middle of an exec, a process seems to have ended, or to be another user's. */
-bool is_worth_retrying(int pid) {
-    return !process_status(pid, "State").empty() && status_number(pid, "Tgid") == pid;
-}
-
-std::string cause_of_refusal(int pid, const char *message) {
-    if (geteuid() != 0 && status_number(pid, "Uid") != (int)geteuid()) {
-        return "it belongs to another user; run ltui as that user, or with sudo";
-    }
-    if (view(message).find("not permitted") == std::string_view::npos &&
-        view(message).find("ptrace") == std::string_view::npos) {
-        return one_line(message);
-    }
-    g_autofree char *scope = nullptr;
-    if (g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &scope, nullptr, nullptr) &&
-        scope[0] != '0' && (geteuid() != 0 || scope[0] == '3')) {
-        return std::string("the ptrace scope is ") + scope[0] +
-               "; use sudo, or run: sudo sysctl kernel.yama.ptrace_scope=0";
-    }
-    return "ptrace is not permitted; use sudo, or give the container --cap-add=SYS_PTRACE";
-}
 
 class Attach : public Connection {
 public:
@@ -79,25 +26,18 @@ public:
     }
 
     bool open(GError **error) override {
-        int pid = inferior_.options().process_id;
-        for (int left = ATTEMPTS - 1;; left--) {
-            g_autoptr(GError) failure = nullptr;
-            if (try_attach(pid, &failure)) {
-                return true;
-            }
-            if (left == 0 || inferior_.process.IsValid() || !is_worth_retrying(pid)) {
-                return fail(error, "%s", failure->message);
-            }
-            g_usleep(RETRY_PAUSE_US);
-        }
+        auto attempt = [](void *payload, bool *is_final, GError **failure) {
+            auto *self = static_cast<Attach *>(payload);
+            bool is_attached = self->try_attach(self->inferior_.options().process_id, failure);
+            *is_final |= self->inferior_.process.IsValid();
+            return is_attached;
+        };
+        return attach_with_retries(inferior_.options().process_id, attempt, this, error);
     }
 
 private:
     bool try_attach(int pid, GError **error) {
-        if (std::string cause = obstacle(pid); !cause.empty()) {
-            return fail(error, "cannot attach to process %d: %s", pid, cause.c_str());
-        }
-        was_stopped_ = process_status(process_live_thread(pid), "State").starts_with('T');
+        was_stopped_ = process_state(process_live_thread(pid)) == 'T';
         if (!create_target(pid, error) || !await_server(error)) {
             return false;
         }
@@ -105,8 +45,7 @@ private:
         if (std::string refusal = attach_to(pid); !refusal.empty()) {
             drop_server();
             inferior_.engine.debugger().DeleteTarget(inferior_.target);
-            return fail(error, "cannot attach to process %d: %s", pid,
-                        cause_of_refusal(pid, refusal.c_str()).c_str());
+            return attach_explain(pid, one_line(refusal.c_str()).c_str(), error);
         }
         return true;
     }

@@ -79,6 +79,9 @@ void Engine::configure() {
     set("target.process.thread.step-avoid-regexp", "^(std|__gnu_cxx|core|alloc)::");
     /* ltui finds debug info itself, and tells LLDB. */
     set("symbols.enable-external-lookup", "false");
+    /* Each looks for a symbol, for which LLDB would demangle all. It has this command from 21 on.
+     */
+    run("plugin disable instrumentation-runtime");
     if (options.init_files) {
         debugger().SkipLLDBInitFiles(false);
         lldb::SBCommandInterpreter interpreter = debugger().GetCommandInterpreter();

@@ -3,11 +3,25 @@
 #include "base/error.h"
 #include "base/root.h"
 #include "model/process.h"
+#include "program/files/elf_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace ltui {
+namespace {
+
+/* To look for a just-in-time compiler's hook, LLDB demangles every symbol. */
+bool is_large_without_jit(const char *path) {
+    constexpr size_t large = 4 << 20;
+    constexpr std::string_view hook = "__jit_debug_register_code";
+    g_autoptr(Elf) elf = elf_file_open(path);
+    const Elf_Data *names = section_contents(elf, ".strtab");
+    return names && names->d_size > large &&
+           !memmem(names->d_buf, names->d_size, hook.data(), hook.size());
+}
+
+} // namespace
 
 void Inferior::warn(const char *format, ...) const {
     va_list arguments;
@@ -24,6 +38,9 @@ bool Inferior::create_target(const char *file, GError **error) {
     /* An absolute path is one that LLDB neither searches for nor expands. */
     g_autofree char *path = file ? realpath(file, nullptr) : nullptr;
     const char *chosen = path && is_same_file(path, file) ? path : file;
+    if (chosen && is_large_without_jit(chosen)) {
+        engine.set("plugin.jit-loader.gdb.enable", "off");
+    }
     lldb::SBError failure;
     target = engine.debugger().CreateTarget(chosen ?: "", nullptr, nullptr, false, failure);
     if (!target.IsValid()) {
@@ -53,16 +70,8 @@ lldb::SBValue unformatted(lldb::SBValue value) {
 }
 
 std::string process_status(int pid, const char *field) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *text = nullptr;
-    g_autofree char *label = g_strdup_printf("\n%s:\t", field);
-    const char *found =
-        g_file_get_contents(path, &text, nullptr, nullptr) ? strstr(text, label) : nullptr;
-    if (!found) {
-        return "";
-    }
-    found += strlen(label);
-    return {found, strcspn(found, "\n")};
+    g_autofree char *text = process_status_field(pid, field);
+    return text;
 }
 
 bool check_readable(const char *path, GError **error) {

@@ -9,6 +9,7 @@
 #include <lldb/API/SBTarget.h>
 #include <lldb/API/SBThread.h>
 #include <lldb/API/SBValue.h>
+#include <set>
 
 namespace ltui {
 
@@ -19,7 +20,8 @@ struct Inferior {
     lldb::SBProcess process;
     int local_pid = 0; /* set while the process is alive on this machine */
     lldb::SBThread last_thread;
-    Program *program = nullptr; /* has no architecture until the process is there */
+    Program *program = nullptr;        /* has no architecture until the process is there */
+    std::set<const Module *> withheld; /* those whose separate debug file LLDB has not been given */
 
     const Options &options() const {
         return *setup.options;

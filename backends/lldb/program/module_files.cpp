@@ -3,6 +3,7 @@
 #include "base/root.h"
 #include "model/process.h"
 #include "program/files/memory_image.h"
+#include "target/module_warnings.h"
 
 #include <lldb/API/SBModuleSpec.h>
 #include <sys/uio.h>
@@ -69,20 +70,9 @@ const Mapping *ModuleFiles::mapping_at(Address start) {
 
 /* Empty where there is no file, and no header in memory either. */
 std::string ModuleFiles::file_of(const Mapping &mapping) {
-    int id = pid();
-    /* A program that was launched may have changed its root since. */
-    g_autofree char *own_root = id ? process_root(id) : nullptr;
-    const char *root = own_root ?: inferior_.options().source_map.root;
-    if (g_autofree char *path = mapping_find_file(&mapping, &memory_, id, root)) {
+    if (g_autofree char *path =
+            mapping_find_file(&mapping, &memory_, pid(), &inferior_.options())) {
         return path;
-    }
-    for (char **given = inferior_.options().symbols; *given; given++) {
-        g_autoptr(Elf) copy = elf_file_open(*given);
-        if (section_contents(copy, ".text") &&
-            elf_file_match(copy, &memory_, mapping.start) == FILE_MATCH_BUILD_ID) {
-            g_autofree char *path = g_canonicalize_filename(*given, nullptr);
-            return path;
-        }
     }
     return image_of(mapping.start, mapping.path);
 }
@@ -181,23 +171,10 @@ lldb::SBModule ModuleFiles::add(const Mapping &mapping, const std::string &name)
 }
 
 void ModuleFiles::warn_of_lack(const lldb::SBModule &module) {
-    if (!is_from_memory(module)) {
-        return;
+    if (is_from_memory(module)) {
+        warn_of_lost_file(&inferior_.setup, path_of(module.GetPlatformFileSpec()).c_str(),
+                          pid() != 0);
     }
-    std::string name = path_of(module.GetPlatformFileSpec());
-    if (pid()) {
-        inferior_.warn("%s was replaced or deleted after it was loaded, so it is read from memory; "
-                       "for its lines, give the old file to --symbols",
-                       name.c_str());
-    } else {
-        inferior_.warn("%s is missing here, or is of another build; see --sysroot", name.c_str());
-    }
-}
-
-void ModuleFiles::warn_of_wrong_program() {
-    const Options &options = inferior_.options();
-    inferior_.warn("%s does not match %s, which is left out", options.core ?: options.remote,
-                   options.program);
 }
 
 void ModuleFiles::replace(const lldb::SBModule &module, Address start) {
@@ -207,7 +184,7 @@ void ModuleFiles::replace(const lldb::SBModule &module, Address start) {
     inferior_.target.ClearModuleLoadAddress(module);
     inferior_.target.RemoveModule(module);
     if (is_program && options.program && options.entry != ENTRY_LAUNCH) {
-        warn_of_wrong_program();
+        warn_of_wrong_program(&inferior_.setup);
     }
     const Mapping *known = mapping_at(start);
     Mapping mapping = known ? *known : Mapping{.path = name.c_str()};
@@ -245,7 +222,7 @@ void ModuleFiles::correct(const std::vector<lldb::SBModule> &modules) {
     };
     /* A minidump has build ids, by which LLDB may have passed the program over already. */
     if (is_first_ && options.core && std::ranges::none_of(modules, is_given)) {
-        warn_of_wrong_program();
+        warn_of_wrong_program(&inferior_.setup);
     }
     for (const lldb::SBModule &module : modules) {
         if (Address start = module_start(inferior_, module); !is_mapped(module, start)) {

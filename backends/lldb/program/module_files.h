@@ -45,7 +45,6 @@ private:
     lldb::SBModule add(const Mapping &mapping, const std::string &name);
     void replace(const lldb::SBModule &module, Address start);
     void add_missing();
-    void warn_of_wrong_program();
     void warn_of_lack(const lldb::SBModule &module);
 
     Inferior &inferior_;

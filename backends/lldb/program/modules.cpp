@@ -4,7 +4,7 @@
 #include "base/root.h"
 #include "lldb/lldb_target.h"
 #include "program/dwarf/debug_info.h"
-#include "program/files/debug_files.h"
+#include "target/module_warnings.h"
 
 #include <lldb/API/SBCompileUnit.h>
 #include <lldb/API/SBSection.h>
@@ -81,12 +81,9 @@ Module *Modules::add(lldb::SBModule handle) {
         program_open_module(inferior_.program, elf, path_of(handle.GetPlatformFileSpec()).c_str(),
                             file.c_str(), bias_of(inferior_, handle));
     module->lacks_code = files_.is_from_memory(handle) && !handle.FindSection(".text").IsValid();
-    /* Reading the C library's debug info is over half of a launch. */
-    const Options &options = inferior_.options();
     if (Record record = {module, handle};
-        !note_debug_file(record) &&
-        (!module->is_system || options.system_symbols || options.debuginfod)) {
-        find_debug_file(record);
+        !note_debug_file(record) && module_wants_debug_file(module, &inferior_.options())) {
+        find_debug_file(module);
     }
     return module;
 }
@@ -100,63 +97,46 @@ bool Modules::note_debug_file(Record &record) {
     return true;
 }
 
-bool Modules::find_debug_file(const Record &record) {
-    Module *module = record.module;
-    g_autofree char *found = module->debug_path
-                                 ? nullptr
-                                 : debug_file_find(module->elf, module->path, module->file,
-                                                   &inferior_.options(), inferior_.setup.progress);
-    if (!found) {
+bool Modules::find_debug_file(Module *module) {
+    if (!module_find_debug_file(module, &inferior_.options())) {
         return false;
     }
-    g_autofree char *absolute = g_canonicalize_filename(found, nullptr);
-    module_use_debug_file(module, absolute);
-    inferior_.engine.run("target symbols add --shlib " +
-                         quoted(path_of(record.handle.GetFileSpec())) + " " + quoted(absolute));
-    /* The sections of a whole copy take the place of the module's, and have no address yet. */
-    if (module_start(inferior_, record.handle) == LLDB_INVALID_ADDRESS) {
-        inferior_.target.SetModuleLoadAddress(record.handle, uint64_t{module->bias});
-    }
+    inferior_.withheld.insert(module);
     program_note_modules(inferior_.program);
     return true;
+}
+
+void Modules::share_debug_files() {
+    for (Record &record : loaded_) {
+        if (inferior_.withheld.erase(record.module)) {
+            progress_report(inferior_.setup.progress, "loading debug info into LLDB", 0, 0);
+            inferior_.engine.run("target symbols add --shlib " +
+                                 quoted(path_of(record.handle.GetFileSpec())) + " " +
+                                 quoted(record.module->debug_path));
+            /* The sections of a whole copy take the place of the module's, and have no address yet.
+             */
+            if (module_start(inferior_, record.handle) == LLDB_INVALID_ADDRESS) {
+                inferior_.target.SetModuleLoadAddress(record.handle, uint64_t{record.module->bias});
+            }
+        }
+    }
 }
 
 bool Modules::load_symbols(const NativeFrame *frame) {
     return std::ranges::any_of(loaded_, [&](const Record &record) {
         return record.module->is_system && view(frame->module) == record.module->path &&
-               find_debug_file(record);
+               find_debug_file(record.module);
     });
 }
 
 void Modules::warn_of_missing_debug_info() {
-    for (char **given = inferior_.options().symbols; *given; given++) {
-        if (access(*given, R_OK) != 0) {
-            inferior_.warn("cannot open %s: %s", *given, g_strerror(errno));
-        }
-    }
     if (inferior_.program->architecture->register_count == 0) {
         inferior_.warn("ltui reads the stacks of x86 and AArch64 only; for %s, use the console's "
                        "'bt' and 'frame variable'",
                        inferior_.target.GetTriple());
     }
-    if (!program()) {
-        inferior_.warn("the program's file is not to be found: name a copy of it");
-    }
-    if (!program() || program()->debug_path || files_.is_from_memory(loaded_[0].handle)) {
-        return;
-    }
-    const Module &program = *loaded_[0].module;
-    for (char **given = inferior_.options().symbols; *given; given++) {
-        if (g_file_test(*given, G_FILE_TEST_IS_REGULAR)) {
-            inferior_.warn("%s is not the debug info of %s: it comes from another build", *given,
-                           program.path);
-        }
-    }
-    char **environment = inferior_.setup.launch->environment;
-    inferior_.warn("%s has no debug info: %s", program.path,
-                   environment && g_environ_getenv(environment, "CARGO")
-                       ? "set debug = true in its Cargo profile"
-                       : "build it with -g, or give --symbols");
+    ::warn_of_missing_debug_info(&inferior_.setup, program(),
+                                 program() && files_.is_from_memory(loaded_[0].handle));
 }
 
 bool Modules::overlaps_code(Address start, size_t size) const {

@@ -20,6 +20,8 @@ public:
     /* Says what the user lacks, and what they gave in vain. */
     void warn_of_missing_debug_info();
     bool load_symbols(const NativeFrame *frame);
+    /* Before LLDB is asked about lines, types or frames. It takes seconds over a large file. */
+    void share_debug_files();
 
     /* NULL where it is not known. */
     const Module *program() const {
@@ -38,7 +40,7 @@ private:
     Module *known(const lldb::SBModule &handle);
     Module *add(lldb::SBModule handle);
     bool note_debug_file(Record &record);
-    bool find_debug_file(const Record &record);
+    bool find_debug_file(Module *module);
 
     Inferior &inferior_;
     ModuleFiles &files_;

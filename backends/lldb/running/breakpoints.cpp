@@ -26,23 +26,6 @@ const char *function_of(const Frame &frame) {
     return function ? function->name : nullptr;
 }
 
-/* LLDB reads every name as C++, so it finds no function of Rust or C that is called `new`. */
-bool has_cpp_keyword(const char *name) {
-    return matches(
-        R"(^(\w+::)*(?=[\w:]+$)(alignas|alignof|and|asm|auto|bitand|bitor|bool|case|catch|)"
-        R"(char|class|compl|concept|default|delete|double|explicit|export|float|friend|)"
-        R"(inline|int|long|mutable|namespace|new|not|operator|or|private|protected|public|)"
-        R"(register|requires|short|signed|sizeof|switch|template|this|throw|typeid|)"
-        R"(typename|union|unsigned|using|void|volatile|xor)(::|$))",
-        name);
-}
-
-std::string name_pattern(const char *name) {
-    const std::string arguments = "(<.*>)?";
-    return "(^|::)" + replaced("::", name, [&](const Captures &) { return arguments + "::"; }) +
-           arguments + "(::h[0-9a-f]{16})?$";
-}
-
 /* Linux checks a debug register's new address against the length that it had before, so one that
  * is refused is tried again after a single byte has been watched. */
 lldb::SBWatchpoint create_watchpoint(lldb::SBTarget &target, Address address, size_t size,
@@ -59,24 +42,6 @@ lldb::SBWatchpoint create_watchpoint(lldb::SBTarget &target, Address address, si
 }
 
 } // namespace
-
-lldb::SBBreakpoint Breakpoints::create(const BreakpointSpec &spec) {
-    lldb::SBTarget &target = inferior_.target;
-    switch (spec.kind) {
-    case BREAK_AT_LINE: {
-        g_autofree char *built = source_map_as_built(&inferior_.options().source_map, spec.subject);
-        return target.BreakpointCreateByLocation(lldb::SBFileSpec(built, false), spec.line);
-    }
-    case BREAK_AT_FUNCTION:
-        return has_cpp_keyword(spec.subject)
-                   ? target.BreakpointCreateByRegex(name_pattern(spec.subject).c_str())
-                   : target.BreakpointCreateByName(spec.subject);
-    case BREAK_AT_ADDRESS:
-        return target.BreakpointCreateByAddress(spec.address);
-    default:
-        return target.BreakpointCreateForException(lldb::eLanguageTypeC_plus_plus, false, true);
-    }
-}
 
 bool Breakpoints::watch(Record &record, const Motion *scope, GError **error) {
     const char *subject = record.subject.c_str();
@@ -172,7 +137,7 @@ TargetBreakpointId Breakpoints::add(Record record) {
     last_id_++;
     if (record.kind == BREAK_ON_WRITE) {
         by_watchpoint_.emplace(record.watchpoint.GetID(), last_id_);
-    } else {
+    } else if (!record.is_located) {
         by_breakpoint_[record.breakpoint.GetID()] = last_id_;
     }
     records_.emplace(last_id_, std::move(record));
@@ -191,10 +156,19 @@ TargetBreakpointId Breakpoints::insert(const BreakpointSpec *spec, const Motion 
                             : watch_access(record, spec->access, error))) {
             return 0;
         }
-    } else if (record.breakpoint = create(*spec); !record.breakpoint.IsValid()) {
-        return fail(error, "LLDB cannot set a breakpoint there");
+    } else if (spec->kind == BREAK_AT_ADDRESS) {
+        record.breakpoint = inferior_.target.BreakpointCreateByAddress(spec->address);
+        if (!record.breakpoint.IsValid()) {
+            return fail(error, "LLDB cannot set a breakpoint there");
+        }
+    } else {
+        record.is_located = true;
     }
     TargetBreakpointId id = add(std::move(record));
+    if (spec->kind == BREAK_ON_THROW) {
+        g_autoptr(GArray) unwanted = g_array_new(false, false, sizeof(Address));
+        addresses(nullptr, id, unwanted); /* the session asks only about the others */
+    }
     if (spec->condition || spec->disabled) {
         update(id, spec);
     }
@@ -210,7 +184,7 @@ void Breakpoints::apply(Record &record) {
     }
     record.breakpoint.SetEnabled(!record.disabled);
     for (auto &[address, extra] : record.extras) {
-        extra.SetEnabled(!record.disabled);
+        extra.breakpoint.SetEnabled(!record.disabled);
     }
 }
 
@@ -254,60 +228,8 @@ void Breakpoints::remove(TargetBreakpointId id) {
     }
     drop(record.breakpoint);
     for (auto &[address, extra] : record.extras) {
-        drop(extra);
+        drop(extra.breakpoint);
     }
-}
-
-Position Breakpoints::addresses(Arena *, TargetBreakpointId id, GArray *addresses) {
-    auto found = records_.find(id);
-    if (found == records_.end()) {
-        return {};
-    }
-    Record &record = found->second;
-    if (record.kind == BREAK_ON_WRITE) {
-        append(addresses, Address{record.watchpoint.GetWatchAddress()});
-        return {};
-    }
-    Position first = {};
-    for (size_t i = 0, count = record.breakpoint.GetNumLocations(); i < count; i++) {
-        lldb::SBBreakpointLocation location = record.breakpoint.GetLocationAtIndex(i);
-        if (Address address = location.GetLoadAddress(); address != LLDB_INVALID_ADDRESS) {
-            append(addresses, address);
-            lldb::SBLineEntry line = location.GetAddress().GetLineEntry();
-            if (!first.line && line.IsValid()) {
-                first = {intern_taken(source_map_on_disk(&inferior_.options().source_map,
-                                                         path_of(line.GetFileSpec()).c_str())),
-                         line.GetLine(), line.GetColumn()};
-            }
-        }
-    }
-    return first;
-}
-
-void Breakpoints::move(TargetBreakpointId id, const Address *addresses, size_t count) {
-    auto found = records_.find(id);
-    if (found == records_.end() || found->second.kind == BREAK_ON_WRITE) {
-        return;
-    }
-    Record &record = found->second;
-    std::set<Address> wanted(addresses, addresses + count);
-    for (size_t i = 0, known = record.breakpoint.GetNumLocations(); i < known; i++) {
-        lldb::SBBreakpointLocation location = record.breakpoint.GetLocationAtIndex(i);
-        location.SetEnabled(wanted.erase(location.GetLoadAddress()) > 0);
-    }
-    for (auto extra = record.extras.begin(); extra != record.extras.end();) {
-        if (wanted.erase(extra->first) > 0) {
-            ++extra;
-        } else {
-            drop(extra->second);
-            extra = record.extras.erase(extra);
-        }
-    }
-    for (Address address : wanted) {
-        record.extras[address] = inferior_.target.BreakpointCreateByAddress(address);
-        by_breakpoint_[record.extras[address].GetID()] = id;
-    }
-    apply(record);
 }
 
 std::vector<Hit> Breakpoints::hit_by(lldb::SBThread &thread) {

@@ -30,12 +30,18 @@ public:
     int lldb_number(uint32_t number, bool is_watchpoint);
     uint32_t user_number(int lldb_number, bool is_watchpoint) const;
 
+    /* Before the program runs: looks for each breakpoint in the modules that are new. */
+    void follow_modules();
+    void stop_at_entry(const Module &program);
     /* Whenever code has been loaded. */
     void disable_sanitizer_hooks();
 
     /* Whether one of the user's is enabled. */
     bool has_numbered() const;
 
+    /* LLDB has only addresses, until a command may be about breakpoints: a name costs it an index.
+     */
+    void show_places();
     /* LLDB has the conditions only for a command about breakpoints, and so never evaluates them. */
     void show_conditions();
     /* Takes up what the console has made, changed or deleted. */
@@ -54,6 +60,16 @@ public:
     }
 
 private:
+    using Edition = std::pair<const Module *, const char *>; /* and its debug file */
+    struct Locations {
+        std::vector<Address> addresses;
+        Position first;
+    };
+    struct Extra {
+        lldb::SBBreakpoint breakpoint;
+        const Module *module;
+    };
+
     struct Record {
         BreakpointKind kind;
         std::string subject;
@@ -63,9 +79,16 @@ private:
         bool disabled = false;
         uint32_t number = 0; /* the user's */
 
+        bool is_located = false; /* by ltui; it then has no `breakpoint` until it is shown */
+        bool is_shown = false;
+        bool is_moved = false;
+        bool has_chosen_places = false;
+        std::map<Edition, Locations> locations;
+        std::vector<Address> resolved; /* as the session last heard */
+        std::set<Address> wanted;
         lldb::SBBreakpoint breakpoint;
-        /* Where `move` wants stops that `breakpoint` has no location for. */
-        std::map<Address, lldb::SBBreakpoint> extras;
+        /* Where stops are wanted that `breakpoint` has no location for. */
+        std::map<Address, Extra> extras;
 
         lldb::SBWatchpoint watchpoint;
         std::shared_ptr<Arena> arena{nullptr, arena_unref}; /* for its type */
@@ -79,11 +102,15 @@ private:
 
         /* A decoder that chooses the places also judges the hits. */
         bool may_be_refused() const {
-            return !condition.empty() || !extras.empty();
+            return !condition.empty() || has_chosen_places;
         }
     };
 
-    lldb::SBBreakpoint create(const BreakpointSpec &spec);
+    Position locate(Record &record, std::vector<Address> &addresses);
+    Position ask_lldb(Record &record, std::vector<Address> &addresses);
+    void place(TargetBreakpointId id, Record &record, std::set<Address> wanted);
+    lldb::SBBreakpoint create(const Record &record);
+    void hide(lldb::SBBreakpoint &breakpoint);
 
     bool watch(Record &record, const Motion *scope, GError **error);
     bool watch_access(Record &record, const Access &access, GError **error);
@@ -100,6 +127,8 @@ private:
     Variables &variables_;
     HitFilter &filter_;
     bool shows_conditions_ = false;
+    std::vector<Edition> searched_;
+    lldb::SBBreakpoint entry_;
     std::map<TargetBreakpointId, Record> records_;
     std::unordered_map<lldb::break_id_t, TargetBreakpointId> by_breakpoint_;
     /* LLDB has one watchpoint for an address, so ltui's own may share it. */

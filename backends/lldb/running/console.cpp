@@ -152,6 +152,12 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
     if (needs_more_lines(command)) {
         return refusal_of(arena, thread, frame, "give the whole of that command on one line");
     }
+    modules_.share_debug_files();
+    breakpoints_.follow_modules();
+    if (is_command(command, "breakpoint") || is_command(command, "script") ||
+        is_command(command, "command")) {
+        breakpoints_.show_places();
+    }
     std::string renumbered = command;
     if (g_autoptr(GError) error = nullptr; !renumber_arguments(renumbered, &error)) {
         return refusal_of(arena, thread, frame, error->message);
@@ -211,6 +217,7 @@ CommandResult Console::run(Arena *arena, ThreadId thread, uint32_t frame, const 
 }
 
 void Console::complete(Arena *arena, const char *line, GArray *words) {
+    modules_.share_debug_files();
     lldb::SBStringList matches;
     inferior_.engine.debugger().GetCommandInterpreter().HandleCompletion(line, strlen(line), 0, -1,
                                                                          matches);

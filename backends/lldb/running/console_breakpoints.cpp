@@ -8,19 +8,47 @@
 
 namespace ltui {
 
-void Breakpoints::label(TargetBreakpointId id, uint32_t number) {
+void Breakpoints::hide(lldb::SBBreakpoint &breakpoint) {
     constexpr const char *own = "ltui";
     if (lldb::SBBreakpointName name(inferior_.target, own); name.GetAllowList()) {
         name.SetAllowList(false);
         name.SetAllowDelete(false);
         name.SetAllowDisable(false);
     }
+    breakpoint.AddName(own);
+}
+
+void Breakpoints::label(TargetBreakpointId id, uint32_t number) {
     if (auto found = records_.find(id); found != records_.end()) {
         if (number == 0) {
-            found->second.breakpoint.AddName(own);
+            hide(found->second.breakpoint);
         }
         found->second.number = number;
         last_number_ = std::max(last_number_, number);
+    }
+}
+
+lldb::SBBreakpoint Breakpoints::create(const Record &record) {
+    lldb::SBTarget &target = inferior_.target;
+    if (record.kind == BREAK_AT_LINE) {
+        g_autofree char *built =
+            source_map_as_built(&inferior_.options().source_map, record.subject.c_str());
+        return target.BreakpointCreateByLocation(lldb::SBFileSpec(built, false), record.line);
+    }
+    return record.kind == BREAK_AT_FUNCTION
+               ? target.BreakpointCreateByName(record.subject.c_str())
+               : target.BreakpointCreateForException(lldb::eLanguageTypeC_plus_plus, false, true);
+}
+
+void Breakpoints::show_places() {
+    for (auto &[id, record] : records_) {
+        if (record.is_located && record.number && !record.breakpoint.IsValid()) {
+            progress_report(inferior_.setup.progress, "LLDB is indexing the program", 0, 0);
+            record.breakpoint = create(record);
+            record.is_shown = true;
+            by_breakpoint_[record.breakpoint.GetID()] = id;
+            place(id, record, record.wanted);
+        }
     }
 }
 
@@ -96,7 +124,7 @@ void Breakpoints::follow_console() {
     lldb::SBTarget &target = inferior_.target;
     for (uint32_t i = 0, count = target.GetNumBreakpoints(); i < count; i++) {
         if (lldb::SBBreakpoint made = target.GetBreakpointAtIndex(i);
-            !by_breakpoint_.contains(made.GetID())) {
+            !by_breakpoint_.contains(made.GetID()) && made != entry_) {
             adopt(made);
         }
     }
@@ -109,6 +137,9 @@ void Breakpoints::follow_console() {
     std::vector<TargetBreakpointId> deleted;
     for (auto &[id, record] : records_) {
         bool watches = record.kind == BREAK_ON_WRITE;
+        if (record.is_located && !record.is_shown) {
+            continue;
+        }
         if (watches ? !target.FindWatchpointByID(record.watchpoint.GetID()).IsValid()
                     : !record.breakpoint.IsValid()) {
             deleted.push_back(id);

@@ -35,6 +35,9 @@ void Control::begin() {
     modules_.refresh();
     breakpoints_.disable_sanitizer_hooks();
     modules_.warn_of_missing_debug_info();
+    if (inferior_.options().entry == ENTRY_REMOTE && modules_.program()) {
+        breakpoints_.stop_at_entry(*modules_.program());
+    }
     connection_.set_judge([this](const StopReply &stop) { return filter_.judge(stop); });
     first_stop_due_ = true;
 }
@@ -79,9 +82,12 @@ void Control::drop_step() {
 }
 
 bool Control::start(const Motion &motion, GError **error) {
+    bool steps = motion.kind != MOTION_CONTINUE && motion.kind != MOTION_PROCEED;
+    if (steps && motion.kind != MOTION_STEP_INSTRUCTION) {
+        modules_.share_debug_files();
+    }
     lldb::SBError failure;
     lldb::SBThread thread = inferior_.thread(motion.thread);
-    bool steps = motion.kind != MOTION_CONTINUE && motion.kind != MOTION_PROCEED;
     if (steps) {
         step_kind_ = motion.kind;
         step_start_ = point_of(thread.GetFrameAtIndex(0));
@@ -137,6 +143,7 @@ bool Control::resume(const Motion *motion, GError **error) {
     if (ended_) {
         return fail(error, "the program has ended");
     }
+    breakpoints_.follow_modules();
     if (postponed_ && motion->kind == MOTION_PROCEED) {
         running_ = true;
         return true;

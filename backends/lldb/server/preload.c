@@ -1,6 +1,8 @@
 /* A library that ltui has lldb-server load. It mends the server's use of ptrace where the remote
  * protocol gives no way to: threads that end or exec, signals that would be lost or would cut into
  * a single step, and system calls that a stop would make fail. */
+#include "target/restart_call.h"
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -193,22 +195,10 @@ static bool recall_register(enum __ptrace_request request, pid_t thread, size_t 
     return owner;
 }
 
-/* The kernel fails these calls with EINTR at any stop. They are restarted, unless a handler runs or
- * they have a timeout, which would begin again. */
 static void restart_interrupted_call(pid_t thread, int status) {
-    enum {
-        RESTART_UNLESS_HANDLED = 514,
-        EPOLL_PWAIT2 = 441
-    };
     struct user_regs_struct now;
-    if (!WIFSTOPPED(status) || WSTOPSIG(status) == SIGTRAP ||
-        trace(PTRACE_GETREGS, thread, 0, (uintptr_t)&now) < 0 || (long)now.rax != -EINTR) {
-        return;
-    }
-    long call = (long)now.orig_rax;
-    if (((call == SYS_epoll_wait || call == SYS_epoll_pwait) && (int)now.r10 < 0) ||
-        ((call == EPOLL_PWAIT2 || call == SYS_semtimedop) && !now.r10) ||
-        (call == SYS_rt_sigtimedwait && !now.rdx) || call == SYS_semop) {
+    if (WIFSTOPPED(status) && WSTOPSIG(status) != SIGTRAP &&
+        trace(PTRACE_GETREGS, thread, 0, (uintptr_t)&now) >= 0 && call_needs_restart(&now)) {
         trace(PTRACE_POKEUSER, thread, offsetof(struct user_regs_struct, rax),
               (uintptr_t)-RESTART_UNLESS_HANDLED);
     }

@@ -48,6 +48,7 @@ uint32_t inline_depth(const lldb::SBFrame &frame) {
 }
 
 lldb::SBFrame Frames::frame(ThreadId id, uint32_t index) {
+    modules_.share_debug_files();
     lldb::SBThread thread = inferior_.thread(id);
     Alignment &stack = stacks_[id];
     for (Frame own; stack.numbers.size() <= index &&
@@ -108,7 +109,9 @@ uint32_t Frames::unentered_calls(ThreadId thread, Address pc) {
     uint32_t count = 0;
     const Scope *scopes = program_scopes_at(inferior_.program, pc, &count);
     uint32_t hidden = thread == hiding_thread_ ? hidden_ : 0;
-    if (count > 1 && begins_at(scopes->die, pc - program_module_at(inferior_.program, pc)->bias)) {
+    const Module *module = program_module_at(inferior_.program, pc);
+    if (count > 1 && !inferior_.withheld.contains(module) &&
+        begins_at(scopes->die, pc - module->bias)) {
         hidden += count - 1 -
                   std::min(count - 1, inline_depth(inferior_.thread(thread).GetFrameAtIndex(0)));
     }

@@ -1,7 +1,7 @@
 /* Between ltui's frames and LLDB's, which its steps, expressions and commands are about. */
 #pragma once
 
-#include "lldb/engine/inferior.h"
+#include "lldb/program/modules.h"
 #include "lldb/stacks/system_calls.h"
 #include "program/stacks/stack.h"
 
@@ -12,7 +12,7 @@ namespace ltui {
 
 class Frames {
 public:
-    explicit Frames(Inferior &inferior) : inferior_(inferior) {}
+    Frames(Inferior &inferior, Modules &modules) : inferior_(inferior), modules_(modules) {}
 
     /* Invalid where LLDB has no such frame. For a deep one, it unwinds every frame before it. */
     lldb::SBFrame frame(ThreadId id, uint32_t index);
@@ -35,6 +35,7 @@ private:
     };
 
     Inferior &inferior_;
+    Modules &modules_;
     SystemCalls system_calls_{inferior_};
     std::map<ThreadId, Alignment> stacks_;
     ThreadId hiding_thread_ = 0;

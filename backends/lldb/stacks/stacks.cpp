@@ -35,6 +35,7 @@ bool Stacks::disassemble(Arena *arena, ThreadId thread, uint32_t index, GArray *
     if (!program_frame(inferior_.program, thread, index, &frame)) {
         return fail(error, "there is no such frame");
     }
+    modules_.share_debug_files();
     Address pc = frame_has_left(&frame) ? frame.site + 1 : frame.registers.pc;
     lldb::SBSymbol symbol = target.ResolveLoadAddress(frame.site).GetSymbol();
     lldb::SBInstructionList list;

@@ -1,13 +1,13 @@
 /* Threads, and the code of their frames. */
 #pragma once
 
-#include "lldb/engine/inferior.h"
+#include "lldb/program/modules.h"
 
 namespace ltui {
 
 class Stacks {
 public:
-    explicit Stacks(Inferior &inferior) : inferior_(inferior) {}
+    Stacks(Inferior &inferior, Modules &modules) : inferior_(inferior), modules_(modules) {}
 
     void threads(Arena *arena, GArray *threads);
     bool disassemble(Arena *arena, ThreadId thread, uint32_t index, GArray *instructions,
@@ -15,6 +15,7 @@ public:
 
 private:
     Inferior &inferior_;
+    Modules &modules_;
 };
 
 } // namespace ltui

@@ -19,24 +19,15 @@ enum : size_t {
 
 void SystemCalls::read_core() {
     g_autoptr(Elf) elf = elf_file_open(inferior_.options().core);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        Elf_Data *notes =
-            segment.p_type == PT_NOTE
-                ? elf_getdata_rawchunk(elf, int64_t(segment.p_offset), segment.p_filesz, ELF_T_NHDR)
-                : nullptr;
-        GElf_Nhdr note;
-        size_t name = 0;
-        size_t body = 0;
-        for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name, &body)) > 0;) {
-            int32_t thread = 0;
-            if (note.n_type == NT_PRSTATUS && note.n_descsz >= CALL_OFFSET + sizeof(int64_t)) {
-                const char *status = static_cast<const char *>(notes->d_buf) + body;
-                memcpy(&thread, status + THREAD_OFFSET, sizeof thread);
-                memcpy(&in_core_[thread], status + CALL_OFFSET, sizeof(int64_t));
-            }
+    auto read_note = [](void *self, uint32_t type, const char *status, size_t size) {
+        int32_t thread = 0;
+        if (type == NT_PRSTATUS && size >= CALL_OFFSET + sizeof(int64_t)) {
+            memcpy(&thread, status + THREAD_OFFSET, sizeof thread);
+            memcpy(&static_cast<SystemCalls *>(self)->in_core_[thread], status + CALL_OFFSET,
+                   sizeof(int64_t));
         }
-    }
+    };
+    elf_file_each_note(elf, read_note, this);
 }
 
 std::optional<int64_t> SystemCalls::number(ThreadId thread) {

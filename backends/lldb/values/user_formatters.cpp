@@ -57,6 +57,7 @@ lldb::SBValue UserFormatters::apply(const ValueReader *reader, Value value) {
         value.type->kind == TYPE_ARRAY || value.bit_size) {
         return {};
     }
+    modules_.share_debug_files();
     lldb::SBTarget &target = inferior_.target;
     auto [known, is_new] = types_.try_emplace(type_declared_name(value.type));
     for (const char *name : {known->first, type_name(value.type)}) {

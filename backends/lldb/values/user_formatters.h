@@ -2,7 +2,7 @@
  * LLDB's own serve the C++ library of a 32-bit program, whose layouts ltui does not know. */
 #pragma once
 
-#include "lldb/engine/inferior.h"
+#include "lldb/program/modules.h"
 #include "program/values/value.h"
 
 #include <lldb/API/SBTypeCategory.h>
@@ -15,7 +15,7 @@ namespace ltui {
 
 class UserFormatters {
 public:
-    explicit UserFormatters(Inferior &inferior) : inferior_(inferior) {}
+    UserFormatters(Inferior &inferior, Modules &modules) : inferior_(inferior), modules_(modules) {}
 
     /* The value as LLDB has it; invalid where no formatter of the user's applies. */
     lldb::SBValue apply(const ValueReader *reader, Value value);
@@ -29,6 +29,7 @@ private:
     bool is_users(lldb::SBValue value);
 
     Inferior &inferior_;
+    Modules &modules_;
     std::optional<std::vector<lldb::SBTypeCategory>> categories_;
     /* By the interned name; invalid where the user has nothing for it. */
     std::unordered_map<const char *, lldb::SBType> types_;

@@ -169,15 +169,6 @@ bool Variables::format(const ValueReader *reader, const Value *value, NamedValue
     return theirs.IsValid();
 }
 
-Address Variables::thread_local_address(const Frame *frame, const char *name) {
-    lldb::SBExpressionOptions options = expression_options();
-    options.SetAllowJIT(false);
-    std::string address = std::string("&") + name;
-    return frames_.frame(frame->thread, frame->index)
-        .EvaluateExpression(address.c_str(), options)
-        .GetValueAsUnsigned();
-}
-
 const char *Variables::returned(Arena *arena, ThreadId thread) {
     lldb::SBValue value = inferior_.thread(thread).GetStopReturnValue();
     if (!value.IsValid()) {

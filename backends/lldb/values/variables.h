@@ -13,8 +13,8 @@ namespace ltui {
 
 class Variables {
 public:
-    Variables(Inferior &inferior, Frames &frames, Memory &memory)
-        : inferior_(inferior), frames_(frames), memory_(memory) {}
+    Variables(Inferior &inferior, Modules &modules, Frames &frames, Memory &memory)
+        : inferior_(inferior), frames_(frames), memory_(memory), formatters_(inferior, modules) {}
 
     NamedValue evaluate(Arena *arena, ThreadId thread, uint32_t frame, const char *expression);
     void children(Arena *arena, uint64_t handle, uint32_t first, uint32_t count, GArray *children);
@@ -22,7 +22,6 @@ public:
     bool registers(Arena *arena, ThreadId thread, uint32_t frame, GArray *registers,
                    GError **error);
     bool format(const ValueReader *reader, const Value *value, NamedValue *shown);
-    Address thread_local_address(const Frame *frame, const char *name);
 
     /* "returned 42", after a step out of a function that has a value; else NULL. */
     const char *returned(Arena *arena, ThreadId thread);
@@ -43,7 +42,7 @@ private:
     Inferior &inferior_;
     Frames &frames_;
     Memory &memory_;
-    UserFormatters formatters_{inferior_};
+    UserFormatters formatters_;
     std::vector<lldb::SBValue> shown_;
     uint64_t first_handle_ =
         FIRST_TARGET_HANDLE; /* never used twice, so that a stale one finds nothing */

@@ -15,7 +15,7 @@ enum {
 
 static TaskFrameId add_running(Search *search, const Call *call, TaskFrameId awaited) {
     LogicalFrame model = call_frame(call);
-    Seen *seen = search_add_seen(search, model.address, call->key, NO_TASK_FRAME);
+    Seen *seen = seen_add(search->seen, model.address, call->key, NO_TASK_FRAME);
     seen->is_running = true;
     g_hash_table_add(search->keys_met, (void *)call->key);
     model.on_thread = false;
@@ -156,7 +156,7 @@ bool search_futures(Decoder *decoder, TaskList *task_list) {
         return false;
     }
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GHashTable) seen = search_seen_new();
+    g_autoptr(SeenSet) seen = seen_set_new();
     g_autoptr(GHashTable) task_layouts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) keys_met = g_hash_table_new(NULL, NULL);

@@ -9,38 +9,12 @@ enum {
     STEPS_BETWEEN_REPORTS = 1 << 14,
 };
 
-static void visit_object(Search *search, Visit visit, int depth);
-
-static guint seen_hash(const void *key) {
-    const Seen *seen = key;
-    return (guint)(seen->address >> 3) ^ (guint)(GPOINTER_TO_SIZE(seen->what) >> 4);
-}
-
-static gboolean seen_equal(const void *left, const void *right) {
-    const Seen *a = left;
-    const Seen *b = right;
-    return a->address == b->address && a->what == b->what && a->awaiter == b->awaiter;
-}
-
-GHashTable *search_seen_new(void) {
-    return g_hash_table_new(seen_hash, seen_equal);
-}
-
-static Seen *find_seen(const Search *search, Address address, const void *what,
-                       TaskFrameId awaiter) {
-    return g_hash_table_lookup(search->seen, &(Seen){address, what, awaiter});
-}
-
-Seen *search_add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter) {
-    Seen *seen = arena_array(search->reader.arena, Seen, 1);
-    *seen = (Seen){address, what, awaiter, NO_TASK_FRAME, NO_TASK_FRAME};
-    g_hash_table_add(search->seen, seen);
-    return seen;
-}
+/* It changes the visit as it goes. */
+static void visit_object(Search *search, Visit *visit, int depth);
 
 static bool is_new(Search *search, Address address, const void *what, TaskFrameId awaiter) {
-    return !find_seen(search, address, what, awaiter) &&
-           search_add_seen(search, address, what, awaiter);
+    return !seen_find(search->seen, address, what, awaiter) &&
+           seen_add(search->seen, address, what, awaiter);
 }
 
 static bool may_go_on(const Search *search) {
@@ -147,47 +121,50 @@ static void add_opaque(Search *search, const Visit *visit, const char *name, con
     }
 }
 
-static void visit_future(Search *search, Visit visit, int depth) {
-    const char *key = visit.shape->key;
-    Seen *seen = find_seen(search, visit.address, key, NO_TASK_FRAME);
+static void visit_future(Search *search, const Visit *visit, int depth) {
+    const char *key = visit->shape->key;
+    Seen *seen = seen_find(search->seen, visit->address, key, NO_TASK_FRAME);
     if (seen) {
         search->futures_met++;
-        add_await(search, seen, seen->is_running ? NO_TASK_FRAME : visit.awaiter);
+        add_await(search, seen, seen->is_running ? NO_TASK_FRAME : visit->awaiter);
         if (!seen->is_running) {
-            tie_to_waiters(search, &visit, seen->frame);
+            tie_to_waiters(search, visit, seen->frame);
         }
         return;
     }
     /* A running future still shows its last state. Where its address is lost, any may be it. */
-    bool may_be_running = !visit.is_spawned && find_seen(search, 0, key, NO_TASK_FRAME);
-    const Part *state = shape_variant(&search->reader, visit.shape, object_of(&visit));
+    bool may_be_running = !visit->is_spawned && seen_find(search->seen, 0, key, NO_TASK_FRAME);
+    const Part *state = shape_variant(&search->reader, visit->shape, object_of(visit));
     FrameState phase = state ? parked_state(state) : FRAME_FINISHED;
     if (may_be_running || phase == FRAME_FINISHED ||
-        (phase == FRAME_NOT_STARTED && visit.trust == TRUST_VARIABLE)) {
+        (phase == FRAME_NOT_STARTED && visit->trust == TRUST_VARIABLE)) {
         return;
     }
     search->futures_met++;
-    bool verified = visit.trust != TRUST_DOUBTFUL;
-    seen = search_add_seen(search, visit.address, key, NO_TASK_FRAME);
-    seen->frame = task_list_add_frame(search->task_list, site_of_state(search, &visit, state),
-                                      visit.address, verified);
-    task_list_frame(search->task_list, seen->frame)->may_move = !visit.is_parked;
-    add_await(search, seen, visit.awaiter);
-    tie_to_waiters(search, &visit, seen->frame);
+    bool verified = visit->trust != TRUST_DOUBTFUL;
+    seen = seen_add(search->seen, visit->address, key, NO_TASK_FRAME);
+    seen->frame = task_list_add_frame(search->task_list, site_of_state(search, visit, state),
+                                      visit->address, verified);
+    task_list_frame(search->task_list, seen->frame)->may_move = !visit->is_parked;
+    add_await(search, seen, visit->awaiter);
+    tie_to_waiters(search, visit, seen->frame);
     for (guint i = 0; i < state->shape->parts->len; i++) {
         const Part *part = &g_array_index(state->shape->parts, Part, i);
+        if (!part->shape->leads_to_future) {
+            continue;
+        }
         Visit inner = {part->shape,
-                       visit.address + state->member->offset + part->member->offset,
+                       visit->address + state->member->offset + part->member->offset,
                        NULL,
                        NO_TASK_FRAME,
                        verified ? TRUST_VARIABLE : TRUST_DOUBTFUL,
-                       visit.is_spawned,
+                       visit->is_spawned,
                        .owner = part->is_awaitee ? 0 : seen->frame + 1};
         if (part->is_awaitee) {
             inner.awaiter = seen->frame;
             inner.trust = verified ? TRUST_FULL : TRUST_DOUBTFUL;
         }
-        visit_object(search, inner, depth + 1);
+        visit_object(search, &inner, depth + 1);
     }
 }
 
@@ -239,7 +216,7 @@ static void visit_container(Search *search, const Visit *container, int depth) {
         }
         Visit visit = through(container, container->shape->target, element.address);
         if (visit.trust == container->trust) {
-            visit_object(search, visit, depth + 1);
+            visit_object(search, &visit, depth + 1);
         } else {
             search_schedule(search, visit);
         }
@@ -251,7 +228,8 @@ static bool visit_next(Search *search, GArray *queue) {
     if (queue->len == 0 || !may_go_on(search)) {
         return false;
     }
-    visit_object(search, g_array_index(queue, Visit, --queue->len), 0);
+    Visit visit = g_array_index(queue, Visit, --queue->len);
+    visit_object(search, &visit, 0);
     return true;
 }
 
@@ -266,11 +244,12 @@ static bool visit_task(void *payload, const Spawned *task) {
                    true,
                    .header = task->header,
                    .is_parked = !task->is_woken};
-    visit_object(search, visit, 0);
+    Visit whole = visit;
+    visit_object(search, &visit, 0);
     while (visit_next(search, search->awaited)) {
     }
     if (search->futures_met == met) {
-        add_opaque(search, &visit, task->future_type, "this task is in no async function");
+        add_opaque(search, &whole, task->future_type, "this task is in no async function");
     }
     return take_step(search);
 }
@@ -294,62 +273,73 @@ static void visit_task_list(Search *search, const Visit *visit, int depth) {
     }
 }
 
-static void visit_part(Search *search, Visit visit, const Part *part, int depth) {
-    if (part && part->shape->leads_to_future) {
-        visit.shape = part->shape;
-        visit.address += part->member->offset;
-        visit_object(search, visit, depth + 1);
+/* All but the last that matters, which is the result; or NULL. */
+static const Part *visit_parts(Search *search, const Visit *visit, int depth) {
+    const Part *last = NULL;
+    for (guint i = 0; i < visit->shape->parts->len; i++) {
+        const Part *part = &g_array_index(visit->shape->parts, Part, i);
+        if (part->shape->leads_to_future && last) {
+            Visit inner = *visit;
+            inner.shape = last->shape;
+            inner.address += last->member->offset;
+            visit_object(search, &inner, depth + 1);
+        }
+        last = part->shape->leads_to_future ? part : last;
     }
+    return last;
 }
 
-static void visit_object(Search *search, Visit visit, int depth) {
-    const Shape *shape = visit.shape;
-    if (!shape->leads_to_future || depth > DIE_DEPTH_LIMIT || !take_step(search)) {
-        return;
-    }
-    Value object = object_of(&visit);
+/* Gives the part with which the visit goes on, or NULL. */
+static const Part *visit_level(Search *search, Visit *visit, int depth) {
+    const Shape *shape = visit->shape;
     Address address = 0;
     /* A combinator may drop its futures of its own accord. */
     if (!shape->is_wrapper && shape->kind != SHAPE_FUTURE) {
-        visit.is_parked = false;
-        visit.blocked = 0;
+        visit->is_parked = false;
+        visit->blocked = 0;
     }
     switch (shape->kind) {
     case SHAPE_STRUCT:
-        for (guint i = 0; i < shape->parts->len; i++) {
-            visit_part(search, visit, &g_array_index(shape->parts, Part, i), depth);
-        }
-        break;
+        return visit_parts(search, visit, depth);
     case SHAPE_ENUM:
-        visit_part(search, visit, shape_variant(&search->reader, shape, object), depth);
-        break;
+        return shape_variant(&search->reader, shape, object_of(visit));
     case SHAPE_FUTURE:
-        if (!visit.copy) {
+        if (!visit->copy) {
             visit_future(search, visit, depth);
         }
         break;
     case SHAPE_POINTER:
-        if (!value_read(&search->reader, object, &address, sizeof address)) {
-            follow(search, &visit, shape->target, address);
+        if (!value_read(&search->reader, object_of(visit), &address, sizeof address)) {
+            follow(search, visit, shape->target, address);
         }
         break;
     case SHAPE_DYN_FUTURE:
-        visit_dyn(search, &visit);
+        visit_dyn(search, visit);
         break;
     case SHAPE_CONTAINER:
-        visit_container(search, &visit, depth);
+        visit_container(search, visit, depth);
         break;
     case SHAPE_TASK_LIST:
-        visit_task_list(search, &visit, depth);
+        visit_task_list(search, visit, depth);
         break;
     case SHAPE_LAZY:
-        visit.shape = shape->target;
-        if (visit.is_static &&
+        visit->shape = shape->target;
+        if (visit->is_static &&
             !program_is_code(search->rust->program,
-                             program_word(search->rust->program, visit.address))) {
+                             program_word(search->rust->program, visit->address))) {
             visit_object(search, visit, depth + 1);
         }
         break;
+    }
+    return NULL;
+}
+
+static void visit_object(Search *search, Visit *visit, int depth) {
+    for (const Part *part; visit->shape->leads_to_future && depth <= DIE_DEPTH_LIMIT &&
+                           take_step(search) && (part = visit_level(search, visit, depth));
+         depth++) {
+        visit->shape = part->shape;
+        visit->address += part->member->offset;
     }
 }
 

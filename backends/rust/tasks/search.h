@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rust/shapes.h"
+#include "rust/tasks/seen.h"
 #include "tasks/task_list.h"
 
 enum {
@@ -31,22 +32,12 @@ typedef struct {
     bool is_parked; /* its runtime has not been told to poll it */
 } Visit;
 
-/* A future by its key, or what a pointer leads to by its shape and awaiter. */
-typedef struct {
-    Address address;
-    const void *what;
-    TaskFrameId awaiter;
-    TaskFrameId frame;
-    TaskFrameId last_awaiter;
-    bool is_running;
-} Seen;
-
 typedef struct {
     Rust *rust;
     ValueReader reader; /* with an arena that ends with the search */
     TaskList *task_list;
 
-    GHashTable *seen;
+    SeenSet *seen;
     GHashTable *task_layouts;
     GHashTable *sites;      /* by a state's Part, or by a type's name; each id plus one */
     GArray *awaited;        /* Visit: the rest of the chains in hand */
@@ -60,8 +51,6 @@ typedef struct {
     bool met_task_list;
 } Search;
 
-GHashTable *search_seen_new(void);
-Seen *search_add_seen(Search *search, Address address, const void *what, TaskFrameId awaiter);
 void search_schedule(Search *search, Visit visit);
 /* Until nothing is scheduled. */
 void search_run(Search *search);

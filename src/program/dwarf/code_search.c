@@ -14,6 +14,7 @@ typedef struct {
     Address address;
     Position position;
     void *call; /* the entry of the inlined call that is made there; else NULL */
+    bool is_statement;
 } Landing;
 
 typedef struct {
@@ -68,8 +69,9 @@ static void add_call(void *payload, Dwarf_Die *entry, G_GNUC_UNUSED EntryName na
     LineSearch *search = payload;
     if (dwarf_tag(entry) == DW_TAG_inlined_subroutine &&
         die_number(entry, DW_AT_call_line, 0) >= search->line && die_entry(entry)) {
-        add_landing(search, (Landing){start_of_call(entry),
-                                      debug_info_call_site(search->info, entry), entry->addr});
+        add_landing(search,
+                    (Landing){start_of_call(entry), debug_info_call_site(search->info, entry),
+                              entry->addr, true});
     }
 }
 
@@ -88,8 +90,10 @@ static void search_unit(LineSearch *search, Dwarf_Die *unit) {
             !units_root_at(info, row.start, &function)) {
             continue;
         }
-        if (row.is_statement) {
-            add_landing(search, (Landing){row.start, row.position});
+        /* Of several rows at one address, a stop there shows the last. */
+        if (i + 1 == count ||
+            debug_info_row(info, unit, dwarf_onesrcline(lines, i + 1)).start != row.start) {
+            add_landing(search, (Landing){row.start, row.position, NULL, row.is_statement});
         }
         if (row.position.line <= search->line + 1 &&
             units_function_at(info, row.start, &function) &&
@@ -137,11 +141,14 @@ Position debug_info_find_line(DebugInfo *info, const char *file, uint32_t line, 
     sort_by_first_word(landings);
     g_autoptr(GHashTable) served = g_hash_table_new(NULL, NULL);
     Position first = {0};
-    for (guint i = 0; i < landings->len; i++) {
-        const Landing *landing = &g_array_index(landings, Landing, i);
-        const Scope *scope = landing->position.line == nearest_line(&search, landing->position.file)
-                                 ? scope_of(info, landing)
-                                 : NULL;
+    /* Optimised code may have a line that begins no statement; that comes in a second round. */
+    for (guint i = 0; i < 2 * landings->len; i++) {
+        const Landing *landing = &g_array_index(landings, Landing, i % landings->len);
+        const Scope *scope =
+            landing->is_statement == (i < landings->len) &&
+                    landing->position.line == nearest_line(&search, landing->position.file)
+                ? scope_of(info, landing)
+                : NULL;
         /* A function's type may stand on the line above its name. */
         if (scope && (landing->position.line == line || scope->function_line <= line + 1) &&
             g_hash_table_add(served, scope->die.addr)) {

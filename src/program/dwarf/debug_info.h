@@ -3,7 +3,6 @@
 
 #include "model/variable.h"
 #include "program/dwarf/units.h"
-#include "program/function_names.h"
 
 G_BEGIN_DECLS
 

@@ -17,13 +17,9 @@
 
 enum {
     CHUNK_BYTES = 1 << 20,
-    VECTOR_BYTES = 16,
-    /* Where a floating-point register set has its first vector. */
-    X86_VECTORS_AT = 160,
 };
 
-/* In the order of the kernel's `user_regs_struct`. */
-static const char *const x86_64_registers[] = {
+const char *const CORE_X86_REGISTERS[] = {
     "r15",    "r14", "r13", "r12",     "rbp",     "rbx", "r11",      "r10", "r9",
     "r8",     "rax", "rcx", "rdx",     "rsi",     "rdi", "orig_rax", "rip", "cs",
     "rflags", "rsp", "ss",  "fs_base", "gs_base", "ds",  "es",       "fs",  "gs"};
@@ -105,7 +101,7 @@ static bool is_x86(const Core *core) {
 static const char *register_at(const Core *core, size_t index) {
     const Architecture *architecture = core->program->architecture;
     if (is_x86(core)) {
-        return index < G_N_ELEMENTS(x86_64_registers) ? x86_64_registers[index] : NULL;
+        return index < G_N_ELEMENTS(CORE_X86_REGISTERS) ? CORE_X86_REGISTERS[index] : NULL;
     }
     return index < architecture->register_count    ? architecture->registers[index]
            : index == architecture->register_count ? architecture->pc
@@ -124,12 +120,12 @@ static void add_thread(Core *core, ThreadId thread, bool is_first) {
     add_note(core, NT_PRSTATUS, &status, sizeof status);
     prfpregset_t floats = {0};
     for (uint32_t i = 0; i < architecture->vector_count; i++) {
-        size_t at = (is_x86(core) ? X86_VECTORS_AT : 0) + (size_t)i * VECTOR_BYTES;
-        if (at + VECTOR_BYTES <= sizeof floats) {
+        size_t at = (is_x86(core) ? CORE_X86_VECTORS_AT : 0) + (size_t)i * CORE_VECTOR_BYTES;
+        if (at + CORE_VECTOR_BYTES <= sizeof floats) {
             program->source->read_register(
                 program->target, thread,
                 architecture_register_name(architecture, architecture->first_vector + i),
-                (char *)&floats + at, VECTOR_BYTES);
+                (char *)&floats + at, CORE_VECTOR_BYTES);
         }
     }
     add_note(core, NT_PRFPREG, &floats, sizeof floats);

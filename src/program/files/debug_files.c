@@ -107,7 +107,7 @@ char *debug_file_find(Elf *elf, const char *path, const char *file, const Option
     }
     g_autofree char *fetched =
         options->debuginfod && *id && !progress_cancelled(progress) ? download(id, progress) : NULL;
-    return describes(fetched, elf, id) ? g_steal_pointer(&fetched) : NULL;
+    return describes(fetched, elf, id) ? g_canonicalize_filename(fetched, NULL) : NULL;
 }
 
 char *debug_file_find_shared(Dwarf *dwarf, const char *path, const SourceMap *source_map) {

@@ -14,8 +14,8 @@ G_BEGIN_DECLS
  * which is NULL where there is none. */
 char *debug_file_find(Elf *elf, const char *path, const char *file, const Options *options,
                       Progress *progress);
-/* The same for the file that dwz has made of what several modules have in common. `path` is where
- * `dwarf` was read. */
+/* The file that dwz has made of what several modules have in common, or NULL. `path` is where
+ * `dwarf` was read. The caller frees the result. */
 char *debug_file_find_shared(Dwarf *dwarf, const char *path, const SourceMap *source_map);
 /* Why --debuginfod can fetch nothing; NULL if it can. */
 const char *debug_file_server_fault(void);

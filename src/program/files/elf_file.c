@@ -52,6 +52,21 @@ Elf_Data *section_contents(Elf *elf, const char *name) {
     return data && data->d_buf ? data : NULL;
 }
 
+void elf_file_each_note(Elf *elf, NoteVisitor *visit, void *payload) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        Elf_Data *notes = segment.p_type != PT_NOTE
+                              ? NULL
+                              : elf_getdata_rawchunk(elf, (int64_t)segment.p_offset,
+                                                     segment.p_filesz, ELF_T_NHDR);
+        GElf_Nhdr note;
+        size_t name, body;
+        for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name, &body));) {
+            visit(payload, note.n_type, (const char *)notes->d_buf + body, note.n_descsz);
+        }
+    }
+}
+
 char *elf_file_spell_id(const void *bytes, size_t size) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < size; i++) {

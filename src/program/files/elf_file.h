@@ -27,6 +27,10 @@ Elf_Data *section_contents(Elf *elf, const char *name);
 /* Gives back the pages of bytes that were never written to. Reading them again brings them back. */
 void elf_file_release_pages(const void *bytes, size_t size);
 
+typedef void NoteVisitor(void *payload, uint32_t type, const char *bytes, size_t size);
+/* Those of its segments, as a core has them. The bytes may lie at any alignment. */
+void elf_file_each_note(Elf *elf, NoteVisitor *visit, void *payload);
+
 /* In hexadecimal; empty where there is none. The caller frees these. */
 char *elf_file_build_id(Elf *elf);
 char *elf_file_spell_id(const void *bytes, size_t size);

@@ -23,21 +23,34 @@ static void note_mapping(Arena *arena, GArray *mappings, Address start, Address 
     }
 }
 
-void mappings_of_process(int pid, Arena *arena, GArray *mappings) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
+/* Each line reads START-END MODE OFFSET DEVICE INODE NAME. */
+void areas_of_process(int pid, Arena *arena, GArray *areas) {
+    g_autofree char *text = process_read(pid, "maps", NULL);
     char *rest = text;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        /* START-END MODE OFFSET DEVICE INODE PATH */
-        const char *name = strchr(line, '/');
-        if (name) {
-            Address start = g_ascii_strtoull(line, &line, 16);
-            Address end = g_ascii_strtoull(line + 1, &line, 16);
-            uint64_t offset = g_ascii_strtoull(line + strlen(" rwxp "), NULL, 16);
-            note_mapping(arena, mappings, start, end, offset, name);
+    for (char *line; (line = strsep(&rest, "\n")) && strchr(line, ' ');) {
+        Area area = {g_ascii_strtoull(line, &line, 16)};
+        area.end = g_ascii_strtoull(line + 1, &line, 16);
+        g_strlcpy(area.mode, line + 1, sizeof area.mode);
+        area.offset = g_ascii_strtoull(line + strlen(" rwxp "), &line, 16);
+        line = strpbrk(line, "/[");
+        area.name = arena_string(arena, line);
+        g_array_append_val(areas, area);
+    }
+}
+
+void mappings_of_areas(const GArray *areas, Arena *arena, GArray *mappings) {
+    for (guint i = 0; i < areas->len; i++) {
+        const Area *area = &g_array_index(areas, Area, i);
+        if (area->name && *area->name == '/') {
+            note_mapping(arena, mappings, area->start, area->end, area->offset, area->name);
         }
     }
+}
+
+void mappings_of_process(int pid, Arena *arena, GArray *mappings) {
+    g_autoptr(GArray) areas = g_array_new(FALSE, FALSE, sizeof(Area));
+    areas_of_process(pid, arena, areas);
+    mappings_of_areas(areas, arena, mappings);
 }
 
 /* A count and a page size, then a start, an end and an offset for each file, then their names. */
@@ -59,26 +72,30 @@ static void read_file_note(const char *note, size_t size, Arena *arena, GArray *
     }
 }
 
+typedef struct {
+    Arena *arena;
+    GArray *mappings;
+} FileNotes;
+
+static void note_files(void *payload, uint32_t type, const char *bytes, size_t size) {
+    const FileNotes *notes = payload;
+    if (type == NT_FILE) {
+        read_file_note(bytes, size, notes->arena, notes->mappings);
+    }
+}
+
 void mappings_of_core(const char *path, Arena *arena, GArray *mappings) {
     g_autoptr(Elf) core = elf_file_open(path);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getclass(core) == ELFCLASS64 && gelf_getphdr(core, i, &segment); i++) {
-        Elf_Data *notes = segment.p_type != PT_NOTE
-                              ? NULL
-                              : elf_getdata_rawchunk(core, (int64_t)segment.p_offset,
-                                                     segment.p_filesz, ELF_T_NHDR);
-        GElf_Nhdr note;
-        size_t name, body;
-        for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name, &body));) {
-            if (note.n_type == NT_FILE) {
-                read_file_note((char *)notes->d_buf + body, note.n_descsz, arena, mappings);
-            }
-        }
+    if (gelf_getclass(core) == ELFCLASS64) {
+        elf_file_each_note(core, note_files, &(FileNotes){arena, mappings});
     }
 }
 
 char *mapping_find_file(const Mapping *mapping, const MemoryReader *memory, int pid,
-                        const char *root) {
+                        const Options *options) {
+    /* A program that was launched may have changed its root since. */
+    g_autofree char *own_root = pid ? process_root(pid) : NULL;
+    const char *root = own_root ? own_root : options->source_map.root;
     /* The kernel gives the path as seen from here where it can, as for a chroot. */
     g_autofree char *inside = root_resolve(root, mapping->path);
     /* Only a privileged user may follow the first of these links. */
@@ -100,6 +117,13 @@ char *mapping_find_file(const Mapping *mapping, const MemoryReader *memory, int 
         g_autoptr(Elf) elf = candidates[i].path ? elf_file_open(candidates[i].path) : NULL;
         if (elf && elf_file_match(elf, memory, mapping->start) >= candidates[i].least) {
             return g_strdup(candidates[i].path);
+        }
+    }
+    for (char **given = options->symbols; *given; given++) {
+        g_autoptr(Elf) copy = elf_file_open(*given);
+        if (section_contents(copy, ".text") &&
+            elf_file_match(copy, memory, mapping->start) == FILE_MATCH_BUILD_ID) {
+            return g_canonicalize_filename(*given, NULL);
         }
     }
     return NULL;

@@ -2,9 +2,19 @@
 #pragma once
 
 #include "base/arena.h"
+#include "config/options.h"
 #include "program/files/elf_file.h"
 
 G_BEGIN_DECLS
+
+/* A line of /proc/PID/maps. */
+typedef struct {
+    Address start;
+    Address end;
+    uint64_t offset;
+    char mode[sizeof "rwxp"];
+    const char *name; /* a path, "[heap]" and the like, or NULL */
+} Area;
 
 /* A run of neighbouring mappings of one file, from its first byte on. */
 typedef struct {
@@ -16,13 +26,15 @@ typedef struct {
     bool has_segments; /* mapped in parts, as the loader does and a reader of data does not */
 } Mapping;
 
-/* Both append in order of address, and nothing where they cannot be read. */
+/* These append in order of address, and nothing where they cannot be read. */
+void areas_of_process(int pid, Arena *arena, GArray *areas);
+void mappings_of_areas(const GArray *areas, Arena *arena, GArray *mappings);
 void mappings_of_process(int pid, Arena *arena, GArray *mappings);
 void mappings_of_core(const char *path, Arena *arena, GArray *mappings);
 
 /* A path that leads to the very file which is mapped, or NULL. `pid` is 0 for a process that is not
- * alive on this machine, and `root` NULL where its paths are this machine's. */
+ * alive on this machine. */
 char *mapping_find_file(const Mapping *mapping, const MemoryReader *memory, int pid,
-                        const char *root);
+                        const Options *options);
 
 G_END_DECLS

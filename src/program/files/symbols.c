@@ -10,6 +10,7 @@
 
 enum {
     USUAL_STUB_SIZE = 16,
+    HASH_BITS = 22,
 };
 
 struct Symbols {
@@ -18,6 +19,10 @@ struct Symbols {
      */
     wchar_t *hashes;
 };
+
+static uint32_t hash_of(const char *name, size_t length) {
+    return crc32_iscsi((unsigned char *)name, (int)length, 0) % (1U << HASH_BITS);
+}
 
 /* False for what names no code or data. A debug file's names have their version after an @. */
 static bool read_symbol(Dwfl_Module *file, int index, Address bias, Symbol *symbol) {
@@ -34,10 +39,11 @@ static bool read_symbol(Dwfl_Module *file, int index, Address bias, Symbol *symb
     bool is_label = type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, section), &header) &&
                     header.sh_flags & SHF_EXECINSTR &&
                     entry.st_value < header.sh_addr + header.sh_size;
-    const char *version = strchr(name, '@');
+    const char *version = strchrnul(name, '@');
     bool is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL;
     *symbol = (Symbol){
-        .name = version ? intern_taken(g_strndup(name, (gsize)(version - name))) : name,
+        .name_hash = hash_of(name, (size_t)(version - name)),
+        .name = *version ? intern_taken(g_strndup(name, (gsize)(version - name))) : name,
         .start = entry.st_value + bias,
         .size = (uint32_t)MIN(entry.st_size, UINT32_MAX),
         .is_code = type == STT_FUNC || type == STT_GNU_IFUNC || is_label,
@@ -78,7 +84,10 @@ static void add_stubs(GArray *all, Elf *elf, Address bias, const Architecture *a
             Address slot = architecture->stub_slot((uint8_t *)code->d_buf + at, size, start);
             Symbol stub = {start + bias, g_hash_table_lookup(imports, GSIZE_TO_POINTER(slot)),
                            .size = (uint32_t)size, .is_stub = true, .rank = UINT8_MAX};
-            g_array_append_vals(all, &stub, stub.name != NULL);
+            if (stub.name) {
+                stub.name_hash = hash_of(stub.name, strlen(stub.name));
+                g_array_append_val(all, stub);
+            }
         }
     }
 }
@@ -96,10 +105,6 @@ static void sort_symbols(GArray *all) {
         }
         list[place] = alias;
     }
-}
-
-static wchar_t hash_of(const char *name) {
-    return (wchar_t)crc32_iscsi((unsigned char *)name, (int)strlen(name), 0);
 }
 
 Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bias,
@@ -131,7 +136,7 @@ Symbols *symbols_read(Dwfl_Module *file, const struct Module *owner, Address bia
     }
     Symbols symbols = {g_array_set_size(all, kept), g_new(wchar_t, kept + 1)};
     for (guint i = 0; i < kept; i++) {
-        symbols.hashes[i] = hash_of(list[i].name);
+        symbols.hashes[i] = (wchar_t)list[i].name_hash;
     }
     return g_memdup2(&symbols, sizeof symbols);
 }
@@ -169,7 +174,7 @@ const Symbol *symbols_at(const Symbols *symbols, Address address) {
 static const Symbol *find_named(const Symbols *symbols, const char *name, bool may_be_stub) {
     const Symbol *found = NULL;
     const wchar_t *end = symbols->hashes + symbols->all->len;
-    wchar_t hash = hash_of(name);
+    wchar_t hash = (wchar_t)hash_of(name, strlen(name));
     for (const wchar_t *at = symbols->hashes; (at = wmemchr(at, hash, (size_t)(end - at))); at++) {
         const Symbol *symbol = &g_array_index(symbols->all, Symbol, at - symbols->hashes);
         found =

@@ -12,9 +12,10 @@ typedef struct {
     const char *name; /* mangled, with any suffix */
     const struct Module *module;
     uint32_t size;
-    bool is_code; /* false for data, and for a stub, which has the name of its function */
-    bool is_stub;
-    uint8_t rank; /* among its aliases; the highest names the address */
+    bool is_code : 1; /* false for data, and for a stub, which has the name of its function */
+    bool is_stub : 1;
+    uint32_t rank : 8; /* among its aliases; the highest names the address */
+    uint32_t name_hash : 22;
 } Symbol;
 
 typedef struct Symbols Symbols;

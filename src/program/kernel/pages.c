@@ -9,6 +9,7 @@ enum {
 };
 
 struct TouchedPages {
+    Program *program;
     int file;
     uint64_t page_size;
     GArray *files; /* Region: the writable ones that are not anonymous */
@@ -20,6 +21,7 @@ struct TouchedPages {
 TouchedPages *touched_pages_open(Program *program, Arena *arena) {
     g_autofree char *path = g_strdup_printf("/proc/%d/pagemap", program_local_process(program));
     TouchedPages *pages = g_new0(TouchedPages, 1);
+    pages->program = program;
     pages->file = open(path, O_RDONLY | O_CLOEXEC);
     pages->page_size = (uint64_t)sysconf(_SC_PAGESIZE);
     g_autoptr(GArray) regions = g_array_new(false, false, sizeof(Region));
@@ -59,6 +61,11 @@ static void read_entries(TouchedPages *pages, uint64_t first) {
 }
 
 Address touched_pages_next(TouchedPages *pages, Address start, Address end, bool is_touched) {
+    const ProgramSource *source = pages->program->source;
+    if (source->next_touched &&
+        source->next_touched(pages->program->target, &start, end, is_touched)) {
+        return start;
+    }
     if (pages->file < 0) {
         return is_touched ? start : end;
     }

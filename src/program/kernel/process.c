@@ -41,6 +41,10 @@ const Descriptor *process_descriptor(Program *program, Arena *arena, int number)
     Descriptor descriptor = {number};
     g_autofree char *link = descriptor_link(program, number);
     g_autofree char *path = g_file_read_link(link, NULL);
+    if (path && program->source->had_descriptor &&
+        !program->source->had_descriptor(program->target, number, path)) {
+        g_clear_pointer(&path, g_free);
+    }
     if (path && g_str_has_prefix(path, "socket:[")) {
         descriptor.kind = WAIT_SOCKET;
         sockets_describe(program, arena, g_ascii_strtoull(strchr(path, '[') + 1, NULL, 10),
@@ -121,6 +125,8 @@ void process_set_deadline(Program *program, Wait *wait, int clock, double deadli
     wait->is_timed = true;
     wait->has_due = process && clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID &&
                     shares_clock(process, clock) && clock_gettime(clock, &now) == 0;
-    wait->due_in = MAX(deadline - (double)now.tv_sec - (double)now.tv_nsec / 1e9, 0);
+    gint64 since_us = program->stopped_us ? g_get_monotonic_time() - program->stopped_us : 0;
+    wait->due_in =
+        MAX(deadline + (double)since_us / 1e6 - (double)now.tv_sec - (double)now.tv_nsec / 1e9, 0);
     wait->note = wait->has_due || wait->note ? wait->note : "the process's clock cannot be read";
 }

@@ -6,6 +6,7 @@
 #include "program/stacks/chapel_variables.h"
 #include "program/stacks/lifetime.h"
 #include "program/stacks/location.h"
+#include "program/stacks/thread_storage.h"
 
 #include <string.h>
 
@@ -50,13 +51,15 @@ static Value constant_value(Arena *arena, Dwarf_Attribute *attribute) {
     return text ? value_of_bytes(arena, NULL, text, strlen(text) + 1) : (Value){OPTIMISED_OUT};
 }
 
-static Value thread_local_value(const Frame *frame, DebugInfo *info, Dwarf_Die *variable) {
-    const ProgramSource *source = frame->program->source;
-    Address address = frame->thread && source->thread_local_address
-                          ? source->thread_local_address(frame->program->target, frame,
-                                                         units_qualified_name(info, variable))
-                          : 0;
-    return (Value){address ? NULL : "its thread's storage cannot be found", NULL, address};
+/* The operations give its place in the thread's storage. */
+static Value thread_local_value(const LocationContext *context, const Dwarf_Op *operations,
+                                size_t count) {
+    Address block = frame_thread_storage(context->frame);
+    uint64_t offset = operations->number;
+    bool is_found = block && (operations->atom == DW_OP_addr ||
+                              location_number(context, operations, count, false, &offset));
+    return is_found ? (Value){NULL, NULL, block + offset}
+                    : (Value){"its thread's storage cannot be found"};
 }
 
 static Value locate(const Frame *frame, Arena *arena, Dwarf_Die *variable) {
@@ -81,7 +84,7 @@ static Value locate(const Frame *frame, Arena *arena, Dwarf_Die *variable) {
     }
     uint8_t last = operations[count - 1].atom;
     if (last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address) {
-        return thread_local_value(frame, module_debug_info(frame->module), variable);
+        return thread_local_value(&(LocationContext){frame, &attribute}, operations, count - 1);
     }
     return location_evaluate(&(LocationContext){frame, &attribute, find_entry_value}, arena,
                              operations, count);

@@ -71,6 +71,10 @@ async fn inner(answer: u32) {
     if std::env::args().any(|word| word == "abort") {
         std::process::abort();
     }
+    while std::env::args().any(|word| word == "hang") {
+        println!("parked");
+        std::thread::park();
+    }
     crate::pause(); // inner runs
     black_box(answer);
 }

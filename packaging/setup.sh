@@ -16,7 +16,7 @@ set -euo pipefail
         libboost1.81-dev libboost-fiber1.81-dev libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4
         libc6-dbg cargo-web rustc-web ncurses-term
         procps jq groff-base zsh fish ca-certificates binutils dwz qemu-user lld-22 libgtest-dev doctest-dev
-        g++-12-aarch64-linux-gnu
+        g++-12-aarch64-linux-gnu python3-dev
     )
     bench_packages=(elfutils python3-dbg ceph-osd ceph-osd-dbg)
     lint_packages=(clang-format-22 clang-tidy-22 shellcheck black flake8 mypy rustfmt-web rust-web-clippy)
@@ -102,4 +102,11 @@ if [[ " $* " == *" test "* ]]; then
     install_current LTUI_LIBRARIES /opt/ltui-libraries include/folly \
         folly=2026.01.19.00 libboost-headers=1.88 asio=1.36
     install_current LTUI_OLD_BOOST /opt/ltui-boost-1.74 include/boost boost-cpp=1.74.0 --no-deps
+    for version in 3.11 3.12 3.13; do
+        install_current LTUI_PYTHONS "/opt/ltui-python-$version" bin/python3 "python=$version"
+    done
+    install_current LTUI_PYTHONS /opt/ltui-python-3.14 bin/python3 python=3.14 'python_abi=*=*_cp314' numpy
+fi
+if [[ " $* " == *" bench "* ]]; then
+    install_current LTUI_PY_SPY /opt/ltui-python-spy bin/py-spy py-spy
 fi

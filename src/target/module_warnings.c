@@ -1,5 +1,7 @@
 #include "target/module_warnings.h"
 
+#include "program/interpreters.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -30,7 +32,7 @@ void warn_of_missing_debug_info(const TargetSetup *setup, const Module *program,
     if (!program) {
         target_warn(setup, "the program's file is not to be found: name a copy of it");
     }
-    if (!program || program->debug_path || is_from_memory) {
+    if (!program || program->debug_path || is_from_memory || module_only_runs_scripts(program)) {
         return;
     }
     for (char **given = setup->options->symbols; *given; given++) {

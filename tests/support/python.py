@@ -98,7 +98,7 @@ def unfolded(folder: Path) -> list[object]:
 def warnings(parsed: Json) -> list[str]:
     """But for those about the interpreter's own source."""
     return [
-        each for each in parsed["warnings"] if not re.search("cannot be read|no debug info", each)
+        each for each in parsed["warnings"] if not re.search("cannot be read", each)
     ]
 
 

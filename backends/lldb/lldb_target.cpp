@@ -56,7 +56,7 @@ struct Run {
     Memory memory{inferior, modules};
     Frames frames{inferior, modules};
     Variables variables{inferior, modules, frames, memory};
-    Stacks stacks{inferior, modules};
+    Stacks stacks{inferior};
     HitFilter filter{inferior, memory};
     Breakpoints breakpoints{inferior, variables, filter};
     Control control{inferior, frames, *entry, modules, memory, variables, breakpoints, filter};

@@ -1,13 +1,13 @@
 /* Threads, and the code of their frames. */
 #pragma once
 
-#include "lldb/program/modules.h"
+#include "lldb/engine/inferior.h"
 
 namespace ltui {
 
 class Stacks {
 public:
-    Stacks(Inferior &inferior, Modules &modules) : inferior_(inferior), modules_(modules) {}
+    explicit Stacks(Inferior &inferior) : inferior_(inferior) {}
 
     void threads(Arena *arena, GArray *threads);
     bool disassemble(Arena *arena, ThreadId thread, uint32_t index, GArray *instructions,
@@ -15,7 +15,6 @@ public:
 
 private:
     Inferior &inferior_;
-    Modules &modules_;
 };
 
 } // namespace ltui

@@ -168,22 +168,31 @@ typedef struct {
     const char *wanted;
     EntryName word;
     GArray *addresses;
+    bool is_in_unit;
 } FunctionSearch;
 
-static bool is_wanted_function(const FunctionSearch *search, Dwarf_Die *entry) {
+static bool is_wanted_function(const FunctionSearch *search, Dwarf_Die *entry, EntryName name) {
+    if (name.kind != NAME_OF_FUNCTION || name.length != search->word.length || !name.start ||
+        memcmp(name.start, search->word.start, name.length) != 0) {
+        return false;
+    }
     const char *symbol = die_linkage_name(entry);
     if (symbol) {
-        return function_symbol_matches(symbol, search->wanted) ||
-               g_strcmp0(dwarf_diename(entry), search->wanted) == 0;
+        return !symbol_is_generated(symbol) &&
+               (function_symbol_matches(symbol, search->wanted) ||
+                g_strcmp0(dwarf_diename(entry), search->wanted) == 0);
     }
     return function_name_matches(debug_info_function_name(search->info, entry), search->wanted);
 }
 
+static void note_function(void *payload, Dwarf_Die *entry, EntryName name) {
+    FunctionSearch *search = payload;
+    search->is_in_unit = search->is_in_unit || is_wanted_function(search, entry, name);
+}
+
 static void add_function(void *payload, Dwarf_Die *entry, EntryName name) {
     const FunctionSearch *search = payload;
-    if (name.kind == NAME_OF_FUNCTION && name.length == search->word.length && name.start &&
-        memcmp(name.start, search->word.start, name.length) == 0 && die_entry(entry) &&
-        !symbol_is_generated(die_linkage_name(entry)) && is_wanted_function(search, entry)) {
+    if (is_wanted_function(search, entry, name) && die_entry(entry)) {
         Address address = dwarf_tag(entry) == DW_TAG_subprogram
                               ? debug_info_body(search->info, die_entry(entry))
                               : start_of_call(entry);
@@ -198,6 +207,13 @@ void debug_info_find_function(DebugInfo *info, const char *name, GArray *address
     FunctionSearch search = {info, name, entry_name(NAME_OF_FUNCTION, word), addresses};
     Dwarf_Die root;
     for (guint index = 0; units_next_with(info, search.word, &index, &root);) {
-        entry_walk(&(EntryWalk){add_function, ignore_import, &search, NULL, true}, &root);
+        /* A word such as `init` is in every unit, but seldom with the class that is wanted. */
+        search.is_in_unit = unit_inlines_from_others(&root);
+        if (!search.is_in_unit) {
+            entry_walk(&(EntryWalk){note_function, ignore_import, &search}, &root);
+        }
+        if (search.is_in_unit) {
+            entry_walk(&(EntryWalk){add_function, ignore_import, &search, NULL, true}, &root);
+        }
     }
 }

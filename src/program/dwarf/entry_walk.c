@@ -118,3 +118,23 @@ static char *walk_children(const EntryWalk *walk, Dwarf_Die *parent, Nesting nes
 void entry_walk(const EntryWalk *walk, Dwarf_Die *root) {
     walk_children(walk, root, (Nesting){NO_ENCLOSURE});
 }
+
+bool unit_inlines_from_others(Dwarf_Die *root) {
+    size_t length = 0;
+    Dwarf_Abbrev *abbreviation = NULL;
+    for (Dwarf_Off at = 0;
+         (abbreviation = dwarf_getabbrev(root, at, &length)) && abbreviation != DWARF_END_ABBREV;
+         at += length) {
+        unsigned attribute = 0;
+        unsigned form = 0;
+        for (size_t i = 0; dwarf_getabbrevtag(abbreviation) == DW_TAG_inlined_subroutine &&
+                           dwarf_getabbrevattr(abbreviation, i, &attribute, &form, NULL) == 0;
+             i++) {
+            if (attribute == DW_AT_abstract_origin &&
+                (form < DW_FORM_ref1 || form > DW_FORM_ref_udata)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

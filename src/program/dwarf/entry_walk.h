@@ -35,6 +35,9 @@ typedef struct {
 } EntryWalk;
 
 void entry_walk(const EntryWalk *walk, Dwarf_Die *root);
+/* So it is after link-time optimisation or dwz. Elsewhere each inlined function has an entry in the
+ * unit, and the calls, which are most of its bytes, need not be read for their names. */
+bool unit_inlines_from_others(Dwarf_Die *root);
 
 /* Of an entry whose own name is `text`. */
 EntryName entry_name(NameKind kind, const char *text);

@@ -77,28 +77,6 @@ static void add_import(void *payload, Dwarf_Die *root) {
     }
 }
 
-/* After link-time optimisation or dwz. Elsewhere each inlined function has an entry in the unit,
- * and the calls, which are most of its bytes, need not be read. */
-static bool inlines_from_other_units(Dwarf_Die *root) {
-    size_t length = 0;
-    Dwarf_Abbrev *abbreviation = NULL;
-    for (Dwarf_Off at = 0;
-         (abbreviation = dwarf_getabbrev(root, at, &length)) && abbreviation != DWARF_END_ABBREV;
-         at += length) {
-        unsigned attribute = 0;
-        unsigned form = 0;
-        for (size_t i = 0; dwarf_getabbrevtag(abbreviation) == DW_TAG_inlined_subroutine &&
-                           dwarf_getabbrevattr(abbreviation, i, &attribute, &form, NULL) == 0;
-             i++) {
-            if (attribute == DW_AT_abstract_origin &&
-                (form < DW_FORM_ref1 || form > DW_FORM_ref_udata)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static bool index_unit(void *payload, unsigned number, size_t unit) {
     const Builder *builder = payload;
     Worker *worker = &builder->workers[number];
@@ -109,7 +87,7 @@ static bool index_unit(void *payload, unsigned number, size_t unit) {
     if (!debug_names_visit(builder->published, &root, &walk)) {
         root = split_units_resolve(worker->file->split_units, &root);
         dwarf_cu_info(root.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-        walk.visits_inlined_calls = inlines_from_other_units(&root);
+        walk.visits_inlined_calls = unit_inlines_from_others(&root);
         entry_walk(&walk, &root);
     }
     builder->tables[unit] = type == DW_UT_skeleton ? NULL : table_of(worker->hashes);

@@ -1,5 +1,6 @@
 #include "tasks/holdings.h"
 
+#include "decode/frames.h"
 #include "decode/locks.h"
 
 #include <string.h>
@@ -99,6 +100,17 @@ static void list_guards(Holdings *holdings, const StackRef *stack, const Logical
     }
 }
 
+/* C has no guards, and an interpreter's frames have thousands of variables. */
+static bool is_folded_c(StopContext *context, const StackRef *stack, const LogicalFrame *frame) {
+    const NativeFrame *holder =
+        frame->machinery && stack->thread
+            ? context_frame(context, stack->thread,
+                            frames_holder(context, stack->thread, frame->first_native))
+            : NULL;
+    const char *file = holder ? holder->position.file : NULL;
+    return file && (g_str_has_suffix(file, ".c") || g_str_has_suffix(file, ".c.h"));
+}
+
 /* Of a frame on a stack. Gives the kinds that any frame at that place can hold. */
 static unsigned find_on_stack(Holdings *holdings, const StackRef *stack,
                               const LogicalFrame *frame) {
@@ -109,6 +121,9 @@ static unsigned find_on_stack(Holdings *holdings, const StackRef *stack,
     }
     if (decoder && decoder->class->holdings) {
         return decoder->class->holdings(decoder, stack, frame, holdings->found);
+    }
+    if (is_folded_c(holdings->graph->context, stack, frame)) {
+        return 0;
     }
     unsigned kinds = 0;
     g_autoptr(GArray) guards = g_array_new(false, false, sizeof(Value));

@@ -22,7 +22,7 @@ def listing(expected: int, *command: object) -> tuple[Cost, Cost, str]:
     """What --tasks adds to a run that attaches, the bare read, and a remark."""
     with parked.hung(Path(str(command[0])), *command[1:]) as pid:
         report = batch.report("--tasks", "-p", pid)
-        assert report["tasks"][0]["count"] == expected, parked.counts(report)
+        assert max(parked.counts(report).values()) == expected, parked.counts(report)
         attach = partial(cost_of, LTUI, "--json", "--no-git", "-p", pid)
         whole, without, bare = medians(
             [partial(attach, "--tasks"), attach, partial(bare_read, pid)], ROUNDS

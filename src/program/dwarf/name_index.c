@@ -152,8 +152,9 @@ NameIndex *name_index_open(DwarfFile *file, Progress *progress) {
         return build(file, 1, progress);
     }
     g_autofree char *id = elf_file_build_id(file->elf);
-    g_autofree char *name = g_strconcat(id, ".names", NULL);
-    g_autofree char *stamp = *id ? stamp_of(file, size) : NULL;
+    g_autofree char *place = g_compute_checksum_for_string(G_CHECKSUM_SHA1, file->path, -1);
+    g_autofree char *name = g_strconcat(*id ? id : place, ".names", NULL);
+    g_autofree char *stamp = stamp_of(file, size);
     NameIndex *index = stamp ? cache_load(name, stamp) : NULL;
     if (!index && (index = build(file, parallel_workers(), progress)) && stamp) {
         cache_store(name, stamp, g_bytes_get_data(index, NULL), g_bytes_get_size(index));

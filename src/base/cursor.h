@@ -12,9 +12,13 @@ typedef struct {
     bool failed;
 } Cursor;
 
+static inline size_t cursor_left(const Cursor *cursor) {
+    return (uintptr_t)cursor->end - (uintptr_t)cursor->at;
+}
+
 /* NULL where fewer bytes are left. */
 static inline const char *cursor_take(Cursor *cursor, uint64_t count) {
-    cursor->failed |= count > (uint64_t)(cursor->end - cursor->at);
+    cursor->failed |= count > cursor_left(cursor);
     const char *taken = cursor->failed ? NULL : cursor->at;
     cursor->at = taken ? taken + count : cursor->end;
     return taken;
@@ -46,6 +50,6 @@ static inline uint64_t cursor_leb128(Cursor *cursor) {
 
 /* NULL where it has no end. */
 static inline const char *cursor_string(Cursor *cursor) {
-    size_t left = (size_t)(cursor->end - cursor->at);
+    size_t left = cursor_left(cursor);
     return cursor_take(cursor, (cursor->at && left ? strnlen(cursor->at, left) : 0) + 1);
 }

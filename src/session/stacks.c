@@ -166,7 +166,7 @@ bool stacks_find_frame(Session *session, const FrameRef *ref, LogicalFrame *fram
 }
 
 bool stacks_find_script(Session *session, const FrameRef *native, LogicalFrame *frame) {
-    FrameRef owner;
+    FrameRef owner = {0};
     return native->list == FRAME_IN_NATIVE && stacks_find_owner(session, native, &owner, NULL) &&
            stacks_find_frame(session, &owner, frame, NULL) && frame->is_script;
 }

@@ -97,9 +97,7 @@ def unfolded(folder: Path) -> list[object]:
 
 def warnings(parsed: Json) -> list[str]:
     """But for those about the interpreter's own source."""
-    return [
-        each for each in parsed["warnings"] if not re.search("cannot be read", each)
-    ]
+    return [each for each in parsed["warnings"] if not re.search("cannot be read", each)]
 
 
 def places(frames: list[Json]) -> list[list[object]]:

@@ -4,7 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
 
-packaging/setup.sh build package
+source packaging/installers.sh
+[[ ! -d build/conda ]] || die "the package is built with the system's libraries: remove build/ first"
+apt_require dpkg-dev file lintian
+packaging/setup.sh build
 work=$PWD/build/deb
 root=$work/debian/ltui
 cmake -S . -B "$work/build" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Release \

@@ -4,14 +4,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-packaging/setup.sh build example
-cmake -S . -B build/try -G Ninja -DBUILD_TESTING=OFF
-cmake --build build/try
-
 example=docs/examples/server.cpp
-if [[ ! build/try/server -nt $example ]]; then
-    echo "Compiling $example"
-    clang++-22 -std=c++20 -g -O0 "$PWD/$example" -o build/try/server
-fi
+{
+    packaging/setup.sh build example
+    source packaging/environment.sh
+    [[ -f build/build.ninja && -f build/CMakeCache.txt ]] ||
+        cmake -S . -B build -G Ninja -DBUILD_TESTING=OFF
+    cmake --build build --target ltui
+    if [[ ! build/server -nt $example ]]; then
+        echo "Compiling $example"
+        g++ -std=c++20 -g -pthread "$PWD/$example" -o build/server
+    fi
+} >&2
 line=$(grep --line-number --fixed-strings 'line.resize' $example | cut -d: -f1)
-exec build/try/ltui -b "server.cpp:$line" "$@" build/try/server
+exec build/ltui -b "server.cpp:$line" "$@" build/server

@@ -1,4 +1,4 @@
-require_library(cmocka cmocka libcmocka-dev)
+require_library(cmocka cmocka)
 
 function(has_pytest result candidate)
     execute_process(COMMAND ${candidate} -c "import pytest, jsonschema"
@@ -9,8 +9,8 @@ function(has_pytest result candidate)
 endfunction()
 find_program(LTUI_PYTHON python3 HINTS /usr/bin VALIDATOR has_pytest)
 if(NOT LTUI_PYTHON)
-    message(FATAL_ERROR "The tests need the packages python3-pytest and python3-jsonschema; "
-        "install them, or configure with -DBUILD_TESTING=OFF")
+    message(FATAL_ERROR "The tests need Python's pytest and jsonschema; "
+        "run packaging/setup.sh build test, or configure with -DBUILD_TESTING=OFF")
 endif()
 
 set(test_environment
@@ -29,13 +29,15 @@ file(GLOB unit_helpers CONFIGURE_DEPENDS unit/*.c)
 list(FILTER unit_helpers EXCLUDE REGEX "/test_[^/]*$")
 add_library(unit_helpers STATIC ${unit_helpers})
 target_link_libraries(unit_helpers PUBLIC ltui_ui ltui_backends ltui_core PkgConfig::cmocka)
+cmake_path(REPLACE_FILENAME LLDB_SERVER clang++ OUTPUT_VARIABLE clang)
+target_compile_definitions(unit_helpers PUBLIC LTUI_CLANG="${clang}")
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM program)
     add_executable(${program} ${source})
     target_link_libraries(${program} PRIVATE unit_helpers)
     string(REGEX REPLACE "^test_" "unit." name ${program})
     add_test(NAME ${name} COMMAND ${program})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300 LABELS quick)
 endforeach()
 target_link_libraries(test_lldb_target PRIVATE ltui_lldb)
 
@@ -46,6 +48,16 @@ foreach(script IN LISTS scripts)
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 1200)
 endforeach()
+
+# The units and these are quick, and need nothing that packaging/setup.sh does not give any Linux.
+set_tests_properties(
+    e2e.attach e2e.chapel e2e.command_line e2e.dyno_variables e2e.git e2e.hung_process e2e.launch
+    e2e.manual e2e.native_control e2e.session e2e.symbols e2e.task_damage
+    screen.attached_server screen.command_panes screen.commit screen.hung_server screen.paste
+    screen.readme screen.rules_screen screen.saved_breakpoints screen.settings screen.source_pane
+    screen.stacks screen.target_faults screen.terminal_pane screen.tutorial screen.waiting_steps
+    screen.waits
+    PROPERTIES LABELS quick)
 
 # Each fuzzer's test is a quick seeded run from the samples in fuzz/corpus/NAME, where there are any.
 if(LTUI_FUZZ)

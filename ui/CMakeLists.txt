@@ -1,8 +1,8 @@
 # A prefix that supplies LLDB or libgit2 is searched at run time too. If it has an ncurses, that one
 # gets loaded, and crashes beside any tinfo but its own.
 list(PREPEND CMAKE_PREFIX_PATH ${LLDB_ROOT} ${git2_PREFIX})
-require_library(ncursesw ncursesw libncurses-dev)
-require_library(vterm vterm libvterm-dev)
+require_library(ncursesw ncursesw)
+require_library(vterm vterm)
 
 # Every theme is built in, as one row of a C table, so that the binary needs no file beside it.
 file(GLOB theme_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/themes/*.ini)

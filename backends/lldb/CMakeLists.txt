@@ -1,4 +1,4 @@
-find_package(LLDB REQUIRED)
+find_package(LLDB 18 REQUIRED)
 
 file(READ engine/formatters.py formatters_hex HEX)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/formatters.py)
@@ -19,7 +19,7 @@ add_library(ltui_lldb OBJECT ${sources})
 set_target_properties(ltui_lldb PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(ltui_lldb PRIVATE .. $<TARGET_PROPERTY:ltui_core,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER}"
+target_compile_definitions(ltui_lldb PRIVATE LTUI_LLDB_SERVER="${LLDB_SERVER_FROM_LIBRARY}"
     LTUI_FORMATTERS_HEX="${formatters_hex}")
 target_link_libraries(ltui_lldb PRIVATE LLDB::LLDB PkgConfig::glib PkgConfig::dw PkgConfig::elf
     PkgConfig::jansson ltui_warnings)

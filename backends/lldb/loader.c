@@ -1,6 +1,7 @@
 #include "lldb/loader.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "lldb/lldb_target.h"
 
 #include <dlfcn.h>
@@ -10,11 +11,8 @@
 /* It lies beside a program that was just built, and among the libraries of one that is installed.
  */
 static void *find_function(const char *name, GError **error) {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : "");
-    g_autofree char *built = g_build_filename(folder, LTUI_LLDB_LIBRARY, NULL);
-    g_autofree char *installed =
-        g_build_filename(folder, LTUI_LIBRARY_FOLDER, LTUI_LLDB_LIBRARY, NULL);
+    g_autofree char *built = path_beside_program(LTUI_LLDB_LIBRARY);
+    g_autofree char *installed = path_beside_program(LTUI_LIBRARY_FOLDER "/" LTUI_LLDB_LIBRARY);
     /* LLDB's Python loads modules that expect its symbols to be global. */
     void *library =
         dlopen(g_file_test(built, G_FILE_TEST_EXISTS) ? built : installed, RTLD_LAZY | RTLD_GLOBAL);

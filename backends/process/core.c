@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/signal_name.h"
 #include "base/sort.h"
 #include "process/look.h"
 #include "process/signals.h"
@@ -169,7 +170,7 @@ static bool open_core(Target *target, GError **error) {
     modules_refresh(look->modules, &core->source);
     look->stop = (Stop){STOP_CORE, core->signalled, "core file"};
     if (core->signal.number) {
-        look->stop.signal = signal_name_of(core->signal.number);
+        look->stop.signal = signal_name(core->signal.number);
         look->stop.description =
             arena_printf(look->arena, "core file, %s", signal_describe(&core->signal, look->arena));
     }

@@ -1,6 +1,6 @@
 #include "process/signals.h"
 
-#include "base/intern.h"
+#include "base/signal_name.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -13,11 +13,6 @@ void signal_read_info(Signal *signal, Cursor info) {
     signal->subject = cursor_little_endian(&info, sizeof signal->subject);
     signal->has_info = !info.failed && number;
     signal->number = signal->has_info ? number : signal->number;
-}
-
-const char *signal_name_of(int number) {
-    const char *name = sigabbrev_np(number);
-    return intern_taken(name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIG%d", number));
 }
 
 static const char *cause_of(const Signal *signal) {
@@ -52,7 +47,7 @@ static const char *cause_of(const Signal *signal) {
 }
 
 const char *signal_describe(const Signal *signal, Arena *arena) {
-    const char *name = signal_name_of(signal->number);
+    const char *name = signal_name(signal->number);
     const char *cause = cause_of(signal);
     if (cause && signal->code <= SI_USER) {
         return arena_printf(arena, "%s: %s (sender pid=%u, uid=%u)", name, cause,

@@ -13,6 +13,4 @@ typedef struct {
 
 /* Of a `siginfo_t`. */
 void signal_read_info(Signal *signal, Cursor info);
-/* Interned. */
-const char *signal_name_of(int number);
 const char *signal_describe(const Signal *signal, Arena *arena);

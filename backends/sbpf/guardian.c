@@ -1,6 +1,8 @@
 /* The guardian is forked from a process with threads, so it makes system calls and little else. */
 #include "sbpf/guardian.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <netinet/in.h>
@@ -125,21 +127,9 @@ static void see_test_through(Watch *watch) {
     }
 }
 
-static void close_all_but(const int *kept, size_t count) {
-    int highest = 0;
-    for (size_t i = 0; i < count; i++) {
-        highest = MAX(highest, kept[i]);
-    }
-    closefrom(highest + 1);
-    for (int descriptor = 0; descriptor < highest; descriptor++) {
-        bool is_kept = false;
-        for (size_t i = 0; i < count; i++) {
-            is_kept |= kept[i] == descriptor;
-        }
-        if (!is_kept) {
-            close(descriptor);
-        }
-    }
+static bool is_listed(int descriptor, const void *payload) {
+    const int *kept = payload;
+    return descriptor == kept[0] || descriptor == kept[1] || descriptor == kept[2];
 }
 
 G_GNUC_NORETURN static void guard(Watch *watch, int channel) {
@@ -148,7 +138,7 @@ G_GNUC_NORETURN static void guard(Watch *watch, int channel) {
     setsid();
     prctl(PR_SET_NAME, "ltui-guardian");
     const int kept[] = {channel, watch->test.test_ended_fd, watch->test.terminal_fd};
-    close_all_but(kept, G_N_ELEMENTS(kept));
+    files_close_unless(is_listed, kept);
     while (take_news(watch, channel)) {
     }
     signal(SIGTERM, SIG_DFL);

@@ -1,6 +1,7 @@
 #include "sbpf/test_run.h"
 
 #include "base/error.h"
+#include "base/signal_name.h"
 #include "model/process.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -141,8 +141,9 @@ bool test_run_start(TestRun *run, GError **error) {
     if (!has_started) {
         return fail(error, "cannot run the test: %s", failure->message);
     }
-    run->ended_fd = (int)syscall(SYS_pidfd_open, run->process_id, 0);
-    return true;
+    run->ended_fd = process_open(run->process_id);
+    return run->ended_fd >= 0 ||
+           fail(error, "cannot watch the test (%s): that needs Linux 5.3", g_strerror(errno));
 }
 
 static bool reap(TestRun *run, int flags, int *status) {
@@ -169,7 +170,7 @@ bool test_run_take_end(TestRun *run, Arena *arena, Stop *stop) {
     }
     *stop = (Stop){STOP_EXIT, .exit_code = WEXITSTATUS(status)};
     if (WIFSIGNALED(status)) {
-        stop->signal = arena_printf(arena, "SIG%s", sigabbrev_np(WTERMSIG(status)));
+        stop->signal = signal_name(WTERMSIG(status));
     }
     stop->description = stop->signal ? arena_printf(arena, "killed by %s", stop->signal)
                                      : arena_printf(arena, "exited with %d", stop->exit_code);

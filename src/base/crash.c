@@ -1,5 +1,7 @@
 #include "base/crash.h"
 
+#include "base/signal_name.h"
+
 #include <execinfo.h>
 #include <glib.h>
 #include <signal.h>
@@ -32,8 +34,8 @@ static void on_fatal_signal(int number) {
         }
         void *frames[BACKTRACE_DEPTH];
         backtrace_symbols_fd(frames, backtrace(frames, BACKTRACE_DEPTH), STDERR_FILENO);
-        say("ltui crashed with SIG");
-        say(sigabbrev_np(number));
+        say("ltui crashed with ");
+        say(signal_constant(number));
         say(". Please " CRASH_WHAT_TO_REPORT);
     }
     raise(number);

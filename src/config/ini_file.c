@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "source/text_file.h"
 
-#include <ini.h>
 #include <string.h>
 
 enum {
@@ -11,50 +10,9 @@ enum {
     LONGEST_LINE = 16 * 1024,
 };
 
-typedef struct {
-    const char *rest;
-    int line;
-    char *whole_line;
-    IniVisitor *visit;
-    void *payload;
-    GError *error;
-    int error_line;
-} Reader;
-
-/* Feeds inih a line at a time, to count lines, and without indentation, which it would join. Its
- * buffer is short, so it sees only the start of a line, and the value is taken from the whole. */
-static char *next_line(char *buffer, int size, void *stream) {
-    Reader *reader = stream;
-    if (!*reader->rest || reader->error) {
-        return NULL;
-    }
-    reader->line++;
-    const char *start = reader->rest + strspn(reader->rest, " \t\f\v");
-    size_t length = strcspn(start, "\r\n");
-    reader->rest =
-        start + length + (g_str_has_prefix(start + length, "\r\n") ? 2 : !!start[length]);
-    if (*start == '#' || *start == ';') {
-        length = 0;
-    }
-    if (length > LONGEST_LINE) {
-        fail(&reader->error, "the line is longer than %d KiB", LONGEST_LINE / 1024);
-        reader->error_line = reader->line;
-        return NULL;
-    }
-    g_free(reader->whole_line);
-    reader->whole_line = g_strndup(start, length);
-    g_strlcpy(buffer, reader->whole_line, (size_t)size - 1); /* a full buffer is an error to it */
-    return buffer;
-}
-
 /* Without its comment and quotes. A "#ff8700" or a lone "#" is no comment. */
-static char *bare_value(const char *line) {
-    const char *written = strpbrk(line, "=:") + 1;
-    const char *comment = written;
-    while (*comment && !(g_ascii_isspace(comment[0]) && comment[1] == ';')) {
-        comment++;
-    }
-    char *value = g_strchug(g_strndup(written, (size_t)(comment - written)));
+static char *bare_value(char *written) {
+    char *value = g_strchug(written);
     char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
     for (char *at = closing ? closing : value; *at; at++) {
         if (g_ascii_isspace(at[0]) && at[1] == '#' && g_ascii_isspace(at[2])) {
@@ -70,31 +28,54 @@ static char *bare_value(const char *line) {
     return value;
 }
 
-static int on_entry(void *user, const char *section, const char *key,
-                    G_GNUC_UNUSED const char *start) {
-    Reader *reader = user;
-    g_autofree char *lower_key = g_ascii_strdown(key, -1);
-    g_autofree char *bare_section = g_strstrip(g_strdup(section));
-    g_autofree char *unquoted = bare_value(reader->whole_line);
-    IniEntry entry = {bare_section, lower_key, unquoted, reader->line};
-    if (!reader->visit(reader->payload, &entry, &reader->error)) {
-        reader->error_line = reader->line;
+static void drop_semicolon_comment(char *line) {
+    for (; *line; line++) {
+        if (g_ascii_isspace(line[0]) && line[1] == ';') {
+            *line = '\0';
+            return;
+        }
     }
-    return 1;
+}
+
+/* GLib's key files cannot serve: they keep one value of a repeated key, and no line numbers. */
+static bool read_line(char *line, IniEntry *entry, IniVisitor *visit, void *payload,
+                      GError **error) {
+    line += strspn(line, " \t\f\v");
+    if (!*line || *line == '#' || *line == ';') {
+        return true;
+    }
+    if (strlen(line) > LONGEST_LINE) {
+        return fail(error, "the line is longer than %d KiB", LONGEST_LINE / 1024);
+    }
+    drop_semicolon_comment(line);
+    char *end = strpbrk(line, *line == '[' ? "]" : "=:");
+    if (!end) {
+        return fail(error, "expected '[section]' or 'key = value'");
+    }
+    *end = '\0';
+    if (*line == '[') {
+        entry->section = g_strstrip(line + 1);
+        return true;
+    }
+    g_autofree char *key = g_ascii_strdown(g_strchomp(line), -1);
+    return visit(payload, &(IniEntry){entry->section, key, bare_value(end + 1), entry->line},
+                 error);
 }
 
 bool ini_text_read(const char *name, const char *text, IniVisitor *visit, void *payload,
                    GError **error) {
-    g_autoptr(GString) spaced = g_string_new(text);
-    g_string_replace(spaced, "\u00a0", " ", 0); /* as pasted from a web page */
-    Reader reader = {.rest = spaced->str, .visit = visit, .payload = payload};
-    int malformed_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
-    g_free(reader.whole_line);
-    g_autoptr(GError) refusal = reader.error;
-    if (malformed_line > 0) {
-        return fail(error, "%s:%d: expected '[section]' or 'key = value'", name, malformed_line);
+    g_autoptr(GString) plain = g_string_new(text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0));
+    g_string_replace(plain, "\u00a0", " ", 0); /* as pasted from a web page */
+    g_string_replace(plain, "\r\n", "\n", 0);
+    IniEntry entry = {.section = ""};
+    for (char *rest = plain->str, *line; (line = strsep(&rest, "\r\n"));) {
+        entry.line++;
+        if (!read_line(line, &entry, visit, payload, error)) {
+            g_prefix_error(error, "%s:%d: ", name, entry.line);
+            return false;
+        }
     }
-    return !refusal || fail(error, "%s:%d: %s", name, reader.error_line, refusal->message);
+    return true;
 }
 
 bool ini_file_read(const char *path, IniVisitor *visit, void *payload, GError **error) {

@@ -11,10 +11,8 @@ struct Project {
     GHashTable *verdicts; /* a path -> 1 + whether it is a dependency */
 };
 
-static const char *const system_folders[] = {"/usr/include",   "/usr/local/include",
-                                             "/usr/lib",       "/usr/lib64",
-                                             "/usr/local/lib", "/lib",
-                                             "/lib64",         NULL};
+static const char *const system_folders[] = {
+    "/usr/local/include", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", NULL};
 static const char *const package_stores[] = {"/opt/", "/nix/store/", "/gnu/store/", "/snap/", NULL};
 /* Where package managers and build tools put what they fetch. */
 static const char *const fetched_folders[] = {"_deps",   "vcpkg",  "vcpkg_installed", ".conan",
@@ -117,8 +115,9 @@ static bool is_dependency(const Project *project, const char *written) {
             return true;
         }
     }
-    return strstr(path, "/include/c++/") || lies_among_dependencies(project, path) ||
-           is_in_another_project(project, path);
+    /* A compiler may keep the system's headers among its own files. */
+    return strstr(path, "/include/c++/") || strstr(path, "/usr/include/") ||
+           lies_among_dependencies(project, path) || is_in_another_project(project, path);
 }
 
 Project *project_new(const char *main_file, const char *working_directory) {

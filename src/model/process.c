@@ -117,6 +117,13 @@ const Process *processes_named(Arena *arena, const char *name, size_t *count) {
     return arena_elements(arena, found);
 }
 
+int process_open(int id) {
+    enum {
+        PIDFD_OPEN = 434
+    }; /* on every processor; the headers of glibc 2.28 lack it */
+    return (int)syscall(PIDFD_OPEN, id, 0);
+}
+
 void process_enter_session(G_GNUC_UNUSED void *payload) {
     sigset_t none;
     sigemptyset(&none);

@@ -29,6 +29,8 @@ char *process_read(int id, const char *entry, size_t *length);
 char *process_status_field(int id, const char *field);
 /* The first letter of its state, such as 'Z' for a zombie; 0 once it is gone. */
 char process_state(int id);
+/* A descriptor that is readable once it has ended; -1 before Linux 5.3. */
+int process_open(int id);
 /* For a child that is about to exec: a session of its own, with no signal blocked. */
 void process_enter_session(void *payload);
 

@@ -1,8 +1,18 @@
 #include "program/demangle.h"
 
-#include <libiberty/demangle.h>
 #include <stdbool.h>
 #include <string.h>
+
+/* All that is used of libiberty. Its header has no agreed place, and conda-forge's gcc has none. */
+char *cplus_demangle(const char *symbol, int options);
+enum {
+    DMGL_PARAMS = 1 << 0,
+    DMGL_ANSI = 1 << 1,
+    DMGL_TYPES = 1 << 4,
+    DMGL_AUTO = 1 << 8,
+    DMGL_GNU_V3 = 1 << 14,
+    DMGL_NO_RECURSE_LIMIT = 1 << 18,
+};
 
 enum {
     /* libiberty's own limit refuses the ordinary symbols of a library such as Asio. */

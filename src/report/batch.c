@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "base/quit_signals.h"
+#include "base/signal_name.h"
 #include "report/output.h"
 #include "session/script.h"
 
@@ -63,7 +64,7 @@ static bool handle_signal(Batch *batch, int number, GError **error) {
     if (number == SIGINT && batch->running && !batch->interrupted) {
         return interrupt(batch, error);
     }
-    return fail(error, "ended by SIG%s", sigabbrev_np(number));
+    return fail(error, "ended by %s", signal_name(number));
 }
 
 static Event *await_event(Batch *batch, GError **error) {

@@ -8,7 +8,6 @@ from typing import Iterator
 from bench.measure import Cost, Row, cost_of, medians
 from support import programs
 from support.paths import LTUI
-from support.targets import lldb_tool
 
 PEER = Path(__file__).with_name("await_walk.py")
 SHALLOW = 10
@@ -33,7 +32,7 @@ def one_walk(program: Path, depth: int) -> Cost:
 def python_walk(program: Path, depth: int) -> Cost:
     commands = ["b checkpoint", "run", f"command script import {PEER}"]
     options = [word for command in commands for word in ("-o", command)]
-    command = [lldb_tool("lldb"), "-x", "-b", *options, "--", program, "deep", str(depth)]
+    command = ["lldb", "-x", "-b", *options, "--", program, "deep", str(depth)]
     output = subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
     found = re.search(rf"walked {depth + 1} frames in (\S+) s", output)
     assert found, output

@@ -19,7 +19,7 @@ def by_expressions(command: list[object], calls: int) -> Cost:
     steps = [f"command script import '{PEER}'", f"b {AT_PRIMITIVE[1]}", "run", stack, "c", stack]
     options = [word for step in steps for word in ("-o", step)]
     output = subprocess.run(
-        ["lldb-22", "-x", "-b", *options, "--", *map(str, command)],
+        ["lldb", "-x", "-b", *options, "--", *map(str, command)],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

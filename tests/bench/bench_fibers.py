@@ -15,7 +15,7 @@ MANY = 100_000
 def rows() -> Iterator[Row]:
     programs = {
         "ucontext": fibers.ucontext("-O2"),
-        "Boost.Context": fibers.with_boost(fibers.CONTEXT, Build("gcc-12", "-O2")),
+        "Boost.Context": fibers.with_boost(fibers.CONTEXT, Build("gcc", "-O2")),
     }
     attach = partial(cost_of, LTUI, "--json", "--no-git", "--tasks", "-p")
     for name, program in programs.items():

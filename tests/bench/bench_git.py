@@ -61,7 +61,7 @@ def generate(folder: Path, commits: int) -> None:
     git(folder, "repack", "-adfq")
     git(folder, "commit-graph", "write", "--reachable")
     git(folder, "reset", "-q", "--hard")
-    subprocess.run(["gcc-12", "-g", *folder.glob("src/*/*.c"), "-o", folder / "deep"], check=True)
+    subprocess.run(["gcc", "-g", *folder.glob("src/*/*.c"), "-o", folder / "deep"], check=True)
 
 
 def stack_rows(folder: Path, commits: int) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from typing import Iterator, Sequence
 from bench.measure import Cost, Row, cost_of, medians
 from support.paths import LTUI
 from support.programs import at, build
-from support.targets import DEEDS, VALUES, Server, lldb_tool, serving
+from support.targets import DEEDS, VALUES, Server, serving
 
 
 def ltui(*arguments: object) -> Cost:
@@ -17,7 +17,7 @@ def ltui(*arguments: object) -> Cost:
 
 def lldb(commands: Sequence[str], *arguments: object) -> Cost:
     options = [word for command in commands for word in ("-o", command)]
-    return cost_of(lldb_tool("lldb"), "-x", "-b", *options, *arguments)
+    return cost_of("lldb", "-x", "-b", *options, *arguments)
 
 
 def gdb(commands: Sequence[str], *arguments: object) -> Cost:

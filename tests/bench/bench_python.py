@@ -1,16 +1,15 @@
 """A look at a Python process, against py-spy's; and what 100,000 tasks add to one."""
 
-import os
 from functools import partial
 from typing import Iterator
 
 from bench.measure import Row, cost_of, medians
 from support import batch
-from support.paths import LTUI
-from support.python import DEBIAN, LATEST, PREFIX
+from support.paths import LTUI, TOOLS
+from support.python import DEBIAN, LATEST
 
 ROUNDS = 7
-PY_SPY = os.environ.get("LTUI_PY_SPY", f"{PREFIX}spy/bin/py-spy")
+PY_SPY = TOOLS / "py-spy/bin/py-spy"
 
 
 def rows() -> Iterator[Row]:

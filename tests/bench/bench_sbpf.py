@@ -47,7 +47,7 @@ def rows() -> Iterator[Row]:
         [
             lambda: under_ltui(0, 1),
             lambda: under_ltui(0, 60, *to_bottom),
-            lambda: cost_of("lldb-22", "-x", "-b", "-o", "b main", "-o", "run", "-o", "bt", native),
+            lambda: cost_of("lldb", "-x", "-b", "-o", "b main", "-o", "run", "-o", "bt", native),
         ]
     )
     yield Row("SBPF: from start to the first stack", first, "lldb, to a native main", lldb, 0.4)

@@ -100,7 +100,7 @@ def long_file(lines: int) -> Row:
         source = program.with_suffix(".c")
         filler = '    total = add(total, 12345); puts("words"); // a remark\n'
         source.write_text(f"int main(void) {{}} // top\n#if 0\n{filler * lines}#endif\n")
-        subprocess.run(["gcc-12", "-g", source, "-o", program], check=True)
+        subprocess.run(["gcc", "-g", source, "-o", program], check=True)
 
     with RawTerminal("--no-git", cached("long", [Path(__file__)], lines, make)) as terminal:
         terminal.await_picture("// top")

@@ -3,7 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-packaging/setup.sh build test bench >&2
+source packaging/installers.sh
+{
+    tests/setup.sh
+    packaging/setup.sh build example test
+    apt_require elfutils python3-dbg ceph-osd ceph-osd-dbg
+    conda_install "$PWD/build/test-tools/py-spy" py-spy
+} >&2
 export LTUI_BUILD=$PWD/build/bench
 cmake -S . -B "$LTUI_BUILD" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=RelWithDebInfo >&2
 cmake --build "$LTUI_BUILD" --target ltui >&2

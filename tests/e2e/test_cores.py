@@ -9,7 +9,7 @@ import pytest
 from support.batch import logical, report, run
 from support.cores import core_of_crash
 from support.programs import build, line_of
-from support.targets import DEEDS, SERVER, functions, lldb_tool
+from support.targets import DEEDS, SERVER, functions
 
 
 def dump_with_kernel(program, folder):
@@ -31,7 +31,7 @@ def dump_with_gcore(program, folder):
 def dump_with_lldb(program, folder):
     save = "process save-core --plugin-name=minidump --style full core"
     quick = ["-O", "settings set symbols.enable-external-lookup false"]
-    lldb = [lldb_tool("lldb"), "-x", "-b", *quick, "-o", "run", "-k", save, "-k", "kill"]
+    lldb = ["lldb", "-x", "-b", *quick, "-o", "run", "-k", save, "-k", "kill"]
     subprocess.run(
         [*lldb, "--", program, "crash"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
     )

@@ -64,12 +64,9 @@ def test_a_condition_sees_the_parameters(build):
 @pytest.mark.parametrize(
     "build, seed, count",
     [
-        *[
-            (build, 1, 8)
-            for build in [*PLAIN, Build("gcc-current", "-O0"), Build("clang-22", "-O2")]
-        ],
-        (Build("clang-22", "-O2"), 11, 2),
-        (Build("gcc-12", "-O2"), 12, 2),
+        *[(build, 1, 8) for build in [*PLAIN, Build("gcc-current", "-O0"), Build("clang", "-O2")]],
+        (Build("clang", "-O2"), 11, 2),
+        (Build("gcc", "-O2"), 12, 2),
     ],
     ids=str,
 )

@@ -21,9 +21,7 @@ def test_positions_agree_with_the_awaiters_own(build):
     assert score.exact >= (1 if build.level == "-O0" else 0.95) * score.points, score.misses
 
 
-@pytest.mark.parametrize(
-    "build", [*PLAIN, Build("clang-19", "-O2"), Build("gcc-12", "-O2")], ids=str
-)
+@pytest.mark.parametrize("build", [*PLAIN, Build("clang-19", "-O2"), Build("gcc", "-O2")], ids=str)
 def test_names_states_and_lists_of_points(build):
     frames = [frame for _, frame in observe(POINTS, build.of(POINTS, "-w"))]
     by_name = {frame["function"]: frame for frame in frames}

@@ -75,7 +75,7 @@ def test_an_eager_coroutine_is_one_frame_above_its_caller(build):
 
 @pytest.mark.parametrize("build", OPTIMISED[:2], ids=str)
 def test_frames_on_the_stack_and_inside_their_parent(build):
-    can_nest = build.compiler == "clang-22"
+    can_nest = build.compiler == "clang"
     program = build.of(CHAINS, *["-DTASK_ATTRIBUTE=[[clang::coro_await_elidable]]"] * can_nest)
     inner, outer = frames = coroutines(at_checkpoint(program, "elided"))
     assert places(frames) == [
@@ -114,8 +114,8 @@ def test_every_instruction_of_a_recursive_coroutine_shows_its_own_chain(build):
 
 @pytest.mark.parametrize(
     "build, flags",
-    [(Build("gcc-12", "-O2"), ""), (Build("clang-22", "-O1"), "-fsanitize=address")],
-    ids=["gcc-12", "sanitized"],
+    [(Build("gcc", "-O2"), ""), (Build("clang", "-O1"), "-fsanitize=address")],
+    ids=["gcc", "sanitized"],
 )
 def test_a_crash_under_a_signal_handler_a_try_block_and_a_macro(build, flags):
     program = build.of(SHAPES, *flags.split())
@@ -132,10 +132,8 @@ def test_a_crash_under_a_signal_handler_a_try_block_and_a_macro(build, flags):
 
 
 def test_finished_frames_that_the_linker_has_made_alike_are_inferred():
-    flags = ["-ffunction-sections", "--ld-path=ld.lld-22", "-Wl,--icf=all"]
-    report = batch.report(
-        "--tasks", "-b", "checkpoint", Build("clang-22", "-O2").of(SHAPES, *flags)
-    )
+    flags = ["-ffunction-sections", "--ld-path=ld.lld", "-Wl,--icf=all"]
+    report = batch.report("--tasks", "-b", "checkpoint", Build("clang", "-O2").of(SHAPES, *flags))
     [twins] = [task for task in report["tasks"] if task["state"] == "finished"]
     [frame] = twins["frames"]
     assert (twins["count"], frame["exact"]) == (2, False) and "linker" in frame["note"]
@@ -200,5 +198,5 @@ def test_random_damage_spares_the_frames_below_it(build):
 def test_the_manuals_example():
     [script], [shown] = (manual.blocks("docs/coroutines.md", kind) for kind in ("sh", "text"))
     assert "-O2 tests/programs/coroutines/chains.cpp" in script and "-b checkpoint" in script
-    program = Build("clang-22", "-O2").of(CHAINS)
+    program = Build("clang", "-O2").of(CHAINS)
     assert shown in batch.run("--batch", "--no-git", "-b", "checkpoint", program).stdout

@@ -70,7 +70,7 @@ def test_a_generator_runs_under_its_consumer(build):
     assert stops.marks[1:] == ["numbers yield", "numbers for", "consume pull", "consume add"]
 
 
-@pytest.mark.parametrize("build", [*PLAIN, Build("clang-22", "-O2")], ids=str)
+@pytest.mark.parametrize("build", [*PLAIN, Build("clang", "-O2")], ids=str)
 def test_next_follows_the_instance_to_another_thread(build):
     stops = trace(STEPS, build.of(STEPS), ["// hop away"], ["next"], "hop")
     assert [frame.mark for frame in stops.stacks[1][:2]] == ["hop landed", "travel await"]
@@ -111,7 +111,7 @@ def test_an_asio_session_line_by_line_with_two_clients(build):
 
 
 def test_code_that_is_computed_again_is_no_new_run_of_its_line():
-    program = Build("clang-22", "-O2").of(STEPS)
+    program = Build("clang", "-O2").of(STEPS)
     stops = trace(STEPS, program, ["// tally pair"], [FORGET, "step", "finish", "next"], "tally")
     assert stops.marks == ["tally pair", "fetch first", "tally pair", "tally work"]
 

@@ -39,11 +39,11 @@ def values_of(parsed, name):
 @pytest.mark.parametrize(
     "compiler, level, arguments",
     [
-        ("gcc-12", "-O0", [1]),
-        ("gcc-12", "-O2", [2]),
-        ("clang-22", "-O2", [3]),
-        ("clang-22", "-O2", [4, "signal"]),
-        ("gcc-12", "-O2", [5, "smash"]),
+        ("gcc", "-O0", [1]),
+        ("gcc", "-O2", [2]),
+        ("clang", "-O2", [3]),
+        ("clang", "-O2", [4, "signal"]),
+        ("gcc", "-O2", [5, "smash"]),
     ],
 )
 def test_frames_and_their_variables_are_lldbs(compiler, level, arguments):
@@ -60,7 +60,7 @@ def test_frames_and_their_variables_are_lldbs(compiler, level, arguments):
 
 
 def test_the_console_and_a_step_reach_a_frame_past_a_tail_call():
-    program = build(DEPTHS, "clang-22", ["-O2"])
+    program = build(DEPTHS, "clang", ["-O2"])
     parsed = report("--no-git", *LLDB_BACKTRACE, program, 3)
     output = parsed["commands"][-1]["output"]
     tail_call = int(re.search(r"@(\d+) \d*tail$", output, re.MULTILINE)[1])
@@ -79,8 +79,8 @@ def test_an_overflow_is_read_whole_from_a_core(tmp_path):
 
 
 def test_the_tables_of_a_rebuilt_program_are_not_believed(tmp_path):
-    program = shutil.copy(build(DEPTHS, "gcc-12", ["-O0"]), tmp_path)
-    other = shutil.copy(build(DEPTHS, "gcc-12", ["-O2"]), tmp_path / "other")
+    program = shutil.copy(build(DEPTHS, "gcc", ["-O0"]), tmp_path)
+    other = shutil.copy(build(DEPTHS, "gcc", ["-O2"]), tmp_path / "other")
     parsed = report("--no-git", "-x", f"shell mv {other} {program}", *LLDB_BACKTRACE, program, 1)
     assert lines_by_ltui(parsed) == lines_by_lldb(parsed)
 

@@ -116,7 +116,7 @@ def test_a_panic_stops_once_and_a_step_from_it_ends_where_it_is_caught():
     assert parsed["threads"][0]["logical"][0]["function"] == "panics::main"
 
 
-@pytest.mark.parametrize("compiler", ["clang-22", "gcc-12"])
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
 @pytest.mark.parametrize(
     "sanitizer, fault, message",
     [
@@ -134,7 +134,7 @@ def test_a_sanitizers_report_stops_the_program_once(compiler, sanitizer, fault, 
     assert report("-x", "continue", program, fault)["stop"]["reason"] == "exit"
 
 
-@pytest.mark.parametrize("compiler", ["clang-22", "gcc-12"])
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
 def test_leaks_are_checked_as_without_a_debugger(compiler):
     program = build(UNSOUND, compiler, ["-fsanitize=address", "-w"])
     assert report("-b", "main", "-x", "continue", program)["stop"]["exit_code"] == 0

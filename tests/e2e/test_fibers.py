@@ -10,7 +10,7 @@ from support.paths import PROGRAMS
 from support.programs import at, build, line_of
 from support.waits import cycles, holder_functions, hung, short, task_waits
 
-BUILDS = [*PLAIN, Build("gcc-12", "-O2"), Build("clang-22", "-O2")]
+BUILDS = [*PLAIN, Build("gcc", "-O2"), Build("clang", "-O2")]
 HOMEMADE = "fibers/homemade.c"
 
 

@@ -4,14 +4,14 @@ import os
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
 from support import batch, programs
 from support.history import Shop, git, replace
+from support.paths import TOOLS
 
-CURRENT_GIT = Path(os.environ.get("LTUI_CURRENT_GIT", "/opt/ltui-git/bin/git"))
+CURRENT_GIT = TOOLS / "git/bin/git"
 
 SHAPES = {
     "relative worktree": ["worktree add -q --relative-paths linked"],
@@ -45,7 +45,6 @@ SHAPES = {
 
 @pytest.fixture(autouse=True)
 def current_git(monkeypatch):
-    assert CURRENT_GIT.exists(), "run packaging/setup.sh test, or set LTUI_CURRENT_GIT"
     monkeypatch.setenv("PATH", f"{CURRENT_GIT.parent}:{os.environ['PATH']}")
 
 

@@ -1,16 +1,21 @@
 """What a launched program finds around it, what it may do, and programs that cannot be run."""
 
+import json
 import os
 import random
 import shutil
+import signal
 import struct
 import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support.batch import logical, report, run
 from support.paths import LTUI
 from support.programs import at, build, line_of
-from support.screen import wait_until
+from support.screen import PATIENCE_SECONDS, wait_until
 from support.targets import DEEDS, child_named, functions, held, is_gone, status
 
 PLUGIN = "targets/plugin.c"
@@ -201,3 +206,21 @@ def test_broken_debug_info_still_gives_the_stack(tmp_path, section):
     result = run("--batch", "--no-git", "--locals", program, "crash")
     assert result.returncode == 0 and "SIGSEGV" in result.stdout
     assert "crash" in result.stdout and "main" in result.stdout
+
+
+def test_a_signal_that_comes_before_the_exec_does_not_hold_up_a_launch():
+    # A resized terminal sends it. Many descriptors to close make the moment longer.
+    spare = [os.open(os.devnull, os.O_RDONLY) for _ in range(900)]
+    command = [LTUI, "--json", "--no-git", "-b", "main", build(DEEDS)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, pass_fds=spare) as ltui:
+        for descriptor in spare:
+            os.close(descriptor)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while ltui.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                for children in Path(f"/proc/{ltui.pid}/task").glob("*/children"):
+                    for child in children.read_text().split():
+                        if LTUI.samefile(f"/proc/{child}/exe"):
+                            os.kill(int(child), signal.SIGWINCH)
+        ltui.kill()
+        assert json.load(ltui.stdout)["stop"]["reason"] == "breakpoint"

@@ -8,7 +8,7 @@ from support.libraries import ASIO, COBALT, FOLLY, SHAPES, comparison
 from support.paths import ROOT
 
 EVERY_BUILD = [(library, build) for library in libraries.ALL for build in library.builds()]
-CLANG = Build("clang-22", "-O0")
+CLANG = Build("clang", "-O0")
 
 
 def last_frames(library, build, chain):

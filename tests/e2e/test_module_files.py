@@ -11,7 +11,7 @@ from support.batch import logical, report
 from support.paths import LTUI, PROGRAMS
 from support.programs import build, line_of
 from support.screen import wait_until
-from support.targets import DEEDS, free_address, functions, is_free, lldb_tool, running, status
+from support.targets import DEEDS, free_address, functions, is_free, running, status
 
 SERVICE = "targets/service.c"
 HOST = "targets/service_host.c"
@@ -21,7 +21,7 @@ NO_BUILD_ID = ["-Wl,--build-id=none"]
 
 def compile_service(folder, *flags):
     """As a linker does: a new file takes the name."""
-    command = ["gcc-12", "-g", "-shared", "-fPIC", "service.c", "-o", "libservice.so", *flags]
+    command = ["gcc", "-g", "-shared", "-fPIC", "service.c", "-o", "libservice.so", *flags]
     subprocess.run(command, cwd=folder, check=True)
 
 
@@ -34,7 +34,7 @@ def install(folder, *flags, place=None):
         shutil.copy(PROGRAMS / source, folder)
     compile_service(folder, *flags)
     link = ["-L.", "-lservice", f"-Wl,-rpath,{place}"]
-    subprocess.run(["gcc-12", "-g", "service_host.c", "-o", "host", *link, *flags], cwd=folder)
+    subprocess.run(["gcc", "-g", "service_host.c", "-o", "host", *link, *flags], cwd=folder)
     return folder / "host"
 
 
@@ -207,7 +207,7 @@ def test_a_remotes_library_comes_from_the_sysroot(tmp_path, server, with_sysroot
     with waiting(install(app)) as process:
         shutil.copytree(app, root / app.relative_to("/"))
         compile_service(app, "-DREBUILT")
-        command = ["gdbserver"] if server == "gdbserver" else [lldb_tool(server), "gdbserver"]
+        command = ["gdbserver"] if server == "gdbserver" else [server, "gdbserver"]
         with running([*command, address, "--attach", process.pid]):
             sysroot = ["--sysroot", root] if with_sysroot else []
             parsed = report("--no-git", *sysroot, "--remote", address)

@@ -67,7 +67,7 @@ def test_cpp(tmp_path, seed, compiler):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("compiler", ["gcc-12", "clang-22"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_optimised_code_has_every_value_that_it_has_unoptimised_or_none(tmp_path, seed, compiler):
     text = random_values.optimised_program(seed)
     commands = [word for _ in range(12) for word in ("-x", "frame variable", "-x", "up")]

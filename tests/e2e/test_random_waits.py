@@ -19,10 +19,10 @@ def test_rust(profile):
     check(tally(rust_program(SEEDS, profile), SEEDS), FALSE + MISSED)
 
 
-@pytest.mark.parametrize("chosen", [*PLAIN, Build("gcc-12", "-O2")], ids=str)
+@pytest.mark.parametrize("chosen", [*PLAIN, Build("gcc", "-O2")], ids=str)
 def test_cpp(chosen):
     check(tally(cpp_program(SEEDS, chosen), SEEDS), FALSE + MISSED)
 
 
 def test_optimised_clang_hides_guards_but_nothing_is_false():
-    check(tally(cpp_program(SEEDS, Build("clang-22", "-O2")), SEEDS), FALSE)
+    check(tally(cpp_program(SEEDS, Build("clang", "-O2")), SEEDS), FALSE)

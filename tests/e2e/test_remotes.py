@@ -15,14 +15,13 @@ from support.targets import (
     free_address,
     functions,
     held,
-    lldb_tool,
     running,
     serving,
 )
 
 
 def lldb_server(address, *command):
-    return running([lldb_tool("lldb-server"), "gdbserver", address, "--", *command])
+    return running(["lldb-server", "gdbserver", address, "--", *command])
 
 
 def gdbserver(address, *command):
@@ -82,7 +81,7 @@ def test_leaving_lets_the_remote_process_run_on(tool):
     address = free_address()
     with serving() as server:
         stubs = {
-            "lldb-server": [lldb_tool(tool), "gdbserver", address, "--attach", server.pid],
+            "lldb-server": [tool, "gdbserver", address, "--attach", server.pid],
             "gdbserver": [tool, "--once", "--attach", address, server.pid],
         }
         with running(stubs[tool]):
@@ -131,7 +130,7 @@ def test_an_address_that_is_no_debug_server():
 @pytest.mark.parametrize("server", ["lldb-server", "gdbserver"])
 def test_a_remote_process_outlives_an_ltui_that_is_killed(server, tmp_path):
     address = free_address()
-    command = ["gdbserver"] if server == "gdbserver" else [lldb_tool(server), "gdbserver"]
+    command = ["gdbserver"] if server == "gdbserver" else [server, "gdbserver"]
     with serving() as process, running([*command, address, "--attach", process.pid]):
         with held(tmp_path, [*remote(address), "-x", "b handle"]) as ltui:
             assert changed_code(process.pid)

@@ -33,7 +33,7 @@ def debug_file(program):
 
 
 def objcopy(*arguments):
-    subprocess.run(["llvm-objcopy-22", *map(str, arguments)], check=True)
+    subprocess.run(["llvm-objcopy", *map(str, arguments)], check=True)
 
 
 def names(run):

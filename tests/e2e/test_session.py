@@ -238,7 +238,7 @@ def test_a_checksum_tells_whether_a_source_is_what_was_compiled(tmp_path, flags)
     source = tmp_path / "orders.c"
     text = (PROGRAMS / SOURCE).read_bytes()
     source.write_bytes(text)
-    program = build(source, "clang-22", flags)
+    program = build(source, "clang", flags)
 
     def warnings_with(contents, age):
         source.write_bytes(contents)

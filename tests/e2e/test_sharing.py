@@ -90,7 +90,7 @@ def test_a_saved_core_has_the_threads_the_tasks_and_the_deadlock(tmp_path):
     assert (dead["deadlocks"], dead["warnings"]) == (live["deadlocks"], []) and live["deadlocks"]
     for debugger in (
         ["gdb", "-nx", "-batch", "-ex", "thread apply all bt", program, core],
-        ["lldb-22", "-x", "-b", "-o", "bt all", program, "-c", core],
+        ["lldb", "-x", "-b", "-o", "bt all", program, "-c", core],
     ):
         assert "post_entry" in subprocess.run(debugger, capture_output=True, text=True).stdout
 

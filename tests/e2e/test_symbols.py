@@ -11,7 +11,7 @@ import pytest
 from support.batch import logical, report
 from support.paths import PROGRAMS
 from support.programs import build, line_of
-from support.targets import DEEDS, SERVER, has_debuginfod_client
+from support.targets import DEEDS, SERVER
 
 
 def split(program, folder, debug_name):
@@ -107,10 +107,7 @@ def test_debuginfod_is_asked_only_on_request(tmp_path):
         assert asked == []
         parsed = crash_of("--debuginfod", stripped, env=env)
         server.shutdown()
-    if has_debuginfod_client():
-        assert_has_lines(parsed)
-    else:
-        assert "without a debuginfod client" in parsed["warnings"][0]
+    assert_has_lines(parsed)
 
 
 def test_init_files_are_read_only_on_request(tmp_path):

@@ -123,7 +123,7 @@ def test_a_cycle_of_a_thread_and_a_coroutine(chosen):
         assert "behind it: 312 tasks  serve  bank.cpp:" in text
 
 
-@pytest.mark.parametrize("chosen", [Build("clang-22", "-O0"), Build("gcc-current", "-O2")], ids=str)
+@pytest.mark.parametrize("chosen", [Build("clang", "-O0"), Build("gcc-current", "-O2")], ids=str)
 def test_asios_waits(chosen):
     with hung(libraries.ASIO.program(chosen, "waits/asio.cpp")) as (pid, (port,)):
         parsed = report("--no-git", "--tasks", "--locals", "-p", pid)
@@ -143,7 +143,7 @@ def test_asios_waits(chosen):
     assert f"fd {waits['read_all']['fd']}, peer {server}" in values
 
 
-@pytest.mark.parametrize("chosen", [Build("clang-22", "-O0"), Build("gcc-current", "-O2")], ids=str)
+@pytest.mark.parametrize("chosen", [Build("clang", "-O0"), Build("gcc-current", "-O2")], ids=str)
 def test_follys_waits(chosen):
     with hung(libraries.FOLLY.program(chosen, "waits/folly.cpp")) as (pid, _):
         parsed = report("--no-git", "--tasks", "-p", pid)

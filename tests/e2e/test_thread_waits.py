@@ -160,7 +160,7 @@ STANDARD = {
 }
 
 
-@pytest.mark.parametrize("compiler", ["gcc-12", "clang-22", "gcc-current"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "gcc-current"])
 def test_the_standard_librarys_objects_have_their_names(compiler):
     with hung(Build(compiler, "-O0").of("waits/standard.cpp")) as (pid, _):
         parsed = report("--no-git", "-p", pid)
@@ -169,7 +169,7 @@ def test_the_standard_librarys_objects_have_their_names(compiler):
     assert outline(parsed, STANDARD) == STANDARD and parsed["deadlocks"] == []
 
 
-@pytest.mark.parametrize("chosen", [Build("gcc-12", "-O2"), Build("clang-22", "-O2")], ids=str)
+@pytest.mark.parametrize("chosen", [Build("gcc", "-O2"), Build("clang", "-O2")], ids=str)
 def test_other_builds_tell_the_kinds(chosen):
     with hung(chosen.of("waits/standard.cpp")) as (pid, _):
         parsed = report("--no-git", "-p", pid)

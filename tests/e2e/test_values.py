@@ -139,14 +139,14 @@ def test_a_when_that_is_optimised_out_makes_no_row(tmp_path):
     rules = tmp_path / "rules.ini"
     rules.write_text("[level]\nfunction = stretchy\nwhen = depth < 0\n")
     parsed = batch.report(
-        "--no-git", "--rules", rules, build("targets/depths.c", "clang-22", ["-O2"]), 3
+        "--no-git", "--rules", rules, build("targets/depths.c", "clang", ["-O2"]), 3
     )
     assert "level" not in {frame["kind"] for frame in batch.logical(parsed)}
     assert parsed["warnings"] == ["[level] may lack rows: when: depth: optimised out"]
 
 
 def test_a_core_reads_as_the_process_does(tmp_path):
-    program = build("targets/depths.c", "gcc-12", ["-O2"])
+    program = build("targets/depths.c", "gcc", ["-O2"])
     live = batch.report("--no-git", "--locals", program, 2)
     core = core_of_crash(tmp_path / "core", program, 2)
     dead = batch.report("--no-git", "--locals", "--core", core, program)

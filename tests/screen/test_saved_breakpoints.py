@@ -17,7 +17,7 @@ ADDS = line_of("session/orders.c", "adds")
 
 
 def compile_in(folder):
-    subprocess.run(["gcc-12", "-g", "-pthread", "orders.c", "-o", "orders"], cwd=folder, check=True)
+    subprocess.run(["gcc", "-g", "-pthread", "orders.c", "-o", "orders"], cwd=folder, check=True)
     return folder / "orders"
 
 

@@ -25,7 +25,7 @@ int main(void) {
 
 def compile_file(source, *flags):
     program = source.with_name("program")
-    subprocess.run(["gcc-12", "-w", *(flags or ["-g"]), source, "-o", program], check=True)
+    subprocess.run(["gcc", "-w", *(flags or ["-g"]), source, "-o", program], check=True)
     return program
 
 

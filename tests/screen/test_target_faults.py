@@ -8,7 +8,7 @@ import socket
 import pytest
 from support.programs import at, build
 from support.screen import wait_until
-from support.targets import DEEDS, SERVER, child_named, has_debuginfod_client, is_gone, serving
+from support.targets import DEEDS, SERVER, child_named, is_gone, serving
 
 
 def test_an_attached_process_outlives_a_closed_terminal(screen):
@@ -53,7 +53,7 @@ def test_a_silent_symbol_server_freezes_neither_the_keys_nor_leaving(screen, tmp
         program = build(DEEDS, flags=["-g0"])
         ltui = screen("--no-git", "--debuginfod", program, "hangs", env=env)
         silent.settimeout(90)
-        with silent.accept()[0] if has_debuginfod_client() else socket.socket():
+        with silent.accept()[0]:
             ltui.press("?")
             ltui.expect("Help")
             ltui.press("?")

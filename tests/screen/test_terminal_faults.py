@@ -116,7 +116,7 @@ def test_escape_sequences_stay_text_in_every_pane(tmp_path):
     git(tmp_path, "add", ".")
     git(tmp_path, "commit", "-qm", f"{HOSTILE}summary", author=f"An {HOSTILE}author")
     program = tmp_path / f"{HOSTILE}run"
-    subprocess.run(["gcc-12", "-g", "-pthread", source, "-o", program], check=True)
+    subprocess.run(["gcc", "-g", "-pthread", source, "-o", program], check=True)
     with RawTerminal("-r", program, HOSTILE, size=(250, 50)) as terminal:
         for keys, shown in [
             ("", "run"),

@@ -40,9 +40,9 @@ def as_llvm_back_end(text: str) -> str:
 
 def market(back_end: str) -> Path:
     def compile_through_llvm(output: Path) -> None:
-        emit = ["clang-22", "-g", "-S", "-emit-llvm", "-o", "-", *FLAGS, str(GENERATED)]
+        emit = ["clang", "-g", "-S", "-emit-llvm", "-o", "-", *FLAGS, str(GENERATED)]
         text = as_llvm_back_end(subprocess.check_output(emit, text=True))
-        link = ["clang-22", "-pthread", "-x", "ir", "-", "-o", str(output)]
+        link = ["clang", "-pthread", "-x", "ir", "-", "-o", str(output)]
         subprocess.run(link, input=text, text=True, check=True)
 
     if back_end == "c":

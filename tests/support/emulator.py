@@ -1,6 +1,5 @@
 """Runs programs for AArch64 under qemu-user, whose stub ltui connects to."""
 
-import os
 import resource
 import socket
 import subprocess
@@ -10,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Iterator, Sequence
 
-from support.paths import PROGRAMS
+from support.paths import PROGRAMS, TOOLS
 
 SYSROOT = Path("/usr/aarch64-linux-gnu")
-# The libraries for AArch64 that packaging/setup.sh unpacks.
-LIBRARIES = Path(os.environ.get("LTUI_AARCH64_LIBRARIES", "/opt/ltui-aarch64")) / "usr"
+# The libraries for AArch64 that tests/setup.sh unpacks.
+LIBRARIES = TOOLS / "aarch64/usr"
 # The cipher with which Arm signs pointers is slow to emulate.
 QEMU = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", str(SYSROOT)]
 # These flags have return addresses signed, and prepare a program for the next.

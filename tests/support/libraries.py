@@ -2,18 +2,16 @@
 
 Run as a module, it prints that table."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import pytest
-
 from support import await_oracle
 from support.compilers import Build
+from support.paths import TOOLS
 
-PREFIX = Path(os.environ.get("LTUI_LIBRARIES", "/opt/ltui-libraries"))
-OLD_BOOST = Path(os.environ.get("LTUI_OLD_BOOST", "/opt/ltui-boost-1.74"))
+PREFIX = TOOLS / "libraries"
+OLD_BOOST = TOOLS / "boost-1.74"
 LINKED = (f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-Wl,--allow-shlib-undefined")
 
 
@@ -29,11 +27,9 @@ class Library:
         return self.name
 
     def builds(self) -> list[Build]:
-        return [Build(name, level) for name in ("clang-22", self.gcc) for level in ("-O0", "-O2")]
+        return [Build(name, level) for name in ("clang", self.gcc) for level in ("-O0", "-O2")]
 
     def program(self, build: Build, source: str | None = None) -> Path:
-        if self.prefix and not self.prefix.exists() and "CI" not in os.environ:
-            pytest.skip(f"no {self.name} in {self.prefix}; packaging/setup.sh test installs it")
         include = ("-isystem", f"{self.prefix}/include") if self.prefix else ()
         return build.of(source or f"libraries/{self.source}", "-w", *include, *self.flags)
 
@@ -53,9 +49,9 @@ OLD_ASIO = Library(
     "asio.cpp",
     OLD_BOOST,
     ("-DBOOST_ASIO_HAS_CO_AWAIT", "-DBOOST_ASIO_HAS_STD_COROUTINE"),
-    gcc="gcc-12",
+    gcc="gcc",
 )
-SHAPES = Library("the stand-in", "shapes.cpp", gcc="gcc-12")
+SHAPES = Library("the stand-in", "shapes.cpp", gcc="gcc")
 ALL = [COBALT, FOLLY, ASIO, OLD_ASIO, SHAPES]
 
 
@@ -68,7 +64,7 @@ def table_row(library: Library) -> str:
     results = [comparison(library, build) for build in library.builds()]
     cells = [
         library.name,
-        "clang 22, g++ " + ("12" if library.gcc == "gcc-12" else "16"),
+        "clang 22, g++ " + ("12" if library.gcc == "gcc" else "16"),
         results[0].links,
         sum(sum(result.missing.values()) for result in results),
         sum(len(result.false) for result in results),

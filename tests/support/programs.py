@@ -7,10 +7,10 @@ import subprocess
 from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
-from support.paths import CACHE, PROGRAMS
+from support.paths import CACHE, LLVM, PROGRAMS
 
-CLANG = "clang++-22"
-GCC = "g++-12"
+CLANG = "clang++"
+GCC = "g++"
 
 
 def cached(
@@ -18,7 +18,7 @@ def cached(
 ) -> Path:
     """The file that `make` writes; it is made again when an input or the recipe changes."""
     paths = sorted(inputs)
-    digest = hashlib.sha256(repr(recipe).encode())
+    digest = hashlib.sha256(repr((recipe, LLVM)).encode())
     for path in paths:
         digest.update(bytes(path) + path.read_bytes())
     folder = CACHE / f"{name}-{digest.hexdigest()[:12]}"
@@ -45,7 +45,7 @@ def build(
     """Compiles a file of tests/programs, or any absolute path, with debug info."""
     path = PROGRAMS / source
     is_c = path.suffix == ".c"
-    chosen = str(compiler or ("gcc-12" if is_c else CLANG))
+    chosen = str(compiler or ("gcc" if is_c else CLANG))
     standard = "-std=gnu17" if is_c else "-std=c++20"
     command = [chosen, standard, "-g", "-pthread", str(path), *flags]
     return cached(

@@ -12,12 +12,10 @@ from typing import Any, Iterator
 
 from support import batch, programs, rust
 from support.batch import Json
-from support.paths import PROGRAMS
+from support.paths import PROGRAMS, TOOLS
 from support.targets import running
 
 FOLDER = PROGRAMS / "python"
-# The folder of each of conda-forge's builds is this and its version.
-PREFIX = os.environ.get("LTUI_PYTHONS", "/opt/ltui-python-")
 
 
 @cache
@@ -81,7 +79,7 @@ class Interpreter:
 
 
 DEBIAN = Interpreter("debian", Path("/usr/bin/python3"))
-CONDA = [Interpreter(f"3.{n}", Path(f"{PREFIX}3.{n}/bin/python3")) for n in range(11, 15)]
+CONDA = [Interpreter(f"3.{n}", TOOLS / f"python-3.{n}/bin/python3") for n in range(11, 15)]
 LATEST = CONDA[-1]
 # LTUI_MORE_PYTHONS lists other builds to try, such as pyenv's, with a colon between them.
 MORE = [Interpreter(p, Path(p)) for p in os.environ.get("LTUI_MORE_PYTHONS", "").split(":") if p]

@@ -344,9 +344,7 @@ def tally(program: Path, seeds: range) -> Counter[str]:
 def main(seeds: range) -> None:
     for profile in ("debug", "release"):
         print("Rust", profile, dict(tally(rust_program(seeds, profile), seeds)), flush=True)
-    for build in [
-        Build(name, level) for name in ("gcc-12", "clang-22") for level in ("-O0", "-O2")
-    ]:
+    for build in [Build(name, level) for name in ("gcc", "clang") for level in ("-O0", "-O2")]:
         print(build, dict(tally(cpp_program(seeds, build), seeds)), flush=True)
 
 

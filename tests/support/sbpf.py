@@ -17,7 +17,7 @@ from support.programs import cached
 
 HOST = "127.0.0.1"
 # The oldest instruction set is the only one that every version of the VM accepts.
-CLANG = ["clang-22", "-target", "bpfel", "-mcpu=v1", "-c"]
+CLANG = ["clang", "-target", "bpfel", "-mcpu=v1", "-c"]
 LLC = ["llc-22", "-mtriple=bpfel", "-mcpu=v1", "-bpf-stack-size=4096", "-filetype=obj"]
 RUSTC = ["rustc", "--edition=2021", "--crate-type=lib", "--emit=llvm-ir", "-g"]
 RUST_SETTINGS = ["-Cpanic=abort", "-Cdebug-assertions=off", "-Crelocation-model=static"]

@@ -10,26 +10,13 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 from support.batch import PATIENCE_SECONDS, Json
-from support.paths import BUILD, LTUI
+from support.paths import LTUI
 from support.programs import build
 from support.screen import wait_until
 
 DEEDS = "targets/deeds.c"
 SERVER = "targets/server.c"
 VALUES = "targets/values.cpp"
-
-
-def lldb_tool(name: str) -> Path:
-    """A program of the LLDB that ltui was built with."""
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    server = re.search(r"^LLDB_SERVER:FILEPATH=(.*)$", cache, re.MULTILINE)
-    assert server
-    return Path(server[1]).with_name(name)
-
-
-def has_debuginfod_client() -> bool:
-    """conda-forge builds LLDB without one."""
-    return b"libcurl" in subprocess.check_output(["ldd", lldb_tool("lldb")])
 
 
 def status(pid: int, field: str) -> str:

@@ -13,7 +13,7 @@ from support import batch, programs
 from support.compilers import Build
 from support.paths import PROGRAMS
 
-BUILDS = [Build("clang-19", "-O2"), Build("clang-22", "-O2"), Build("clang-22", "-Og")]
+BUILDS = [Build("clang-19", "-O2"), Build("clang", "-O2"), Build("clang", "-Og")]
 FUNCTIONS = 12
 AWAITS = 4
 HEAD = f"""#include "{PROGRAMS}/tasks/task.h"

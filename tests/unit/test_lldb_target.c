@@ -78,7 +78,7 @@ static int start(G_GNUC_UNUSED void **state) {
     the.folder = g_dir_make_tmp("ltui-XXXXXX", NULL);
     the.source = g_build_filename(the.folder, "subject.cpp", NULL);
     the.file = g_build_filename(the.folder, "subject", NULL);
-    char *compile[] = {"clang++-22", "-g", the.source, "-o", the.file, NULL};
+    char *compile[] = {LTUI_CLANG, "-g", the.source, "-o", the.file, NULL};
     assert_true(g_file_set_contents(the.source, SOURCE, -1, NULL));
     assert_true(
         g_spawn_sync(NULL, compile, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));

@@ -56,9 +56,8 @@ static GBytes *compile(const char *option) {
     g_autofree char *program = g_build_filename(folder, "small", NULL);
     g_file_set_contents(
         source, "#include <vector>\nint main() { return std::vector<int>(3)[1]; }\n", -1, NULL);
-    const char *command[] = {"clang++-22", "-g",   "-gpubnames", "-Wl,--build-id=none",
-                             option,       source, "-o",         program,
-                             NULL};
+    const char *command[] = {
+        LTUI_CLANG, "-g", "-gpubnames", "-Wl,--build-id=none", option, source, "-o", program, NULL};
     assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
                              NULL, NULL, NULL));
     char *bytes = NULL;

@@ -34,7 +34,8 @@ TEST(what_package_managers_fetch_is_a_dependency) {
                 "/opt/x/lib/libfolly.so.0", "/home/u/app/build/_deps/tmc-src/include/task.hpp",
                 "/home/u/app/vcpkg_installed/x64/include/a.h", "/home/u/.conan2/p/b/a.h",
                 "/home/u/app/Third_Party/coro/a.h", "/home/u/app/deps/a.h",
-                "/nix/store/abc-asio/include/asio.hpp"));
+                "/nix/store/abc-asio/include/asio.hpp",
+                "/home/u/app/cc/sysroot/usr/include/bits/a.h"));
 }
 
 TEST(a_project_is_its_own_wherever_it_lies) {

@@ -4,6 +4,7 @@
 #include "draw/surface.h"
 #include "state/run.h"
 #include "state/selection.h"
+#include "widgets/layout.h"
 #include "widgets/messages.h"
 #include "widgets/prompt.h"
 
@@ -119,6 +120,10 @@ static bool is_hinted(const Ui *ui, const Binding *binding) {
     const Action *action = &binding->action;
     if (!action->hint || binding->key_count == 0 ||
         keymap_find(ui->keymap, ui->focus->class, binding->keys[0]) != binding) {
+        return false;
+    }
+    /* A motion that the target lacks is dimmed. A pane that it lacks is of no concern. */
+    if (action->run == layout_toggle && !run_can(ui, action->needs)) {
         return false;
     }
     const Pane *pane = binding->owner ? ui_pane(ui, binding->owner) : ui->focus;

@@ -12,6 +12,7 @@
 
 enum {
     LEAD_LINES = 6, /* of the diff, shown above the line until the rest is unfolded */
+    REMOVAL_REACH = 24,
     NUMBER_COLUMNS = 5,
 };
 
@@ -119,6 +120,19 @@ static void wrap_message(CommitPane *self, const Change *change) {
     }
 }
 
+/* What a hunk has removed often stands some lines before what replaced it. */
+static uint32_t first_line_shown(const Change *change) {
+    uint32_t first = change->focus - MIN(change->focus, LEAD_LINES);
+    for (uint32_t back = 1; back <= MIN(change->focus, REMOVAL_REACH); back++) {
+        uint32_t line = change->focus - back;
+        if (change->lines[line].kind == DIFF_HUNK_HEADER) {
+            break;
+        }
+        first = change->lines[line].kind == DIFF_REMOVED ? MIN(first, line) : first;
+    }
+    return first > 1 ? first : 0;
+}
+
 static Sections sections_of(CommitPane *self) {
     const Change *change = current_change(self);
     if (!change || change->problem) {
@@ -129,9 +143,7 @@ static Sections sections_of(CommitPane *self) {
         wrap_message(self, change);
     }
     Sections sections = {.change = change, .message = 1, .file = 1 + self->message->len};
-    if (!self->unfolded && change->focus > LEAD_LINES + 1) {
-        sections.hidden = change->focus - LEAD_LINES;
-    }
+    sections.hidden = self->unfolded ? 0 : first_line_shown(change);
     sections.diff = sections.file + 1;
     sections.end = sections.diff + change->line_count - sections.hidden;
     return sections;

@@ -1,6 +1,7 @@
 #include "tty/tty.h"
 
 #include "base/error.h"
+#include "base/path.h"
 #include "tty/restore.h"
 
 #include <curses.h>
@@ -15,6 +16,8 @@
 #include <sys/wait.h>
 #include <term.h>
 #include <unistd.h>
+
+#define TERMINFO_VARIABLE "TERMINFO_DIRS"
 
 enum {
     STANDARD_STREAMS = 3,
@@ -117,7 +120,7 @@ static bool terminfo_can_draw(const char *type, int fd, bool *known) {
     return moves_cursor;
 }
 
-static bool start_curses(GError **error) {
+static bool start_screen(GError **error) {
     const char *type = getenv("TERM");
     bool known = false;
     bool can_draw = terminfo_can_draw(type, fileno(tty.output), &known);
@@ -132,6 +135,21 @@ static bool start_curses(GError **error) {
     return tty.screen ||
            fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
                 type ? type : "");
+}
+
+/* An archive brings its own descriptions of terminals. The debuggee must not inherit their path. */
+static bool start_curses(GError **error) {
+    g_autofree char *given = g_strdup(g_getenv(TERMINFO_VARIABLE));
+    g_autofree char *own = path_beside_program("../share/terminfo");
+    g_autofree char *folders = g_strjoin(":", given ? given : "", own, NULL);
+    g_setenv(TERMINFO_VARIABLE, folders, true);
+    bool started = start_screen(error);
+    if (given) {
+        g_setenv(TERMINFO_VARIABLE, given, true);
+    } else {
+        g_unsetenv(TERMINFO_VARIABLE);
+    }
+    return started;
 }
 
 bool tty_open(TtyInfo *info, bool mouse, GError **error) {

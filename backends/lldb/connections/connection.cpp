@@ -4,18 +4,9 @@
 
 #include <lldb/API/SBEvent.h>
 #include <poll.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace ltui {
-namespace {
-
-/* A descriptor that is readable once the process has ended. */
-int open_pidfd(int pid) {
-    return int(syscall(SYS_pidfd_open, pid, 0));
-}
-
-} // namespace
 
 lldb::SBError Connection::connect(std::unique_ptr<Channel> server) {
     bool follows = inferior_.options().follow_fork;
@@ -50,7 +41,7 @@ std::string Connection::attach_to(int pid) {
         return one_line(failure.GetCString());
     }
     watch_process(pid);
-    watch_server(open_pidfd(server_->pid()), POLLIN);
+    watch_server(process_open(server_->pid()), POLLIN);
     return "";
 }
 
@@ -61,7 +52,7 @@ void Connection::drop_server() {
 
 void Connection::watch_process(int pid) {
     inferior_.local_pid = pid;
-    process_end_.emplace(open_pidfd(pid), POLLIN, [this] { inferior_.engine.wake(); });
+    process_end_.emplace(process_open(pid), POLLIN, [this] { inferior_.engine.wake(); });
 }
 
 void Connection::start_guardian(Rescue rescue) {

@@ -4,6 +4,8 @@
  * lldb-server, so that a dying one waits, still holding the process, until the rescue is done. */
 #include "lldb/connections/guardian.h"
 
+#include "base/files.h"
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -24,7 +26,6 @@ enum {
     SETTLE_PAUSE_US = 1000,
     LET_GO_ATTEMPTS = 200,
     PROCESS_LIMIT = 256,
-    DESCRIPTOR_SEARCH_LIMIT = 1024,
 };
 
 /* Passes the server's signals on to it; true once it is dying. */
@@ -95,14 +96,11 @@ void end_server(std::span<int> processes, int server) {
 }
 
 /* Whoever reads ltui's output must see its end, and the terminal must be free to close. */
-void keep_sockets_only(int lifeline) {
-    for (int descriptor = 0; descriptor < DESCRIPTOR_SEARCH_LIMIT; descriptor++) {
-        struct stat status;
-        bool is_socket = fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
-        if (descriptor != lifeline && (!is_socket || descriptor <= STDERR_FILENO)) {
-            close(descriptor);
-        }
-    }
+bool is_kept(int descriptor, const void *lifeline) {
+    struct stat status;
+    bool is_socket = fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+    return descriptor == *static_cast<const int *>(lifeline) ||
+           (is_socket && descriptor > STDERR_FILENO);
 }
 
 void release(std::span<int> room, int server, const Patches &patches, bool server_dying) {
@@ -151,7 +149,7 @@ void guard_local(int server, const Patches &patches, Rescue rescue, int lifeline
         ptrace(PTRACE_SEIZE, server, nullptr, PTRACE_O_TRACEEXIT);
     }
     close(ready);
-    keep_sockets_only(lifeline);
+    files_close_unless(is_kept, &lifeline);
     if (char nothing; rescue != Rescue::REMOTE) {
         guard_local(server, patches, rescue, lifeline);
     } else if (read(lifeline, &nothing, 1) == 0) {

@@ -1,6 +1,7 @@
 /* Starts the program itself, held before its first instruction, and has LLDB attach to it.
  * LLDB's own launch can neither give it a controlling terminal nor hand it a pipe. */
 #include "base/error.h"
+#include "base/files.h"
 #include "lldb/connections/connection.h"
 
 #include <csignal>
@@ -66,6 +67,10 @@ void reset_signals() {
     sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+bool is_needed(int descriptor, const void *pipe_end) {
+    return descriptor <= STDERR_FILENO || descriptor == *static_cast<const int *>(pipe_end);
+}
+
 /* Runs between fork and exec, so it may make system calls only. */
 [[noreturn]] void become_program(const ExecSpec &spec, int pipe_end) {
     setsid();
@@ -85,7 +90,7 @@ void reset_signals() {
     } else if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) {
         tell_parent(pipe_end, ChildError::TRACING);
     } else {
-        close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+        files_close_unless(is_needed, &pipe_end);
         execve(spec.path, spec.arguments, spec.environment);
         tell_parent(pipe_end, ChildError::EXEC);
     }
@@ -123,6 +128,17 @@ bool is_script(const char *path) {
 int wait_for_child(int pid, int flags) {
     int status = 0;
     while (waitpid(pid, &status, flags) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
+/* Until it stops behind its exec, or ends. Traced, it stops at any signal that comes sooner, as
+ * when its terminal is resized. */
+int wait_for_exec(int pid) {
+    int status = wait_for_child(pid, 0);
+    while (WIFSTOPPED(status) && WSTOPSIG(status) != SIGTRAP) {
+        ptrace(PTRACE_CONT, pid, nullptr, WSTOPSIG(status));
+        status = wait_for_child(pid, 0);
     }
     return status;
 }
@@ -198,8 +214,9 @@ private:
             become_program(spec, ends[1]);
         }
         bool started = pid > 0 || fail(error, "cannot run %s: %s", path, g_strerror(errno));
-        child_ = std::max(pid, 0);
         close(ends[1]);
+        int status = started ? wait_for_exec(pid) : 0;
+        child_ = WIFSTOPPED(status) ? pid : 0;
         ChildError report;
         while (started && TEMP_FAILURE_RETRY(read(ends[0], &report, sizeof report)) > 0) {
             started = handle_child_error(report, path, error);
@@ -239,11 +256,7 @@ private:
 
     /* Trades the stop that follows exec for one that outlasts our tracing. */
     bool hold(const char *path, GError **error) {
-        int status = wait_for_child(child_, 0);
-        if (!WIFSTOPPED(status)) {
-            child_ = 0;
-        }
-        if (!WIFSTOPPED(status) || WSTOPSIG(status) != SIGTRAP) {
+        if (child_ == 0) {
             return fail(error, "cannot run %s: it is damaged, and died while being loaded", path);
         }
         ptrace(PTRACE_DETACH, child_, nullptr, SIGSTOP);

@@ -1,12 +1,13 @@
 #include "lldb/connections/rescue.h"
 
+#include "base/listing.h"
+
 #include <algorithm>
 #include <cinttypes>
 #include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <dirent.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <numeric>
@@ -21,7 +22,6 @@ namespace ltui {
 namespace {
 
 enum {
-    CHUNK_BYTES = 64 * 1024,
     PACKET_BYTES = 128,
     SILENCE_MS = 500,
 };
@@ -52,24 +52,18 @@ template <class Visit> void each_line(int file, Visit visit) {
     close(file);
 }
 
-/* Closes the folder. */
-template <class Visit> void each_number(int folder, Visit visit) {
-    alignas(dirent64) char entries[CHUNK_BYTES];
-    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (char *at = entries; at < entries + size;) {
-            unsigned short length = 0;
-            memcpy(&length, at + offsetof(dirent64, d_reclen), sizeof length);
-            if (int number = int(strtol(at + offsetof(dirent64, d_name), nullptr, 10))) {
-                visit(number);
-            }
-            at += length;
-        }
+template <class Visit> void each_number(const char *folder, Visit visit) {
+    Listing listing;
+    listing_open(&listing, folder);
+    for (int number; listing_next(&listing, &number);) {
+        visit(number);
     }
-    close(folder);
 }
 
 template <class Visit> void each_thread(int process, Visit visit) {
-    each_number(open_path(O_RDONLY | O_DIRECTORY, "/proc/%d/task", process), visit);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "/proc/%d/task", process);
+    each_number(folder, visit);
 }
 
 template <class Visit> void with_status(int thread, const char *label, Visit visit) {
@@ -129,7 +123,7 @@ int parent_of(int process) {
 
 std::span<int> processes_traced_by(int tracer, std::span<int> room) {
     size_t count = 0;
-    each_number(open("/proc", O_RDONLY | O_DIRECTORY), [&](int process) {
+    each_number("/proc", [&](int process) {
         if (count < room.size() && tracer_of(process) == tracer) {
             room[count++] = process;
         }
@@ -159,7 +153,7 @@ void remove_traps(int process, const Patches &patches) {
 }
 
 void hold_threads(int process) {
-    each_thread(process, [&](int thread) { tgkill(process, thread, SIGSTOP); });
+    each_thread(process, [&](int thread) { syscall(SYS_tgkill, process, thread, SIGSTOP); });
 }
 
 void release_threads(int process) {

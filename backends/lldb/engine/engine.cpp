@@ -1,5 +1,6 @@
 #include "lldb/engine/engine.h"
 
+#include "lldb/engine/installation.h"
 #include "program/files/debug_files.h"
 
 #include <fcntl.h>
@@ -51,6 +52,7 @@ void Engine::start() {
     }
     /* Or the heap of each of LLDB's threads grows by a page, and a system call, at a time. */
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    use_installed_python();
     lldb::SBDebugger::Initialize();
     Live live{lldb::SBDebugger::Create(false)};
     live.debugger.SetInputFile(null_file("r"));

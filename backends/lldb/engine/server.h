@@ -27,10 +27,10 @@ public:
     }
 
 private:
-    const char *path_;
+    std::string path_;
     int pid_ = 0;
     std::unique_ptr<Channel> channel_;
-    int spawn_error_ = 0;
+    std::string failure_; /* why it could not be started */
 };
 
 } // namespace ltui

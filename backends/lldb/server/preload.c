@@ -1,15 +1,16 @@
 /* A library that ltui has lldb-server load. It mends the server's use of ptrace where the remote
  * protocol gives no way to: threads that end or exec, signals that would be lost or would cut into
  * a single step, and system calls that a stop would make fail. */
+#include "base/listing.h"
 #include "target/restart_call.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,6 +21,7 @@
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,8 +35,10 @@ enum {
 };
 
 #ifdef __aarch64__
+#define PC_REGISTER pc
 static const unsigned char SYSTEM_CALL[] = {0x01, 0x00, 0x00, 0xd4};
 #else
+#define PC_REGISTER rip
 static const unsigned char SYSTEM_CALL[] = {0x0f, 0x05};
 #endif
 
@@ -72,7 +76,7 @@ static bool has_ended(pid_t thread) {
 }
 
 static bool is_leader(pid_t thread) {
-    return tgkill(thread, thread, 0) == 0;
+    return syscall(SYS_tgkill, thread, thread, 0) == 0;
 }
 
 /* Of a thread that is about to end: by its own wish, and not by another's exit or exec. */
@@ -91,11 +95,12 @@ static int signal_in_hand(pid_t thread) {
 
 /* At a system call, or just behind one, which may then be restarted. */
 static bool may_enter_kernel(pid_t thread) {
-    struct __ptrace_syscall_info info;
+    struct user_regs_struct now;
     unsigned char code[sizeof(long)];
-    return trace(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, (uintptr_t)&info) < 0 ||
-           trace(PTRACE_PEEKTEXT, thread, info.instruction_pointer - sizeof SYSTEM_CALL,
-                 (uintptr_t)code) < 0 ||
+    return trace(PTRACE_GETREGSET, thread, NT_PRSTATUS,
+                 (uintptr_t)&(struct iovec){&now, sizeof now}) < 0 ||
+           trace(PTRACE_PEEKTEXT, thread, now.PC_REGISTER - sizeof SYSTEM_CALL, (uintptr_t)code) <
+               0 ||
            memcmp(code, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0 ||
            memcmp(code + sizeof SYSTEM_CALL, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0;
 }
@@ -132,17 +137,12 @@ static void let_go(int number, siginfo_t *request, void *context) {
     (void)number, (void)context;
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", request->si_value.sival_int);
-    int folder = openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    alignas(struct dirent64) char entries[4096];
-    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (const char *at = entries; at < entries + size;
-             at += ((struct dirent64 *)at)->d_reclen) {
-            pid_t thread = (pid_t)strtol(at + offsetof(struct dirent64, d_name), NULL, 10);
-            admit_signals(thread);
-            trace(PTRACE_DETACH, thread, 0, (uintptr_t)signal_in_hand(thread));
-        }
+    Listing threads;
+    listing_open(&threads, path);
+    for (pid_t thread; listing_next(&threads, &thread);) {
+        admit_signals(thread);
+        trace(PTRACE_DETACH, thread, 0, (uintptr_t)signal_in_hand(thread));
     }
-    close(folder);
 }
 
 __attribute__((constructor)) static void prepare(void) {

@@ -251,8 +251,9 @@ Address debug_info_body(DebugInfo *info, Address pc) {
 }
 
 static bool is_programmers(const char *file) {
-    return file && !strchr(file, '<') && !g_str_has_prefix(file, "/usr/include/") &&
-           !g_str_has_prefix(file, "/usr/lib/") && !g_str_has_prefix(file, "/rustc/");
+    return file && !strchr(file, '<') && !strstr(file, "/usr/include/") &&
+           !strstr(file, "/include/c++/") && !g_str_has_prefix(file, "/usr/lib/") &&
+           !g_str_has_prefix(file, "/rustc/");
 }
 
 static void add_files(DebugInfo *info, Dwarf_Die *unit, GHashTable *seen, GArray *places) {

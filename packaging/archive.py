@@ -1,0 +1,105 @@
+"""Packs ltui, with just what it needs of a conda prefix, into an archive that runs from anywhere.
+
+Usage: archive.py PREFIX OUTPUT_FOLDER"""
+
+import json
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+# A package's record in conda-meta.
+Package = dict[str, Any]
+
+PROGRAMS = re.compile(r"bin/lldb-server$")
+TERMINALS = re.compile(r"share/terminfo/")
+# LLDB's own scripts, and the standard library that they and users' formatters run on.
+PYTHON = re.compile(r"lib/python3\.\d+/(?!site-packages/(?!lldb/|six\.py))")
+UNUSED_PYTHON = re.compile(
+    r"/(test|idlelib|tkinter|turtledemo|ensurepip|pydoc_data|config-[^/]*)/"
+    r"|/lib-dynload/(_test|_tkinter|readline|_sqlite3|xx)|/lldb-argdumper$"
+)
+
+
+def is_wanted(package: Package, file: str) -> bool:
+    if PYTHON.match(file):
+        return not UNUSED_PYTHON.search(file)
+    return package["name"] == "ltui" or bool(PROGRAMS.match(file) or TERMINALS.match(file))
+
+
+def is_elf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def with_link_targets(path: Path) -> set[Path]:
+    path = path.parent.resolve() / path.name
+    return {path} | (
+        with_link_targets(path.parent / path.readlink()) if path.is_symlink() else set()
+    )
+
+
+def libraries(prefix: Path, files: set[Path]) -> set[Path]:
+    """Those of the prefix that the files load. The rest are glibc's, which every machine has."""
+    binaries = [file for file in files if not file.is_symlink() and is_elf(file)]
+    listing = subprocess.check_output(["ldd", *binaries], text=True)
+    if "not found" in listing:
+        sys.exit(f"archive.py: a library is missing:\n{listing}")
+    paths = {Path(path) for path in re.findall(r" => (.*) \(0x", listing)}
+    return {link for path in paths if prefix in path.parents for link in with_link_targets(path)}
+
+
+def copy(file: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(file, destination, follow_symlinks=False)
+    if not file.is_symlink() and is_elf(file):
+        subprocess.check_call(["strip", "--strip-debug", destination])
+
+
+def write_licences(packages: list[Package], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    lines = []
+    for package in packages:
+        lines.append(f"{package['name']} {package['version']}: {package['license']}\n")
+        texts = Path(package["extracted_package_dir"], "info/licenses")
+        if texts.is_dir():
+            shutil.copytree(texts, folder / package["name"])
+    (folder / "CONTENTS").write_text("".join(sorted(lines)))
+
+
+def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = "root"
+    entry.mode &= 0o755
+    return entry
+
+
+def main(prefix: Path, output: Path) -> None:
+    packages = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
+    owners = {prefix / file: package for package in packages for file in package["files"]}
+    files = {
+        target
+        for file, package in owners.items()
+        if file.exists() and is_wanted(package, str(file.relative_to(prefix)))
+        for target in with_link_targets(file)
+    }
+    files |= libraries(prefix, files)
+    held = {owners[file]["name"]: owners[file] for file in files}
+    name = f"ltui-{held.pop('ltui')['version']}-linux-{platform.machine()}"
+    with tempfile.TemporaryDirectory(dir=output) as work:
+        root = Path(work, name)
+        for file in files:
+            copy(file, root / file.relative_to(prefix))
+        write_licences(list(held.values()), root / "share/licenses")
+        with tarfile.open(output / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
+            archive.add(root, name, filter=anonymous)
+    print(output / f"{name}.tar.gz")
+
+
+if __name__ == "__main__":
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))

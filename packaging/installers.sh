@@ -76,7 +76,7 @@ conda_install() {
     else
         rm -rf "$prefix" # what an interrupted run has left
     fi
-    "$tool" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        "${@:2}" >/dev/null </dev/null || die "${tool##*/} could not install them"
+    "$tool" "$verb" --yes --prefix "$prefix" --override-channels --channel conda-forge \
+        "${@:2}" </dev/null || die "${tool##*/} could not install them"
     printf '%s\n' "${missing[@]}" >>"$prefix/.asked"
 }

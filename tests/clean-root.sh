@@ -17,13 +17,13 @@ inside() {
     unshare --mount --pid --fork --mount-proc="$root/proc" \
         sh -c 'mount --rbind /dev "$0/dev" && chroot "$0" "$@"; exit' "$root" \
         /usr/bin/env -i TERM=xterm-256color /sbin/runuser --login "$1" --whitelist-environment TERM \
-        --command "set -e; export SSL_CERT_FILE=/etc/machine.crt; $2" </dev/null
+        --command "set -e; $2" </dev/null
 }
 
 make_root() {
     rm -rf "$root"
     debootstrap --variant=minbase trixie "$root" >/dev/null
-    cp --dereference $bundle "$root/etc/machine.crt" # for a network that has its own authority
+    install -D -m 644 $bundle "$root$bundle" # a machine that can clone has one
     inside root 'useradd --create-home --shell /bin/bash guest'
     cp tests/programs/session/orders.c "$root/srv"
     gcc -g -ffile-prefix-map="$root"= "$root/srv/orders.c" -o "$root/srv/orders"
@@ -75,7 +75,7 @@ prove_archive() {
 prove_package() {
     cp "$(type -P micromamba)" "$root/usr/local/bin"
     cp -r "$packages/channel" "$root/srv"
-    inside guest 'micromamba create --yes --quiet --prefix ~/env -c /srv/channel -c conda-forge ltui'
+    inside guest 'micromamba create --yes --prefix ~/env -c /srv/channel -c conda-forge ltui' >/dev/null
     expect_debugger /home/guest/env/bin/ltui
 }
 

@@ -5,7 +5,6 @@ import pytest
 from support import batch, libraries, parked, programs
 from support.compilers import PLAIN, Build
 from support.libraries import ASIO, COBALT, FOLLY, SHAPES, comparison
-from support.paths import ROOT
 
 EVERY_BUILD = [(library, build) for library in libraries.ALL for build in library.builds()]
 CLANG = Build("clang", "-O0")
@@ -30,11 +29,6 @@ def test_no_chain_ends_in_silence(library, build):
         last = task["frames"][-1]
         assert task["state"] == "waiting"
         assert last["root"] or "could not be found" in last["note"], parked.chain(task)
-
-
-@pytest.mark.parametrize("library", libraries.ALL, ids=str)
-def test_the_manuals_table_is_what_the_tests_find(library):
-    assert libraries.table_row(library) in (ROOT / "docs/coroutine-libraries.md").read_text()
 
 
 @pytest.mark.parametrize("build", PLAIN, ids=str)

@@ -34,6 +34,19 @@ def test_every_link_leads_to_a_file():
     assert links and [link for link in links if not link.exists()] == []
 
 
+def test_every_link_into_a_page_leads_to_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
+
+    links = [
+        (page.parent / target if target else page, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for target, anchor in re.findall(r"\]\(([^):#]*)#([^)]*)\)", page.read_text())
+    ]
+    assert links and [link for link in links if link[1] not in anchors(link[0])] == []
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

@@ -4,7 +4,7 @@ import re
 
 from support.manual import blocks
 from support.paths import ROOT
-from support.programs import at, build, line_of
+from support.programs import GCC, at, build, line_of
 
 SERVER = ROOT / "docs/examples/server.cpp"
 AWAITS = {
@@ -21,7 +21,7 @@ def rows(text):
 
 
 def test_each_waiting_frame_shows_its_await(screen):
-    terminal = screen("-b", at(SERVER, "line.resize"), build(SERVER), size=(100, 24))
+    terminal = screen("-b", at(SERVER, "line.resize"), build(SERVER, GCC), size=(100, 18))
     terminal.expect("Native", "Logical", "server.cpp", "stopped at breakpoint 1", *AWAITS)
     for function, words in AWAITS.items():
         terminal.press("j")

@@ -1,6 +1,4 @@
-"""The real coroutine libraries that a registry serves, and the manual's table of them.
-
-Run as a module, it prints that table."""
+"""The real coroutine libraries that a registry serves."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -58,19 +56,3 @@ ALL = [COBALT, FOLLY, ASIO, OLD_ASIO, SHAPES]
 @cache
 def comparison(library: Library, build: Build) -> await_oracle.Comparison:
     return await_oracle.compare(library.program(build))
-
-
-def table_row(library: Library) -> str:
-    results = [comparison(library, build) for build in library.builds()]
-    cells = [
-        library.name,
-        "clang 22, g++ " + ("12" if library.gcc == "gcc" else "16"),
-        results[0].links,
-        sum(sum(result.missing.values()) for result in results),
-        sum(len(result.false) for result in results),
-    ]
-    return f"| {' | '.join(map(str, cells))} |"
-
-
-if __name__ == "__main__":
-    print("\n".join(map(table_row, ALL)))

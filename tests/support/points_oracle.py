@@ -1,6 +1,6 @@
 """Scores ltui's positions against those that a program's awaiters have recorded.
 
-As a program, prints the table of docs/coroutines.md:
+As a program, prints the figures of docs/coroutines.md, for each build:
     python3 -m support.points_oracle FIRST_SEED LAST_SEED
 """
 

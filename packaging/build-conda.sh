@@ -11,6 +11,7 @@ conda_install "$work/tools" rattler-build patchelf binutils
 export PATH=$work/tools/bin:$PATH
 rm -rf "$work/channel" "$work/installed"
 rattler-build build --recipe packaging/conda --channel conda-forge --output-dir "$work/channel"
+chmod -R a+rX "$work/channel"
 
 # A cache of its own, since each build of the package has the same name.
 export CONDA_PKGS_DIRS=$work/installed-cache

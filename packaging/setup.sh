@@ -15,8 +15,8 @@ source packaging/installers.sh
         'libdw-dev (>= 0.186)' libelf-dev libdebuginfod-dev libcapstone-dev libiberty-dev libisal-dev
     )
     conda_build=(
-        'cmake>=3.25' ninja gcc=15 gxx=15 pkg-config lldb=21 python=3.14 glib libgit2 jansson ncurses
-        libvterm elfutils libcapstone isa-l zlib liblzma-devel
+        'cmake>=3.25' ninja gcc=15 gxx=15 binutils pkg-config lldb=21 python=3.14 glib libgit2
+        jansson ncurses libvterm elfutils libcapstone isa-l zlib liblzma-devel
     )
     apt_example=('libboost1.81-dev | libboost-dev (>= 1.81)')
     conda_example=(libboost-headers)

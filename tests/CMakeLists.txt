@@ -30,7 +30,9 @@ list(FILTER unit_helpers EXCLUDE REGEX "/test_[^/]*$")
 add_library(unit_helpers STATIC ${unit_helpers})
 target_link_libraries(unit_helpers PUBLIC ltui_ui ltui_backends ltui_core PkgConfig::cmocka)
 cmake_path(REPLACE_FILENAME LLDB_SERVER clang++ OUTPUT_VARIABLE clang)
-target_compile_definitions(unit_helpers PUBLIC LTUI_CLANG="${clang}")
+target_compile_definitions(unit_helpers PUBLIC LTUI_CLANG="${clang}"
+    # So cmocka 2 spells it. What it has deprecated, cmocka 1 has no other name for.
+    CMOCKA_DISABLE_DEPRECTATION_WARNINGS)
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM program)
     add_executable(${program} ${source})
@@ -40,6 +42,8 @@ foreach(source IN LISTS unit_tests)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300 LABELS quick)
 endforeach()
 target_link_libraries(test_lldb_target PRIVATE ltui_lldb)
+add_test(NAME unit.system_symbols COMMAND test_lldb_target system-symbols)
+set_tests_properties(unit.system_symbols PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 300)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)
@@ -51,11 +55,11 @@ endforeach()
 
 # The units and these are quick, and need nothing that packaging/setup.sh does not give any Linux.
 set_tests_properties(
-    e2e.attach e2e.chapel e2e.command_line e2e.dyno_variables e2e.git e2e.hung_process e2e.launch
-    e2e.manual e2e.native_control e2e.session e2e.symbols e2e.task_damage
-    screen.attached_server screen.command_panes screen.commit screen.hung_server screen.paste
+    e2e.attach e2e.chapel e2e.command_line e2e.git e2e.hung_process e2e.launch
+    e2e.manual e2e.native_control e2e.session e2e.task_damage
+    screen.attached_server screen.command_panes screen.commit screen.dyno_screen screen.hung_server screen.paste
     screen.readme screen.rules_screen screen.saved_breakpoints screen.settings screen.source_pane
-    screen.stacks screen.target_faults screen.terminal_pane screen.tutorial screen.waiting_steps
+    screen.stacks screen.terminal_pane screen.tutorial screen.waiting_steps
     screen.waits
     PROPERTIES LABELS quick)
 

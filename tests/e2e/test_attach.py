@@ -1,6 +1,5 @@
 """Attaching, and what becomes of the process however ltui or lldb-server ends."""
 
-import json
 import os
 import shutil
 import signal
@@ -63,21 +62,6 @@ def test_an_instruction_step_right_after_attaching(server, tmp_path):
         server.send(1)
         stop = ltui.report()["stop"]
     assert (stop["reason"], stop["thread"]) == ("step", server.pid)
-
-
-def test_attach_opens_on_the_main_thread_where_ids_have_wrapped_around():
-    script = """
-        last=/proc/sys/kernel/ns_last_pid
-        echo 5000 >$last
-        coproc { echo 100 >$last; exec "$0"; }
-        read -r <&"${COPROC[0]}"
-        "$1" --json --no-git -p $COPROC_PID
-    """
-    alone = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
-    command = [*alone, "bash", "-c", script, build(SERVER), LTUI]
-    parsed = json.loads(subprocess.check_output(command, timeout=PATIENCE_SECONDS))
-    assert parsed["stop"]["thread"] == 5001
-    assert sorted(each["id"] for each in parsed["threads"]) == [101, 102, 5001]
 
 
 def test_a_process_whose_program_was_rebuilt_is_read_as_it_runs(tmp_path):

@@ -208,6 +208,16 @@ def test_broken_debug_info_still_gives_the_stack(tmp_path, section):
     assert "crash" in result.stdout and "main" in result.stdout
 
 
+def test_a_frame_says_when_its_table_of_lines_cannot_be_read(tmp_path):
+    part, program = tmp_path / "part", tmp_path / "broken"
+    part.write_bytes(bytes(64))
+    update = f"--update-section=.debug_line={part}"
+    subprocess.run(["objcopy", update, build(DEEDS), program], check=True)
+    top = logical(report("--no-git", program, "crash"))[0]
+    assert (top["function"], top["line"]) == ("crash", None)
+    assert "table of lines" in top["note"]
+
+
 def test_a_signal_that_comes_before_the_exec_does_not_hold_up_a_launch():
     # A resized terminal sends it. Many descriptors to close make the moment longer.
     spare = [os.open(os.devnull, os.O_RDONLY) for _ in range(900)]

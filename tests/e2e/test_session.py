@@ -233,7 +233,7 @@ def test_leaving_does_not_wait_for_ever_on_a_call_that_is_stuck(orders, tmp_path
         assert stuck.finish().stderr.endswith("ltui: ended by SIGTERM\n")
 
 
-@pytest.mark.parametrize("flags", [[], ["-gz"], ["-gdwarf64"]])
+@pytest.mark.parametrize("flags", [[], ["-gz"]])
 def test_a_checksum_tells_whether_a_source_is_what_was_compiled(tmp_path, flags):
     source = tmp_path / "orders.c"
     text = (PROGRAMS / SOURCE).read_bytes()

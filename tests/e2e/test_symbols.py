@@ -13,6 +13,8 @@ from support.paths import PROGRAMS
 from support.programs import build, line_of
 from support.targets import DEEDS, SERVER
 
+WITH_ID = ["-Wl,--build-id"]
+
 
 def split(program, folder, debug_name):
     """A stripped copy, and its debug info under a name that LLDB would not guess."""
@@ -48,10 +50,11 @@ def test_a_symbols_file(tmp_path, flags):
 
 
 def test_a_symbols_folder_by_name_and_by_build_id(tmp_path):
-    notes = subprocess.run(["readelf", "-n", build(DEEDS)], capture_output=True, text=True).stdout
+    program = build(DEEDS, flags=WITH_ID)
+    notes = subprocess.run(["readelf", "-n", program], capture_output=True, text=True).stdout
     start, rest = re.search(r"Build ID: (..)(\w+)", notes).groups()
     for folder, name in [("a", "deeds.debug"), ("b", f".build-id/{start}/{rest}.debug")]:
-        stripped, _ = split(build(DEEDS), tmp_path, f"{folder}/{name}")
+        stripped, _ = split(program, tmp_path, f"{folder}/{name}")
         assert_has_lines(crash_of("--symbols", tmp_path / folder, stripped))
 
 
@@ -59,15 +62,6 @@ def test_a_debug_link_is_followed_unasked(tmp_path):
     stripped, debug = split(build(DEEDS), tmp_path, ".debug/linked")
     subprocess.run(["objcopy", f"--add-gnu-debuglink={debug}", stripped], check=True)
     assert_has_lines(crash_of(stripped))
-
-
-def test_the_c_librarys_debug_info_waits_until_asked_for():
-    def libc_lines(*options):
-        frames = crash_of(*options, build(DEEDS))["threads"][0]["native"]
-        return [frame["line"] for frame in frames if "libc.so" in frame["module"]]
-
-    assert libc_lines() == [None, None]
-    assert all(libc_lines("--system-symbols")), "this test needs libc6-dbg"
 
 
 @pytest.mark.parametrize("built_at", ["/gone/away", "."])
@@ -84,7 +78,7 @@ def test_a_source_map_moves_frames_and_breakpoints(tmp_path, built_at):
 
 
 def test_debuginfod_is_asked_only_on_request(tmp_path):
-    stripped, debug = split(build(DEEDS), tmp_path, "info")
+    stripped, debug = split(build(DEEDS, flags=WITH_ID), tmp_path, "info")
     notes = subprocess.run(["readelf", "-n", stripped], capture_output=True, text=True).stdout
     wanted = "/buildid/%s/debuginfo" % re.search(r"Build ID: (\w+)", notes)[1]
     asked = []

@@ -138,7 +138,7 @@ def test_an_interrupt_selects_the_users_frame_and_says_that_tasks_are_parked(scr
     terminal.press("C-c")
     terminal.expect("interrupted", "tasks may be parked: a shows them")
     expect_row(terminal, "Logical", "^▶ +main")
-    assert re.match(r" ▸ \w*pause: 1 frame of libc", rows_of(terminal.text(), "Logical")[0])
+    assert re.match(r" ▸ \w*pause: \d frames? of libc", rows_of(terminal.text(), "Logical")[0])
 
 
 def test_braces_go_round_the_threads(screen):

@@ -50,7 +50,7 @@ def test_a_silent_symbol_server_freezes_neither_the_keys_nor_leaving(screen, tmp
             "DEBUGINFOD_TIMEOUT": "3600",
             "no_proxy": "127.0.0.1",
         }
-        program = build(DEEDS, flags=["-g0"])
+        program = build(DEEDS, flags=["-g0", "-Wl,--build-id"])
         ltui = screen("--no-git", "--debuginfod", program, "hangs", env=env)
         silent.settimeout(90)
         with silent.accept()[0]:

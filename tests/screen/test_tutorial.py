@@ -1,4 +1,4 @@
-"""Follows the tutorial: types its commands, presses its keys, and waits for each of its pictures."""
+"""Follows the tutorial: types its commands, presses its keys, and waits for its pictures."""
 
 import os
 import re
@@ -13,8 +13,8 @@ PAGE = (ROOT / "docs/tutorial.md").read_text()
 STEP = re.compile(r"^```(sh|screen)\n(.*?)^```$|Press `(\S+)`", re.MULTILINE | re.DOTALL)
 KEYS = {"Esc": "Escape"}
 OPPOSITE = {"'rent'": "'savings'", "'savings'": "'rent'"}
-# Addresses, ages, ids of processes and descriptors, and the interpreter's version.
-VARYING = re.compile(r"0x\w+|\b\d+(w|mo|y)\b|(pid|thread|fd) \d+|python3\S*")
+# Addresses, ages, ids of processes and descriptors, and the interpreter's version and columns.
+VARYING = re.compile(r"0x\w+|\b\d+(w|mo|y)\b|(pid|thread|fd) \d+|python3\S*|(?<=\d):\d+")
 DRAWING = re.compile(r"[─│┃┌┐└┘\[\]]")
 
 
@@ -26,7 +26,8 @@ def shows(picture, text):
     """A wider screen has more of a row that was cut, and numbers its panes otherwise."""
     rows = [words(row) for row in text.splitlines()]
     parts = [
-        re.sub(r"^\d (?=[A-Za-z])|\S*….*|\? help", "", words(row)) for row in picture.splitlines()
+        re.sub(r"^\d (?=[A-Za-z])|(, \w*)?….*|\? help", "", words(row))
+        for row in picture.splitlines()
     ]
     return all(any(part.strip() in row for row in rows) for part in parts)
 

@@ -272,7 +272,11 @@ TEST(test_a_watched_local_ends_with_its_function) {
     assert_contains(the.warnings->str, "local is no longer watched");
 }
 
-int main(void) {
+/* With an argument, it runs what needs the C library's debug info. */
+int main(int argc, G_GNUC_UNUSED char **argv) {
+    const struct CMUnitTest with_symbols[] = {
+        cmocka_unit_test(test_the_c_librarys_debug_info_is_read_on_request),
+    };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_code_is_described_and_reads_without_its_breakpoint),
         cmocka_unit_test(test_types_and_the_whole_object),
@@ -280,8 +284,8 @@ int main(void) {
         cmocka_unit_test(test_expressions_come_to_what_the_compiler_makes_of_them),
         cmocka_unit_test(test_a_write_shows_at_once),
         cmocka_unit_test(test_a_stack_can_begin_at_saved_registers),
-        cmocka_unit_test(test_the_c_librarys_debug_info_is_read_on_request),
         cmocka_unit_test(test_a_watched_local_ends_with_its_function),
     };
-    return cmocka_run_group_tests(tests, start, finish);
+    return argc > 1 ? cmocka_run_group_tests(with_symbols, start, finish)
+                    : cmocka_run_group_tests(tests, start, finish);
 }

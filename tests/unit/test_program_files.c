@@ -49,7 +49,7 @@ static Elf *open_image(int descriptor) {
 
 TEST(an_image_from_memory_has_what_the_file_has) {
     g_autoptr(Arena) arena = arena_new();
-    Mapping mapping = own_library(arena, "libcmocka");
+    Mapping mapping = own_library(arena, "libc.so");
     MemoryReader memory = {read_own, &(Reading){0}};
     g_autoptr(Elf) file = elf_file_open(mapping.path);
     g_autoptr(Elf) image = open_image(memory_image_create(&memory, mapping.start));

@@ -202,6 +202,12 @@ static Address start_of_row(Dwarf_Lines *lines, size_t index) {
     return address;
 }
 
+bool debug_info_lacks_lines(DebugInfo *info, Address pc) {
+    Dwarf_Die unit;
+    return info && units_root_at(info, pc, &unit) &&
+           dwarf_getsrclines(&unit, &(Dwarf_Lines *){NULL}, &(size_t){0}) != 0;
+}
+
 void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows) {
     Dwarf_Die unit;
     Dwarf_Lines *lines;

@@ -36,6 +36,8 @@ LineRow debug_info_row(DebugInfo *info, Dwarf_Die *unit, Dwarf_Line *line);
 /* The file that was compiled into the unit around `pc`; or NULL. */
 const char *debug_info_unit_file(DebugInfo *info, Address pc);
 
+/* Whether a unit has that code, and a table of lines that cannot be read. `info` may be NULL. */
+bool debug_info_lacks_lines(DebugInfo *info, Address pc);
 /* Within one function. */
 void debug_info_rows(DebugInfo *info, Address start, Address end, GArray *rows /* LineRow */);
 /* Innermost first. They last as long as `info`, which may be NULL. */

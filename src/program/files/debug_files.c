@@ -62,6 +62,13 @@ const char *debug_file_server_fault(void) {
     if (!dlopen(DEBUGINFOD_SONAME, RTLD_LAZY)) {
         return "--debuginfod needs " DEBUGINFOD_SONAME ", of the package libdebuginfod1";
     }
+    debuginfod_client *client = CLIENT(debuginfod_begin)();
+    if (!client) {
+        return "--debuginfod cannot work with this " DEBUGINFOD_SONAME
+               ": it is a dummy, as conda-forge's is. Fetch the file with the system's "
+               "debuginfod-find, and give it to --symbols";
+    }
+    CLIENT(debuginfod_end)(client);
     return g_getenv("DEBUGINFOD_URLS") ? NULL : "--debuginfod needs a server: set DEBUGINFOD_URLS";
 }
 

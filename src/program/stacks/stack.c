@@ -200,6 +200,8 @@ static NativeFrame *describe_site(Program *program, Address site) {
     const Module *module = program_module_at(program, site);
     const Symbol *symbol = program_symbol_at(program, site);
     NativeFrame *frames = g_new(NativeFrame, MAX(count, 1));
+    bool lacks_lines = module && count > 0 && !scopes->position.line &&
+                       debug_info_lacks_lines(module_debug_info(module), site - module->bias);
     for (uint32_t i = 0; i < MAX(count, 1); i++) {
         Scope scope = i < count ? scopes[i] : (Scope){0};
         const char *own = scope.die.addr ? die_linkage_name(&scope.die) : NULL;
@@ -219,6 +221,8 @@ static NativeFrame *describe_site(Program *program, Address site) {
             .function_line = scope.function_line,
             .inlined = i + 1 < count,
             .in_system_module = module && module->is_system,
+            .note = lacks_lines ? "its table of lines is damaged, or more than elfutils can read"
+                                : NULL,
         };
     }
     return frames;
@@ -258,7 +262,8 @@ bool program_native_frame(Program *program, StackId id, uint32_t index, NativeFr
     native->pc = row->jump ? row->jump : level->pc;
     native->module_offset += native->module ? native->pc : 0;
     if (row->jump || !native->inlined) {
-        native->note = note_on(row, level, program_module_at(program, site));
+        const char *note = note_on(row, level, program_module_at(program, site));
+        native->note = note ? note : native->note;
     }
     return true;
 }

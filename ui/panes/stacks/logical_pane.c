@@ -112,7 +112,11 @@ static char *fold_label(const Stack *stack, const LogicalFrame *fold) {
     for (uint32_t i = 0; by_origin && i < MIN(fold->hidden_count, FOLD_SCAN_LIMIT); i++) {
         add_once(names, origin_of(stack, &fold->hidden[i]));
     }
-    const char *first = fold->hidden[0].function;
+    /* A library's inner functions often have no symbol, as glibc's have from 2.41 on. */
+    const char *first = NULL;
+    for (uint32_t i = 0; !first && i < MIN(fold->hidden_count, FOLD_SCAN_LIMIT); i++) {
+        first = fold->hidden[i].function;
+    }
     g_autofree char *function = first ? short_name(first, 0) : NULL;
 
     /* Where the program stands inside a library, the call says what it is doing. */

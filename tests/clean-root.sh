@@ -84,9 +84,13 @@ prove_conda() {
     readme_commands guest
 }
 
+# With only the oldest LLDB on offer that ltui supports.
 prove_apt() {
     rm -f "$root/usr/local/bin/micromamba"
+    printf '%s\n' 'Package: liblldb-19-dev liblldb-2?-dev' 'Pin: version *' 'Pin-Priority: -1' \
+        >"$root/etc/apt/preferences"
     readme_commands root
+    [[ $(inside root 'ltui/build/ltui --version') == *'LLDB 18.'* ]] || die "that was not LLDB 18"
 }
 
 (($# > 0)) || set -- archive package conda apt

@@ -29,11 +29,14 @@ static bool was_interrupted(const BlockedCall *call) {
 /* By the C library's function around it. Only the futex has none. */
 static const char *name_by_wrapper(const BlockedCall *call) {
     const NativeFrame *frame = NULL;
+    bool makes_call = true;
     for (uint32_t i = 0;
          i < WRAPPER_REACH && (frame = context_frame(call->context, call->thread, i)); i++) {
-        const char *symbol = frame->symbol && (i == 0 || frame->in_system_module)
+        const char *symbol = frame->symbol && (makes_call || frame->in_system_module)
                                  ? frame->symbol + strspn(frame->symbol, "_")
                                  : "";
+        /* From glibc 2.41 on, a wrapper leaves the call to these. */
+        makes_call = frame->inlined ? makes_call : strstr(symbol, "syscall_cancel") != NULL;
         for (const SystemCall *known = call->program->architecture->blocking_calls; known->name;
              known++) {
             if (g_str_equal(symbol, known->name)) {

@@ -137,9 +137,12 @@ static bool link_all(Scan *scan) {
 static void mark_guesses(const Scan *scan) {
     for (guint i = 0; i < scan->guessed->len; i++) {
         const Header *awaited = header_at(scan, g_array_index(scan->guessed, uint32_t, i));
+        /* A link may have been dropped since it was guessed. */
+        if (!is_listed(awaited) || awaited->awaiter == NO_HEADER) {
+            continue;
+        }
         Header *awaiter = header_at(scan, awaited->awaiter);
-        if (is_listed(awaited) &&
-            appearance_of(scan, awaiter)->remark.note != NOTE_INFERRED_AWAIT) {
+        if (appearance_of(scan, awaiter)->remark.note != NOTE_INFERRED_AWAIT) {
             remark_on(scan, awaiter, (Remark){.note = NOTE_INFERRED_AWAIT});
         }
     }

@@ -2,6 +2,7 @@
  * on the wire, so that they can be passed on untouched. */
 #pragma once
 
+#include <cstdint>
 #include <glib.h>
 #include <optional>
 #include <string>

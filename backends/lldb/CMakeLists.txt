@@ -10,7 +10,9 @@ target_include_directories(ltui_preload PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_options(ltui_preload PRIVATE -fno-sanitize=all)
 target_link_libraries(ltui_preload PRIVATE ${CMAKE_DL_LIBS} ltui_warnings)
 set(preload ${CMAKE_CURRENT_BINARY_DIR}/libltui_preload.so)
+# Link-time optimisation, which distributions turn on, would part the file from its assembly.
 set_source_files_properties(engine/server.cpp PROPERTIES OBJECT_DEPENDS ${preload}
+    COMPILE_OPTIONS -fno-lto
     COMPILE_DEFINITIONS LTUI_PRELOAD="${preload}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -6,7 +6,9 @@
 enum {
     WORD = 4,
     VERSION = 5,
-    ABBREVIATION_LIMIT = 256,
+    /* A prime, since clang 18 makes large codes of a tag and some flags. Later ones count from 1.
+     */
+    ABBREVIATION_SLOTS = 251,
 };
 
 typedef struct {
@@ -64,18 +66,23 @@ void debug_names_free(DebugNames *names) {
 }
 
 typedef struct {
-    uint32_t tag; /* 0 where that code has no meaning */
+    uint64_t code; /* 0 for an empty slot */
+    uint32_t tag;
     uint32_t size;
 } Abbreviation;
 
 static bool read_abbreviations(Cursor in, Abbreviation *all) {
-    for (uint64_t code; (code = cursor_leb128(&in)) != 0 && code < ABBREVIATION_LIMIT;) {
-        all[code].tag = (uint32_t)cursor_leb128(&in);
+    for (uint64_t code; (code = cursor_leb128(&in)) != 0;) {
+        Abbreviation *slot = &all[code % ABBREVIATION_SLOTS];
+        if (slot->code) {
+            return false;
+        }
+        *slot = (Abbreviation){code, (uint32_t)cursor_leb128(&in)};
         for (uint64_t field, form; field = cursor_leb128(&in), form = cursor_leb128(&in), field;) {
             if (form != DW_FORM_ref4 && form != DW_FORM_flag_present) {
                 return false;
             }
-            all[code].size += form == DW_FORM_ref4 ? WORD : 0;
+            slot->size += form == DW_FORM_ref4 ? WORD : 0;
         }
     }
     return !in.failed;
@@ -84,7 +91,7 @@ static bool read_abbreviations(Cursor in, Abbreviation *all) {
 bool debug_names_visit(const DebugNames *names, Dwarf_Die *root, const EntryWalk *walk) {
     const Table *found = g_hash_table_lookup(
         names->tables, GSIZE_TO_POINTER(dwarf_dieoffset(root) - dwarf_cuoffset(root)));
-    Abbreviation abbreviations[ABBREVIATION_LIMIT] = {0};
+    Abbreviation abbreviations[ABBREVIATION_SLOTS] = {0};
     /* A Rust closure is known by its namespace, which the list does not tell. */
     if (!found || dwarf_tag(root) != DW_TAG_compile_unit || die_is_rust(root) ||
         !read_abbreviations(found->abbreviations, abbreviations)) {
@@ -99,12 +106,13 @@ bool debug_names_visit(const DebugNames *names, Dwarf_Die *root, const EntryWalk
         cursor_take(&entries, cursor_little_endian(&table.starts, WORD));
         const char *name = cursor_string(&text);
         for (uint64_t code; name && (code = cursor_leb128(&entries)) != 0;) {
-            if (code >= ABBREVIATION_LIMIT || !abbreviations[code].tag) {
+            const Abbreviation *known = &abbreviations[code % ABBREVIATION_SLOTS];
+            if (known->code != code) {
                 return false;
             }
-            cursor_take(&entries, abbreviations[code].size);
-            bool is_function = abbreviations[code].tag == DW_TAG_subprogram ||
-                               abbreviations[code].tag == DW_TAG_inlined_subroutine;
+            cursor_take(&entries, known->size);
+            bool is_function =
+                known->tag == DW_TAG_subprogram || known->tag == DW_TAG_inlined_subroutine;
             if (!g_str_has_prefix(name, "_Z")) {
                 walk->visit(walk->payload, NULL,
                             entry_name(is_function ? NAME_OF_FUNCTION : NAME_OF_DEFINITION, name));

@@ -54,21 +54,35 @@ def libraries(prefix: Path, files: set[Path]) -> set[Path]:
     return {link for path in paths if prefix in path.parents for link in with_link_targets(path)}
 
 
-def copy(file: Path, destination: Path) -> None:
+def confine_search(binary: Path, root: Path) -> None:
+    """Some libraries look for others above their prefix, where anyone may have put one."""
+    folders = subprocess.check_output(["patchelf", "--print-rpath", binary], text=True).strip()
+    given = folders.split(":") if folders else []
+    kept = [
+        folder
+        for folder in given
+        if Path(folder.replace("$ORIGIN", str(binary.parent))).resolve().is_relative_to(root)
+    ]
+    if kept != given:
+        subprocess.check_call(["patchelf", "--force-rpath", "--set-rpath", ":".join(kept), binary])
+
+
+def copy(file: Path, destination: Path, root: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(file, destination, follow_symlinks=False)
     if not file.is_symlink() and is_elf(file):
         subprocess.check_call(["strip", "--strip-debug", destination])
+        confine_search(destination, root)
 
 
 def write_licences(packages: list[Package], folder: Path) -> None:
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     lines = []
     for package in packages:
         lines.append(f"{package['name']} {package['version']}: {package['license']}\n")
         texts = Path(package["extracted_package_dir"], "info/licenses")
         if texts.is_dir():
-            shutil.copytree(texts, folder / package["name"])
+            shutil.copytree(texts, folder / package["name"], dirs_exist_ok=True)
     (folder / "CONTENTS").write_text("".join(sorted(lines)))
 
 
@@ -90,11 +104,17 @@ def main(prefix: Path, output: Path) -> None:
     }
     files |= libraries(prefix, files)
     held = {owners[file]["name"]: owners[file] for file in files}
+    # gcc's libraries keep their licences among their files.
+    files |= {
+        file
+        for file, package in owners.items()
+        if package["name"] in held and file.is_relative_to(prefix / "share/licenses")
+    }
     name = f"ltui-{held.pop('ltui')['version']}-linux-{platform.machine()}"
     with tempfile.TemporaryDirectory(dir=output) as work:
         root = Path(work, name)
         for file in files:
-            copy(file, root / file.relative_to(prefix))
+            copy(file, root / file.relative_to(prefix), root)
         write_licences(list(held.values()), root / "share/licenses")
         with tarfile.open(output / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
             archive.add(root, name, filter=anonymous)

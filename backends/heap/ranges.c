@@ -8,14 +8,10 @@
 
 enum {
     WORD = sizeof(Address),
-    FILE_MAPPING_LIMIT = 256 << 20, /* a larger one is a file of data, not a module's variables */
     THREAD_BLOCK_ALIGNMENT = 64,
     SMALLEST_STACK = 16 * 1024,
     ROBUST_FUTEX_OFFSET = -32,
 };
-
-/* A larger mapping is address space held in reserve, such as a sanitizer's shadow. */
-#define REGION_SIZE_LIMIT (UINT64_C(256) << 30)
 
 /* glibc keeps the stacks of threads that have ended. Like any, they are topped by the thread's
  * control block. On x86-64 its first and third words point to itself. On any processor it has the
@@ -131,7 +127,7 @@ GArray *ranges_list(StopContext *context) {
         if (!region->writable) {
             continue;
         }
-        if (size <= (is_file ? FILE_MAPPING_LIMIT : REGION_SIZE_LIMIT)) {
+        if (region_is_searched(size, is_file)) {
             add_region(context, region, stacks, region->start != last_end, i == last_writable,
                        ranges);
         } else if (is_file || !program_find_symbol(program, "__sanitizer_print_stack_trace")) {

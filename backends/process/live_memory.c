@@ -2,6 +2,7 @@
 
 #include "model/process.h"
 #include "program/kernel/pages.h"
+#include "program/regions.h"
 
 #include <string.h>
 
@@ -13,10 +14,7 @@ enum {
     STACK_BYTES = 128 << 10,
     SMALL_AREA_BYTES = 256 << 10,
     SMALL_AREA_BUDGET = 1 << 20,
-    /* A larger mapping is a file of data, or address space that is held in reserve. */
-    FILE_AREA_LIMIT = 256 << 20,
 };
-#define RESERVED_AREA_LIMIT (UINT64_C(256) << 30)
 
 typedef enum {
     COPIED_NOTHING, /* the process stands still, or is yet to be stopped */
@@ -85,8 +83,7 @@ static bool is_file(const Area *area) {
 }
 
 static bool is_copied_with_all(const Area *area) {
-    return is_writable(area) &&
-           area->end - area->start <= (is_file(area) ? FILE_AREA_LIMIT : RESERVED_AREA_LIMIT);
+    return is_writable(area) && region_is_searched(area->end - area->start, is_file(area));
 }
 
 static void add_touched(const LiveMemory *memory, GArray *spans) {

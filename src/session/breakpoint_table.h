@@ -1,4 +1,4 @@
-/* The list of breakpoints, as breakpoints.c keeps it and hits.c reads it. */
+/* The list of breakpoints, as breakpoints.c keeps it for its neighbours. */
 #pragma once
 
 #include "session/breakpoint_store.h"
@@ -69,3 +69,10 @@ static inline Entry *entry_with_trap(BreakpointTable *table, TargetBreakpointId 
 
 /* Takes up what its plan has learnt of a script. */
 void breakpoints_note_script(Session *session, Entry *entry);
+
+Entry *breakpoints_add_entry(BreakpointTable *table, const BreakpointSpec *spec, Origin origin);
+void breakpoints_remove_entry(Session *session, Entry *entry);
+/* `frame` is where a watched variable is looked up, or NULL for a global one. */
+bool breakpoints_arm_entry(Session *session, Entry *entry, const FrameRef *frame, GError **error);
+/* A processor has few watchpoints, so one breakpoint's change may make room for another. */
+void breakpoints_place_scripts(Session *session);

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "base/path.h"
-#include "launch/test_starts.h"
 #include "session/breakpoint_store.h"
 #include "session/breakpoint_table.h"
 #include "session/line_edits.h"
@@ -83,16 +82,14 @@ static void save(Session *session) {
     }
 }
 
-static void place_scripts(Session *session);
-
 static bool finish_edit(Session *session) {
-    place_scripts(session);
+    breakpoints_place_scripts(session);
     save(session);
     post_list(session);
     return true;
 }
 
-static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Origin origin) {
+Entry *breakpoints_add_entry(BreakpointTable *table, const BreakpointSpec *spec, Origin origin) {
     Entry *entry = g_new0(Entry, 1);
     entry->texts = arena_new();
     entry->expected_hits = g_hash_table_new(NULL, NULL);
@@ -107,7 +104,7 @@ static Entry *add_entry(BreakpointTable *table, const BreakpointSpec *spec, Orig
     return entry;
 }
 
-static void remove_entry(Session *session, Entry *entry) {
+void breakpoints_remove_entry(Session *session, Entry *entry) {
     script_breakpoint_remove(&entry->script);
     if (entry->id) {
         session->target->ops->breakpoint_remove(session->target, entry->id);
@@ -165,8 +162,7 @@ static void place_in_script(Session *session, Entry *entry) {
     }
 }
 
-/* A processor has few watchpoints, so one breakpoint's change may make room for another. */
-static void place_scripts(Session *session) {
+void breakpoints_place_scripts(Session *session) {
     EACH_ENTRY(entry, session->breakpoints) {
         if (entry->script.plan) {
             place_in_script(session, entry);
@@ -250,8 +246,7 @@ static bool settle_task(Session *session, const FrameRef *frame, Address *task, 
             fail(error, "the selected stack belongs to no task"));
 }
 
-/* `frame` is where a watched variable is looked up, or NULL for a global one. */
-static bool arm(Session *session, Entry *entry, const FrameRef *frame, GError **error) {
+bool breakpoints_arm_entry(Session *session, Entry *entry, const FrameRef *frame, GError **error) {
     const BreakpointSpec *spec = &entry->shown.spec;
     Motion scope = {0};
     if (!check_ability(session, spec, error)) {
@@ -301,7 +296,7 @@ static void load(Session *session) {
     for (char **text = options->breakpoints; *text; text++) {
         BreakpointSpec spec;
         if (breakpoint_spec_parse(&spec, arena, *text, NULL)) {
-            add_entry(table, &spec, ORIGIN_COMMAND_LINE);
+            breakpoints_add_entry(table, &spec, ORIGIN_COMMAND_LINE);
         }
     }
     if (options->batch || options->entry == ENTRY_CORE) {
@@ -324,7 +319,7 @@ static void load(Session *session) {
             g_strcmp0(twin->shown.spec.message, spec->message) == 0) {
             twin->origin = ORIGIN_USER;
         } else {
-            add_entry(table, spec, ORIGIN_USER);
+            breakpoints_add_entry(table, spec, ORIGIN_USER);
         }
     }
 }
@@ -338,7 +333,7 @@ static bool follow_edits(Session *session, Entry *entry, const char *file) {
         script_breakpoint_remove(&entry->script);
         entry->id = 0;
         entry->moved = entry->match_settled = false;
-        arm(session, entry, NULL, NULL);
+        breakpoints_arm_entry(session, entry, NULL, NULL);
     }
     return changed;
 }
@@ -371,7 +366,7 @@ void breakpoints_arm(Session *session) {
         const char *file = entry->shown.spec.line_text ? file_of(entry) : NULL;
         if (entry->id) {
             place(session, entry);
-        } else if (arm(session, entry, NULL, &error)) {
+        } else if (breakpoints_arm_entry(session, entry, NULL, &error)) {
             edited |= file && follow_edits(session, entry, file);
         } else {
             g_autofree char *trouble = g_strconcat("is not set: ", error->message, NULL);
@@ -429,7 +424,7 @@ void breakpoints_note_stop(Session *session) {
 static bool adopt_one(Session *session, const TargetBreakpoint *theirs) {
     Entry *entry = entry_with_id(session->breakpoints, theirs->id);
     if (!entry) {
-        entry = add_entry(session->breakpoints, &theirs->spec, ORIGIN_USER);
+        entry = breakpoints_add_entry(session->breakpoints, &theirs->spec, ORIGIN_USER);
         bind_to(session, entry, theirs->id);
         return true;
     }
@@ -474,64 +469,6 @@ void breakpoints_adopt(Session *session,
     }
 }
 
-static bool add_passing(Session *session, const BreakpointSpec *spec, Origin origin,
-                        GError **error) {
-    Entry *entry = add_entry(session->breakpoints, spec, origin);
-    g_autofree char *place_text = breakpoint_spec_format(spec);
-    if (arm(session, entry, NULL, error) &&
-        (entry->shown.location_count > 0 ||
-         fail(error,
-              entry->script.place.error ? "cannot run to %s: %s" : "there is no code at %s%s",
-              place_text, entry->script.place.error ?: ""))) {
-        return true;
-    }
-    remove_entry(session, entry);
-    return false;
-}
-
-bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **error) {
-    return add_passing(session, spec, ORIGIN_PASSING, error);
-}
-
-bool breakpoints_pass_main(Session *session, bool stops) {
-    for (Decoder *const *at = decoder_set_all(session->decoders); *at; at++) {
-        const char *name = (*at)->class->main_function ? (*at)->class->main_function(*at) : NULL;
-        if (name) {
-            /* No script is loaded by then, so there is nothing to pass unseen. */
-            BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = name};
-            return !stops ||
-                   arm(session, add_entry(session->breakpoints, &spec, ORIGIN_MAIN), NULL, NULL);
-        }
-    }
-    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(BreakpointSpec));
-    if (stops) {
-        test_starts_find(&session->launch, context_program(session->context), starts);
-    }
-    bool has_test = false;
-    for (guint i = 0; i < starts->len; i++) {
-        has_test |=
-            add_passing(session, &g_array_index(starts, BreakpointSpec, i), ORIGIN_TEST, NULL);
-    }
-    if (has_test) {
-        return true;
-    }
-    BreakpointSpec spec = {.kind = BREAK_AT_FUNCTION, .subject = "main"};
-    return add_passing(session, &spec, stops ? ORIGIN_MAIN : ORIGIN_MAIN_UNSEEN, NULL);
-}
-
-void breakpoints_drop_passing(Session *session) {
-    GPtrArray *entries = session->breakpoints->entries;
-    guint count = entries->len;
-    for (guint i = entries->len; i-- > 0;) {
-        if (!is_listed(entries->pdata[i])) {
-            remove_entry(session, entries->pdata[i]);
-        }
-    }
-    if (entries->len < count && session->state == SESSION_STOPPED) {
-        place_scripts(session);
-    }
-}
-
 bool serve_breakpoint_add(Session *session, const Request *request, G_GNUC_UNUSED Event *reply,
                           GError **error) {
     BreakpointTable *table = session->breakpoints;
@@ -542,11 +479,11 @@ bool serve_breakpoint_add(Session *session, const Request *request, G_GNUC_UNUSE
     if (!settle_task(session, &request->frame, &spec.task, error)) {
         return false;
     }
-    Entry *entry = add_entry(table, &spec, ORIGIN_USER);
-    if (table->armed && !(arm(session, entry, &request->frame, error) &&
+    Entry *entry = breakpoints_add_entry(table, &spec, ORIGIN_USER);
+    if (table->armed && !(breakpoints_arm_entry(session, entry, &request->frame, error) &&
                           check_expressions(session, entry, &entry->shown.spec, error))) {
         table->last_number--;
-        remove_entry(session, entry);
+        breakpoints_remove_entry(session, entry);
         return false;
     }
     /* An ended program has no addresses; the next run will tell. */
@@ -564,7 +501,7 @@ bool serve_breakpoint_toggle(Session *session, const Request *request, Event *re
         return serve_breakpoint_add(session, request, reply, error);
     }
     for (; entry; entry = entry_at(session->breakpoints, &request->breakpoint)) {
-        remove_entry(session, entry);
+        breakpoints_remove_entry(session, entry);
     }
     return finish_edit(session);
 }
@@ -602,7 +539,7 @@ bool serve_breakpoint_change(Session *session, const Request *request, G_GNUC_UN
     if (entry->id) {
         session->target->ops->breakpoint_update(session->target, entry->id, &spec);
     } else if (session->breakpoints->armed && !spec.disabled) {
-        in_force = arm(session, entry, &request->frame, error);
+        in_force = breakpoints_arm_entry(session, entry, &request->frame, error);
     }
     return finish_edit(session) && in_force;
 }
@@ -611,7 +548,7 @@ bool serve_breakpoint_remove(Session *session, const Request *request, G_GNUC_UN
                              GError **error) {
     Entry *entry = entry_numbered(session->breakpoints, request->number, error);
     if (entry) {
-        remove_entry(session, entry);
+        breakpoints_remove_entry(session, entry);
     }
     return entry && finish_edit(session);
 }

@@ -20,11 +20,5 @@ void breakpoints_adopt(Session *session,
 /* Says which match nothing, and posts the list if it has changed. */
 void breakpoints_note_stop(Session *session);
 
-/* A passing breakpoint is not listed, and lasts until the next stop. */
-bool breakpoints_pass(Session *session, const BreakpointSpec *spec, GError **error);
-/* At the launch's test, or else at `main`. False where the program has neither. */
-bool breakpoints_pass_main(Session *session, bool stops);
-void breakpoints_drop_passing(Session *session);
-
 RequestHandler serve_breakpoint_add, serve_breakpoint_toggle, serve_breakpoint_change,
     serve_breakpoint_remove;

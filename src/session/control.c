@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "session/breakpoints.h"
 #include "session/hits.h"
+#include "session/passing_breakpoints.h"
 #include "session/sources.h"
 #include "session/stacks.h"
 #include "session/steps.h"

@@ -1,5 +1,6 @@
 #include "program/dwarf/split_units.h"
 
+#include "base/files.h"
 #include "base/path.h"
 #include "program/files/elf_file.h"
 
@@ -136,7 +137,7 @@ static bool select_unit(SplitUnits *units, uint64_t id) {
 
 static char *find_file(SplitUnits *units, Dwarf_Die *skeleton, const char *name, uint64_t id) {
     if (select_unit(units, id)) {
-        return g_strdup_printf("/proc/self/fd/%d", units->copy);
+        return file_descriptor_path(units->copy);
     }
     const char *folder = *name == '/' ? NULL : die_string(skeleton, DW_AT_comp_dir);
     g_autofree char *built = g_build_filename(folder ? folder : "", name, NULL);

@@ -22,4 +22,5 @@ install_described(zsh ${completions}/ltui.zsh _ltui ${LTUI_ZSH_DIR})
 install_described(fish ${completions}/ltui.fish ltui.fish ${data}/fish/vendor_completions.d)
 
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN ltui.1.in EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN ltui.1.in EXCLUDE
+    PATTERN __pycache__ EXCLUDE)

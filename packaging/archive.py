@@ -17,6 +17,7 @@ from typing import Any
 Package = dict[str, Any]
 
 PROGRAMS = re.compile(r"bin/lldb-server$")
+GLIBC = re.compile(r"(ld-linux|lib(c|m|dl|rt|util|pthread|resolv)\.so)")
 TERMINALS = re.compile(r"share/terminfo/")
 # LLDB's own scripts, and the standard library that they and users' formatters run on.
 PYTHON = re.compile(r"lib/python3\.\d+/(?!site-packages/(?!lldb/|six\.py))")
@@ -51,6 +52,9 @@ def libraries(prefix: Path, files: set[Path]) -> set[Path]:
     if "not found" in listing:
         sys.exit(f"archive.py: a library is missing:\n{listing}")
     paths = {Path(path) for path in re.findall(r" => (.*) \(0x", listing)}
+    foreign = [path for path in paths if prefix not in path.parents and not GLIBC.match(path.name)]
+    if foreign:
+        sys.exit(f"archive.py: these would be taken from this machine: {foreign}")
     return {link for path in paths if prefix in path.parents for link in with_link_targets(path)}
 
 
@@ -116,8 +120,10 @@ def main(prefix: Path, output: Path) -> None:
         for file in files:
             copy(file, root / file.relative_to(prefix), root)
         write_licences(list(held.values()), root / "share/licenses")
-        with tarfile.open(output / f"{name}.tar.gz", "w:gz", compresslevel=6) as archive:
+        packed = Path(work, f"{name}.tar.gz")
+        with tarfile.open(packed, "w:gz", compresslevel=6) as archive:
             archive.add(root, name, filter=anonymous)
+        packed.rename(output / packed.name)
     print(output / f"{name}.tar.gz")
 
 

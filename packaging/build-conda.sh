@@ -9,7 +9,7 @@ umask 022
 work=$PWD/build/packages
 conda_install "$work/tools" rattler-build patchelf binutils
 export PATH=$work/tools/bin:$PATH
-rm -rf "$work/channel" "$work/installed"
+rm -rf "$work/channel" "$work/installed" "$work"/ltui-*.tar.gz
 rattler-build build --recipe packaging/conda --channel conda-forge --output-dir "$work/channel"
 chmod -R a+rX "$work/channel"
 

@@ -5,9 +5,8 @@ cd "$(dirname "$0")/.."
 umask 022
 
 source packaging/installers.sh
-[[ ! -d build/conda ]] || die "the package is built with the system's libraries: remove build/ first"
+packaging/setup.sh --apt build
 apt_require dpkg-dev file lintian
-packaging/setup.sh build
 work=$PWD/build/deb
 root=$work/debian/ltui
 cmake -S . -B "$work/build" -G Ninja -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Release \

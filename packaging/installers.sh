@@ -37,18 +37,19 @@ apt_install() {
     can_be_root || return
     if [[ -z ${apt_is_current:-} ]]; then
         echo "Asking apt, as root, which packages it offers"
+        as_root true || die "sudo was refused. packaging/setup.sh --conda needs no root."
         as_root apt-get -qq update || true # one broken source need not spoil the others
         apt_is_current=true
     fi
     plan=$(apt_plan "$@") || return
     echo "Installing with apt: $plan" | fmt
     as_root env DEBIAN_FRONTEND=noninteractive "${apt_satisfy[@]}" -qq "$@" >/dev/null </dev/null ||
-        die "apt could not install them"
+        die "apt could not install them. packaging/setup.sh --conda does without it."
 }
 
-# For what only the project's own machine, a Debian 12, is asked to have.
+# For what conda-forge cannot stand in for.
 apt_require() {
-    apt_install "$@" || die "this needs root on Debian 12, for the packages $*"
+    apt_install "$@" || die "apt cannot install these, or only as root: $*"
 }
 
 # A conda that the shell has set up is a function, which scripts know by a variable.
@@ -70,6 +71,8 @@ conda_install() {
     done
     ((${#missing[@]} > 0)) || return 0
     tool=$(find_conda) || exit
+    [[ $prefix != *[[:space:]]* ]] ||
+        die "conda-forge's compilers do not work under a path with a space: move the checkout"
     echo "Installing from conda-forge into $prefix: ${missing[*]}" | fmt
     if [[ -f $prefix/.asked ]]; then
         verb=install

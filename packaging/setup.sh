@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what this machine lacks for any of: build, example, test. It takes the system's packages
 # where apt has them all and root is at hand, and else puts conda-forge's into build/conda.
-# With --conda first, it leaves the system alone. Once build/conda is there, it is always used.
+# --apt or --conda, first, allows only that source. Once build/conda is filled, it is always used.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source packaging/installers.sh
@@ -25,9 +25,9 @@ source packaging/installers.sh
 }
 
 prefix=$PWD/build/conda
-wants_conda=false
-if [[ ${1:-} == --conda ]]; then
-    wants_conda=true
+only=
+if [[ ${1:-} =~ ^--(apt|conda)$ ]]; then
+    only=${1#--}
     shift
 fi
 
@@ -56,8 +56,12 @@ install_with_apt() {
 }
 
 if [[ -f $prefix/.asked ]]; then
+    [[ $only != apt ]] ||
+        die "this needs the system's packages: remove build/conda and build/CMakeCache.txt first"
     conda_install "$prefix" "${from_conda[@]}"
-elif $wants_conda || ! install_with_apt; then
+elif [[ $only == conda ]] || ! install_with_apt; then
+    [[ $only != apt ]] || die "this needs root, and packages that apt does not offer here"
+    [[ $only == conda ]] || echo "Here apt is missing, too old, or needs a root that is not at hand."
     conda_install "$prefix" "${from_conda[@]}"
     rm -f build/CMakeCache.txt # it names the system's compilers and libraries
 fi

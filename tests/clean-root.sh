@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 source packaging/installers.sh
 
 ((EUID == 0)) || die "a root of its own needs root"
+micromamba=$(type -P micromamba) || die "micromamba is not on root's PATH"
 apt_require debootstrap debian-archive-keyring tmux jq gcc
 packages=$PWD/build/packages
 root=$PWD/build/clean-root
@@ -73,14 +74,14 @@ prove_archive() {
 }
 
 prove_package() {
-    cp "$(type -P micromamba)" "$root/usr/local/bin"
+    cp "$micromamba" "$root/usr/local/bin"
     cp -r "$packages/channel" "$root/srv"
     inside guest 'micromamba create --yes --prefix ~/env -c /srv/channel -c conda-forge ltui' >/dev/null
     expect_debugger /home/guest/env/bin/ltui
 }
 
 prove_conda() {
-    cp "$(type -P micromamba)" "$root/usr/local/bin"
+    cp "$micromamba" "$root/usr/local/bin"
     readme_commands guest
 }
 
@@ -98,8 +99,10 @@ for way in "$@"; do
     [[ $(type -t "prove_$way") ]] || die "'$way' is none of archive, package, conda, apt"
 done
 make_root
-for way in "$@"; do
-    echo "== In a bare Debian 13: $way"
-    "prove_$way"
+for way in archive package conda apt; do
+    if [[ " $* " == *" $way "* ]]; then
+        echo "== In a bare Debian 13: $way"
+        "prove_$way"
+    fi
 done
 rm -rf "$root"

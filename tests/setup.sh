@@ -4,12 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source packaging/installers.sh
 
-[[ ! -d build/conda ]] || die "the whole suite runs with Debian's packages: remove build/ first"
 apt_require liblldb-22-dev lldb-22 python3-lldb-22 gdb gdbserver clang-19 clang-22 llvm-22 lld-22 \
     libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libboost1.81-dev libboost-fiber1.81-dev \
     libasio-dev libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libc6-dbg cargo-web rustc-web \
     ncurses-term procps groff-base zsh fish ca-certificates binutils dwz qemu-user libgtest-dev \
     doctest-dev g++-12-aarch64-linux-gnu python3-dev
+packaging/setup.sh --apt build example test
 
 # unpack_arm64 PREFIX PACKAGE...: with lists of its own, so that the system stays of one architecture.
 unpack_arm64() {

@@ -12,6 +12,8 @@ source:
 build:
   number: 0
   skip: not linux
+  python:
+    skip_pyc_compilation: ["**"] # the tutorial's
   script:
     - cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF
       -DLLDB_ROOT=$PREFIX

@@ -6,7 +6,6 @@ cd "$(dirname "$0")/../.."
 source packaging/installers.sh
 {
     tests/setup.sh
-    packaging/setup.sh build example test
     apt_require elfutils python3-dbg ceph-osd ceph-osd-dbg
     conda_install "$PWD/build/test-tools/py-spy" py-spy
 } >&2

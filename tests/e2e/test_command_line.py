@@ -7,6 +7,7 @@ import pytest
 
 from support import batch
 from support.programs import build
+from support.targets import allow_attach
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,9 @@ def test_a_process_by_name(tmp_path):
     processes = []
     try:
         for count in (1, 2):
-            processes.append(subprocess.Popen([program, "hang"], stdout=subprocess.PIPE))
+            processes.append(
+                subprocess.Popen([program, "hang"], stdout=subprocess.PIPE, preexec_fn=allow_attach)
+            )
             processes[-1].stdout.readline()
             if count == 1:
                 assert batch.report("-p", program.name)["stop"]["thread"] == processes[0].pid

@@ -14,9 +14,13 @@ def bindings() -> list[list[str]]:
     return [line.split("\t") for line in listed.splitlines()]
 
 
+def keys_cell(keys: str) -> str:
+    return " ".join(f"`{key}`" for key in keys.replace("|", "\\|").split())
+
+
 def updated_page() -> str:
     rows = [
-        f"| {group} | `{action}` | {' '.join(f'`{key}`' for key in keys.split())} | {text} |\n"
+        f"| {group} | `{action}` | {keys_cell(keys)} | {text} |\n"
         for group, action, keys, text in bindings()
     ]
     before, header, _ = PAGE.read_text().partition(HEADER)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Iterator
 
 from support.batch import Json, shown
+from support.targets import allow_attach
 
 
 def chain(task: Json) -> str:
@@ -25,7 +26,8 @@ def counts(report: Json) -> Counter[str]:
 @contextmanager
 def hung(program: Path, *arguments: object) -> Iterator[int]:
     """The id of a running program, once it has printed its first line."""
-    with subprocess.Popen([str(program), *map(str, arguments)], stdout=subprocess.PIPE) as process:
+    command = [str(program), *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=allow_attach) as process:
         try:
             assert process.stdout and process.stdout.readline(), "the program ended"
             yield process.pid

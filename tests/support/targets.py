@@ -1,5 +1,6 @@
 """Processes to attach to, debug servers, and a batch that can be held between two commands."""
 
+import ctypes
 import json
 import os
 import re
@@ -17,6 +18,8 @@ from support.screen import wait_until
 DEEDS = "targets/deeds.c"
 SERVER = "targets/server.c"
 VALUES = "targets/values.cpp"
+PRCTL = ctypes.CDLL(None).prctl
+PR_SET_PTRACER = 0x59616D61
 
 
 def status(pid: int, field: str) -> str:
@@ -62,12 +65,19 @@ def functions(frames: list[Json]) -> list[str]:
     return [frame["function"] for frame in frames if frame["function"]]
 
 
+def allow_attach() -> None:
+    """For a child before its exec: under Yama, as on Ubuntu, only its parents could attach."""
+    PRCTL(PR_SET_PTRACER, ctypes.c_long(-1))
+
+
 @contextmanager
 def running(command: Sequence[object]) -> Iterator["subprocess.Popen[str]"]:
     """A process with pipes for its three streams, killed at the end."""
     pipe = subprocess.PIPE
     words = [str(word) for word in command]
-    with subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as process:
+    with subprocess.Popen(
+        words, stdin=pipe, stdout=pipe, stderr=pipe, text=True, preexec_fn=allow_attach
+    ) as process:
         try:
             yield process
         finally:

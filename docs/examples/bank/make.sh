@@ -2,7 +2,11 @@
 # Makes the tutorial's repository in a new folder: a release that works, tagged v1, and three changes.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
-mkdir "${1:?usage: make.sh NEW_FOLDER}"
+if [ -e "${1:?usage: make.sh NEW_FOLDER}" ]; then
+    echo "make.sh: $1 is there already; remove it, or name another folder" >&2
+    exit 1
+fi
+mkdir "$1"
 cd "$1"
 
 # With no settings but these, the commits have the ids that the tutorial prints.

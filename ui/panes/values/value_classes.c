@@ -86,7 +86,9 @@ static void remove_watch(Pane *pane) {
     if (node && node->parent == self->watches) {
         value_pane_remove_watch(pane, node);
     } else {
-        messages_error(pane->ui, "the cursor is on no watch expression");
+        messages_error(
+            pane->ui,
+            "in this pane that key deletes a watch expression, and the cursor is on none");
     }
 }
 

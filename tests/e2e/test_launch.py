@@ -219,7 +219,7 @@ def test_a_frame_says_when_its_table_of_lines_cannot_be_read(tmp_path):
 
 
 def test_a_signal_that_comes_before_the_exec_does_not_hold_up_a_launch():
-    # A resized terminal sends it. Many descriptors to close make the moment longer.
+    # A resized terminal sends it. Many descriptors make the moment longer.
     spare = [os.open(os.devnull, os.O_RDONLY) for _ in range(900)]
     command = [LTUI, "--json", "--no-git", "-b", "main", build(DEEDS)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, pass_fds=spare) as ltui:

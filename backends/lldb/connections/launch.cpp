@@ -1,7 +1,7 @@
 /* Starts the program itself, held before its first instruction, and has LLDB attach to it.
  * LLDB's own launch can neither give it a controlling terminal nor hand it a pipe. */
 #include "base/error.h"
-#include "base/files.h"
+#include "base/listing.h"
 #include "lldb/connections/connection.h"
 
 #include <csignal>
@@ -67,8 +67,15 @@ void reset_signals() {
     sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool is_needed(int descriptor, const void *pipe_end) {
-    return descriptor <= STDERR_FILENO || descriptor == *static_cast<const int *>(pipe_end);
+/* Not at once: the program's own path may lead through one. */
+void close_others_at_exec() {
+    Listing files;
+    listing_open(&files, "/proc/self/fd");
+    for (int file; listing_next(&files, &file);) {
+        if (file > STDERR_FILENO) {
+            fcntl(file, F_SETFD, FD_CLOEXEC);
+        }
+    }
 }
 
 /* Runs between fork and exec, so it may make system calls only. */
@@ -90,7 +97,7 @@ bool is_needed(int descriptor, const void *pipe_end) {
     } else if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) {
         tell_parent(pipe_end, ChildError::TRACING);
     } else {
-        files_close_unless(is_needed, &pipe_end);
+        close_others_at_exec();
         execve(spec.path, spec.arguments, spec.environment);
         tell_parent(pipe_end, ChildError::EXEC);
     }
@@ -137,7 +144,8 @@ int wait_for_child(int pid, int flags) {
 int wait_for_exec(int pid) {
     int status = wait_for_child(pid, 0);
     while (WIFSTOPPED(status) && WSTOPSIG(status) != SIGTRAP) {
-        ptrace(PTRACE_CONT, pid, nullptr, WSTOPSIG(status));
+        /* An exec that fails halfway is a fault, of which no core is wanted. */
+        ptrace(PTRACE_CONT, pid, nullptr, WSTOPSIG(status) == SIGSEGV ? SIGKILL : WSTOPSIG(status));
         status = wait_for_child(pid, 0);
     }
     return status;

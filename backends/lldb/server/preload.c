@@ -35,10 +35,8 @@ enum {
 };
 
 #ifdef __aarch64__
-#define PC_REGISTER pc
 static const unsigned char SYSTEM_CALL[] = {0x01, 0x00, 0x00, 0xd4};
 #else
-#define PC_REGISTER rip
 static const unsigned char SYSTEM_CALL[] = {0x0f, 0x05};
 #endif
 
@@ -93,14 +91,23 @@ static int signal_in_hand(pid_t thread) {
     return has_one && info.si_signo != SIGTRAP && info.si_signo != SIGSTOP ? info.si_signo : 0;
 }
 
+/* 0 where it cannot be read. */
+static uintptr_t program_counter(pid_t thread) {
+    struct user_regs_struct now = {0};
+#ifdef __aarch64__
+    trace(PTRACE_GETREGSET, thread, NT_PRSTATUS, (uintptr_t)&(struct iovec){&now, sizeof now});
+    return now.pc;
+#else
+    trace(PTRACE_GETREGS, thread, 0, (uintptr_t)&now);
+    return now.rip;
+#endif
+}
+
 /* At a system call, or just behind one, which may then be restarted. */
 static bool may_enter_kernel(pid_t thread) {
-    struct user_regs_struct now;
     unsigned char code[sizeof(long)];
-    return trace(PTRACE_GETREGSET, thread, NT_PRSTATUS,
-                 (uintptr_t)&(struct iovec){&now, sizeof now}) < 0 ||
-           trace(PTRACE_PEEKTEXT, thread, now.PC_REGISTER - sizeof SYSTEM_CALL, (uintptr_t)code) <
-               0 ||
+    uintptr_t before = program_counter(thread) - sizeof SYSTEM_CALL;
+    return trace(PTRACE_PEEKTEXT, thread, before, (uintptr_t)code) < 0 ||
            memcmp(code, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0 ||
            memcmp(code + sizeof SYSTEM_CALL, SYSTEM_CALL, sizeof SYSTEM_CALL) == 0;
 }

@@ -8,9 +8,10 @@ example=docs/examples/server.cpp
 {
     packaging/setup.sh build example
     source packaging/environment.sh
-    [[ -f build/build.ninja && -f build/CMakeCache.txt ]] ||
-        cmake -S . -B build -G Ninja -DBUILD_TESTING=OFF
-    cmake --build build --target ltui
+    settings=()
+    [[ -f build/CMakeCache.txt ]] || settings=(-DBUILD_TESTING=OFF)
+    cmake -S . -B build "${settings[@]}"
+    cmake --build build --parallel "$(nproc)" --target ltui
     if [[ ! build/server -nt $example ]]; then
         echo "Compiling $example"
         g++ -std=c++20 -g -pthread "$PWD/$example" -o build/server

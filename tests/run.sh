@@ -12,6 +12,6 @@ if [[ ${1:-} == --all ]]; then
 fi
 packaging/setup.sh build example test
 source packaging/environment.sh
-cmake -S . -B build -G Ninja -DBUILD_TESTING=ON
-cmake --build build
+cmake -S . -B build -DBUILD_TESTING=ON
+cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "${chosen[@]}" "$@"

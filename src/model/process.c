@@ -118,9 +118,10 @@ const Process *processes_named(Arena *arena, const char *name, size_t *count) {
 }
 
 int process_open(int id) {
+    /* Its number on every processor; the headers of glibc 2.28 lack it. */
     enum {
-        PIDFD_OPEN = 434
-    }; /* on every processor; the headers of glibc 2.28 lack it */
+        PIDFD_OPEN = 434,
+    };
     return (int)syscall(PIDFD_OPEN, id, 0);
 }
 

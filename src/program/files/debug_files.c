@@ -58,8 +58,12 @@ static int report_download(debuginfod_client *client, long done, long total) {
                             (uint64_t)MAX(done, 0), (uint64_t)MAX(total, 0));
 }
 
+static bool load_client(void) {
+    return dlopen(DEBUGINFOD_SONAME, RTLD_LAZY) != NULL;
+}
+
 const char *debug_file_server_fault(void) {
-    if (!dlopen(DEBUGINFOD_SONAME, RTLD_LAZY)) {
+    if (!load_client()) {
         return "--debuginfod needs " DEBUGINFOD_SONAME ", of the package libdebuginfod1";
     }
     debuginfod_client *client = CLIENT(debuginfod_begin)();
@@ -73,7 +77,8 @@ const char *debug_file_server_fault(void) {
 }
 
 static char *download(const char *id, Progress *progress) {
-    debuginfod_client *client = debug_file_server_fault() ? NULL : CLIENT(debuginfod_begin)();
+    debuginfod_client *client =
+        g_getenv("DEBUGINFOD_URLS") && load_client() ? CLIENT(debuginfod_begin)() : NULL;
     char *path = NULL;
     if (client) {
         CLIENT(debuginfod_set_user_data)(client, progress);
